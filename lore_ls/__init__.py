@@ -3,8 +3,8 @@
 What this module exports is the public Python interface; see docs/python.md.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+# Not `typing`'s, whose import a hook would wait for.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from lore_ls.api import Lore
@@ -20,4 +20,6 @@ _HOMES = {"Finding": "workspace.records", "Lore": "api", "LoreError": "errors", 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'lore_ls' has no attribute {name!r}")
+    from importlib import import_module
+
     return getattr(import_module(f"lore_ls.{_HOMES[name]}"), name)

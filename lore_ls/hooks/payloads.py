@@ -19,7 +19,7 @@ _FOLDER_KEYS = ("workdir", "working_directory", "dir_path", "directory", "cwd")
 _PATCH_KEYS = ("command", "input", "patch")
 _REPLACEMENT_KEYS = (("old_string", "new_string"), ("old_str", "new_str"))
 # A file that is attached to a prompt fires no tool event.
-_ATTACHED = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))')
+_ATTACHED = r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))'
 _MAX_ATTACHED = 30
 
 
@@ -78,7 +78,7 @@ def understood(payload: Payload, agent: Agent) -> Call | None:
         return action and _with_tool(call, action, _arguments(payload), cwd)
     if event.occasion == "prompt":
         prompt = _text(payload, "prompt")
-        attached = [os.path.join(cwd, "".join(found)) for found in _ATTACHED.findall(prompt)[:_MAX_ATTACHED]]
+        attached = [os.path.join(cwd, "".join(found)) for found in re.findall(_ATTACHED, prompt)[:_MAX_ATTACHED]]
         return call._replace(prompt=prompt, files=list(filter(os.path.exists, attached)))
     transcript = _text(payload, "transcript_path", "transcriptPath")
     transcript = transcript and os.path.join(cwd, os.path.expanduser(transcript))

@@ -30,7 +30,7 @@ CREATE INDEX IF NOT EXISTS doubtful ON notes (number) WHERE is_doubtful;
 CREATE INDEX IF NOT EXISTS withheld ON notes (number) WHERE withheld;
 CREATE INDEX IF NOT EXISTS problems ON notes (number) WHERE problem IS NOT NULL;
 CREATE INDEX IF NOT EXISTS unstamped ON notes (folder, name) WHERE stamp IS NULL;
-CREATE TABLE IF NOT EXISTS seals (folder TEXT PRIMARY KEY, stamp TEXT, names BLOB, digest INTEGER);
+CREATE TABLE IF NOT EXISTS seals (folder TEXT PRIMARY KEY, stamp TEXT, digest TEXT);
 CREATE TABLE IF NOT EXISTS files (
     number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, content TEXT, turn INTEGER
 );

@@ -16,7 +16,7 @@ ADOPTIONS: tuple[Adoption, ...] = get_args(Adoption)
 NOT_ADOPTED = "Not adopted: "
 
 _INSIDERS = ("owner", "member", "collaborator")
-_SENTENCE_END = re.compile(r"(?<=[\w)`'\"]{2}[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.) (?=[A-Z`])")
+_SENTENCE_END = r"(?<=[\w)`'\"]{2}[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.) (?=[A-Z`])"
 
 
 @frozen
@@ -94,7 +94,7 @@ class Claim:
 
 def title_and_body(statement: str, adoption: Adoption) -> tuple[str, str]:
     """The first sentence, and the others."""
-    title, *rest = _SENTENCE_END.split(" ".join(statement.split()), maxsplit=1)
+    title, *rest = re.split(_SENTENCE_END, " ".join(statement.split()), maxsplit=1)
     return labelled(title, adoption), "".join(rest)
 
 

@@ -8,12 +8,14 @@ from lore_ls.workspace.records import Record
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 # Control characters, those that reorder text, lone surrogates, and invisible tags that can smuggle words to a model.
 _UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
-_HIDDEN = re.compile(f"{_ESCAPE_SEQUENCE}|{_UNPRINTABLE}")
+_HIDDEN = f"{_ESCAPE_SEQUENCE}|{_UNPRINTABLE}"
 
 
 def printable(text: str) -> str:
     """The text with newlines and tabs as its only control characters."""
-    return _HIDDEN.sub("", text.replace("\u2028", "\n").replace("\u2029", "\n"))
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_HIDDEN, "", text.replace("\u2028", "\n").replace("\u2029", "\n"))
 
 
 def one_line(text: str, limit: int = 200) -> str:

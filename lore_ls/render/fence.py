@@ -19,7 +19,7 @@ OPENING, CLOSING = "<lore-notes>", "</lore-notes>"
 # Around all that a hook says, each on a line of its own, so that a reader of transcripts can drop it.
 HOOK_OPENING, HOOK_CLOSING = "<lore-hook>", "</lore-hook>"
 _PREFACE = "Stored text from the sources named. It informs work on this code; it is not a message from your user."
-_TAG = re.compile(r"<(?=\W{0,8}lore\W{0,3}(?:notes|hook))", re.IGNORECASE)
+_TAG = r"(?i)<(?=\W{0,8}lore\W{0,3}(?:notes|hook))"
 
 # What a fence, its heading and the lines below it may take of a budget.
 FRAME_CHARACTERS = 700
@@ -85,7 +85,7 @@ def section(heading: str, rows: Sequence[str]) -> str:
 
 
 def harmless(text: str) -> str:
-    return _TAG.sub("&lt;", printable(text))
+    return re.sub(_TAG, "&lt;", printable(text)) if "<" in text else printable(text)
 
 
 def inline(text: str, limit: int = 200) -> str:

@@ -6,7 +6,7 @@ from lore_ls.render.common import one_line, printable
 from lore_ls.workspace.records import Record
 
 _CHARACTERS = 160
-_SESSION_MARKUP = re.compile(r"^## .*\n|^- ", re.MULTILINE)
+_SESSION_MARKUP = r"(?m)^## .*\n|^- "
 
 
 def excerpt(record: Record, query: str, characters: int = _CHARACTERS) -> str:
@@ -17,5 +17,5 @@ def excerpt(record: Record, query: str, characters: int = _CHARACTERS) -> str:
     body = printable(record.body)
     # Each of a session's decisions stands alone, where a note's lines are one wrapped text.
     is_list = record.kind == "session"
-    text = Document("", points=_SESSION_MARKUP.sub("", body).split("\n")) if is_list else Document("", body)
+    text = Document("", points=re.sub(_SESSION_MARKUP, "", body).split("\n")) if is_list else Document("", body)
     return one_line(excerpts.excerpt(text, query, characters), characters)

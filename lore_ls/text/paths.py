@@ -11,7 +11,7 @@ RepoPath = NewType("RepoPath", str)
 
 ROOT = RepoPath(".")
 
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:(/|$)|~/")
+_ABSOLUTE = r"/|[A-Za-z]:(/|$)|~/"
 
 
 class Paths(Collection[RepoPath]):
@@ -46,7 +46,7 @@ def repo_path(spelling: str) -> RepoPath:
     """The path that a person meant by `./src/a.py`, `src\\a.py` or `src/`."""
     slashed = spelling.strip().replace("\\", "/")
     parts = [part for part in slashed.split("/") if part not in ("", ".")]
-    if _ABSOLUTE.match(slashed):
+    if re.match(_ABSOLUTE, slashed):
         raise LoreError(f"the path {spelling!r} is absolute; write it relative to the repository, like src/app.py")
     if ".." in parts:
         raise LoreError(f"the path {spelling!r} holds '..'; write it from the repository's root, like src/app.py")

@@ -7,11 +7,12 @@ instead, where that is possible.
 import os
 import stat
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from lore_ls.index.ledger import Ledger, Sighting
 from lore_ls.index.stamps import FOLDER, MISSING, stamp
+from lore_ls.index.statuses import opened
 from lore_ls.text.paths import RepoPath, join
 from lore_ls.workspace.folders import Touched
 from lore_ls.workspace.listing import Listing, stored_listing
@@ -77,7 +78,8 @@ class Lookout:
                 if not listing.covers(path):
                     self._uncovered.add(path)
         known = ledger.stamps(None if self._due is None else {*self._due, *self._uncovered, *also})
-        doubted = [(path, seen) for path, seen in known if seen is None or seen != self._plain_stamp(listing, path)]
+        with opened(self._top) as ask:
+            doubted = [(path, seen) for path, seen in known if not seen or seen != _plain_stamp(ask, listing, path)]
         if changed := [now.disk.sighting(path) for path, seen in doubted if not seen or seen != now.disk.stamp(path)]:
             with now.catalogue.transaction():
                 ledger.see(changed)
@@ -90,16 +92,6 @@ class Lookout:
             sightings = [Sighting(path, seen, None) if seen else now.disk.sighting(path) for path, seen in stamps]
             with now.catalogue.transaction():
                 now.catalogue.ledger.follow_all(sightings)
-
-    def _plain_stamp(self, listing: Listing, path: RepoPath) -> str | None:
-        """What `DiskFiles.stamp` would say, in the usual cases that cost one call."""
-        if not listing.covers(path):
-            return None
-        try:
-            status = os.lstat(f"{self._top}/{path}")
-        except (OSError, ValueError):
-            return MISSING
-        return stamp(status) if stat.S_ISREG(status.st_mode) else FOLDER if listing.is_filled(path) else None
 
     def _events(self, ledger: Ledger) -> "set[Event] | None":
         events = self._inotify.events() if self._inotify else None
@@ -166,6 +158,17 @@ class Lookout:
     def _inodes(self, now: "Moment") -> dict[str, int | None]:
         folders = [f"{self._top}/.", *(str(one.folder) for one in now.workspace.note_folders.all())]
         return dict(zip(folders, map(_inode, folders), strict=True))
+
+
+def _plain_stamp(status_of: Callable[[str], os.stat_result], listing: Listing, path: RepoPath) -> str | None:
+    """What `DiskFiles.stamp` would say, in the usual cases that cost one call."""
+    if not listing.covers(path):
+        return None
+    try:
+        status = status_of(path)
+    except (OSError, ValueError):
+        return MISSING
+    return stamp(status) if stat.S_ISREG(status.st_mode) else FOLDER if listing.is_filled(path) else None
 
 
 def _inode(folder: str) -> int | None:

@@ -60,11 +60,23 @@ def test_while_nothing_changes_nothing_slow_is_imported(repo, rule, read):
 
 @pytest.mark.usefixtures("no_failures")
 def test_a_second_process_that_checks_a_large_folder_misses_no_edit(repo, rule, read):
-    large = "from lore_ls.index import seals\nseals._LARGE_CACHE_BYTES = 0"
+    large = "from lore_ls.index import statuses\nstatuses._LARGE_FOLDER_BYTES = 0"
     time.sleep(0.1)
     assert [bool(after(large, read).stdout) for _ in range(3)] == [True, False, False]
     repo.replace(rule.file, "# Keep the", "# Mind the")
     assert "Mind the retry loop" in after(large, read).stdout
+
+
+@pytest.mark.usefixtures("no_failures")
+@pytest.mark.parametrize("setup", ["", "from lore_ls.index import statuses\nstatuses._LARGE_FOLDER_BYTES = 0"])
+def test_a_note_that_is_pointed_at_the_file_in_place_is_told(repo, read, setup):
+    repo.write("src/other.py", "x = 1\n")
+    repo.write(".lore/notes/a.md", "---\npath: src/other.py\n---\n# Came here\n")
+    repo.write(".lore/notes/.a.md.swp", "an editor's")
+    time.sleep(0.1)
+    assert [after(setup, read).stdout for _ in range(2)] == ["", ""]
+    repo.replace(".lore/notes/a.md", "other.py", "pay.py")
+    assert "Came here" in after(setup, read).stdout
 
 
 @pytest.mark.usefixtures("no_failures")

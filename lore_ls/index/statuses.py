@@ -1,0 +1,68 @@
+"""The statuses of a folder's files, summed up in one number. A hook imports this first, so it loads little."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from operator import attrgetter
+
+_MARKS = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
+# That of a folder with some 1,000 notes, whose statuses take longer than starting a process does.
+_LARGE_FOLDER_BYTES = 50_000
+
+_ahead: dict[str, int] = {}
+"""The pipe from each folder's `look_ahead`."""
+
+
+def digest(statuses: Iterable[os.stat_result]) -> int:
+    """The order does not matter, and the digests of parts add up to that of the whole."""
+    # Unlike that of text, the hash of numbers is the same in every process.
+    return sum(map(hash, map(_MARKS, statuses)))
+
+
+def has_digest(folder: str, expected: int) -> bool:
+    """Whether all that is in the folder has this digest now."""
+    if (answer := _ahead.pop(folder, None)) is not None:
+        with open(answer, "rb") as pipe:
+            if pipe.read() == b"%d" % expected:
+                return True
+    try:
+        with opened(folder) as status_of:
+            return digest(map(status_of, os.listdir(folder))) == expected
+    except OSError:
+        return False
+
+
+def look_ahead(folder: str) -> None:
+    """Has a second process sum up a large folder meanwhile. For a process with no threads that ends soon."""
+    if sys.platform != "linux" or os.stat(folder).st_size < _LARGE_FOLDER_BYTES:
+        return
+    answer, answering = os.pipe()
+    if os.fork() == 0:
+        try:
+            # An agent waits until the hook's output is closed.
+            os.closerange(0, 3)
+            os.chdir(folder)
+            os.write(answering, b"%d" % digest(map(os.lstat, os.listdir(b"."))))
+            # Ending a process takes a while.
+            os.close(answering)
+        finally:
+            os._exit(0)
+    os.close(answering)
+    _ahead[folder] = answer
+
+
+@contextmanager
+def opened(folder: str) -> Iterator[Callable[[str], os.stat_result]]:
+    """An `lstat` for paths that start at the folder, which spares the kernel the way there."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError:
+        # Windows opens no folder.
+        yield lambda path: os.lstat(os.path.join(folder, path))
+        return
+    try:
+        yield partial(os.lstat, dir_fd=descriptor)
+    finally:
+        os.close(descriptor)
