@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -89,9 +89,11 @@ class Outcome(NamedTuple):
 class Catalogue:
     def __init__(self, root: Path) -> None:
         self._file = database.database_file(root)
-        self._db = database.connect(self._file)
+        self._use(database.connect(self._file))
         self.is_for_agent = False
         """Whether to leave out the claims that are withheld from agents."""
+        self.standing: Callable[[str, Scope], float] = lambda note, scope: 1
+        """What SQL's function of this name calls. Defining it anew would have every statement prepared again."""
 
     @property
     def visible(self) -> str:
@@ -120,7 +122,7 @@ class Catalogue:
         self._db.close()
         if not in_memory:
             database.delete(self._file)
-        self._db = database.in_memory() if in_memory else database.connect(self._file)
+        self._use(database.in_memory() if in_memory else database.connect(self._file))
 
     def state_of_rows(self, folder: NoteFolder, file: str) -> str | None:
         found = self._db.execute("SELECT stamp FROM notes WHERE folder = ? AND name = ?", (str(folder.folder), file))
@@ -277,6 +279,13 @@ class Catalogue:
                     self._db.execute("INSERT INTO trails VALUES (?, ?, ?)", (entry.number, turn, trail))
                 tables.move(self._db, entry.number, filter(None, (placed.path, placed.symbol, entry.note.snippet)))
         self._db.execute("UPDATE facts SET value = value + 1 WHERE name = 'edition'")
+
+    def _use(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        db.create_function("standing", 2, self._standing)
+
+    def _standing(self, note: str, scope: Scope) -> float:
+        return self.standing(note, scope)
 
     def _select(self, condition: str, *values: object) -> list[Entry]:
         return list(map(_entry, self._db.execute(f"{_ENTRY} WHERE {self.visible} AND {condition}", values)))

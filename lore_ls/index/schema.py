@@ -21,7 +21,7 @@ CREATE TRIGGER IF NOT EXISTS drop_conflicts AFTER DELETE ON notes WHEN old.kind 
     DELETE FROM conflicts WHERE number = old.number
     AND id IN (SELECT value FROM json_each(old.note, '$.claim.conflicts'));
 END;
-CREATE INDEX IF NOT EXISTS searchable ON notes (number, id, kind, withheld, created, name);
+CREATE INDEX IF NOT EXISTS searchable ON notes (number, id, kind, withheld, created, name, is_open);
 CREATE INDEX IF NOT EXISTS by_path ON notes (path);
 CREATE INDEX IF NOT EXISTS by_home ON notes (home);
 CREATE INDEX IF NOT EXISTS by_leaf ON notes (leaf, is_binding, path) WHERE leaf IS NOT NULL;

@@ -36,7 +36,7 @@ def note_shelf(
         catalogue.connection,
         "notes",
         time="s.created",
-        worth=f"iif(json_extract(s.note, '$.status') = 'open', 1, {_RESOLVED_SHARE})",
+        worth=f"iif(s.is_open, 1, {_RESOLVED_SHARE})",
         name="s.name",
         text=_TEXT,
         where=" AND ".join(parts),

@@ -28,7 +28,9 @@ class Checkouts:
 
     def visited(self) -> list[Workspace]:
         """The first checkout and those that calls have named, the one named last first."""
-        every = dict.fromkeys([*self._recent, self._home.at(self._home.root)])
+        # The folder may have become a repository since the server started.
+        first = self._home if self._home.roots.checkout else self._home.at(self._home.root)
+        every = dict.fromkeys([*self._recent, first])
         return [workspace for workspace in every if workspace.root.is_dir()] or [self._home]
 
     def current(self) -> tuple[Workspace, Path | None]:

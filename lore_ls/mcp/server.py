@@ -1,6 +1,7 @@
 """The MCP server on stdio."""
 
 import asyncio
+import gc
 import logging
 import os
 from collections.abc import Mapping, Sequence
@@ -26,6 +27,7 @@ from lore_ls.workspace.writing import Actor
 
 _log = logging.getLogger(__name__)
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 _ANNOTATIONS = {
     "reads": types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
     "adds": types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False),
@@ -39,6 +41,9 @@ def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
     folder = root or os.environ.get("LORE_ROOT") or os.environ.get("CLAUDE_PROJECT_DIR") or None
     with closing(Checkouts(folder)) as checkouts:
         start_embedding(checkouts.current()[0].roots)
+        # The SDK's types are many objects that live for good, and collecting among them only takes time.
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         try:
             asyncio.run(_run(build_server(checkouts, tools)))
         except* BrokenPipeError:
@@ -58,13 +63,16 @@ def build_server(checkouts: Checkouts, tools: Mapping[str, Tool]) -> Server[Any]
         text, is_error = await asyncio.to_thread(_answer, tools, call, params.name, params.arguments or {})
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
-    return Server(
+    server: Server[Any] = Server(
         "lore-ls",
         version=version("lore-ls"),
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+    # By default it holds the SDK's tracing.
+    server.middleware.clear()
+    return server
 
 
 async def _run(server: Server[Any]) -> None:

@@ -1,10 +1,11 @@
 """The part of a record that shows why it was found."""
 
 from collections import Counter
+from functools import lru_cache
 from itertools import islice
 
 from lore_ls.search.documents import Document, sentences
-from lore_ls.search.terms import indexed, telling_words, term
+from lore_ls.search.terms import telling_words, term, terms_in
 
 # Only this much of a long record is read for its best sentence.
 _MAX_SENTENCES, _LONGEST_SENTENCE = 500, 2000
@@ -19,14 +20,19 @@ def excerpt(document: Document, query: str, characters: int) -> str:
     parts = [sentence[:_LONGEST_SENTENCE] for sentence in islice(every, _MAX_SENTENCES)]
     if len(whole := " ".join(parts)) <= characters:
         return whole
-    terms = set(map(term, telling_words(query)))
-    found = [terms & set(indexed(part).split()) for part in parts]
+    terms = _asked(query)
+    found = [terms.intersection(terms_in(part)) for part in parts]
     spread = Counter(one for some in found for one in some)
     best = max(range(len(parts)), key=lambda index: sum(1 + 1 / spread[one] for one in sorted(found[index])))
     words = parts[best].split()
     start = 0
     if len(parts[best]) > characters:
-        first = next((at for at, word in enumerate(words) if not terms.isdisjoint(indexed(word).split())), 0)
+        first = next((at for at, word in enumerate(words) if not terms.isdisjoint(terms_in(word))), 0)
         start = max(0, first - _LEAD_WORDS)
     text = " ".join([*(["…"] if best or start else []), *words[start:], *parts[best + 1 :]])
     return text if len(text) <= characters else f"{text[: characters - 1].rstrip()}…"
+
+
+@lru_cache(1)
+def _asked(query: str) -> frozenset[str]:
+    return frozenset(map(term, telling_words(query)))

@@ -3,8 +3,8 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from itertools import accumulate
+from collections.abc import Collection, Mapping, Sequence
+from itertools import accumulate, compress
 
 from lore_ls.search.query import Query
 from lore_ls.search.shelves import LAST_CHARACTER, Candidate, Shelf
@@ -26,7 +26,7 @@ _MAX_VARIANTS, _MAX_COMPLETIONS = 12, 200
 # A longer query was pasted, so it is spelt as the records are, and has words enough.
 _MAX_WORDS_TO_VARY = 16
 # Once a query's rarer words are in this many records, one that has only its commoner words is not worth ranking.
-_ENOUGH_RECORDS = 500
+_ENOUGH_RECORDS = 300
 
 
 def rarity(frequency: float, total: int) -> float:
@@ -40,6 +40,8 @@ class Keywords:
         self.rarities: dict[str, float] = {}
         """By the query's word."""
         self._frequencies: dict[str, int] = {}
+        self._found: set[str] = set()
+        """The words that some record has as they are."""
         self._stands_for: defaultdict[str, dict[str, float]] = defaultdict(dict)
         """For a term of the index, the query's words that it answers, and how fully."""
         words = {term(word): word for word in query.words}
@@ -63,18 +65,22 @@ class Keywords:
         """An FTS5 expression for the records that have any of the terms. None if there are none."""
         return self._any_of(self.rarities)
 
-    @property
-    def rare_match(self) -> str | None:
-        """The same for the rarest words alone, if they are in records enough and the others in many more."""
+    def leading_match(self, enough: int) -> str | None:
+        """The same for those that are likely to rank best, which are fewer.
+
+        They have one of the rarest words, and the word itself if `enough` records do: SQLite would take a rare
+        variant for a rare word.
+        """
         words = sorted(self._frequencies, key=self._frequencies.__getitem__)
         totals = accumulate(self._frequencies[word] for word in words)
         count = next((count for count, total in enumerate(totals, 1) if total >= _ENOUGH_RECORDS), len(words))
-        return self._any_of(words[:count]) if count < len(words) else None
+        plain = self._plain(enough)
+        rare, every = self._any_of(words[:count], plain), self._any_of(words, plain)
+        return f"({rare}) AND ({every})" if rare and rare != every else every
 
-    @property
-    def full_match(self) -> str | None:
+    def full_match(self, enough: int) -> str | None:
         """The same for the records that have every word which any has, if there are several."""
-        parts = [f"({match})" for word in self.rarities if (match := self._any_of([word]))]
+        parts = [f"({match})" for word in self.rarities if (match := self._any_of([word], self._plain(enough)))]
         return " AND ".join(parts) if len(parts) > 1 else None
 
     def scores(self, candidates: Sequence[Candidate]) -> list[float]:
@@ -82,8 +88,17 @@ class Keywords:
         usual = sum(lengths) / max(1, len(lengths))
         return [self._score(one.cells, length / usual) for one, length in zip(candidates, lengths, strict=True)]
 
-    def _any_of(self, words: Collection[str]) -> str | None:
-        return " OR ".join(f'"{one}"' for one, some in self._stands_for.items() if some.keys() & words) or None
+    def _plain(self, enough: int) -> set[str]:
+        return {word for word in self._found if self._frequencies[word] >= enough}
+
+    def _any_of(self, words: Collection[str], plain: Collection[str] = ()) -> str | None:
+        """Without the variants of the `plain` words."""
+        terms = (
+            one
+            for one, some in self._stands_for.items()
+            if any(word in words and (share == 1 or word not in plain) for word, share in some.items())
+        )
+        return " OR ".join(f'"{one}"' for one in terms) or None
 
     def _score(self, cells: Sequence[str], length: float) -> float:
         counts: defaultdict[str, float] = defaultdict(float)
@@ -91,10 +106,10 @@ class Keywords:
         known, start = self._stands_for, 0
         for cell, weight in zip(cells, WEIGHTS.values(), strict=True):
             terms = cell.split()
-            for position, one in [pair for pair in enumerate(terms, start) if pair[1] in known]:
-                for word, share in known[one].items():
+            for position in compress(range(len(terms)), map(known.__contains__, terms)):
+                for word, share in known[terms[position]].items():
                     counts[word] += weight * share
-                    found.append((position, word, share))
+                    found.append((start + position, word, share))
             start += len(terms)
         saturation = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * length)
         whole = sum(self.rarities[word] * n * (_SATURATION + 1) / (n + saturation) for word, n in counts.items())
@@ -123,21 +138,23 @@ class Keywords:
 
     def _add(self, word: str, joined: list[str], is_start: bool, may_vary: bool) -> None:
         own = term(word)
-        exact = {one: frequency for one in (own, *joined) if (frequency := self._frequency(one))}
-        variants: dict[str, int] = {}
+        is_varied = not is_start and may_vary and len(own) >= _MIN_START and not own.isdigit()
+        variants = self._starting(own) if is_varied else {}
+        exact = {one: frequency for one in (own, *joined) if (frequency := self._frequency(one, variants))}
         if is_start:
             exact |= self._starting(own, _MAX_COMPLETIONS) | self._starting(word, _MAX_COMPLETIONS)
-        elif may_vary and len(own) >= _MIN_START and not own.isdigit():
-            variants = self._starting(own) or ({} if exact else self._resembling(word))
+        elif is_varied and not variants and not exact:
+            variants = self._resembling(word)
         self._frequencies[word] = sum((exact or variants).values())
         self.rarities[word] = rarity(self._frequencies[word], self.total)
         for one, frequency in variants.items():
             self._stands_for[one][word] = _VARIANT_SHARE * min(1, rarity(frequency, self.total) / self.rarities[word])
         for one in exact:
+            self._found.add(word)
             self._stands_for[one][word] = 1
 
-    def _frequency(self, one: str) -> int:
-        return sum(shelf.frequency(one) for shelf in self._shelves)
+    def _frequency(self, one: str, known: Mapping[str, int]) -> int:
+        return known.get(one) or sum(shelf.frequency(one) for shelf in self._shelves)
 
     def _starting(self, start: str, most: int | None = _MAX_VARIANTS) -> dict[str, int]:
         found: Counter[str] = Counter()

@@ -126,17 +126,20 @@ def _shortlist(
 ) -> tuple[set[int], int]:
     """The records that are worth scoring, and how many match in all."""
     size = max(_SHORTLIST, limit)
-    match = keywords.match
+    match, leading = keywords.match, keywords.leading_match(size)
     if required:
         # The loose words must rank the records without being required.
         match = f"({required}) AND ({required} OR {match})" if match else required
-    best = set(shelf.best(f"({rare}) AND ({match})", size)) if (rare := keywords.rare_match) else set()
+        leading = leading and f"({required}) AND ({leading})"
+    best = set(shelf.best(leading, size)) if leading and leading != match else set()
     if match and len(best) < size:
         best.update(shelf.best(match, size))
     total = shelf.count(match) if match and len(best) >= size else len(best)
-    if total > size and (full := keywords.full_match):
+    if total > size and (full := keywords.full_match(size)):
         # SQLite gives no weight at all to a word that half of the records have.
-        best.update(shelf.best(f"({required}) AND {full}" if required else full, size))
+        full = f"({required}) AND {full}" if required else full
+        few = shelf.some(full, size + 1)
+        best.update(few if len(few) <= size else shelf.best(full, size))
     further: set[int] = set()
     if period and (further := shelf.within(period, required)):
         best.update(shelf.best(match, size, period) if match else (), shelf.best(required, size, period))

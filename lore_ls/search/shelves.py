@@ -61,6 +61,10 @@ class Shelf:
         """The records that pass the filter and, if one is given, the FTS5 expression."""
         return set(self._numbers(match))
 
+    def some(self, match: str, limit: int) -> list[int]:
+        """Any of them, which costs less than ranking even a few."""
+        return self._numbers(match, "LIMIT ?", limit)
+
     def count(self, match: str) -> int:
         if self.is_whole:
             return self._count_unfiltered(match)
@@ -91,7 +95,8 @@ class Shelf:
     def candidates(self, numbers: Iterable[int]) -> list[Candidate]:
         rows = self.db.execute(
             f"SELECT s.number, {self.time}, {self.worth}, {self.name}, words.* FROM json_each(?) AS wanted"
-            f" CROSS JOIN {self.table} s ON s.number = wanted.value CROSS JOIN words ON words.rowid = s.number",
+            f" CROSS JOIN {self.table} s INDEXED BY searchable ON s.number = wanted.value"
+            " CROSS JOIN words ON words.rowid = s.number",
             [json.dumps(list(numbers))],
         )
         return [Candidate(number, time, worth, name, cells) for number, time, worth, name, *cells in rows]

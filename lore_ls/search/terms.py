@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from Stemmer import Stemmer
 
@@ -63,18 +64,31 @@ def indexed(text: str) -> str:
     return " ".join(map(term, ordered))
 
 
+def terms_in(text: str) -> Iterator[str]:
+    """Those of `indexed`, in another order."""
+    return chain.from_iterable(map(_terms_of, _unsplit(text)))
+
+
 def is_unspaced(word: str) -> bool:
     """Whether it is in a script that puts no space between words."""
     return not word.isascii() and bool(re.match(f"[{_UNSPACED}]", word))
 
 
 def _tokens(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    return (split for split in map(_split, _unsplit(text)) if split[0])
+
+
+def _unsplit(text: str) -> list[str]:
     if text.isascii():
-        found = _ASCII_TOKEN.findall(text)
-    else:
-        bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))
-        found = re.findall(_TOKEN, unicodedata.normalize("NFC", bare))
-    return (split for split in map(_split, found) if split[0])
+        return _ASCII_TOKEN.findall(text)
+    bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))
+    return re.findall(_TOKEN, unicodedata.normalize("NFC", bare))
+
+
+@lru_cache(maxsize=20_000)
+def _terms_of(token: str) -> tuple[str, ...]:
+    parts, whole = _split(token)
+    return tuple(map(term, (*parts, whole) if parts and whole else parts))
 
 
 @lru_cache(maxsize=20_000)

@@ -59,7 +59,7 @@ def weighed(now: Moment, shelf: "Shelf") -> "Shelf":
             return _DOUBTED_SHARE
         return 1 + _SHARE_PER_SOURCE * (min(_support(claim, usage) + bool(claim.accepted), _MAX_SOURCES) - _MAX_SOURCES)
 
-    shelf.db.create_function("standing", 2, share)
+    now.catalogue.standing = share
     return replace(shelf, worth=f"{shelf.worth} * iif(s.kind = 'claim', standing(s.note, s.scope), 1)")
 
 

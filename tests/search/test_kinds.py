@@ -57,6 +57,15 @@ def test_common_words_still_rank_and_count_in_a_large_store(shop):
     assert shop.ids("alpha beta", kind="note") == ["note"]
 
 
+def test_rare_longer_words_do_not_crowd_out_the_word_itself(shop):
+    for number in range(60):
+        shop.note(f"exact{number}", f"Flow {number}")
+    for number in range(48):
+        shop.note(f"longer{number}", f"Flow{'bcdfghjk'[number % 8] * 3} {number}")
+    hits = shop.hits("flow")
+    assert ({record.id[:5] for record in hits.records}, hits.total) == ({"exact"}, 108)
+
+
 def test_what_no_longer_holds_comes_last(shop):
     shop.note("a-resolved", "Use Redis", status="resolved")
     shop.note("b-open", "Use Redis")
