@@ -175,6 +175,12 @@ class Catalogue:
         found = self._select("id >= ? AND id < ?", prefix, prefix + "\U0010ffff")
         return [entry for entry in found if entry.note.id == prefix] or found
 
+    def ids(self) -> list[str]:
+        return [id for (id,) in self._db.execute("SELECT DISTINCT id FROM notes WHERE id IS NOT NULL")]
+
+    def with_ids(self, ids: Sequence[str]) -> list[Entry]:
+        return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
+
     def at_paths(self, paths: Collection[RepoPath]) -> list[Entry]:
         """The notes that name one of the paths or were last placed there."""
         among = "IN (SELECT value FROM json_each(?1))"

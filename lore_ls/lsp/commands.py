@@ -11,6 +11,7 @@ from lsprotocol import types
 from lore_ls.errors import LoreError
 from lore_ls.lsp import drawing
 from lore_ls.lsp.arguments import Arguments, checked
+from lore_ls.lsp.listing import every_note
 from lore_ls.lsp.project import Project
 from lore_ls.lsp.projects import required_file
 from lore_ls.lsp.replies import Json, record_json
@@ -52,11 +53,12 @@ async def _on_note(verb: str, session: Session, arguments: Arguments) -> Json:
 async def _list(session: Session, arguments: Arguments) -> Json:
     reply: Json = {"records": [], "invalid": []}
     for project, path in _scope(session, arguments):
-        records = await project.run_indexed(partial(reading.records, path=path))
-        reply["records"] += [record_json(session, project, record) for record in records]
-        reply["invalid"] += [
-            record_json(session, project, file) for file in await project.run_indexed(reading.invalid_files)
-        ]
+        convert = partial(record_json, session, project)
+        if path == project.top:
+            reply["records"] += await every_note(project, convert)
+        else:
+            reply["records"] += map(convert, await project.run_indexed(partial(reading.records, path=path)))
+        reply["invalid"] += map(convert, await project.run_indexed(reading.invalid_files))
     return reply
 
 

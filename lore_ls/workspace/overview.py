@@ -1,5 +1,6 @@
 """What an editor needs of a repository beyond one file's notes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from lore_ls.notes.claim import NOT_ADOPTED
 from lore_ls.text.paths import RepoPath, join
 from lore_ls.workspace.moment import Moment, operation
 from lore_ls.workspace.placing import record, settle, with_places, with_unsaved
+from lore_ls.workspace.reading import broadest_first
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.roots import LORE
 
@@ -27,6 +29,18 @@ def layout(now: Moment) -> Layout:
     folders = {*now.listing.folders, *lore}
     ordered = sorted(folders, key=lambda folder: (folder.count("/"), folder))
     return Layout(tuple(now.workspace.roots.top / one for one in ordered), tuple(now.workspace.note_folders.all()))
+
+
+@operation
+def ids(now: Moment) -> list[str]:
+    return now.catalogue.ids()
+
+
+@operation
+def ranked_records(now: Moment, ids: Sequence[str]) -> list[tuple[tuple[object, ...], Record]]:
+    """The notes with these whole ids, each after what `reading.records` would sort it by."""
+    settle(now)
+    return [(broadest_first(*pair), record(now, *pair)) for pair in with_places(now, now.catalogue.with_ids(ids))]
 
 
 @operation

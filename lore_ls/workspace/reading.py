@@ -128,7 +128,8 @@ def _records(now: Moment, found: Iterable[tuple[Entry, Placed]]) -> list[Record]
 
 
 def broadest_first(entry: Entry, placed: Placed) -> tuple[object, ...]:
-    folders = [] if placed.path == ROOT else placed.path.split("/")
+    # NUL sorts before all else, so a folder's notes come before those of a neighbour whose name goes on.
+    folders = "" if placed.path == ROOT else placed.path.replace("/", "\0")
     is_lost = placed.placement == "lost"
     return (entry.scope != "user", folders, is_lost, placed.line or 0, SCOPES.index(entry.scope), entry.file.name)
 

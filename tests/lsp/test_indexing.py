@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from lore_ls.lsp import indexing
+from lore_ls.lsp import indexing, listing
 from lore_ls.lsp.projects import Projects
 from lore_ls.workspace import reading
 from tests.lsp.editor import PAY, note
@@ -37,7 +37,7 @@ async def test_an_open_file_is_answered_first_and_a_list_waits_for_all(repo, pay
         # The thread waits until all is asked, so that the order of its work does not depend on timing.
         project.run(lambda _: asked.wait())
         document = projects.open(pay.as_uri(), 1, PAY)
-        listing = asyncio.create_task(project.run_indexed(reading.records))
+        listed = asyncio.create_task(project.run_indexed(reading.records))
         early = asyncio.gather(project.view(document), project.usages(document), project.survey(False))
         await asyncio.sleep(0)
         is_behind = project.run(lambda workspace: workspace.is_behind)
@@ -46,8 +46,36 @@ async def test_an_open_file_is_answered_first_and_a_list_waits_for_all(repo, pay
         assert [(one.record.title, one.record.line) for one in view.details] == [("On the open file", 6)]
         assert (usages, survey.lost, await is_behind, begun) == ([], (), True, [project])
 
-        assert len(await listing) == 801
+        assert len(await listed) == 801
         assert [one.title for one in (await project.survey(False)).lost] == ["Note 0"]
+    finally:
+        await asyncio.gather(*map(asyncio.wrap_future, projects.close_all()))
+
+
+async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhile_once(repo, pay, monkeypatch):
+    monkeypatch.setattr(listing, "_PAGE_NOTES", 10)
+    crowd(repo, 40)
+    projects = Projects(lambda _: None, lambda _: None)
+    project, converted, between = projects.holding(pay), [], []
+
+    def move_all(workspace):
+        for file in (repo.root / ".lore/notes").glob("n*.md"):
+            file.write_text(file.read_text().replace("other.py", "pay.py"))
+        workspace.note_folders.expire()
+        return len(converted)
+
+    def convert(record):
+        converted.append(record)
+        if len(converted) == 1:
+            between.append(project.run(move_all))
+        return record
+
+    try:
+        assert await listing.every_note(project, lambda one: one) == await project.run_indexed(reading.records)
+        listed = await listing.every_note(project, convert)
+        assert await between[0] <= 10
+        assert len(listed) == len({one.id for one in listed}) == 41
+        assert {"other.py", "pay.py"} <= {one.path for one in listed if one.title.startswith("Note")}
     finally:
         await asyncio.gather(*map(asyncio.wrap_future, projects.close_all()))
 
