@@ -7,6 +7,8 @@ import sys
 # With Python's own, the language server spends a tenth of each keystroke on collecting. Fewer collections must each
 # reach older objects, or its memory grows with the typing.
 _COLLECTION_THRESHOLDS = (5000, 1, 1)
+# For the other commands. With Python's own, collecting takes a larger share the more notes there are.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
@@ -18,6 +20,7 @@ def main() -> None:
     # Imported late, so that a hook does not pay for it.
     from lore_ls.cli.main import cli
 
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     # On Windows click would expand `*` and `%NAME%` in every argument, titles and queries too.
     cli(prog_name="lore-ls", windows_expand_args=False)
 

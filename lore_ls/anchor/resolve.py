@@ -81,9 +81,13 @@ def line_in(source: Source, anchor: Anchor) -> int | None:
     return matches[0].line if chance(matches) >= _BEYOND_DOUBT else None
 
 
-def has_gained(anchor: Anchor, old: Source | None, new: Source) -> bool:
-    """Whether the noted line was just typed or pasted into the file."""
-    wanted = squashed(anchor.snippet or (anchor.symbol or "").rpartition(".")[2])
+def sought(snippet: str | None, symbol: str | None) -> str:
+    """What the squashed text of a file holds once the noted line is in it."""
+    return squashed(snippet or (symbol or "").rpartition(".")[2])
+
+
+def has_gained(wanted: str, old: Source | None, new: Source) -> bool:
+    """Whether what is `sought` was just typed or pasted into the file."""
     count = squashed_text(new).count(wanted) if wanted else 0
     return count > 0 and count > (squashed_text(old).count(wanted) if old else 0)
 

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from weakref import WeakKeyDictionary
 
@@ -16,6 +16,8 @@ from lore_ls.syntax.source import Source
 
 # Longer lines are minified code or data. Their start identifies them well enough.
 MAX_LINE_CHARACTERS = 400
+# Two versions of a file share most rows, and an editor makes a version at each keystroke.
+_KEPT_ROWS = 20_000
 
 _rows: WeakKeyDictionary[Source, dict[bool, "Rows"]] = WeakKeyDictionary()
 _squashed: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
@@ -28,9 +30,8 @@ class Rows:
         skipped = set() if with_comments else _comment_lines(source)
         self.lines = [number for number, text in enumerate(source.lines, 1) if text.strip() and number not in skipped]
         self._file_lines = source.lines
-        self.texts = [row_text(source, source.lines[number - 1], with_comments) for number in self.lines]
-        self.keys = [key_of(text) for text in self.texts]
-        hashed = [words(text) for text in self.texts]
+        rows = [_row(source.language, snippet_of(source.lines[number - 1]), with_comments) for number in self.lines]
+        self.texts, self.keys, hashed = ([row[part] for row in rows] for part in range(3))
         self.stream = "".join(hashed)
         self.starts = [0, *accumulate(map(len, hashed))]
         """Where each row's words start in the stream, and after the last row its length."""
@@ -82,12 +83,7 @@ def squashed_text(source: Source) -> str:
 
 def row_text(source: Source, line: str, with_comments: bool) -> str:
     """The part of a line that is compared. It needs no tree, so a stored snippet is cut just as a file's line is."""
-    text = snippet_of(line)
-    marker, code = _patterns(source.language)
-    if with_comments or not marker.search(text, 1):
-        return text
-    before_comment = code.match(text)
-    return before_comment[1].rstrip() if before_comment else text
+    return _row(source.language, snippet_of(line), with_comments)[0]
 
 
 def snippet_of(line: str) -> str:
@@ -96,6 +92,15 @@ def snippet_of(line: str) -> str:
 
 def key_of(text: str) -> str:
     return squashed(text) or text
+
+
+@lru_cache(_KEPT_ROWS)
+def _row(language: Language | None, text: str, with_comments: bool) -> tuple[str, str, str]:
+    """Its text, key and words."""
+    marker, code = _patterns(language)
+    if not with_comments and marker.search(text, 1) and (before_comment := code.match(text)):
+        text = before_comment[1].rstrip()
+    return text, key_of(text), words(text)
 
 
 def _comment_lines(source: Source) -> set[int]:

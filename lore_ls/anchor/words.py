@@ -17,7 +17,7 @@ FIRST_HASH = 0x100
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
 _WORD = re.compile(rf"[^\W{_UNSPACED}]+|[{_UNSPACED}]")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]|[^\w\s'\"`,;()#$@]+")
-_LAYOUT = str.maketrans("", "", " \t\f\v'\"`,;()\\")
+_LAYOUT = b" \t\f\v'\"`,;()\\"
 _MAX_REMEMBERED = 200_000
 
 
@@ -45,7 +45,8 @@ def pieces(text: str) -> str:
 
 def squashed(text: str) -> str:
     """The text without what formatters add and remove."""
-    return text.translate(_LAYOUT)
+    # As bytes, it takes a twentieth of the time.
+    return text.encode(errors="surrogatepass").translate(None, _LAYOUT).decode(errors="surrogatepass")
 
 
 def spelled(hashes: str) -> str:

@@ -22,7 +22,6 @@ BATCH = 500
 _IS_PENDING = "EXISTS (SELECT 1 FROM pending WHERE pending.number = notes.number)"
 _KEPT_ENTRIES = 1000
 _ENTRY = f"SELECT number, folder, name, scope, base, digest, note, iif({_IS_PENDING}, NULL, placed) FROM notes"
-_HAS_TRAIL = "number IN (SELECT number FROM trails)"
 
 
 @frozen
@@ -83,6 +82,8 @@ class Outcome(NamedTuple):
     """Its stamp, if other history could place the note better."""
     trail: str | None
     """Where else the note was looked for, if it was."""
+    sought: str
+    """What was looked for in vain, if anything was."""
     code: Code | None
 
 
@@ -206,7 +207,7 @@ class Catalogue:
         return {path for name, path in symbols if self._db.execute(query, (name, only_binding, path)).fetchone()}
 
     def lost(self) -> list[Entry]:
-        return self._select(f"{_HAS_TRAIL} AND json_extract(placed, '$.placement') = 'lost'")
+        return self._select("number IN (SELECT number FROM trails) AND json_extract(placed, '$.placement') = 'lost'")
 
     def doubtful(self) -> list[Entry]:
         """The open instructions and warnings that are not fresh, or not at the path that they name."""
@@ -255,8 +256,9 @@ class Catalogue:
         rows = self._db.execute("SELECT rowid FROM words WHERE words MATCH ?", [f'{column}: "{term}"'])
         return {number for (number,) in rows}
 
-    def placed_widely(self) -> list[Entry]:
-        return self._select(_HAS_TRAIL)
+    def sought(self) -> list[tuple[int, str]]:
+        """The number of each note whose line is gone, and what was looked for."""
+        return self._db.execute("SELECT number, sought FROM trails WHERE sought != ''").fetchall()
 
     def problems(self) -> list[Problem]:
         rows = self._db.execute(
@@ -269,7 +271,7 @@ class Catalogue:
         """`turn` is the ledger's, from before the trails were made. Needs a transaction."""
         from lore_ls.search import tables
 
-        for entry, placed, history, trail, code in outcomes:
+        for entry, placed, history, trail, sought, code in outcomes:
             is_in_order = placed.path == entry.home and (placed.placement == "path" or placed.freshness == "fresh")
             stored = json.dumps(vars(placed) | {"shortlist": None}, default=vars)
             leaf = placed.symbol and placed.symbol.rpartition(".")[2]
@@ -282,7 +284,7 @@ class Catalogue:
                 self._db.execute("DELETE FROM pending WHERE number = ?", [entry.number])
                 self._db.execute("DELETE FROM trails WHERE number = ?", [entry.number])
                 if trail:
-                    self._db.execute("INSERT INTO trails VALUES (?, ?, ?)", (entry.number, turn, trail))
+                    self._db.execute("INSERT INTO trails VALUES (?, ?, ?, ?)", (entry.number, turn, sought, trail))
                 tables.move(self._db, entry.number, filter(None, (placed.path, placed.symbol, entry.note.snippet)))
         self._db.execute("UPDATE facts SET value = value + 1 WHERE name = 'edition'")
 

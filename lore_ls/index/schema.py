@@ -37,9 +37,10 @@ CREATE TABLE IF NOT EXISTS files (
 CREATE INDEX IF NOT EXISTS files_by_turn ON files (turn);
 CREATE TABLE IF NOT EXISTS pending (number INTEGER PRIMARY KEY, home TEXT);
 CREATE INDEX IF NOT EXISTS pending_by_home ON pending (home);
-CREATE TABLE IF NOT EXISTS trails (number INTEGER PRIMARY KEY, turn INTEGER, trail TEXT);
+CREATE TABLE IF NOT EXISTS trails (number INTEGER PRIMARY KEY, turn INTEGER, sought TEXT, trail TEXT);
 CREATE INDEX IF NOT EXISTS trails_by_turn ON trails (turn);
 CREATE TABLE IF NOT EXISTS links (path TEXT PRIMARY KEY, links TEXT);
+CREATE TABLE IF NOT EXISTS surfaces (path TEXT PRIMARY KEY, blob TEXT, surface TEXT);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 INSERT OR IGNORE INTO facts VALUES ('cache', hex(randomblob(8))), ('edition', '0');
 CREATE TRIGGER IF NOT EXISTS add_note AFTER INSERT ON notes BEGIN

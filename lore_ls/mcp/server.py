@@ -27,7 +27,6 @@ from lore_ls.workspace.writing import Actor
 
 _log = logging.getLogger(__name__)
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 _ANNOTATIONS = {
     "reads": types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
     "adds": types.ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False),
@@ -43,7 +42,6 @@ def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
         start_embedding(checkouts.current()[0].roots)
         # The SDK's types are many objects that live for good, and collecting among them only takes time.
         gc.freeze()
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         try:
             asyncio.run(_run(build_server(checkouts, tools)))
         except* BrokenPipeError:

@@ -26,6 +26,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from tree_sitter import Node, Query, QueryCursor, Tree
@@ -33,9 +34,11 @@ from tree_sitter import Node, Query, QueryCursor, Tree
 from lore_ls.syntax.languages import Language
 from lore_ls.syntax.names import name_parts, spelling
 from lore_ls.syntax.outline import MAX_DEPTH, Outline
-from lore_ls.syntax.scopes import DEFAULT, Names, Route, Scopes
+from lore_ls.syntax.scopes import DEFAULT, Names, Route, Scopes, sole
+from lore_ls.syntax.surface import Declaration, Surface
 
 _Captures = dict[str, list[Node]]
+_DECLARED = attrgetter(*Declaration._fields)
 _NAME = re.compile(r"[\w$#'?!.-]+")
 # As in `$this`: the variable, its sign and its name. The text of anything larger is not worth copying.
 _MAX_NAME_NODES = 3
@@ -43,8 +46,8 @@ _MAX_NAME_NODES = 3
 
 class Bindings:
     def __init__(self, language: Language, query: Query, tree: Tree, outline: Outline) -> None:
-        self.settings: dict[str, Any] = language.description.get("references", {})
-        self._table = language.description.get("name_parts", {}) | self.settings.get("name_parts", {})
+        self._settings: dict[str, Any] = language.description.get("references", {})
+        self._table = language.description.get("name_parts", {}) | self._settings.get("name_parts", {})
         self._chains: list[list[Node]] = []
         self._nodes: _Captures = defaultdict(list)
         statements: dict[str, list[_Captures]] = {"import": [], "export": []}
@@ -59,13 +62,10 @@ class Bindings:
                 for capture, nodes in captures.items():
                     self._nodes[capture] += nodes
 
-        packages = {self._names([node]) for node in self._nodes["package"]} or {()}
-        self.package: Names | None = packages.pop() if len(packages) == 1 else None
-        """None when the file holds several."""
-        self.private = self._starts("private")
-        self.unbound = self._starts("unbound")
-        self.wildcards: list[Route] = []
-        self.scopes = Scopes(outline, self._nodes, self.settings)
+        self._outline = outline
+        self._unbound = self._starts("unbound")
+        self._wildcards: list[Route] = []
+        self._scopes = Scopes(outline, self._nodes, self._settings)
         self._exports: dict[str, set[Route | None]] = defaultdict(set)
         self._import_uses: list[tuple[Node, Route]] = []
         self._bound: set[int] = set()
@@ -88,21 +88,26 @@ class Bindings:
                 if (
                     all(names)
                     and part.start_byte not in seen
-                    and (route := self.scopes.route(names, parts[0].start_byte))
+                    and (route := self._scopes.route(names, parts[0].start_byte))
                 ):
                     uses.append((part, route))
                 if names[-1]:
                     seen.add(part.start_byte)
         return sorted((use for use in uses if use[1].names), key=lambda use: use[0].start_byte)
 
-    def exported(self, names: Names) -> Route | None:
-        """What another file gets when it asks this one for `names`."""
-        if names[0] == DEFAULT and DEFAULT not in self._exports and self.settings.get("modules") == "relative":
-            names = names[1:]  # A module that exports no one thing is the object that holds its exports.
-        if not names or names[0] not in self._exports:
-            return self.scopes.route(names, None) if names else None
-        route, *rivals = self._exports[names[0]]
-        return route.then(names[1:]) if route and not rivals else None
+    def surface(self) -> Surface:
+        packages = {self._names([node]) for node in self._nodes["package"]} or {()}
+        return Surface(
+            self._settings,
+            [Declaration(*_DECLARED(symbol)) for symbol in self._outline.symbols],
+            self._scopes.inner,
+            packages.pop() if len(packages) == 1 else None,
+            self._starts("private"),
+            self._unbound,
+            self._wildcards,
+            self._scopes.at_top(),
+            {name: sole(routes) for name, routes in self._exports.items()},
+        )
 
     def _bind_imports(self, statements: list[_Captures]) -> None:
         groups = [(one["import.group"][0], one["import.prefix"]) for one in statements if "import.group" in one]
@@ -114,37 +119,37 @@ class Bindings:
             prefix = [node for group, path in groups if group.start_byte <= at < group.end_byte for node in path]
             parts = self._parts(captures.get("import.name", []))
             names = self._names([*prefix, *parts])
-            if prefix and names[-1] in self.settings.get("self_names", ()):
+            if prefix and names[-1] in self._settings.get("self_names", ()):
                 names = names[:-1]  # `a::{self}`
             module = spelling(captures["import.from"][0]) if "import.from" in captures else ""
             route = Route("import", (DEFAULT,) if "import.default" in captures else names, module)
-            route = replace(route, inside=self.scopes.modules_around(at))
+            route = replace(route, inside=self._scopes.modules_around(at))
             if "import.all" in captures:
-                self.wildcards.append(route)
+                self._wildcards.append(route)
                 continue
             alias = captures.get("import.alias") or captures.get("import.default", [])
             local = spelling(alias[0]) if alias else names[-1] if names else _last_segment(module)
             if "export.from" in captures:
                 self._exports[local].add(route)
             else:
-                self.scopes.bind(local, at, route)
+                self._scopes.bind(local, at, route)
                 self._bound.update(node.start_byte for node in alias or parts[-1:])
             self._import_uses += [(node, route) for node in parts[-1:] + alias]
 
     def _bind_symbols(self, outline: Outline) -> None:
         for symbol in outline.symbols:
-            if symbol.name_byte in self._bound or (symbol.kind == "class" and symbol.name_byte in self.unbound):
+            if symbol.name_byte in self._bound or (symbol.kind == "class" and symbol.name_byte in self._unbound):
                 continue
             self._bound.add(symbol.name_byte)
-            if symbol.name_byte not in self.unbound:
-                self.scopes.declare(symbol)
+            if symbol.name_byte not in self._unbound:
+                self._scopes.declare(symbol)
 
     def _bind_variables(self) -> None:
         for pattern in self._nodes["binding"]:
             for name in self._leaves(pattern):
                 if name.start_byte not in self._bound:
                     self._bound.add(name.start_byte)
-                    self.scopes.bind(spelling(name), name.start_byte, None)
+                    self._scopes.bind(spelling(name), name.start_byte, None)
 
     def _read_exports(self, statements: list[_Captures], outline: Outline) -> None:
         declared = {symbol.name_byte: symbol for symbol in outline.symbols} if statements else {}
@@ -152,11 +157,11 @@ class Bindings:
             local = captures["export.local"][0]
             name = spelling(captures["export.name"][0]) if "export.name" in captures else DEFAULT
             symbol = declared.get(local.start_byte)
-            route = Route.to(symbol) if symbol else self.scopes.route((spelling(local),), local.start_byte)
+            route = Route.to(symbol) if symbol else self._scopes.route((spelling(local),), local.start_byte)
             self._exports[name].add(route)
 
     def _leaves(self, pattern: Node) -> Iterator[Node]:
-        skipped = self.settings.get("not_binding", ())
+        skipped = self._settings.get("not_binding", ())
         pending = [pattern]
         while pending:
             node = pending.pop()

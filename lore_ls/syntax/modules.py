@@ -9,10 +9,9 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from lore_ls.syntax.bindings import Bindings
-from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.scopes import Names, Route
 from lore_ls.syntax.source import Source
+from lore_ls.syntax.surface import Declaration, Surface
 from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, is_within, lineage, parent, relative_to
 
 
@@ -26,116 +25,116 @@ class Repository:
 class Search(Repository):
     """With the declaration that is looked for."""
 
-    symbol: Symbol
+    symbol: Declaration
     home: Source
-    home_bindings: Bindings
+    home_surface: Surface
 
 
 Leads = Iterator[tuple[RepoPath, Names]]
 
 
-def _dotted(route: Route, path: RepoPath, bindings: Bindings, search: Repository) -> Leads:
+def _dotted(route: Route, path: RepoPath, surface: Surface, search: Repository) -> Leads:
     """`a.b` is the file `a/b` under a source root. Leading dots start from the importing file's folder."""
-    for imported in _imports(route, bindings, clashes_compile=True):
+    for imported in _imports(route, surface, clashes_compile=True):
         dots = len(imported.module) - len(imported.module.lstrip("."))
         written = tuple(filter(None, imported.module.split(".")))
         chain = written + imported.names
         for length in range(len(chain) - 1, len(written) - 1, -1):
             if dots:
                 stem = _join(parent(path), *[".."] * (dots - 1), *chain[:length])
-                found = _module_files(stem, bindings, search)[:1]
+                found = _module_files(stem, surface, search)[:1]
             else:
-                found = _under_roots(chain[:length], path, bindings, search) if length else []
+                found = _under_roots(chain[:length], path, surface, search) if length else []
             if len(found) == 1:
                 yield found[0], chain[length:]
             if found:
                 break
 
 
-def _under_roots(module: Names, path: RepoPath, bindings: Bindings, search: Repository) -> list[RepoPath]:
+def _under_roots(module: Names, path: RepoPath, surface: Surface, search: Repository) -> list[RepoPath]:
     def is_package(folder: RepoPath) -> bool:
-        return any(_join(folder, index) in search.files for index in _index_files(bindings))
+        return any(_join(folder, index) in search.files for index in _index_files(surface))
 
     stem = "/".join(module)
-    files = (file for ending in bindings.settings["module_endings"] for file in search.files.ending_with(stem + ending))
+    files = (file for ending in surface.settings["module_endings"] for file in search.files.ending_with(stem + ending))
     roots = {_join(f"/{file}".rpartition(f"/{stem}")[0][1:]) for file in files}
     return [
-        _module_files(_join(root, stem), bindings, search)[0]
+        _module_files(_join(root, stem), surface, search)[0]
         for root in roots
         if (root == ROOT or not is_package(root))
         # A lone `tools/json.py` is not what the rest of the repository means by `json`.
         and (is_within(path, root) or basename(root) == "src" or is_package(_join(root, module[0])))
-        and _module_files(_join(root, stem), bindings, search)
+        and _module_files(_join(root, stem), surface, search)
     ]
 
 
-def _relative(route: Route, path: RepoPath, bindings: Bindings, search: Repository) -> Leads:
+def _relative(route: Route, path: RepoPath, surface: Surface, search: Repository) -> Leads:
     """`./a` is a file or a folder's index, with or without its extension. Other modules are not in the repository."""
-    passed_on = [one.then(route.names) for one in bindings.wildcards] if route.origin == "free" else []
+    passed_on = [one.then(route.names) for one in surface.wildcards] if route.origin == "free" else []
     for imported in [route] if route.origin == "import" else passed_on:
         if imported.names and imported.module.partition("/")[0] in (".", ".."):
             written = _join(parent(path), imported.module)
             # A compiled language imports its own files under the names that they will have once built.
-            stem = RepoPath(re.sub(bindings.settings["built_extension"], "", written))
-            found = [written] if written in search.files else _module_files(stem, bindings, search)
-            if not found and (declarations := RepoPath(stem + bindings.settings["declaration_ending"])) in search.files:
+            stem = RepoPath(re.sub(surface.settings["built_extension"], "", written))
+            found = [written] if written in search.files else _module_files(stem, surface, search)
+            if not found and (declarations := RepoPath(stem + surface.settings["declaration_ending"])) in search.files:
                 found = [declarations]
             if len(found) == 1:
                 yield found[0], imported.names
 
 
-def _tree(route: Route, path: RepoPath, bindings: Bindings, search: Search) -> Leads:
+def _tree(route: Route, path: RepoPath, surface: Surface, search: Search) -> Leads:
     """Modules nest as the folders do, and a path starts at `crate`, `super`, `self`, a child or another crate."""
-    roots = bindings.settings["root_files"]
+    roots = surface.settings["root_files"]
 
     def is_root(folder: RepoPath) -> bool:
         return any(_join(folder, name) in search.files for name in roots)
 
-    own = parent(path) if basename(path) in _index_files(bindings) else RepoPath(posixpath.splitext(path)[0])
+    own = parent(path) if basename(path) in _index_files(surface) else RepoPath(posixpath.splitext(path)[0])
     crate = next(filter(is_root, reversed(lineage(parent(path)))), own)
     as_written = [route] if route.origin == "free" and len(route.names) > 1 else []
-    for imported in [*as_written, *_imports(route, bindings, clashes_compile=True)]:
+    for imported in [*as_written, *_imports(route, surface, clashes_compile=True)]:
         here = _join(own, *imported.inside)
         head, *rest = imported.names
         starts = {"crate": crate, "self": here, "super": parent(here)}
-        start = starts.get(head) or _other_crate(head, bindings, search) or _join(here, head)
+        start = starts.get(head) or _other_crate(head, surface, search) or _join(here, head)
         address = _join(start, *(".." if name == "super" else name for name in rest))
         for module in reversed(lineage(parent(address))):
-            found = [path] if module == own else _module_files(module, bindings, search)
+            found = [path] if module == own else _module_files(module, surface, search)
             if len(found) == 1:
                 yield found[0], tuple(relative_to(address, module).split("/"))
             if found:
                 break
 
 
-def _other_crate(name: str, bindings: Bindings, search: Search) -> RepoPath | None:
+def _other_crate(name: str, surface: Surface, search: Search) -> RepoPath | None:
     """The source folder of the declaration's crate, if that crate has this name."""
-    folder, declared = _manifest(bindings, search)
+    folder, declared = _manifest(surface, search)
     return _join(folder, "src") if declared.replace("-", "_") == name else None
 
 
-def _folder(route: Route, path: RepoPath, bindings: Bindings, search: Search) -> Leads:
+def _folder(route: Route, path: RepoPath, surface: Surface, search: Search) -> Leads:
     """A package is a folder, imported by the name in its manifest and the folder's path from there."""
     home = search.home.path
-    if re.search(bindings.settings["one_platform"], home):
+    if re.search(surface.settings["one_platform"], home):
         return  # Each other platform has its own declaration of the name.
-    if route.origin != "import" and parent(path) == parent(home) and bindings.package == search.home_bindings.package:
+    if route.origin != "import" and parent(path) == parent(home) and surface.package == search.home_surface.package:
         yield home, route.names
-    for imported in _imports(route, bindings, clashes_compile=False):
-        folder, declared = _manifest(bindings, search)
+    for imported in _imports(route, surface, clashes_compile=False):
+        folder, declared = _manifest(surface, search)
         if declared and imported.names and imported.module == _join(declared, relative_to(parent(home), folder)):
             yield home, imported.names
 
 
-def _package(route: Route, path: RepoPath, bindings: Bindings, search: Search) -> Leads:
+def _package(route: Route, path: RepoPath, surface: Surface, search: Search) -> Leads:
     """Each file says which package it is in, wherever it lies."""
-    home, package = search.home.path, search.home_bindings.package
+    home, package = search.home.path, search.home_surface.package
     if package is None:
         return
-    chains = [imported.names for imported in _imports(route, bindings, clashes_compile=False)]
-    if route.origin == "free" and bindings.package is not None:
+    chains = [imported.names for imported in _imports(route, surface, clashes_compile=False)]
+    if route.origin == "free" and surface.package is not None:
         neighbour = _join(parent(path), route.names[0] + posixpath.splitext(path)[1])
-        chains = [bindings.package + route.names, route.names, *([] if neighbour in search.files else chains)]
+        chains = [surface.package + route.names, route.names, *([] if neighbour in search.files else chains)]
     ending = "/".join(home.split("/")[-len(package) - 1 :])
     for chain in chains:
         if (
@@ -146,34 +145,34 @@ def _package(route: Route, path: RepoPath, bindings: Bindings, search: Search) -
             yield home, chain[len(package) :]
 
 
-def _include(route: Route, path: RepoPath, bindings: Bindings, search: Search) -> Leads:
+def _include(route: Route, path: RepoPath, surface: Surface, search: Search) -> Leads:
     """A file sees the headers that it includes, and links to the source file that goes with each."""
     home = search.home.path
     namespaces: list[Names] = [()]
     if route.origin == "free":
         namespaces = [route.inside[:length] for length in range(len(route.inside), -1, -1)]
-        namespaces += [used.names for used in bindings.wildcards if used.names]
+        namespaces += [used.names for used in surface.wildcards if used.names]
     chains = (namespace + route.names for namespace in namespaces)
-    names = next((chain for chain in chains if search.home.outline.exactly(".".join(chain))), None)
+    names = next((chain for chain in chains if search.home_surface.exactly(".".join(chain))), None)
     if names is None:
         return
-    headers = _headers(path, bindings, search)
+    headers = _headers(path, surface, search)
     if home != path and len(headers) != 1:
         return  # Several are alternatives, under `#ifdef`.
     if home == path or home in headers:
         yield home, names
-    elif search.symbol.kind == "function" and search.symbol.name_byte not in search.home_bindings.private:
-        shared = headers & _headers(home, search.home_bindings, search)
+    elif search.symbol.kind == "function" and search.symbol.name_byte not in search.home_surface.private:
+        shared = headers & _headers(home, search.home_surface, search)
         namesakes = search.files.ending_with(basename(home))
         if shared and (len(namesakes) == 1 or parent(home) in map(parent, shared)):
             yield home, names
 
 
-def _headers(path: RepoPath, bindings: Bindings, search: Search) -> set[RepoPath]:
+def _headers(path: RepoPath, surface: Surface, search: Search) -> set[RepoPath]:
     """The included files that have the name of the declaration's file, but for the extension."""
     stem = posixpath.splitext(basename(search.home.path))[0]
     headers = set()
-    for written in (included.module.strip("<>") for included in bindings.wildcards):
+    for written in (included.module.strip("<>") for included in surface.wildcards):
         if posixpath.splitext(basename(written))[0] == stem:
             beside = _join(parent(path), written)
             found = [beside] if beside in search.files else search.files.ending_with(written)
@@ -181,32 +180,32 @@ def _headers(path: RepoPath, bindings: Bindings, search: Search) -> set[RepoPath
     return headers
 
 
-def _imports(route: Route, bindings: Bindings, *, clashes_compile: bool) -> list[Route]:
+def _imports(route: Route, surface: Surface, *, clashes_compile: bool) -> list[Route]:
     """The imports that may explain a route. Where two that bring in every name may clash, neither is certain."""
     if route.origin != "free":
         return [route] if route.origin == "import" else []
-    if clashes_compile and len(set(bindings.wildcards)) > 1:
+    if clashes_compile and len(set(surface.wildcards)) > 1:
         return []
-    return [wildcard.then(route.names) for wildcard in bindings.wildcards]
+    return [wildcard.then(route.names) for wildcard in surface.wildcards]
 
 
-def _manifest(bindings: Bindings, search: Search) -> tuple[RepoPath, str]:
+def _manifest(surface: Surface, search: Search) -> tuple[RepoPath, str]:
     """The folder of the manifest nearest to the declaration, and the name that it declares, if any."""
     for folder in reversed(lineage(parent(search.home.path))):
-        if (path := _join(folder, bindings.settings["manifest"])) in search.files:
+        if (path := _join(folder, surface.settings["manifest"])) in search.files:
             manifest = search.read(path)
-            declared = manifest and re.search(bindings.settings["manifest_name"], manifest.text, re.MULTILINE)
+            declared = manifest and re.search(surface.settings["manifest_name"], manifest.text, re.MULTILINE)
             return folder, declared[1] if declared else ""
     return ROOT, ""
 
 
-def _module_files(stem: RepoPath, bindings: Bindings, search: Repository) -> list[RepoPath]:
-    paths = (_join(stem + ending) for ending in bindings.settings["module_endings"])
+def _module_files(stem: RepoPath, surface: Surface, search: Repository) -> list[RepoPath]:
+    paths = (_join(stem + ending) for ending in surface.settings["module_endings"])
     return [path for path in paths if path in search.files]
 
 
-def _index_files(bindings: Bindings) -> list[str]:
-    return [ending[1:] for ending in bindings.settings["module_endings"] if ending.startswith("/")]
+def _index_files(surface: Surface) -> list[str]:
+    return [ending[1:] for ending in surface.settings["module_endings"] if ending.startswith("/")]
 
 
 def _join(*parts: str) -> RepoPath:
@@ -214,11 +213,11 @@ def _join(*parts: str) -> RepoPath:
 
 
 # These need not know which declaration is looked for.
-BY_PATH: dict[str, Callable[[Route, RepoPath, Bindings, Repository], Leads]] = {
+BY_PATH: dict[str, Callable[[Route, RepoPath, Surface, Repository], Leads]] = {
     "dotted": _dotted,
     "relative": _relative,
 }
-STYLES: dict[str, Callable[[Route, RepoPath, Bindings, Search], Leads]] = {
+STYLES: dict[str, Callable[[Route, RepoPath, Surface, Search], Leads]] = {
     **BY_PATH,
     "tree": _tree,
     "folder": _folder,

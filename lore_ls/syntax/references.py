@@ -3,11 +3,10 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
-from lore_ls.syntax.bindings import Bindings
 from lore_ls.syntax.modules import BY_PATH, STYLES, Repository, Search
-from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.scopes import DEFAULT, Route
 from lore_ls.syntax.source import Source
+from lore_ls.syntax.surface import Declaration, Surface
 from lore_ls.text.paths import Paths, RepoPath
 from lore_ls.text.positions import to_column
 
@@ -39,7 +38,7 @@ def references(source: Source) -> list[Reference]:
 def refers_to(
     reference: Reference,
     source: Source,
-    symbol: Symbol,
+    symbol: Declaration,
     home: Source,
     files: Collection[RepoPath],
     read: Callable[[RepoPath], Source | None] | None = None,
@@ -53,11 +52,11 @@ def refers_to(
         return False
     if not (source.language and home.language and source.language.lineage[0] is home.language.lineage[0]):
         return False
-    if home.bindings is None or not _is_sole(symbol, home, home.bindings):
+    if home.surface is None or not _is_sole(symbol, home.surface):
         return False
     at_hand = {source.path: source, home.path: home}
     search = Search(
-        _as_paths(files), lambda path: at_hand.get(path) or (read(path) if read else None), symbol, home, home.bindings
+        _as_paths(files), lambda path: at_hand.get(path) or (read(path) if read else None), symbol, home, home.surface
     )
     return _reaches(reference.route, source, search, MAX_HOPS)
 
@@ -66,7 +65,7 @@ def destinations(
     reference: Reference, source: Source, files: Collection[RepoPath], read: Callable[[RepoPath], Source | None]
 ) -> list[Source] | None:
     """The only files that may declare what the reference means. None in a language where any may."""
-    if source.bindings is None or source.bindings.settings.get("modules", "") not in BY_PATH:
+    if source.surface is None or source.surface.settings.get("modules", "") not in BY_PATH:
         return None
     return list(
         {
@@ -77,10 +76,10 @@ def destinations(
 
 def _passed(route: Route, source: Source, repository: Repository, hops: int) -> Iterator[Source]:
     yield source
-    if source.bindings and hops and (style := BY_PATH.get(source.bindings.settings.get("modules", ""))):
-        for path, names in style(route, source.path, source.bindings, repository):
+    if source.surface and hops and (style := BY_PATH.get(source.surface.settings.get("modules", ""))):
+        for path, names in style(route, source.path, source.surface, repository):
             target = source if path == source.path else repository.read(path)
-            onward = target.bindings.exported(names) if target and target.bindings else None
+            onward = target.surface.exported(names) if target and target.surface else None
             if target and onward and (path, onward) != (source.path, route):
                 yield from _passed(onward, target, repository, hops - 1)
 
@@ -89,32 +88,32 @@ def _as_paths(files: Collection[RepoPath]) -> Paths:
     return files if isinstance(files, Paths) else Paths(files)
 
 
-def _is_sole(symbol: Symbol, home: Source, bindings: Bindings) -> bool:
+def _is_sole(symbol: Declaration, surface: Surface) -> bool:
     """Whether its name picks it out: it is no overload, and no block that adds to a class declared elsewhere."""
     rivals = [
         other
-        for other in home.outline.exactly(symbol.qualified)
+        for other in surface.exactly(symbol.qualified)
         if other.kind != "value"
         and other.prototype == symbol.prototype
-        and not (other.kind == "class" and other.name_byte in bindings.unbound)
+        and not (other.kind == "class" and other.name_byte in surface.unbound)
     ]
     return [other.name_byte for other in rivals] == [symbol.name_byte]
 
 
 def _reaches(route: Route, source: Source, search: Search, hops: int) -> bool:
-    if source.bindings is None:
+    if source.surface is None:
         return False
     at_home = source.path == search.home.path
     if route.origin == "file":
-        declared = source.outline.exactly(".".join(route.names))
+        declared = source.surface.exactly(".".join(route.names))
         if at_home and declared:
             return _names_it(route, search.symbol)
         if not all(symbol.prototype for symbol in declared):
             return False
-    style = STYLES.get(source.bindings.settings.get("modules", ""))
-    for path, names in style(route, source.path, source.bindings, search) if style and hops else ():
+    style = STYLES.get(source.surface.settings.get("modules", ""))
+    for path, names in style(route, source.path, source.surface, search) if style and hops else ():
         target = search.read(path)
-        onward = target.bindings.exported(names) if target and target.bindings else None
+        onward = target.surface.exported(names) if target and target.surface else None
         if target is None or onward is None:
             continue
         # A method may be declared in a file that says nothing else of its class.
@@ -125,5 +124,5 @@ def _reaches(route: Route, source: Source, search: Search, hops: int) -> bool:
     return False
 
 
-def _names_it(route: Route, symbol: Symbol) -> bool:
-    return route.names == Route.to(symbol).names
+def _names_it(route: Route, symbol: Declaration) -> bool:
+    return route.names == tuple(symbol.qualified.split("."))

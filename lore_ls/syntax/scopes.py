@@ -4,7 +4,7 @@ Blocks are no scopes here: a variable hides a name in its whole function. That e
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -39,6 +39,16 @@ class Route:
         return replace(self, names=self.names + names) if names else self
 
 
+def sole(routes: Collection[Route | None]) -> Route | None:
+    return next(iter(routes)) if len(routes) == 1 else None
+
+
+def reached(route: Route | None, rest: Names, inner: Collection[str]) -> Route | None:
+    """The route with further names. `outer.name` does not reach a function inside a function, which `inner` lists."""
+    is_inner = route and rest and route.origin == "file" and ".".join(route.names + rest) in inner
+    return None if route is None or is_inner else route.then(rest)
+
+
 @dataclass(eq=False)
 class _Scope:
     start: int
@@ -55,6 +65,11 @@ class _Scope:
 class Scopes:
     def __init__(self, outline: Outline, captured: dict[str, list[Node]], settings: dict[str, Any]) -> None:
         self._outline = outline
+        self.inner = {
+            symbol.qualified
+            for symbol in outline.symbols
+            if symbol.parent and symbol.parent.kind == "function" and not _is_attached(symbol)
+        }
         self._self_names = settings.get("self_names", ())
         self._bare_members = settings.get("bare_members", False)
         self._file = _Scope(-1, 1 << 62)
@@ -76,10 +91,13 @@ class Scopes:
     def modules_around(self, at: int) -> Names:
         return tuple(scope.symbol.name for scope in self._around(at) if scope.symbol and scope.module)[::-1]
 
-    def route(self, names: Names, at: int | None) -> Route | None:
-        """Where `names` leads from the byte `at`, or from outside the file. None for a variable, or in doubt."""
+    def at_top(self) -> dict[str, Route | None]:
+        return {name: sole(routes) for name, routes in self._file.meanings.items()}
+
+    def route(self, names: Names, at: int) -> Route | None:
+        """Where `names` leads from the byte `at`. None for a variable, or in doubt."""
         head, rest = names[0], names[1:]
-        around = [self._file] if at is None else list(self._around(at))
+        around = list(self._around(at))
         for scope in around:
             owner = _owner(scope.symbol)
             if owner and (head == scope.receiver or head in self._self_names):
@@ -88,19 +106,13 @@ class Scopes:
                 return None
             members = scope.symbol and scope.symbol.kind == "class" and not scope.module
             if head in scope.meanings and (not members or self._bare_members or scope is around[0]):
-                route, *rivals = scope.meanings[head]
-                return None if rivals or route is None or self._is_nested(route, rest) else route.then(rest)
+                return reached(sole(scope.meanings[head]), rest, self.inner)
             if owner and self._bare_members and head != owner[-1] and self._outline.exactly(".".join((*owner, head))):
                 return Route("file", owner + names)
         if not self._bare_members:
-            return Route("free", names, inside=() if at is None else self.modules_around(at))
+            return Route("free", names, inside=self.modules_around(at))
         symbol = next((scope.symbol for scope in around if scope.symbol), None)
         return Route("free", names, inside=Route.to(symbol).names if symbol else ())
-
-    def _is_nested(self, route: Route, rest: Names) -> bool:
-        """Whether the names spell a function inside a function, which `outer.inner` does not reach."""
-        found = self._outline.exactly(".".join(route.names + rest)) if rest and route.origin == "file" else []
-        return any(symbol.parent and symbol.parent.kind == "function" and not _is_attached(symbol) for symbol in found)
 
     def _around(self, at: int) -> Iterator[_Scope]:
         """Innermost first."""

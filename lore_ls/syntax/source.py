@@ -10,6 +10,7 @@ from lore_ls.syntax.bindings import Bindings
 from lore_ls.syntax.languages import Language, language_for
 from lore_ls.syntax.outline import Outline, outline_of
 from lore_ls.syntax.parsing import parse
+from lore_ls.syntax.surface import Surface
 from lore_ls.text.lines import blob_id, with_newlines
 from lore_ls.text.paths import RepoPath
 
@@ -87,6 +88,11 @@ class Source:
     @cached_property
     def bindings(self) -> Bindings | None:
         """None without a grammar, or for a language whose references are not followed."""
-        if self.language and self.tree and (query := self.language.query("references")):
+        if self.language and (query := self.language.query("references")) and self.tree:
             return Bindings(self.language, query, self.tree, self.outline)
         return None
+
+    @cached_property
+    def surface(self) -> Surface | None:
+        """Whoever has kept that of the same text may set it, and spare the parse."""
+        return self.bindings.surface() if self.bindings else None

@@ -36,7 +36,6 @@ class RecentSources:
     def __init__(self) -> None:
         self._sources: OrderedDict[tuple[RepoPath, str], Source] = OrderedDict()
         self._characters = 0
-        self.capacity = _KEPT_CHARACTERS
 
     def get(self, path: RepoPath, version: str, read: Callable[[], bytes | None]) -> Source | None:
         if source := self._sources.get((path, version)):
@@ -48,7 +47,7 @@ class RecentSources:
         text = None if data is None or len(data) > MAX_SOURCE_BYTES else decode(data)
         if text is None or _is_too_large(text):
             return None
-        while self._characters > self.capacity:
+        while self._characters > _KEPT_CHARACTERS:
             self._characters -= len(self._sources.popitem(last=False)[1].text)
         source = self._sources[path, version] = Source(path, text)
         self._characters += len(source.text)

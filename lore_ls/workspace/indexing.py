@@ -22,8 +22,8 @@ _PEEKED_BYTES = 400
 _PATH = re.compile(rb"""^path: *['"]?(.*?)['"]?\r?$""", re.MULTILINE)
 # With a time limit, notes are stored this many at a time.
 _FEW_READ, _FEW_PLACED = 50, 10
-# Many files import the same few modules. Keeping this much text parsed trades memory for not parsing those again.
-_LINKING_CHARACTERS = 6_000_000
+# So many files stay parsed from placing their notes to following their imports.
+_FILES_TOGETHER = 40
 
 
 class Progress(NamedTuple):
@@ -41,16 +41,21 @@ Report = Callable[[Progress], object]
 
 
 def catch_up(
-    workspace: Workspace, first: Sequence[Path] = (), seconds: float | None = None, on_progress: Report | None = None
+    workspace: Workspace,
+    first: Sequence[Path] = (),
+    seconds: float | None = None,
+    on_progress: Report | None = None,
+    with_links: bool = False,
 ) -> Progress:
     """Settles the notes that apply to `first`, then works on the others for about `seconds`, or to the end.
 
     Until a call has finished, the workspace's other operations leave the rest to it and answer from what is indexed.
+    `with_links` also follows each placed file's imports, while it is still parsed.
     """
     with workspace.lock:
         workspace.is_behind = True
         try:
-            progress = _catch_up(workspace, first, seconds, on_progress or (lambda _: None))
+            progress = _catch_up(workspace, first, seconds, on_progress or (lambda _: None), with_links)
         except BaseException:
             workspace.is_behind = False
             raise
@@ -61,20 +66,20 @@ def catch_up(
 def update(workspace: Workspace, on_progress: Report | None = None) -> tuple[int, int]:
     """Does all that a later read would have to. Returns how many notes there are, and how many had to be resolved."""
     before = workspace.resolved
-    notes = catch_up(workspace, on_progress=on_progress).total
+    notes = catch_up(workspace, on_progress=on_progress, with_links=True).total
     _prepare_reads(workspace, on_progress or (lambda _: None))
     return notes, workspace.resolved - before
 
 
 @operation
-def _catch_up(now: Moment, first: Sequence[Path], seconds: float | None, report: Report) -> Progress:
+def _catch_up(now: Moment, first: Sequence[Path], seconds: float | None, report: Report, with_links: bool) -> Progress:
     homes = {above for file in first if (path := now.workspace.roots.repo_path(file)) for above in lineage(path)}
     notes = now.workspace.note_folders
     for folder in list(notes.unread) if homes else ():
         notes.read_now(now.catalogue, folder, _naming(now, folder, homes))
     settle(now, homes)
     deadline = None if seconds is None else time.monotonic() + seconds
-    for progress in _steps(now, is_timed=deadline is not None):
+    for progress in _steps(now, deadline is not None, with_links):
         report(progress)
         if deadline and time.monotonic() > deadline:
             return progress
@@ -82,7 +87,7 @@ def _catch_up(now: Moment, first: Sequence[Path], seconds: float | None, report:
     return Progress("done", count, count)
 
 
-def _steps(now: Moment, is_timed: bool) -> Iterator[Progress]:
+def _steps(now: Moment, is_timed: bool, with_links: bool) -> Iterator[Progress]:
     notes, ledger = now.workspace.note_folders, now.catalogue.ledger
     done, left = now.catalogue.count(), sum(map(len, notes.unread.values()))
     for count in notes.read(now.catalogue, now.listing, _FEW_READ if is_timed else BATCH):
@@ -92,10 +97,13 @@ def _steps(now: Moment, is_timed: bool) -> Iterator[Progress]:
         from lore_ls.workspace.resolving import find_pending, resolve_pending
 
         find_pending(now)
-        total, left = now.catalogue.count(), ledger.count_pending()
-        for count in resolve_pending(now, ledger.pending_homes(), _FEW_PLACED if is_timed else BATCH):
-            left -= count
-            yield Progress("placing", total - left, total)
+        total, left, homes = now.catalogue.count(), ledger.count_pending(), ledger.pending_homes()
+        for some in (homes[start : start + _FILES_TOGETHER] for start in range(0, len(homes), _FILES_TOGETHER)):
+            for count in resolve_pending(now, some, _FEW_PLACED if is_timed else BATCH):
+                left -= count
+                yield Progress("placing", total - left, total)
+            for path in some if with_links else ():
+                _link(now, path)
 
 
 def _naming(now: Moment, folder: NoteFolder, homes: set[RepoPath]) -> list[str]:
@@ -113,12 +121,17 @@ def _naming(now: Moment, folder: NoteFolder, homes: set[RepoPath]) -> list[str]:
 @operation
 def _prepare_reads(now: Moment, report: Report) -> None:
     from lore_ls.search import tables
-    from lore_ls.workspace.links import links_of
 
     with now.catalogue.transaction():
         tables.compact(now.catalogue.connection)
-    paths = sorted({path for path in now.catalogue.paths() if path in now.listing.files})
-    now.workspace.recent.capacity = _LINKING_CHARACTERS
+    paths = now.catalogue.paths()
     for done, path in enumerate(paths, 1):
-        links_of(now, path)
+        _link(now, path)
         report(Progress("linking", done, len(paths)))
+
+
+def _link(now: Moment, path: RepoPath) -> None:
+    from lore_ls.workspace.links import links_of
+
+    if path in now.listing.files:
+        links_of(now, path)

@@ -8,6 +8,7 @@ from lore_ls.index.database import checked
 from lore_ls.syntax.references import Reference, destinations, references, refers_to
 from lore_ls.syntax.scopes import DEFAULT
 from lore_ls.syntax.source import Source
+from lore_ls.syntax.surface import surface_from_json, surface_json
 from lore_ls.text.paths import Paths, RepoPath
 from lore_ls.workspace.moment import Moment
 
@@ -65,7 +66,7 @@ def links_of(now: Moment, path: RepoPath) -> Links:
 
     def read(other: RepoPath) -> Source | None:
         versions[other] = now.disk.version(other)
-        return now.disk.source(other)
+        return with_surface(now, now.disk.source(other))
 
     source = read(path)
     links = followed(source, references(source), asked, read) if source else Links([], [])
@@ -74,6 +75,19 @@ def links_of(now: Moment, path: RepoPath) -> Links:
             row = (path, json.dumps([*links, versions, asked.present, asked.endings]))
             db.execute("REPLACE INTO links VALUES (?, ?)", row)
     return links
+
+
+def with_surface(now: Moment, source: Source | None) -> Source | None:
+    """A file that many import is parsed for the first of them only."""
+    if source and source.language and "surface" not in vars(source) and source.path not in now.unsaved:
+        db, key = now.catalogue.connection, (source.path, source.blob)
+        if stored := db.execute("SELECT surface FROM surfaces WHERE path = ? AND blob = ?", key).fetchone():
+            with checked():
+                source.surface = surface_from_json(stored[0], source.language.description.get("references", {}))
+        elif source.surface:
+            with db:
+                db.execute("REPLACE INTO surfaces VALUES (?, ?, ?)", (*key, surface_json(source.surface)))
+    return source
 
 
 def followed(source: Source, used: Collection[Reference], paths: Collection[RepoPath], read: Read) -> Links:
@@ -96,7 +110,7 @@ def to_home(
 ) -> Iterator[Link]:
     """Those of the references that certainly mean something that `home` declares."""
     names = {reference.name for reference in used}
-    for symbol in home.outline.symbols:
+    for symbol in home.surface.declarations if home.surface else ():
         if symbol.name in names or DEFAULT in names:
             meant: dict[object, bool] = {}
             for one in (reference for reference in used if reference.name in (symbol.name, DEFAULT)):

@@ -39,8 +39,9 @@ def with_unsaved(now: Moment, entries: list[Entry]) -> list[Entry]:
     """The entries, and the notes that unsaved text may take anywhere."""
     if not now.unsaved:
         return entries
-    more = [*now.catalogue.at_paths(now.unsaved), *now.catalogue.placed_widely()]
-    return list({entry.number: entry for entry in (*entries, *more)}.values())
+    from lore_ls.workspace.buffered import movable
+
+    return list({entry.number: entry for entry in (*entries, *movable(now))}.values())
 
 
 def with_places(now: Moment, entries: Iterable[Entry]) -> list[tuple[Entry, Placed]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lore_ls.anchor.freshness import fingerprint, noted_lines
 from lore_ls.anchor.model import Files, Origin, Placed
-from lore_ls.anchor.resolve import Resolver, is_untouched
+from lore_ls.anchor.resolve import Resolver, is_untouched, sought
 from lore_ls.index.catalogue import BATCH, Code, Entry, Outcome
 from lore_ls.notes.model import BINDING_TYPES
 from lore_ls.text.paths import RepoPath
@@ -70,7 +70,8 @@ def _outcome(now: Moment, entry: Entry) -> Outcome:
     placed, origin, is_final = _find(now, now.disk, entry)
     trail = trails.trail_of(now, entry, placed, origin) if placed.looked_elsewhere else None
     code = code_at(now.disk, placed) if entry.note.type in BINDING_TYPES else None
-    return Outcome(entry, placed, None if is_final else now.listing.history, trail, code)
+    missed = "" if placed.placement == "line" else sought(entry.note.snippet, entry.note.symbol)
+    return Outcome(entry, placed, None if is_final else now.listing.history, trail, missed, code)
 
 
 def _store(now: Moment, batch: list[Outcome], turn: int) -> int:

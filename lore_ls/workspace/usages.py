@@ -1,13 +1,14 @@
 """Notes where their symbol is used, in files other than their own or far from the declaration."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 
 from lore_ls.syntax.references import Reference, references
 from lore_ls.syntax.scopes import DEFAULT
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath
-from lore_ls.workspace.links import Link, followed, links_of, to_home
+from lore_ls.workspace.links import Link, followed, links_of, to_home, with_surface
 from lore_ls.workspace.moment import Moment, operation
 from lore_ls.workspace.placing import placed_at, record, settle
 from lore_ls.workspace.records import Record, Usage, is_binding
@@ -24,7 +25,7 @@ def usages(now: Moment, path: str | Path, only_binding: bool = False) -> list[Us
     if not now.catalogue.has_notes():
         return []
     if now.unsaved and (source := now.files.source(target)):
-        links, open_names = followed(source, _likely(now, source), now.files.paths(), now.files.source)
+        links, open_names = followed(source, _likely(now, source), now.files.paths(), partial(_read, now))
     else:
         links, open_names = links_of(now, target)
     others = now.catalogue.declaring(open_names, only_binding) | now.unsaved if open_names else set()
@@ -49,6 +50,10 @@ def usages(now: Moment, path: str | Path, only_binding: bool = False) -> list[Us
     return sorted(found, key=lambda usage: (usage.line, usage.column))
 
 
+def _read(now: Moment, path: RepoPath) -> Source | None:
+    return with_surface(now, now.files.source(path))
+
+
 def _likely(now: Moment, source: Source) -> list[Reference]:
     """The references with the name of a noted symbol, or of one in unsaved text, where a note may have gone."""
     used = references(source)
@@ -66,5 +71,5 @@ def _held_against(now: Moment, path: RepoPath, homes: Collection[RepoPath]) -> I
     kin = [home for home in sorted(homes) if home == path or relatives(path, [home])]
     if kin and (source := now.files.source(path)):
         used = references(source)
-        for home in filter(None, map(now.files.source, kin)):
-            yield from to_home(source, used, home, now.files.paths(), now.files.source)
+        for home in filter(None, map(partial(_read, now), kin)):
+            yield from to_home(source, used, home, now.files.paths(), partial(_read, now))

@@ -7,6 +7,7 @@ import pytest
 
 from lore_ls.syntax.references import references, refers_to
 from lore_ls.syntax.source import Source
+from lore_ls.syntax.surface import surface_from_json, surface_json
 
 
 def check(target, scenario, *, reading=True):
@@ -28,6 +29,8 @@ def check(target, scenario, *, reading=True):
         if refers_to(reference, source, symbol, home, sources, sources.get if reading else None)
     }
     assert found == marked
+    for surface in filter(None, (source.surface for source in sources.values())):
+        assert surface_from_json(surface_json(surface), surface.settings) == surface
 
 
 def test_a_reference_has_the_declared_name_and_columns_in_code_points():

@@ -36,3 +36,15 @@ def test_titles_match_by_every_word_in_any_case(repo):
     with closing(Workspace.open(repo.root)) as workspace:
         assert {one.title for one in overview.titled(workspace, "straße ONE", 9)} == {"STRASSE one", "One Straße"}
         assert len(overview.titled(workspace, "", 2)) == 2
+
+
+def test_a_lost_note_shows_in_the_unsaved_text_that_its_code_is_pasted_into(repo):
+    lay_out(repo)
+    repo.commit()
+    note, text = add_note(repo), repo.read("shop/pay.py")
+    (repo.root / "shop/pay.py").unlink()
+    with closing(Workspace.open(repo.root)) as workspace:
+        workspace.set_buffer(repo.root / "shop/stock.py", "LEVELS = {}\n")
+        assert reading.read(workspace, "shop/stock.py") == []
+        workspace.set_buffer(repo.root / "shop/stock.py", text)
+        assert [(one.id, one.line) for one in reading.read(workspace, "shop/stock.py")] == [(note.id, note.line)]

@@ -17,6 +17,9 @@ def cold(repositories):
     """The smaller ones are indexed again and again while the largest is, so that all meet the same load."""
     *smaller, largest = sorted(repositories)
     runs = {size: [] for size in repositories}
+    for repository in repositories.values():
+        # Otherwise only those that are indexed more than once would find their files in the system's cache.
+        git(repository.root, "grep", "-c", "")
     with ThreadPoolExecutor(1) as pool:
         slowest = pool.submit(_cold, repositories[largest])
         while smaller and not (slowest.done() and all(runs[size] for size in smaller)):

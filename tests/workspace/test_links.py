@@ -1,0 +1,44 @@
+"""Notes on what a file uses, as the cache keeps the way to them."""
+
+from contextlib import closing
+
+from lore_ls.syntax import source
+from lore_ls.workspace import indexing
+from lore_ls.workspace.usages import usages
+from lore_ls.workspace.workspace import Workspace
+from tests.workspace.project import add_note, lay_out
+
+
+def used(repo):
+    with closing(Workspace.open(repo.root)) as workspace:
+        return [(usage.line, usage.records[0].path) for usage in usages(workspace, "shop/pay.py")]
+
+
+def lay_out_with_a_reexport(repo):
+    lay_out(repo)
+    repo.write("shop/__init__.py", "from shop.gateway import send\n")
+    repo.replace("shop/pay.py", "from shop.gateway import", "from shop import")
+    add_note(repo)
+    add_note(repo, "shop/gateway.py", "def send")
+    with closing(Workspace.open(repo.root)) as workspace:
+        indexing.update(workspace)
+
+
+def test_after_an_edit_the_files_that_it_imports_are_not_parsed_again(repo, monkeypatch):
+    lay_out_with_a_reexport(repo)
+    before = used(repo)
+    repo.write("shop/pay.py", "import os\n" + repo.read("shop/pay.py"))
+    parsed, parse = [], source.parse
+    monkeypatch.setattr(
+        source, "parse", lambda grammar, data, *more: parsed.append(data) or parse(grammar, data, *more)
+    )
+    assert len(before) == 2
+    assert used(repo) == [(line + 1, "shop/gateway.py") for line, _ in before]
+    assert parsed and all(b"class Payments" in data for data in parsed)
+
+
+def test_a_file_on_the_way_that_passes_on_another_name_is_seen(repo):
+    lay_out_with_a_reexport(repo)
+    assert used(repo)
+    repo.write("shop/__init__.py", "from shop.stock import reserve as send\n")
+    assert used(repo) == []
