@@ -5,11 +5,9 @@ import os
 import re
 import time
 from collections.abc import Sequence
-from http.client import HTTPException
-from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import ProxyHandler, Request, build_opener
 
+import httpx2
 import numpy as np
 
 from lore_ls.errors import LoreError
@@ -39,7 +37,8 @@ def connect(name: str, base_url: str) -> Model:
     if not (key.isascii() and key.isprintable()):
         raise LoreError(f"the key for {url} has characters that no key has; set {_KEY} again")
 
-    resting_until = 0.0
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    is_local, resting_until = bool(_LOOPBACK.fullmatch(address.hostname)), 0.0
 
     def encode(texts: Sequence[str]) -> Vectors:
         nonlocal resting_until
@@ -47,27 +46,25 @@ def connect(name: str, base_url: str) -> Model:
             raise LoreError(f"{url} did not answer in time; check that it runs")
         batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
         try:
-            rows = [row for batch in batches for row in _ask(url, key, name, list(batch))]
-            return np.array(rows, np.float32)
-        except HTTPError as error:
-            advice = f"set {_KEY}" if error.code in (401, 403) else f"check that it serves {name}"
-            raise LoreError(f"{url} answered {error.code} {error.reason}; {advice}") from error
-        except (OSError, HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            if isinstance(cause, TimeoutError):
+            # A proxy would carry off this machine what was meant to stay on it.
+            with httpx2.Client(timeout=_TIMEOUT_SECONDS, headers=headers, trust_env=not is_local) as client:
+                return np.array([row for batch in batches for row in _ask(client, url, name, batch)], np.float32)
+        except httpx2.HTTPStatusError as error:
+            status, reason = error.response.status_code, error.response.reason_phrase
+            advice = f"set {_KEY}" if status in (401, 403) else f"check that it serves {name}"
+            raise LoreError(f"{url} answered {status} {reason}; {advice}") from error
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ImportError) as error:
+            if isinstance(error, httpx2.TimeoutException):
                 resting_until = time.monotonic() + _REST_SECONDS
-            raise LoreError(f"cannot reach {url} ({cause}); check that it runs") from error
+            raise LoreError(f"cannot reach {url} ({error}); check that it runs") from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise LoreError(f"{url} did not answer with embeddings; check that it is OpenAI-compatible") from error
 
     return Model(name, url, encode)
 
 
-def _ask(url: str, key: str, name: str, texts: list[str]) -> list[list[float]]:
-    request = Request(url, json.dumps({"model": name, "input": texts}).encode(), {"Content-Type": "application/json"})
-    if key:
-        request.add_unredirected_header("Authorization", f"Bearer {key}")
-    # A proxy would carry off this machine what was meant to stay on it.
-    proxies = ProxyHandler({} if _LOOPBACK.fullmatch(urlsplit(url).hostname or "") else None)
-    with build_opener(proxies).open(request, timeout=_TIMEOUT_SECONDS) as reply:
-        return [row["embedding"] for row in sorted(json.load(reply)["data"], key=lambda row: row.get("index", 0))]
+def _ask(client: httpx2.Client, url: str, name: str, texts: Sequence[str]) -> list[list[float]]:
+    # Not through `json=`, which cannot spell a lone surrogate.
+    body = json.dumps({"model": name, "input": list(texts)})
+    reply = client.post(url, content=body, headers={"Content-Type": "application/json"}).raise_for_status()
+    return [row["embedding"] for row in sorted(reply.json()["data"], key=lambda row: row.get("index", 0))]
