@@ -36,6 +36,8 @@ from lore_ls.workspace.writing import Actor
 
 # More hits than this never fit in a reply.
 _MAX_HITS = 100
+# Scrubbing can be wrong, so the agent hears of it and can reword the note.
+_SCRUBBED = "Text that looked like a secret, or was marked <private>, was left out of the note."
 
 
 @dataclass(frozen=True)
@@ -104,10 +106,11 @@ def write(
     scope: str = "personal",
 ) -> str:
     workspace, file = call.checkouts.at(path)
-    target = Target(file, line, symbol, snippet)
-    record = writing.write(workspace, target, scrub(title), scrub(body), type, scope, call.by)
+    target, clean = Target(file, line, symbol, snippet), (scrub(title), scrub(body))
+    record = writing.write(workspace, target, *clean, type, scope, call.by)
     wrote = f'Wrote {record.scope} note "{fence.inline(record.title)}" to {fence.inline(record.file, 400)}.'
-    return call.checkouts.signed(workspace, fence.lines([wrote, fence.label(record), _scrubbed(title, body)]))
+    scrubbed = _SCRUBBED if clean != (title, body) else ""
+    return call.checkouts.signed(workspace, fence.lines([wrote, fence.label(record), scrubbed]))
 
 
 def get(call: Call, id: str) -> str:
@@ -142,8 +145,8 @@ def update(
     feedback: str | None = None,
     correction: str | None = None,
 ) -> str:
-    scrubbed = _scrubbed(title, body)
-    title, body = title and scrub(title), body and scrub(body)
+    given, title, body = (title, body), title and scrub(title), body and scrub(body)
+    scrubbed = _SCRUBBED if given != (title, body) else ""
     edits = {"title": title, "body": body, "type": type, "status": status}
     edits = {key: value for key, value in edits.items() if value is not None}
     is_moved = bool(path or symbol or line or snippet)
@@ -217,12 +220,6 @@ def save_session(
     files = f", on {counted(len(edited), 'file')}" if edited else ""
     saved = f'{"Updated" if id else "Saved"} session {fence.inline(session.short_id)} "{fence.inline(session.title)}"'
     return f"{saved} in the project {fence.inline(session.project or '', 60)}{files}."
-
-
-def _scrubbed(*texts: str | None) -> str:
-    """Scrubbing can be wrong, so the agent hears of it and can reword the note."""
-    is_changed = any(text and scrub(text) != text for text in texts)
-    return "Text that looked like a secret, or was marked <private>, was left out of the note." if is_changed else ""
 
 
 def _feedback(call: Call, id: str, verdict: str, correction: str | None) -> str:
