@@ -9,7 +9,7 @@ import os
 import struct
 import sys
 import weakref
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 _MODIFY, _ATTRIB, _CLOSE_WRITE = 0x2, 0x4, 0x8
@@ -80,16 +80,28 @@ class Inotify:
 
     def events(self) -> set[Event] | None:
         """Those about files since the last call. None if folders have changed too, or events were dropped."""
+        found = list(self._parsed())
+        if any(mask & _UPHEAVAL for _, _, mask in found):
+            return None
+        return {Event(one, name, bool(mask & _RENAMING)) for folders, name, mask in found if name for one in folders}
+
+    def paths(self) -> set[str] | None:
+        """Of the files and folders that have changed since the last call. None if events were dropped."""
+        found = list(self._parsed())
+        if any(mask & _OVERFLOW for _, _, mask in found):
+            return None
+        return {os.path.join(one, name) if name else one for folders, name, _ in found for one in folders}
+
+    def fileno(self) -> int:
+        """To wait on."""
+        return self._queue
+
+    def _parsed(self) -> Iterator[tuple[list[str], str, int]]:
         data, start = self._drain(), 0
-        events: set[Event] = set()
         while start < len(data):
             watch, mask, _, length = _HEADER.unpack_from(data, start)
-            if mask & _UPHEAVAL:
-                return None
             start += _HEADER.size + length
-            if name := os.fsdecode(data[start - length : start].rstrip(b"\0")):
-                events.update(Event(folder, name, bool(mask & _RENAMING)) for folder in self._folders.get(watch, ()))
-        return events
+            yield self._folders.get(watch, []), os.fsdecode(data[start - length : start].rstrip(b"\0")), mask
 
     def _drain(self) -> bytes:
         chunks = []

@@ -3,11 +3,12 @@
 import logging
 import os
 import re
+import selectors
 import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 _log = logging.getLogger(__name__)
@@ -23,6 +24,9 @@ _POLL_SECONDS = 0.4
 _POLL_LOAD = 0.1
 # The temporary files of editors, of interpreters and of our own writes.
 _NOISE = re.compile(r"\.#.*|#.*#|.*(~|\.sw[a-px]|\.tmp|\.py[co]|\.log)|4913|__pycache__|\.DS_Store")
+
+_Batches = Iterator[set[str] | None]
+"""None stands for changes that went unrecorded."""
 
 
 class Watcher:
@@ -51,29 +55,55 @@ class Watcher:
         self._stop.set()
 
     def _run(self, folders: Collection[Path], tree: Path | None, stop: threading.Event) -> None:
-        try:
-            self._relay(_notified(folders, tree, stop), folders, stop)
-        except Exception as error:
-            _log.info("cannot watch for changes (%s); polling instead", error)
-            self._relay(_polled(folders, stop), folders, stop)
+        ways = [] if _WATCHES_TREES else [_heard(folders, stop)]
+        for batches in (*ways, _notified(folders, tree, stop)):
+            try:
+                return self._relay(batches, folders, stop)
+            except Exception as error:
+                _log.info("cannot watch for changes in this way (%r); trying another", error)
+        return self._relay(_polled(folders, stop), folders, stop)
 
-    def _relay(self, batches: Iterator[set[str]], folders: Collection[Path], stop: threading.Event) -> None:
+    def _relay(self, batches: _Batches, folders: Collection[Path], stop: threading.Event) -> None:
         for number, batch in enumerate(batches):
-            paths = {path for path in map(Path, batch) if not _NOISE.fullmatch(path.name)}
+            paths = {path for path in map(Path, batch or ()) if not _NOISE.fullmatch(path.name)}
             changed = {path for path in paths if path.parent in folders or path in folders}
             if stop.is_set():
                 return
-            if not changed.isdisjoint(folders):
+            if batch is None or not changed.isdisjoint(folders):
                 # A folder that was deleted and made again has lost its watch, so the next `watch` starts anew.
                 self._folders = frozenset()
             if changed:
                 self._report(changed)
-            if number == 0:
+            if batch is None or number == 0:
                 # Something may have changed before the watch began.
                 self._report(set())
 
 
-def _notified(folders: Collection[Path], tree: Path | None, stop: threading.Event) -> Iterator[set[str]]:
+def _heard(folders: Collection[Path], stop: threading.Event) -> _Batches:
+    """Unlike watchfiles, which wakes at every step, this sleeps until something happens."""
+    from lore_ls.index.inotify import Inotify
+
+    with closing(Inotify()) as inotify, selectors.DefaultSelector() as selector:
+        inotify.watch(list(map(str, folders)))
+        stopped, stopping = os.pipe()
+        threading.Thread(target=_close_when, args=(stop, stopping), daemon=True).start()
+        with open(stopped, "rb") as pipe:
+            for source in (inotify, pipe):
+                selector.register(source, selectors.EVENT_READ)
+            yield set()
+            while selector.select() and not stop.is_set():
+                deadline, parts = time.monotonic() + _LONGEST_WAIT_MS / 1000, [inotify.paths()]
+                while parts[-1] != set() and time.monotonic() < deadline and not stop.wait(_STEP_MS / 1000):
+                    parts.append(inotify.paths())
+                yield None if None in parts else {path for part in parts for path in part or ()}
+
+
+def _close_when(event: threading.Event, descriptor: int) -> None:
+    event.wait()
+    os.close(descriptor)
+
+
+def _notified(folders: Collection[Path], tree: Path | None, stop: threading.Event) -> _Batches:
     import watchfiles  # slow to import, and the first hover does not need it
 
     for changes in watchfiles.watch(
@@ -92,7 +122,7 @@ def _notified(folders: Collection[Path], tree: Path | None, stop: threading.Even
         yield {path for change, path in changes if change != watchfiles.Change.modified or not os.path.isdir(path)}
 
 
-def _polled(folders: Collection[Path], stop: threading.Event) -> Iterator[set[str]]:
+def _polled(folders: Collection[Path], stop: threading.Event) -> _Batches:
     before, pause = _entries(folders), _POLL_SECONDS
     yield set()
     while not stop.wait(pause):

@@ -4,12 +4,14 @@ import asyncio
 import os
 import queue
 import shutil
+import threading
 from urllib.parse import quote
 
 import pytest
 import watchfiles
 from lsprotocol import types
 
+from lore_ls.index import inotify
 from lore_ls.lsp import watching
 from tests.lsp.editor import PAY, editor_with, note, until
 from tests.scratch import Repo
@@ -165,16 +167,18 @@ async def holds(answer, text):
     return text in await answer
 
 
-@pytest.mark.parametrize("way", ["polling", "tree"])
-async def test_the_other_ways_of_watching(repo, monkeypatch, way):
+@pytest.mark.parametrize("way", ["usual", "folders", "polling", "tree"])
+async def test_each_way_of_watching_reports_and_ends(repo, monkeypatch, way):
     def refuse(*_, **__):
         raise OSError("OS file watch limit reached")
 
+    if way != "usual":
+        monkeypatch.setattr(inotify.Inotify, "watch", refuse)
     if way == "polling":
         monkeypatch.setattr(watchfiles, "watch", refuse)
     monkeypatch.setattr(watching, "_WATCHES_TREES", way == "tree")
     file, ignored, reports = repo.write("src/a.py", "1"), repo.write("build/a.py", "1"), queue.Queue()
-    watcher = watching.Watcher(reports.put)
+    watcher, others = watching.Watcher(reports.put), set(threading.enumerate())
     watcher.watch([repo.root, file.parent], repo.root)
     try:
         while await asyncio.to_thread(reports.get, timeout=20):
@@ -182,5 +186,9 @@ async def test_the_other_ways_of_watching(repo, monkeypatch, way):
         for changed in (ignored, file.with_name(".a.py.swp"), file):
             changed.write_text("22")
         assert await asyncio.to_thread(reports.get, timeout=20) == {file}
+        threads = [one for one in set(threading.enumerate()) - others if one.daemon]
     finally:
         watcher.close()
+    for thread in threads:
+        thread.join(20)
+    assert threads and not any(thread.is_alive() for thread in threads)

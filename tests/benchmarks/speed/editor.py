@@ -147,7 +147,7 @@ def memory(repositories):
             before = server.cpu_seconds()
             time.sleep(_IDLE_SECONDS)
             share = (server.cpu_seconds() - before) / _IDLE_SECONDS
-            report.under("  share of a core when idle", share, 0.001, "{:.2%}".format)
+            report.under("  share of a core when idle", share, 0.0001, "{:.3%}".format)
     report.scaling("language server memory", used, 11, report.megabytes)
 
 
