@@ -8,11 +8,15 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lore_ls.syntax.scopes import Names, Route
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import Declaration, Surface
 from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, is_within, lineage, parent, relative_to
+
+# The names that a file imports lead through the same few paths.
+_KEPT_PATHS = 2000
 
 
 @dataclass(frozen=True)
@@ -208,6 +212,7 @@ def _index_files(surface: Surface) -> list[str]:
     return [ending[1:] for ending in surface.settings["module_endings"] if ending.startswith("/")]
 
 
+@lru_cache(_KEPT_PATHS)
 def _join(*parts: str) -> RepoPath:
     return RepoPath(posixpath.normpath(posixpath.join(*parts)))
 

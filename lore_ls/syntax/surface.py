@@ -41,7 +41,10 @@ class Surface:
     exports: Mapping[str, Route | None]
 
     def exactly(self, qualified: str) -> Sequence[Declaration]:
-        return self._by_qualified.get(qualified, ())
+        return [one for one in self._by_ending.get(qualified.rpartition(".")[2], ()) if one.qualified == qualified]
+
+    def named(self, name: str) -> Sequence[Declaration]:
+        return [one for one in self._by_ending.get(name.rpartition(".")[2], ()) if one.name == name]
 
     def exported(self, names: Names) -> Route | None:
         """What another file gets when it asks this one for `names`."""
@@ -55,10 +58,10 @@ class Surface:
         return reached(self.top[names[0]], names[1:], self.inner) if names[0] in self.top else Route("free", names)
 
     @cached_property
-    def _by_qualified(self) -> dict[str, list[Declaration]]:
+    def _by_ending(self) -> dict[str, list[Declaration]]:
         table = defaultdict(list)
         for declaration in self.declarations:
-            table[declaration.qualified].append(declaration)
+            table[declaration.qualified.rpartition(".")[2]].append(declaration)
         return table
 
 

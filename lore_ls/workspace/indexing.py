@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -22,6 +23,8 @@ _PEEKED_BYTES = 400
 _PATH = re.compile(rb"""^path: *['"]?(.*?)['"]?\r?$""", re.MULTILINE)
 # With a time limit, notes are stored this many at a time.
 _FEW_READ, _FEW_PLACED = 50, 10
+# A commit writes pages from all over the indexes, so a larger cache is filled in larger batches.
+_MOST_COMMITS = 40
 # So many files stay parsed from placing their notes to following their imports.
 _FILES_TOGETHER = 40
 
@@ -90,20 +93,32 @@ def _catch_up(now: Moment, first: Sequence[Path], seconds: float | None, report:
 def _steps(now: Moment, is_timed: bool, with_links: bool) -> Iterator[Progress]:
     notes, ledger = now.workspace.note_folders, now.catalogue.ledger
     done, left = now.catalogue.count(), sum(map(len, notes.unread.values()))
-    for count in notes.read(now.catalogue, now.listing, _FEW_READ if is_timed else BATCH):
+    for count in notes.read(now.catalogue, now.listing, _FEW_READ if is_timed else max(BATCH, left // _MOST_COMMITS)):
         done, left = done + count, left - count
         yield Progress("reading", done, done + left)
     if ledger.has_work(now.listing.history):
         from lore_ls.workspace.resolving import find_pending, resolve_pending
 
         find_pending(now)
-        total, left, homes = now.catalogue.count(), ledger.count_pending(), ledger.pending_homes()
-        for some in (homes[start : start + _FILES_TOGETHER] for start in range(0, len(homes), _FILES_TOGETHER)):
+        total, left = now.catalogue.count(), ledger.count_pending()
+        for some in _in_groups(now, dict.fromkeys(ledger.pending_homes())):
             for count in resolve_pending(now, some, _FEW_PLACED if is_timed else BATCH):
                 left -= count
                 yield Progress("placing", total - left, total)
             for path in some if with_links else ():
                 _link(now, path)
+
+
+def _in_groups(now: Moment, homes: dict[RepoPath, None]) -> Iterator[list[RepoPath]]:
+    """A file that was parsed for another's sake comes next, so that it is parsed once."""
+    while homes:
+        order = dict.fromkeys(
+            [*filter(homes.__contains__, now.workspace.recent.parsed()), *islice(homes, _FILES_TOGETHER)]
+        )
+        group = list(islice(order, _FILES_TOGETHER))
+        for home in group:
+            del homes[home]
+        yield group
 
 
 def _naming(now: Moment, folder: NoteFolder, homes: set[RepoPath]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from lore_ls.index.database import checked
@@ -43,10 +44,14 @@ class _Questioned(Paths):
         self.endings: dict[str, list[RepoPath]] = {}
 
     def __contains__(self, path: object) -> bool:
-        return self.present.setdefault(path, super().__contains__(path))
+        if path not in self.present:
+            self.present[path] = super().__contains__(path)
+        return self.present[path]
 
     def ending_with(self, tail: str) -> list[RepoPath]:
-        return self.endings.setdefault(tail, super().ending_with(tail))
+        if tail not in self.endings:
+            self.endings[tail] = super().ending_with(tail)
+        return self.endings[tail]
 
 
 def links_of(now: Moment, path: RepoPath) -> Links:
@@ -109,14 +114,14 @@ def to_home(
     source: Source, used: Collection[Reference], home: Source, paths: Collection[RepoPath], read: Read
 ) -> Iterator[Link]:
     """Those of the references that certainly mean something that `home` declares."""
-    names = {reference.name for reference in used}
-    for symbol in home.surface.declarations if home.surface else ():
-        if symbol.name in names or DEFAULT in names:
-            meant: dict[object, bool] = {}
-            for one in (reference for reference in used if reference.name in (symbol.name, DEFAULT)):
-                if one.route not in meant:
-                    meant[one.route] = refers_to(one, source, symbol, home, paths, read)
-                if meant[one.route]:
-                    yield Link(
-                        one.line, one.column, one.end_column, home.path, symbol.qualified, symbol.start, symbol.line
-                    )
+    if home.surface is None:
+        return
+    names = dict.fromkeys(reference.name for reference in used)
+    declared = home.surface.declarations if DEFAULT in names else chain(*map(home.surface.named, names))
+    for symbol in declared:
+        meant: dict[object, bool] = {}
+        for one in (reference for reference in used if reference.name in (symbol.name, DEFAULT)):
+            if one.route not in meant:
+                meant[one.route] = refers_to(one, source, symbol, home, paths, read)
+            if meant[one.route]:
+                yield Link(one.line, one.column, one.end_column, home.path, symbol.qualified, symbol.start, symbol.line)
