@@ -9,6 +9,7 @@ from tests.benchmarks.speed.repositories import with_notes
 
 MEASURES = {
     "index": indexing.cold,
+    "server-index": indexing.cold_server,
     "read": tools.read,
     "search": tools.search,
     "hook": hook.measure,

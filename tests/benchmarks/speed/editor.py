@@ -31,7 +31,7 @@ def hover(repositories):
         trials = {}
         for size, repository in repositories.items():
             repository.index()
-            notes = _in_place(repository, _OPEN_FILES)
+            notes = repository.notes_in_place(_OPEN_FILES)
             for name, command in (("ours", _OURS), ("empty", _EMPTY)):
                 server = stack.enter_context(_with_open(command, repository, notes))
                 trials[f"{name} {size}"] = _hovers(server, random.Random(3).choices(notes, k=_HOVERS))
@@ -46,7 +46,7 @@ def start(repositories):
     """From starting the process to a hover that shows the note."""
     for size, repository in repositories.items():
         repository.index()
-        notes = list({note["path"]: note for note in _in_place(repository, _STARTS)}.values())
+        notes = list({note["path"]: note for note in repository.notes_in_place(_STARTS)}.values())
         times = report.medians(
             ours=(_first_hover(_OURS, repository.root, repository.home, note) for note in notes),
             empty=(_first_hover(_EMPTY, repository.root, repository.home, note) for note in notes),
@@ -101,7 +101,7 @@ def listing(repositories):
 
 def _listing(repository):
     repository.index()
-    [note, *_] = _in_place(repository, 1)
+    [note, *_] = repository.notes_in_place(1)
     with LanguageServer(_OURS, repository.root, repository.home, True, {"notifyNotesChanged": True}) as server:
         server.open(note["path"])
         server.hover(note["path"], 1)
@@ -125,6 +125,10 @@ def _listing(repository):
         }
         for name, timings in trials.items():
             report.row(f"{name}, {repository.label}", report.duration(statistics.median(timings)))
+        number = server.ask("workspace/executeCommand", {"command": "lore-ls.list", "arguments": [{}]})
+        report.row(f"while lore-ls.list runs, {repository.label}", "")
+        line = note["line"] + _LISTINGS
+        report.meanwhile(server.hovers_until(lambda one: "result" in one and one["id"] == number, note["path"], line))
 
 
 def memory(repositories):
@@ -132,7 +136,7 @@ def memory(repositories):
     used = {}
     for size, repository in repositories.items():
         repository.index()
-        notes = _in_place(repository, _OPEN_FILES)
+        notes = repository.notes_in_place(_OPEN_FILES)
         with _with_open(_OURS, repository, notes) as server:
             list(_hovers(server, notes))
             server.wait_until_idle()
@@ -149,12 +153,6 @@ def memory(repositories):
             share = (server.cpu_seconds() - before) / _IDLE_SECONDS
             report.under("  share of a core when idle", share, 0.0001, "{:.3%}".format)
     report.scaling("language server memory", used, 11, report.megabytes)
-
-
-def _in_place(repository, files):
-    """The notes on the lines of some files that are as they were when the notes were written."""
-    paths = [path for path in repository.noted_files(3 * files) if (repository.root / path).read_text()[0] != "\n"]
-    return [note for note in repository.notes if note["line"] and note["path"] in paths[:files]]
 
 
 def _with_open(command, repository, notes):

@@ -61,6 +61,8 @@ class Server:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self.process = subprocess.Popen(command, cwd=root, env=environment(home), **pipes)
         self._ids = itertools.count()
+        self.heard = []
+        """The messages that came while another was waited for."""
 
     def __enter__(self):
         return self
@@ -72,8 +74,13 @@ class Server:
     def notify(self, method, params):
         self._send({"method": method, "params": params})
 
-    def request(self, method, params):
+    def ask(self, method, params):
+        """Waits for no reply. Returns the id."""
         self._send({"id": (number := next(self._ids)), "method": method, "params": params})
+        return number
+
+    def request(self, method, params):
+        number = self.ask(method, params)
         reply = self.wait_for(lambda message: "method" not in message and message["id"] == number)
         return reply["result"] if "result" in reply else sys.exit(f"{method} failed: {reply['error']}")
 
@@ -84,6 +91,7 @@ class Server:
                 self._send({"id": message["id"], "result": None})
             if is_wanted(message):
                 return message
+            self.heard.append(message)
 
     def megabytes(self):
         return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[1]) / 1000
@@ -145,6 +153,17 @@ class LanguageServer(Server):
         position = {"position": {"line": line - 1, "character": 8}}
         seconds, result = timed(self.request, "textDocument/hover", self.document(path) | position)
         return Finished(seconds, result["contents"]["value"] if result else "")
+
+    def hovers_until(self, is_last, path, line):
+        """The times of five hovers a second, until such a message has come."""
+        seconds = []
+        while not any(map(is_last, self.heard)):
+            self.heard.clear()
+            time.sleep(0.2)
+            hover = self.hover(path, line)
+            seconds.append(hover.seconds if hover.output else sys.exit(f"no hover at {path}:{line}"))
+        self.heard.clear()
+        return seconds
 
     def replace(self, path, version, start, end, text):
         first, last = ({"line": line, "character": character} for line, character in (start, end))

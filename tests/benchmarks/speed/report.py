@@ -53,6 +53,10 @@ def scaling(what, by_size, target, unit=duration):
         within(f"{what}, {HUGE:,} notes", by_size[HUGE], f"at {LARGE:,}", by_size[LARGE], target, unit)
 
 
+def meanwhile(hovers):
+    row("  a hover meanwhile", duration(statistics.median(hovers)), f"slowest {duration(max(hovers))}")
+
+
 def row(what, ours, theirs="", ratio="", verdict=""):
     print(f"{what:<62} {ours:>9}  {theirs:<26} {ratio:<14} {verdict}".rstrip(), flush=True)
 

@@ -78,6 +78,11 @@ class Repository:
         random.Random(1).shuffle(paths)
         return [path for path in paths if (self.root / path).exists()][:count]
 
+    def notes_in_place(self, files):
+        """The notes on the lines of some files that are as they were when the notes were written."""
+        paths = [path for path in self.noted_files(3 * files) if (self.root / path).read_text()[0] != "\n"]
+        return [note for note in self.notes if note["line"] and note["path"] in paths[:files]]
+
 
 def with_notes(count):
     def fill(root, chance):
