@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from lore_ls.errors import LoreError
+from lore_ls.frozen import frozen
 
 Value = TypeVar("Value")
 Source = Literal["default", "user", "repository", "variable"]
@@ -25,7 +26,8 @@ _USUAL_FOLDERS = {
 _WORDS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
-class Kind(NamedTuple, Generic[Value]):
+@frozen
+class Kind(Generic[Value]):
     expects: str
     read: Callable[[Any], Value | None]
     """From a TOML value or a variable's text. None if it does not fit."""
@@ -33,7 +35,8 @@ class Kind(NamedTuple, Generic[Value]):
     """Whether no value of it can name a command, an endpoint or a folder."""
 
 
-class Setting(NamedTuple, Generic[Value]):
+@frozen
+class Setting(Generic[Value]):
     name: str
     """Its key in the files, with dots between tables."""
     kind: Kind[Value]

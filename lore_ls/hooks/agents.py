@@ -1,13 +1,16 @@
 """The coding agents that have hooks: what to register with each, what it sends, and how to answer it."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from lore_ls.frozen import frozen
 
 Occasion = Literal["start", "prompt", "before-tool", "after-tool", "compaction", "stop", "end"]
 Action = Literal["read", "edit", "shell"]
 
 
-class Event(NamedTuple):
+@frozen
+class Event:
     name: str
     occasion: Occasion
     matcher: str | None = None
@@ -20,7 +23,8 @@ class Event(NamedTuple):
         return {"start": 30, "end": 3}.get(self.occasion, 20)
 
 
-class Agent(NamedTuple):
+@frozen
+class Agent:
     name: str
     """As `--agent` takes it."""
     events: tuple[Event, ...]

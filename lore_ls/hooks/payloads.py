@@ -5,9 +5,10 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from lore_ls.errors import LoreError
+from lore_ls.frozen import frozen, replace
 from lore_ls.hooks import shell
 from lore_ls.hooks.agents import AGENTS, DEFAULT_AGENT, Action, Agent, Event
 
@@ -23,7 +24,8 @@ _ATTACHED = r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))'
 _MAX_ATTACHED = 30
 
 
-class Call(NamedTuple):
+@frozen
+class Call:
     agent: Agent
     event: Event
     listener: str
@@ -79,10 +81,10 @@ def understood(payload: Payload, agent: Agent) -> Call | None:
     if event.occasion == "prompt":
         prompt = _text(payload, "prompt")
         attached = [os.path.join(cwd, "".join(found)) for found in re.findall(_ATTACHED, prompt)[:_MAX_ATTACHED]]
-        return call._replace(prompt=prompt, files=list(filter(os.path.exists, attached)))
+        return replace(call, prompt=prompt, files=list(filter(os.path.exists, attached)))
     transcript = _text(payload, "transcript_path", "transcriptPath")
     transcript = transcript and os.path.join(cwd, os.path.expanduser(transcript))
-    return call._replace(source=_text(payload, "source"), session_id=session, transcript=transcript)
+    return replace(call, source=_text(payload, "source"), session_id=session, transcript=transcript)
 
 
 def _with_tool(call: Call, action: Action, arguments: Payload, cwd: str) -> Call:
@@ -96,7 +98,7 @@ def _with_tool(call: Call, action: Action, arguments: Payload, cwd: str) -> Call
         files = shell.patched_files(_text(arguments, *_PATCH_KEYS), cwd)
         files += [file for pattern in patterns for file in shell.matching_files(pattern, cwd)]
     pairs = ((_text(arguments, old), _text(arguments, new)) for old, new in _REPLACEMENT_KEYS)
-    return call._replace(action=action, files=list(dict.fromkeys(files)), replaced=next(filter(all, pairs), None))
+    return replace(call, action=action, files=list(dict.fromkeys(files)), replaced=next(filter(all, pairs), None))
 
 
 def _arguments(payload: Payload) -> Payload:

@@ -5,13 +5,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lore_ls.anchor.model import Placed
+from lore_ls.frozen import frozen
 from lore_ls.index.catalogue import Code, Entry
 from lore_ls.workspace.moment import Moment, operation
 from lore_ls.workspace.placing import settle, with_places
 from lore_ls.workspace.records import Detail
 
 
-class Work(NamedTuple):
+@frozen
+class Work:
     """The tool call that a look belongs to."""
 
     files: Sequence[Path] = ()
@@ -46,7 +48,8 @@ class Look(NamedTuple):
     """On the files that a tool was about to touch. Like `doubtful`, a `State` by the note's file."""
 
 
-class Change(NamedTuple):
+@frozen
+class Change:
     detail: Detail
     """Its diff is of this change alone."""
     is_in_files: bool
@@ -54,7 +57,8 @@ class Change(NamedTuple):
     """Whether the work's replacement made it; None if that cannot be told."""
 
 
-class Seen(NamedTuple):
+@frozen
+class Seen:
     look: Look
     """Plain data, to give to the next look."""
     changes: list[Change]
