@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from itertools import accumulate, compress
+from itertools import compress
 
 from lore_ls.search.query import Query
 from lore_ls.search.shelves import LAST_CHARACTER, Candidate, Shelf
@@ -27,6 +27,8 @@ _MAX_VARIANTS, _MAX_COMPLETIONS = 12, 200
 _MAX_WORDS_TO_VARY = 16
 # Once a query's rarer words are in this many records, one that has only its commoner words is not worth ranking.
 _ENOUGH_RECORDS = 300
+# Nor is it once they fill the shortlist, and the next word is in this many times as many.
+_FAR_COMMONER = 4
 
 
 def rarity(frequency: float, total: int) -> float:
@@ -72,8 +74,11 @@ class Keywords:
         variant for a rare word.
         """
         words = sorted(self._frequencies, key=self._frequencies.__getitem__)
-        totals = accumulate(self._frequencies[word] for word in words)
-        count = next((count for count, total in enumerate(totals, 1) if total >= _ENOUGH_RECORDS), len(words))
+        count = total = 0
+        for frequency in map(self._frequencies.__getitem__, words):
+            if total >= _ENOUGH_RECORDS or (total >= enough and frequency >= _FAR_COMMONER * total):
+                break
+            count, total = count + 1, total + frequency
         plain = self._plain(enough)
         rare, every = self._any_of(words[:count], plain), self._any_of(words, plain)
         return f"({rare}) AND ({every})" if rare and rare != every else every
@@ -113,8 +118,8 @@ class Keywords:
             start += len(terms)
         saturation = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * length)
         whole = sum(self.rarities[word] * n * (_SATURATION + 1) / (n + saturation) for word, n in counts.items())
-        text = f" {'  '.join(cells)} "
-        pairs = sum(worth for pair, worth in self._pairs.items() if pair in text) if len(counts) > 1 else 0
+        text = f" {'  '.join(cells)} " if len(counts) > 1 else ""
+        pairs = sum(worth for pair, worth in self._pairs.items() if pair in text) if text else 0
         return whole + self._best_passage(found) + _PAIR_SHARE * pairs
 
     def _best_passage(self, found: list[tuple[int, str, float]]) -> float:

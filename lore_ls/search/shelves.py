@@ -10,6 +10,7 @@ from lore_ls.search.periods import Period
 from lore_ls.search.tables import WEIGHTS
 
 _BM25 = f"bm25(words, {', '.join(map(str, WEIGHTS.values()))})"
+_MOST_TIED = 12
 LAST_CHARACTER = "\U0010ffff"
 
 
@@ -74,10 +75,11 @@ class Shelf:
         """By SQLite's own ranking, which is quick and good enough to choose what is worth ranking well."""
         if self.is_whole and match and period is None:
             query = f"SELECT rowid, {_BM25} AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT ?"
-            rows = self.db.execute(query, (match, limit + 1)).fetchall()
-            # Only the table can settle a tie for the last place.
-            if len(rows) <= limit or rows[-1][1] != rows[-2][1]:
-                return [number for number, _ in rows[:limit]]
+            rows = self.db.execute(query, (match, limit + _MOST_TIED)).fetchall()
+            last = rows[:limit][-1][1] if rows else 0
+            # A few that tie for the last place are all given. Only the table can choose among many.
+            if len(rows) < limit + _MOST_TIED or rows[-1][1] != last:
+                return [number for number, score in rows if score <= last]
         order = f"ORDER BY {f'{_BM25}, ' if match else ''}{self.time} DESC, {self.name} LIMIT ?"
         if period is None:
             return self._numbers(match, order, limit)
