@@ -10,6 +10,9 @@ from operator import attrgetter
 _MARKS = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
 # That of a folder with some 1,000 notes, whose statuses take longer than starting a process does.
 _LARGE_FOLDER_BYTES = 50_000
+# That of some 20,000 notes, which one process checks while a hook starts. Each must list the whole folder.
+_SHARE_BYTES = 1_500_000
+_MOST_PROCESSES = 8
 
 _ahead: dict[str, int] = {}
 """The pipe from each folder's `look_ahead`."""
@@ -25,7 +28,7 @@ def has_digest(folder: str, expected: int) -> bool:
     """Whether all that is in the folder has this digest now."""
     if (answer := _ahead.pop(folder, None)) is not None:
         with open(answer, "rb") as pipe:
-            if pipe.read() == b"%d" % expected:
+            if (parts := pipe.read().split()) and sum(map(int, parts)) == expected:
                 return True
     try:
         with opened(folder) as status_of:
@@ -35,20 +38,22 @@ def has_digest(folder: str, expected: int) -> bool:
 
 
 def look_ahead(folder: str) -> None:
-    """Has a second process sum up a large folder meanwhile. For a process with no threads that ends soon."""
-    if sys.platform != "linux" or os.stat(folder).st_size < _LARGE_FOLDER_BYTES:
+    """Has other processes sum up a large folder meanwhile. For a process with no threads that ends soon."""
+    if sys.platform != "linux" or (size := os.stat(folder).st_size) < _LARGE_FOLDER_BYTES:
         return
     answer, answering = os.pipe()
-    if os.fork() == 0:
-        try:
-            # An agent waits until the hook's output is closed.
-            os.closerange(0, 3)
-            os.chdir(folder)
-            os.write(answering, b"%d" % digest(map(os.lstat, os.listdir(b"."))))
-            # Ending a process takes a while.
-            os.close(answering)
-        finally:
-            os._exit(0)
+    shares = min(1 + size // _SHARE_BYTES, len(os.sched_getaffinity(0)), _MOST_PROCESSES)
+    for share in range(shares):
+        if os.fork() == 0:
+            try:
+                # An agent waits until the hook's output is closed.
+                os.closerange(0, 3)
+                os.chdir(folder)
+                os.write(answering, b"%d " % digest(map(os.lstat, os.listdir(b".")[share::shares])))
+                # Ending a process takes a while.
+                os.close(answering)
+            finally:
+                os._exit(0)
     os.close(answering)
     _ahead[folder] = answer
 

@@ -59,8 +59,8 @@ def test_while_nothing_changes_nothing_slow_is_imported(repo, rule, read):
 
 
 @pytest.mark.usefixtures("no_failures")
-def test_a_second_process_that_checks_a_large_folder_misses_no_edit(repo, rule, read):
-    large = "from lore_ls.index import statuses\nstatuses._LARGE_FOLDER_BYTES = 0"
+def test_other_processes_that_check_a_large_folder_miss_no_edit(repo, rule, read):
+    large = "from lore_ls.index import statuses\nstatuses._LARGE_FOLDER_BYTES, statuses._SHARE_BYTES = 0, 1"
     time.sleep(0.1)
     assert [bool(after(large, read).stdout) for _ in range(3)] == [True, False, False]
     repo.replace(rule.file, "# Keep the", "# Mind the")
