@@ -39,8 +39,12 @@ def revise(now: Moment) -> None:
     """Brings each trail up to date, or makes its note pending."""
     ledger = now.catalogue.ledger
     turn, changed_after = ledger.turn(), cache(lambda turn: set(ledger.changed_after(turn)))
-    revised = [(number, at, _revised(now, _trail(text), changed_after(at))) for number, at, text in ledger.old_trails()]
-    ledger.revise_trails(turn, [(number, at, trail and json.dumps(trail)) for number, at, trail in revised])
+
+    def revised(text: str, at: int) -> str | None:
+        after = _revised(now, before := _trail(text), changed_after(at))
+        return text if after == before else after and json.dumps(after)
+
+    ledger.revise_trails(turn, [(number, at, revised(text, at)) for number, at, text in ledger.old_trails()])
 
 
 def _revised(now: Moment, trail: Trail, changed: Collection[RepoPath]) -> Trail | None:
