@@ -45,7 +45,7 @@ def pieces(text: str) -> str:
 
 def squashed(text: str) -> str:
     """The text without what formatters add and remove."""
-    # As bytes, it takes a twentieth of the time.
+    # Bytes are translated far more quickly than text.
     return text.encode(errors="surrogatepass").translate(None, _LAYOUT).decode(errors="surrogatepass")
 
 

@@ -42,6 +42,16 @@ def sweep(catalogue: Catalogue, folder: NoteFolder) -> list[str]:
     return gone + sorted(changed, key=lambda name: -statuses[name].st_mtime_ns)
 
 
+def first_names(catalogue: Catalogue, folder: NoteFolder) -> list[str]:
+    """While the folder has no rows, all that it holds is new, and no status is needed to tell. Otherwise none."""
+    if catalogue.connection.execute("SELECT 1 FROM notes WHERE folder = ?", [str(folder.folder)]).fetchone():
+        return []
+    try:
+        return [name for name in os.listdir(folder.folder) if is_note_name(name) and _is_text(name)]
+    except OSError:
+        return []
+
+
 def read_files(catalogue: Catalogue, folder: NoteFolder, names: Iterable[str]) -> None:
     """Brings the rows of these names up to date, whether or not they are files."""
     db, where = catalogue.connection, str(folder.folder)

@@ -140,6 +140,10 @@ class Ledger:
             home for (home,) in self._db.execute(f"SELECT DISTINCT home FROM pending {where} ORDER BY home", values)
         ]
 
+    def pending_homes_after(self, path: str, limit: int) -> list[RepoPath]:
+        query = "SELECT DISTINCT home FROM pending WHERE home > ? ORDER BY home LIMIT ?"
+        return [home for (home,) in self._db.execute(query, (path, limit))]
+
 
 def _json(paths: Collection[RepoPath]) -> str:
     return json.dumps(list(paths))

@@ -62,9 +62,9 @@ def look_ahead(folder: str) -> None:
 def opened(folder: str) -> Iterator[Callable[[str], os.stat_result]]:
     """An `lstat` for paths that start at the folder, which spares the kernel the way there."""
     try:
-        descriptor = os.open(folder, os.O_RDONLY)
+        descriptor = os.open(folder, os.O_RDONLY | getattr(os, "O_DIRECTORY", 0))
     except OSError:
-        # Windows opens no folder.
+        # It may be none, and Windows opens no folder.
         yield lambda path: os.lstat(os.path.join(folder, path))
         return
     try:

@@ -53,9 +53,8 @@ class RecentSources:
         self._characters += len(source.text)
         return source
 
-    def parsed(self) -> list[RepoPath]:
-        """The files that have a tree, those that will be dropped first coming first."""
-        return [path for (path, _), source in self._sources.items() if "tree" in vars(source)]
+    def parsed(self) -> set[RepoPath]:
+        return {path for (path, _), source in self._sources.items() if "tree" in vars(source)}
 
 
 class DiskFiles:

@@ -116,7 +116,8 @@ class NoteFolders:
         # Imported here, so that a hook does not pay for it while nothing changes.
         from lore_ls.index import intake
 
-        if names := intake.sweep(catalogue, folder):
+        first = [] if folder.folder in self._stamps else intake.first_names(catalogue, folder)
+        if names := first or intake.sweep(catalogue, folder):
             self._unsealed.add(folder)
         return names
 

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -86,7 +85,7 @@ def _catch_up(now: Moment, first: Sequence[Path], seconds: float | None, report:
         report(progress)
         if deadline and time.monotonic() > deadline:
             return progress
-    count = now.catalogue.count()
+    count, now.workspace.carried = now.catalogue.count(), None
     return Progress("done", count, count)
 
 
@@ -100,8 +99,9 @@ def _steps(now: Moment, is_timed: bool, with_links: bool) -> Iterator[Progress]:
         from lore_ls.workspace.resolving import find_pending, resolve_pending
 
         find_pending(now)
+        now.carry_history()
         total, left = now.catalogue.count(), ledger.count_pending()
-        for some in _in_groups(now, dict.fromkeys(ledger.pending_homes())):
+        for some in _in_groups(now):
             for count in resolve_pending(now, some, _FEW_PLACED if is_timed else BATCH):
                 left -= count
                 yield Progress("placing", total - left, total)
@@ -109,15 +109,17 @@ def _steps(now: Moment, is_timed: bool, with_links: bool) -> Iterator[Progress]:
                 _link(now, path)
 
 
-def _in_groups(now: Moment, homes: dict[RepoPath, None]) -> Iterator[list[RepoPath]]:
-    """A file that was parsed for another's sake comes next, so that it is parsed once."""
-    while homes:
-        order = dict.fromkeys(
-            [*filter(homes.__contains__, now.workspace.recent.parsed()), *islice(homes, _FILES_TOGETHER)]
-        )
-        group = list(islice(order, _FILES_TOGETHER))
-        for home in group:
-            del homes[home]
+def _in_groups(now: Moment) -> Iterator[list[RepoPath]]:
+    """The homes of the pending notes. A file that was parsed for another's sake comes next, so it is parsed once."""
+    ledger, last = now.catalogue.ledger, ""
+    given: set[RepoPath] = set()
+    while True:
+        group = ledger.pending_homes(now.workspace.recent.parsed() - given)[:_FILES_TOGETHER]
+        if not group and (group := ledger.pending_homes_after(last, _FILES_TOGETHER)):
+            last = group[-1]
+        if not group:
+            return
+        given.update(group)
         yield group
 
 

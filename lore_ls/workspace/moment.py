@@ -83,6 +83,14 @@ class Moment:
 
         return History(self.workspace.roots, self.git, self.workspace.recent, self.disk, self.unsaved)
 
+    def carry_history(self) -> None:
+        """Takes over what git told the last moment that called this, if no file has changed since. Needs `settle`."""
+        ledger, carried = self.catalogue.ledger, self.workspace.carried
+        state = (self.listing, ledger.follows_all(), ledger.turn(), self.unsaved)
+        if carried and carried[0] == state:
+            self.history = self._closing.enter_context(closing(carried[1]))
+        self.workspace.carried = state, self.history
+
 
 def operation(function: Callable[Concatenate[Moment, P], T]) -> Callable[Concatenate[Workspace, P], T]:
     """Makes a function of a moment into one of a workspace. It is run again if the cache turns out to be broken."""

@@ -26,7 +26,7 @@ def anchor_of(note: Note, base: RepoPath) -> Anchor:
 
 
 class History:
-    """Remembers what git answered, so one instance serves one moment."""
+    """Remembers what git answered, so one instance serves only while no file changes."""
 
     def __init__(
         self, roots: Roots, git: Git, recent: RecentSources, today: DiskFiles, unsaved: Collection[RepoPath]
@@ -34,6 +34,10 @@ class History:
         self._roots, self._git, self._recent, self._today, self._unsaved = roots, git, recent, today, unsaved
         self._commits: dict[str, CommitFiles | None] = {}
         self._revisions: dict[RepoPath, dict[RepoPath, list[Revision]]] = {}
+
+    def close(self) -> None:
+        """It can still be used, and must then be closed again."""
+        self._git.close()
 
     def at(self, revision: str | None) -> CommitFiles | None:
         if revision and revision not in self._commits:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lore_ls.syntax.source import Source
     from lore_ls.workspace.files import RecentSources
     from lore_ls.workspace.moment import Moment
+    from lore_ls.workspace.origins import History
 
 
 @frozen
@@ -55,6 +56,8 @@ class Workspace:
         """How many placements it has had to work out and store."""
         self.shared: Callable[[], Moment] | None = None
         """Set by `together`."""
+        self.carried: tuple[object, History] | None = None
+        """Set by `Moment.carry_history`."""
         self.buffers: Mapping[RepoPath, Buffer] = {}
         self._folder = folder or roots.root
         self._related: dict[Path, Workspace] = {}
@@ -97,7 +100,7 @@ class Workspace:
         self.catalogue.start_afresh(in_memory)
         self.lookout.forget()
         self.note_folders.expire()
-        self.shared = None
+        self.shared = self.carried = None
 
     def close(self) -> None:
         with self.lock:

@@ -1,5 +1,8 @@
 """No git, a merge under way, symlinks that loop or lead out, and one repository inside another."""
 
+import os
+import shutil
+
 import pytest
 
 from tests.faults.shop import NOTE_CHANGES, READS, SESSION_CHANGES, contents
@@ -52,6 +55,13 @@ def test_conflicts_in_the_code_and_in_a_note(shop, operation):
         ("Refunds", "line"),
         ("Meanwhile", "path"),
     }
+
+
+def test_a_pipe_in_place_of_a_notes_folder_holds_up_nothing(shop):
+    shutil.rmtree(shop.root / ".lore/local")
+    os.mkfifo(shop.root / ".lore/local")
+    for _ in range(3):
+        assert "Keep the key" in shop.lore("list").stdout
 
 
 @pytest.mark.parametrize("in_git", [True, False])

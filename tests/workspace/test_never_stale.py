@@ -2,11 +2,13 @@
 
 import shutil
 import sys
+import time
 from contextlib import ExitStack, closing
 
 import pytest
 
 from lore_ls.anchor import vocabulary
+from lore_ls.git.commands import Git
 from lore_ls.index import inotify, stamps
 from lore_ls.workspace import details, indexing, reading
 from lore_ls.workspace.workspace import Workspace
@@ -156,3 +158,24 @@ def test_indexing_in_steps_serves_the_file_asked_for_first(repo):
             pass
         assert [one.stage for one in seen][:: len(seen) - 1] == ["reading", "placing"]
         assert seen[-1] == ("placing", 352, 352) and len(reading.read(workspace, "shop/stock.py")) == 350
+
+
+@pytest.mark.parametrize("is_changed_meanwhile", [False, True])
+def test_indexing_in_steps_asks_git_again_only_after_a_change(repo, monkeypatch, is_changed_meanwhile):
+    monkeypatch.setattr(indexing, "_FEW_PLACED", 1)
+    paths = [f"old/m{number}.py" for number in range(5)]
+    for number, path in enumerate(paths):
+        repo.write(path, f"def charge_{number}(order):\n    return gateway_{number}.send(order.total_{number})\n")
+    repo.write("new.py", "import os\n")
+    repo.commit()
+    last, text = [add_note(repo, path, "return") for path in paths][-1], repo.read(paths[-1])
+    shutil.rmtree(repo.root / "old")
+    time.sleep(0.1)
+    asked, changed_since = [], Git.changed_since
+    monkeypatch.setattr(Git, "changed_since", lambda *given, **more: asked.append(1) or changed_since(*given, **more))
+    with opened(repo, with_own_cache=True) as workspace:
+        while not indexing.catch_up(workspace, seconds=0).is_finished:
+            if is_changed_meanwhile and workspace.resolved == 3:
+                repo.write("new.py", text)
+        assert reading.get(workspace, last.id).path == ("new.py" if is_changed_meanwhile else last.path)
+    assert is_changed_meanwhile or len(asked) <= 2
