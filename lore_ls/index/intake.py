@@ -3,7 +3,7 @@
 import hashlib
 import os
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from lore_ls.errors import LoreError
@@ -21,11 +21,11 @@ from lore_ls.text.paths import join
 Row = dict[str, Any]
 
 
-def sweep(catalogue: Catalogue, folder: NoteFolder) -> list[str]:
-    """The names that are new, changed or gone, the latest first. With none, the folder is sealed."""
+def sweep(catalogue: Catalogue, folder: NoteFolder, unread: Collection[str]) -> list[str]:
+    """The other names that are new, changed or gone, the latest first. With none at all, the folder is sealed."""
     where, folder_stamp = str(folder.folder), stamp_of(folder.folder)
     try:
-        statuses = {name: status for name, status in note_files(folder.folder).items() if _is_text(name)}
+        statuses = {name: status for name, status in note_files(folder.folder, unread).items() if _is_text(name)}
     except LoreError as error:
         with catalogue.transaction():
             catalogue.connection.execute("DELETE FROM notes WHERE folder = ?", [where])
@@ -36,8 +36,8 @@ def sweep(catalogue: Catalogue, folder: NoteFolder) -> list[str]:
         _drop(catalogue, folder, ".")
         known = dict(catalogue.connection.execute("SELECT name, stamp FROM notes WHERE folder = ?", [where]))
         changed = [name for name, now in stamps.items() if now is None or now != known.get(name)]
-        gone = list(known.keys() - stamps.keys())
-        if folder_stamp and not changed and not gone:
+        gone = [name for name in known.keys() - stamps.keys() if name not in unread]
+        if folder_stamp and not (changed or gone or unread):
             seals.seal(catalogue.connection, where, folder_stamp, statuses)
     return gone + sorted(changed, key=lambda name: -statuses[name].st_mtime_ns)
 

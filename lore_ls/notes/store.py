@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from pathlib import Path
 
 from lore_ls.errors import LoreError, cause_and_fix
@@ -75,7 +75,7 @@ def is_note_name(name: str) -> bool:
     return name[-3:].lower() == ".md" and not _TEMPORARY.match(name)
 
 
-def note_files(folder: Path) -> dict[str, os.stat_result]:
+def note_files(folder: Path, but: Container[str] = ()) -> dict[str, os.stat_result]:
     """The note files in `folder` by name. A symlink is listed as itself, so that a bad one can be reported."""
     found = {}
     with (
@@ -84,7 +84,7 @@ def note_files(folder: Path) -> dict[str, os.stat_result]:
         os.scandir(folder) as entries,
     ):
         for entry in entries:
-            if is_note_name(entry.name):
+            if entry.name not in but and is_note_name(entry.name):
                 try:
                     status = entry.stat(follow_symlinks=False)
                 except FileNotFoundError:

@@ -117,7 +117,7 @@ class NoteFolders:
         from lore_ls.index import intake
 
         first = [] if folder.folder in self._stamps else intake.first_names(catalogue, folder)
-        if names := first or intake.sweep(catalogue, folder):
+        if names := first or intake.sweep(catalogue, folder, self.unread.get(folder, {})):
             self._unsealed.add(folder)
         return names
 

@@ -3,14 +3,14 @@
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import BATCH, NoteFolder
 from lore_ls.notes.store import start_of
-from lore_ls.text.paths import ROOT, RepoPath, join, lineage, repo_path
+from lore_ls.text.paths import RepoPath, join, lineage, repo_path
 from lore_ls.workspace.moment import Moment, operation
 from lore_ls.workspace.placing import settle
 from lore_ls.workspace.workspace import Workspace
@@ -125,14 +125,16 @@ def _in_groups(now: Moment) -> Iterator[list[RepoPath]]:
 
 def _naming(now: Moment, folder: NoteFolder, homes: set[RepoPath]) -> list[str]:
     """The unread notes that seem to name one of the paths. Peeking at a file costs far less than parsing it."""
-    notes = now.workspace.note_folders
-    for name in notes.unread[folder].keys() - notes.peeked.setdefault(folder, {}).keys():
-        home = ROOT
-        with suppress(OSError, LoreError):
-            if found := _PATH.search(start_of(f"{folder.folder}/{name}", _PEEKED_BYTES)):
-                home = repo_path(found[1].decode(errors="replace"))
-        notes.peeked[folder][name] = join(folder.base, home)
-    return [name for name in notes.unread[folder] if notes.peeked[folder][name] in homes]
+    notes, where = now.workspace.note_folders, str(folder.folder)
+    peeked = notes.peeked.setdefault(folder, {})
+    home_of = cache(lambda spelled: join(folder.base, repo_path(spelled.decode(errors="replace"))))
+    for name in notes.unread[folder].keys() - peeked.keys():
+        try:
+            found = _PATH.search(start_of(f"{where}/{name}", _PEEKED_BYTES))
+            peeked[name] = home_of(found[1]) if found else folder.base
+        except (OSError, LoreError):
+            peeked[name] = folder.base
+    return [name for name in notes.unread[folder] if peeked[name] in homes]
 
 
 @operation
