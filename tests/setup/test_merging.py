@@ -2,6 +2,7 @@
 
 import os
 import stat
+from dataclasses import replace
 
 import pytest
 
@@ -101,7 +102,7 @@ def test_a_moved_install_is_updated_and_the_users_changes_stay(machine):
 
 def test_a_new_version_brings_the_hooks_up_to_date(machine):
     agent, file = AGENTS["codex"], machine.home / ".codex/hooks.json"
-    earlier = agent._replace(events=(Event("PreToolUse", "before-tool", "Old"), Event("Gone", "start")))
+    earlier = replace(agent, events=(Event("PreToolUse", "before-tool", "Old"), Event("Gone", "start")))
     plans.apply(plans.plan(Hooks(earlier).in_file(file), LORE_LS))
     machine.setup("codex")
     assert machine.read(file) == {"hooks": agent.registration(f"{LORE_LS} hook --agent codex")}
