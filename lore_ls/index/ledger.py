@@ -134,7 +134,7 @@ class Ledger:
     def count_pending(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM pending").fetchone()[0])
 
-    def pending_homes(self, among: Collection[RepoPath] | None = None) -> list[RepoPath]:
+    def pending_homes(self, among: Collection[RepoPath] | None) -> list[RepoPath]:
         where, values = ("", []) if among is None else (f"WHERE home {_AMONG}", [_json(among)])
         return [
             home for (home,) in self._db.execute(f"SELECT DISTINCT home FROM pending {where} ORDER BY home", values)
