@@ -17,7 +17,7 @@ from lore_ls.sessions import reading
 from lore_ls.sessions.store import Store
 from lore_ls.setup import user_settings
 from tests.hooks.session import Session, run_hook
-from tests.hooks.test_process import imported
+from tests.hooks.test_process import existing, frameworks, imported
 from tests.sessions.samples import SESSION, WEBHOOKS, user, write
 
 
@@ -78,7 +78,7 @@ def test_each_agents_three_events_at_once(home, repo):
 def test_the_hook_only_queues(home, repo):
     stop = Session(repo, transcript_path=str(write("codex", home, repo.root, WEBHOOKS))).payload("Stop")
     modules = imported(stop)
-    assert not modules & {"lore_ls.workspace", "lore_ls.sessions", "filelock", "pygls", "mcp", "click", "numpy"}
+    assert not modules & (existing("lore_ls.workspace", "lore_ls.sessions", "filelock") | frameworks())
     assert captured() == {SESSION}
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 
 import pytest
 
@@ -37,6 +38,20 @@ def imported(payload):
     return {row.rpartition("|")[2].strip() for row in rows}
 
 
+def existing(*modules):
+    """The names as a set, each checked to be a module's: nothing imports a name that was renamed away."""
+    for name in modules:
+        spec = find_spec(name)
+        # A folder left with only its __pycache__ is found too, but has no origin.
+        assert spec and spec.origin, f"there is no module {name}; name the one that took its place"
+    return set(modules)
+
+
+def frameworks():
+    # numpy comes with an extra, which may not be installed.
+    return existing("pygls", "lsprotocol", "mcp", "click") | {"numpy"}
+
+
 @pytest.mark.usefixtures("no_failures")
 def test_no_framework_is_imported(repo, rule, session):
     repo.replace("src/pay.py", LOOP, NO_LOOP)
@@ -44,7 +59,7 @@ def test_no_framework_is_imported(repo, rule, session):
     for payload in (edit, session.payload("SessionStart"), session.payload("UserPromptSubmit", prompt="retry loop")):
         modules = imported(payload)
         assert "lore_ls.hooks.telling" in modules
-        assert not {name.split(".")[0] for name in modules} & {"pygls", "lsprotocol", "mcp", "click", "numpy"}
+        assert not {name.split(".")[0] for name in modules} & frameworks()
 
 
 @pytest.mark.usefixtures("no_failures")
@@ -54,7 +69,7 @@ def test_while_nothing_changes_nothing_slow_is_imported(repo, rule, read):
     # A status stands for a file only once the file system's clock has moved on.
     time.sleep(0.1)
     assert run_hook(repo, read)
-    slow = {"tree_sitter", "rapidfuzz", "yaml", "subprocess", "dataclasses", "platformdirs", "Stemmer"}
+    slow = existing("tree_sitter", "rapidfuzz", "yaml", "subprocess", "dataclasses", "platformdirs", "Stemmer")
     assert not imported(read | {"session_id": "another"}) & slow
 
 
@@ -81,11 +96,12 @@ def test_a_note_that_is_pointed_at_the_file_in_place_is_told(repo, read, setup):
 
 @pytest.mark.usefixtures("no_failures")
 def test_what_does_not_concern_notes_opens_no_repository(repo, session, read):
+    workspace = existing("lore_ls.workspace")
     assert run_hook(repo, session.payload("SessionStart")) is None
-    assert "lore_ls.workspace" not in imported(read)
+    assert not imported(read) & workspace
     note(repo, ".", "Everywhere")
-    assert "lore_ls.workspace" not in imported(read | {"tool_name": "WebSearch"})
-    assert "lore_ls.workspace" not in imported(session.payload("Notification"))
+    assert not imported(read | {"tool_name": "WebSearch"}) & workspace
+    assert not imported(session.payload("Notification")) & workspace
 
 
 @pytest.mark.usefixtures("no_failures")
