@@ -1,6 +1,7 @@
 """Saves what this version stores, as a fixture that later ones must open: `python -m tests.released.save`.
 
-Run it once for each release that changes a stored format, and never change a saved folder.
+Run it once for each release that changes a stored format, and never change a saved folder. It also saves the interface,
+which is all that any other release needs: see `interface.py`.
 """
 
 import json
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from tests.claims.model_server import ModelServer
 from tests.claims.shop import NEVER_RETRY, claim
+from tests.released import interface
 from tests.released.stored import FOLDER, LORE, REMOTE, answers
 from tests.scratch import Repo
 from tests.sessions.samples import agent, edit, user, write
@@ -39,6 +41,7 @@ _FILES = {
 
 def main():
     target = FOLDER / version("lore-ls")
+    interface.save()
     _SCRATCH.mkdir()
     try:
         home = _SCRATCH / "home"
