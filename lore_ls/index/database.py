@@ -5,11 +5,10 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from lore_ls.errors import LoreError
+from lore_ls.index.build_id import build_id
 from lore_ls.settings import cache_folder
 from lore_ls.text.hashes import short_hash
 
@@ -34,7 +33,7 @@ def checked() -> Iterator[None]:
 
 
 def database_file(root: Path) -> Path:
-    return cache_folder() / "index" / f"{short_hash(str(root), 16)}-{_build()}.db"
+    return cache_folder() / "index" / f"{short_hash(str(root), 16)}-{build_id()}.db"
 
 
 def connect(file: Path) -> sqlite3.Connection:
@@ -85,16 +84,3 @@ def _delete_abandoned(file: Path) -> None:
     for other in file.parent.glob(f"{file.name.partition('-')[0]}-*.db"):
         if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
             delete(other)
-
-
-@cache
-def _build() -> str:
-    """Differs between installs that could place a note differently, also where the version number does not."""
-    package = Path(__file__).parent.parent
-    sizes = sorted(
-        (entry.name, entry.stat().st_size)
-        for part in ("anchor", "index", "notes", "search", "syntax", "workspace")
-        for entry in os.scandir(package / part)
-        if entry.name.endswith(".py")
-    )
-    return short_hash((sizes, bool(find_spec("tree_sitter_languages"))), 8)

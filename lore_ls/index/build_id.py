@@ -1,0 +1,44 @@
+"""An id of the installed code. It is part of the cache's name, so that an upgrade never serves old placements."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+
+from lore_ls.text.hashes import short_hash
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+# A wheel holds the folder inside the package; a checkout holds it beside.
+_GRAMMARS = os.path.join(os.path.dirname(_PACKAGE), "grammars")
+# The libraries whose results are cached, by how their entries in site-packages start.
+_LIBRARIES = ("tree_sitter", "rapidfuzz", "pystemmer", "pyyaml", "charset_normalizer")
+
+
+@cache
+def build_id() -> str:
+    """Differs between installs that could place a note differently, also where the version number does not.
+
+    Every hook pays for this, so it takes each file's size and time and reads none.
+    """
+    own = [_PACKAGE] if os.path.isdir(os.path.join(_PACKAGE, "grammars")) else [_PACKAGE, _GRAMMARS]
+    entries = [*(entry for folder in own for entry in _source_files(folder)), *_library_entries()]
+    stats = sorted({(entry.path, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in entries})
+    return short_hash((sys.version, stats), 8)
+
+
+def _source_files(folder: str) -> Iterator[os.DirEntry[str]]:
+    for entry in os.scandir(folder):
+        if entry.name.endswith((".py", ".scm", ".toml")) and entry.is_file():
+            yield entry
+        elif entry.name != "__pycache__" and entry.is_dir():
+            yield from _source_files(entry.path)
+
+
+def _library_entries() -> Iterator[os.DirEntry[str]]:
+    """Each library's `.dist-info` folder, which is named for its version and made anew by every install."""
+    for folder in sys.path:
+        with suppress(OSError):
+            for entry in os.scandir(folder):
+                if entry.name.endswith((".dist-info", ".egg-info")) and entry.name.lower().startswith(_LIBRARIES):
+                    yield entry
