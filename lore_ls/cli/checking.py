@@ -37,9 +37,7 @@ def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str |
     if as_json and format not in (None, "json"):
         raise click.UsageError(f"give --json or --format {format}, not both")
     workspace, targets = at_paths(paths)
-    # Before the first commit, as in its pre-commit hook, everything is new.
-    is_first_commit = since == "HEAD" and not checking.has_commits(workspace)
-    report = checking.check(workspace, targets, None if is_first_commit else since, strict)
+    report = checking.check(workspace, targets, since, strict)
     if as_json or format == "json":
         say_json(report.findings)
     elif format == "github":

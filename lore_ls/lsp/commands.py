@@ -82,7 +82,8 @@ async def _check(session: Session, arguments: Arguments) -> Json:
     for project, path in _scope(session, arguments):
         since, strict = arguments.get("since"), arguments.get("strict", False)
         report = await project.run_indexed(partial(checking.check, paths=[path], since=since, strict=strict))
-        findings += [record_json(session, project, finding) for finding in (*report.findings, *report.minor)]
+        for some, is_minor in ((report.findings, False), (report.minor, True)):
+            findings += [record_json(session, project, finding) | {"minor": is_minor} for finding in some]
     return {"findings": findings}
 
 

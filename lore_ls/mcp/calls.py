@@ -229,10 +229,9 @@ def _feedback(call: Call, id: str, verdict: str, correction: str | None) -> str:
 
 
 def _check(workspace: Workspace, files: list[Path], budget: int) -> str:
-    has_commits = checking.has_commits(workspace)
-    report = checking.check(workspace, files, since="HEAD" if has_commits else None)
+    report = checking.check(workspace, files, since="HEAD")
     found = details.details(workspace, [finding.file for finding in (*report.findings, *report.minor)])
-    reply = agent_details.disturbed(report, found, has_commits, budget)
+    reply = agent_details.disturbed(report, found, budget)
     # A deleted file is worth checking, but a misspelled one must not pass for an undisturbed one.
     absent = ", ".join(workspace.shown(workspace.locate(file)) for file in files if not os.path.exists(file))
     return fence.lines([reply, absent and f"Not on disk (deleted or misspelled): {fence.inline(absent)}"])

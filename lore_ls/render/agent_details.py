@@ -49,11 +49,11 @@ def whole(detail: Detail, neighbours: Sequence[Record], more: Sequence[str] = ()
     )
 
 
-def disturbed(report: Report, details: Sequence[Detail], is_since_commit: bool, budget: int = BUDGET) -> str:
+def disturbed(report: Report, details: Sequence[Detail], budget: int = BUDGET) -> str:
     """Everything in the report, the minor findings too. `details` are those of the findings' files."""
     findings = [*report.findings, *report.minor]
     if not findings:
-        what = "are disturbed by the uncommitted changes" if is_since_commit else "need attention"
+        what = "are disturbed by the uncommitted changes" if report.is_since_commit else "need attention"
         return f"No Lore notes {what} ({report.checked:,} checked)."
     by_file = {detail.record.file: detail for detail in details}
     # Among the findings proper, a notice is about the note itself and not about its code.
@@ -73,7 +73,7 @@ def disturbed(report: Report, details: Sequence[Detail], is_since_commit: bool, 
         lambda item: fence.mention(item[1].record) if item[1] else _row(item[0]),
     )
     left = len(items) - len(choice)
-    what = "The uncommitted changes disturb" if is_since_commit else "With no commit to compare with, look at"
+    what = "The uncommitted changes disturb" if report.is_since_commit else "With no commit to compare with, look at"
     return fence.fenced(
         f"{what} {counted(len(items), 'Lore note')}:",
         [*choice.full, fence.section("Titles only (lore_get has the text and the diff):", choice.mentions)],

@@ -33,6 +33,8 @@ class Report:
     minor: tuple[Finding, ...]
     """What needs attention but does not fail the gate: other changed notes, lost or invalid personal ones."""
     checked: int
+    is_since_commit: bool
+    """Whether it holds only what the changes since a commit caused."""
 
     @property
     def fails(self) -> bool:
@@ -44,7 +46,8 @@ def check(now: Moment, paths: Sequence[str | Path] = (), since: str | None = Non
     """`since` counts from where HEAD parted from that revision, as a pull request does, up to the working files."""
     workspace = now.workspace
     targets = [workspace.locate(path) for path in paths or [workspace.root]]
-    base = _base(now, since) if since else None
+    # Before the first commit, as in its pre-commit hook, everything is new.
+    base = _base(now, since) if since and (since != "HEAD" or now.git.head) else None
     then = _notes_at(now, base) if base else {}
     around = placed_around(now, targets, or_from=True)
     found = [(entry, placed) for entry, placed in around if entry.scope != "user" or entry.note.claim]
@@ -68,12 +71,8 @@ def check(now: Moment, paths: Sequence[str | Path] = (), since: str | None = Non
     every.sort(key=lambda finding: (finding.path, finding.line or 0, finding.file))
     errors = [finding for finding in every if finding.level == "error"]
     notices = [*(one for one in conflicts.values() if one.level == "notice"), *_notices(now, then.values(), targets)]
-    return Report((*errors, *notices), tuple(finding for finding in every if finding.level != "error"), len(found))
-
-
-@operation
-def has_commits(now: Moment) -> bool:
-    return now.git.head is not None
+    minor = tuple(finding for finding in every if finding.level != "error")
+    return Report((*errors, *notices), minor, len(found), base is not None)
 
 
 def _attention(current: Record, placed: Placed, strict: bool) -> Finding | None:

@@ -117,12 +117,12 @@ def test_no_stored_text_leaves_the_fence_or_the_budget(text, short, count, budge
         Detail(one, text, text, Excerpt(1, (text,)), (text,), (Candidate(text, 1, text, text),)) for one in notes
     ]
     findings = [Finding("changed", one.id, one.file, one.path, 1, text, "error") for one in notes]
-    report = Report((Finding("invalid", None, text, text, 1, text, "error"), *findings), (), count)
+    report = Report((Finding("invalid", None, text, text, 1, text, "error"), *findings), (), count, True)
     usages = [Usage(1, 0, 1, (replace(base, file="used"),))]
     capped = [
         agents.applying(text, notes, usages, [InvalidFile(text, "team", 1, text)] * count, budget=budget),
         agents.matching(text, Hits(tuple(notes), count), budget=budget),
-        agent_details.disturbed(report, details, True, budget),
+        agent_details.disturbed(report, details, budget),
     ]
     assert max(map(len, capped)) <= budget
     for reply in [*capped, agent_details.whole(details[0], notes), agents.refusal(f"No {text}")]:
