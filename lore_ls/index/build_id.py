@@ -13,6 +13,10 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _GRAMMARS = os.path.join(os.path.dirname(_PACKAGE), "grammars")
 # The libraries whose results are cached, by how their entries in site-packages start.
 _LIBRARIES = ("tree_sitter", "rapidfuzz", "pystemmer", "pyyaml", "charset_normalizer")
+# Nothing in these folders decides what is cached. Leaving them out saves every hook some time.
+_SKIPPED = frozenset(
+    {"__pycache__", "cli", "compiler", "exchange", "hooks", "lsp", "mcp", "render", "sessions", "setup"}
+)
 
 
 @cache
@@ -23,15 +27,15 @@ def build_id() -> str:
     """
     own = [_PACKAGE] if os.path.isdir(os.path.join(_PACKAGE, "grammars")) else [_PACKAGE, _GRAMMARS]
     entries = [*(entry for folder in own for entry in _source_files(folder)), *_library_entries()]
-    stats = sorted({(entry.path, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in entries})
-    return short_hash((sys.version, stats), 8)
+    stats = sorted({f"{entry.name} {entry.stat().st_size} {entry.stat().st_mtime_ns}" for entry in entries})
+    return short_hash(" ".join([sys.version, *stats]), 8)
 
 
 def _source_files(folder: str) -> Iterator[os.DirEntry[str]]:
     for entry in os.scandir(folder):
         if entry.name.endswith((".py", ".scm", ".toml")) and entry.is_file():
             yield entry
-        elif entry.name != "__pycache__" and entry.is_dir():
+        elif entry.name not in _SKIPPED and entry.is_dir():
             yield from _source_files(entry.path)
 
 
@@ -40,5 +44,5 @@ def _library_entries() -> Iterator[os.DirEntry[str]]:
     for folder in sys.path:
         with suppress(OSError):
             for entry in os.scandir(folder):
-                if entry.name.endswith((".dist-info", ".egg-info")) and entry.name.lower().startswith(_LIBRARIES):
+                if entry.name.endswith("-info") and entry.name.lower().startswith(_LIBRARIES):
                     yield entry
