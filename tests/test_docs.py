@@ -10,11 +10,8 @@ from lore_ls import settings
 from lore_ls.cli.main import cli
 
 ROOT = Path(__file__).parent.parent
-PAGES = sorted(
-    page
-    for pattern in ("README.md", "docs/*.md", "tests/*/README.md", "editors/*/README.md", "editors/claude-code/**/*.md")
-    for page in ROOT.glob(pattern)
-)
+PATTERNS = ("README.md", "docs/**/*.md", "tests/*/README.md", "editors/*/README.md", "editors/claude-code/**/*.md")
+PAGES = sorted(page for pattern in PATTERNS for page in ROOT.glob(pattern))
 FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 SPAN = re.compile(r"`([^`]+)`")
 
@@ -46,10 +43,10 @@ def command_lines(page):
 def unknown_words(line):
     command, words = cli, line.split()
     while isinstance(command, click.Group) and words and words[0][0].islower():
-        name = words.pop(0)
-        if name not in command.commands:
+        name, context = words.pop(0), click.Context(command)
+        if name not in command.list_commands(context):
             return [name]
-        command = command.commands[name]
+        command = command.get_command(context, name)
     flags = {flag for param in command.params for flag in (*param.opts, *param.secondary_opts)} | {"--help"}
     return [flag for flag in re.findall(r"(?<![\w-])--?[a-z][\w-]*", " ".join(words)) if flag not in flags]
 
@@ -72,7 +69,7 @@ def test_paths_in_this_repository_exist(page):
 
 
 def test_the_readme_links_every_page():
-    assert set(ROOT.glob("docs/*.md")) - {file for file, _ in links(ROOT / "README.md")} == set()
+    assert set(ROOT.glob("docs/**/*.md")) - {file for file, _ in links(ROOT / "README.md")} == set()
 
 
 def test_the_table_of_settings_is_complete():
