@@ -1,6 +1,6 @@
 """lore-ls keeps what a team knows about its code attached to that code.
 
-What this module exports is the public Python interface; see docs/python.md.
+What this module exports is the public Python interface; see docs/reference/interfaces.md.
 """
 
 # Not `typing`'s, whose import a hook would wait for.

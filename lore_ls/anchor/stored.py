@@ -1,4 +1,4 @@
-"""The `anchor:` key of a note, version 1. docs/anchoring.md describes each part."""
+"""The `anchor:` key of a note, version 1. docs/reference/note-format.md describes each part."""
 
 import re
 import zlib

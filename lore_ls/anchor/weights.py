@@ -1,6 +1,6 @@
 """How much each kind of evidence adds to the log of the odds that a line is the noted one.
 
-`python -m tests.benchmarks.fit` computes this table; docs/anchoring.md says from what.
+`python -m tests.benchmarks.fit` computes this table; docs/dev/benchmarks.md says from what.
 """
 
 # The columns: the old text can be had; only the stored anchor; only Lore's keys.

@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md, at it and past it, with 1 GB of memory and 20 seconds of processor time."""
+"""Each limit of docs/security.md, at it and past it, with 1 GB of memory and 20 seconds of processor time."""
 
 import json
 

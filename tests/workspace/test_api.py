@@ -1,4 +1,4 @@
-"""The public Python interface, as docs/python.md gives it."""
+"""The public Python interface, as docs/reference/interfaces.md gives it."""
 
 import re
 from pathlib import Path
@@ -23,7 +23,7 @@ def test_exports():
 
 
 def test_the_documented_example_runs(repo, lore, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/interfaces.md").read_text(encoding="utf-8")
     monkeypatch.chdir(repo.root)
     exec(re.search(r"(?s)```python\n(.*?)```", page)[1], {})
     assert capsys.readouterr().out == "Keep the retry loop shop/pay.py 7 fresh\n"

@@ -1,4 +1,4 @@
-// The server's commands, as docs/language-server.md defines them. Lines and columns count from 1.
+// The server's commands, as docs/reference/interfaces.md defines them. Lines and columns count from 1.
 
 export type NoteType = "note" | "ai-instruction" | "warning" | "todo" | "doc";
 export type Scope = "personal" | "team" | "user";
