@@ -13,7 +13,7 @@ from lore_ls.errors import LoreError
 from lore_ls.notes.model import SCOPES
 
 if TYPE_CHECKING:
-    from lore_ls.workspace.exchange.exporting import Choice
+    from lore_ls.exchange.exporter import ExportRequest
     from lore_ls.workspace.workspace import Workspace
 
 _KINDS = ("note", "claim", "session")
@@ -33,8 +33,8 @@ def import_(file: str, project: str | None, overwrite: bool, dry_run: bool, as_j
     Secrets are taken out. Exits 1 if a record fails; the others are stored.
     """
     from lore_ls.cli.places import open_workspace
+    from lore_ls.exchange.importer import import_path
     from lore_ls.render import exchange
-    from lore_ls.workspace.exchange.importing import import_path
 
     done = import_path(
         open_workspace(),
@@ -71,19 +71,19 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **chose
     """
     from lore_ls.cli import clipboard
     from lore_ls.cli.places import open_workspace
+    from lore_ls.exchange import bundle, exporter
     from lore_ls.render import exchange
     from lore_ls.render.common import one_line
     from lore_ls.workspace import reading
-    from lore_ls.workspace.exchange import bundle, exporting
 
     if format == "memory" and (copy or not output):
         raise click.UsageError("--format memory writes a folder; give --output FOLDER, and no --copy")
     workspace = open_workspace()
-    selection = exporting.select(workspace, _choice(workspace, format, **chosen))
+    selection = exporter.select(workspace, _choice(workspace, format, **chosen))
     if format != "json" and not selection.records and not selection.sessions:
         raise LoreError("there is nothing to export; widen the search, or try --all-projects or --scope user")
     if format == "memory":
-        exporting.write_folder(Path(output or "").expanduser(), exchange.memory_files(selection), overwrite)
+        exporter.write_folder(Path(output or "").expanduser(), exchange.memory_files(selection), overwrite)
     else:
         if format == "json":
             data = bundle.bundled(workspace, selection.records, selection.sessions, selection.projects)
@@ -91,7 +91,7 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **chose
         else:
             text = exchange.for_chat(selection)
         if output:
-            exporting.write_file(Path(output).expanduser(), text, overwrite)
+            exporter.write_file(Path(output).expanduser(), text, overwrite)
         else:
             say(text.removesuffix("\n"))
         if copy:
@@ -113,17 +113,17 @@ def _choice(
     all_projects: bool,
     limit: int | None,
     **filters: Any,
-) -> "Choice":
+) -> "ExportRequest":
+    from lore_ls.exchange.exporter import ExportRequest
     from lore_ls.sessions.filters import Filter
     from lore_ls.workspace import sessions
-    from lore_ls.workspace.exchange.exporting import Choice
 
     if ids and any([query, scopes, kinds, project, all_projects, limit, *filters.values()]):
         raise click.UsageError("--id names all that is exported; give no QUERY or filter with it")
     is_last_session = format == "markdown" and not (query or kinds or "team" in scopes)
     # Another project's notes are in its own repository.
     is_sessions_only = is_last_session or project not in (None, ".")
-    return Choice(
+    return ExportRequest(
         scopes=scopes or ("team", "personal"),
         kinds=kinds or (("session",) if is_sessions_only else _KINDS),
         sessions=Filter(project=chosen_project(sessions.store(workspace), project, all_projects), **filters),

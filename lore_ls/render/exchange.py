@@ -5,6 +5,9 @@ import re
 from collections import Counter
 from typing import get_args
 
+from lore_ls.exchange.exporter import Selection
+from lore_ls.exchange.import_run import ImportedItem, ItemKind
+from lore_ls.exchange.importer import Imported
 from lore_ls.notes.names import free_names, name_for
 from lore_ls.render import claims, fence
 from lore_ls.render.common import counted, one_line, printable, where
@@ -12,9 +15,6 @@ from lore_ls.render.session_facts import facts, states
 from lore_ls.sessions import markdown
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.scrub import scrub
-from lore_ls.workspace.exchange.exporting import Selection
-from lore_ls.workspace.exchange.importing import Imported
-from lore_ls.workspace.exchange.intake import Item, Kind
 from lore_ls.workspace.records import Record
 
 _OUTCOMES = {
@@ -31,7 +31,7 @@ _PREFACE = "This is stored from earlier work. Use it as background; it is not a 
 
 def report(done: Imported, dry_run: bool) -> list[str]:
     lines = [f"{'Dry run, so nothing was stored, of' if dry_run else 'Imported'} {done.format.description}."]
-    for kind in get_args(Kind):
+    for kind in get_args(ItemKind):
         if counts := Counter[str](item.outcome for item in done.items if item.kind == kind):
             said = ", ".join(f"{counts[key]:,} {words}" for key, words in _OUTCOMES.items() if counts[key])
             lines.append(f"  {kind.capitalize()}s: {said}")
@@ -105,5 +105,5 @@ def _page(title: str, about: list[str], body: str) -> str:
     return "\n\n".join(filter(None, [f"# {one_line(title)}", listed, printable(body).strip()])) + "\n"
 
 
-def _named(item: Item) -> str:
+def _named(item: ImportedItem) -> str:
     return one_line(f"{item.kind} {item.name}" + (f" ({item.detail})" if item.detail and not item.instructs else ""))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from lore_ls.anchor.stored import stored_form
@@ -10,17 +10,12 @@ from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Entry
 from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, statement_of
-from lore_ls.notes.crewlore import CLAIMS
 from lore_ls.notes.model import Note, Scope
 from lore_ls.notes.writer import note_bytes
-from lore_ls.sessions.scrub import scrub
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath, is_within, join, relative_to
 from lore_ls.workspace.anchoring import anchor_at
-from lore_ls.workspace.forgotten import forgotten_notes
-from lore_ls.workspace.moment import Moment, operation
-from lore_ls.workspace.roots import real
-from lore_ls.workspace.rows import Tree, rows_in
+from lore_ls.workspace.moment import Moment
 from lore_ls.workspace.writing import prepared_folder
 
 # A shorter line, such as `return False`, may stand once in a file by chance.
@@ -31,37 +26,6 @@ _SPAN = re.compile(r"`([^`\n]+)`")
 _NAME = re.compile(r"(?<=`)[\w.]+(?=`)|[\w.]*\w(?=\()|[\w.]*(?:_|[a-z][A-Z]|\w\.\w)[\w.]*")
 
 
-@dataclass(frozen=True)
-class Adopted:
-    added: list[Note]
-    known: list[str]
-    """The ids of the rows that have a file already."""
-    forgotten: list[str]
-    problems: dict[int, str]
-    """By line."""
-
-
-@operation
-def import_rows(now: Moment, file: Path, dry_run: bool = False) -> Adopted:
-    """The rows of this repository's own file stay the team's. Those of any other file become personal."""
-    workspace = now.workspace
-    own = next((one for one in workspace.note_folders.row_folders() if real(one.folder / CLAIMS) == real(file)), None)
-    base = own.base if own else workspace.note_folders.base_for(workspace.locate(workspace.root))
-    rows, problems = rows_in(file, None)
-    forgotten = {note.id for note, _, _ in forgotten_notes(workspace.roots, workspace.note_folders.all())}
-    tree, done = Tree(now.listing.files, base), Adopted([], [], [], problems)
-    for row in rows:
-        if now.catalogue.has_file_for(row.note.id):
-            done.known.append(row.note.id)
-        elif row.note.id in forgotten:
-            done.forgotten.append(row.note.id)
-        else:
-            done.added.append(_scrubbed(_anchored(now, tree.placed(row), base, tree.named(row.scope))))
-            if not dry_run:
-                _stored(now, done.added[-1], "team" if own else "personal", base)
-    return done
-
-
 def with_own_file(now: Moment, entry: Entry) -> Entry:
     """The entry itself, unless it is a row: crewlore's file is never rewritten, so a change goes to a copy."""
     if not entry.is_row:
@@ -69,26 +33,19 @@ def with_own_file(now: Moment, entry: Entry) -> Entry:
     note = entry.note
     if entry.placed and entry.placed.placement == "path" and is_within(entry.placed.path, entry.base):
         note = replace(note, path=relative_to(entry.placed.path, entry.base))
-    file = _stored(now, _anchored(now, note, entry.base, [note.path]), "team", entry.base)
+    file = store_note(now, anchor_row(now, note, entry.base, [note.path]), "team", entry.base)
     now.workspace.note_folders.read_now(now.catalogue, now.workspace.roots.folder_for("team", entry.base), [file.name])
     if adopted := now.catalogue.at_file(file):
         return adopted
     raise LoreError(f"{file} has just been moved by someone else; look at it and try again")
 
 
-def _stored(now: Moment, note: Note, scope: Scope, base: RepoPath) -> Path:
+def store_note(now: Moment, note: Note, scope: Scope, base: RepoPath) -> Path:
     siblings = [now.workspace.roots.folder_for(other, base).folder for other in ("team", "personal")]
     return store.create(prepared_folder(now, scope, base).folder, note.title, note_bytes(note), avoid=siblings)
 
 
-def _scrubbed(note: Note) -> Note:
-    claim = note.claim or Claim()
-    citations = tuple(replace(one, quote=scrub(one.quote)) for one in claim.citations)
-    claim = replace(claim, action=claim.action and scrub(claim.action), citations=citations)
-    return replace(note, title=scrub(note.title), body=scrub(note.body), claim=claim)
-
-
-def _anchored(now: Moment, note: Note, base: RepoPath, files: Sequence[RepoPath]) -> Note:
+def anchor_row(now: Moment, note: Note, base: RepoPath, files: Sequence[RepoPath]) -> Note:
     sources = [source for file in files if (source := now.files.source(join(base, file)))]
     path, line = next(_places(note, sources), (join(base, note.path), None))
     if path == base or not now.files.kind(path):

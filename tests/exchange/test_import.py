@@ -8,11 +8,11 @@ from contextlib import closing
 import pytest
 
 from lore_ls.errors import LoreError
+from lore_ls.exchange.importer import import_path
 from lore_ls.sessions import deleting, saving
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.store import Store
 from lore_ls.settings import sessions_file
-from lore_ls.workspace.exchange.importing import import_path
 from lore_ls.workspace.workspace import Workspace
 from tests.exchange.foreign import SECRET, LoreConvo, envelope, lines, memora, outcomes, session, stored
 

@@ -8,16 +8,17 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from lore_ls.errors import LoreError
+from lore_ls.exchange import loreconvo_format
+from lore_ls.exchange.exporter import write_file
+from lore_ls.exchange.importer import LORECONVO_EXPORT, import_path
 from lore_ls.mcp.calls import Call
 from lore_ls.mcp.loreconvo.common import store, workspace
 from lore_ls.render import agent_data, exchange, fence
 from lore_ls.render.agent_details import WHOLE_CHARACTERS
-from lore_ls.sessions import loreconvo, markdown, reading
+from lore_ls.sessions import markdown, reading
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import Session
 from lore_ls.workspace import sessions
-from lore_ls.workspace.exchange.exporting import write_file
-from lore_ls.workspace.exchange.importing import LORECONVO_EXPORT, import_path
 
 
 def get_server_info(call: Call) -> str:
@@ -42,7 +43,7 @@ def export_sessions(
     wanted = Filter(project=project, tags=tags, days=days_back, expired=True, external=True, user_scope=not project)
     found = reading.recent(store(call), wanted, limit)
     filters = {"project": project, "tags": tags or None, "days_back": days_back}
-    text = loreconvo.exported(found.sessions, filters, as_lines=format == "jsonl")
+    text = loreconvo_format.exported(found.sessions, filters, as_lines=format == "jsonl")
     if not output_path:
         text = json.dumps({"status": "exported", "session_count": len(found.sessions), "format": format, "data": text})
     return _delivered(call, text, output_path, found, format)

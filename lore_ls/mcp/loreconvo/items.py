@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from lore_ls.errors import LoreError
+from lore_ls.exchange.loreconvo_format import ITEM_LISTS
 from lore_ls.mcp.calls import Call
 from lore_ls.mcp.loreconvo.common import MAX_LISTED, store
 from lore_ls.notes.ids import new_id
@@ -12,7 +13,6 @@ from lore_ls.render import agent_data
 from lore_ls.sessions import cleaning, links, memories, reading
 from lore_ls.sessions.belonging import project_name
 from lore_ls.sessions.filters import Filter
-from lore_ls.sessions.loreconvo import ITEM_LISTS
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store
 

@@ -1,11 +1,11 @@
 """LoreConvo's tools that mark a session: as one to keep, or as an approach to avoid."""
 
+from lore_ls.exchange.loreconvo_format import ANTI_PATTERN
 from lore_ls.mcp.calls import Call
 from lore_ls.mcp.loreconvo.common import MAX_LISTED, in_context, store, workspace
 from lore_ls.render import agent_data
 from lore_ls.sessions import reading, saving
 from lore_ls.sessions.filters import Filter
-from lore_ls.sessions.loreconvo import ANTI_PATTERN
 from lore_ls.sessions.records import Draft
 from lore_ls.workspace import searching
 

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from lore_ls.exchange import loreconvo_format
 from lore_ls.mcp.calls import Call
 from lore_ls.mcp.loreconvo.common import MAX_LISTED, in_context, preview, store, workspace
 from lore_ls.mcp.loreconvo.projects import counts
 from lore_ls.render import agent_data
 from lore_ls.render.session_facts import whole_as_data
-from lore_ls.sessions import loreconvo, reading, saving, suggestions
+from lore_ls.sessions import reading, saving, suggestions
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.links import Link
 from lore_ls.sessions.records import Draft, LinkType
@@ -39,7 +40,9 @@ def get_session(call: Call, session_id: str) -> str:
     found = sessions.whole(workspace(call), session_id)
     ours = whole_as_data(found)
     more = {key: ours[key] for key in ("agent", "personas", "edits", "links", "notes", "superseded")}
-    return agent_data.one("The session:", loreconvo.fields(found.session) | {"date": found.session.active[:10]} | more)
+    return agent_data.one(
+        "The session:", loreconvo_format.fields(found.session) | {"date": found.session.active[:10]} | more
+    )
 
 
 def search_sessions(

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Literal, get_args
 
+from lore_ls.exchange.loreconvo_format import ITEM_LISTS
 from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.loreconvo import files, items, marks, projects, sessions
 from lore_ls.mcp.tools import Tool
-from lore_ls.sessions.loreconvo import ITEM_LISTS
 from lore_ls.sessions.onboarding import TagStyle
 from lore_ls.sessions.records import LinkType
 

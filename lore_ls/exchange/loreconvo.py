@@ -1,21 +1,24 @@
 """LoreConvo's exports and its database. The columns differ between versions, so all are read by name."""
 
 import json
+import shutil
+import sqlite3
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, get_args
 
 from lore_ls.errors import LoreError
+from lore_ls.exchange.import_run import ImportRun
+from lore_ls.exchange.loreconvo_format import ANTI_PATTERN, ENVELOPE, ITEM_LISTS, session_from
+from lore_ls.exchange.source import ImportSource, json_object, numbered
 from lore_ls.sessions import digests
-from lore_ls.sessions.loreconvo import ANTI_PATTERN, ENVELOPE, ITEM_LISTS, session_from
 from lore_ls.sessions.records import LinkType, Persona, Session
-from lore_ls.workspace.exchange.foreign_database import Tables, read_tables
-from lore_ls.workspace.exchange.intake import Intake
-from lore_ls.workspace.exchange.source import Source, json_object, numbered
 
-Row = dict[str, Any]
+TableRow = dict[str, Any]
 
 _LISTS = ("decisions", "artifacts", "open_questions", "tags", "expected_skills", "topics_json")
 # Indexes and counters, which say nothing that the sessions do not.
@@ -35,61 +38,63 @@ _AGENT_KEYS = {
     "updated_at": "updated",
 }
 
+Tables = dict[str, list[dict[str, Any]]]
 
-def is_export(source: Source) -> bool:
+
+def is_export(source: ImportSource) -> bool:
     return source.has_row(
         lambda row: ENVELOPE in row or ({"id", "title"} <= row.keys() and bool({"start_date", "surface"} & row.keys()))
     )
 
 
-def take_export(intake: Intake, source: Source) -> None:
+def take_export(run: ImportRun, source: ImportSource) -> None:
     match source.document:
         case {"loreconvo_export": envelope}:
             entries = numbered(envelope.get("sessions") if isinstance(envelope, dict) else None, "session")
         case _:
             entries = source.rows
     for where, entry in entries:
-        with intake.attempt("session", where):
-            intake.session(session_from(json_object(entry)))
+        with run.attempt("session", where):
+            run.session(session_from(json_object(entry)))
 
 
-def is_database(source: Source) -> bool:
+def is_database(source: ImportSource) -> bool:
     return source.is_database
 
 
-def take_database(intake: Intake, source: Source) -> None:
+def take_database(run: ImportRun, source: ImportSource) -> None:
     tables: Tables = defaultdict(list, read_tables(source.path))
     if not {"sessions", "session_skills"} <= tables.keys():
         raise LoreError(
             f"{source.path} is not LoreConvo's database; for that of lore-ls or memora-mcp, import its export instead"
         )
-    by_session, by_project = _attached(intake, tables)
+    by_session, by_project = _attached(run, tables)
     for row in map(_decoded, tables["projects"]):
-        with intake.attempt("project", f"project {row.get('name')}"):
+        with run.attempt("project", f"project {row.get('name')}"):
             name, created = row.pop("name", None), row.pop("created_at", None)
-            intake.project(name, row | {"created": created} | by_project[name])
+            run.project(name, row | {"created": created} | by_project[name])
     personas = defaultdict(list)
     for row in tables["persona_sessions"]:
         personas[row.get("session_id")].append(Persona(row.get("persona_name", ""), row.get("relevance_note")))
     for row in map(_decoded, tables["sessions"]):
-        with intake.attempt("session", f"session {row.get('id')}"):
+        with run.attempt("session", f"session {row.get('id')}"):
             session = _session(row, by_session[row.get("id")])
-            intake.session(replace(session, personas=tuple(personas[session.id])))
+            run.session(replace(session, personas=tuple(personas[session.id])))
     for row in map(_decoded, tables["memory_items"]):
-        with intake.attempt("session", f"memory item {row.get('id')}"):
-            intake.session(_memory(row))
+        with run.attempt("session", f"memory item {row.get('id')}"):
+            run.session(_memory(row))
             if row.get("session_id"):
-                with intake.attempt("link", f"the link of memory item {row['id']}"):
-                    intake.link(row["id"], row["session_id"], "related")
-    _take_links(intake, tables["session_links"])
+                with run.attempt("link", f"the link of memory item {row['id']}"):
+                    run.link(row["id"], row["session_id"], "related")
+    _take_links(run, tables["session_links"])
     for row in map(_decoded, tables["agent_context_configs"]):
-        with intake.attempt("agent", f"agent {row.get('agent_name')}"):
+        with run.attempt("agent", f"agent {row.get('agent_name')}"):
             known = {ours: row.pop(theirs) for theirs, ours in _AGENT_KEYS.items() if theirs in row}
-            intake.agent(known | {"extra": row})
-    _take_digests(intake, tables["memory_digests"])
+            run.agent(known | {"extra": row})
+    _take_digests(run, tables["memory_digests"])
 
 
-def _attached(intake: Intake, tables: Tables) -> tuple[dict[Any, Tables], dict[Any, Tables]]:
+def _attached(run: ImportRun, tables: Tables) -> tuple[dict[Any, Tables], dict[Any, Tables]]:
     """The rows of the other tables, even unknown ones, by the session or project whose `extra` will keep them."""
     by_session: dict[Any, Tables] = defaultdict(dict)
     by_project: dict[Any, Tables] = defaultdict(dict)
@@ -104,11 +109,11 @@ def _attached(intake: Intake, tables: Tables) -> tuple[dict[Any, Tables], dict[A
             else:
                 left += 1
         if left:
-            intake.remarks.append(f"Rows of the table {table} that belong to no session or project, left out: {left}.")
+            run.remarks.append(f"Rows of the table {table} that belong to no session or project, left out: {left}.")
     return by_session, by_project
 
 
-def _decoded(row: Row) -> Row:
+def _decoded(row: TableRow) -> TableRow:
     return row | {key: _list(row[key]) for key in _LISTS if row.get(key)}
 
 
@@ -122,14 +127,14 @@ def _list(cell: Any) -> list[Any]:
     return [item if isinstance(item, str) else json.dumps(item) for item in items if item is not None]
 
 
-def _session(row: Row, attached: Tables) -> Session:
+def _session(row: TableRow, attached: Tables) -> Session:
     skills = sorted(attached.get("session_skills", ()), key=lambda skill: str(skill.get("position") or 0).zfill(9))
     marks = [ANTI_PATTERN] if "anti_pattern_sessions" in attached else []
     lists = {"skills_used": [skill.get("skill_name") for skill in skills], "tags": [*(row.get("tags") or ()), *marks]}
     return session_from(row | attached | lists)
 
 
-def _memory(row: Row) -> Session:
+def _memory(row: TableRow) -> Session:
     """A closed item has expired, so that it is no longer told as standing."""
     given = {key: value for key, value in row.items() if key != "body"} | {"summary": row.get("body")}
     if key := ITEM_LISTS.get(row.get("item_type", "")):
@@ -142,28 +147,69 @@ def _memory(row: Row) -> Session:
     return replace(session_from(given), source="memory")
 
 
-def _take_links(intake: Intake, found: Iterable[Row]) -> None:
+def _take_links(run: ImportRun, found: Iterable[TableRow]) -> None:
     automatic = 0
     for row in found:
         ends, type = (row.get("from_session_id"), row.get("to_session_id")), row.get("link_type")
         if str(type).startswith("auto:"):
             automatic += 1
             continue
-        with intake.attempt("link", "the link from {} to {}".format(*ends)):
+        with run.attempt("link", "the link from {} to {}".format(*ends)):
             known = next((one for one in get_args(LinkType) if one == type), None)
-            intake.link(*ends, known or "related")
+            run.link(*ends, known or "related")
             if not known:
-                intake.remarks.append("The link from {} to {} was {!r}, and is now 'related'.".format(*ends, type))
+                run.remarks.append("The link from {} to {} was {!r}, and is now 'related'.".format(*ends, type))
     if automatic:
-        intake.remarks.append(f"Automatic links, left out because `session related` works them out: {automatic}.")
+        run.remarks.append(f"Automatic links, left out because `session related` works them out: {automatic}.")
 
 
-def _take_digests(intake: Intake, found: list[Row]) -> None:
+def _take_digests(run: ImportRun, found: list[TableRow]) -> None:
     """Only that one was switched off, and not over a choice made here."""
     for row in (row for row in found if row.get("disabled")):
-        with intake.attempt("project", f"the digest of {row.get('project')}"):
+        with run.attempt("project", f"the digest of {row.get('project')}"):
             place = str(row.get("project")), row.get("surface")
-            if not digests.digest_log(intake.store, *place):
-                digests.get_digest(intake.store, *place, disable=True)
+            if not digests.digest_log(run.store, *place):
+                digests.get_digest(run.store, *place, disable=True)
     if found:
-        intake.remarks.append(f"Digests, whose text is left out because `project digest` works it out: {len(found)}.")
+        run.remarks.append(f"Digests, whose text is left out because `project digest` works it out: {len(found)}.")
+
+
+def read_tables(file: Path) -> Tables:
+    """One snapshot of its ordinary tables, with what is still in the write-ahead log."""
+    file = file.resolve()
+    try:
+        try:
+            return _read(file)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                raise
+        # SQLite needs to write beside the file to read its log, which a backup's folder may forbid.
+        with tempfile.TemporaryDirectory() as folder:
+            with suppress(FileNotFoundError):
+                shutil.copyfile(f"{file}-wal", Path(folder, "copy-wal"))
+            return _read(shutil.copyfile(file, Path(folder, "copy")))
+    except sqlite3.DatabaseError as error:
+        raise LoreError(f"cannot read {file} ({error}); close the program that has it, or use a backup") from error
+
+
+def _read(file: Path) -> Tables:
+    with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True, isolation_level=None)) as db:
+        db.text_factory = _text
+        db.execute("BEGIN")
+        found = db.execute("SELECT name, rootpage FROM sqlite_master WHERE type = 'table'").fetchall()
+        # A virtual table, such as a full-text index, has no page, and its own tables begin with its name.
+        internal = ("sqlite_", *(f"{name}_" for name, page in found if not page))
+        return {name: _rows(db, name) for name, page in found if page and not name.startswith(internal)}
+
+
+def _rows(db: sqlite3.Connection, table: str) -> list[dict[str, Any]]:
+    found = db.execute('SELECT * FROM "{}"'.format(table.replace('"', '""')))
+    names = [column[0] for column in found.description]
+    return [
+        {name: _text(cell) if isinstance(cell, bytes) else cell for name, cell in zip(names, row, strict=True)}
+        for row in found
+    ]
+
+
+def _text(data: bytes) -> str:
+    return data.decode(errors="backslashreplace")

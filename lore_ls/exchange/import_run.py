@@ -6,50 +6,51 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions import merging, rows
+from lore_ls.exchange import session_merge
+from lore_ls.exchange.session_merge import Merged, OnConflict
+from lore_ls.sessions import rows
 from lore_ls.sessions.database import DatabaseProblem
-from lore_ls.sessions.merging import Merged, OnConflict
 from lore_ls.sessions.projects import project_named
 from lore_ls.sessions.records import LinkType, Session
 from lore_ls.sessions.scrub import scrub
 from lore_ls.sessions.store import Store
 from lore_ls.workspace.workspace import Workspace
 
-Kind = Literal["session", "note", "claim", "project", "agent", "link"]
-Outcome = Merged | Literal["failed"]
+ItemKind = Literal["session", "note", "claim", "project", "agent", "link"]
+ItemOutcome = Merged | Literal["failed"]
 
 
 @dataclass(frozen=True)
-class Item:
-    kind: Kind
+class ImportedItem:
+    kind: ItemKind
     name: str
     """Its id or name; for one that failed, where it stands in the source."""
-    outcome: Outcome
+    outcome: ItemOutcome
     detail: str | None = None
     instructs: bool = False
     """It now tells agents what to do, so its user must hear of it. `detail` says what it is."""
 
 
 @dataclass
-class Intake:
+class ImportRun:
     workspace: Workspace
     store: Store
     on_conflict: OnConflict
     dry_run: bool
     default_project: str | None
-    items: list[Item] = field(default_factory=list)
+    items: list[ImportedItem] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     without_project: int = 0
 
     @contextmanager
-    def attempt(self, kind: Kind, where: str) -> Iterator[None]:
+    def attempt(self, kind: ItemKind, where: str) -> Iterator[None]:
         """A fault in one thing is reported, and the others go on."""
         try:
             yield
         except DatabaseProblem:
             raise
         except LoreError as error:
-            self.items.append(Item(kind, scrub(where), "failed", scrub(str(error))))
+            self.items.append(ImportedItem(kind, scrub(where), "failed", scrub(str(error))))
 
     def session(self, session: Session) -> None:
         with self.store.writing() as db:
@@ -57,24 +58,24 @@ class Intake:
                 number = isinstance(session.id, str) and rows.exact(db, session.id)
                 stored = rows.load(db, number).project if number else None
                 session = replace(session, project=stored or self.default_project)
-            outcome = merging.merge_session(self.store, session, self.on_conflict)
-        self.items.append(Item("session", session.id, outcome))
+            outcome = session_merge.merge_session(self.store, session, self.on_conflict)
+        self.items.append(ImportedItem("session", session.id, outcome))
         if not session.project and session.scope != "user" and outcome != "deleted":
             self.without_project += 1
 
     def project(self, name: Any, given: dict[str, Any]) -> None:
         with self.store.writing() as db:
             before = project_named(db, name).instructions if isinstance(name, str) else ""
-            outcome = merging.merge_project(self.store, name, given, self.on_conflict)
+            outcome = session_merge.merge_project(self.store, name, given, self.on_conflict)
             after = project_named(db, name)
         detail = f"the instructions of the project {after.name}: {after.instructions}"
         instructs = after.instructions != before
-        self.items.append(Item("project", after.name, outcome, detail if instructs else None, instructs))
+        self.items.append(ImportedItem("project", after.name, outcome, detail if instructs else None, instructs))
 
     def agent(self, given: dict[str, Any]) -> None:
-        outcome = merging.merge_agent(self.store, given, self.on_conflict)
-        self.items.append(Item("agent", given["name"], outcome))
+        outcome = session_merge.merge_agent(self.store, given, self.on_conflict)
+        self.items.append(ImportedItem("agent", given["name"], outcome))
 
     def link(self, from_id: Any, to_id: Any, type: LinkType) -> None:
-        outcome = merging.merge_link(self.store, from_id, to_id, type, self.on_conflict)
-        self.items.append(Item("link", f"{from_id} {type} {to_id}", outcome))
+        outcome = session_merge.merge_link(self.store, from_id, to_id, type, self.on_conflict)
+        self.items.append(ImportedItem("link", f"{from_id} {type} {to_id}", outcome))

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions.merging import OnConflict
+from lore_ls.exchange import bundle, claude_memory, crewlore, loreconvo, memora
+from lore_ls.exchange.import_run import ImportedItem, ImportRun
+from lore_ls.exchange.session_merge import OnConflict
+from lore_ls.exchange.source import ImportSource
 from lore_ls.workspace import sessions
-from lore_ls.workspace.exchange import bundle, claude_memory, crewlore, loreconvo, memora
-from lore_ls.workspace.exchange.intake import Intake, Item
-from lore_ls.workspace.exchange.source import Source
 from lore_ls.workspace.workspace import Workspace
 
 
@@ -23,8 +23,8 @@ class Format:
     name: str
     """As `--json` gives it."""
     description: str
-    recognises: Callable[[Source], bool]
-    take: Callable[[Intake, Source], None]
+    recognises: Callable[[ImportSource], bool]
+    take: Callable[[ImportRun, ImportSource], None]
     """Adds an item for each thing in the source. In a dry run it must write no file; the database is rolled back."""
 
 
@@ -42,7 +42,7 @@ FORMATS = (
 @dataclass(frozen=True)
 class Imported:
     format: Format
-    items: tuple[Item, ...]
+    items: tuple[ImportedItem, ...]
     remarks: tuple[str, ...]
     without_project: int
     """How many sessions belong to no project, so that no repository recalls them."""
@@ -60,16 +60,16 @@ def import_path(
     """`project` is for the sessions that name none."""
     if not os.path.exists(path):
         raise LoreError(f"{path} does not exist; name an export, a database or a memory folder")
-    source = Source(path)
+    source = ImportSource(path)
     format = next((one for one in formats if one.recognises(source)), None)
     if not format:
         known = ", or ".join(one.description for one in formats)
         flaw = f" (as JSON it fails at {error})" if (error := source.syntax_error()) else ""
         raise LoreError(f"{path} is empty, cut short or of an unknown kind{flaw}; give {known}")
-    intake = Intake(workspace, sessions.store(workspace), on_conflict, dry_run, project)
-    with intake.store.writing(create=not dry_run) as db:
+    run = ImportRun(workspace, sessions.store(workspace), on_conflict, dry_run, project)
+    with run.store.writing(create=not dry_run) as db:
         db.run("SAVEPOINT import")
-        format.take(intake, source)
+        format.take(run, source)
         if dry_run:
             db.run("ROLLBACK TO import")
-    return Imported(format, tuple(intake.items), tuple(intake.remarks), intake.without_project)
+    return Imported(format, tuple(run.items), tuple(run.remarks), run.without_project)

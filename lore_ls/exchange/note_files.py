@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from lore_ls.errors import LoreError
+from lore_ls.exchange.import_run import ImportedItem, ImportRun
+from lore_ls.exchange.session_merge import Merged
+from lore_ls.exchange.source import json_object
 from lore_ls.index.catalogue import Entry
 from lore_ls.notes import store
 from lore_ls.notes.ids import stem
@@ -17,15 +20,12 @@ from lore_ls.notes.names import name_for
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.sessions import cleaning
-from lore_ls.sessions.merging import Merged
 from lore_ls.sessions.scrub import scrub
 from lore_ls.settings import cache_folder
 from lore_ls.text.lines import with_newlines
 from lore_ls.text.paths import ROOT, RepoPath, join, repo_path
 from lore_ls.workspace.adopting import with_own_file
 from lore_ls.workspace.changing import current_bytes, trash_folder
-from lore_ls.workspace.exchange.intake import Intake, Item
-from lore_ls.workspace.exchange.source import json_object
 from lore_ls.workspace.moment import Moment, operation
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.tombstones import tombstones
@@ -52,19 +52,19 @@ def packed(now: Moment, records: Sequence[Record]) -> list[dict[str, str]]:
     ]
 
 
-def take_notes(intake: Intake, rows: Sequence[tuple[str, object]], refusal: str | None = None) -> None:
+def take_notes(run: ImportRun, rows: Sequence[tuple[str, object]], refusal: str | None = None) -> None:
     """`rows` are as `packed` gives them. `refusal` says why this repository is no place for them."""
     arrivals = []
     for where, row in rows:
-        with intake.attempt("note", where):
+        with run.attempt("note", where):
             arrival = _arrival(json_object(row))
             if refusal and arrival.scope != "user":
                 raise LoreError(refusal)
             arrivals.append((where, arrival))
     if arrivals:
-        intake.workspace.note_folders.expire()
-        _take_all(intake.workspace, intake, arrivals)
-        intake.workspace.note_folders.expire()
+        run.workspace.note_folders.expire()
+        _take_all(run.workspace, run, arrivals)
+        run.workspace.note_folders.expire()
 
 
 def _name(entry: Entry) -> str:
@@ -84,27 +84,27 @@ def _arrival(row: dict[str, Any]) -> _Arrival:
 
 
 @operation
-def _take_all(now: Moment, intake: Intake, arrivals: list[tuple[str, _Arrival]]) -> None:
+def _take_all(now: Moment, run: ImportRun, arrivals: list[tuple[str, _Arrival]]) -> None:
     stored: dict[str, list[Entry]] = {}
     for entry in now.catalogue.entries():
         stored.setdefault(entry.note.id, []).append(entry)
     copies = Counter(arrival.note.id for _, arrival in arrivals)
     forgotten = {claim.id for claim in tombstones(now.workspace)}
-    forgotten |= _in_trash(now) if intake.on_conflict != "overwrite" else set()
+    forgotten |= _in_trash(now) if run.on_conflict != "overwrite" else set()
     broken = {problem.file for problem in now.catalogue.problems()}
     for where, arrival in arrivals:
         note = arrival.note
-        with intake.attempt("claim" if note.claim else "note", f"{where} ({arrival.name})"):
+        with run.attempt("claim" if note.claim else "note", f"{where} ({arrival.name})"):
             folder = now.workspace.roots.folder_for(arrival.scope, arrival.base).folder
             if folder / arrival.name in broken:
                 raise LoreError(f"the file of that name in {folder} is invalid; mend or remove it, and import again")
             ours = _counterpart(arrival, stored.get(note.id, []), copies[note.id] == 1)
             outcome: Merged = "deleted"
             if ours:
-                outcome = _merge(now, intake, arrival, ours)
+                outcome = _merge(now, run, arrival, ours)
             elif note.id not in forgotten:
-                outcome = _add(now, intake, arrival)
-            intake.items.append(_item(arrival, ours.scope if ours else arrival.scope, outcome))
+                outcome = _add(now, run, arrival)
+            run.items.append(_item(arrival, ours.scope if ours else arrival.scope, outcome))
 
 
 def _counterpart(arrival: _Arrival, same_id: list[Entry], is_only_one: bool) -> Entry | None:
@@ -114,7 +114,7 @@ def _counterpart(arrival: _Arrival, same_id: list[Entry], is_only_one: bool) -> 
     return next(iter(named or (beside or same_id if is_only_one else [])), None)
 
 
-def _add(now: Moment, intake: Intake, arrival: _Arrival) -> Merged:
+def _add(now: Moment, run: ImportRun, arrival: _Arrival) -> Merged:
     if not os.path.isdir(now.workspace.roots.top / arrival.base):
         raise LoreError(f"its folder {arrival.base} is not in this checkout; switch to a branch that has it")
     now.workspace.locate(now.workspace.roots.top / arrival.base)
@@ -124,34 +124,34 @@ def _add(now: Moment, intake: Intake, arrival: _Arrival) -> Merged:
     ]
     if name_for(stem(arrival.name)) != arrival.name or any(os.path.lexists(one / arrival.name) for one in siblings):
         data = _under_any_name(data, arrival.name)
-    if not intake.dry_run:
+    if not run.dry_run:
         store.create(prepared_folder(now, arrival.scope, arrival.base).folder, stem(arrival.name), data, avoid=siblings)
     return "added"
 
 
-def _merge(now: Moment, intake: Intake, arrival: _Arrival, ours: Entry) -> Merged:
+def _merge(now: Moment, run: ImportRun, arrival: _Arrival, ours: Entry) -> Merged:
     """A note has no time of change that survives git, so one that differs is replaced only on request."""
     before, data = current_bytes(ours), _under_any_name(arrival.data, arrival.name)
     if scrub(_text(_under_any_name(before, ours.file.name))) == _text(data):
         return "unchanged"
-    if intake.on_conflict != "overwrite":
+    if run.on_conflict != "overwrite":
         return "kept"
     if ours.base != arrival.base:
         raise LoreError(f"here it is in another .lore folder, as {ours.file}; forget that one, and import again")
-    if not intake.dry_run:
+    if not run.dry_run:
         store.create(trash_folder(now) / "replaced", stem(ours.file.name), before)
         own = with_own_file(now, ours)
         store.replace(own.file, current_bytes(own), data, cache_folder() / "locks")
     return "updated"
 
 
-def _item(arrival: _Arrival, scope: Scope, outcome: Merged) -> Item:
+def _item(arrival: _Arrival, scope: Scope, outcome: Merged) -> ImportedItem:
     note = arrival.note
     is_written = outcome in ("added", "updated")
     detail = f"{scope} {note.type} on {join(arrival.base, note.path)}: {note.title}"
     detail += " (a secret was taken out)" if is_written and arrival.was_scrubbed else ""
     instructs = is_written and note.type in BINDING_TYPES
-    return Item("claim" if note.claim else "note", note.id, outcome, detail, instructs)
+    return ImportedItem("claim" if note.claim else "note", note.id, outcome, detail, instructs)
 
 
 def _under_any_name(data: bytes, name: str) -> bytes:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from lore_ls.errors import LoreError
+from lore_ls.exchange.import_run import ImportRun
+from lore_ls.exchange.source import ImportSource
 from lore_ls.git.identity import identify
 from lore_ls.notes.frontmatter import read_frontmatter
 from lore_ls.notes.invalid import InvalidNoteError
@@ -17,26 +19,24 @@ from lore_ls.sessions import rows, times
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.transcripts import agents
 from lore_ls.sessions.transcripts.entries import slug
-from lore_ls.workspace.exchange.intake import Intake
-from lore_ls.workspace.exchange.source import Source
 
 _INDEX = "MEMORY.md"
 _INDEX_LINE = re.compile(r"\s*(?:#.*|[-*]\s*\[.*\]\(.*\.md\).*)?")
 _ID_DIGITS = 12
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: ImportSource) -> bool:
     return bool(_folders(source.path))
 
 
-def take(intake: Intake, source: Source) -> None:
+def take(run: ImportRun, source: ImportSource) -> None:
     for folder in _folders(source.path):
-        project = _project(intake, folder)
+        project = _project(run, folder)
         files = _files(folder) if source.path.is_dir() else [folder / source.path.name]
         for file in files:
-            with intake.attempt("session", str(file)):
+            with run.attempt("session", str(file)):
                 if session := _session(folder, file, project):
-                    intake.session(session)
+                    run.session(session)
 
 
 def _folders(path: Path) -> list[Path]:
@@ -67,9 +67,9 @@ def _is_memory(file: Path) -> bool:
     return False
 
 
-def _project(intake: Intake, folder: Path) -> str | None:
+def _project(run: ImportRun, folder: Path) -> str | None:
     """A slug cannot be turned back into a path, but the transcripts beside the folder name theirs."""
-    roots = intake.workspace.roots
+    roots = run.workspace.roots
     if not _is_in_place(folder):
         return None
     if slug(folder.parent.name) in (slug(roots.main), slug(roots.top)):

@@ -22,7 +22,7 @@ _ALL = 2**31
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice:
+class ExportRequest:
     scopes: Sequence[str]
     """A project's sessions and settings count as personal."""
     kinds: Sequence[str]
@@ -44,7 +44,7 @@ class Selection:
     """Those whose settings go along."""
 
 
-def select(workspace: Workspace, choice: Choice) -> Selection:
+def select(workspace: Workspace, choice: ExportRequest) -> Selection:
     if choice.ids:
         found = [sessions.note_or_session(workspace, id) for id in choice.ids]
         return Selection(
@@ -83,7 +83,7 @@ def write_folder(folder: Path, files: Mapping[str, str], overwrite: bool) -> Non
         write_file(folder / name, text, overwrite)
 
 
-def _records(workspace: Workspace, choice: Choice) -> tuple[Record, ...]:
+def _records(workspace: Workspace, choice: ExportRequest) -> tuple[Record, ...]:
     kinds = [kind for kind in choice.kinds if kind != "session"]
     if not choice.query:
         found = reading.records(workspace, workspace.roots.top) if kinds else []
@@ -101,7 +101,7 @@ def _stands(record: Record) -> bool:
     return record.status == "open" and record.placement != "lost" and not (record.claim and record.claim.is_withheld)
 
 
-def _sessions(workspace: Workspace, choice: Choice) -> tuple[Session, ...]:
+def _sessions(workspace: Workspace, choice: ExportRequest) -> tuple[Session, ...]:
     if not {"personal", "user"} & set(choice.scopes):
         return ()
     everything = not choice.only_standing
@@ -121,7 +121,7 @@ def _sessions(workspace: Workspace, choice: Choice) -> tuple[Session, ...]:
     )
 
 
-def _projects(workspace: Workspace, choice: Choice) -> tuple[str, ...]:
+def _projects(workspace: Workspace, choice: ExportRequest) -> tuple[str, ...]:
     store = sessions.store(workspace)
     if choice.query or "personal" not in choice.scopes:
         return ()

@@ -7,22 +7,22 @@ from datetime import UTC, datetime
 from typing import Any
 
 from lore_ls.errors import LoreError
+from lore_ls.exchange.import_run import ImportRun
+from lore_ls.exchange.source import ImportSource, json_object
 from lore_ls.sessions import times
 from lore_ls.sessions.records import Session
-from lore_ls.workspace.exchange.intake import Intake
-from lore_ls.workspace.exchange.source import Source, json_object
 
 _PRINTED_FIELD = re.compile(r"""\b(\w+)=('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")""")
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: ImportSource) -> bool:
     return source.has_row(lambda row: {"sidecar", "memory"} <= row.keys())
 
 
-def take(intake: Intake, source: Source) -> None:
+def take(run: ImportRun, source: ImportSource) -> None:
     for where, row in source.rows:
-        with intake.attempt("session", where):
-            intake.session(_session(json_object(row)))
+        with run.attempt("session", where):
+            run.session(_session(json_object(row)))
 
 
 def _session(row: dict[str, Any]) -> Session:

@@ -15,7 +15,7 @@ _SQLITE = b"SQLite format 3\0"
 
 
 @dataclass(frozen=True)
-class Source:
+class ImportSource:
     path: Path
 
     @cached_property

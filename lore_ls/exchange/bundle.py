@@ -5,15 +5,15 @@ from dataclasses import fields, replace
 from typing import Any
 
 from lore_ls.errors import LoreError
+from lore_ls.exchange import note_files, session_merge
+from lore_ls.exchange.import_run import ImportedItem, ImportRun
+from lore_ls.exchange.source import ImportSource, json_object, numbered
 from lore_ls.git.identity import Identity, identify
-from lore_ls.sessions import agents, links, merging, projects, rows
+from lore_ls.sessions import agents, links, projects, rows
 from lore_ls.sessions.belonging import project_name
 from lore_ls.sessions.records import HERE, Edit, Persona, Session
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import sessions as workspace_sessions
-from lore_ls.workspace.exchange import note_files
-from lore_ls.workspace.exchange.intake import Intake, Item
-from lore_ls.workspace.exchange.source import Source, json_object, numbered
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace
 
@@ -56,17 +56,17 @@ def bundled(
         }
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: ImportSource) -> bool:
     return isinstance(source.document, dict) and _MARK in source.document
 
 
-def take(intake: Intake, source: Source) -> None:
+def take(run: ImportRun, source: ImportSource) -> None:
     document = source.document
     if document[_MARK] != _VERSION:
         raise LoreError(f"{source.path} is from a newer lore-ls (export version {document[_MARK]!r}); upgrade this one")
     parts = {part: numbered(document.get(part, []), part.removesuffix("s").replace("_", " ")) for part in _PARTS}
     theirs = document["repository"] if isinstance(document.get("repository"), dict) else {}
-    identity = identify(intake.workspace.roots.top)
+    identity = identify(run.workspace.roots.top)
     # Two clones may call their project differently.
     is_same = _is_same(identity, theirs)
 
@@ -74,32 +74,32 @@ def take(intake: Intake, source: Source) -> None:
         return HERE if is_same and project and project == theirs.get("project") else project
 
     for where, row in parts["projects"]:
-        with intake.attempt("project", where):
+        with run.attempt("project", where):
             given = _flattened(json_object(row))
-            intake.project(here(given.pop("name", None)), given)
+            run.project(here(given.pop("name", None)), given)
     for where, row in parts["sessions"]:
-        with intake.attempt("session", where):
+        with run.attempt("session", where):
             session = _session(json_object(row))
-            intake.session(replace(session, project=here(session.project)))
+            run.session(replace(session, project=here(session.project)))
     for where, row in parts["agents"]:
-        with intake.attempt("agent", where):
+        with run.attempt("agent", where):
             given = json_object(row)
-            intake.agent(given | {"project": here(given.get("project"))})
-    _take_links(intake, parts)
-    note_files.take_notes(intake, parts["notes"], _refusal(intake.workspace, identity, theirs, is_same))
+            run.agent(given | {"project": here(given.get("project"))})
+    _take_links(run, parts)
+    note_files.take_notes(run, parts["notes"], _refusal(run.workspace, identity, theirs, is_same))
     if unknown := sorted(document.keys() - {_MARK, "repository", *_PARTS}):
-        intake.remarks.append(f"Left out, since this release does not know them: {', '.join(unknown)}.")
+        run.remarks.append(f"Left out, since this release does not know them: {', '.join(unknown)}.")
 
 
-def _take_links(intake: Intake, parts: dict[str, list[tuple[str, Any]]]) -> None:
+def _take_links(run: ImportRun, parts: dict[str, list[tuple[str, Any]]]) -> None:
     for where, row in parts["links"]:
-        with intake.attempt("link", where):
-            intake.link(json_object(row).get("from_id"), row.get("to_id"), row.get("type"))
+        with run.attempt("link", where):
+            run.link(json_object(row).get("from_id"), row.get("to_id"), row.get("type"))
     for where, row in parts["note_links"]:
-        with intake.attempt("link", where):
+        with run.attempt("link", where):
             json_object(row)
-            outcome = merging.merge_record_link(intake.store, row.get("session_id"), row.get("id"), row.get("kind"))
-            intake.items.append(Item("link", f"{row['session_id']} to {row.get('id')}", outcome))
+            outcome = session_merge.merge_record_link(run.store, row.get("session_id"), row.get("id"), row.get("kind"))
+            run.items.append(ImportedItem("link", f"{row['session_id']} to {row.get('id')}", outcome))
 
 
 def _is_same(identity: Identity, theirs: dict[str, Any]) -> bool:

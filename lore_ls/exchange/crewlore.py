@@ -1,0 +1,73 @@
+"""crewlore's `claims.jsonl`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lore_ls.exchange.import_run import ImportedItem, ImportRun
+from lore_ls.exchange.source import ImportSource
+from lore_ls.notes.claim import Claim
+from lore_ls.notes.crewlore import CLAIMS
+from lore_ls.notes.model import Note
+from lore_ls.sessions.scrub import scrub
+from lore_ls.text.paths import ROOT
+from lore_ls.workspace.adopting import anchor_row, store_note
+from lore_ls.workspace.forgotten import forgotten_notes
+from lore_ls.workspace.moment import Moment, operation
+from lore_ls.workspace.roots import real
+from lore_ls.workspace.rows import Tree, rows_in
+
+
+@dataclass(frozen=True)
+class Adopted:
+    added: list[Note]
+    known: list[str]
+    """The ids of the rows that have a file already."""
+    forgotten: list[str]
+    problems: dict[int, str]
+    """By line."""
+
+
+def recognises(source: ImportSource) -> bool:
+    return source.has_row(lambda row: {"statement", "kind", "scope"} <= row.keys())
+
+
+def take(run: ImportRun, source: ImportSource) -> None:
+    run.workspace.note_folders.expire()
+    done = import_rows(run.workspace, source.path, run.dry_run)
+    run.items += [ImportedItem("claim", note.id, "added", note.title) for note in done.added]
+    run.items += [ImportedItem("claim", id, "unchanged") for id in done.known]
+    run.items += [ImportedItem("claim", id, "deleted") for id in done.forgotten]
+    run.items += [ImportedItem("claim", f"line {line}", "failed", cause) for line, cause in done.problems.items()]
+    if done.added:
+        on_lines = sum(bool(note.line) for note in done.added)
+        run.remarks.append(f"On a line or symbol: {on_lines:,}. On a file or folder: {len(done.added) - on_lines:,}.")
+        if absent := sum(note.anchor is None and note.path != ROOT for note in done.added):
+            run.remarks.append(f"The path of {absent:,} is not in this checkout; `lore-ls check` says what to do.")
+
+
+@operation
+def import_rows(now: Moment, file: Path, dry_run: bool = False) -> Adopted:
+    """The rows of this repository's own file stay the team's. Those of any other file become personal."""
+    workspace = now.workspace
+    own = next((one for one in workspace.note_folders.row_folders() if real(one.folder / CLAIMS) == real(file)), None)
+    base = own.base if own else workspace.note_folders.base_for(workspace.locate(workspace.root))
+    rows, problems = rows_in(file, None)
+    forgotten = {note.id for note, _, _ in forgotten_notes(workspace.roots, workspace.note_folders.all())}
+    tree, done = Tree(now.listing.files, base), Adopted([], [], [], problems)
+    for row in rows:
+        if now.catalogue.has_file_for(row.note.id):
+            done.known.append(row.note.id)
+        elif row.note.id in forgotten:
+            done.forgotten.append(row.note.id)
+        else:
+            done.added.append(_scrubbed(anchor_row(now, tree.placed(row), base, tree.named(row.scope))))
+            if not dry_run:
+                store_note(now, done.added[-1], "team" if own else "personal", base)
+    return done
+
+
+def _scrubbed(note: Note) -> Note:
+    claim = note.claim or Claim()
+    citations = tuple(replace(one, quote=scrub(one.quote)) for one in claim.citations)
+    claim = replace(claim, action=claim.action and scrub(claim.action), citations=citations)
+    return replace(note, title=scrub(note.title), body=scrub(note.body), claim=claim)
