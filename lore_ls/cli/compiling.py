@@ -14,9 +14,8 @@ from lore_ls.cli.terminal import answer, complain, is_terminal, say, warn
 from lore_ls.errors import LoreError
 
 if TYPE_CHECKING:
-    from lore_ls.claims.models.model import Model
-    from lore_ls.workspace.compile_run import Report
-    from lore_ls.workspace.compiling import Advance
+    from lore_ls.compiler.models.model import Model
+    from lore_ls.compiler.run import Advance, CompileReport
     from lore_ls.workspace.workspace import Workspace
 
 # The system's timers overflow somewhere above it.
@@ -37,10 +36,10 @@ def compile_(dry_run: bool, rebuild: bool, as_json: bool) -> None:
     It sends the part of this project's sessions that is new. A claim is kept only if it quotes what was said, and
     starts personal and unreviewed. Exits 1 if there is no model or it fails; the next run goes on from there.
     """
-    from lore_ls.claims.models.choosing import choose
-    from lore_ls.claims.models.failures import NoModelError
+    from lore_ls.compiler import run
+    from lore_ls.compiler.models.failures import NoModelError
+    from lore_ls.compiler.models.providers import choose
     from lore_ls.render import compiling as render
-    from lore_ls.workspace import compiling
 
     workspace = _workspace()
     if dry_run:
@@ -49,12 +48,12 @@ def compile_(dry_run: bool, rebuild: bool, as_json: bool) -> None:
             model = choose()
         except NoModelError as error:
             complain(error)
-        report = compiling.plan(workspace, model, rebuild)
+        report = run.plan(workspace, model, rebuild)
         answer(as_json, report, render.planned(report))
         return
     model = _announced_model()
     with _progress_bar() as advance:
-        report = compiling.compile_sessions(workspace, model, rebuild=rebuild, advance=advance)
+        report = run.compile_sessions(workspace, model, rebuild=rebuild, advance=advance)
     answer(as_json, report, render.done(report, "session") if report.sources else [render.NOTHING_NEW])
     _conclude(report)
 
@@ -110,12 +109,12 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
     Run it in a clone of the repository. It reads descriptions, reviews and comments through `gh`, and only of pull
     requests that are new or have changed. Exits 1 if GitHub or the model fails; the next run goes on from there.
     """
+    from lore_ls.compiler import run
     from lore_ls.render import compiling as render
-    from lore_ls.workspace import compiling
 
     workspace, model = _workspace(), _announced_model()
     with _progress_bar() as advance:
-        report, tally = compiling.import_pull_requests(
+        report, tally = run.import_pull_requests(
             workspace,
             model,
             repository,
@@ -141,7 +140,7 @@ def _workspace() -> "Workspace":
 
 
 def _announced_model() -> "Model":
-    from lore_ls.claims.models.choosing import choose
+    from lore_ls.compiler.models.providers import choose
     from lore_ls.render.common import one_line
 
     model = choose()
@@ -149,24 +148,25 @@ def _announced_model() -> "Model":
     return model
 
 
-def _round(workspace: "Workspace", model: "Model") -> "Report":
+def _round(workspace: "Workspace", model: "Model") -> "CompileReport":
+    from lore_ls.compiler import run
     from lore_ls.render import compiling as render
-    from lore_ls.workspace import capturing, compiling
+    from lore_ls.workspace import capturing
 
     for captured in capturing.capture_all(workspace.roots):
         if captured.error:
             complain(LoreError(captured.error))
-    report = compiling.compile_sessions(workspace, model, spacing=0)
+    report = run.compile_sessions(workspace, model, spacing=0)
     if report.calls or report.cached:
         say(time.strftime("%Y-%m-%d %H:%M"), *render.done(report, "session"))
     return report
 
 
-def _complaints(report: "Report") -> list[str]:
+def _complaints(report: "CompileReport") -> list[str]:
     return report.failures + ([report.error] if report.error and report.capped else [])
 
 
-def _conclude(report: "Report") -> None:
+def _conclude(report: "CompileReport") -> None:
     for complaint in _complaints(report):
         complain(LoreError(complaint))
     if report.failures:

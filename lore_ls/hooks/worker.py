@@ -48,7 +48,7 @@ def _do(job: jobs.Job) -> None:
 
 def _compile(job: jobs.Job) -> None:
     try:
-        from lore_ls.workspace.compiling import compile_unattended
+        from lore_ls.compiler.run import compile_unattended
 
         compile_unattended(Path(job.folder), job.has_ended)
     except Exception as error:

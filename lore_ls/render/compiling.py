@@ -1,15 +1,15 @@
 """What a run of the compiler did, for people."""
 
-from lore_ls.claims.github.fetching import Tally
+from lore_ls.compiler.github.pull_requests import Tally
+from lore_ls.compiler.run import CompileReport
 from lore_ls.render.colours import bold, dim, yellow
 from lore_ls.render.common import counted, one_line
 from lore_ls.render.people import outcome, place_of
-from lore_ls.workspace.compile_run import Report
 
 NOTHING_NEW = "No captured session has anything new. `lore-ls capture` reads your agents' transcripts."
 
 
-def planned(report: Report) -> list[str]:
+def planned(report: CompileReport) -> list[str]:
     if not report.sources:
         return [NOTHING_NEW]
     lines = []
@@ -20,7 +20,7 @@ def planned(report: Report) -> list[str]:
     return [*lines, f"This would take about {calls} to {one_line(report.model or 'a model')}. Nothing was sent."]
 
 
-def done(report: Report, noun: str) -> list[str]:
+def done(report: CompileReport, noun: str) -> list[str]:
     """`noun` is what the sources are."""
     lines = []
     for record in report.added:

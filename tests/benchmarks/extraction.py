@@ -6,10 +6,10 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from lore_ls.claims import from_session
-from lore_ls.claims.extraction import extract, require_claims
-from lore_ls.claims.models.choosing import choose
-from lore_ls.claims.models.failures import BadReplyError, ModelError, TooLongError
+from lore_ls.compiler import from_session
+from lore_ls.compiler.extraction import extract, require_claims
+from lore_ls.compiler.models.failures import BadReplyError, ModelError, TooLongError
+from lore_ls.compiler.models.providers import choose
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.transcripts.model import Event
 from lore_ls.settings import COMPILE_KEEP, get

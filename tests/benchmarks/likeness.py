@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from lore_ls.claims.likeness import Wording, judge, rewords
+from lore_ls.compiler.likeness import Wording, judge, rewords
 
 LABELS = ("duplicate", "conflicting", "similar")
 

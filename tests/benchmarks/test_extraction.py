@@ -1,6 +1,6 @@
 import pytest
 
-from lore_ls.claims.models.choosing import choose
+from lore_ls.compiler.models.providers import choose
 from tests.benchmarks import extraction
 from tests.claims.model_server import ModelServer
 

@@ -3,8 +3,9 @@
 import itertools
 from contextlib import closing
 
-from lore_ls.claims.models.choosing import choose
-from lore_ls.workspace import claims, compiling
+from lore_ls.compiler import run
+from lore_ls.compiler.models.providers import choose
+from lore_ls.workspace import claims
 from lore_ls.workspace.capturing import capture_all
 from lore_ls.workspace.workspace import Workspace
 from tests.sessions.samples import PAY, START, write
@@ -47,13 +48,13 @@ class Shop:
         """With claims given, the model finds those in whatever it is sent."""
         if found:
             self.server.replies = [{"claims": list(found)}]
-        return self.call(compiling.compile_sessions, choose(sleep=lambda _: None), **options)
+        return self.call(run.compile_sessions, choose(sleep=lambda _: None), **options)
 
     def import_prs(self, *found, state="all", limit=50, all_authors=False):
         if found:
             self.server.replies = [{"claims": list(found)}]
         model, options = choose(sleep=lambda _: None), {"state": state, "limit": limit, "all_authors": all_authors}
-        return self.call(compiling.import_pull_requests, model, "acme/shop", **options)[0]
+        return self.call(run.import_pull_requests, model, "acme/shop", **options)[0]
 
     def claims(self):
         return self.call(claims.every_claim)

@@ -1,7 +1,7 @@
 import pytest
 
-from lore_ls.claims.citations import cite
-from lore_ls.claims.material import Remark
+from lore_ls.compiler.citations import cite
+from lore_ls.compiler.material import Remark
 from lore_ls.notes.claim import Citation
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from lore_ls import settings
-from lore_ls.claims import from_session
+from lore_ls.compiler import from_session
 from lore_ls.sessions import deleting, events, reading, saving
 from lore_ls.sessions.records import Draft, Session
 from lore_ls.sessions.store import Store

@@ -2,16 +2,16 @@
 
 import pytest
 
-from lore_ls.claims.github.authorship import recognise
-from lore_ls.claims.github.fetching import Tally, parse_repository, pull_requests
-from lore_ls.claims.github.gh import GitHubError, RateLimitError
-from lore_ls.claims.github.records import Author, Outcome
+from lore_ls.compiler.github.authorship import recognise
+from lore_ls.compiler.github.gh import GitHubError, RateLimitError
+from lore_ls.compiler.github.pull_requests import Tally, parse_repository, pull_requests
+from lore_ls.compiler.github.records import Closure, GitHubUser
 from tests.claims.github_server import REPOSITORY, TIME, comment, review, thread
 from tests.claims.model_server import Raw
 
 SECRET = "gh" + "o_" + "a1B2" * 9
 TRAILER = "Fix it\n\nCo-Authored-By: Claude <noreply@anthropic.com>"
-MAINTAINER = Author("maintainer", "member", False)
+MAINTAINER = GitHubUser("maintainer", "member", False)
 SPENT = Raw(
     200,
     {"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]},
@@ -56,8 +56,8 @@ def test_all_that_was_said_comes_with_its_author_and_place(github, variables):
         "Retry 日本\n\nMore",
         ("pay.py",),
     )
-    assert (pull.agent, pull.author) == ("copilot", Author("copilot-swe-agent", "contributor", True))
-    assert pull.outcome == Outcome("closed", MAINTAINER, f"{pull.url}#event", TIME, None)
+    assert (pull.agent, pull.author) == ("copilot", GitHubUser("copilot-swe-agent", "contributor", True))
+    assert pull.outcome == Closure("closed", MAINTAINER, f"{pull.url}#event", TIME, None)
     assert [(said.author.login, said.body) for said in pull.comments] == [("ghost", "Old")]
     assert [(said.verdict, said.body) for said in pull.reviews] == [("changes_requested", "No"), ("approved", "")]
     first, second = pull.threads
@@ -89,7 +89,7 @@ def test_state_authors_and_limit(github):
     assert tally == Tally(listed=3, by_people=1, fetched=2)
     assert (closed.outcome.state, closed.outcome.author) == ("closed", None)
     assert (merged.outcome.state, merged.outcome.commit) == ("merged", "c" * 40)
-    assert merged.outcome.author == Author("maintainer", "unknown", False)
+    assert merged.outcome.author == GitHubUser("maintainer", "unknown", False)
     assert [pull.outcome.state for pull in fetch(state="open")] == ["open"]
     assert numbers(state="merged", all_authors=True) == [4, 1]
     tally = Tally()

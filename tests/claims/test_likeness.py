@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lore_ls.claims.likeness import Wording, judge, rewords
+from lore_ls.compiler.likeness import Wording, judge, rewords
 from tests.benchmarks.likeness import pairs, verdict, wording
 
 ALL = pairs("tuning") + pairs("held-out")

@@ -7,8 +7,8 @@ import traceback
 
 import pytest
 
-from lore_ls.claims.models.choosing import choose
-from lore_ls.claims.models.failures import BadReplyError, CutOffError, ModelError, TooLongError
+from lore_ls.compiler.models.failures import BadReplyError, CutOffError, ModelError, TooLongError
+from lore_ls.compiler.models.providers import choose
 from tests.claims.model_server import ModelServer, Raw, Stopped, failure
 
 CLAIM = {"type": "object", "properties": {"statement": {"type": "string"}, "maxItems": {"type": "string"}}}

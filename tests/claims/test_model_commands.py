@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from lore_ls.claims.models.choosing import choose
-from lore_ls.claims.models.endpoints import locate
-from lore_ls.claims.models.failures import BadReplyError, CutOffError, ModelError, NoModelError, TooLongError
+from lore_ls.compiler.models.endpoints import locate
+from lore_ls.compiler.models.failures import BadReplyError, CutOffError, ModelError, NoModelError, TooLongError
+from lore_ls.compiler.models.providers import choose
 
 SCHEMA = {"type": "object", "properties": {"claims": {"type": "array"}}, "required": ["claims"]}
 GOOD = {"claims": ["é"]}

@@ -1,6 +1,6 @@
 import pytest
 
-from lore_ls.claims.models.replies import parse
+from lore_ls.compiler.models.model import parse
 
 SCHEMA = {"type": "object", "properties": {"claims": {"type": "array"}}, "required": ["claims"]}
 

@@ -7,8 +7,8 @@ from lore_ls.cli.doctor.results import Result
 
 
 def check() -> Iterator[Result]:
-    from lore_ls.claims.models.choosing import choose
-    from lore_ls.claims.models.failures import NoModelError
+    from lore_ls.compiler.models.failures import NoModelError
+    from lore_ls.compiler.models.providers import choose
 
     is_automatic = settings.get(settings.AUTO_COMPILE)
     try:

@@ -5,8 +5,8 @@ import time
 from contextlib import closing
 
 from lore_ls import settings
-from lore_ls.claims.models.model import Model
-from lore_ls.claims.models.schemas import Json
+from lore_ls.compiler.models.model import Model
+from lore_ls.compiler.models.schemas import Json
 
 CONVERSATION = (
     ("assistant", "I could switch as_minor_units to Decimal prices."),
@@ -31,8 +31,8 @@ class _Recording:
 
 
 def _replay() -> None:
+    from lore_ls.compiler.run import compile_sessions
     from lore_ls.workspace.capturing import capture_all
-    from lore_ls.workspace.compiling import compile_sessions
     from lore_ls.workspace.workspace import Workspace
 
     with closing(Workspace.open()) as workspace:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from lore_ls.claims.models.failures import ModelError, NoModelError, SlowError
+from lore_ls.compiler.models.failures import ModelError, NoModelError, SlowError
 
 
 def find(program: str) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lore_ls.claims import prompt
-from lore_ls.claims.citations import Cited, borrowed, cite
-from lore_ls.claims.likeness import Wording
-from lore_ls.claims.material import Material, Spot
-from lore_ls.claims.models.failures import BadReplyError, TooLongError
-from lore_ls.claims.models.schemas import Json
+from lore_ls.compiler import prompt
+from lore_ls.compiler.citations import Cited, borrowed, cite
+from lore_ls.compiler.likeness import Wording
+from lore_ls.compiler.material import Material, ReviewedLine
+from lore_ls.compiler.models.failures import BadReplyError, TooLongError
+from lore_ls.compiler.models.schemas import Json
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES, NOT_ADOPTED, Category, Claim
 from lore_ls.sessions.transcripts.cleaning import safe
 from lore_ls.sessions.transcripts.sentences import words
@@ -24,14 +24,14 @@ Ask = Callable[[str, str, Json], Json]
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ExtractedClaim:
     statement: str
     claim: Claim
     path: str
     """This and the next two are the model's proposals, empty if it made none."""
     symbol: str
     snippet: str
-    spots: tuple[Spot, ...]
+    spots: tuple[ReviewedLine, ...]
     """Where the cited review comments were written."""
     material: Material
 
@@ -42,7 +42,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Extracted:
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[ExtractedClaim, ...]
     uncited: int
     malformed: int
     summary: str | None
@@ -99,7 +99,7 @@ def _is_well_formed(item: object) -> bool:
     return len(statement) <= 2 * prompt.LONGEST_STATEMENT and any(map(str.isalpha, statement))
 
 
-def _candidate(item: Json, material: Material) -> Candidate | None:
+def _candidate(item: Json, material: Material) -> ExtractedClaim | None:
     # Whoever said it first is its source.
     remarks = [*sorted(material.remarks, key=lambda remark: remark.number), *material.earlier]
     cited = list(dict.fromkeys(filter(None, (cite(quote, remarks) for quote in _texts(item.get("quotes"))))))
@@ -123,7 +123,7 @@ def _candidate(item: Json, material: Material) -> Candidate | None:
     )
     spots = tuple(dict.fromkeys(one.remark.spot for one in cited if one.remark.spot))
     path, symbol, snippet = (_line(item.get(key)) for key in ("path", "symbol", "snippet"))
-    return Candidate(statement.removeprefix(NOT_ADOPTED), claim, path, symbol, snippet, spots, material)
+    return ExtractedClaim(statement.removeprefix(NOT_ADOPTED), claim, path, symbol, snippet, spots, material)
 
 
 def _category(given: str, cited: list[Cited]) -> Category:

@@ -9,9 +9,9 @@ from typing import Any
 
 import httpx2
 
-from lore_ls.claims.models.endpoints import Endpoint
-from lore_ls.claims.models.failures import Complaint, ModelError, PassingError, SlowError, quoted
-from lore_ls.claims.models.schemas import Json
+from lore_ls.compiler.models.endpoints import Endpoint
+from lore_ls.compiler.models.failures import Complaint, ModelError, PassingError, SlowError, quoted
+from lore_ls.compiler.models.schemas import Json
 
 CHECK_SETTINGS = "check LORE_MODEL and LORE_MODEL_BASE_URL"
 

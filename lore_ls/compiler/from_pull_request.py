@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lore_ls.claims.github.records import Comment, PullRequest, Thread
-from lore_ls.claims.material import Material, Remark, Spot, clipped
+from lore_ls.compiler.github.records import Comment, PullRequest, Thread
+from lore_ls.compiler.material import Material, Remark, ReviewedLine, clipped
 from lore_ls.notes.claim import Citation
 from lore_ls.sessions.records import Edit
 from lore_ls.sessions.transcripts.cleaning import cleaned
@@ -78,13 +78,13 @@ def _asks_for_changes(pull: PullRequest) -> bool:
     return "changes_requested" in verdicts.values()
 
 
-def _spot(pull: PullRequest, thread: Thread) -> Spot:
+def _spot(pull: PullRequest, thread: Thread) -> ReviewedLine:
     """Of a range, the first line with text, which is most often the statement or declaration that is meant."""
     sign, commit = ("+", thread.commit) if thread.side == "right" else ("-", pull.base_commit)
     rows = [row[1:] for row in thread.diff_hunk.split("\n") if row[:1] in (sign, " ")]
     if thread.line is None or not rows:
-        return Spot(thread.path, thread.start_line or thread.line, commit, "", "")
+        return ReviewedLine(thread.path, thread.start_line or thread.line, commit, "", "")
     length = min(len(rows), max(1, thread.line - (thread.start_line or thread.line) + 1))
     at = next((at for at in range(len(rows) - length, len(rows)) if rows[at].strip()), len(rows) - 1)
     above = next((row for row in reversed(rows[:at]) if row.strip()), "")
-    return Spot(thread.path, thread.line - (len(rows) - 1 - at), commit, rows[at].strip(), above.strip())
+    return ReviewedLine(thread.path, thread.line - (len(rows) - 1 - at), commit, rows[at].strip(), above.strip())

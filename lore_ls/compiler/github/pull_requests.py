@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from lore_ls.claims.github import queries, reading
-from lore_ls.claims.github.authorship import recognise
-from lore_ls.claims.github.gh import Gh, GitHubError, Json, UnansweredError
-from lore_ls.claims.github.records import PullRequest
+from lore_ls.compiler.github import parser, queries
+from lore_ls.compiler.github.authorship import recognise
+from lore_ls.compiler.github.gh import Gh, GitHubError, Json, UnansweredError
+from lore_ls.compiler.github.records import PullRequest
 from lore_ls.sessions.scrub import scrub
 
 STATES = {"closed": ["CLOSED", "MERGED"], "merged": ["MERGED"], "open": ["OPEN"], "all": None}
@@ -90,7 +90,7 @@ class _Fetch:
         matched, most_looks = 0, max(_FEWEST_LOOKS, self.limit * _LOOKS_PER_WANTED)
         for page in self._listing(variables):
             # An update during the fetch can bring one up on two pages.
-            waiting = [node for node in reading.nodes(page) if node["number"] not in seen]
+            waiting = [node for node in parser.nodes(page) if node["number"] not in seen]
             agents: dict[str, str | None] = {}
             while waiting and matched < self.limit:
                 node = waiting.pop(0)
@@ -125,7 +125,7 @@ class _Fetch:
 
     def _agent(self, node: Json) -> str | None:
         def recognised() -> str | None:
-            messages = [entry["commit"]["message"] for entry in reading.nodes(node["commits"])]
+            messages = [entry["commit"]["message"] for entry in parser.nodes(node["commits"])]
             return recognise((node["author"] or {}).get("login", ""), node["headRefName"], node["body"], messages)
 
         if (agent := recognised()) or (self.all_authors and self._is_unchanged(node)):
@@ -144,13 +144,13 @@ class _Fetch:
                 self.read_at_once = len(batch) // 2
                 continue
             del waiting[: len(batch)]
-            for node in reading.nodes(data):
+            for node in parser.nodes(data):
                 for part in queries.PARTS:
                     self._complete(node, part)
-                for thread in reading.nodes(node["reviewThreads"]):
+                for thread in parser.nodes(node["reviewThreads"]):
                     self._complete(thread, queries.REPLIES)
                 self.tally.fetched += 1
-                yield reading.pull_request(node, agents[node["id"]])
+                yield parser.pull_request(node, agents[node["id"]])
 
     def _complete(self, node: Json, connection: queries.Connection) -> bool:
         """Adds the further pages of one of the node's lists to it, and says whether it had any."""
@@ -159,7 +159,7 @@ class _Fetch:
             variables = {"id": node["id"], "after": page["pageInfo"]["endCursor"]}
             data, size = self._page(connection.next_page(), variables, size)
             page, has_grown = (data["node"] or {}).get(connection.name), True
-            node[connection.name]["nodes"] += reading.nodes(page)
+            node[connection.name]["nodes"] += parser.nodes(page)
         return has_grown
 
     def _page(self, query: str, variables: Json, size: int) -> tuple[Json, int]:

@@ -5,11 +5,11 @@ import re
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-from lore_ls.claims.models import schemas
-from lore_ls.claims.models.endpoints import Endpoint
-from lore_ls.claims.models.failures import Complaint, ModelError, TooLongError, cut_off, quoted, refusal
-from lore_ls.claims.models.schemas import Json
-from lore_ls.claims.models.transport import CHECK_SETTINGS, post
+from lore_ls.compiler.models import schemas
+from lore_ls.compiler.models.endpoints import Endpoint
+from lore_ls.compiler.models.failures import Complaint, ModelError, TooLongError, cut_off, quoted, refusal
+from lore_ls.compiler.models.schemas import Json
+from lore_ls.compiler.models.transport import CHECK_SETTINGS, post
 
 # Room for dozens of claims and some reasoning. It also ends a small model that repeats itself.
 _REPLY_TOKENS = 8192

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable
 
 from lore_ls import settings
-from lore_ls.claims.models import endpoints
-from lore_ls.claims.models.agents import Claude, Codex
-from lore_ls.claims.models.failures import ModelError, NoModelError
-from lore_ls.claims.models.model import Backend, Model
+from lore_ls.compiler.models import endpoints
+from lore_ls.compiler.models.agent_commands import Claude, Codex
+from lore_ls.compiler.models.failures import ModelError, NoModelError
+from lore_ls.compiler.models.model import Backend, Model
 
 # In the order that `auto` tries them: a subscription before a key that is billed by the token.
 _DEFAULT_MODELS = {
@@ -72,7 +72,7 @@ def _connect(provider: str, name: str, base_url: str, is_named: bool) -> tuple[s
     if provider == "anthropic" and not (is_named or endpoint.key):
         raise NoModelError("ANTHROPIC_API_KEY is not set")
     # The HTTP library takes longer to load than all the rest.
-    from lore_ls.claims.models.apis import ChatCompletions, Messages
+    from lore_ls.compiler.models.apis import ChatCompletions, Messages
 
     if provider == "anthropic":
         return usual, Messages(endpoint, usual, seconds)

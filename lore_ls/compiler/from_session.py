@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lore_ls.claims.material import Material, Remark, clipped
+from lore_ls.compiler.material import Material, Remark, clipped
 from lore_ls.notes.claim import Citation
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.transcripts.model import Event

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from lore_ls.claims.complaints import one_line
+from lore_ls.compiler.error_text import one_line
 from lore_ls.errors import LoreError
 
 Json = dict[str, Any]

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_ls.claims.extraction import require_claims
-from lore_ls.claims.models.model import Model
-from lore_ls.claims.models.schemas import Json
+from lore_ls.compiler.extraction import require_claims
+from lore_ls.compiler.models.model import Model
+from lore_ls.compiler.models.schemas import Json
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim import Citation
 from lore_ls.sessions.belonging import find_project
@@ -22,7 +22,7 @@ class CapReached(LoreError):
 
 
 @dataclass(frozen=True)
-class Mark:
+class SessionProgress:
     """How far one session has been compiled."""
 
     id: str
@@ -34,14 +34,14 @@ class Mark:
     has_failed: bool = False
 
 
-class Progress:
+class CompileProgress:
     """Personal claims live in one checkout, so another clone starts over. The cached replies make that free."""
 
     def __init__(self, store: Store, checkout: Path) -> None:
         self._store = store
         self._folder = os.path.normcase(checkout).encode(errors="backslashreplace").decode()
 
-    def sessions(self) -> list[Mark]:
+    def sessions(self) -> list[SessionProgress]:
         """The project's captured ones that have not expired, oldest first."""
         with self._store.reading() as db:
             found = db.rows(
@@ -52,9 +52,9 @@ class Progress:
                 " ORDER BY s.active, s.number",
                 *(self._folder, find_project(db, HERE), db.now),
             )
-        return [Mark(*(cell for cell in row if cell is not None)) for row in found]
+        return [SessionProgress(*(cell for cell in row if cell is not None)) for row in found]
 
-    def save(self, mark: Mark) -> None:
+    def save(self, mark: SessionProgress) -> None:
         with self._store.writing() as db:
             db.run(
                 "REPLACE INTO compiled SELECT number, ?, ?, ?, ?, ? FROM sessions WHERE id = ?",

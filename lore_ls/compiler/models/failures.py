@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from lore_ls.claims.complaints import one_line
+from lore_ls.compiler.error_text import one_line
 from lore_ls.errors import LoreError
 
 _KEY_VARIABLES = ("LORE_MODEL_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY")

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from lore_ls.claims.models import children, schemas
-from lore_ls.claims.models.failures import Complaint, GarbledError, ModelError, NoModelError, cut_off, refusal
-from lore_ls.claims.models.schemas import Json
+from lore_ls.compiler.models import schemas, subprocesses
+from lore_ls.compiler.models.failures import Complaint, GarbledError, ModelError, NoModelError, cut_off, refusal
+from lore_ls.compiler.models.schemas import Json
 
 _STATUS_SECONDS = 15
 _STATUS = re.compile(r"(?:API Error|status)\W{1,3}([45]\d\d)\b")
@@ -50,7 +50,7 @@ class Claude:
     place = "the `claude` command"
 
     def __init__(self, name: str, seconds: float) -> None:
-        self._program = children.find("claude")
+        self._program = subprocesses.find("claude")
         self._name = name
         self._seconds = seconds
 
@@ -60,14 +60,14 @@ class Claude:
             raise NoModelError("`claude` is not logged in")
 
     def complete(self, system: str, prompt: str, schema: Json) -> str:
-        with children.scratch_folder() as folder:
+        with subprocesses.scratch_folder() as folder:
             command = [
                 *(self._program, "-p", "--output-format", "json", "--model", self._name, "--tools", ""),
                 *("--settings", '{"disableAllHooks":true}', "--strict-mcp-config", "--disable-slash-commands"),
                 *("--no-session-persistence", "--json-schema", json.dumps(schema, separators=(",", ":"))),
                 *("--system-prompt-file", _written(folder / "system.md", system)),
             ]
-            done = children.run(command, folder, _CLAUDE_VARIABLES, prompt, self._seconds)
+            done = subprocesses.run(command, folder, _CLAUDE_VARIABLES, prompt, self._seconds)
         result = next((event for event in _events(done.stdout) if "result" in (event.get("type"), *event)), {})
         text = str(result.get("result") or "")
         if result.get("subtype") == "error_max_structured_output_retries":
@@ -88,7 +88,7 @@ class Codex:
     place = "the `codex` command"
 
     def __init__(self, name: str, seconds: float) -> None:
-        self._program = children.find("codex")
+        self._program = subprocesses.find("codex")
         self._name = name
         self._seconds = seconds
         config = _codex_config()
@@ -103,7 +103,7 @@ class Codex:
             raise NoModelError("`codex` is not logged in")
 
     def complete(self, system: str, prompt: str, schema: Json) -> str:
-        with children.scratch_folder() as folder:
+        with subprocesses.scratch_folder() as folder:
             reply = folder / "reply.json"
             options = _CODEX_OPTIONS | self._login | {"model_instructions_file": _written(folder / "system.md", system)}
             command = [
@@ -113,7 +113,7 @@ class Codex:
             ]
             for key, value in options.items():
                 command += ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"]
-            done = children.run([*command, "-"], folder, _CODEX_VARIABLES, prompt, self._seconds)
+            done = subprocesses.run([*command, "-"], folder, _CODEX_VARIABLES, prompt, self._seconds)
             text = reply.read_text(encoding="utf-8", errors="replace") if reply.exists() else ""
         # An `error` event alone may be a reconnection that succeeded.
         errors = [event for event in _events(done.stdout) if event.get("type") in ("error", "turn.failed")]
@@ -135,8 +135,8 @@ def _codex_config() -> Json:
 
 def _status(command: list[str], variables: dict[str, str | None]) -> str:
     try:
-        with children.scratch_folder() as folder:
-            done = children.run(command, folder, variables, "", _STATUS_SECONDS)
+        with subprocesses.scratch_folder() as folder:
+            done = subprocesses.run(command, folder, variables, "", _STATUS_SECONDS)
     except ModelError:
         raise NoModelError(f"{command[0]} does not start") from None
     return done.stdout + done.stderr

@@ -11,8 +11,8 @@ from lore_ls.anchor.capture import capture_line, capture_path
 from lore_ls.anchor.model import Origin
 from lore_ls.anchor.resolve import Resolver
 from lore_ls.anchor.targets import find_line, find_symbols
-from lore_ls.claims.extraction import Candidate
-from lore_ls.claims.material import Spot
+from lore_ls.compiler.extraction import ExtractedClaim
+from lore_ls.compiler.material import ReviewedLine
 from lore_ls.errors import LoreError
 from lore_ls.syntax.outline import Symbol
 from lore_ls.text.paths import ROOT, RepoPath, basename, lineage, repo_path
@@ -37,7 +37,7 @@ class Place:
 
 
 @operation
-def place_of(now: Moment, candidate: Candidate) -> Place:
+def place_of(now: Moment, candidate: ExtractedClaim) -> Place:
     followed = {place for spot in candidate.spots if (place := _followed(now, spot))}
     proposed = _proposed(now, candidate)
     if len(followed) > 1:
@@ -47,7 +47,7 @@ def place_of(now: Moment, candidate: Candidate) -> Place:
     return proposed or _from_edits(now, candidate)
 
 
-def _followed(now: Moment, spot: Spot) -> Place | None:
+def _followed(now: Moment, spot: ReviewedLine) -> Place | None:
     """From the commit that the reviewer saw to today. A clone that lacks the commit has only the comment's diff."""
     path, past = RepoPath(spot.path), now.history.at(spot.commit)
     if past and is_code(path) and (old := past.source(path)):
@@ -73,7 +73,7 @@ def _followed(now: Moment, spot: Spot) -> Place | None:
     return Place(path)
 
 
-def _proposed(now: Moment, candidate: Candidate) -> Place | None:
+def _proposed(now: Moment, candidate: ExtractedClaim) -> Place | None:
     path = _existing(now, candidate.path) if candidate.path else None
     if path and now.files.kind(path) == "file":
         return _in_file(now, candidate, path)
@@ -101,7 +101,7 @@ def _existing(now: Moment, proposal: str) -> RepoPath | None:
     return max(tails, key=len, default=None)
 
 
-def _in_file(now: Moment, candidate: Candidate, path: RepoPath) -> Place:
+def _in_file(now: Moment, candidate: ExtractedClaim, path: RepoPath) -> Place:
     source = now.files.source(path)
     symbol = _declared(now, path, candidate.symbol)
     if source is None or (candidate.symbol and not (symbol and _is_borne_out(candidate, path, symbol))):
@@ -117,7 +117,7 @@ def _in_file(now: Moment, candidate: Candidate, path: RepoPath) -> Place:
     return Place(path, symbol.line, symbol.qualified) if symbol else Place(path)
 
 
-def _elsewhere(now: Moment, candidate: Candidate, folder: RepoPath) -> Place | None:
+def _elsewhere(now: Moment, candidate: ExtractedClaim, folder: RepoPath) -> Place | None:
     """The proposed symbol, where its file was not given or is gone, if the name is that of one thing only."""
     edited = [RepoPath(edit.path) for edit in candidate.material.edits]
     name = re.split(r"[.:#]", candidate.symbol.removesuffix("()"))[-1]
@@ -131,7 +131,7 @@ def _elsewhere(now: Moment, candidate: Candidate, folder: RepoPath) -> Place | N
     return None
 
 
-def _from_edits(now: Moment, candidate: Candidate) -> Place:
+def _from_edits(now: Moment, candidate: ExtractedClaim) -> Place:
     """What was edited and is also named in the claim; else, for a claim about code, all that was edited."""
     edits = [(RepoPath(edit.path), edit.symbol) for edit in candidate.material.edits if edit.path in now.files.paths()]
     names = _code_names(candidate)
@@ -159,7 +159,7 @@ def _declared(now: Moment, path: RepoPath, name: str) -> Symbol | None:
     return None
 
 
-def _is_borne_out(candidate: Candidate, path: RepoPath, symbol: Symbol) -> bool:
+def _is_borne_out(candidate: ExtractedClaim, path: RepoPath, symbol: Symbol) -> bool:
     """It was edited or spoken of. Otherwise the model has guessed a name that happens to exist."""
     edited = (edit.symbol for edit in candidate.material.edits if edit.path == path and edit.symbol)
     if any(f"{name}.".startswith(f"{symbol.qualified}.") for name in edited):
@@ -172,19 +172,19 @@ def _is_related(one: Symbol, other: Symbol) -> bool:
     return other.kind != "function" or (one.start <= other.end and other.start <= one.end)
 
 
-def _code_names(candidate: Candidate) -> set[str]:
+def _code_names(candidate: ExtractedClaim) -> set[str]:
     return {"".join(groups) for text in _said(candidate) for groups in _CODE_NAME.findall(text)}
 
 
-def _says(candidate: Candidate, name: str) -> bool:
+def _says(candidate: ExtractedClaim, name: str) -> bool:
     return _holds("\n".join(_said(candidate)), name)
 
 
-def _said(candidate: Candidate) -> Iterable[str]:
+def _said(candidate: ExtractedClaim) -> Iterable[str]:
     return (candidate.statement, *(citation.quote for citation in candidate.claim.citations))
 
 
-def _seen(candidate: Candidate) -> str:
+def _seen(candidate: ExtractedClaim) -> str:
     return "\n".join(remark.shown for remark in (*candidate.material.earlier, *candidate.material.remarks))
 
 

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import replace
 from typing import Literal
 
-from lore_ls.claims.extraction import Candidate
-from lore_ls.claims.likeness import Wording, judge, rewords
-from lore_ls.claims.progress import Progress
+from lore_ls.compiler.extraction import ExtractedClaim
+from lore_ls.compiler.likeness import Wording, judge, rewords
+from lore_ls.compiler.places import Place, place_of
+from lore_ls.compiler.progress import CompileProgress
 from lore_ls.notes.claim import Citation, Claim, Provenance, statement_of
 from lore_ls.text.paths import ROOT, RepoPath, overlaps
 from lore_ls.workspace import claims, reading
 from lore_ls.workspace.anchoring import Target
-from lore_ls.workspace.claim_places import Place, place_of
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.tombstones import Tombstone, tombstones
 from lore_ls.workspace.workspace import Workspace
@@ -19,10 +19,10 @@ from lore_ls.workspace.workspace import Workspace
 Fate = Literal["added", "merged", "known", "forgotten"]
 
 
-class Intake:
+class ClaimMerger:
     """Serves one run."""
 
-    def __init__(self, workspace: Workspace, progress: Progress, provenance: Provenance) -> None:
+    def __init__(self, workspace: Workspace, progress: CompileProgress, provenance: Provenance) -> None:
         self._workspace, self._progress, self._provenance = workspace, progress, provenance
         self.added: dict[str, Record] = {}
         self.fates: Counter[Fate] = Counter()
@@ -30,7 +30,7 @@ class Intake:
         self._notes: list[Record] = []
         self._tombstones: list[Tombstone] = []
 
-    def take(self, candidates: tuple[Candidate, ...]) -> list[Record]:
+    def take(self, candidates: tuple[ExtractedClaim, ...]) -> list[Record]:
         """Returns the claims that were added, or merged into."""
         if candidates:
             # People edit and forget claims while the model is thinking.
@@ -48,7 +48,7 @@ class Intake:
                 taken.append(record)
         return taken
 
-    def _take(self, candidate: Candidate) -> tuple[Fate, Record | None]:
+    def _take(self, candidate: ExtractedClaim) -> tuple[Fate, Record | None]:
         is_preference = candidate.claim.category == "preference"
         place = Place(ROOT) if is_preference else place_of(self._workspace, candidate)
         nearby = [record for record in self._claims if self._meets(record, place)]
@@ -66,7 +66,7 @@ class Intake:
         scope = "user" if is_preference else "personal"
         return "added", claims.add(self._workspace, replace(target, line=place.line), candidate.statement, claim, scope)
 
-    def _merge(self, candidate: Candidate, record: Record) -> tuple[Fate, Record | None]:
+    def _merge(self, candidate: ExtractedClaim, record: Record) -> tuple[Fate, Record | None]:
         """Only a person changes a committed claim, or one in another tool's store."""
         fresh = [one for one in candidate.claim.citations if self._is_news(one, record)]
         if not fresh or record.scope == "team" or record.status != "open":
@@ -87,7 +87,7 @@ class Intake:
         is_echo = was_served and (citation.source, citation.actor) == ("session", "agent")
         return not is_echo or any(one.origin == citation.origin for one in cited)
 
-    def _was_made_before(self, candidate: Candidate, record: Record) -> bool:
+    def _was_made_before(self, candidate: ExtractedClaim, record: Record) -> bool:
         """From the same sentences, in an earlier run. The model may now word it otherwise, or a person has since."""
         ours, theirs = (
             {(one.origin, one.quote) for one in claim.citations} for claim in (candidate.claim, _claim(record))
@@ -96,13 +96,13 @@ class Intake:
             return False
         return ours <= theirs or rewords(candidate.wording, _wording(record))
 
-    def _is_noted(self, candidate: Candidate, place: Place) -> bool:
+    def _is_noted(self, candidate: ExtractedClaim, place: Place) -> bool:
         said = ((note, text) for note in self._notes for text in (note.title, note.body))
         return any(
             judge(candidate.wording, Wording(text)) == "duplicate" and self._meets(note, place) for note, text in said
         )
 
-    def _was_forgotten(self, candidate: Candidate, place: Place) -> bool:
+    def _was_forgotten(self, candidate: ExtractedClaim, place: Place) -> bool:
         """By its wording wherever it is, by a looser likeness on the same symbol, or by the sentences that it cites."""
         made = self._progress.claims_citing(candidate.claim.citations) if self._tombstones else set()
         for stone in self._tombstones:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import SplitResult, urlsplit
 
-from lore_ls.claims.models.failures import ModelError, NoModelError
+from lore_ls.compiler.models.failures import ModelError, NoModelError
 
 _OWN_KEY = "LORE_MODEL_API_KEY"
 _SETTING = "LORE_MODEL_BASE_URL (model.base_url)"

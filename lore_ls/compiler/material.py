@@ -13,7 +13,7 @@ _WRAPPING = 40
 
 
 @dataclass(frozen=True)
-class Spot:
+class ReviewedLine:
     """The line that a review comment was written on."""
 
     path: str
@@ -39,7 +39,7 @@ class Remark:
     """All but the quote."""
     number: int = 0
     """Later remarks have higher ones."""
-    spot: Spot | None = None
+    spot: ReviewedLine | None = None
     is_declined: bool = False
     """It describes work that is known to have been turned down."""
 

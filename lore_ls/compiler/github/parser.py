@@ -1,7 +1,7 @@
 """From GitHub's JSON, with all its pages, to records."""
 
-from lore_ls.claims.github.gh import Json
-from lore_ls.claims.github.records import Author, Comment, Outcome, PullRequest, Review, Thread
+from lore_ls.compiler.github.gh import Json
+from lore_ls.compiler.github.records import Closure, Comment, GitHubUser, PullRequest, Review, Thread
 from lore_ls.sessions.scrub import scrub
 
 # A comment that was hidden as outdated or resolved still tells what was decided.
@@ -54,9 +54,11 @@ def _comment(node: Json) -> Comment:
     return Comment(author, _text(node["body"]), node["url"], node["createdAt"])
 
 
-def _author(actor: Json | None, association: str) -> Author:
+def _author(actor: Json | None, association: str) -> GitHubUser:
     return (
-        Author(actor["login"], association, actor["__typename"] == "Bot") if actor else Author("ghost", "none", False)
+        GitHubUser(actor["login"], association, actor["__typename"] == "Bot")
+        if actor
+        else GitHubUser("ghost", "none", False)
     )
 
 
@@ -77,9 +79,9 @@ def _thread(node: Json) -> Thread | None:
     )
 
 
-def _outcome(node: Json, writers: list[Author]) -> Outcome:
+def _outcome(node: Json, writers: list[GitHubUser]) -> Closure:
     if node["state"] == "OPEN":
-        return Outcome("open", None, node["url"], None, None)
+        return Closure("open", None, node["url"], None, None)
     closing = next(iter(nodes(node["timelineItems"])), {})
     is_merged = node["state"] == "MERGED"
     actor = node["mergedBy"] if is_merged else closing.get("actor")
@@ -87,7 +89,7 @@ def _outcome(node: Json, writers: list[Author]) -> Outcome:
     if author:
         author = next((one for one in writers if (one.login, one.is_bot) == (author.login, author.is_bot)), author)
     commit = _oid(node["mergeCommit"]) if is_merged else None
-    return Outcome(
+    return Closure(
         "merged" if is_merged else "closed", author, closing.get("url") or node["url"], node["closedAt"], commit
     )
 

@@ -5,29 +5,34 @@ A source is marked as done only after its claims are stored, so a run that fails
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from lore_ls import settings
-from lore_ls.claims import from_pull_request, from_session
-from lore_ls.claims.extraction import PART_CHARACTERS
-from lore_ls.claims.github import fetching
-from lore_ls.claims.material import Material
-from lore_ls.claims.models.choosing import choose
-from lore_ls.claims.models.failures import BadReplyError, TooLongError
-from lore_ls.claims.models.model import Model
-from lore_ls.claims.progress import Mark, Progress
+from lore_ls.compiler import from_pull_request, from_session
+from lore_ls.compiler.extraction import PART_CHARACTERS, extract
+from lore_ls.compiler.github import pull_requests
+from lore_ls.compiler.github.gh import GitHubError
+from lore_ls.compiler.material import Material
+from lore_ls.compiler.merger import ClaimMerger
+from lore_ls.compiler.models.failures import BadReplyError, ModelError, TooLongError
+from lore_ls.compiler.models.model import Model
+from lore_ls.compiler.models.providers import choose
+from lore_ls.compiler.progress import Calls, CapReached, CompileProgress, SessionProgress
 from lore_ls.errors import LoreError
-from lore_ls.sessions import events, reading, saving
+from lore_ls.notes.claim import Provenance
+from lore_ls.sessions import events, links, reading, saving
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.rows import NoSuchSession
 from lore_ls.sessions.store import Store
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace.capturing import declined_in
-from lore_ls.workspace.compile_run import Report, Run, Source
+from lore_ls.workspace.records import Record
 from lore_ls.workspace.roots import find_roots
 from lore_ls.workspace.workspace import Workspace
 
@@ -46,17 +51,122 @@ class Busy(LoreError):
 
 
 @dataclass(frozen=True)
+class CompileSource:
+    id: str
+    """The session's, or `OWNER/REPO#NUMBER`."""
+    title: str
+    characters: int
+    parts: int
+    status: Literal["compiled", "waiting", "failed"] = "waiting"
+    error: str | None = None
+
+
+@dataclass(frozen=True)
 class _Work:
-    mark: Mark
-    source: Source
+    mark: SessionProgress
+    source: CompileSource
     parts: list[Material]
 
 
-def plan(workspace: Workspace, model: Model | None, rebuild: bool = False) -> Report:
+@dataclass(frozen=True)
+class CompileReport:
+    model: str | None
+    sources: tuple[CompileSource, ...]
+    added: tuple[Record, ...] = ()
+    merged: int = 0
+    known: int = 0
+    """Already a claim or a note, with nothing to add to it."""
+    forgotten: int = 0
+    uncited: int = 0
+    malformed: int = 0
+    conflicts: int = 0
+    calls: int = 0
+    cached: int = 0
+    capped: bool = False
+    error: str | None = None
+    """Why the run ended early."""
+
+    @property
+    def failures(self) -> list[str]:
+        failed = [f"{source.id}: {source.error}" for source in self.sources if source.error]
+        return failed + ([self.error] if self.error and not self.capped else [])
+
+
+@dataclass
+class CompileRun:
+    workspace: Workspace
+    model: Model
+    via: str
+    sources: dict[str, CompileSource] = field(default_factory=dict)
+    uncited: int = 0
+    malformed: int = 0
+    stopped: LoreError | None = None
+
+    def __post_init__(self) -> None:
+        self.store = Store(self.workspace.roots.top)
+        self.progress = CompileProgress(self.store, self.workspace.roots.main)
+        self._keep = settings.get(settings.COMPILE_KEEP)
+        self._calls = Calls(self.model, self.store, settings.get(settings.COMPILE_DAILY_CALLS))
+        provenance = Provenance(self.via, self.model.name or self.model.provider)
+        self._merger = ClaimMerger(self.workspace, self.progress, provenance)
+
+    def learn(self, part: Material, session: str | None) -> str | None:
+        """Stores the part's claims, and returns the summary so far."""
+        summary = part.summary
+        for found in extract(partial(self._calls.ask, session), part, self._keep):
+            if session:
+                # The user may have deleted it while the model was thinking.
+                reading.get(self.store, session)
+            self.uncited += found.uncited
+            self.malformed += found.malformed
+            for record in self._merger.take(found.candidates):
+                if session:
+                    links.link_record(self.store, session, record.id, "claim")
+            summary = found.summary
+        return summary
+
+    @contextmanager
+    def attempt(self, source: CompileSource) -> Iterator[None]:
+        """A source that the model cannot deal with does not hold up the others."""
+        try:
+            yield
+            source = replace(source, status="compiled")
+        except (BadReplyError, TooLongError) as error:
+            source = replace(source, status="failed", error=str(error))
+        if source.id in self.sources:
+            self.sources[source.id] = source
+
+    @contextmanager
+    def until_stopped(self) -> Iterator[None]:
+        try:
+            yield
+        except (ModelError, GitHubError, CapReached) as error:
+            self.stopped = error
+
+    def report(self) -> CompileReport:
+        added, fates = tuple(self._merger.added.values()), self._merger.fates
+        return CompileReport(
+            model=self.model.describe(),
+            sources=tuple(self.sources.values()),
+            added=added,
+            merged=fates["merged"],
+            known=fates["known"],
+            forgotten=fates["forgotten"],
+            uncited=self.uncited,
+            malformed=self.malformed,
+            conflicts=sum(len(record.claim.conflicts) for record in added if record.claim),
+            calls=self._calls.made,
+            cached=self._calls.cached,
+            capped=isinstance(self.stopped, CapReached),
+            error=str(self.stopped) if self.stopped else None,
+        )
+
+
+def plan(workspace: Workspace, model: Model | None, rebuild: bool = False) -> CompileReport:
     """What `compile_sessions` would send. It changes nothing."""
     store = Store(workspace.roots.top)
-    waiting = _waiting(store, Progress(store, workspace.roots.main), rebuild, None)
-    return Report(model.describe() if model else None, tuple(work.source for work in waiting if work.parts))
+    waiting = _waiting(store, CompileProgress(store, workspace.roots.main), rebuild, None)
+    return CompileReport(model.describe() if model else None, tuple(work.source for work in waiting if work.parts))
 
 
 def compile_sessions(
@@ -67,10 +177,10 @@ def compile_sessions(
     spacing: int | None = None,
     patience: float = 0,
     advance: Advance = lambda done, total: None,
-) -> Report:
+) -> CompileReport:
     """An unattended run gives `spacing`: the seconds for which a session is left alone after it was compiled."""
     with _turn(patience):
-        run = Run(workspace, model, "compile")
+        run = CompileRun(workspace, model, "compile")
         waiting = list(_waiting(run.store, run.progress, rebuild, spacing))
         run.sources.update((work.source.id, work.source) for work in waiting if work.parts)
         done, total = 0, sum(len(work.parts) for work in waiting)
@@ -90,7 +200,7 @@ def compile_unattended(folder: Path, has_ended: bool) -> None:
         return
     spacing, patience = (0, _PATIENCE_SECONDS) if has_ended else (settings.get(settings.COMPILE_INTERVAL), 0)
     store = Store(roots.top)
-    if not any(_waiting(store, Progress(store, roots.main), False, spacing)):
+    if not any(_waiting(store, CompileProgress(store, roots.main), False, spacing)):
         return
     with closing(Workspace(roots)) as workspace, suppress(Busy):
         report = compile_sessions(workspace, choose(), spacing=spacing, patience=patience)
@@ -109,19 +219,19 @@ def import_pull_requests(
     state: str,
     rebuild: bool = False,
     advance: Advance = lambda done, total: None,
-) -> tuple[Report, fetching.Tally]:
-    key = "/".join(filter(None, fetching.parse_repository(repository))).lower()
+) -> tuple[CompileReport, pull_requests.Tally]:
+    key = "/".join(filter(None, pull_requests.parse_repository(repository))).lower()
     with _turn(0):
-        run, tally = Run(workspace, model, "import-prs"), fetching.Tally()
+        run, tally = CompileRun(workspace, model, "import-prs"), pull_requests.Tally()
         known = {} if rebuild else run.progress.pull_requests(key)
-        pulls = fetching.pull_requests(
+        pulls = pull_requests.pull_requests(
             repository, known=known, all_authors=all_authors, limit=limit, state=state, tally=tally
         )
         with run.until_stopped():
             for pull in pulls:
                 material = from_pull_request.material(pull)
                 parts = list(material.parts(PART_CHARACTERS))
-                source = Source(from_pull_request.origin(pull), pull.title, material.size, len(parts))
+                source = CompileSource(from_pull_request.origin(pull), pull.title, material.size, len(parts))
                 run.sources[source.id] = source
                 with run.attempt(source):
                     for part in parts:
@@ -131,7 +241,7 @@ def import_pull_requests(
         return run.report(), tally
 
 
-def _compile(run: Run, work: _Work) -> Iterator[None]:
+def _compile(run: CompileRun, work: _Work) -> Iterator[None]:
     """Yields after each part."""
     mark = replace(work.mark, has_failed=False)
     for part in work.parts:
@@ -149,9 +259,9 @@ def _compile(run: Run, work: _Work) -> Iterator[None]:
     run.progress.save(replace(mark, event=mark.last))
 
 
-def _waiting(store: Store, progress: Progress, rebuild: bool, spacing: int | None) -> Iterator[_Work]:
+def _waiting(store: Store, progress: CompileProgress, rebuild: bool, spacing: int | None) -> Iterator[_Work]:
     for stored in progress.sessions():
-        mark = Mark(stored.id, stored.last) if rebuild else stored
+        mark = SessionProgress(stored.id, stored.last) if rebuild else stored
         if mark.event >= mark.last:
             continue
         if spacing is not None and mark.tried:
@@ -163,7 +273,7 @@ def _waiting(store: Store, progress: Progress, rebuild: bool, spacing: int | Non
             said = events.events_of(store, mark.id, start, mark.last - start)
             material = from_session.material(session, said, mark.event, mark.summary)
             parts = list(material.parts(PART_CHARACTERS))
-            yield _Work(mark, Source(session.id, session.title, material.size, len(parts)), parts)
+            yield _Work(mark, CompileSource(session.id, session.title, material.size, len(parts)), parts)
 
 
 @contextmanager

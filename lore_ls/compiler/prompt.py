@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Iterable
 
-from lore_ls.claims.material import Material, Remark
-from lore_ls.claims.models.schemas import Json
+from lore_ls.compiler.material import Material, Remark
+from lore_ls.compiler.models.schemas import Json
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES
 
 LONGEST_STATEMENT = 400

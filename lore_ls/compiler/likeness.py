@@ -10,11 +10,11 @@ from dataclasses import replace
 from itertools import combinations, product
 from typing import Literal, NamedTuple
 
-from lore_ls.claims import lexicon
-from lore_ls.claims.gist import Term, gist
+from lore_ls.compiler import lexicon
+from lore_ls.compiler.gist import Term, gist
 
-Verdict = Literal["duplicate", "conflicting", "similar", "unrelated"]
-Reading = Sequence[Term]
+Likeness = Literal["duplicate", "conflicting", "similar", "unrelated"]
+Gist = Sequence[Term]
 
 # The share of all their terms that two claims have in common. Lower stops more rewordings of a forgotten claim, and
 # more claims that only resemble it.
@@ -31,7 +31,7 @@ class Wording(NamedTuple):
     is_adopted: bool = True
 
 
-def judge(one: Wording, other: Wording) -> Verdict:
+def judge(one: Wording, other: Wording) -> Likeness:
     share = shared(one, other)
     first, second = gist(*one), gist(*other)
     if not first.terms or not second.terms:
@@ -68,10 +68,10 @@ def shared(one: Wording, other: Wording) -> float:
     return len(first & second) / max(1, len(first | second))
 
 
-def _same(one: Reading, other: Reading) -> bool:
+def _same(one: Gist, other: Gist) -> bool:
     """Phrases may move within their clause. Within a role the order counts: a list of maps is no map of lists."""
 
-    def by_role(terms: Reading) -> list[tuple[int, Term]]:
+    def by_role(terms: Gist) -> list[tuple[int, Term]]:
         ordered = sorted(_without_choosing(terms), key=lambda term: (term.role or "", term.is_setting))
         return [(term.clause, term) for term in ordered]
 
@@ -85,7 +85,7 @@ def _disagree(one: Wording, other: Wording) -> bool:
     return _is_contrary(first[0], second[0]) or _is_swapped(first, second) or _is_rival(first[0], second[0])
 
 
-def _stance(wording: Wording) -> tuple[Reading, ...]:
+def _stance(wording: Wording) -> tuple[Gist, ...]:
     """What was not adopted is denied."""
     readings = gist(*wording).readings
     if wording.is_adopted or _is_denial(readings[0]):
@@ -93,7 +93,7 @@ def _stance(wording: Wording) -> tuple[Reading, ...]:
     return tuple([replace(term, is_denied=True) if _is_main(term) else term for term in one] for one in readings)
 
 
-def _is_contrary(one: Reading, other: Reading) -> bool:
+def _is_contrary(one: Gist, other: Gist) -> bool:
     """One denies what the other asserts, and they are not about different cases."""
     first, second = _texts(one), _texts(other)
     if not (first <= second or second <= first) or len(first & second) < min(_LEAST_SHARED, len(first | second)):
@@ -101,7 +101,7 @@ def _is_contrary(one: Reading, other: Reading) -> bool:
     return _denies(one, other) or _denies(other, one)
 
 
-def _denies(one: Reading, other: Reading) -> bool:
+def _denies(one: Gist, other: Gist) -> bool:
     """A denied clause says nothing against the `after a timeout` of another."""
     asserted = [term for term in _without_choosing(other) if not term.is_denied]
     return any(
@@ -111,7 +111,7 @@ def _denies(one: Reading, other: Reading) -> bool:
     )
 
 
-def _is_swapped(first: Sequence[Reading], second: Sequence[Reading]) -> bool:
+def _is_swapped(first: Sequence[Gist], second: Sequence[Gist]) -> bool:
     """The same terms, of which two have changed places or roles."""
     one, other = first[0], second[0]
     if _texts(one) != _texts(other) or _is_denial(one) != _is_denial(other):
@@ -132,7 +132,7 @@ def _is_exchanged(first: list[str], second: list[str]) -> bool:
     return any(a > b > c for a, b, c in combinations(places, 3))
 
 
-def _is_rival(one: Reading, other: Reading) -> bool:
+def _is_rival(one: Gist, other: Gist) -> bool:
     """Alike but for one spot, where they give different numbers, opposite words or different choices."""
     common = _texts(one) & _texts(other) | {lexicon.CHOOSING}
     ours, theirs = ([term for term in side if term.text not in common] for side in (one, other))
@@ -158,18 +158,18 @@ def _is_status(term: Term) -> bool:
     return term.is_setting and bool(_HTTP_STATUS.fullmatch(term.text))
 
 
-def _is_choice(own: Reading, terms: Reading) -> bool:
+def _is_choice(own: Gist, terms: Gist) -> bool:
     """The terms are all that is used for a purpose, or all that something is done with."""
     if terms[0].text == lexicon.CHOOSING and any(term.is_setting for term in terms):
         return list(own) == [term for term in terms[1:] if _is_main(term)]
     return any(list(own) == [term for term in terms if term.role == role] for role in _CHOICE_ROLES)
 
 
-def _without_choosing(terms: Reading) -> list[Term]:
+def _without_choosing(terms: Gist) -> list[Term]:
     return [term for term in terms if term.text != lexicon.CHOOSING] or list(terms)
 
 
-def _texts(terms: Reading) -> set[str]:
+def _texts(terms: Gist) -> set[str]:
     return {term.text for term in _without_choosing(terms)}
 
 
@@ -177,5 +177,5 @@ def _is_main(term: Term) -> bool:
     return term.role is None and not term.is_setting
 
 
-def _is_denial(terms: Reading) -> bool:
+def _is_denial(terms: Gist) -> bool:
     return any(term.is_denied for term in terms if _is_main(term))

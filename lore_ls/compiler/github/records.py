@@ -7,7 +7,7 @@ _INSIDERS = ("owner", "member", "collaborator")
 
 
 @dataclass(frozen=True)
-class Author:
+class GitHubUser:
     login: str
     """`ghost` for a deleted account."""
     association: str
@@ -22,7 +22,7 @@ class Author:
 
 @dataclass(frozen=True)
 class Comment:
-    author: Author
+    author: GitHubUser
     body: str
     url: str
     created: str
@@ -54,10 +54,10 @@ class Thread:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Closure:
     state: Literal["open", "merged", "closed"]
     """`closed` is without a merge."""
-    author: Author | None
+    author: GitHubUser | None
     """Who merged or closed it. GitHub gives no association here, so it is `unknown` unless they also wrote."""
     url: str
     time: str | None
@@ -72,7 +72,7 @@ class PullRequest:
     number: int
     title: str
     body: str
-    author: Author
+    author: GitHubUser
     url: str
     created: str
     updated: str
@@ -83,4 +83,4 @@ class PullRequest:
     comments: tuple[Comment, ...]
     reviews: tuple[Review, ...]
     threads: tuple[Thread, ...]
-    outcome: Outcome
+    outcome: Closure

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from lore_ls.claims.material import Remark
+from lore_ls.compiler.material import Remark
 from lore_ls.notes.claim import Citation
 from lore_ls.search import terms
 from lore_ls.sessions.transcripts.sentences import words
