@@ -7,7 +7,7 @@ from pathlib import Path
 from lore_ls import settings
 from lore_ls.render.colours import bold, dim
 from lore_ls.render.common import one_line, printable
-from lore_ls.sessions.transcripts.agents import AGENTS
+from lore_ls.sessions.transcripts.formats import AGENTS
 from lore_ls.setup.repository import current_roots
 
 _SOURCES = {"default": "default", "user": "your file", "repository": "{origin}", "variable": "variable {origin}"}

@@ -30,10 +30,10 @@ def list_projects(as_json: bool) -> None:
 def show(name: str, as_json: bool) -> None:
     """Show a project, its instructions, skills, agents and latest sessions."""
     from lore_ls.render import people_sessions
-    from lore_ls.sessions import agents, projects
+    from lore_ls.sessions import named_agents, projects
 
     store = open_store()
-    found, named = projects.get_project(store, name), agents.list_agents(store, name)
+    found, named = projects.get_project(store, name), named_agents.list_agents(store, name)
     data = vars(found.project) | {"skills_used": found.statistics.by_skill, "agents": named}
     answer(as_json, data, people_sessions.project(found, named))
 
@@ -49,11 +49,11 @@ def set_project(name: str, skills: tuple[str, ...], as_json: bool, **fields: Any
     """Create a project, or change the fields given. An empty value clears one."""
     from lore_ls.cli import composing
     from lore_ls.render import people_sessions
-    from lore_ls.sessions import onboarding
+    from lore_ls.sessions import project_setup
 
     if fields["instructions"] == "-":
         fields["instructions"] = composing.piped_text()
-    saved = onboarding.save_project(open_store(), name, expected_skills=skills or None, **fields)
+    saved = project_setup.save_project(open_store(), name, expected_skills=skills or None, **fields)
     answer(as_json, saved, [f"Saved {line}" for line in people_sessions.projects([saved])])
 
 
@@ -117,10 +117,10 @@ def agent(
     Without --disable or --retire, the agent is in use afterwards.
     """
     from lore_ls.render import people_sessions
-    from lore_ls.sessions import agents
+    from lore_ls.sessions import named_agents
 
     store = open_store()
-    done = agents.configure_agent(
+    done = named_agents.configure_agent(
         store, name, project or ".", topics or None, per_topic, enabled=not disable, retire=retire
     )
     if not done.agent:

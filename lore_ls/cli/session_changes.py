@@ -74,9 +74,9 @@ def save(
 @json_option
 def persona(id: str, persona: str, why: str | None, as_json: bool) -> None:
     """Mark a session for a persona, like ops or ops:database."""
-    from lore_ls.sessions import saving
+    from lore_ls.sessions import writes
 
-    _done("Marked", saving.add_persona(open_store(), id, persona, why), as_json)
+    _done("Marked", writes.add_persona(open_store(), id, persona, why), as_json)
 
 
 @click.command()
@@ -117,9 +117,9 @@ def unlink(id: str, other: str, as_json: bool) -> None:
 @json_option
 def pin(id: str, as_json: bool) -> None:
     """Keep a session from expiring, and rank it higher in briefings."""
-    from lore_ls.sessions import saving
+    from lore_ls.sessions import writes
 
-    _done("Pinned", saving.pin(open_store(), id), as_json)
+    _done("Pinned", writes.pin(open_store(), id), as_json)
 
 
 @click.command()
@@ -127,9 +127,9 @@ def pin(id: str, as_json: bool) -> None:
 @json_option
 def unpin(id: str, as_json: bool) -> None:
     """Undo `pin`."""
-    from lore_ls.sessions import saving
+    from lore_ls.sessions import writes
 
-    _done("Unpinned", saving.pin(open_store(), id, False), as_json)
+    _done("Unpinned", writes.pin(open_store(), id, False), as_json)
 
 
 @click.command()
@@ -138,11 +138,11 @@ def unpin(id: str, as_json: bool) -> None:
 @json_option
 def expire(id: str, when: str, as_json: bool) -> None:
     """Hide a session from a date on, without deleting it."""
-    from lore_ls.sessions import saving
+    from lore_ls.sessions import writes
 
     store = open_store()
     date = {"never": None, "now": store.clock().isoformat()}.get(when, when)
-    _done("Set the expiry of" if date else "Took the expiry off", saving.set_expiry(store, id, date), as_json)
+    _done("Set the expiry of" if date else "Took the expiry off", writes.set_expiry(store, id, date), as_json)
 
 
 @click.command()
@@ -155,15 +155,15 @@ def delete(ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
     No capture brings them back. The agents' own transcripts are not touched.
     """
     from lore_ls.render.people_sessions import headline
-    from lore_ls.sessions import deleting, reading
+    from lore_ls.sessions import reads, writes
 
     store = open_store()
     if not yes:
         if not is_interactive():
             raise click.UsageError("a deleted session cannot be brought back; give --yes to go ahead")
-        say(*(headline(reading.get(store, id).session) for id in ids))
+        say(*(headline(reads.get(store, id).session) for id in ids))
         click.confirm("Delete for good?", abort=True)
-    done = deleting.delete(store, *ids)
+    done = writes.delete(store, *ids)
     data = {"deleted": [session.id for session in done.sessions], "erased": done.erased}
     answer(as_json, data, [f"Deleted {headline(session)}" for session in done.sessions])
     if not done.erased:

@@ -38,7 +38,7 @@ def list_sessions(
 ) -> None:
     """List sessions, newest first, or with QUERY best match first."""
     from lore_ls.cli.places import open_workspace
-    from lore_ls.sessions import reading
+    from lore_ls.sessions import reads
     from lore_ls.sessions.filters import Filter
     from lore_ls.workspace import searching, sessions
 
@@ -49,7 +49,7 @@ def list_sessions(
         hits = searching.search_sessions(workspace, " ".join(query), wanted, limit)
         say_sessions([hit.session for hit in hits.hits], hits.total, as_json)
     else:
-        found = reading.recent(store, wanted, limit)
+        found = reads.recent(store, wanted, limit)
         say_sessions(found.sessions, found.total, as_json)
 
 

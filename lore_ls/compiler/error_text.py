@@ -1,6 +1,6 @@
 """What another program said of its failure, made fit for a terminal or a log."""
 
-from lore_ls.sessions.scrub import scrub
+from lore_ls.text.scrub import scrub
 
 _LONGEST = 300
 

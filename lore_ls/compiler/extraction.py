@@ -12,7 +12,7 @@ from lore_ls.compiler.material import Material, ReviewedLine
 from lore_ls.compiler.models.failures import BadReplyError, TooLongError
 from lore_ls.compiler.models.schemas import Json
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES, NOT_ADOPTED, Category, Claim
-from lore_ls.sessions.transcripts.cleaning import safe
+from lore_ls.sessions.transcripts.cleanup import safe
 from lore_ls.sessions.transcripts.sentences import words
 
 # With the instructions and the reply, this fits a context of 16,000 tokens. More needs fewer calls and a larger model.

@@ -7,8 +7,8 @@ from dataclasses import replace
 from lore_ls.compiler.github.records import Comment, PullRequest, Thread
 from lore_ls.compiler.material import Material, Remark, ReviewedLine, clipped
 from lore_ls.notes.claim import Citation
-from lore_ls.sessions.records import Edit
-from lore_ls.sessions.transcripts.cleaning import cleaned
+from lore_ls.sessions.records import EditedCode
+from lore_ls.sessions.transcripts.cleanup import cleaned
 
 _LONGEST_COMMENT = 16_000
 # Bots post long reports on coverage and previews.
@@ -44,7 +44,7 @@ def material(pull: PullRequest) -> Material:
             spot = _spot(pull, thread) if thread else None
             remarks.append(replace(remark, number=in_time.index(at), spot=spot, is_declined=is_declined))
     about = f"A pull request. {_TURNED_DOWN if is_turned_down else _OUTCOMES[state]}"
-    return Material(about, tuple(remarks), edits=tuple(map(Edit, pull.paths)))
+    return Material(about, tuple(remarks), edits=tuple(map(EditedCode, pull.paths)))
 
 
 def _discussion(pull: PullRequest) -> Iterator[tuple[Comment, str, Thread | None]]:

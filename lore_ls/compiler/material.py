@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from lore_ls.notes.claim import Citation
-from lore_ls.sessions.records import Edit
+from lore_ls.sessions.records import EditedCode
 
 # A model that cannot take this much text cannot be used.
 _SHORTEST_HALF = 300
@@ -55,7 +55,7 @@ class Material:
     remarks: tuple[Remark, ...]
     earlier: tuple[Remark, ...] = ()
     """What came just before, so that a bare "no" still has its proposal."""
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[EditedCode, ...] = ()
     summary: str | None = None
     """Of all that came before. None if no summary is wanted."""
 

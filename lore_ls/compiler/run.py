@@ -26,7 +26,7 @@ from lore_ls.compiler.models.providers import choose
 from lore_ls.compiler.progress import Calls, CapReached, CompileProgress, SessionProgress
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim import Provenance
-from lore_ls.sessions import events, links, reading, saving
+from lore_ls.sessions import events, links, reads, writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.rows import NoSuchSession
 from lore_ls.sessions.store import Store
@@ -116,7 +116,7 @@ class CompileRun:
         for found in extract(partial(self._calls.ask, session), part, self._keep):
             if session:
                 # The user may have deleted it while the model was thinking.
-                reading.get(self.store, session)
+                reads.get(self.store, session)
             self.uncited += found.uncited
             self.malformed += found.malformed
             for record in self._merger.take(found.candidates):
@@ -253,7 +253,7 @@ def _compile(run: CompileRun, work: _Work) -> Iterator[None]:
         mark = replace(mark, event=part.remarks[-1].number, summary=summary or "")
         # The summary of half a session would be worse than the capture's of all of it.
         if part is work.parts[-1] and mark.summary:
-            saving.update(run.store, mark.id, Draft(summary=mark.summary), "model")
+            writes.update(run.store, mark.id, Draft(summary=mark.summary), "model")
         run.progress.save(mark)
         yield
     run.progress.save(replace(mark, event=mark.last))
@@ -269,7 +269,7 @@ def _waiting(store: Store, progress: CompileProgress, rebuild: bool, spacing: in
             if since < (_REST_SECONDS if mark.has_failed else spacing):
                 continue
         with suppress(NoSuchSession):
-            session, start = reading.get(store, mark.id).session, max(0, mark.event - _LOOK_BACK)
+            session, start = reads.get(store, mark.id).session, max(0, mark.event - _LOOK_BACK)
             said = events.events_of(store, mark.id, start, mark.last - start)
             material = from_session.material(session, said, mark.event, mark.summary)
             parts = list(material.parts(PART_CHARACTERS))

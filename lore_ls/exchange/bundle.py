@@ -9,9 +9,9 @@ from lore_ls.exchange import note_files, session_merge
 from lore_ls.exchange.import_run import ImportedItem, ImportRun
 from lore_ls.exchange.source import ImportSource, json_object, numbered
 from lore_ls.git.identity import Identity, identify
-from lore_ls.sessions import agents, links, projects, rows
-from lore_ls.sessions.belonging import project_name
-from lore_ls.sessions.records import HERE, Edit, Persona, Session
+from lore_ls.sessions import links, named_agents, projects, rows
+from lore_ls.sessions.project_lookup import project_name
+from lore_ls.sessions.records import HERE, EditedCode, Persona, Session
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import sessions as workspace_sessions
 from lore_ls.workspace.records import Record
@@ -20,7 +20,7 @@ from lore_ls.workspace.workspace import Workspace
 _MARK, _VERSION = "lore_ls_export", 1
 _PARTS = ("notes", "sessions", "links", "note_links", "projects", "agents")
 _SESSION_KEYS = [each.name for each in fields(Session) if each.compare]
-_PAIRS: dict[str, Any] = {"edits": Edit, "personas": Persona}
+_PAIRS: dict[str, Any] = {"edits": EditedCode, "personas": Persona}
 _PROJECT_KEYS = ("name", "description", "instructions", "expected_skills", "default_persona", "created", "extra")
 
 
@@ -52,7 +52,7 @@ def bundled(
                 {"session_id": id, **vars(link)} for id in numbers for link in links.records_of(db, numbers[id])
             ],
             "projects": [{key: getattr(project, key) for key in _PROJECT_KEYS} for project in chosen],
-            "agents": [vars(agent) for agent in agents.list_agents(store) if agent.project in project_names],
+            "agents": [vars(agent) for agent in named_agents.list_agents(store) if agent.project in project_names],
         }
 
 

@@ -17,7 +17,7 @@ from lore_ls.notes.layout import layout_of
 from lore_ls.notes.store import read_file
 from lore_ls.sessions import rows, times
 from lore_ls.sessions.records import HERE, Session
-from lore_ls.sessions.transcripts import agents
+from lore_ls.sessions.transcripts import formats
 from lore_ls.sessions.transcripts.entries import slug
 
 _INDEX = "MEMORY.md"
@@ -76,7 +76,7 @@ def _project(run: ImportRun, folder: Path) -> str | None:
         return HERE
     for transcript in sorted(folder.parent.glob("*.jsonl")):
         with suppress(LoreError, OSError):
-            if began := agents.identify(transcript).folder:
+            if began := formats.identify(transcript).folder:
                 identity = identify(Path(began))
                 return "/".join(identity.remote.split("/")[-2:]) if identity.remote else identity.name
     return None

@@ -8,8 +8,8 @@ from lore_ls.exchange.source import ImportSource
 from lore_ls.notes.claim import Claim
 from lore_ls.notes.crewlore import CLAIMS
 from lore_ls.notes.model import Note
-from lore_ls.sessions.scrub import scrub
 from lore_ls.text.paths import ROOT
+from lore_ls.text.scrub import scrub
 from lore_ls.workspace.adopting import anchor_row, store_note
 from lore_ls.workspace.forgotten import forgotten_notes
 from lore_ls.workspace.moment import Moment, operation

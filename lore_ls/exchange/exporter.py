@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lore_ls.errors import LoreError, cause_and_fix
-from lore_ls.sessions import projects
-from lore_ls.sessions import reading as stored
-from lore_ls.sessions.belonging import project_name
+from lore_ls.sessions import projects, reads
 from lore_ls.sessions.filters import Filter
+from lore_ls.sessions.project_lookup import project_name
 from lore_ls.sessions.records import Session
 from lore_ls.workspace import reading, searching, sessions
 from lore_ls.workspace.records import Record
@@ -109,9 +108,9 @@ def _sessions(workspace: Workspace, choice: ExportRequest) -> tuple[Session, ...
     if choice.query:
         found = tuple(hit.session for hit in searching.search_sessions(workspace, choice.query, wanted, None).hits)
     elif everything:
-        found = stored.inspect(sessions.store(workspace), wanted, limit=None).sessions
+        found = reads.inspect(sessions.store(workspace), wanted, limit=None).sessions
     else:
-        found = stored.recent(sessions.store(workspace), wanted, None).sessions
+        found = reads.recent(sessions.store(workspace), wanted, None).sessions
     return tuple(
         session
         for session in found

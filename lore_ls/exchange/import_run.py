@@ -12,8 +12,8 @@ from lore_ls.sessions import rows
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.projects import project_named
 from lore_ls.sessions.records import LinkType, Session
-from lore_ls.sessions.scrub import scrub
 from lore_ls.sessions.store import Store
+from lore_ls.text.scrub import scrub
 from lore_ls.workspace.workspace import Workspace
 
 ItemKind = Literal["session", "note", "claim", "project", "agent", "link"]

@@ -19,11 +19,11 @@ from lore_ls.notes.model import BINDING_TYPES, Note, Scope
 from lore_ls.notes.names import name_for
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
-from lore_ls.sessions import cleaning
-from lore_ls.sessions.scrub import scrub
+from lore_ls.sessions import validation
 from lore_ls.settings import cache_folder
 from lore_ls.text.lines import with_newlines
 from lore_ls.text.paths import ROOT, RepoPath, join, repo_path
+from lore_ls.text.scrub import scrub
 from lore_ls.workspace.adopting import with_own_file
 from lore_ls.workspace.changing import current_bytes, trash_folder
 from lore_ls.workspace.moment import Moment, operation
@@ -72,11 +72,11 @@ def _name(entry: Entry) -> str:
 
 
 def _arrival(row: dict[str, Any]) -> _Arrival:
-    scope = cleaning.choice(row.get("scope"), Scope, "its scope")
-    base = ROOT if scope == "user" else repo_path(cleaning.text(row.get("base", ROOT), "its base"))
+    scope = validation.choice(row.get("scope"), Scope, "its scope")
+    base = ROOT if scope == "user" else repo_path(validation.text(row.get("base", ROOT), "its base"))
     if {".git", ".lore"} & {part.rstrip(". ") for part in base.lower().split("/")}:
         raise LoreError(f"its base {base!r} is no folder of code; correct it")
-    name, text = cleaning.name(row.get("name"), "its name"), cleaning.text(row.get("text"), "its text")
+    name, text = validation.name(row.get("name"), "its name"), validation.text(row.get("text"), "its text")
     note = read_note(text.encode(), name)
     if note.is_draft:
         raise LoreError("it has no text; remove it")

@@ -5,9 +5,9 @@ from dataclasses import fields, replace
 from typing import Any, Literal
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions import agents, cleaning, links, rows, saving, times
-from lore_ls.sessions.belonging import ensure_project, find_project, project_name
-from lore_ls.sessions.onboarding import save_project
+from lore_ls.sessions import links, named_agents, rows, times, validation, writes
+from lore_ls.sessions.project_lookup import ensure_project, find_project, project_name
+from lore_ls.sessions.project_setup import save_project
 from lore_ls.sessions.projects import load_project
 from lore_ls.sessions.records import LinkType, Session
 from lore_ls.sessions.store import Store, Transaction, to_json
@@ -19,19 +19,19 @@ OnConflict = Literal["keep", "merge", "overwrite"]
 _FIELDS = [each.name for each in fields(Session) if each.compare]
 _BOOKKEEPING = ("created", "updated", "authors", "previous_summary")
 _PROJECT_FIELDS = {
-    "description": cleaning.text,
-    "instructions": cleaning.text,
-    "expected_skills": cleaning.names,
-    "default_persona": cleaning.line,
+    "description": validation.text,
+    "instructions": validation.text,
+    "expected_skills": validation.names,
+    "default_persona": validation.line,
 }
 
 
 def merge_session(store: Store, session: Session, on_conflict: OnConflict) -> Merged:
     """A session without `updated` is from a tool that has no such time and only some of our fields."""
     with store.writing() as db:
-        number = rows.exact(db, cleaning.field("id", session.id))
+        number = rows.exact(db, validation.field("id", session.id))
         if not number:
-            return "added" if saving.put(store, session, overwrite=on_conflict == "overwrite") == "added" else "deleted"
+            return "added" if writes.put(store, session, overwrite=on_conflict == "overwrite") == "added" else "deleted"
         ours, theirs = rows.load(db, number), _cleaned(db, session)
         if not theirs.updated:
             theirs = _filled(theirs, ours)
@@ -41,16 +41,16 @@ def merge_session(store: Store, session: Session, on_conflict: OnConflict) -> Me
             return "kept"
         if ours.summary not in ("", theirs.summary):
             theirs = replace(theirs, previous_summary=ours.summary)
-        saving.put(store, theirs, overwrite=True)
+        writes.put(store, theirs, overwrite=True)
         return "updated"
 
 
 def merge_project(store: Store, name: str, given: Mapping[str, Any], on_conflict: OnConflict) -> Merged:
     """Projects have no time of change, so only empty fields are filled. Unknown keys go to `extra`."""
-    name = cleaning.name(name, "the project's name")
+    name = validation.name(name, "the project's name")
     theirs = {key: clean(given[key], key) for key, clean in _PROJECT_FIELDS.items() if given.get(key)}
     created = given.get("created") and times.parse(given["created"], "created")
-    extra = cleaning.mapping({key: given[key] for key in given if key not in (*_PROJECT_FIELDS, "created")}, "extra")
+    extra = validation.mapping({key: given[key] for key in given if key not in (*_PROJECT_FIELDS, "created")}, "extra")
     with store.writing() as db:
         is_new = not find_project(db, name)
         number = ensure_project(db, name)
@@ -69,20 +69,20 @@ def merge_project(store: Store, name: str, given: Mapping[str, Any], on_conflict
 
 def merge_agent(store: Store, given: Mapping[str, Any], on_conflict: OnConflict) -> Merged:
     """`given` has the keys of an `Agent`."""
-    name, project = (cleaning.name(given.get(key), f"the agent's {key}") for key in ("name", "project"))
-    topics, enabled = cleaning.names(given.get("topics"), "the topics"), bool(given.get("enabled", True))
-    stamps = {key: cleaning.field("created", given.get(key)) for key in ("retired", "created", "updated")}
-    extra = cleaning.mapping(given.get("extra") or {}, "extra")
+    name, project = (validation.name(given.get(key), f"the agent's {key}") for key in ("name", "project"))
+    topics, enabled = validation.names(given.get("topics"), "the topics"), bool(given.get("enabled", True))
+    stamps = {key: validation.field("created", given.get(key)) for key in ("retired", "created", "updated")}
+    extra = validation.mapping(given.get("extra") or {}, "extra")
     with store.writing() as db:
         number = ensure_project(db, project)
-        ours = next((one for one in agents.list_agents(store, project) if one.name == name), None)
+        ours = next((one for one in named_agents.list_agents(store, project) if one.name == name), None)
         if ours:
             theirs = topics, given.get("per_topic") or ours.per_topic, enabled, stamps["retired"]
             if theirs == (ours.topics, ours.per_topic, ours.enabled, ours.retired):
                 return "unchanged"
             if on_conflict != "overwrite" and (stamps["updated"] or "") <= ours.updated:
                 return "kept"
-        done = agents.configure_agent(store, name, project, topics, given.get("per_topic"), enabled=enabled)
+        done = named_agents.configure_agent(store, name, project, topics, given.get("per_topic"), enabled=enabled)
         if done.status == "error":
             raise LoreError(done.message)
         db.run(
@@ -115,14 +115,14 @@ def merge_record_link(store: Store, id: str, record_id: str, kind: links.RecordK
 
 def _end(db: Transaction, id: str) -> int | None:
     """None if it was deleted. An id is whole here: as a prefix it could name another session."""
-    number = rows.exact(db, id := cleaning.field("id", id))
+    number = rows.exact(db, id := validation.field("id", id))
     if not number and not rows.was_deleted(db, id):
         raise LoreError(f"there is no session {id!r} to link; import that one too")
     return number
 
 
 def _cleaned(db: Transaction, session: Session) -> Session:
-    values = {key: cleaning.field(key, getattr(session, key)) for key in _FIELDS}
+    values = {key: validation.field(key, getattr(session, key)) for key in _FIELDS}
     values["project"] = values["project"] and project_name(db, values["project"])
     return Session(**values)
 

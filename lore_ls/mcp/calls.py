@@ -12,7 +12,7 @@ from lore_ls.render import agent_details, agent_sessions, agents, briefings, fen
 from lore_ls.render.common import counted
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import HERE, Draft
-from lore_ls.sessions.scrub import scrub
+from lore_ls.text.scrub import scrub
 from lore_ls.workspace import (
     briefing,
     changing,

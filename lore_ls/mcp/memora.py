@@ -10,7 +10,7 @@ from lore_ls.mcp.tools import Tool
 from lore_ls.render import claims, fence
 from lore_ls.render.agents import BUDGET
 from lore_ls.render.common import one_line
-from lore_ls.sessions import deleting, memories
+from lore_ls.sessions import memories, writes
 from lore_ls.sessions.store import Store
 from lore_ls.workspace import reading, searching, sessions
 from lore_ls.workspace.records import Record
@@ -41,7 +41,7 @@ def memory_forget(call: Call, key: str) -> str:
         return calls.update(call, record.id, forget=True)
     if record.id not in {memory.id for memory in memories.memories(_store(call))}:
         raise LoreError(f"that is a whole session; ask your user, who can run `lore-ls session delete {record.id}`")
-    deleting.delete(_store(call), record.id)
+    writes.delete(_store(call), record.id)
     return f"Deleted: {fence.inline(record.title)}"
 
 

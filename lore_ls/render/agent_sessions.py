@@ -7,10 +7,9 @@ from lore_ls.render import fence
 from lore_ls.render.agent_details import WHOLE_CHARACTERS
 from lore_ls.render.common import one_line
 from lore_ls.render.session_facts import facts, link_lines, states
-from lore_ls.sessions import markdown
-from lore_ls.sessions.agents import AgentContext
-from lore_ls.sessions.briefing import Briefing, Ranked
-from lore_ls.sessions.records import Session
+from lore_ls.sessions.briefing import Ranked, SessionBriefing
+from lore_ls.sessions.named_agents import AgentContext
+from lore_ls.sessions.records import Session, session_markdown
 from lore_ls.workspace.past_work import PastWork
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.sessions import Whole
@@ -32,7 +31,9 @@ def whole(found: Whole, related: str = "") -> str:
     text = fence.lines(
         [
             fence.session_label(session.id, session.active[:10], states(session)),
-            fence.quoted(fence.lines([f"# {one_line(session.title)}", markdown.body(session)]), WHOLE_CHARACTERS, rest),
+            fence.quoted(
+                fence.lines([f"# {one_line(session.title)}", session_markdown(session)]), WHOLE_CHARACTERS, rest
+            ),
             *(f"{name.lower()}: {fence.inline(value, 400)}" for name, value in facts(session).items()),
         ]
     )
@@ -56,7 +57,7 @@ def linking(sessions: Sequence[Session]) -> str:
     return _listed("Sessions that link to it:", list(map(_mention, sessions)))
 
 
-def instructions(past: Briefing, room: int) -> str:
+def instructions(past: SessionBriefing, room: int) -> str:
     text = past.project.instructions.strip()
     if not text:
         return ""
@@ -66,7 +67,7 @@ def instructions(past: Briefing, room: int) -> str:
     return f"--- instructions for the project {fence.inline(past.project.name, 60)}\n{quoted}"
 
 
-def recalled(past: Briefing, room: int) -> list[str]:
+def recalled(past: SessionBriefing, room: int) -> list[str]:
     """The best sessions, then the decisions of the others, then what holds in every project."""
     users = [_with_outcome(one.session) for one in past.user_records]
     user_block = _within("From your user's other work:", users, int(room * (_USER_SHARE if past.sessions else 1)))

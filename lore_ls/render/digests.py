@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lore_ls.render import fence
 from lore_ls.render.common import counted, one_line
-from lore_ls.sessions.digests import Digest, Entry
+from lore_ls.sessions.digests import Digest, DigestItem
 
 _ENTRY_CHARACTERS = 500
 # Decisions are usually the more numerous, and must not crowd out the questions.
@@ -31,7 +31,7 @@ def as_markdown(digest: Digest, room: int = 2**31) -> str:
     return "\n\n".join(filter(None, [title, decisions, questions, used]))
 
 
-def _section(name: str, entries: Sequence[Entry], room: int) -> str:
+def _section(name: str, entries: Sequence[DigestItem], room: int) -> str:
     rows = (
         f"- {one_line(one.text, _ENTRY_CHARACTERS)} ({one.time[:10]}, {one_line(one.session_id)})" for one in entries
     )

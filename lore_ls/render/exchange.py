@@ -12,9 +12,9 @@ from lore_ls.notes.names import free_names, name_for
 from lore_ls.render import claims, fence
 from lore_ls.render.common import counted, one_line, printable, where
 from lore_ls.render.session_facts import facts, states
-from lore_ls.sessions import markdown
+from lore_ls.sessions import records
 from lore_ls.sessions.records import Session
-from lore_ls.sessions.scrub import scrub
+from lore_ls.text.scrub import scrub
 from lore_ls.workspace.records import Record
 
 _OUTCOMES = {
@@ -89,7 +89,7 @@ def memory_files(selection: Selection) -> dict[str, str]:
 
 def session_text(session: Session) -> str:
     about = [f"{name}: {value}" for name, value in facts(session).items()] + [*states(session)]
-    return _page(session.title, about, markdown.body(session))
+    return _page(session.title, about, records.session_markdown(session))
 
 
 def _record_text(record: Record) -> str:

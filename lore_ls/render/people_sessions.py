@@ -7,9 +7,9 @@ from lore_ls.render.colours import bold, cyan, dim, yellow
 from lore_ls.render.common import counted, one_line, printable
 from lore_ls.render.excerpts import indented
 from lore_ls.render.session_facts import facts, link_lines, minute, states
-from lore_ls.sessions import markdown
-from lore_ls.sessions.agents import Agent
+from lore_ls.sessions import records
 from lore_ls.sessions.digests import LogEntry
+from lore_ls.sessions.named_agents import NamedAgent
 from lore_ls.sessions.projects import ProjectDetail
 from lore_ls.sessions.records import Project, Session
 from lore_ls.sessions.related import Related
@@ -41,7 +41,7 @@ def listing(sessions: Sequence[Session], total: int) -> list[str]:
 
 def whole(found: Whole) -> list[str]:
     more = {"Id": found.session.id, "Transcript": ", ".join(found.transcripts)}
-    text = printable(markdown.body(found.session)).splitlines()
+    text = printable(records.session_markdown(found.session)).splitlines()
     return _apart(
         [headline(found.session)],
         indented([bold(line[3:]) if line.startswith("## ") else line for line in text], 2),
@@ -81,7 +81,7 @@ def projects(found: Sequence[Project]) -> list[str]:
     return [_project_line(project) for project in found] or ["No projects yet. Saving a session makes one."]
 
 
-def project(found: ProjectDetail, named: Sequence[Agent]) -> list[str]:
+def project(found: ProjectDetail, named: Sequence[NamedAgent]) -> list[str]:
     one = found.project
     table = {
         "Remotes": ", ".join(one.remotes),
@@ -98,7 +98,7 @@ def project(found: ProjectDetail, named: Sequence[Agent]) -> list[str]:
     )
 
 
-def agent(named: Agent) -> str:
+def agent(named: NamedAgent) -> str:
     state = "retired" if named.retired else "" if named.enabled else "disabled"
     topics = one_line(", ".join(named.topics), 2200) or "no topics"
     return f"Agent {bold(one_line(named.name))}: {topics}  {yellow(state and f'[{state}]')}".rstrip()

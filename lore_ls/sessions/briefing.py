@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from lore_ls.search.terms import topical_words
 from lore_ls.sessions import rows, times
-from lore_ls.sessions.belonging import find_project
 from lore_ls.sessions.digests import Digest, digest_of
 from lore_ls.sessions.filters import Filter, checked_limit, where
+from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.projects import project_named
 from lore_ls.sessions.records import HERE, Project, Session
 from lore_ls.sessions.search import ranked
@@ -52,7 +52,7 @@ class Ranked:
 
 
 @dataclass(frozen=True)
-class Briefing:
+class SessionBriefing:
     project: Project
     """With the instructions that the briefing opens with."""
     sessions: tuple[Ranked, ...]
@@ -66,7 +66,7 @@ class Briefing:
 
 def briefing(
     store: Store, branch: str | None = None, changed: Sequence[str] = (), limit: int = 5, project: str = HERE
-) -> Briefing:
+) -> SessionBriefing:
     """Up to `limit` of each kind, best first. Nothing expired, superseded, external or empty."""
     wanted = Filter(project=project, superseded=False, memory_files=False)
     branch = None if branch in _TRUNKS else branch
@@ -96,7 +96,7 @@ def briefing(
 
         sessions, user_records = best("project"), best("user")
         digest = digest_of(db, project, None)
-        return Briefing(
+        return SessionBriefing(
             project_named(db, project),
             sessions,
             user_records,

@@ -4,22 +4,22 @@ Events are stored in batches and each only once, and the bookmark moves last, to
 that is killed loses nothing, and two at once double nothing.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from lore_ls.sessions import bookmarks, cleaning, events, rows, saving, times
-from lore_ls.sessions.bookmarks import Bookmark
-from lore_ls.sessions.edited import Edited
+from lore_ls.sessions import events, rows, times, validation, writes
+from lore_ls.sessions.edited_symbols import Edited
 from lore_ls.sessions.records import Draft, Session
-from lore_ls.sessions.store import Store, Transaction
+from lore_ls.sessions.store import Store, Transaction, from_json, to_json
 from lore_ls.sessions.transcripts.model import Event, Facts, Transcript
-from lore_ls.sessions.transcripts.reading import Reading
+from lore_ls.sessions.transcripts.reader import TranscriptReader
 from lore_ls.sessions.transcripts.summary import Summariser
 
-Status = Literal["added", "updated", "unchanged", "empty", "deleted"]
+CaptureStatus = Literal["added", "updated", "unchanged", "empty", "deleted"]
 """`empty`: nothing has been said yet. `deleted`: the user deleted the session, so it stays out."""
 
 # More needs fewer commits, but more memory, and keeps other writers waiting longer.
@@ -28,22 +28,30 @@ _BATCH_EVENTS = 500
 
 @dataclass(frozen=True)
 class Capture:
-    status: Status
+    status: CaptureStatus
     session: Session | None = None
     new_events: int = 0
     unreadable: int = 0
     """How many broken records were passed over."""
 
 
+@dataclass(frozen=True)
+class Bookmark:
+    position: Mapping[str, Any] = field(default_factory=dict)
+    """The reader's own."""
+    summarised: int = 0
+    """The number of the last event that the session's summary and edits take in."""
+
+
 def capture(root: Path, transcript: Transcript) -> Capture:
     """A new session joins the project at `root`."""
-    store, id = Store(root), cleaning.field("id", transcript.session_id)
+    store, id = Store(root), validation.field("id", transcript.session_id)
     with store.reading() as db:
         known = rows.exact(db, id)
         if not known and rows.was_deleted(db, id):
             return Capture("deleted")
-        before = bookmarks.load(db, known, transcript.path)
-    reading, added = Reading(transcript, before.position), 0
+        before = load(db, known, transcript.path)
+    reading, added = TranscriptReader(transcript, before.position), 0
     for batch in _batches(reading):
         with store.writing() as db:
             if not (number := rows.exact(db, id) or _begin(db, id, transcript, batch[0])):
@@ -62,10 +70,10 @@ def capture(root: Path, transcript: Transcript) -> Capture:
             return Capture("deleted")
         # Otherwise another capture has read further, and its summary is the one to keep.
         if events.last_number(db, number) == reached.summarised:
-            saving.apply(db, number, rows.load(db, number), changes, "capture")
-            bookmarks.save(db, number, transcript.path, reached)
+            writes.apply(db, number, rows.load(db, number), changes, "capture")
+            save(db, number, transcript.path, reached)
         after = rows.load(db, number)
-    status: Status = "updated" if added or after.title != session.title else "unchanged"
+    status: CaptureStatus = "updated" if added or after.title != session.title else "unchanged"
     return Capture(status if known else "added", after, added, reading.unreadable)
 
 
@@ -80,7 +88,7 @@ def _begin(db: Transaction, id: str, transcript: Transcript, first: Event) -> in
         return None
     started = times.stamp(first.time) if first.time else db.now
     session = Session(id=id, title=_untitled(transcript), started=started, created=db.now, source="captured")
-    return saving.apply(db, None, session, {"agent": transcript.agent, "surface": "code"}, "capture")
+    return writes.apply(db, None, session, {"agent": transcript.agent, "surface": "code"}, "capture")
 
 
 def _summed_up(
@@ -104,8 +112,25 @@ def _summed_up(
         started=times.stamp(summary.started) if summary.started else None,
         ended=times.stamp(summary.ended) if summary.ended else None,
     )
-    return saving.cleaned(draft)
+    return writes.cleaned(draft)
 
 
 def _untitled(transcript: Transcript) -> str:
     return f"Untitled {transcript.agent} session"
+
+
+def load(db: Transaction, session: int | None, transcript: Path) -> Bookmark:
+    query = "SELECT position, summarised FROM bookmarks WHERE session = ? AND transcript = ?"
+    found = db.run(query, session, _key(transcript)).fetchone()
+    return Bookmark(from_json(found[0]), found[1]) if found else Bookmark()
+
+
+def save(db: Transaction, session: int, transcript: Path, bookmark: Bookmark) -> None:
+    db.run(
+        "REPLACE INTO bookmarks (session, transcript, position, summarised) VALUES (?, ?, ?, ?)",
+        *(session, _key(transcript), to_json(bookmark.position), bookmark.summarised),
+    )
+
+
+def _key(transcript: Path) -> str:
+    return os.path.normcase(os.path.realpath(transcript)).encode(errors="backslashreplace").decode()

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lore_ls.sessions import cleaning, rows
-from lore_ls.sessions.belonging import ensure_project, find_project, project_name
+from lore_ls.sessions import rows, validation
 from lore_ls.sessions.filters import NEWEST_FIRST, Filter, checked_limit
+from lore_ls.sessions.project_lookup import ensure_project, find_project, project_name
 from lore_ls.sessions.projects import require_project
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store, Transaction
@@ -21,7 +21,7 @@ _ARTICLES = ("an", "the")
 
 
 @dataclass(frozen=True)
-class Entry:
+class DigestItem:
     text: str
     session_id: str
     """Of the newest session that says it."""
@@ -34,8 +34,8 @@ class Digest:
 
     project: str
     surface: str | None
-    decisions: tuple[Entry, ...]
-    open_questions: tuple[Entry, ...]
+    decisions: tuple[DigestItem, ...]
+    open_questions: tuple[DigestItem, ...]
     tags: tuple[str, ...]
     skills: tuple[str, ...]
     files: tuple[str, ...]
@@ -133,7 +133,7 @@ def log_change(db: Transaction, project: int, cause: str) -> None:
 
 
 def _change(store: Store, project: str, surface: str | None, cause: str, column: str, value: int | None) -> Digest:
-    surface = cleaning.line(surface or "", "the surface")
+    surface = validation.line(surface or "", "the surface")
     with store.writing() as db:
         require_project(db, project)
         number = ensure_project(db, project)
@@ -156,11 +156,11 @@ def _log(db: Transaction, project: int, cause: str, digest: Digest) -> None:
     )
 
 
-def _distinct(sessions: list[Session], key: str) -> tuple[Entry, ...]:
-    entries: dict[tuple[str, ...], Entry] = {}
+def _distinct(sessions: list[Session], key: str) -> tuple[DigestItem, ...]:
+    entries: dict[tuple[str, ...], DigestItem] = {}
     for session in sessions:
         for text in getattr(session, key):
-            entries.setdefault(_wording(text), Entry(text, session.short_id, session.active))
+            entries.setdefault(_wording(text), DigestItem(text, session.short_id, session.active))
     return tuple(entries.values())
 
 

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from lore_ls.sessions import rows, times
 from lore_ls.sessions.store import Store, Transaction, from_json, to_json
-from lore_ls.sessions.transcripts.model import Edit, Event
+from lore_ls.sessions.transcripts.model import Event, FileEdit
 
 _DETAILS = ("tool", "files", "edits", "target", "ok", "back_to")
 
@@ -55,6 +55,6 @@ def _number_of(db: Transaction, session: int, ref: str) -> int | None:
 def _loaded(row: sqlite3.Row) -> Event:
     detail = from_json(row["detail"])
     detail["files"] = tuple(detail.get("files", ()))
-    detail["edits"] = tuple(Edit(**edit) for edit in detail.get("edits", ()))
+    detail["edits"] = tuple(FileEdit(**edit) for edit in detail.get("edits", ()))
     time = datetime.fromisoformat(row["time"]) if row["time"] else None
     return Event(row["role"], row["kind"], row["text"], row["ref"], row["number"], time, **detail)

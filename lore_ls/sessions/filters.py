@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lore_ls.errors import LoreError
 from lore_ls.sessions import times
-from lore_ls.sessions.belonging import find_project
+from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.store import Transaction, to_json
 
 SUPERSEDED = "s.number IN (SELECT target FROM links WHERE type = 'supersedes')"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions import cleaning, rows
+from lore_ls.sessions import rows, validation
 from lore_ls.sessions.records import LinkType
 from lore_ls.sessions.store import Store, Transaction
 
@@ -12,7 +12,7 @@ RecordKind = Literal["note", "claim"]
 
 
 @dataclass(frozen=True)
-class Link:
+class SessionLink:
     """Read as a sentence: `from_id` continues, is related to, or supersedes `to_id`."""
 
     from_id: str
@@ -28,9 +28,9 @@ class RecordLink:
     kind: RecordKind
 
 
-def link(store: Store, from_id: str, to_id: str, type: LinkType = "continues") -> Link:
+def link(store: Store, from_id: str, to_id: str, type: LinkType = "continues") -> SessionLink:
     """In place of any link from the one to the other."""
-    cleaning.choice(type, LinkType, "a link's type")
+    validation.choice(type, LinkType, "a link's type")
     with store.writing(create=False) as db:
         session, target = rows.find(db, from_id), rows.find(db, to_id)
         if session == target:
@@ -51,7 +51,10 @@ def unlink(store: Store, one_id: str, other_id: str) -> bool:
 
 def link_record(store: Store, id: str, record_id: str, kind: RecordKind = "note") -> tuple[RecordLink, ...]:
     """Notes live in the repository, so the caller checks that this one exists and gives its whole id."""
-    record = cleaning.identifier(record_id, "the record's id"), cleaning.choice(kind, RecordKind, "the record's kind")
+    record = (
+        validation.identifier(record_id, "the record's id"),
+        validation.choice(kind, RecordKind, "the record's kind"),
+    )
     with store.writing(create=False) as db:
         number = rows.find(db, id)
         db.run("REPLACE INTO record_links VALUES (?, ?, ?)", number, *record)
@@ -64,7 +67,7 @@ def unlink_record(store: Store, id: str, record_id: str) -> bool:
         return db.run(removal, rows.find(db, id), record_id).rowcount > 0
 
 
-def links_of(db: Transaction, number: int) -> tuple[Link, ...]:
+def links_of(db: Transaction, number: int) -> tuple[SessionLink, ...]:
     return _links(db, "session = ? OR target = ?", number, number)
 
 
@@ -72,13 +75,13 @@ def records_of(db: Transaction, number: int) -> tuple[RecordLink, ...]:
     return tuple(RecordLink(*row) for row in db.run("SELECT record, kind FROM record_links WHERE session = ?", number))
 
 
-def _links(db: Transaction, condition: str, *values: int) -> tuple[Link, ...]:
+def _links(db: Transaction, condition: str, *values: int) -> tuple[SessionLink, ...]:
     found = db.run(
         "SELECT a.id, a.title, type, b.id, b.title FROM links JOIN sessions a ON a.number = session"
         f" JOIN sessions b ON b.number = target WHERE {condition} ORDER BY a.active, b.active",
         *values,
     )
-    return tuple(Link(*row) for row in found)
+    return tuple(SessionLink(*row) for row in found)
 
 
 def _supersedes(db: Transaction, newer: int, older: int) -> bool:

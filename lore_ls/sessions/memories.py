@@ -5,7 +5,7 @@ from itertools import chain, count
 
 from lore_ls.errors import LoreError
 from lore_ls.notes.ids import new_id
-from lore_ls.sessions import cleaning, rows, saving
+from lore_ls.sessions import rows, validation, writes
 from lore_ls.sessions.filters import NEWEST_FIRST, Filter, where
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store
@@ -26,7 +26,7 @@ def titled(store: Store, key: str) -> tuple[Session, ...]:
 
 def remember(store: Store, content: str, agent: str | None) -> Session:
     """Its first line becomes a title that no other memory here has. The same text is stored once."""
-    text = cleaning.text(content, "the content").strip()
+    text = validation.text(content, "the content").strip()
     if not text:
         raise LoreError("the content is empty; give the fact to remember")
     start = " ".join(text.split("\n")[0].split())[:_TITLE_CHARACTERS].rstrip()
@@ -44,7 +44,7 @@ def keep(store: Store, memory: Session) -> Session:
     """Stores it in place of any with its id."""
     with store.writing() as db:
         updated = db.now if memory.created else ""
-        saving.put(store, replace(memory, source="memory", updated=updated), overwrite=True)
+        writes.put(store, replace(memory, source="memory", updated=updated), overwrite=True)
         return rows.load(db, rows.find(db, memory.id))
 
 

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions import cleaning, rows, times
-from lore_ls.sessions.belonging import ensure_project, find_project
+from lore_ls.sessions import rows, times, validation
+from lore_ls.sessions.project_lookup import ensure_project, find_project
 from lore_ls.sessions.records import HERE, Session
-from lore_ls.sessions.saving import apply
 from lore_ls.sessions.store import Store, Transaction
+from lore_ls.sessions.writes import apply
 
 
 def index_memory_file(store: Store, file: Path) -> Session | None:
@@ -31,7 +31,7 @@ def index_memory_file(store: Store, file: Path) -> Session | None:
     with store.writing() as db:
         project = ensure_project(db, HERE)
         number = _find(db, place)
-        new = Session(id=_id(db, project, place), title=cleaning.line(file.name, "the name"), started=changed)
+        new = Session(id=_id(db, project, place), title=validation.line(file.name, "the name"), started=changed)
         new = replace(new, source="memory-file", origin=place, tags=("memory_md",), created=db.now)
         session = rows.load(db, number) if number else new
         if text:
@@ -47,7 +47,7 @@ def _read(file: Path) -> tuple[str, str]:
         return "", ""
     try:
         with open(file, encoding="utf-8-sig", errors="replace") as stream:
-            text = cleaning.text(stream.read(cleaning.MAX_CHARACTERS + 1), str(file)).strip()
+            text = validation.text(stream.read(validation.MAX_CHARACTERS + 1), str(file)).strip()
         return text, times.stamp(datetime.fromtimestamp(file.stat().st_mtime, UTC))
     except OSError as error:
         raise LoreError(f"cannot read {file} ({error.strerror}); check its permissions") from error
@@ -60,7 +60,7 @@ def _place(db: Transaction, file: Path) -> str:
         if not Path(os.path.realpath(file)).is_relative_to(db.identity.root):
             raise LoreError(f"{file} is a link that leads out of the repository; replace it with the file itself")
         place = place.relative_to(db.identity.root)
-    return cleaning.line(place.as_posix(), "the path")
+    return validation.line(place.as_posix(), "the path")
 
 
 def _find(db: Transaction, place: str) -> int | None:

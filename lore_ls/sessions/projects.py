@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions.belonging import find_project, means_here, project_name
+from lore_ls.sessions.project_lookup import find_project, means_here, project_name
 from lore_ls.sessions.records import HERE, Project
 from lore_ls.sessions.statistics import Statistics, statistics
 from lore_ls.sessions.store import Store, Transaction, from_json

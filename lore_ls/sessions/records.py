@@ -7,15 +7,15 @@ from typing import Any, Literal, NamedTuple
 HERE = "."
 """Wherever a project is named: that of the store's folder."""
 
-Scope = Literal["project", "user"]
-Source = Literal["saved", "captured", "memory", "memory-file"]
+SessionScope = Literal["project", "user"]
+SessionSource = Literal["saved", "captured", "memory", "memory-file"]
 """`memory` is a single fact and no conversation. `memory-file` is a project's MEMORY.md."""
-Author = Literal["capture", "model", "hand"]
+WrittenBy = Literal["capture", "model", "hand"]
 """Who wrote a field, weakest first. None overwrites a stronger one."""
 LinkType = Literal["continues", "related", "supersedes"]
 
 
-class Edit(NamedTuple):
+class EditedCode(NamedTuple):
     path: str
     """From the root of the git checkout."""
     symbol: str | None = None
@@ -34,7 +34,7 @@ class Session:
     started: str
     ended: str | None = None
     project: str | None = None
-    scope: Scope = "project"
+    scope: SessionScope = "project"
     """A `user` record holds in every project."""
     summary: str = ""
     previous_summary: str | None = None
@@ -47,7 +47,7 @@ class Session:
     tags: tuple[str, ...] = ()
     skills: tuple[str, ...] = ()
     personas: tuple[Persona, ...] = ()
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[EditedCode, ...] = ()
     agent: str | None = None
     surface: str | None = None
     branch: str | None = None
@@ -56,12 +56,12 @@ class Session:
     """A pinned session does not expire."""
     external: bool = False
     """Made by another tool, and left out unless asked for."""
-    source: Source = "saved"
+    source: SessionSource = "saved"
     origin: str | None = None
     """The tool that it was imported from."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """What an import brought that has no field here."""
-    authors: Mapping[str, Author] = field(default_factory=dict)
+    authors: Mapping[str, WrittenBy] = field(default_factory=dict)
     """By field. One that is not named is free for a capture to write."""
     created: str = ""
     updated: str = ""
@@ -91,12 +91,12 @@ class Draft:
     tags: Sequence[str] | None = None
     skills: Sequence[str] | None = None
     personas: Sequence[Persona | str] | None = None
-    edits: Sequence[Edit | str] | None = None
+    edits: Sequence[EditedCode | str] | None = None
     agent: str | None = None
     surface: str | None = None
     branch: str | None = None
     project: str | None = None
-    scope: Scope | None = None
+    scope: SessionScope | None = None
     started: str | None = None
     ended: str | None = None
     external: bool | None = None
@@ -115,3 +115,12 @@ class Project:
     remotes: tuple[str, ...]
     session_count: int
     last_active: str | None
+
+
+def session_markdown(session: Session) -> str:
+    lists = {"Decisions": session.decisions, "Open questions": session.open_questions, "Artifacts": session.artifacts}
+    # The lists come first, since a cap cuts from the end and a summary can be of any length.
+    parts = [f"## {name}\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items]
+    texts = {"Summary": session.summary, "Reasoning": session.reasoning_notes or ""}
+    parts += [f"## {name}\n{text.strip()}" for name, text in texts.items() if text.strip()]
+    return "\n\n".join(parts).removeprefix("## Summary\n")

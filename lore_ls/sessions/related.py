@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lore_ls.search.keywords import rarity
 from lore_ls.search.ranking import Meaning
 from lore_ls.search.related import MIN_SHARED_WORDS, is_rare, relations
-from lore_ls.sessions import fulltext, rows
+from lore_ls.sessions import documents, rows
 from lore_ls.sessions.filters import ANY, checked_limit
 from lore_ls.sessions.records import LinkType, Session
 from lore_ls.sessions.store import Store, Transaction
@@ -32,8 +32,8 @@ def related(
     least = MIN_SHARED_WORDS if min_shared_terms is None else min_shared_terms
     with store.reading() as db:
         number = rows.find(db, id)
-        session, shelf = rows.load(db, number), fulltext.session_shelf(db, ANY)
-        shared = relations([shelf], fulltext.document(session), meaning)
+        session, shelf = rows.load(db, number), documents.session_shelf(db, ANY)
+        shared = relations([shelf], documents.document(session), meaning)
         files, total = defaultdict(list), shelf.size()
         for path in dict.fromkeys(edit.path for edit in session.edits):
             editors = _editing(db, rows.project_of(db, number), path)

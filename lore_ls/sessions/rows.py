@@ -7,9 +7,9 @@ from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.search import tables
-from lore_ls.sessions import fulltext
+from lore_ls.sessions import documents
 from lore_ls.sessions.filters import NEWEST_FIRST, Filter, checked_limit, where
-from lore_ls.sessions.records import Edit, Persona, Session
+from lore_ls.sessions.records import EditedCode, Persona, Session
 from lore_ls.sessions.store import Transaction, from_json, to_json
 
 _PLAIN = (
@@ -93,7 +93,7 @@ def load(db: Transaction, number: int) -> Session:
         tags=tuple(label["name"] for label in labels["tag"]),
         skills=tuple(label["name"] for label in labels["skill"]),
         personas=tuple(Persona(label["name"], label["note"]) for label in labels["persona"]),
-        edits=tuple(Edit(path, symbol or None) for path, symbol in edits),
+        edits=tuple(EditedCode(path, symbol or None) for path, symbol in edits),
         short_id=_short_id(db, row["id"]),
         expired=bool(row["expires"] and row["expires"] <= db.now and not row["pinned"]),
     )
@@ -124,7 +124,7 @@ def write(db: Transaction, session: Session, project: int | None) -> int:
         db.run("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", number, kind, position, name, note)
     for edit in session.edits:
         db.run("INSERT INTO edits VALUES (?, ?, ?)", number, edit.path, edit.symbol or "")
-    tables.put(db.connection, number, fulltext.document(session))
+    tables.put(db.connection, number, documents.document(session))
     return number
 
 

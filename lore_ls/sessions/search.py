@@ -6,7 +6,7 @@ from datetime import datetime
 from lore_ls.search import tables
 from lore_ls.search.query import parse
 from lore_ls.search.ranking import Meaning, rank
-from lore_ls.sessions import fulltext, rows
+from lore_ls.sessions import documents, rows
 from lore_ls.sessions.filters import ANY, Filter, checked_limit
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.store import Store, Transaction
@@ -20,7 +20,7 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Hits:
+class SessionHits:
     hits: tuple[Hit, ...]
     total: int
     """How many matched, those beyond the limit included."""
@@ -28,15 +28,15 @@ class Hits:
 
 def search(
     store: Store, query: str, wanted: Filter = ANY, limit: int | None = 10, meaning: Meaning | None = None
-) -> Hits:
+) -> SessionHits:
     """Best first. Any of the words will do, so a plain question works."""
     with store.reading() as db:
         scores, total = ranked(db, query, wanted, limit, meaning)
         sessions = rows.load_all(db, scores)
-    return Hits(tuple(map(Hit, sessions, scores.values())), total)
+    return SessionHits(tuple(map(Hit, sessions, scores.values())), total)
 
 
-def context_for(store: Store, topic: str, wanted: Filter = ANY, limit: int = 5) -> Hits:
+def context_for(store: Store, topic: str, wanted: Filter = ANY, limit: int = 5) -> SessionHits:
     """What still holds about a topic: a search without the superseded sessions."""
     return search(store, topic, replace(wanted, superseded=False), limit)
 
@@ -47,7 +47,7 @@ def rebuild_index(store: Store) -> int:
         db.run("DELETE FROM words")
         numbers = db.column("SELECT number FROM sessions")
         for number in numbers:
-            tables.put(db.connection, number, fulltext.document(rows.load(db, number)))
+            tables.put(db.connection, number, documents.document(rows.load(db, number)))
         db.run("INSERT INTO words (words) VALUES ('optimize')")
         return len(numbers)
 
@@ -56,6 +56,6 @@ def ranked(
     db: Transaction, query: str, wanted: Filter, limit: int | None, meaning: Meaning | None = None
 ) -> tuple[dict[int, float], int]:
     """The scores of the best sessions by number, best first, and how many matched."""
-    shelf, today = fulltext.session_shelf(db, wanted), datetime.fromisoformat(db.now).astimezone().date()
+    shelf, today = documents.session_shelf(db, wanted), datetime.fromisoformat(db.now).astimezone().date()
     ranking = rank([shelf], parse(query), checked_limit(limit), today, meaning)
     return {match.number: match.score for match in ranking.matches}, ranking.totals[shelf]

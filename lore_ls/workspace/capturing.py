@@ -9,9 +9,9 @@ from typing import Literal
 
 from lore_ls import settings
 from lore_ls.errors import LoreError
-from lore_ls.sessions.capture import Status, capture
+from lore_ls.sessions.capture import CaptureStatus, capture
 from lore_ls.sessions.database import DatabaseProblem
-from lore_ls.sessions.transcripts import agents
+from lore_ls.sessions.transcripts import formats
 from lore_ls.sessions.transcripts.model import Transcript
 from lore_ls.workspace.roots import LORE, Roots, find_roots
 
@@ -19,7 +19,7 @@ from lore_ls.workspace.roots import LORE, Roots, find_roots
 @dataclass(frozen=True)
 class Captured:
     transcript: str
-    status: Status | Literal["failed"]
+    status: CaptureStatus | Literal["failed"]
     agent: str | None = None
     id: str | None = None
     title: str | None = None
@@ -33,9 +33,9 @@ class Captured:
 def capture_all(roots: Roots, files: Sequence[Path] = ()) -> Iterator[Captured]:
     """The files, or else this repository's transcripts. One that fails does not hold up the others."""
     checkouts = _checkouts(roots)
-    for one in files or agents.find(checkouts):
+    for one in files or formats.find(checkouts):
         try:
-            transcript = one if isinstance(one, Transcript) else agents.identify(one, checkouts)
+            transcript = one if isinstance(one, Transcript) else formats.identify(one, checkouts)
             yield _captured(transcript, _home_of(transcript) or roots)
         except DatabaseProblem:
             raise
@@ -48,11 +48,11 @@ def capture_live(folder: Path, file: Path | None, session_id: str) -> None:
     roots = find_roots(folder)
     checkouts = _checkouts(roots)
     found = []
-    if file and os.path.exists(agents.present(file)):
-        with suppress(agents.NoConversation):
-            found = [agents.identify(file, checkouts)]
+    if file and os.path.exists(formats.present(file)):
+        with suppress(formats.NoConversation):
+            found = [formats.identify(file, checkouts)]
     elif session_id:
-        found = agents.find(checkouts, session_id)
+        found = formats.find(checkouts, session_id)
     for transcript in found:
         home = _home_of(transcript) or roots
         began = Path(transcript.folder) if os.path.isabs(transcript.folder) else folder

@@ -15,7 +15,7 @@ from lore_ls.notes.model import BINDING_TYPES, NOTE_TYPES, STATUSES, Scope
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.notes.spelling import Writable
 from lore_ls.notes.writer import note_bytes
-from lore_ls.sessions import usage
+from lore_ls.sessions import claim_usage
 from lore_ls.sessions.store import Store
 from lore_ls.settings import cache_folder, data_folder
 from lore_ls.text.paths import is_within
@@ -71,7 +71,7 @@ def edit(
         title = title and labelled(title, claim.adoption)
         if keys.get("status") == "open" and standing_of(now, entry, claim).retired:
             with Store().writing() as db:
-                usage.start_anew(db.connection, entry.note.id)
+                claim_usage.start_anew(db.connection, entry.note.id)
     return rewrite(with_own_file(now, entry), keys, title, body)
 
 

@@ -10,7 +10,7 @@ from lore_ls.notes.model import note_from_json
 from lore_ls.search import tables
 from lore_ls.search.documents import Document
 from lore_ls.search.ranking import Meaning, keywords_only
-from lore_ls.sessions import fulltext, rows
+from lore_ls.sessions import documents, rows
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.store import Store
 from lore_ls.workspace import meaning
@@ -104,7 +104,7 @@ def _fetch_sessions(workspace: Workspace, key: str) -> list[_Waiting]:
     try:
         with Store().reading() as db:
             digests = tables.unembedded(db.connection, key, _BATCH)
-            return [_Waiting(one, digest, fulltext.document(rows.load(db, one))) for one, digest in digests.items()]
+            return [_Waiting(one, digest, documents.document(rows.load(db, one))) for one, digest in digests.items()]
     except DatabaseProblem:
         return []
 

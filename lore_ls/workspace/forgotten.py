@@ -8,7 +8,7 @@ from lore_ls.notes import store
 from lore_ls.notes.invalid import InvalidNoteError
 from lore_ls.notes.model import Note, Scope
 from lore_ls.notes.reader import read_note
-from lore_ls.sessions.belonging import find_project
+from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.store import Store
 from lore_ls.text.paths import ROOT, RepoPath

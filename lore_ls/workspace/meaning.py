@@ -51,7 +51,7 @@ def _load(name: str, base_url: str, may_download: bool) -> Meaning:
 
         if base_url:
             from lore_ls.search.embedding.served import connect
-            from lore_ls.sessions.scrub import scrub
+            from lore_ls.text.scrub import scrub
 
             return ByModel(connect(name, base_url), scrub)
         from lore_ls.search.embedding.local import load

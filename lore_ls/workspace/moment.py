@@ -14,7 +14,7 @@ from lore_ls.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from lore_ls.anchor.model import Files
     from lore_ls.git.commands import Git
-    from lore_ls.sessions.usage import UsageReader
+    from lore_ls.sessions.claim_usage import UsageReader
     from lore_ls.text.paths import RepoPath
     from lore_ls.workspace.files import DiskFiles
     from lore_ls.workspace.origins import History
@@ -56,7 +56,7 @@ class Moment:
 
     @cached_property
     def usage(self) -> "UsageReader":
-        from lore_ls.sessions.usage import UsageReader
+        from lore_ls.sessions.claim_usage import UsageReader
 
         return self._closing.enter_context(closing(UsageReader()))
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from lore_ls.git.commands import Git, Rename
-from lore_ls.sessions import reading as stored
+from lore_ls.sessions import reads
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import Session
@@ -36,7 +36,7 @@ class PastWork:
 
 def sessions_on(workspace: Workspace, path: str | Path) -> tuple[Session, ...]:
     """All that edited the file or something in the folder, newest first."""
-    return stored.recent(store(workspace), Filter(ids=ids_on(workspace, path)), None).sessions
+    return reads.recent(store(workspace), Filter(ids=ids_on(workspace, path)), None).sessions
 
 
 def brief(workspace: Workspace, path: str | Path, symbol: str | None = None, line: int | None = None) -> PastWork:
@@ -45,7 +45,7 @@ def brief(workspace: Workspace, path: str | Path, symbol: str | None = None, lin
         ids = ids_on(workspace, path, symbol, line)
         if not ids:
             return PastWork()
-        found = stored.recent(store(workspace), Filter(ids=ids, superseded=False), _BRIEF)
+        found = reads.recent(store(workspace), Filter(ids=ids, superseded=False), _BRIEF)
     except DatabaseProblem as problem:
         return PastWork(problem=str(problem))
     return PastWork(found.sessions, found.total)
@@ -63,7 +63,7 @@ def ids_on(now: Moment, path: str | Path, symbol: str | None = None, line: int |
     renames = [*_committed(top, head), *_staged(top, now.listing)] if head else []
     former = {rename.old for rename in renames if _is_text(rename.old)}
     edited: defaultdict[str, set[str]] = defaultdict(set)
-    for id, started, edit in stored.edits_within(sessions, target, former):
+    for id, started, edit in reads.edits_within(sessions, target, former):
         today = _today(now, RepoPath(edit.path), started, renames) if edit.path in former else RepoPath(edit.path)
         if is_within(today, target):
             edited[id].update(filter(None, [edit.symbol]))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from lore_ls.git.identity import identify
 from lore_ls.sessions import briefing
-from lore_ls.sessions.agents import AgentContext, agent_context
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
+from lore_ls.sessions.named_agents import AgentContext, agent_context
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.search import context_for
 from lore_ls.text.paths import RepoPath
@@ -23,7 +23,7 @@ _SESSIONS = 12
 
 @dataclass(frozen=True)
 class Recall:
-    past: briefing.Briefing | None = None
+    past: briefing.SessionBriefing | None = None
     topics: Mapping[str, Hits] = field(default_factory=dict)
     """The sessions on each topic that was asked for, then on each of the agent's stored ones."""
     agent: AgentContext | None = None

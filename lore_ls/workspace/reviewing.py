@@ -5,10 +5,10 @@ from pathlib import Path
 
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim import Correction, labelled
-from lore_ls.sessions import usage
-from lore_ls.sessions.scrub import scrub
+from lore_ls.sessions import claim_usage
 from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today
+from lore_ls.text.scrub import scrub
 from lore_ls.workspace import reading
 from lore_ls.workspace.adopting import with_own_file
 from lore_ls.workspace.changing import Reference, allowed, change, rewrite
@@ -79,7 +79,7 @@ def give_feedback(
         if text:
             raise LoreError("a correction goes with the verdict corrected; give that, or leave the text out")
         with Store().writing() as db:
-            usage.count_verdict(
+            claim_usage.count_verdict(
                 db.connection, entry.note.id, "influential" if verdict == "influential" else "overridden"
             )
         return entry.file

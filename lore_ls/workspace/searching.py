@@ -17,12 +17,12 @@ from lore_ls.search.documents import Document
 from lore_ls.search.query import Query, parse
 from lore_ls.search.ranking import Match, Meaning, rank
 from lore_ls.search.related import relations
-from lore_ls.sessions import fulltext, rows, times
+from lore_ls.sessions import documents, rows, times
 from lore_ls.sessions import related as session_relations
 from lore_ls.sessions import search as session_search
-from lore_ls.sessions.belonging import find_project
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
+from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.projects import require_project
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store, Transaction
@@ -84,7 +84,7 @@ def search_notes(workspace: Workspace, query: str, path: str | Path | None = Non
     return _search(workspace, asked, False)
 
 
-def search_sessions(workspace: Workspace, query: str, only: Filter, limit: int | None) -> session_search.Hits:
+def search_sessions(workspace: Workspace, query: str, only: Filter, limit: int | None) -> session_search.SessionHits:
     """Whole sessions, with their scores."""
     sessions.read_memory_file(workspace)
     return session_search.search(sessions.store(workspace), query, only, limit, embedding.caught_up(workspace)[0])
@@ -146,7 +146,7 @@ def _search(now: Moment, asked: _Asked, with_sessions: bool) -> Hits:
         if has_notes:
             settle(now)
             shelves.append(weighed(now, note_shelf(now.catalogue, asked.around, asked.kind, only.since, only.before)))
-        past = fulltext.session_shelf(db, only) if db and asked.kind in (None, "session") else None
+        past = documents.session_shelf(db, only) if db and asked.kind in (None, "session") else None
         ranking = rank([*shelves, *filter(None, [past])], asked.query, asked.limit, date.today(), asked.model)
         return Hits(
             tuple(_records(now, store, db, ranking.matches)),
@@ -162,7 +162,7 @@ def _related(
 ) -> tuple[Record, ...]:
     store = sessions.store(now.workspace)
     if isinstance(subject, Session):
-        text = fulltext.document(subject)
+        text = documents.document(subject)
     else:
         entry = now.catalogue.at_file(note_file(now, subject.file))
         text = document(entry.note) if entry else Document(subject.title, subject.body)
@@ -170,7 +170,7 @@ def _related(
     with store.reading() if with_sessions else nullcontext() as db:
         shelves = [note_shelf(now.catalogue)]
         if db:
-            shelves.append(fulltext.session_shelf(db, replace(THIS_PROJECT, superseded=False)))
+            shelves.append(documents.session_shelf(db, replace(THIS_PROJECT, superseded=False)))
         found = [Match(*which, one.score) for which, one in relations(shelves, text, model).items() if one.is_sure]
         found.sort(key=lambda match: (-match.score, match.number))
         others = (one for one in _records(now, store, db, found) if one.id not in (subject.id, *shown))

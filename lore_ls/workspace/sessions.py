@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions import links, markdown, memory_file, saving, search
-from lore_ls.sessions import reading as stored
+from lore_ls.sessions import links, memory_file, reads, search, writes
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
-from lore_ls.sessions.records import Draft, Edit, LinkType, Session
+from lore_ls.sessions.records import Draft, EditedCode, LinkType, Session, session_markdown
 from lore_ls.sessions.rows import NoSuchSession
 from lore_ls.sessions.store import Store
 from lore_ls.workspace import details, reading
@@ -27,7 +26,7 @@ _PLACE = re.compile(r"(?P<path>.+?)(?:(?:::?|#)(?P<within>[^\s/\\]+))?")
 @dataclass(frozen=True)
 class Whole:
     session: Session
-    links: tuple[links.Link, ...]
+    links: tuple[links.SessionLink, ...]
     records: tuple[Record, ...]
     """The linked notes that this checkout has."""
     absent_records: tuple[str, ...]
@@ -56,8 +55,8 @@ def save(
     sessions = store(workspace)
     with sessions.writing(create=bool(draft.title)):
         if id is not None and not may_create:
-            id = stored.get(sessions, id).session.id
-        session = saving.save(sessions, draft, id)
+            id = reads.get(sessions, id).session.id
+        session = writes.save(sessions, draft, id)
         if continues:
             links.link(sessions, session.id, continues, "continues")
         if supersedes:
@@ -68,7 +67,7 @@ def save(
 
 
 def whole(workspace: Workspace, id: str) -> Whole:
-    detail = stored.get(store(workspace), id)
+    detail = reads.get(store(workspace), id)
     found = {}
     for link in detail.records:
         with suppress(LoreError):
@@ -91,10 +90,10 @@ def note_or_session(workspace: Workspace, reference: str | Path) -> Detail | Who
             raise LoreError(f"{no_note}. If it is a session's: {problem}") from problem
 
 
-def link(workspace: Workspace, id: str, other: str, type: LinkType = "continues") -> links.Link | Record:
+def link(workspace: Workspace, id: str, other: str, type: LinkType = "continues") -> links.SessionLink | Record:
     """To another session, or else to a note, for which the type means nothing."""
     sessions = store(workspace)
-    id = stored.get(sessions, id).session.id
+    id = reads.get(sessions, id).session.id
     try:
         return links.link(sessions, id, other, type)
     except NoSuchSession:
@@ -108,7 +107,7 @@ def link(workspace: Workspace, id: str, other: str, type: LinkType = "continues"
 
 def unlink(workspace: Workspace, id: str, other: str) -> None:
     sessions = store(workspace)
-    linked = [link.id for link in stored.get(sessions, id).records if other and link.id.startswith(other)]
+    linked = [link.id for link in reads.get(sessions, id).records if other and link.id.startswith(other)]
     if not (links.unlink_record(sessions, id, linked[0]) if len(linked) == 1 else links.unlink(sessions, id, other)):
         raise LoreError(f"{id!r} and {other!r} are not linked; `lore-ls session show {id}` lists its links")
 
@@ -116,7 +115,7 @@ def unlink(workspace: Workspace, id: str, other: str) -> None:
 def linked_to(workspace: Workspace, record: Record) -> tuple[Session, ...]:
     """A note is served without them if the database cannot be read."""
     try:
-        return stored.recent(store(workspace), Filter(record=record.id)).sessions
+        return reads.recent(store(workspace), Filter(record=record.id)).sessions
     except DatabaseProblem:
         return ()
 
@@ -142,7 +141,7 @@ def as_record(sessions: Store, session: Session) -> Record:
         id=session.id,
         kind="session",
         title=session.title,
-        body=markdown.body(session),
+        body=session_markdown(session),
         type="note",
         scope="user" if session.scope == "user" else "personal",
         status="resolved" if session.superseded else "open",
@@ -163,7 +162,7 @@ def _link_record(sessions: Store, id: str, record: Record) -> None:
 
 
 @operation
-def _edits(now: Moment, artifacts: Sequence[str]) -> list[Edit]:
+def _edits(now: Moment, artifacts: Sequence[str]) -> list[EditedCode]:
     """The artifacts that are files here: `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
     edits = []
     for found in filter(None, (_PLACE.fullmatch(artifact.strip()) for artifact in artifacts)):
@@ -174,5 +173,5 @@ def _edits(now: Moment, artifacts: Sequence[str]) -> list[Edit]:
                 around = source.outline.enclosing(int(symbol[:9])) if source else None
                 symbol = around.qualified if around else None
             if now.files.kind(path) == "file":
-                edits.append(Edit(path, symbol))
+                edits.append(EditedCode(path, symbol))
     return edits

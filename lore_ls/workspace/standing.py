@@ -8,7 +8,7 @@ from lore_ls.frozen import replace
 from lore_ls.index.catalogue import Entry
 from lore_ls.notes.claim import Claim, labelled
 from lore_ls.notes.model import Note, Scope, note_from_json
-from lore_ls.sessions.usage import Usage, count_served
+from lore_ls.sessions.claim_usage import ClaimUsage, count_served
 from lore_ls.workspace.moment import Moment
 from lore_ls.workspace.records import Record, Retirement, Rival, Standing
 
@@ -34,7 +34,7 @@ def standing_of(now: Moment, entry: Entry, claim: Claim) -> Standing:
         for other in (now.catalogue.rivals(entry.note.id, claim.conflicts) if is_open else [])
         if other.note.claim
     )
-    usage = usage or Usage()
+    usage = usage or ClaimUsage()
     return Standing(
         claim.authority, claim.is_withheld, tuple(rivals), retired, usage.served, usage.influential, usage.overridden
     )
@@ -54,7 +54,7 @@ def weighed(now: Moment, shelf: "Shelf") -> "Shelf":
 
     def share(stored: str, scope: Scope) -> float:
         note = note_from_json(stored)
-        claim, usage = note.claim or Claim(), now.usage.of(note.id) or Usage()
+        claim, usage = note.claim or Claim(), now.usage.of(note.id) or ClaimUsage()
         if _is_doubted(claim, usage) or _retirement(note, scope, claim, usage):
             return _DOUBTED_SHARE
         return 1 + _SHARE_PER_SOURCE * (min(_support(claim, usage) + bool(claim.accepted), _MAX_SOURCES) - _MAX_SOURCES)
@@ -70,7 +70,7 @@ def served(records: Iterable[Record], reply: str) -> str:
     return reply
 
 
-def _retirement(note: Note, scope: Scope, claim: Claim, usage: Usage) -> Retirement | None:
+def _retirement(note: Note, scope: Scope, claim: Claim, usage: ClaimUsage) -> Retirement | None:
     if usage.overridden >= _OVERRIDES and usage.overridden > usage.influential:
         return "overridden"
     # One machine's disuse says nothing of a team's claim, and a withheld one has had no chance.
@@ -81,9 +81,9 @@ def _retirement(note: Note, scope: Scope, claim: Claim, usage: Usage) -> Retirem
     return "unused" if last and last < oldest.isoformat() else None
 
 
-def _support(claim: Claim, usage: Usage | Standing) -> int:
+def _support(claim: Claim, usage: ClaimUsage | Standing) -> int:
     return claim.authority + min(usage.influential, _MAX_PRAISE) - usage.overridden
 
 
-def _is_doubted(claim: Claim, usage: Usage | Standing) -> bool:
+def _is_doubted(claim: Claim, usage: ClaimUsage | Standing) -> bool:
     return bool(claim.corrections) or usage.overridden > usage.influential

@@ -7,7 +7,7 @@ from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, statement_of
 from lore_ls.notes.model import Note, Scope
 from lore_ls.notes.writer import note_bytes
-from lore_ls.sessions.belonging import ensure_project
+from lore_ls.sessions.project_lookup import ensure_project
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today

@@ -18,8 +18,8 @@ with atheris.instrument_imports(include=["lore_ls"]):
     from lore_ls.notes.model import Note
     from lore_ls.notes.reader import read_note
     from lore_ls.notes.writer import note_bytes
-    from lore_ls.sessions.transcripts.agents import identify
-    from lore_ls.sessions.transcripts.reading import Reading
+    from lore_ls.sessions.transcripts.formats import identify
+    from lore_ls.sessions.transcripts.reader import TranscriptReader
     from tests.notes import test_properties as note_properties
     from tests.search import test_query
     from tests.sessions import samples, test_scrub
@@ -45,7 +45,7 @@ def transcripts(data, scratch):
     file = scratch / "transcript.jsonl"
     file.write_bytes(data)
     with contextlib.suppress(LoreError):
-        for event in Reading(identify(file)):
+        for event in TranscriptReader(identify(file)):
             (event.text + event.tool).encode()
 
 

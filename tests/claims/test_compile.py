@@ -6,7 +6,7 @@ import pytest
 
 from lore_ls import settings
 from lore_ls.compiler import from_session
-from lore_ls.sessions import deleting, events, reading, saving
+from lore_ls.sessions import events, reads, writes
 from lore_ls.sessions.records import Draft, Session
 from lore_ls.sessions.store import Store
 from lore_ls.sessions.transcripts.model import Event
@@ -19,7 +19,7 @@ TOO_LONG = failure(400, "This model's maximum context length is 4096 tokens", co
 
 
 def summary(id):
-    return reading.get(Store(), id).session.summary
+    return reads.get(Store(), id).session.summary
 
 
 def test_a_claim_cites_the_event_and_one_without_a_real_quote_is_counted(shop):
@@ -34,7 +34,7 @@ def test_a_claim_cites_the_event_and_one_without_a_real_quote_is_counted(shop):
     assert (citation.quote, citation.origin, citation.actor) == ("We must never retry the charge.", id, "user")
     assert citation.ref == events.events_of(Store(), id)[1].ref
     assert (made.scope, made.type, made.claim.accepted) == ("personal", "note", None)
-    assert [link.id for link in reading.get(Store(), id).records] == [made.id]
+    assert [link.id for link in reads.get(Store(), id).records] == [made.id]
 
 
 def test_a_resumed_session_sends_its_new_part_with_the_proposal_that_it_answers(shop):
@@ -116,7 +116,7 @@ def test_the_models_summary_grows_with_the_session_and_yields_to_a_persons(shop)
     shop.session(*steps[:2], id=id)
     shop.compile()
     assert "A retry." in shop.server.requests[1].prompt and summary(id) == "Retry, refund."
-    saving.update(Store(), id, Draft(summary="Mine."))
+    writes.update(Store(), id, Draft(summary="Mine."))
     shop.session(*steps, id=id)
     shop.compile()
     assert summary(id) == "Mine."
@@ -163,7 +163,7 @@ def test_deleting_a_session_erases_the_cached_reply_even_in_mid_call(shop):
 
     def model(request):
         if "zebra" not in request.prompt:
-            deleting.delete(Store(), first, second)
+            writes.delete(Store(), first, second)
         return {"claims": [claim()], "summary": "The zebra account."}
 
     shop.server.replies = [model]

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from lore_ls.sessions import agents, links, onboarding, saving
-from lore_ls.sessions.records import Draft, Edit, Persona
+from lore_ls.sessions import links, named_agents, project_setup, writes
+from lore_ls.sessions.records import Draft, EditedCode, Persona
 from lore_ls.sessions.store import Store
 from lore_ls.workspace import writing
 from lore_ls.workspace.anchoring import Target
@@ -30,14 +30,14 @@ def shop(repo):
     repo.write(".lore/local/My Note.md", b"---\r\npath: src/\r\nreviewer: kim # kept\r\n---\r\nOnly a body.\r\n")
     store = Store(repo.root)
     with store.writing():
-        saving.save(store, Draft(title="Gateway outage", summary="It timed out.", started="2026-01-01"), "first")
-        more = {"edits": [Edit("src/pay.py", "fee")], "personas": [Persona("ops", "Why")], "tags": ["pay"]}
-        saving.save(store, Draft(title="Cap retries ü", decisions=["Three tries"], **more), "second")
-        saving.save(store, Draft(title="Elsewhere", project="blog"), "blog")
+        writes.save(store, Draft(title="Gateway outage", summary="It timed out.", started="2026-01-01"), "first")
+        more = {"edits": [EditedCode("src/pay.py", "fee")], "personas": [Persona("ops", "Why")], "tags": ["pay"]}
+        writes.save(store, Draft(title="Cap retries ü", decisions=["Three tries"], **more), "second")
+        writes.save(store, Draft(title="Elsewhere", project="blog"), "blog")
         links.link(store, "second", "first")
         links.link_record(store, "second", rule.id)
-        onboarding.save_project(store, instructions="Be brief.")
-        agents.configure_agent(store, "dba", ".", ["sql"])
+        project_setup.save_project(store, instructions="Be brief.")
+        named_agents.configure_agent(store, "dba", ".", ["sql"])
     return repo
 
 
@@ -86,8 +86,8 @@ def test_local_changes_survive_an_import(shop, tmp_path):
     shop.replace(".lore/notes/keep-the-loop.md", "It drops.", "Mine.")
     assert shop.run("forget", ".lore/local/My Note.md").returncode == 0
     store = Store(shop.root)
-    saving.update(store, "second", Draft(summary="Mine."))
-    onboarding.save_project(store, instructions="Mine.")
+    writes.update(store, "second", Draft(summary="Mine."))
+    project_setup.save_project(store, instructions="Mine.")
     document = json.loads(file.read_text())
     document["sessions"][1] |= {"summary": "Theirs.", "updated": "2999-01-01", "weather": "rain"}
     file.write_text(json.dumps(document))

@@ -9,7 +9,7 @@ import pytest
 
 from lore_ls.errors import LoreError
 from lore_ls.exchange.importer import import_path
-from lore_ls.sessions import deleting, saving
+from lore_ls.sessions import writes
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.store import Store
 from lore_ls.settings import sessions_file
@@ -62,8 +62,8 @@ def test_a_later_export_updates_only_what_was_not_touched_here(repo):
     later = [session(id, summary="New.", previous_summary="Capped the retries.") for id in ("same", "mine", "gone")]
     second = repo.write("2.json", envelope(*later))
     imported(repo, first)
-    saving.pin(Store(repo.root), "mine")
-    deleting.delete(Store(repo.root), "gone")
+    writes.pin(Store(repo.root), "mine")
+    writes.delete(Store(repo.root), "gone")
     assert imported(repo, second) == {"same": "updated", "mine": "kept", "gone": "deleted"}
     assert imported(repo, first)["same"] == "kept"
     assert imported(repo, second, on_conflict="overwrite") == {"same": "unchanged", "mine": "updated", "gone": "added"}
@@ -72,7 +72,7 @@ def test_a_later_export_updates_only_what_was_not_touched_here(repo):
 
 def test_a_captured_session_gives_way_only_to_a_written_one(repo):
     for id in ("auto", "written"):
-        saving.put(
+        writes.put(
             Store(repo.root), Session(id=id, title="Ours", started="2026-03-01", source="captured", branch="fix")
         )
     file = repo.write("e.json", envelope(session("auto", tags=["auto-captured"]), session("written")))
@@ -81,7 +81,7 @@ def test_a_captured_session_gives_way_only_to_a_written_one(repo):
 
 
 def test_an_interrupted_import_stores_nothing(repo, monkeypatch):
-    file, put = repo.write("e.json", envelope(session("a"), session("b"))), saving.put
+    file, put = repo.write("e.json", envelope(session("a"), session("b"))), writes.put
 
     def interrupted(store, one, **options):
         if one.id == "b":
@@ -89,7 +89,7 @@ def test_an_interrupted_import_stores_nothing(repo, monkeypatch):
         return put(store, one, **options)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(saving, "put", interrupted)
+        patch.setattr(writes, "put", interrupted)
         imported(repo, file)
     assert imported(repo, file) == {"a": "added", "b": "added"}
 

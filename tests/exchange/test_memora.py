@@ -1,6 +1,6 @@
 """Each of memora-mcp's tools, over the real server."""
 
-from lore_ls.sessions import saving
+from lore_ls.sessions import writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from tests.exchange.foreign import SECRET, lines, memora
@@ -31,7 +31,7 @@ async def test_saving_finding_and_forgetting(repo):
 async def test_imported_memories_and_what_may_not_be_forgotten(repo):
     rows = [memora(id, key, {"value": "Use pnpm."}) for id, key in [("a", "Tools — js"), ("b", "Twin"), ("c", "Twin")]]
     repo.json("import", repo.write("m.jsonl", lines(*rows, memora("d", "Far", None, project_key="blog"))))
-    saving.save(Store(repo.root), Draft(title="A day's work"))
+    writes.save(Store(repo.root), Draft(title="A day's work"))
     async with connect(repo.root, "--tools", "memora") as agent:
         assert "Use pnpm." in await agent.call("memory_get", key="Tools — js")
         assert "Far" not in await agent.call("memory_list")

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from lore_ls import Lore
-from lore_ls.sessions import saving
+from lore_ls.sessions import writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from tests.faults.process import run
@@ -48,7 +48,7 @@ class Shop(Repo):
         with Lore(self.root) as lore:
             self.personal = lore.write("shop/stock.py", "Levels can go negative", "Backorders.", line=5)
         self.commit()
-        self.session = saving.save(Store(self.root), Draft(title="Made the retry safe")).id
+        self.session = writes.save(Store(self.root), Draft(title="Made the retry safe")).id
         self.transcript = samples.write("claude-code", home, self.root, samples.WEBHOOKS)
         return self
 

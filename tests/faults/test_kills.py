@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from lore_ls import Lore
-from lore_ls.sessions import migrations, reading, saving
+from lore_ls.sessions import migrations, reads, writes
 from lore_ls.sessions.events import events_of
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
@@ -57,7 +57,7 @@ def notes(shop):
 def sessions(shop):
     with closing(sqlite3.connect(shop.home / "sessions.db")) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    return sorted(one.title for one in reading.recent(Store(), limit=None).sessions)
+    return sorted(one.title for one in reads.recent(Store(), limit=None).sessions)
 
 
 @pytest.mark.parametrize("command", ["add README.md --title Added --body Whole.", "reattach {team} shop/stock.py:4"])
@@ -95,7 +95,7 @@ def test_a_half_filled_cache_gives_whole_answers(shop):
 def test_the_first_session_and_the_tables_for_it(shop):
     (shop.home / "sessions.db").unlink()
     for _ in killed(shop, "session save --title First", every=9, fault=in_sessions):
-        saving.save(Store(shop.root), Draft(title="Second"))
+        writes.save(Store(shop.root), Draft(title="Second"))
         assert sessions(shop) in (["Second"], ["First", "Second"])
 
 
@@ -123,12 +123,12 @@ def test_a_migration_is_undone_and_then_done_whole(shop):
 
 
 def test_an_import_is_finished_by_running_it_again(shop, tmp_path):
-    saving.save(Store(shop.root), Draft(title="Second", decisions=["Keep it."]))
+    writes.save(Store(shop.root), Draft(title="Second", decisions=["Keep it."]))
     expected = notes(shop), sessions(shop)
     assert shop.lore("export -o", tmp_path / "all.json").code == 0
     for file in [*shop.root.glob(".lore/*/*.md"), shop.home / "sessions.db"]:
         file.unlink()
-    saving.save(Store(shop.root), Draft(title="Mine"))
+    writes.save(Store(shop.root), Draft(title="Mine"))
     for _ in killed(shop, f"import {tmp_path}/all.json", every=7, fault=in_sessions):
         assert set(notes(shop)) <= set(expected[0])
         assert sessions(shop) in (["Mine"], sorted(["Mine", *expected[1]]))

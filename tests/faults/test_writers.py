@@ -7,7 +7,7 @@ import time
 from lore_ls import Lore, settings
 from lore_ls.hooks import jobs
 from lore_ls.hooks.failures import recent_failures
-from lore_ls.sessions import reading
+from lore_ls.sessions import reads
 from lore_ls.sessions.store import Store
 from lore_ls.setup import user_settings
 from tests.lsp.editor import editor_with
@@ -64,7 +64,7 @@ async def test_nothing_that_was_acknowledged_is_lost(shop, home):
         await asyncio.sleep(0.05)
     with Lore(shop.root) as lore:
         assert {record.id: record.body for record in lore.records() if record.title == "Same"} == bodies
-    stored = reading.recent(Store(), limit=None).sessions
+    stored = reads.recent(Store(), limit=None).sessions
     assert len(stored) == len(sessions) and all({one.id, one.title} & sessions for one in stored)
     assert not recent_failures() and not list(shop.root.glob(".lore/*/.*.tmp"))
 

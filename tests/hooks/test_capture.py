@@ -13,7 +13,7 @@ from lore_ls.cli.doctor import agents
 from lore_ls.hooks import jobs, worker
 from lore_ls.hooks.agents import AGENTS
 from lore_ls.hooks.failures import recent_failures
-from lore_ls.sessions import reading
+from lore_ls.sessions import reads
 from lore_ls.sessions.store import Store
 from lore_ls.setup import user_settings
 from tests.hooks.session import Session, run_hook
@@ -33,7 +33,7 @@ def captured():
     while any(file.suffix != ".lock" for file in jobs.folder().glob("*")):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    return {one.id for one in reading.recent(Store(), limit=None).sessions}
+    return {one.id for one in reads.recent(Store(), limit=None).sessions}
 
 
 def payloads(name, root, path):
@@ -125,7 +125,7 @@ def test_a_job_queued_while_the_lock_is_held_is_not_lost(home, repo, monkeypatch
 
     monkeypatch.setattr(worker, "_do", overtaken)
     worker.work()
-    assert len(done) == 2 and reading.get(Store(), SESSION).session.decisions
+    assert len(done) == 2 and reads.get(Store(), SESSION).session.decisions
 
 
 @pytest.mark.usefixtures("no_failures")

@@ -1,6 +1,6 @@
 """Notes and sessions to search in."""
 
-from lore_ls.sessions import saving
+from lore_ls.sessions import writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import HERE, Draft
 from lore_ls.workspace import searching, sessions
@@ -16,7 +16,7 @@ class Shop:
         self.workspace.note_folders.expire()
 
     def session(self, id, title, summary="", **fields):
-        return saving.save(self.store, Draft(title=title, summary=summary, **fields), id)
+        return writes.save(self.store, Draft(title=title, summary=summary, **fields), id)
 
     def hits(self, query, kind=None, limit=10, project=HERE, **only):
         return searching.search(self.workspace, query, kind, None, limit, Filter(project=project, **only))

@@ -9,7 +9,7 @@ import pytest
 
 from lore_ls.cli.doctor import search as doctor
 from lore_ls.search.terms import indexed
-from lore_ls.sessions import deleting
+from lore_ls.sessions import writes
 from lore_ls.settings import data_folder, sessions_file
 from lore_ls.workspace import embedding, meaning, searching
 from tests.cli.terminal import in_terminal
@@ -149,7 +149,7 @@ def test_deleting_a_session_erases_its_terms_and_vectors(shop, endpoint):
     assert shop.ids("automobile") == ["secret"]
     with closing(sqlite3.connect(sessions_file())) as db:
         [(vectors,)] = db.execute("SELECT data FROM vectors JOIN sessions USING (number) WHERE id = 'secret'")
-    deleting.delete(shop.store, "secret")
+    writes.delete(shop.store, "secret")
     assert shop.ids("automobile") == []
     stored = b"".join(file.read_bytes() for file in data_folder().rglob("*") if file.is_file())
     assert vectors not in stored and b"xylophon" not in stored

@@ -4,8 +4,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from lore_ls.sessions import links, onboarding, saving
-from lore_ls.sessions.records import Draft, Edit
+from lore_ls.sessions import links, project_setup, writes
+from lore_ls.sessions.records import Draft, EditedCode
 from lore_ls.sessions.store import Store
 from tests.mcp.agent import PAY
 from tests.scratch import Repo
@@ -65,11 +65,11 @@ def make(folder):
                 _save(store, row.split("|"), agent=("codex", "claude-code", "cursor")[number % 3])
     store = Store(shop.root)
     with store.writing():
-        saving.save(store, Draft(title="Commit style", decisions=["Write imperative subjects"], scope="user"), "style")
-        saving.update(store, "bot", Draft(external=True))
-        saving.set_expiry(store, "spike", ago(1))
+        writes.save(store, Draft(title="Commit style", decisions=["Write imperative subjects"], scope="user"), "style")
+        writes.update(store, "bot", Draft(external=True))
+        writes.set_expiry(store, "spike", ago(1))
         links.link(store, "retry-2", "retry-1", "supersedes")
-        onboarding.save_project(store, instructions=INSTRUCTIONS, expected_skills=["debugging", "profiling", "a11y"])
+        project_setup.save_project(store, instructions=INSTRUCTIONS, expected_skills=["debugging", "profiling", "a11y"])
     return shop, blog
 
 
@@ -81,11 +81,11 @@ def _save(store, cells, agent):
         started=ago(int(days)),
         decisions=decisions.split(";"),
         open_questions=questions.split(";"),
-        edits=[Edit(*edit.split(":"))] if edit else [],
+        edits=[EditedCode(*edit.split(":"))] if edit else [],
         tags=tags.split(","),
         skills=skills.split(","),
         personas=[personas] if personas else [],
         agent=agent,
         surface="chat" if id in ("coupon", "backup") else "code",
     )
-    saving.save(store, draft, id)
+    writes.save(store, draft, id)

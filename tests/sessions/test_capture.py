@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from lore_ls import settings
 from lore_ls.cli.main import cli
 from lore_ls.sessions import capture as capturing
-from lore_ls.sessions import deleting, reading, saving
+from lore_ls.sessions import reads, writes
 from lore_ls.sessions.events import events_of
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
@@ -42,7 +42,7 @@ def statuses(*args):
 
 
 def session(id=SESSION):
-    return reading.get(Store(), id).session
+    return reads.get(Store(), id).session
 
 
 def events():
@@ -159,7 +159,7 @@ def test_a_deleted_session_leaves_no_words_and_stays_out(home, repo):
     write("codex", home, repo.root, steps)
     capture()
     assert b"zebrafish" in stored_bytes()
-    deleting.delete(Store(), SESSION)
+    writes.delete(Store(), SESSION)
     write("codex", home, repo.root, [*steps, user("More zebrafish.")])
     assert statuses() == [("deleted", 0)]
     assert b"zebrafish" not in stored_bytes()
@@ -168,7 +168,7 @@ def test_a_deleted_session_leaves_no_words_and_stays_out(home, repo):
 def test_what_was_written_by_hand_stays(home, repo):
     write("codex", home, repo.root, WEBHOOKS[:2])
     capture()
-    saving.update(Store(), SESSION, Draft(title="Mine"))
+    writes.update(Store(), SESSION, Draft(title="Mine"))
     write("codex", home, repo.root, [*WEBHOOKS, samples.title("Theirs")])
     capture()
     assert session().title == "Mine" and session().decisions

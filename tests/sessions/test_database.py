@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from lore_ls.git.identity import normal_remote
-from lore_ls.sessions import database, deleting, digests, reading, saving
+from lore_ls.sessions import database, digests, reads, writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from lore_ls.settings import sessions_file
@@ -18,7 +18,7 @@ from tests.sessions import history
 
 
 def project_of(folder):
-    return saving.save(Store(folder), Draft(title="Work")).project
+    return writes.save(Store(folder), Draft(title="Work")).project
 
 
 def on_disk():
@@ -50,14 +50,14 @@ def test_worktrees_and_clones_are_one_project_and_namesakes_are_not(tmp_path):
 
 
 def test_a_project_known_by_name_is_the_repository_of_that_name(tmp_path):
-    saving.save(Store(), Draft(title="Imported", project="web_shop"))
+    writes.save(Store(), Draft(title="Imported", project="web_shop"))
     assert project_of(Repo.create(tmp_path / "Web-Shop").root) == "web_shop"
 
 
 def test_first_writes_at_once_all_land_in_a_private_file(repo):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(project_of, [repo.root] * 16)) == {"repo"}
-    assert reading.recent(Store()).total == 16
+    assert reads.recent(Store()).total == 16
     assert sys.platform == "win32" or stat.S_IMODE(sessions_file().stat().st_mode) == 0o600
 
 
@@ -69,8 +69,8 @@ def test_a_migration_that_fails_leaves_the_data_as_it_was(repo, monkeypatch):
     project_of(repo.root)
     with monkeypatch.context() as patch, pytest.raises(database.DatabaseProblem):
         patch.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, broken])
-        reading.recent(Store())
-    assert reading.recent(Store()).total == 1
+        reads.recent(Store())
+    assert reads.recent(Store()).total == 1
 
 
 def test_delete_leaves_no_bytes_in_the_file_or_its_log(tmp_path):
@@ -81,11 +81,11 @@ def test_delete_leaves_no_bytes_in_the_file_or_its_log(tmp_path):
         other.execute("SELECT 1 FROM sessions").fetchall()
         text = "zanzibar " * 3000
         draft = Draft(title=text[:8], summary=text, decisions=[text], tags=["zanzibar"], edits=["zanzibar.py"])
-        saving.save(store, draft, "zanzibar-trip")
-        saving.save(store, Draft(summary="zanzibar again"), "zanzibar-trip")
+        writes.save(store, draft, "zanzibar-trip")
+        writes.save(store, Draft(summary="zanzibar again"), "zanzibar-trip")
         digests.consolidate(store)
         assert b"zanzibar" in sessions_file().with_name("sessions.db-wal").read_bytes()
-        assert deleting.delete(store, "zanzibar-trip").erased
+        assert writes.delete(store, "zanzibar-trip").erased
         assert b"zanzib" not in on_disk() and b"argon2id" in on_disk()
     assert digests.digest_log(store)[0].cause == "delete"
 
@@ -93,11 +93,11 @@ def test_delete_leaves_no_bytes_in_the_file_or_its_log(tmp_path):
 def test_erasing_that_a_reader_held_up_is_done_by_the_next_write(repo, monkeypatch):
     monkeypatch.setattr("lore_ls.sessions.store._ERASE_PATIENCE_SECONDS", 0)
     store = Store(repo.root)
-    id = saving.save(store, Draft(title="zanzibar")).id
+    id = writes.save(store, Draft(title="zanzibar")).id
     with closing(sqlite3.connect(sessions_file())) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT 1 FROM sessions").fetchall()
-        assert not deleting.delete(store, id).erased
+        assert not writes.delete(store, id).erased
         reader.rollback()
         project_of(repo.root)
         assert b"zanzib" not in on_disk()

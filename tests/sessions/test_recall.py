@@ -12,7 +12,7 @@ from itertools import count
 import pytest
 
 from lore_ls import Lore
-from lore_ls.sessions import agents, saving
+from lore_ls.sessions import named_agents, writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from lore_ls.settings import sessions_file
@@ -136,8 +136,8 @@ def test_a_briefing_favours_the_work_at_hand(shop):
         told = briefing(shop)
         assert {"mail", "csv"} <= set(sessions_in(told)) and "edited what is changed now: src/mail.py" in told
         shop.commit()
-    saving.save(Store(shop.root), Draft(title="Earlier here", summary="Began.", started=ago(20)), "here")
-    saving.pin(Store(shop.root), "argon")
+    writes.save(Store(shop.root), Draft(title="Earlier here", summary="Began.", started=ago(20)), "here")
+    writes.pin(Store(shop.root), "argon")
     assert "id: here | on this branch" in briefing(shop) and "Hash with argon2id" in briefing(shop)
 
 
@@ -162,19 +162,19 @@ def test_sessions_follow_renamed_files(shop):
     assert (on(shop, "app/billing.py"), on(shop, "app/mail.py")) == (payments, ["mail"])
 
     shop.write("src/pay.py", "another = 'file'\n")
-    saving.save(Store(shop.root), Draft(title="Name reused", edits=["src/pay.py"], started=ago(-1)), "reused")
+    writes.save(Store(shop.root), Draft(title="Name reused", edits=["src/pay.py"], started=ago(-1)), "reused")
     assert (on(shop, "src/pay.py"), on(shop, "app/billing.py")) == (["reused"], payments)
 
 
 def test_an_agents_topics_are_partial_when_time_runs_out(shop):
     ticks = count()
     slow = Store(shop.root, clock=lambda: datetime.now(UTC) + timedelta(seconds=2 * next(ticks)))
-    found = agents.agent_context(slow, "dba", topics=["Postgres", "Excel", "Outlook"])
+    found = named_agents.agent_context(slow, "dba", topics=["Postgres", "Excel", "Outlook"])
     assert (found.status, found.topics_searched) == ("partial", ("Postgres",)) and found.hits
 
 
 def _newer():
-    saving.save(Store(), Draft(title="From the future"))
+    writes.save(Store(), Draft(title="From the future"))
     with closing(sqlite3.connect(sessions_file())) as database:
         database.execute("PRAGMA user_version = 99")
 
@@ -185,7 +185,7 @@ def _foreign():
 
 
 def _cut_short():
-    saving.save(Store(), Draft(title="Half lost"))
+    writes.save(Store(), Draft(title="Half lost"))
     os.truncate(sessions_file(), 9000)
 
 

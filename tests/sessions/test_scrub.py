@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lore_ls.sessions.scrub import scrub
+from lore_ls.text.scrub import scrub
 
 RANDOM = "q7Zk2Lm9Xw4Rt8Vb1Nc6Hy3Jd5Fg0PsA" * 4
 HEX = "9f86d081884c7d65" * 4

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lore_ls.sessions.transcripts import records
-from lore_ls.sessions.transcripts.agents import identify
-from lore_ls.sessions.transcripts.model import Edit
-from lore_ls.sessions.transcripts.reading import Reading
+from lore_ls.sessions.transcripts.formats import identify
+from lore_ls.sessions.transcripts.model import FileEdit
+from lore_ls.sessions.transcripts.reader import TranscriptReader
 from tests.sessions import samples
 from tests.sessions.samples import AGENTS, SESSION, START, WEBHOOKS, agent, create, edit, mcp, shell, user, write
 
@@ -20,7 +20,7 @@ each_agent = pytest.mark.parametrize("name", AGENTS)
 
 
 def read(path):
-    return list({event.ref: event for event in Reading(identify(path))}.values())
+    return list({event.ref: event for event in TranscriptReader(identify(path))}.values())
 
 
 def said(events):
@@ -42,8 +42,8 @@ def test_every_agent_gives_the_same_events(name, home, tmp_path):
     calls = [event for event in events if event.kind == "tool_call"]
     assert calls[0].text == "ls"
     assert [one for call in calls for one in call.edits] == [
-        Edit(str(tmp_path / "a.py"), "change", "x = 1", "x = 2"),
-        Edit(str(tmp_path / "b.py"), "write", "", "y"),
+        FileEdit(str(tmp_path / "a.py"), "change", "x = 1", "x = 2"),
+        FileEdit(str(tmp_path / "b.py"), "write", "", "y"),
     ]
     results = [(event.target, event.ok) for event in events if event.kind == "tool_result"]
     assert results == ([] if name == "cursor" else [(call.ref, True) for call in calls])
@@ -57,12 +57,12 @@ def test_everything_readable_is_read(name, home, tmp_path):
     last = next(index for index, row in enumerate(rows) if b"Cut short." in row)
     odd = [b'{"type": "from-the-future", "payload": 7}', b"not JSON \xff", b""]
     path.write_bytes(b"\n".join([*rows[:2], *odd, *rows[2:last], rows[last][:-9]]))
-    reading = Reading(identify(path))
+    reading = TranscriptReader(identify(path))
     assert list(dict.fromkeys(said(reading))) == [("user", "One\u2028line."), ("agent", "Two."), ("user", "Three.")]
     assert reading.unreadable == 1
     with path.open("ab") as file:
         file.write(rows[last][-9:] + b"\n")
-    assert said(Reading(identify(path), reading.position)) == [("user", "Cut short.")]
+    assert said(TranscriptReader(identify(path), reading.position)) == [("user", "Cut short.")]
 
 
 def test_claudes_blocks_and_what_is_not_speech(home, tmp_path):
@@ -158,7 +158,10 @@ def test_a_patch_with_several_files_a_move_and_a_header(home, tmp_path):
     )
     [call, _] = read(write("codex", home, tmp_path, [shell(f"apply_patch <<'EOF'\n{patch}\nEOF")]))
     a, b, c = (str(tmp_path / name) for name in ("a.py", "b.py", "c.py"))
-    assert call.edits == (Edit(b, "change", "keep\nold", "keep\nnew", "def charge(self):", a), Edit(c, "delete"))
+    assert call.edits == (
+        FileEdit(b, "change", "keep\nold", "keep\nnew", "def charge(self):", a),
+        FileEdit(c, "delete"),
+    )
 
 
 def test_of_a_subagent_only_the_edits_count(home, tmp_path):
@@ -183,7 +186,7 @@ def test_reading_in_any_parts_gives_the_same_events(name, cuts, tmp_path_factory
     position, parts = None, {}
     for cut in [*sorted(cuts), 1]:
         path.write_bytes(data[: int(cut * len(data))])
-        reading = Reading(transcript, position)
+        reading = TranscriptReader(transcript, position)
         parts |= {event.ref: event for event in reading}
         position = json.loads(json.dumps(reading.position))
     assert list(parts.values()) == whole
@@ -210,6 +213,6 @@ def test_no_value_of_the_wrong_type_stops_a_reader(name, data, tmp_path_factory)
         holder, key = spots[index]
         holder[key] = data.draw(ODD)
     path.write_text("".join(json.dumps(record) + "\n" for record in found))
-    events = list(Reading(transcript))
+    events = list(TranscriptReader(transcript))
     assert said(events)[-1] == ("user", "Last.")
     assert "".join(event.text + event.tool for event in events).encode()

@@ -2,7 +2,7 @@
 
 from lore_ls.compiler.github.gh import Json
 from lore_ls.compiler.github.records import Closure, Comment, GitHubUser, PullRequest, Review, Thread
-from lore_ls.sessions.scrub import scrub
+from lore_ls.text.scrub import scrub
 
 # A comment that was hidden as outdated or resolved still tells what was decided.
 _MODERATED = ("spam", "abuse")

@@ -9,7 +9,7 @@ from lore_ls.compiler.github import parser, queries
 from lore_ls.compiler.github.authorship import recognise
 from lore_ls.compiler.github.gh import Gh, GitHubError, Json, UnansweredError
 from lore_ls.compiler.github.records import PullRequest
-from lore_ls.sessions.scrub import scrub
+from lore_ls.text.scrub import scrub
 
 STATES = {"closed": ["CLOSED", "MERGED"], "merged": ["MERGED"], "open": ["OPEN"], "all": None}
 DEFAULT_LIMIT = 50

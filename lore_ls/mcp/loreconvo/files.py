@@ -15,7 +15,7 @@ from lore_ls.mcp.calls import Call
 from lore_ls.mcp.loreconvo.common import store, workspace
 from lore_ls.render import agent_data, exchange, fence
 from lore_ls.render.agent_details import WHOLE_CHARACTERS
-from lore_ls.sessions import markdown, reading
+from lore_ls.sessions import reads, records
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import Session
 from lore_ls.workspace import sessions
@@ -41,7 +41,7 @@ def export_sessions(
     format: str = "json",
 ) -> str:
     wanted = Filter(project=project, tags=tags, days=days_back, expired=True, external=True, user_scope=not project)
-    found = reading.recent(store(call), wanted, limit)
+    found = reads.recent(store(call), wanted, limit)
     filters = {"project": project, "tags": tags or None, "days_back": days_back}
     text = loreconvo_format.exported(found.sessions, filters, as_lines=format == "jsonl")
     if not output_path:
@@ -56,7 +56,7 @@ def export_for_anthropic(
     session_ids: Sequence[str] = (),
     days_back: int | None = None,
 ) -> str:
-    ids = [reading.get(store(call), id).session.id for id in session_ids] or None
+    ids = [reads.get(store(call), id).session.id for id in session_ids] or None
     is_named = bool(ids)
     wanted = Filter(
         project=project,
@@ -67,7 +67,7 @@ def export_for_anthropic(
         expired=is_named,
         external=is_named,
     )
-    found = reading.recent(store(call), wanted, None)
+    found = reads.recent(store(call), wanted, None)
     text = json.dumps({"memories": list(map(_memory, found.sessions))}, indent=2) + "\n"
     return _delivered(call, text, output_path, found)
 
@@ -92,11 +92,11 @@ def import_sessions(call: Call, file_path: str, on_conflict: str = "skip", dry_r
 
 def _memory(session: Session) -> dict[str, str]:
     folder, name = (re.sub(r"[^\w-]+", "-", part) for part in (session.project or "no-project", session.id))
-    content = f"# {session.title}\n\n{session.active[:10]}\n\n{markdown.body(session)}\n"
+    content = f"# {session.title}\n\n{session.active[:10]}\n\n{records.session_markdown(session)}\n"
     return {"path": f"/sessions/{folder}/{name}.md", "content": content}
 
 
-def _delivered(call: Call, text: str, output_path: str | None, found: reading.Listing, format: str = "json") -> str:
+def _delivered(call: Call, text: str, output_path: str | None, found: reads.SessionList, format: str = "json") -> str:
     count, left = len(found.sessions), found.total - len(found.sessions)
     if not output_path:
         if len(text) > WHOLE_CHARACTERS - fence.FRAME_CHARACTERS:

@@ -10,9 +10,9 @@ from lore_ls.mcp.calls import Call
 from lore_ls.mcp.loreconvo.common import MAX_LISTED, store
 from lore_ls.notes.ids import new_id
 from lore_ls.render import agent_data
-from lore_ls.sessions import cleaning, links, memories, reading
-from lore_ls.sessions.belonging import project_name
+from lore_ls.sessions import links, memories, reads, validation
 from lore_ls.sessions.filters import Filter
+from lore_ls.sessions.project_lookup import project_name
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store
 
@@ -44,7 +44,7 @@ def save_memory_item(
         is_new = item is None
         if item is None:
             if extra.get("session_id"):
-                extra["session_id"] = reading.get(sessions, extra["session_id"]).session.id
+                extra["session_id"] = reads.get(sessions, extra["session_id"]).session.id
             extra |= {"item_type": item_type, "status": "open" if item_type == "open_question" else "active"}
             item = Session(id=new_id(), title="", summary=body, started=db.now, project=project, extra=extra)
             item = memories.keep(sessions, _titled(replace(item, tags=tuple(tags), agent=call.by.name), title))
@@ -109,7 +109,7 @@ def _items(sessions: Store, wanted: Filter) -> list[Session]:
 
 
 def _item(sessions: Store, id: str) -> Session:
-    item = reading.get(sessions, id).session
+    item = reads.get(sessions, id).session
     if item.source != "memory" or item.extra.get("item_type") not in ITEM_LISTS:
         raise LoreError(f"{id!r} is not a memory item; give an id from query_memory_items")
     return item
@@ -117,7 +117,7 @@ def _item(sessions: Store, id: str) -> Session:
 
 def _titled(item: Session, title: str) -> Session:
     """The title is also in the list of its type, from which briefings and digests are built."""
-    title = cleaning.name(title, "the title")
+    title = validation.name(title, "the title")
     listed: dict[str, Any] = {ITEM_LISTS[item.extra["item_type"]]: (title,)}
     return replace(item, title=title, **listed)
 

@@ -7,7 +7,7 @@ from lore_ls.mcp.calls import Call
 from lore_ls.mcp.loreconvo.common import MAX_LISTED, preview, store
 from lore_ls.render import agent_data, agent_sessions
 from lore_ls.render.digests import as_markdown
-from lore_ls.sessions import agents, digests, onboarding, projects, statistics
+from lore_ls.sessions import digests, named_agents, project_setup, projects, statistics
 from lore_ls.sessions.records import Project
 from lore_ls.sessions.store import Store
 
@@ -18,7 +18,7 @@ _MAX_DIGEST_BYTES = 10_000
 
 
 def create_project(call: Call, name: str, session_id: str = "", **fields: Any) -> str:
-    saved = onboarding.save_project(store(call), name, **fields)
+    saved = project_setup.save_project(store(call), name, **fields)
     return agent_data.plain({"status": "created", "project": saved.name, "name": saved.name})
 
 
@@ -35,7 +35,7 @@ def list_projects(call: Call) -> str:
 
 
 def loreconvo_onboard(call: Call, **given: Any) -> str:
-    done = onboarding.onboard(store(call), **given)
+    done = project_setup.onboard(store(call), **given)
     names = [project.name for project in done.projects]
     tags = [f"- Tags: {', '.join(f'{prefix}:{tag}' for tag in values)}" for prefix, values in done.tags.items()]
     reference = "\n".join(["# Conventions for saved sessions", "", f"- Projects: {', '.join(names)}", *tags])
@@ -66,7 +66,7 @@ def get_dream_log(call: Call, project: str | None = None, surface: str | None = 
 def configure_agent_context(
     call: Call, agent_name: str, project: str, topics: Sequence[str], max_results_per_topic: int = 3, **flags: Any
 ) -> str:
-    done = agents.configure_agent(store(call), agent_name, project, topics, max_results_per_topic, **flags)
+    done = named_agents.configure_agent(store(call), agent_name, project, topics, max_results_per_topic, **flags)
     if not (agent := done.agent):
         return agent_data.plain({"status": done.status, "code": done.code, "message": done.message})
     return agent_data.plain(
@@ -84,7 +84,7 @@ def inject_agent_context(
     max_results_per_topic: int | None = None,
     semantic: bool = False,
 ) -> str:
-    found = agents.agent_context(store(call), agent_name, project, topics, max_results_per_topic)
+    found = named_agents.agent_context(store(call), agent_name, project, topics, max_results_per_topic)
     if found.status == "error":
         return agent_data.plain({"status": found.status, "code": found.code, "message": found.message})
     text, count = agent_sessions.agent_context(found)

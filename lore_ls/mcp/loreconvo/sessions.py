@@ -8,9 +8,9 @@ from lore_ls.mcp.loreconvo.common import MAX_LISTED, in_context, preview, store,
 from lore_ls.mcp.loreconvo.projects import counts
 from lore_ls.render import agent_data
 from lore_ls.render.session_facts import whole_as_data
-from lore_ls.sessions import reading, saving, suggestions
+from lore_ls.sessions import reads, suggestions, writes
 from lore_ls.sessions.filters import Filter
-from lore_ls.sessions.links import Link
+from lore_ls.sessions.links import SessionLink
 from lore_ls.sessions.records import Draft, LinkType
 from lore_ls.workspace import searching, sessions
 
@@ -33,7 +33,7 @@ def get_recent_sessions(
     call: Call, limit: int = 10, days_back: int = 30, project: str | None = None, skill: str | None = None
 ) -> str:
     wanted = Filter(project=project, days=days_back, skills=[skill] if skill else [])
-    return _listed("The latest sessions:", reading.recent(store(call), wanted, min(limit, MAX_LISTED)))
+    return _listed("The latest sessions:", reads.recent(store(call), wanted, min(limit, MAX_LISTED)))
 
 
 def get_session(call: Call, session_id: str) -> str:
@@ -71,13 +71,13 @@ def get_context_for(
 
 
 def tag_session(call: Call, session_id: str, persona_name: str, relevance_note: str | None = None) -> str:
-    session = saving.add_persona(store(call), session_id, persona_name, relevance_note)
+    session = writes.add_persona(store(call), session_id, persona_name, relevance_note)
     return agent_data.plain({"status": "tagged", "session_id": session.id, "persona": persona_name})
 
 
 def link_sessions(call: Call, from_id: str, to_id: str, link_type: LinkType = "continues") -> str:
     made = sessions.link(workspace(call), from_id, to_id, link_type)
-    to, type = (made.to_id, made.type) if isinstance(made, Link) else (made.id, made.kind)
+    to, type = (made.to_id, made.type) if isinstance(made, SessionLink) else (made.id, made.kind)
     ends = {"from": from_id, "to": to, "type": type, "from_id": from_id, "to_id": to, "link_type": type}
     return agent_data.plain({"status": "linked", **ends})
 
@@ -93,7 +93,7 @@ def get_related_sessions(call: Call, session_id: str, limit: int = 10, min_share
 
 
 def get_skill_history(call: Call, skill_name: str, days_back: int = 90) -> str:
-    found = reading.recent(store(call), Filter(skills=[skill_name], days=days_back), MAX_LISTED)
+    found = reads.recent(store(call), Filter(skills=[skill_name], days=days_back), MAX_LISTED)
     return _listed("Sessions that used this skill, newest first:", found)
 
 
@@ -125,7 +125,7 @@ def inspect_sessions(
 ) -> str:
     if session_id:
         return get_session(call, session_id)
-    found = reading.inspect(store(call), Filter(**filters, tag_part=tag), search, min(limit, MAX_LISTED))
+    found = reads.inspect(store(call), Filter(**filters, tag_part=tag), search, min(limit, MAX_LISTED))
     keys = ("id", "title", "date", "surface", "project", "superseded", "expired")
     items = [
         {key: value for key, value in preview(session).items() if key in keys}
@@ -137,11 +137,11 @@ def inspect_sessions(
 
 
 def set_session_expiry(call: Call, session_id: str, expires_at: str | None = None) -> str:
-    session = saving.set_expiry(store(call), session_id, expires_at)
+    session = writes.set_expiry(store(call), session_id, expires_at)
     return agent_data.plain({"status": "ok", "session_id": session.id, "expires_at": session.expires})
 
 
-def _listed(heading: str, found: reading.Listing) -> str:
+def _listed(heading: str, found: reads.SessionList) -> str:
     items = [preview(one) | {"decision_count": len(one.decisions), "skills": one.skills} for one in found.sessions]
     return agent_data.many(heading, items, found.total)
 

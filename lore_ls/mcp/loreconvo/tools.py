@@ -7,7 +7,7 @@ from lore_ls.exchange.loreconvo_format import ITEM_LISTS
 from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.loreconvo import files, items, marks, projects, sessions
 from lore_ls.mcp.tools import Tool
-from lore_ls.sessions.onboarding import TagStyle
+from lore_ls.sessions.project_setup import TagStyle
 from lore_ls.sessions.records import LinkType
 
 

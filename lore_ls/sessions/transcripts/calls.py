@@ -7,10 +7,10 @@ import re
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from lore_ls.sessions.transcripts.cleaning import cleaned, head
+from lore_ls.sessions.transcripts.cleanup import cleaned, head
 from lore_ls.sessions.transcripts.edits import PATH_KEYS, edits_of, first_string
-from lore_ls.sessions.transcripts.entries import Call, Record, mapping, string, texts
-from lore_ls.sessions.transcripts.model import Edit
+from lore_ls.sessions.transcripts.entries import RawRecord, ToolUse, mapping, string, texts
+from lore_ls.sessions.transcripts.model import FileEdit
 
 _CALL_CHARACTERS = 2000
 _PATH_CHARACTERS = 1000
@@ -39,13 +39,13 @@ class Described:
     tool: str
     text: str
     files: tuple[str, ...]
-    edits: tuple[Edit, ...]
+    edits: tuple[FileEdit, ...]
     skill: str
     # What such a call returns is what we stored, and must not be learned again.
     ours: bool
 
 
-def described(call: Call, cwd: str) -> Described:
+def described(call: ToolUse, cwd: str) -> Described:
     arguments = _arguments(call.input)
     command = " ".join(texts(next(filter(None, map(arguments.get, ("command", "cmd", "input", "patch"))), "")))
     folder = _absolute(first_string(arguments, ("workdir", "working_directory")), cwd) or cwd
@@ -66,7 +66,7 @@ def described(call: Call, cwd: str) -> Described:
     )
 
 
-def _arguments(given: object) -> Record:
+def _arguments(given: object) -> RawRecord:
     if not isinstance(given, str):
         return mapping(given)
     try:
@@ -75,7 +75,7 @@ def _arguments(given: object) -> Record:
         return {"input": given}
 
 
-def _spelled(arguments: Record) -> str:
+def _spelled(arguments: RawRecord) -> str:
     try:
         return json.dumps(arguments, ensure_ascii=False) if arguments else ""
     except RecursionError:
@@ -90,7 +90,7 @@ def _absolute(path: str, folder: str) -> str:
     return cleaned(rules.normpath(rules.join(folder, path)), _PATH_CHARACTERS)
 
 
-def _skill(tool: str, arguments: Record, command: str, path: str) -> str:
+def _skill(tool: str, arguments: RawRecord, command: str, path: str) -> str:
     if tool in _SKILL_TOOLS:
         return first_string(arguments, ("skill", "name", "command"))
     # Codex and Cursor load a skill by reading its file.
@@ -98,7 +98,7 @@ def _skill(tool: str, arguments: Record, command: str, path: str) -> str:
     return found[1] if found else ""
 
 
-def _ours(tool: str, arguments: Record, command: str, path: str) -> bool:
+def _ours(tool: str, arguments: RawRecord, command: str, path: str) -> bool:
     # Cursor calls every MCP tool through one of its own.
     inner = f"{string(arguments.get('server'))}/{first_string(arguments, ('toolName', 'tool_name'))}"
     if _OUR_TOOL.search(tool) or _OUR_TOOL.search(inner) or _OUR_FILE.search(path):

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lore_ls.sessions.transcripts.entries import (
-    Call,
-    Entry,
     Fact,
     Malformed,
-    Record,
-    Result,
+    RawRecord,
     Said,
     Skill,
     Stamp,
+    ToolResult,
+    ToolUse,
+    TranscriptEntry,
     joined,
     mapping,
     moment,
@@ -34,7 +34,7 @@ _BUILT_IN_COMMANDS = {
 _REFUSAL, _REASON = "The user doesn't want to proceed", "the user said:\n"
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: RawRecord) -> bool:
     return record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
 
 
@@ -45,7 +45,7 @@ def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
             yield from (path for path in project.glob("*.jsonl") if not path.name.startswith("agent-"))
 
 
-def entries(record: Record) -> Iterator[Entry]:
+def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     kind = string(record.get("type"))
     yield Stamp(string(record.get("uuid")), moment(record.get("timestamp")))
     yield Fact("session_id", string(record.get("sessionId")))
@@ -64,7 +64,7 @@ def entries(record: Record) -> Iterator[Entry]:
             yield from (Said("user", text) for text in texts(attachment.get("prompt")))
 
 
-def _message(record: Record) -> Iterator[Entry]:
+def _message(record: RawRecord) -> Iterator[TranscriptEntry]:
     message = mapping(record.get("message"))
     content = message.get("content")
     if not isinstance(content, str | list):
@@ -74,7 +74,7 @@ def _message(record: Record) -> Iterator[Entry]:
     for block in [content] if isinstance(content, str) else sequence(content):
         fields = {"type": "text", "text": block} if isinstance(block, str) else mapping(block)
         if fields.get("type") == "tool_use":
-            yield Call(string(fields.get("id")), string(fields.get("name")), fields.get("input"))
+            yield ToolUse(string(fields.get("id")), string(fields.get("name")), fields.get("input"))
         elif fields.get("type") == "tool_result":
             yield from _result(fields, spoken)
         elif fields.get("type") == "text" and spoken and message.get("model") != "<synthetic>":
@@ -82,15 +82,15 @@ def _message(record: Record) -> Iterator[Entry]:
             yield from _typed(text) if record["type"] == "user" else [Said("agent", text)]
 
 
-def _result(block: Record, spoken: bool) -> Iterator[Entry]:
+def _result(block: RawRecord, spoken: bool) -> Iterator[TranscriptEntry]:
     text = joined(block.get("content"))
     refused = text.startswith(_REFUSAL)
-    yield Result(string(block.get("tool_use_id")), text, not block.get("is_error") and not refused)
+    yield ToolResult(string(block.get("tool_use_id")), text, not block.get("is_error") and not refused)
     if refused and spoken:
         yield Said("user", text.partition(_REASON)[2])
 
 
-def _typed(text: str) -> Iterator[Entry]:
+def _typed(text: str) -> Iterator[TranscriptEntry]:
     if not text.lstrip().startswith("<command-"):
         yield Said("user", text)
     elif (command := tagged(text, "command-name").lstrip("/")) and command not in _BUILT_IN_COMMANDS:

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lore_ls.sessions.transcripts.entries import (
-    Call,
-    Entry,
     Fact,
     Malformed,
-    Record,
-    Result,
+    RawRecord,
     Rewind,
     Said,
     Skill,
     Stamp,
+    ToolResult,
+    ToolUse,
+    TranscriptEntry,
     joined,
     mapping,
     moment,
@@ -35,7 +35,7 @@ _FAILURE = re.compile(
 _HEADER_CHARACTERS = 300
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: RawRecord) -> bool:
     return record.get("type") in ("session_meta", "response_item", "turn_context", "event_msg") and "payload" in record
 
 
@@ -45,7 +45,7 @@ def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
             yield path
 
 
-def entries(record: Record) -> Iterator[Entry]:
+def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     kind, payload = string(record.get("type")), mapping(record.get("payload"))
     yield Stamp("", moment(record.get("timestamp")))
     if kind == "session_meta":
@@ -65,20 +65,20 @@ def entries(record: Record) -> Iterator[Entry]:
             yield Rewind(turns=payload["num_turns"])
 
 
-def _item(item: Record) -> Iterator[Entry]:
+def _item(item: RawRecord) -> Iterator[TranscriptEntry]:
     kind, call = string(item.get("type")), string(item.get("call_id"))
     if kind == "message":
         yield from _message(item)
     elif kind in ("function_call", "custom_tool_call"):
         name = "__".join(filter(None, [string(item.get("namespace")).rstrip("_"), string(item.get("name"))]))
-        yield Call(call, name, item.get("arguments", item.get("input")))
+        yield ToolUse(call, name, item.get("arguments", item.get("input")))
     elif kind == "local_shell_call":
-        yield Call(call, "shell", item.get("action"))
+        yield ToolUse(call, "shell", item.get("action"))
     elif kind in ("function_call_output", "custom_tool_call_output"):
         yield _result(call, joined(item.get("output")))
 
 
-def _message(item: Record) -> Iterator[Entry]:
+def _message(item: RawRecord) -> Iterator[TranscriptEntry]:
     if not isinstance(item.get("content"), str | list):
         yield Malformed()
     for text in texts(item.get("content")):
@@ -92,13 +92,13 @@ def _message(item: Record) -> Iterator[Entry]:
             yield Said("user", text.rpartition(_REQUEST)[2] if text.lstrip().startswith("# ") else text)
 
 
-def _result(call: str, output: str) -> Result:
+def _result(call: str, output: str) -> ToolResult:
     """A result has no flag for failure: each of Codex's tools says so in its own way."""
     try:
         wrapped = mapping(json.loads(output)) if output.startswith('{"output"') else {}
     except (ValueError, RecursionError):
         wrapped = {}
     if "metadata" in wrapped:
-        return Result(call, string(wrapped["output"]), not mapping(wrapped["metadata"]).get("exit_code"))
+        return ToolResult(call, string(wrapped["output"]), not mapping(wrapped["metadata"]).get("exit_code"))
     code = _EXIT_CODE.search(output[:_HEADER_CHARACTERS])
-    return Result(call, output, code[1] == "0" if code else not _FAILURE.match(output))
+    return ToolResult(call, output, code[1] == "0" if code else not _FAILURE.match(output))

@@ -7,15 +7,15 @@ from pathlib import Path
 import yaml
 
 from lore_ls.sessions.transcripts.entries import (
-    Call,
-    Entry,
     Fact,
     Malformed,
-    Record,
-    Result,
+    RawRecord,
     Said,
     Skill,
     Stamp,
+    ToolResult,
+    ToolUse,
+    TranscriptEntry,
     joined,
     mapping,
     moment,
@@ -27,7 +27,7 @@ from lore_ls.sessions.transcripts.records import small_text
 _TRUSTED = re.compile(r"Folder (.+) has been added to trusted folders")
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: RawRecord) -> bool:
     return record.get("type") in ("session.start", "user.message", "assistant.message") and "data" in record
 
 
@@ -45,7 +45,7 @@ def beside(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
     yield Fact("title", string(workspace.get("name") or workspace.get("summary")))
 
 
-def entries(record: Record) -> Iterator[Entry]:
+def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     kind, data = string(record.get("type")), mapping(record.get("data"))
     call = string(data.get("toolCallId"))
     yield Stamp(string(record.get("id")), moment(record.get("timestamp")))
@@ -65,8 +65,8 @@ def entries(record: Record) -> Iterator[Entry]:
         elif data.get("source") in (None, "user") and not (data.get("parentToolCallId") or record.get("agentId")):
             yield Said("user" if kind == "user.message" else "agent", joined(data["content"]))
     elif kind == "tool.execution_start":
-        yield Call(call, string(data.get("toolName")), data.get("arguments"))
+        yield ToolUse(call, string(data.get("toolName")), data.get("arguments"))
     elif kind == "tool.execution_complete":
-        yield Result(call, joined(data.get("result") or data.get("error")), data.get("success") is not False)
+        yield ToolResult(call, joined(data.get("result") or data.get("error")), data.get("success") is not False)
     elif kind == "skill.invoked":
         yield Skill(string(data.get("name")))

@@ -7,13 +7,13 @@ from datetime import datetime
 from pathlib import Path
 
 from lore_ls.sessions.transcripts.entries import (
-    Call,
-    Entry,
     Fact,
     Malformed,
-    Record,
+    RawRecord,
     Said,
     Stamp,
+    ToolUse,
+    TranscriptEntry,
     mapping,
     moment,
     sequence,
@@ -31,7 +31,7 @@ _TIME = re.compile(
 )
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: RawRecord) -> bool:
     return record.get("role") in ("user", "assistant") and isinstance(record.get("message"), dict)
 
 
@@ -69,7 +69,7 @@ def _spelled(folder: Path, rest: str) -> Iterator[Path]:
             yield from _spelled(child, rest.removeprefix(f"{part}-"))
 
 
-def entries(record: Record) -> Iterator[Entry]:
+def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     role, content = record.get("role"), mapping(record.get("message")).get("content")
     if role not in ("user", "assistant"):
         return
@@ -78,7 +78,7 @@ def entries(record: Record) -> Iterator[Entry]:
     for block in [{"type": "text", "text": content}] if isinstance(content, str) else map(mapping, sequence(content)):
         text = string(block.get("text"))
         if block.get("type") == "tool_use":
-            yield Call("", string(block.get("name")), block.get("input"), result_follows=False)
+            yield ToolUse("", string(block.get("name")), block.get("input"), result_follows=False)
         elif role == "assistant":
             # Cursor leaves this in place of the model's thoughts.
             yield Said("agent", text.strip().removesuffix("[REDACTED]"))

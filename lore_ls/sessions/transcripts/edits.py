@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from lore_ls.sessions.transcripts.cleaning import head, safe
-from lore_ls.sessions.transcripts.entries import Record, mapping, sequence, string
-from lore_ls.sessions.transcripts.model import Action, Edit
+from lore_ls.sessions.transcripts.cleanup import head, safe
+from lore_ls.sessions.transcripts.entries import RawRecord, mapping, sequence, string
+from lore_ls.sessions.transcripts.model import EditAction, FileEdit
 
 # Enough of each side to find the code again, and little enough to keep for every edit.
 _SIDE_CHARACTERS = 1500
@@ -19,7 +19,7 @@ _COMPARED_CHARACTERS = 40_000
 PATH_KEYS = ("file_path", "path", "notebook_path", "target_notebook", "target_file", "absolute_path", "filePath")
 _OLD_KEYS = ("old_string", "old_str")
 _NEW_KEYS = ("new_string", "new_str", "new_source", "insert_text", "content", "contents", "file_text", "code_edit")
-_ACTIONS: dict[str, Action] = {
+_ACTIONS: dict[str, EditAction] = {
     **dict.fromkeys(["edit", "multiedit", "notebookedit", "editnotebook", "strreplace", "searchreplace"], "change"),
     **dict.fromkeys(["replace", "insert", "editfile"], "change"),
     **dict.fromkeys(["write", "writefile", "create"], "write"),
@@ -32,11 +32,11 @@ _PATCH_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?(?:\*\*\* Mo
 _HUNK_START = re.compile(r"^((?:@@.*\n)+)", re.MULTILINE)
 
 
-def first_string(arguments: Record, keys: tuple[str, ...]) -> str:
+def first_string(arguments: RawRecord, keys: tuple[str, ...]) -> str:
     return next((arguments[key] for key in keys if string(arguments.get(key))), "")
 
 
-def edits_of(tool: str, arguments: Record, command: str) -> Iterator[Edit]:
+def edits_of(tool: str, arguments: RawRecord, command: str) -> Iterator[FileEdit]:
     """Paths are as the agent gave them; the texts are scrubbed."""
     name = tool.lower().replace("_", "")
     if name in ("strreplaceeditor", "strreplacebasededittool"):
@@ -61,10 +61,10 @@ def _patches(command: str) -> Iterator[str]:
             continue
 
 
-def _patched(patch: str) -> Iterator[Edit]:
+def _patched(patch: str) -> Iterator[FileEdit]:
     parts = _PATCH_FILE.split(patch.replace("\r\n", "\n"))[1:]
     for verb, path, target, body in zip(parts[::4], parts[1::4], parts[2::4], parts[3::4], strict=True):
-        action: Action = "write" if verb == "Add" else "delete" if verb == "Delete" else "change"
+        action: EditAction = "write" if verb == "Add" else "delete" if verb == "Delete" else "change"
         pieces = ["", *_HUNK_START.split(f"\n{body}".partition("\n*** End")[0][1:])]
         hunks = [(header, rows) for header, rows in zip(pieces[::2], pieces[1::2], strict=True) if rows.strip()]
         for header, rows in hunks or [("", "")]:
@@ -75,14 +75,14 @@ def _patched(patch: str) -> Iterator[Edit]:
             yield replace(edit, within=within, moved_from=path.strip() if target else "")
 
 
-def _edit(path: str, action: Action, old: str, new: str) -> Edit:
+def _edit(path: str, action: EditAction, old: str, new: str) -> FileEdit:
     size = _COMPARED_CHARACTERS if old else _SIDE_CHARACTERS
     before, after = (safe(head(side, size)).split("\n") for side in (old, new))
     start = max(0, _shared(before, after) - _CONTEXT_LINES)
     before, after = before[start:], after[start:]
     spare = max(0, _shared(before[:_CONTEXT_LINES:-1], after[:_CONTEXT_LINES:-1]) - _CONTEXT_LINES)
     old, new = (_capped("\n".join(side[: len(side) - spare]), _SIDE_CHARACTERS) for side in (before, after))
-    return Edit(path, action, old, new)
+    return FileEdit(path, action, old, new)
 
 
 def _shared(one: list[str], other: list[str]) -> int:

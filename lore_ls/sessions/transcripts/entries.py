@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-Record = dict[str, Any]
+RawRecord = dict[str, Any]
 
 _DEEPEST_CONTENT = 5
 _BLOCK_KEYS = ("text", "content", "output", "error", "message", "functionResponse", "response")
@@ -26,7 +26,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolUse:
     id: str
     tool: str
     input: object
@@ -34,7 +34,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Result:
+class ToolResult:
     id: str
     text: str
     ok: bool
@@ -67,10 +67,10 @@ class Malformed:
     """A message without the content that it should have."""
 
 
-Entry = Stamp | Said | Call | Result | Skill | Rewind | Fact | Malformed
+TranscriptEntry = Stamp | Said | ToolUse | ToolResult | Skill | Rewind | Fact | Malformed
 
 
-def mapping(value: object) -> Record:
+def mapping(value: object) -> RawRecord:
     return value if isinstance(value, dict) else {}
 
 

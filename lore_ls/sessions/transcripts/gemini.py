@@ -7,15 +7,15 @@ from functools import lru_cache
 from pathlib import Path
 
 from lore_ls.sessions.transcripts.entries import (
-    Call,
-    Entry,
     Fact,
     Malformed,
-    Record,
-    Result,
+    RawRecord,
     Rewind,
     Said,
     Stamp,
+    ToolResult,
+    ToolUse,
+    TranscriptEntry,
     joined,
     mapping,
     moment,
@@ -33,7 +33,7 @@ _GUESSED_DEPTH = 3
 _HASH_CHARACTERS = 64
 
 
-def recognises(record: Record) -> bool:
+def recognises(record: RawRecord) -> bool:
     return "sessionId" in record and ("projectHash" in record or "messages" in record)
 
 
@@ -64,7 +64,7 @@ def _hashed(checkout: Path) -> dict[str, str]:
     return folders
 
 
-def entries(record: Record) -> Iterator[Entry]:
+def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     if "$rewindTo" in record:
         yield Rewind(id=string(record["$rewindTo"]))
     elif "$set" in record or recognises(record):
@@ -73,7 +73,7 @@ def entries(record: Record) -> Iterator[Entry]:
         yield from _message(record)
 
 
-def _header(fields: Record) -> Iterator[Entry]:
+def _header(fields: RawRecord) -> Iterator[TranscriptEntry]:
     """The messages that a new list leaves out were compressed away, not taken back, so they still count."""
     yield Stamp("", moment(fields.get("startTime")))
     yield Fact("session_id", string(fields.get("sessionId")))
@@ -81,7 +81,7 @@ def _header(fields: Record) -> Iterator[Entry]:
     yield Fact("subagent", "yes" if fields.get("kind") == "subagent" else "")
 
 
-def _message(record: Record) -> Iterator[Entry]:
+def _message(record: RawRecord) -> Iterator[TranscriptEntry]:
     """A message is written again whenever it gains something."""
     yield Stamp(string(record.get("id")), moment(record.get("timestamp")))
     content = record.get("displayContent") or record.get("content")
@@ -94,5 +94,7 @@ def _message(record: Record) -> Iterator[Entry]:
     yield Said("agent", "".join(texts(parts)))
     for call in map(mapping, sequence(record.get("toolCalls"))):
         if call.get("status") in _FINISHED or call.get("result"):
-            yield Call(string(call.get("id")), string(call.get("name")), call.get("args"))
-            yield Result(string(call.get("id")), joined(call.get("result")), call.get("status", "success") == "success")
+            yield ToolUse(string(call.get("id")), string(call.get("name")), call.get("args"))
+            yield ToolResult(
+                string(call.get("id")), joined(call.get("result")), call.get("status", "success") == "success"
+            )

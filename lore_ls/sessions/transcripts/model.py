@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-Role = Literal["user", "agent", "tool"]
-Kind = Literal["message", "tool_call", "tool_result", "skill", "rewind"]
-Action = Literal["change", "write", "delete"]
+Speaker = Literal["user", "agent", "tool"]
+EventKind = Literal["message", "tool_call", "tool_result", "skill", "rewind"]
+EditAction = Literal["change", "write", "delete"]
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class Transcript:
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
     """One change to one file. `old` and `new` start at most two lines above the change, and are capped."""
 
     path: str
-    action: Action
+    action: EditAction
     old: str = ""
     new: str = ""
     # The declaration that a patch names as holding the change.
@@ -35,8 +35,8 @@ class Edit:
 
 @dataclass(frozen=True)
 class Event:
-    role: Role
-    kind: Kind
+    role: Speaker
+    kind: EventKind
     text: str = ""
     # The same whenever and in however many parts the transcript is read, and after it is rewritten or compressed.
     ref: str = ""
@@ -47,7 +47,7 @@ class Event:
     tool: str = ""
     # Absolute, when the agent's folder is known.
     files: tuple[str, ...] = ()
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[FileEdit, ...] = ()
     # The `ref` of a result's call, or of the first event that a rewind takes back.
     target: str = ""
     # On a result, whether the call worked. True on a call whose agent records no results.

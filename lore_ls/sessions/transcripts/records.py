@@ -12,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions.transcripts.entries import Record, mapping
+from lore_ls.sessions.transcripts.entries import RawRecord, mapping
 from lore_ls.sessions.transcripts.oversized import shrunk
 
 if sys.version_info >= (3, 14):
@@ -66,7 +66,7 @@ def small_text(path: Path) -> str:
         return ""
 
 
-def small_json(path: Path) -> Record:
+def small_json(path: Path) -> RawRecord:
     return _decoded(small_text(path).strip(), 0)[0] or {}
 
 
@@ -82,7 +82,7 @@ def mark(stream: BufferedIOBase, offset: int) -> str:
     return digest.hexdigest()[:16]
 
 
-def records(stream: BufferedIOBase, offset: int = 0) -> Iterator[Record | Reached | None]:
+def records(stream: BufferedIOBase, offset: int = 0) -> Iterator[RawRecord | Reached | None]:
     """The records from `offset` on, with None for each that is unreadable. An unfinished last one is left alone.
 
     A record that holds a whole conversation is followed by its messages, as records of their own.
@@ -119,7 +119,7 @@ def _rest_of_line(stream: BufferedIOBase) -> Iterator[bytes]:
             return
 
 
-def _long(stream: BufferedIOBase, chunks: Iterable[bytes]) -> Iterator[Record | Reached | None]:
+def _long(stream: BufferedIOBase, chunks: Iterable[bytes]) -> Iterator[RawRecord | Reached | None]:
     whole = True
     for piece in shrunk(chunks):
         if piece is None:
@@ -135,10 +135,10 @@ def _long(stream: BufferedIOBase, chunks: Iterable[bytes]) -> Iterator[Record | 
     yield Reached(end)
 
 
-def _parsed(line: bytes) -> list[Record | None]:
+def _parsed(line: bytes) -> list[RawRecord | None]:
     """A line holds one record, unless a writer died in it and the next one carried on."""
     text = line.decode("utf-8", "replace")
-    found: list[Record | None] = []
+    found: list[RawRecord | None] = []
     at = 0
     while (padding := _PADDING.match(text, at)) and padding.end() < len(text):
         record, at = _decoded(text, padding.end())
@@ -150,7 +150,7 @@ def _parsed(line: bytes) -> list[Record | None]:
     return found
 
 
-def _decoded(text: str, start: int) -> tuple[Record | None, int]:
+def _decoded(text: str, start: int) -> tuple[RawRecord | None, int]:
     try:
         value, end = _DECODER.raw_decode(text, start)
     except (ValueError, RecursionError):
@@ -158,7 +158,7 @@ def _decoded(text: str, start: int) -> tuple[Record | None, int]:
     return (value, end) if isinstance(value, dict) else (None, start)
 
 
-def _with_messages(record: Record | None) -> Iterator[Record | None]:
+def _with_messages(record: RawRecord | None) -> Iterator[RawRecord | None]:
     yield record
     if record and isinstance(messages := (mapping(record.get("$set")) or record).get("messages"), list):
         yield from (message if isinstance(message, dict) else None for message in messages)

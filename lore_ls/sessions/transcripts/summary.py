@@ -7,7 +7,7 @@ from datetime import datetime
 
 from lore_ls.sessions.transcripts import cues
 from lore_ls.sessions.transcripts.dialogue import Dialogue, Turn, standing, weight
-from lore_ls.sessions.transcripts.model import Edit, Event, Facts
+from lore_ls.sessions.transcripts.model import Event, Facts, FileEdit
 from lore_ls.sessions.transcripts.sentences import sentences
 
 _TITLE_CHARACTERS, _SUMMARY_CHARACTERS = 80, 1600
@@ -39,12 +39,12 @@ class Summariser:
     def __init__(self) -> None:
         self._dialogue = Dialogue()
         # The edits of each call that awaits its result, by the call's ref. A call that makes a commit has none.
-        self._waiting: dict[str, tuple[Edit, ...]] = {}
+        self._waiting: dict[str, tuple[FileEdit, ...]] = {}
         self._made: list[str] = []
         self._skills: list[str] = []
         self._span: list[datetime] = []
 
-    def add(self, event: Event) -> tuple[Edit, ...]:
+    def add(self, event: Event) -> tuple[FileEdit, ...]:
         """Takes each stored event in order. Returns the edits that this one shows to have worked."""
         if event.time:
             self._span = [min([*self._span, event.time]), max([*self._span, event.time])]
@@ -78,7 +78,7 @@ class Summariser:
             ended=max(times, default=None),
         )
 
-    def _call(self, event: Event) -> tuple[Edit, ...]:
+    def _call(self, event: Event) -> tuple[FileEdit, ...]:
         self._dialogue.agent_acted(len(event.edits))
         if event.ok:
             return event.edits
@@ -88,7 +88,7 @@ class Summariser:
                 del self._waiting[next(iter(self._waiting))]
         return ()
 
-    def _result(self, event: Event) -> tuple[Edit, ...]:
+    def _result(self, event: Event) -> tuple[FileEdit, ...]:
         edits = self._waiting.pop(event.target, None)
         if event.ok and event.tool == "AskUserQuestion":
             for question, answer in _PICKED.findall(event.text):

@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest import mock
 
-from lore_ls.sessions import saving
-from lore_ls.sessions.records import Draft, Edit
+from lore_ls.sessions import writes
+from lore_ls.sessions.records import Draft, EditedCode
 from lore_ls.sessions.store import Store
 from tests.benchmarks.speed import corpus, report, tools
 from tests.benchmarks.speed.processes import McpServer, environment, run_with_peak
@@ -30,7 +30,7 @@ def search(_):
             store = Store(repository.root)
             with store.writing():
                 for number, draft in enumerate(drafts):
-                    saving.save(store, draft, f"session-{number}")
+                    writes.save(store, draft, f"session-{number}")
         (home / "filled").touch()
     asked = tools.queries([draft.summary for draft in drafts], _QUERIES)
     with McpServer([LORE_LS, "mcp"], repository.root, home) as server:
@@ -64,7 +64,7 @@ def _drafts(files):
             summary=" ".join(chance.sample(sentences, 6)),
             decisions=chance.sample(sentences, 2),
             started=(datetime.now(UTC) - timedelta(hours=number)).isoformat(),
-            edits=[Edit(chance.choice(files))],
+            edits=[EditedCode(chance.choice(files))],
         )
 
 

@@ -11,7 +11,7 @@ from lore_ls.sessions import database
 from lore_ls.sessions.times import today
 from lore_ls.settings import sessions_file
 
-Verdict = Literal["influential", "overridden"]
+CountedVerdict = Literal["influential", "overridden"]
 
 _SERVED = (
     "INSERT INTO claim_usage (id, served, last_used) VALUES (?1, 1, ?2)"
@@ -20,7 +20,7 @@ _SERVED = (
 
 
 @frozen
-class Usage:
+class ClaimUsage:
     served: int = 0
     influential: int = 0
     overridden: int = 0
@@ -38,14 +38,14 @@ class UsageReader:
         if self._connection:
             self._connection.close()
 
-    def of(self, id: str) -> Usage | None:
+    def of(self, id: str) -> ClaimUsage | None:
         """None if that cannot be told just now."""
         try:
             if self._connection is None and not os.path.exists(sessions_file()):
-                return Usage()
+                return ClaimUsage()
             self._connection = self._connection or _impatient()
             query = "SELECT served, influential, overridden, last_used FROM claim_usage WHERE id = ?"
-            return Usage(*self._connection.execute(query, [id]).fetchone() or ())
+            return ClaimUsage(*self._connection.execute(query, [id]).fetchone() or ())
         except (sqlite3.Error, database.DatabaseProblem):
             return None
 
@@ -60,7 +60,7 @@ def count_served(ids: Collection[str]) -> None:
             connection.executemany(_SERVED, [(id, today()) for id in ids])
 
 
-def count_verdict(connection: sqlite3.Connection, id: str, verdict: Verdict) -> None:
+def count_verdict(connection: sqlite3.Connection, id: str, verdict: CountedVerdict) -> None:
     connection.execute("INSERT OR IGNORE INTO claim_usage (id) VALUES (?)", [id])
     used = today() if verdict == "influential" else None
     update = f"UPDATE claim_usage SET {verdict} = {verdict} + 1, last_used = ifnull(?, last_used) WHERE id = ?"

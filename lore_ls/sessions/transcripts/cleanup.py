@@ -2,9 +2,9 @@
 
 import re
 
-from lore_ls.sessions.scrub import scrub
 from lore_ls.sessions.transcripts.oversized import CUT
 from lore_ls.text.lines import SURROGATE
+from lore_ls.text.scrub import scrub
 
 # Longer than any secret that the scrubber needs to see whole. This much goes from a text that was cut unscrubbed.
 _CUT_MARGIN = 4200

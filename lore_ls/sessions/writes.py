@@ -1,18 +1,26 @@
 """Writing a session, and changing one."""
 
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args
 
 from lore_ls.errors import LoreError
 from lore_ls.notes.ids import new_id
-from lore_ls.sessions import cleaning, rows
-from lore_ls.sessions.belonging import ensure_project, means_here
-from lore_ls.sessions.records import HERE, Author, Draft, Persona, Session
+from lore_ls.sessions import rows, validation
+from lore_ls.sessions.digests import log_change
+from lore_ls.sessions.project_lookup import ensure_project, means_here
+from lore_ls.sessions.records import HERE, Draft, Persona, Session, WrittenBy
 from lore_ls.sessions.store import Store, Transaction
 
-Outcome = Literal["added", "replaced", "skipped", "deleted"]
+SaveOutcome = Literal["added", "replaced", "skipped", "deleted"]
 
-_STRENGTH = get_args(Author).index
+_STRENGTH = get_args(WrittenBy).index
+
+
+@dataclass(frozen=True)
+class Deletion:
+    sessions: tuple[Session, ...]
+    erased: bool
+    """False if another program's long read or a full disk kept their bytes on disk. The next write tries again."""
 
 
 def save(store: Store, draft: Draft, id: str | None = None) -> Session:
@@ -20,7 +28,7 @@ def save(store: Store, draft: Draft, id: str | None = None) -> Session:
     changes = cleaned(draft)
     if changes.get("ended") and changes["ended"] < changes.get("started", ""):
         raise LoreError(f"the session ends ({draft.ended}) before it starts ({draft.started}); correct one of them")
-    id = None if id is None else cleaning.field("id", id)
+    id = None if id is None else validation.field("id", id)
     with store.writing(create=bool(changes.get("title"))) as db:
         while id is None:
             id = None if rows.exact(db, fresh := new_id()) else fresh
@@ -32,7 +40,7 @@ def save(store: Store, draft: Draft, id: str | None = None) -> Session:
         return rows.load(db, apply(db, number, session, changes, "hand"))
 
 
-def update(store: Store, id: str, draft: Draft, author: Author = "hand") -> Session:
+def update(store: Store, id: str, draft: Draft, author: WrittenBy = "hand") -> Session:
     """Change a stored session. A model's changes leave alone what was written by hand."""
     changes = cleaned(draft)
     if changes.get("title") == "":
@@ -42,10 +50,10 @@ def update(store: Store, id: str, draft: Draft, author: Author = "hand") -> Sess
         return rows.load(db, apply(db, number, rows.load(db, number), changes, author))
 
 
-def put(store: Store, session: Session, *, overwrite: bool = False) -> Outcome:
+def put(store: Store, session: Session, *, overwrite: bool = False) -> SaveOutcome:
     """Store a whole record from elsewhere. Only `overwrite` replaces a stored one or brings back a deleted one."""
     values = {
-        each.name: cleaning.field(each.name, getattr(session, each.name)) for each in fields(Session) if each.compare
+        each.name: validation.field(each.name, getattr(session, each.name)) for each in fields(Session) if each.compare
     }
     with store.writing() as db:
         known = rows.exact(db, values["id"])
@@ -83,10 +91,10 @@ def set_expiry(store: Store, id: str, expires: str | None) -> Session:
 
 def cleaned(draft: Draft) -> dict[str, Any]:
     """The fields that the draft gives. Scrubbing is slow, so this comes before the write lock is taken."""
-    return {key: cleaning.field(key, value) for key, value in vars(draft).items() if value is not None}
+    return {key: validation.field(key, value) for key, value in vars(draft).items() if value is not None}
 
 
-def apply(db: Transaction, number: int | None, session: Session, changes: dict[str, Any], author: Author) -> int:
+def apply(db: Transaction, number: int | None, session: Session, changes: dict[str, Any], author: WrittenBy) -> int:
     """Write the changes that this author may make. `number` is None for a new session."""
     authors = dict(session.authors)
     allowed = {
@@ -98,7 +106,7 @@ def apply(db: Transaction, number: int | None, session: Session, changes: dict[s
             allowed["previous_summary"] = session.summary
     elif "edits" in changes:
         # One session can have several transcripts, and a list given by hand is seldom complete.
-        allowed["edits"] = cleaning.in_order([*session.edits, *changes["edits"]])
+        allowed["edits"] = validation.in_order([*session.edits, *changes["edits"]])
     if number and "project" not in allowed:
         project = rows.project_of(db, number)
     else:
@@ -113,7 +121,7 @@ def apply(db: Transaction, number: int | None, session: Session, changes: dict[s
 
 
 def _set(db: Transaction, number: int, key: str, value: object) -> Session:
-    db.run(f"UPDATE sessions SET {key} = ?, updated = ? WHERE number = ?", cleaning.field(key, value), db.now, number)
+    db.run(f"UPDATE sessions SET {key} = ?, updated = ? WHERE number = ?", validation.field(key, value), db.now, number)
     return rows.load(db, number)
 
 
@@ -125,5 +133,22 @@ def _seen_from_checkout(db: Transaction, session: Session, changes: dict[str, An
     if edits is not None:
         # A list given by hand is seldom as complete as a transcript.
         kept = session.edits if session.source == "captured" else ()
-        session = replace(session, edits=cleaning.in_order([*kept, *edits]))
-    return replace(session, branch=session.branch or cleaning.field("branch", db.identity.branch))
+        session = replace(session, edits=validation.in_order([*kept, *edits]))
+    return replace(session, branch=session.branch or validation.field("branch", db.identity.branch))
+
+
+def delete(store: Store, *ids: str) -> Deletion:
+    """All of them or none. The file is rewritten, so give several at once. No capture brings them back."""
+    with store.writing(create=False) as db:
+        numbers = list(dict.fromkeys(rows.find(db, id) for id in ids))
+        sessions = rows.load_all(db, numbers)
+        projects = {rows.project_of(db, number) for number in numbers}
+        for number, session in zip(numbers, sessions, strict=True):
+            db.run("DELETE FROM sessions WHERE number = ?", number)
+            db.run("REPLACE INTO tombstones VALUES (?, ?)", rows.id_hash(session.id), db.now)
+        for project in filter(None, projects):
+            log_change(db, project, "delete")
+        db.run("INSERT INTO erasures_due DEFAULT VALUES")
+        db.has_deleted = True
+    with store.reading() as db:
+        return Deletion(sessions, erased=not db.value("SELECT 1 FROM erasures_due"))

@@ -11,7 +11,7 @@ from pathlib import Path
 from lore_ls.errors import LoreError
 from lore_ls.git.checkout import find_checkout
 from lore_ls.sessions import records
-from lore_ls.sessions.transcripts.model import Edit
+from lore_ls.sessions.transcripts.model import FileEdit
 from lore_ls.syntax.source import MAX_PARSED_BYTES, Source
 from lore_ls.text.lines import decode, indent_of, with_newlines
 from lore_ls.text.paths import RepoPath, repo_path
@@ -31,17 +31,17 @@ class Edited:
         self._locate = lru_cache(_LOCATED_PATHS)(self._located)
         self._source = lru_cache(_PARSED_FILES)(_read)
         self._is_kept: dict[RepoPath, bool] = {}
-        self.places: set[records.Edit] = set()
+        self.places: set[records.EditedCode] = set()
 
     @property
     def files(self) -> list[RepoPath]:
         """Those that the session did not delete again, in the order in which it came to them."""
         return [path for path, is_kept in self._is_kept.items() if is_kept]
 
-    def add(self, edit: Edit, is_new: bool) -> None:
+    def add(self, edit: FileEdit, is_new: bool) -> None:
         """Only a new edit is looked for in the code: an earlier capture saw the others when they were fresher."""
         if edit.moved_from:
-            self.add(Edit(edit.moved_from, "delete"), is_new)
+            self.add(FileEdit(edit.moved_from, "delete"), is_new)
         if not (found := self._locate(edit.path)):
             return
         root, path = found
@@ -49,7 +49,7 @@ class Edited:
         if is_new:
             source = self._source(root, path) if edit.action == "change" else None
             symbols = _symbols(source, edit) if source else set()
-            self.places.update([records.Edit(path, symbol) for symbol in symbols] or [records.Edit(path)])
+            self.places.update([records.EditedCode(path, symbol) for symbol in symbols] or [records.EditedCode(path)])
 
     def _located(self, file: str) -> tuple[Path, RepoPath] | None:
         """The worktree and the path in it. None for a file that is not the project's code."""
@@ -84,7 +84,7 @@ def _read(root: Path, path: RepoPath) -> Source | None:
     return None
 
 
-def _symbols(source: Source, edit: Edit) -> set[str]:
+def _symbols(source: Source, edit: FileEdit) -> set[str]:
     """By the code as it is now. Text that is gone or stands twice names no symbol."""
     old, new = with_newlines(edit.old), with_newlines(edit.new)
     # The old text is there when the edit was made on another branch.

@@ -6,10 +6,10 @@ from typing import Any, get_args
 
 from lore_ls.errors import LoreError
 from lore_ls.sessions import times
-from lore_ls.sessions.records import Author, Edit, Persona, Scope, Source
-from lore_ls.sessions.scrub import scrub
+from lore_ls.sessions.records import EditedCode, Persona, SessionScope, SessionSource, WrittenBy
 from lore_ls.sessions.store import to_json
 from lore_ls.text.paths import repo_path
+from lore_ls.text.scrub import scrub
 
 # Far above a day's conversation, and still indexed in about a second.
 MAX_CHARACTERS = 2_000_000
@@ -106,14 +106,15 @@ def _personas(values: object, what: str) -> tuple[Persona, ...]:
     return tuple({persona.name.casefold(): persona for persona in cleaned}.values())
 
 
-def _edits(values: object, what: str) -> tuple[Edit, ...]:
-    given = (value if isinstance(value, Edit) else Edit(value) for value in _items(values, what))
+def _edits(values: object, what: str) -> tuple[EditedCode, ...]:
+    given = (value if isinstance(value, EditedCode) else EditedCode(value) for value in _items(values, what))
     return in_order(
-        Edit(repo_path(text(edit.path, "an edited path")), _optional(line)(edit.symbol, "a symbol")) for edit in given
+        EditedCode(repo_path(text(edit.path, "an edited path")), _optional(line)(edit.symbol, "a symbol"))
+        for edit in given
     )
 
 
-def in_order(edits: Iterable[Edit]) -> tuple[Edit, ...]:
+def in_order(edits: Iterable[EditedCode]) -> tuple[EditedCode, ...]:
     return tuple(sorted(set(edits), key=lambda edit: (edit.path, edit.symbol or "")))
 
 
@@ -123,8 +124,8 @@ def _flag(value: object, what: str) -> bool:
     return bool(value)
 
 
-def _authors(value: object, what: str) -> dict[str, Author]:
-    return {key: choice(author, Author, "an author") for key, author in mapping(value, what).items()}
+def _authors(value: object, what: str) -> dict[str, WrittenBy]:
+    return {key: choice(author, WrittenBy, "an author") for key, author in mapping(value, what).items()}
 
 
 def _optional(clean: Callable[[Any, str], str]) -> Callable[[object, str], str | None]:
@@ -140,8 +141,8 @@ _FIELDS: dict[str, Callable[[Any, str], object]] = {
     "edits": _edits,
     "extra": mapping,
     "authors": _authors,
-    "scope": lambda value, what: choice(value, Scope, what),
-    "source": lambda value, what: choice(value, Source, what),
+    "scope": lambda value, what: choice(value, SessionScope, what),
+    "source": lambda value, what: choice(value, SessionSource, what),
     **dict.fromkeys(("previous_summary", "reasoning_notes"), _optional(text)),
     **dict.fromkeys(("project", "agent", "surface", "branch", "origin"), _optional(line)),
     **dict.fromkeys(("ended", "expires", "created", "updated"), _optional(times.parse)),

@@ -4,56 +4,56 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lore_ls.sessions import rows
-from lore_ls.sessions.belonging import find_project
 from lore_ls.sessions.filters import ANY, Filter
-from lore_ls.sessions.links import Link, RecordLink, links_of, records_of
-from lore_ls.sessions.records import HERE, Edit, Session
+from lore_ls.sessions.links import RecordLink, SessionLink, links_of, records_of
+from lore_ls.sessions.project_lookup import find_project
+from lore_ls.sessions.records import HERE, EditedCode, Session
 from lore_ls.sessions.search import ranked
 from lore_ls.sessions.store import Store, to_json
 from lore_ls.text.paths import ROOT, RepoPath
 
 
 @dataclass(frozen=True)
-class Detail:
+class SessionDetail:
     session: Session
-    links: tuple[Link, ...]
+    links: tuple[SessionLink, ...]
     records: tuple[RecordLink, ...]
     transcripts: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Listing:
+class SessionList:
     sessions: tuple[Session, ...]
     total: int
     """How many matched, those beyond the limit included."""
 
 
-def get(store: Store, id: str) -> Detail:
+def get(store: Store, id: str) -> SessionDetail:
     """By id or prefix, even if it is expired or external."""
     with store.reading() as db:
         number = rows.find(db, id)
         transcripts = db.column("SELECT transcript FROM bookmarks WHERE session = ? ORDER BY 1", number)
-        return Detail(rows.load(db, number), links_of(db, number), records_of(db, number), tuple(transcripts))
+        return SessionDetail(rows.load(db, number), links_of(db, number), records_of(db, number), tuple(transcripts))
 
 
-def recent(store: Store, wanted: Filter = ANY, limit: int | None = 10) -> Listing:
+def recent(store: Store, wanted: Filter = ANY, limit: int | None = 10) -> SessionList:
     """Newest first, without MEMORY.md."""
     wanted = replace(wanted, memory_files=False)
     with store.reading() as db:
-        return Listing(rows.load_all(db, rows.newest(db, wanted, limit)), rows.count(db, wanted))
+        return SessionList(rows.load_all(db, rows.newest(db, wanted, limit)), rows.count(db, wanted))
 
 
-def inspect(store: Store, wanted: Filter = ANY, query: str | None = None, limit: int | None = 20) -> Listing:
+def inspect(store: Store, wanted: Filter = ANY, query: str | None = None, limit: int | None = 20) -> SessionList:
     """What is stored, with the expired and external sessions that other lists leave out."""
     wanted = replace(wanted, expired=True, external=True)
     with store.reading() as db:
         if not query:
-            return Listing(rows.load_all(db, rows.newest(db, wanted, limit)), rows.count(db, wanted))
+            return SessionList(rows.load_all(db, rows.newest(db, wanted, limit)), rows.count(db, wanted))
         scores, total = ranked(db, query, wanted, limit)
-        return Listing(rows.load_all(db, scores), total)
+        return SessionList(rows.load_all(db, scores), total)
 
 
-def edits_within(store: Store, folder: RepoPath, others: Iterable[str]) -> list[tuple[str, str, Edit]]:
+def edits_within(store: Store, folder: RepoPath, others: Iterable[str]) -> list[tuple[str, str, EditedCode]]:
     """The current project's edits at or under a path, or of the other files, each with its session's id and start."""
     with store.reading() as db:
         found = db.run(
@@ -61,4 +61,4 @@ def edits_within(store: Store, folder: RepoPath, others: Iterable[str]) -> list[
             " AND (? OR instr(path || '/', ?) = 1 OR path IN (SELECT value FROM json_each(?)))",
             *(find_project(db, HERE), folder == ROOT, f"{folder}/", to_json(list(others))),
         )
-        return [(id, started, Edit(path, symbol or None)) for id, started, path, symbol in found]
+        return [(id, started, EditedCode(path, symbol or None)) for id, started, path, symbol in found]

@@ -7,10 +7,10 @@ from datetime import timedelta
 from itertools import zip_longest
 from typing import Any, Literal
 
-from lore_ls.sessions import cleaning
-from lore_ls.sessions.belonging import ensure_project, find_project, means_here
+from lore_ls.sessions import validation
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
+from lore_ls.sessions.project_lookup import ensure_project, find_project, means_here
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.search import Hit, context_for
 from lore_ls.sessions.store import Store, Transaction, from_json, to_json
@@ -32,7 +32,7 @@ _SKIPPED = {
 
 
 @dataclass(frozen=True)
-class Agent:
+class NamedAgent:
     name: str
     project: str
     topics: tuple[str, ...]
@@ -47,7 +47,7 @@ class Agent:
 @dataclass(frozen=True)
 class Configured:
     status: Literal["ok", "error"]
-    agent: Agent | None = None
+    agent: NamedAgent | None = None
     code: str | None = None
     message: str | None = None
 
@@ -112,7 +112,7 @@ def configure_agent(
         return Configured("error", None, "db_error", str(problem))
 
 
-def list_agents(store: Store, project: str | None = None) -> tuple[Agent, ...]:
+def list_agents(store: Store, project: str | None = None) -> tuple[NamedAgent, ...]:
     with store.reading() as db:
         return _agents(db, "? OR project = ?", not project, project and find_project(db, project))
 
@@ -154,7 +154,7 @@ def agent_context(
     )
 
 
-def _reason_to_skip(agent: Agent | None) -> str | None:
+def _reason_to_skip(agent: NamedAgent | None) -> str | None:
     if not agent:
         return "agent_not_found"
     reasons = {"config_retired": agent.retired, "config_disabled": not agent.enabled, "empty_topics": not agent.topics}
@@ -180,7 +180,7 @@ def _checked(db: Transaction, name: str, project: str, topics: object, per_topic
         raise _Invalid("invalid_topics", f"give a list of topics, each of 1 to {_MAX_TOPIC_CHARACTERS} characters")
     if len(topics) > _MAX_TOPICS:
         raise _Invalid("too_many_topics", f"there are {len(topics)} topics; give at most {_MAX_TOPICS}")
-    if len(cleaned := cleaning.names(topics, "the topics")) < len(topics):
+    if len(cleaned := validation.names(topics, "the topics")) < len(topics):
         raise _Invalid("duplicate_topics", "a topic is given twice; give each once")
     if per_topic is not None and per_topic not in range(1, _MAX_PER_TOPIC + 1):
         raise _Invalid("invalid_max_results", f"ask for 1 to {_MAX_PER_TOPIC} results for each topic")
@@ -188,7 +188,7 @@ def _checked(db: Transaction, name: str, project: str, topics: object, per_topic
 
 
 def _is_project(db: Transaction, project: str) -> bool:
-    if not project.isprintable() or cleaning.line(project[: cleaning.MAX_CHARACTERS], "the project") != project:
+    if not project.isprintable() or validation.line(project[: validation.MAX_CHARACTERS], "the project") != project:
         return False
     if means_here(db, project):
         return bool(db.identity)
@@ -196,20 +196,22 @@ def _is_project(db: Transaction, project: str) -> bool:
 
 
 def _is_topic(topic: object) -> bool:
-    return isinstance(topic, str) and len(topic) <= _MAX_TOPIC_CHARACTERS and bool(cleaning.line(topic, "a topic"))
+    return isinstance(topic, str) and len(topic) <= _MAX_TOPIC_CHARACTERS and bool(validation.line(topic, "a topic"))
 
 
-def _stored(db: Transaction, project: int | None, name: str) -> Agent | None:
+def _stored(db: Transaction, project: int | None, name: str) -> NamedAgent | None:
     return next(iter(_agents(db, "project = ? AND a.name = ?", project, name)), None)
 
 
-def _agents(db: Transaction, condition: str, *values: object) -> tuple[Agent, ...]:
+def _agents(db: Transaction, condition: str, *values: object) -> tuple[NamedAgent, ...]:
     found = db.run(
         "SELECT a.name, p.name, topics, per_topic, enabled, retired, a.created, updated, a.extra"
         f" FROM agents a JOIN projects p ON p.number = project WHERE {condition} ORDER BY 2, 1",
         *values,
     )
     return tuple(
-        Agent(name, project, tuple(from_json(topics)), most, bool(enabled), retired, created, updated, from_json(extra))
+        NamedAgent(
+            name, project, tuple(from_json(topics)), most, bool(enabled), retired, created, updated, from_json(extra)
+        )
         for name, project, topics, most, enabled, retired, created, updated, extra in found
     )

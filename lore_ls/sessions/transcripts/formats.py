@@ -10,8 +10,8 @@ from pathlib import Path
 from lore_ls import settings
 from lore_ls.errors import LoreError
 from lore_ls.sessions.transcripts import claude, codex, copilot, cursor, gemini
-from lore_ls.sessions.transcripts.cleaning import cleaned
-from lore_ls.sessions.transcripts.entries import Entry, Fact, Record
+from lore_ls.sessions.transcripts.cleanup import cleaned
+from lore_ls.sessions.transcripts.entries import Fact, RawRecord, TranscriptEntry
 from lore_ls.sessions.transcripts.model import Transcript
 from lore_ls.sessions.transcripts.records import Reached, opened, records
 
@@ -26,14 +26,14 @@ class NoConversation(LoreError):
 
 
 @dataclass(frozen=True)
-class Agent:
+class TranscriptFormat:
     # The variable that moves the agent's own folder, that folder's usual place in the home folder, and where in it
     # the transcripts are.
     variable: str
     usual: str
     within: tuple[str, ...]
-    recognises: Callable[[Record], bool]
-    entries: Callable[[Record], Iterable[Entry]]
+    recognises: Callable[[RawRecord], bool]
+    entries: Callable[[RawRecord], Iterable[TranscriptEntry]]
     # The files in one of its folders that may belong to these checkouts.
     candidates: Callable[[Path, Sequence[Path]], Iterable[Path]]
     # What the files around a transcript say about it, the most reliable first.
@@ -49,7 +49,7 @@ class Agent:
 
 
 AGENTS = {
-    "claude-code": Agent(
+    "claude-code": TranscriptFormat(
         "CLAUDE_CONFIG_DIR",
         ".claude",
         ("projects",),
@@ -58,10 +58,10 @@ AGENTS = {
         claude.candidates,
         subagents="{}/subagents/*.jsonl",
     ),
-    "codex": Agent(
+    "codex": TranscriptFormat(
         "CODEX_HOME", ".codex", ("sessions", "archived_sessions"), codex.recognises, codex.entries, codex.candidates
     ),
-    "cursor": Agent(
+    "cursor": TranscriptFormat(
         "",
         ".cursor",
         ("projects",),
@@ -73,7 +73,7 @@ AGENTS = {
         names_its_folder=False,
         times_its_records=False,
     ),
-    "gemini": Agent(
+    "gemini": TranscriptFormat(
         "GEMINI_CLI_HOME",
         "",
         (".gemini/tmp",),
@@ -83,7 +83,7 @@ AGENTS = {
         gemini.beside,
         names_its_folder=False,
     ),
-    "copilot": Agent(
+    "copilot": TranscriptFormat(
         "COPILOT_HOME",
         ".copilot",
         ("session-state",),
@@ -135,11 +135,11 @@ def present(path: Path) -> Path:
     return other if not os.path.exists(path) and os.path.exists(other) else path
 
 
-def _head(found: Iterable[Record | Reached | None]) -> Iterator[Record]:
+def _head(found: Iterable[RawRecord | Reached | None]) -> Iterator[RawRecord]:
     return filter(None, islice((record for record in found if not isinstance(record, Reached)), _HEAD_RECORDS))
 
 
-def _opening_facts(agent: Agent, path: Path, checkouts: Sequence[Path]) -> dict[str, str]:
+def _opening_facts(agent: TranscriptFormat, path: Path, checkouts: Sequence[Path]) -> dict[str, str]:
     facts: dict[str, str] = {}
     with opened(path) as stream:
         for record in _head(records(stream)):

@@ -15,21 +15,21 @@ from pathlib import Path
 from typing import Any
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions.transcripts.agents import AGENTS, present
 from lore_ls.sessions.transcripts.calls import described
-from lore_ls.sessions.transcripts.cleaning import cleaned, head, speech
+from lore_ls.sessions.transcripts.cleanup import cleaned, head, speech
 from lore_ls.sessions.transcripts.entries import (
-    Call,
-    Entry,
     Fact,
     Malformed,
-    Result,
     Rewind,
     Said,
     Skill,
     Stamp,
+    ToolResult,
+    ToolUse,
+    TranscriptEntry,
     moment,
 )
+from lore_ls.sessions.transcripts.formats import AGENTS, present
 from lore_ls.sessions.transcripts.model import Event, Facts, Transcript
 from lore_ls.sessions.transcripts.records import Reached, mark, opened, records
 
@@ -62,7 +62,7 @@ class _Place:
     turns: list[str] = field(default_factory=list)
 
 
-class Reading:
+class TranscriptReader:
     """Iterate once for the events. `position`, `facts` and `unreadable` hold when that has ended."""
 
     def __init__(self, transcript: Transcript, position: Mapping[str, Any] | None = None) -> None:
@@ -115,7 +115,7 @@ class Reading:
             if not self._agent.times_its_records and not subagent and (written := moment(status.st_mtime)):
                 self._facts["ended"] = written.isoformat()
 
-    def _record(self, entries: Iterable[Entry], place: _Place, subagent: str) -> Iterator[Event]:
+    def _record(self, entries: Iterable[TranscriptEntry], place: _Place, subagent: str) -> Iterator[Event]:
         record_id = ""
         counts: Counter[str] = Counter()
         for entry in _merged(entries):
@@ -131,22 +131,24 @@ class Reading:
                     self._note(entry)
             elif event := self._event(entry, place, bool(subagent)):
                 # An event keeps its ref when its record gains tool calls, and a rewind can work out a message's.
-                within = (entry.id if isinstance(entry, Call | Result) else "") or counts[event.kind]
+                within = (entry.id if isinstance(entry, ToolUse | ToolResult) else "") or counts[event.kind]
                 origin = (record_id, within) if record_id else (subagent, place.time, place.tick, event.text)
                 event = replace(event, ref=_digest(event.kind, *origin), time=moment(place.time))
                 counts[event.kind] += 1
                 place.tick += 1
-                if isinstance(entry, Call):
+                if isinstance(entry, ToolUse):
                     _await(place, entry, event.ref if event.kind == "tool_call" else "", event.tool)
                 elif (event.role, event.kind) == ("user", "message"):
                     place.turns = [*place.turns, event.ref][-_UNDOABLE_TURNS:]
                 yield event
 
-    def _event(self, entry: Said | Call | Result | Skill | Rewind, place: _Place, subagent: bool) -> Event | None:
+    def _event(
+        self, entry: Said | ToolUse | ToolResult | Skill | Rewind, place: _Place, subagent: bool
+    ) -> Event | None:
         """Of a subagent only the edits count: the main agent reports the rest."""
-        if isinstance(entry, Call):
+        if isinstance(entry, ToolUse):
             return _call(entry, place, subagent)
-        if isinstance(entry, Result):
+        if isinstance(entry, ToolResult):
             return _result(entry, place, subagent)
         if subagent:
             return None
@@ -166,7 +168,7 @@ class Reading:
             self._facts[fact.key] = cleaned(fact.value, _FACT_CHARACTERS)
 
 
-def _call(entry: Call, place: _Place, subagent: bool) -> Event | None:
+def _call(entry: ToolUse, place: _Place, subagent: bool) -> Event | None:
     call = described(entry, place.cwd)
     if call.ours or (subagent and not call.edits):
         _await(place, entry, "", "")
@@ -177,12 +179,12 @@ def _call(entry: Call, place: _Place, subagent: bool) -> Event | None:
     return Event("agent", "tool_call", call.text, tool=call.tool, files=call.files, edits=call.edits, ok=ok)
 
 
-def _await(place: _Place, call: Call, ref: str, tool: str) -> None:
+def _await(place: _Place, call: ToolUse, ref: str, tool: str) -> None:
     if call.result_follows:
         place.calls = [*place.calls, [_digest(call.id), ref, tool]][-_WAITING_CALLS:]
 
 
-def _result(entry: Result, place: _Place, subagent: bool) -> Event | None:
+def _result(entry: ToolResult, place: _Place, subagent: bool) -> Event | None:
     key = _digest(entry.id)
     call = next((call for call in reversed(place.calls) if call[0] == key), None)
     if call:
@@ -203,7 +205,7 @@ def _rewind(entry: Rewind, place: _Place) -> Event | None:
     return Event("user", "rewind", target=undone[0])
 
 
-def _merged(entries: Iterable[Entry]) -> Iterator[Entry]:
+def _merged(entries: Iterable[TranscriptEntry]) -> Iterator[TranscriptEntry]:
     """Neighbouring blocks of text are one message, and a `<private>` span may run across them."""
     wanted = (entry for entry in entries if not isinstance(entry, Fact) or entry.value)
     for role, group in groupby(wanted, lambda entry: entry.role if isinstance(entry, Said) else None):

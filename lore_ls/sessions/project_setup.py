@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lore_ls.sessions import cleaning
-from lore_ls.sessions.belonging import ensure_project
+from lore_ls.sessions import validation
+from lore_ls.sessions.project_lookup import ensure_project
 from lore_ls.sessions.projects import list_projects, load_project
 from lore_ls.sessions.records import HERE, Project
 from lore_ls.sessions.store import Store, from_json, to_json
@@ -40,12 +40,14 @@ def save_project(
     default_persona: str | None = None,
 ) -> Project:
     """Create or change it. None leaves a field as it is, and an empty value clears it."""
-    name = cleaning.name(name, "the project's name")
+    name = validation.name(name, "the project's name")
     cells = {
-        "description": description and cleaning.text(description, "the description"),
-        "instructions": instructions and cleaning.text(instructions, "the instructions"),
-        "expected_skills": None if expected_skills is None else to_json(cleaning.names(expected_skills, "the skills")),
-        "default_persona": default_persona and cleaning.line(default_persona, "the default persona"),
+        "description": description and validation.text(description, "the description"),
+        "instructions": instructions and validation.text(instructions, "the instructions"),
+        "expected_skills": None
+        if expected_skills is None
+        else to_json(validation.names(expected_skills, "the skills")),
+        "default_persona": default_persona and validation.line(default_persona, "the default persona"),
     }
     with store.writing() as db:
         number = ensure_project(db, name)
@@ -65,14 +67,14 @@ def onboard(
 ) -> Onboarding:
     """Register projects and agents. A later call adds to an earlier one."""
     given = {
-        "name": name and cleaning.line(name, "the name"),
-        "tag_style": tag_style and cleaning.choice(tag_style, TagStyle, "the tag style"),
+        "name": name and validation.line(name, "the name"),
+        "tag_style": tag_style and validation.choice(tag_style, TagStyle, "the tag style"),
     }
-    projects, agents = cleaning.names(projects, "the projects"), cleaning.names(agents, "the agents")
+    projects, agents = validation.names(projects, "the projects"), validation.names(agents, "the agents")
     with store.writing() as db:
         stored = from_json(db.value("SELECT value FROM settings WHERE name = 'onboarding'") or "{}")
         setup = {"name": None, "tag_style": "simple"} | stored | {key: value for key, value in given.items() if value}
-        setup["agents"] = agents = cleaning.names([*stored.get("agents", ()), *agents], "the agents")
+        setup["agents"] = agents = validation.names([*stored.get("agents", ()), *agents], "the agents")
         db.run("REPLACE INTO settings VALUES ('onboarding', ?)", to_json(setup))
         for project in projects:
             ensure_project(db, project)
