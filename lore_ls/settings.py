@@ -10,7 +10,7 @@ from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen
 
 Value = TypeVar("Value")
-Source = Literal["default", "user", "repository", "variable"]
+SettingSource = Literal["default", "user", "repository", "variable"]
 Reach = Literal["variable", "user", "repository", "repository-off"]
 """Who may set it: only its variable; the user's file too; a repository's file too; or that only to turn it off."""
 
@@ -27,7 +27,7 @@ _WORDS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "
 
 
 @frozen
-class Kind(Generic[Value]):
+class ValueType(Generic[Value]):
     expects: str
     read: Callable[[Any], Value | None]
     """From a TOML value or a variable's text. None if it does not fit."""
@@ -39,7 +39,7 @@ class Kind(Generic[Value]):
 class Setting(Generic[Value]):
     name: str
     """Its key in the files, with dots between tables."""
-    kind: Kind[Value]
+    kind: ValueType[Value]
     default: Value
     variable: str | None = None
     reach: Reach = "user"
@@ -47,7 +47,7 @@ class Setting(Generic[Value]):
 
 class Resolved(NamedTuple, Generic[Value]):
     value: Value
-    source: Source
+    source: SettingSource
     origin: str | None
     """The variable's name or the file."""
 
@@ -70,21 +70,21 @@ def _folders(raw: object) -> tuple[Path, ...] | None:
     return None if None in found else tuple(filter(None, found))
 
 
-def one_of(*choices: str) -> Kind[str]:
-    return Kind(f"one of {', '.join(choices)}", lambda raw: raw if raw in choices else None, is_harmless=True)
+def one_of(*choices: str) -> ValueType[str]:
+    return ValueType(f"one of {', '.join(choices)}", lambda raw: raw if raw in choices else None, is_harmless=True)
 
 
-FLAG: Kind[bool] = Kind("true or false", _flag, is_harmless=True)
-COUNT: Kind[int] = Kind("a whole number, 0 or more", _count, is_harmless=True)
-TEXT: Kind[str] = Kind("text in quotes", lambda raw: raw if isinstance(raw, str) else None)
-FOLDER: Kind[Path | None] = Kind("a folder's path in quotes", _folder)
-FOLDERS: Kind[tuple[Path, ...] | None] = Kind("a folder's path in quotes, or a list of them", _folders)
+FLAG: ValueType[bool] = ValueType("true or false", _flag, is_harmless=True)
+COUNT: ValueType[int] = ValueType("a whole number, 0 or more", _count, is_harmless=True)
+TEXT: ValueType[str] = ValueType("text in quotes", lambda raw: raw if isinstance(raw, str) else None)
+FOLDER: ValueType[Path | None] = ValueType("a folder's path in quotes", _folder)
+FOLDERS: ValueType[tuple[Path, ...] | None] = ValueType("a folder's path in quotes, or a list of them", _folders)
 
 SETTINGS: dict[str, Setting[Any]] = {}
 
 
 def define(
-    name: str, kind: Kind[Value], default: Value, variable: str | None = None, reach: Reach = "user"
+    name: str, kind: ValueType[Value], default: Value, variable: str | None = None, reach: Reach = "user"
 ) -> Setting[Value]:
     """Adds a row to the table."""
     if reach.startswith("repository") and not kind.is_harmless:

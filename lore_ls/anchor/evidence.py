@@ -42,21 +42,21 @@ _LIKENESS = {
 }
 
 
-class Hearing(NamedTuple):
+class Scored(NamedTuple):
     likeness: float
     spot: Spot
     evidence: Evidence
 
 
-def likeliest(subject: Subject, source: Source, rows: Rows, count: int) -> list[Hearing]:
+def likeliest(subject: Subject, source: Source, rows: Rows, count: int) -> list[Scored]:
     """The spots that are most like the subject, at most one in a row."""
-    witness = _Witness(subject, source, rows)
-    best: dict[int, Hearing] = {}
+    witness = _Features(subject, source, rows)
+    best: dict[int, Scored] = {}
     for spot in heapq.nlargest(2 * count, sorted(set(spots_for(subject, source, rows))), key=witness.glance):
         evidence = witness.about(spot)
         likeness = weighed(evidence, _LIKENESS)
         if spot.row not in best or likeness > best[spot.row].likeness:
-            best[spot.row] = Hearing(likeness, spot, evidence)
+            best[spot.row] = Scored(likeness, spot, evidence)
     for hearing in best.values():
         others = (other.evidence["like letters"] for other in best.values() if other is not hearing)
         hearing.evidence["stands out"] = max(0.0, hearing.evidence["like letters"] - max(others, default=0))
@@ -71,7 +71,7 @@ def weighed(evidence: Evidence, weights: dict[str, float]) -> float:
     return sum(weight * evidence.get(kind, 0) for kind, weight in weights.items())
 
 
-class _Witness:
+class _Features:
     def __init__(self, subject: Subject, source: Source, rows: Rows) -> None:
         self._subject, self._source, self._rows = subject, source, rows
         self._length = min(1.0, len(subject.words) / _TELLING_WORDS)

@@ -22,7 +22,7 @@ from lore_ls.syntax.comments import comment_on, is_prose
 from lore_ls.syntax.roles import roles_of
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.tokens import tokens
-from lore_ls.syntax.units import Spot, Units
+from lore_ls.syntax.units import NodePath, Units
 
 _FINGERPRINT = re.compile(r"t[1-9a-f][0-9a-f]{11}|x[0-9a-f]{12}|w[0-9a-f]{14}")
 # The form's digit is one of these, or else the number of statements.
@@ -132,7 +132,9 @@ def _units_of(source: Source) -> Units | None:
     return _units[source]
 
 
-def _tree_fingerprint(source: Source, units: Units, run: tuple[Spot, ...], form: int, limit: int = sys.maxsize) -> str:
+def _tree_fingerprint(
+    source: Source, units: Units, run: tuple[NodePath, ...], form: int, limit: int = sys.maxsize
+) -> str:
     computed, key = _computed.setdefault(source, {}), (run[0].node.id, form, limit)
     if key in computed:
         return computed[key]

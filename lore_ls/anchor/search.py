@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lore_ls.anchor.alignment import align
-from lore_ls.anchor.evidence import Evidence, Hearing, likeliest, weighed
+from lore_ls.anchor.evidence import Evidence, Scored, likeliest, weighed
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.rows import Rows, rows_of
 from lore_ls.anchor.subject import Subject, subject_at
@@ -139,7 +139,7 @@ class Search:
             "the file had the line before": not self.origin.past and file_mark(path, home) in self.anchor.twin_files,
         }
 
-    def _of_other_origins(self, old: Source, source: Source, rows: Rows, hearing: Hearing) -> Evidence:
+    def _of_other_origins(self, old: Source, source: Source, rows: Rows, hearing: Scored) -> Evidence:
         """Whether the row is better explained as what became of another old line."""
         is_words, row, earlier = self.subject.is_words, hearing.spot.row, self.earlier(source)
         candidate = subject_at(source, rows.lines[row], is_words)

@@ -42,13 +42,13 @@ def settle(note: str, both: bool, as_json: bool) -> None:
     It is accepted, and the claims that it conflicts with are resolved.
     """
     from lore_ls.cli.places import at_note, open_workspace
-    from lore_ls.render import people_claims
+    from lore_ls.render import people
     from lore_ls.workspace import reading, reviewing
 
     workspace, reference = at_note(open_workspace(), note)
     before = reading.get(workspace, reference)
     record = reviewing.settle(workspace, reference, both)
-    answer(as_json, record, people_claims.settled(before, both))
+    answer(as_json, record, people.settled(before, both))
 
 
 @click.command()
@@ -101,7 +101,7 @@ def _each(
 ) -> None:
     """If one fails, the others are still changed."""
     from lore_ls.cli.places import at_note, open_workspace
-    from lore_ls.render import people_claims
+    from lore_ls.render import people
 
     workspace, changed = open_workspace(), []
     for claim in dict.fromkeys(claims):
@@ -109,6 +109,6 @@ def _each(
             changed.append(change(*at_note(workspace, claim)))
         except LoreError as error:
             complain(error)
-    answer(as_json, changed, [line for record in changed for line in people_claims.judged(verb, record)])
+    answer(as_json, changed, [line for record in changed for line in people.judged(verb, record)])
     if len(changed) < len(set(claims)):
         raise click.exceptions.Exit(1)

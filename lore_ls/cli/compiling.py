@@ -39,7 +39,7 @@ def compile_(dry_run: bool, rebuild: bool, as_json: bool) -> None:
     from lore_ls.compiler import run
     from lore_ls.compiler.models.failures import NoModelError
     from lore_ls.compiler.models.providers import choose
-    from lore_ls.render import compiling as render
+    from lore_ls.render import compile_report
 
     workspace = _workspace()
     if dry_run:
@@ -49,12 +49,12 @@ def compile_(dry_run: bool, rebuild: bool, as_json: bool) -> None:
         except NoModelError as error:
             complain(error)
         report = run.plan(workspace, model, rebuild)
-        answer(as_json, report, render.planned(report))
+        answer(as_json, report, compile_report.planned(report))
         return
     model = _announced_model()
     with _progress_bar() as advance:
         report = run.compile_sessions(workspace, model, rebuild=rebuild, advance=advance)
-    answer(as_json, report, render.done(report, "session") if report.sources else [render.NOTHING_NEW])
+    answer(as_json, report, compile_report.done(report, "session") if report.sources else [compile_report.NOTHING_NEW])
     _conclude(report)
 
 
@@ -110,7 +110,7 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
     requests that are new or have changed. Exits 1 if GitHub or the model fails; the next run goes on from there.
     """
     from lore_ls.compiler import run
-    from lore_ls.render import compiling as render
+    from lore_ls.render import compile_report
 
     workspace, model = _workspace(), _announced_model()
     with _progress_bar() as advance:
@@ -125,7 +125,11 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
             advance=advance,
         )
     has_news = report.sources or not report.error
-    answer(as_json, report, [*render.done(report, "pull request"), *render.passed_over(tally)] if has_news else [])
+    answer(
+        as_json,
+        report,
+        [*compile_report.done(report, "pull request"), *compile_report.passed_over(tally)] if has_news else [],
+    )
     _conclude(report)
 
 
@@ -150,7 +154,7 @@ def _announced_model() -> "Model":
 
 def _round(workspace: "Workspace", model: "Model") -> "CompileReport":
     from lore_ls.compiler import run
-    from lore_ls.render import compiling as render
+    from lore_ls.render import compile_report
     from lore_ls.workspace import capturing
 
     for captured in capturing.capture_all(workspace.roots):
@@ -158,7 +162,7 @@ def _round(workspace: "Workspace", model: "Model") -> "CompileReport":
             complain(LoreError(captured.error))
     report = run.compile_sessions(workspace, model, spacing=0)
     if report.calls or report.cached:
-        say(time.strftime("%Y-%m-%d %H:%M"), *render.done(report, "session"))
+        say(time.strftime("%Y-%m-%d %H:%M"), *compile_report.done(report, "session"))
     return report
 
 

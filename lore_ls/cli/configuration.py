@@ -16,7 +16,7 @@ _SOURCES = {"default": "default", "user": "your file", "repository": "{origin}",
 @dataclass(frozen=True)
 class Row:
     value: object
-    source: settings.Source
+    source: settings.SettingSource
     origin: str | None
 
 

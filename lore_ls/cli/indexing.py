@@ -11,7 +11,7 @@ from lore_ls.cli.options import json_option
 from lore_ls.cli.terminal import answer, is_terminal, warn
 
 if TYPE_CHECKING:
-    from lore_ls.search.ranking import Meaning
+    from lore_ls.search.ranking import Embedder
     from lore_ls.workspace.indexing import Progress, Report
     from lore_ls.workspace.workspace import Workspace
 
@@ -62,7 +62,7 @@ def _progress_bars(shown: ExitStack) -> "Report":
     return report
 
 
-def _embed(workspace: "Workspace", model: "Meaning") -> int:
+def _embed(workspace: "Workspace", model: "Embedder") -> int:
     from lore_ls.workspace import embedding, sessions
 
     sessions.read_memory_file(workspace)

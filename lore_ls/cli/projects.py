@@ -68,7 +68,7 @@ def digest(
     name: str, surface: str | None, consolidate: bool, cover: int | None, disable: bool | None, as_json: bool
 ) -> None:
     """Print a project's standing decisions and open questions, as Markdown."""
-    from lore_ls.render.digests import as_markdown
+    from lore_ls.render.session_facts import as_markdown
     from lore_ls.sessions import digests
 
     store = open_store()
@@ -135,10 +135,10 @@ def agent(
 def briefing(topics: tuple[str, ...], agent: str | None, as_json: bool) -> None:
     """Print what an agent is told at its start in this repository."""
     from lore_ls.cli.places import open_workspace
-    from lore_ls.render import briefings
+    from lore_ls.render import agent_briefing
     from lore_ls.workspace.briefing import briefing
 
-    text = briefings.opening(briefing(open_workspace(), None, topics, agent)).text
+    text = agent_briefing.opening(briefing(open_workspace(), None, topics, agent)).text
     answer(as_json, {"text": text}, [text])
 
 

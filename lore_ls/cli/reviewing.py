@@ -91,7 +91,7 @@ def _typed(prompt: str) -> str:
 
 def _choices(workspace: "Workspace", record: "Record") -> dict[str, Callable[[], tuple[list[str], "Record"]]]:
     """Each does what its word says, and returns what to say and the claim as it then is."""
-    from lore_ls.render import people, people_claims
+    from lore_ls.render import people
     from lore_ls.workspace import changing, reviewing
 
     def outcome(verb: str, change: Callable[["Workspace", str], "Record"]) -> tuple[list[str], "Record"]:
@@ -99,7 +99,7 @@ def _choices(workspace: "Workspace", record: "Record") -> dict[str, Callable[[],
         return [people.outcome(verb, changed)], changed
 
     def settle(both: bool) -> tuple[list[str], "Record"]:
-        return people_claims.settled(record, both), reviewing.settle(workspace, record.file, both)
+        return people.settled(record, both), reviewing.settle(workspace, record.file, both)
 
     choices: dict[str, Callable[[], tuple[list[str], Record]]] = {}
     if record.standing and record.standing.rivals:

@@ -12,8 +12,8 @@ from lore_ls.exchange.import_run import ImportRun
 from lore_ls.exchange.source import ImportSource
 from lore_ls.git.identity import identify
 from lore_ls.notes.frontmatter import read_frontmatter
-from lore_ls.notes.invalid import InvalidNoteError
 from lore_ls.notes.layout import layout_of
+from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.store import read_file
 from lore_ls.sessions import rows, times
 from lore_ls.sessions.records import HERE, Session

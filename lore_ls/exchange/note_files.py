@@ -13,10 +13,9 @@ from lore_ls.exchange.session_merge import Merged
 from lore_ls.exchange.source import json_object
 from lore_ls.index.catalogue import Entry
 from lore_ls.notes import store
-from lore_ls.notes.ids import stem
 from lore_ls.notes.layout import layout_of
 from lore_ls.notes.model import BINDING_TYPES, Note, Scope
-from lore_ls.notes.names import name_for
+from lore_ls.notes.names import name_for, stem
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.sessions import validation

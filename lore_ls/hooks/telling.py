@@ -10,7 +10,7 @@ from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
 from lore_ls.hooks.memory import Memory
 from lore_ls.hooks.payloads import Call
-from lore_ls.render import injected
+from lore_ls.render import agent_hooks
 from lore_ls.render.fence import Told
 from lore_ls.text.hashes import short_hash
 from lore_ls.workspace import briefing, standing, watching
@@ -50,11 +50,11 @@ def news(call: Call, memory: Memory) -> str:
         parts += _offered(call, places, memory)
         texts: list[str] = []
         for index, part in enumerate(parts):
-            told = part(injected.share(texts, len(parts) - index))
+            told = part(agent_hooks.share(texts, len(parts) - index))
             texts.append(standing.served(told.records, told.text))
             memory["shown"].update({record.file: _mark(record) for record in told.records})
         home = next((place for place in places if place.folder), None)
-        return injected.marked(texts, home.workspace.root if home and home.folder != home.workspace.root else None)
+        return agent_hooks.marked(texts, home.workspace.root if home and home.folder != home.workspace.root else None)
 
 
 def _places(call: Call, opened: ExitStack) -> list[_Place]:
@@ -78,7 +78,7 @@ def _places(call: Call, opened: ExitStack) -> list[_Place]:
 def _disturbed(call: Call, places: list[_Place], memory: Memory, is_bracketed: bool) -> list[Part]:
     """`is_bracketed`: the last call came just before a tool, so what has changed since is that tool's doing."""
     is_after = call.event.occasion == "after-tool" and call.action != "read"
-    found: dict[injected.Cause, list[Detail]] = {"edit": [], "shell": [], "unknown": []}
+    found: dict[agent_hooks.Cause, list[Detail]] = {"edit": [], "shell": [], "unknown": []}
     for place in places:
         top = str(place.workspace.roots.top)
         work = watching.Work(place.files, is_after, call.action == "shell", call.replaced)
@@ -86,14 +86,14 @@ def _disturbed(call: Call, places: list[_Place], memory: Memory, is_bracketed: b
         if seen.has_notes:
             memory["watched"][top] = seen.look
         for change in seen.changes:
-            cause: injected.Cause = "unknown"
+            cause: agent_hooks.Cause = "unknown"
             if is_after and is_bracketed and call.action == "shell":
                 cause = "shell"
             elif is_after and call.action == "edit":
                 is_own = is_bracketed and change.is_in_files if change.is_by_edit is None else change.is_by_edit
                 cause = "edit" if is_own else cause
             found[cause].append(replace(change.detail, record=_spelled(places, place, change.detail.record)))
-    return [partial(injected.disturbed, cause, details) for cause, details in found.items() if details]
+    return [partial(agent_hooks.disturbed, cause, details) for cause, details in found.items() if details]
 
 
 def _offered(call: Call, places: list[_Place], memory: Memory) -> list[Part]:
@@ -104,22 +104,22 @@ def _offered(call: Call, places: list[_Place], memory: Memory) -> list[Part]:
         return [record for file, record in spelled.items() if memory["shown"].get(file) != _mark(record)]
 
     def brief(place: _Place, budget: int) -> Told:
-        from lore_ls.render import briefings
+        from lore_ls.render import agent_briefing
 
         whole, key = briefing.briefing(place.workspace, place.folder), str(place.workspace.root)
         records = unseen([(place, whole.general)])
         if not whole.total or (key in memory["shown"] and not records):
             return Told("")
         memory["shown"][key] = "briefed"
-        return briefings.opening(replace(whole, general=tuple(records)), min(budget, briefings.BUDGET))
+        return agent_briefing.opening(replace(whole, general=tuple(records)), min(budget, agent_briefing.BUDGET))
 
     def on_files(budget: int) -> Told:
         found = [(place, briefing.applying(place.workspace, place.files)) for place in places if place.files]
-        return injected.applying(unseen(found), budget)
+        return agent_hooks.applying(unseen(found), budget)
 
     def on_prompt(budget: int) -> Told:
         found = [(place, briefing.relevant(place.workspace, call.prompt)) for place in places if place.folder]
-        return injected.relevant(unseen(found), budget)
+        return agent_hooks.relevant(unseen(found), budget)
 
     if call.event.occasion == "start":
         return [partial(brief, place) for place in places if place.folder]

@@ -10,8 +10,7 @@ from lore_ls.errors import LoreError
 from lore_ls.index import seals
 from lore_ls.index.catalogue import Catalogue, NoteFolder
 from lore_ls.index.stamps import stamp, stamp_of
-from lore_ls.notes.invalid import InvalidNoteError
-from lore_ls.notes.model import BINDING_TYPES, Note, note_json
+from lore_ls.notes.model import BINDING_TYPES, InvalidNoteError, Note, note_json
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.store import is_note_name, note_files, read_file
 from lore_ls.search import tables

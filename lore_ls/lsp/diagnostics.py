@@ -8,7 +8,7 @@ from lsprotocol import types
 from lore_ls.lsp.edits import Lines, text_range
 from lore_ls.lsp.settings import Settings
 from lore_ls.lsp.views import Survey, View, shown_line
-from lore_ls.notes.invalid import InvalidNoteError
+from lore_ls.notes.model import InvalidNoteError
 from lore_ls.render import claims
 from lore_ls.render.common import one_line
 from lore_ls.render.hover import trouble

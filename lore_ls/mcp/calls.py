@@ -8,7 +8,7 @@ from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.mcp.checkouts import Checkouts
-from lore_ls.render import agent_details, agent_sessions, agents, briefings, fence
+from lore_ls.render import agent_briefing, agent_details, agent_notes, agent_sessions, fence
 from lore_ls.render.common import counted
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import HERE, Draft
@@ -58,8 +58,8 @@ def read(call: Call, path: str, symbol: str | None = None, line: int | None = No
         work = past_work.brief(workspace, file, symbol, line)
         inside = reading.count_inside(workspace, file) if is_folder else 0
     past, problem = agent_sessions.past_work(work), fence.unavailable(work.problem)
-    budget = agents.BUDGET - len(problem)
-    reply = agents.applying(shown, records, used, invalid, offset, budget, past)
+    budget = agent_notes.BUDGET - len(problem)
+    reply = agent_notes.applying(shown, records, used, invalid, offset, budget, past)
     if inside:
         reply += f"\nWhat is inside it has {counted(inside, 'note')}: call lore_read on a file, or lore_search."
     elif not is_folder and not is_file:
@@ -89,8 +89,8 @@ def search(
         if hits.remarks:  # which may say that records wait to be embedded
             start_embedding(workspace.roots)
     found = [(workspace, hits) for workspace, hits in found if hits.total] or found[:1]
-    budget = agents.BUDGET // len(found)
-    replies = ((one, served(hits.records, agents.matching(query, hits, offset, budget))) for one, hits in found)
+    budget = agent_notes.BUDGET // len(found)
+    replies = ((one, served(hits.records, agent_notes.matching(query, hits, offset, budget))) for one, hits in found)
     return "\n\n".join(call.checkouts.signed(*reply) for reply in replies)
 
 
@@ -195,14 +195,14 @@ def check(call: Call, paths: list[str] | None = None) -> str:
     places: dict[Workspace, list[Path]] = {} if paths else {workspace: [] for workspace in call.checkouts.visited()}
     for workspace, file in map(call.checkouts.at, paths or []):
         places.setdefault(workspace, []).append(file)
-    budget = agents.BUDGET // len(places)
+    budget = agent_notes.BUDGET // len(places)
     return "\n\n".join(call.checkouts.signed(one, _check(one, files, budget)) for one, files in places.items())
 
 
 def context(call: Call, topics: list[str] | None = None, agent: str | None = None) -> str:
     workspace, folder = call.checkouts.current()
     whole = briefing.briefing(workspace, folder, topics or [], agent)
-    return call.checkouts.signed(workspace, served(whole.general, briefings.opening(whole).text))
+    return call.checkouts.signed(workspace, served(whole.general, agent_briefing.opening(whole).text))
 
 
 def save_session(

@@ -8,7 +8,7 @@ from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.calls import Call
 from lore_ls.mcp.tools import Tool
 from lore_ls.render import claims, fence
-from lore_ls.render.agents import BUDGET
+from lore_ls.render.agent_notes import BUDGET
 from lore_ls.render.common import one_line
 from lore_ls.sessions import memories, writes
 from lore_ls.sessions.store import Store

@@ -21,7 +21,7 @@ from lore_ls.mcp.calls import Call
 from lore_ls.mcp.checkouts import Checkouts
 from lore_ls.mcp.groups import tools_in
 from lore_ls.mcp.tools import INSTRUCTIONS, Tool
-from lore_ls.render.agents import refusal
+from lore_ls.render.agent_notes import refusal
 from lore_ls.workspace.background import start_embedding
 from lore_ls.workspace.writing import Actor
 

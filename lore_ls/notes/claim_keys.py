@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES, Citation, Claim, Correction, Provenance
-from lore_ls.notes.frontmatter import Entry
-from lore_ls.notes.invalid import InvalidNoteError
+from lore_ls.notes.frontmatter import FrontmatterEntry
 from lore_ls.notes.keys import Value
+from lore_ls.notes.model import InvalidNoteError
 
 Part = TypeVar("Part", Citation, Correction, Provenance)
 
@@ -69,7 +69,7 @@ _MEANINGS: Mapping[str, Callable[[Value], Any]] = {
 }
 
 
-def read_claim(entries: Mapping[str, Entry]) -> Claim | None:
+def read_claim(entries: Mapping[str, FrontmatterEntry]) -> Claim | None:
     if "kind" not in entries or entries["kind"].value != "claim":
         return None
     fields = {}
@@ -82,7 +82,7 @@ def read_claim(entries: Mapping[str, Entry]) -> Claim | None:
     return Claim(**fields)
 
 
-def claim_keys(claim: Claim, entries: Mapping[str, Entry] | None = None) -> dict[str, Value]:
+def claim_keys(claim: Claim, entries: Mapping[str, FrontmatterEntry] | None = None) -> dict[str, Value]:
     """The keys that make a file with `entries` say `claim`. A citation that stays keeps any keys we do not know."""
     old = read_claim(entries or {})
     keys: dict[str, Value] = {} if old else {"kind": "claim"}

@@ -2,8 +2,8 @@
 
 import re
 
-from lore_ls.notes.invalid import InvalidNoteError
 from lore_ls.notes.layout import layout_of
+from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.reader import NoteFile, parse
 from lore_ls.text.lines import lines_with_endings
 

@@ -18,14 +18,16 @@ _ID = re.compile(r"\w[\w.-]{0,63}", re.ASCII)
 
 
 @dataclass(frozen=True)
-class Row:
+class CrewloreRow:
     note: Note
     """On the whole repository, until its scope has been looked up there."""
     scope: str
     """A path, several with commas between them, or prose."""
 
 
-def read_rows(claims: bytes, conflicts: bytes = b"", corrections: bytes = b"") -> tuple[list[Row], dict[int, str]]:
+def read_rows(
+    claims: bytes, conflicts: bytes = b"", corrections: bytes = b""
+) -> tuple[list[CrewloreRow], dict[int, str]]:
     """The rows that can be read, and by line what is wrong with each other."""
     corrected: dict[str, list[Correction]] = {}
     for fields in _objects(corrections):
@@ -38,7 +40,7 @@ def read_rows(claims: bytes, conflicts: bytes = b"", corrections: bytes = b"") -
         for index, one in enumerate(ids):
             rivals.setdefault(one, []).extend(ids[:index])
 
-    rows: dict[str, Row] = {}
+    rows: dict[str, CrewloreRow] = {}
     problems = {}
     for number, line in _lines(claims):
         try:
@@ -52,7 +54,7 @@ def read_rows(claims: bytes, conflicts: bytes = b"", corrections: bytes = b"") -
     return list(rows.values()), problems
 
 
-def _row(fields: dict[str, Any]) -> Row:
+def _row(fields: dict[str, Any]) -> CrewloreRow:
     statement, scope, kind = (_text(fields, key) for key in ("statement", "scope", "kind"))
     adoption = fields.get("adoption") or "current"
     if not statement or not scope:
@@ -80,7 +82,7 @@ def _row(fields: dict[str, Any]) -> Row:
         created=_day(fields, "compiled_at") or _day(fields, "observed_at"),
         claim=claim,
     )
-    return Row(note, scope)
+    return CrewloreRow(note, scope)
 
 
 def _citation(fields: dict[str, Any], anchor: dict[str, Any]) -> Citation | None:

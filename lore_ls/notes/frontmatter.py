@@ -9,11 +9,11 @@ import re
 from typing import NamedTuple
 
 from lore_ls.notes import yaml_events
-from lore_ls.notes.invalid import InvalidNoteError
 from lore_ls.notes.keys import MEANINGS, Value, key_named
 from lore_ls.notes.markdown import CONFLICT
-from lore_ls.notes.spelling import own_mapping
+from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.yaml_events import NULLS
+from lore_ls.notes.yaml_values import own_mapping
 
 _CONFLICT_MARKER = re.compile(r"(?:<{7,}|>{7,}|\|{7,}|={7,})(?: |$)")
 _KEY = re.compile(r"[ \t]*([A-Za-z_][\w-]*)[ \t]*:")
@@ -32,7 +32,7 @@ _TAG = re.compile(r"!<|!!(?:[a-z]+/|(?:str|int|float|bool|null|binary|timestamp|
 _TYPOGRAPHIC_QUOTES = re.compile(r"[“„”‘’«](.*)[“”‘’»]")
 
 
-class Entry(NamedTuple):
+class FrontmatterEntry(NamedTuple):
     value: Value
     lines: range
     """Indexes in the file, without the comments and blank lines that lead to the next key."""
@@ -43,7 +43,7 @@ class Entry(NamedTuple):
 
 
 class Frontmatter(NamedTuple):
-    entries: dict[str, Entry]
+    entries: dict[str, FrontmatterEntry]
     indent: str = ""
     is_flow: bool = False
     """Written as one `{...}`, so that entries share lines."""
@@ -67,10 +67,10 @@ def read_frontmatter(lines: list[str], span: range | None) -> Frontmatter:
     if span is None or not starts:
         return Frontmatter({})
 
-    entries: dict[str, Entry] = {}
+    entries: dict[str, FrontmatterEntry] = {}
     for start, stop in zip(starts, [*starts[1:], span.stop], strict=True):
         if stop == start + 1 and (simple := _SIMPLE_ENTRY.fullmatch(lines[start])) and simple[2] not in NULLS:
-            found = [(simple[1], Entry(simple[2] or simple[3], range(start, stop), True, True))]
+            found = [(simple[1], FrontmatterEntry(simple[2] or simple[3], range(start, stop), True, True))]
         else:
             found = _entries(lines, _trimmed(lines, start, stop, indent))
         for key, entry in found:
@@ -93,10 +93,10 @@ def _trimmed(lines: list[str], start: int, stop: int, indent: str) -> range:
     return range(start, end)
 
 
-def _entries(lines: list[str], span: range) -> list[tuple[str, Entry]]:
+def _entries(lines: list[str], span: range) -> list[tuple[str, FrontmatterEntry]]:
     own = lines[span.start : span.stop]
     if own[0] == "anchor:" and (anchor := own_mapping(own[1:])):
-        return [("anchor", Entry(anchor, span))]
+        return [("anchor", FrontmatterEntry(anchor, span))]
     head = _KEY.match(own[0])
     if head and (len(own) == 1 or all(line.lstrip()[:1] in ("", "#") for line in own[1:])):
         key, rest = key_named(head[1]), own[0][head.end() :]
@@ -104,7 +104,7 @@ def _entries(lines: list[str], span: range) -> list[tuple[str, Entry]]:
         # `path:a.py` is plainly a key, but `https://example.com` is not.
         if (key in MEANINGS or not rest[:1].strip()) and not (own[1:] and _BLOCK_HEADER.fullmatch(typed)):
             value, is_verbatim = _one_line_value(key, typed, span.start)
-            return [(key, Entry(value, span, True, is_verbatim))]
+            return [(key, FrontmatterEntry(value, span, True, is_verbatim))]
     try:
         pairs = _block_pairs(own, span.start)
     except yaml_events.YamlSyntaxError:
@@ -112,7 +112,7 @@ def _entries(lines: list[str], span: range) -> list[tuple[str, Entry]]:
         if _key_of(own[0]) != "anchor" or any(_key_of(line) == "path" for line in own):
             raise
         pairs = [("anchor", None, span.start)]
-    return [(key_named(name), Entry(value, range(index, span.stop))) for name, value, index in pairs]
+    return [(key_named(name), FrontmatterEntry(value, range(index, span.stop))) for name, value, index in pairs]
 
 
 def _key_of(line: str) -> str | None:

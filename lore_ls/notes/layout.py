@@ -4,7 +4,7 @@ import contextlib
 import re
 from typing import NamedTuple
 
-from lore_ls.notes.invalid import InvalidNoteError
+from lore_ls.notes.model import InvalidNoteError
 from lore_ls.text.lines import byte_order_mark, with_newlines
 
 # Hundreds of times a long note, yet small enough that a stray log file cannot stall every reader.
@@ -14,7 +14,7 @@ TOO_LARGE = "the file is larger than 1 MiB, the limit for a note; shorten it, or
 _OPENER = re.compile(r"([ \t]*+)---[ \t]*+([A-Za-z]\w*+)?\s*+")
 
 
-class Layout(NamedTuple):
+class NoteLayout(NamedTuple):
     mark: bytes
     encoding: str
     text: str
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
         return self.mark + text.encode(self.encoding)
 
 
-def layout_of(data: bytes) -> Layout:
+def layout_of(data: bytes) -> NoteLayout:
     if len(data) > MAX_NOTE_BYTES:
         raise InvalidNoteError(1, TOO_LARGE)
     mark, encoding, text = _decoded(data)
@@ -41,7 +41,7 @@ def layout_of(data: bytes) -> Layout:
             _last_line(text.partition("\0")[0]), "the file holds a NUL character, so it is not text; save it as UTF-8"
         )
     lines = with_newlines(text).split("\n")
-    return Layout(mark, encoding, text, lines, _frontmatter(lines))
+    return NoteLayout(mark, encoding, text, lines, _frontmatter(lines))
 
 
 def _decoded(data: bytes) -> tuple[bytes, str, str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lore_ls.notes.invalid import InvalidNoteError
+from lore_ls.notes.model import InvalidNoteError
 
 # Drafts on disk are recognised by these very words.
 DRAFT_HINT = "<!-- Type a title after the # and the note below it, then save. An empty note is not shown. -->"

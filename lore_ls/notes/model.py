@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Literal, get_args
 
+from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen
 from lore_ls.notes.claim import Claim, claim_from_json
 from lore_ls.text.paths import ROOT, RepoPath
@@ -46,6 +47,18 @@ class Note:
     is_draft: bool = False
     """Nothing has been written in it yet, so it is not served."""
     claim: Claim | None = None
+
+
+class InvalidNoteError(LoreError):
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(line, cause)
+        self.line = line
+        """From 1, in the note file."""
+        self.cause = cause
+        """What is wrong and how to fix it."""
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.cause}"
 
 
 def note_json(note: Note) -> str:

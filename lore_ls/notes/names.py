@@ -1,5 +1,6 @@
 """File names for notes that work on every file system."""
 
+import hashlib
 import itertools
 import os
 import re
@@ -9,6 +10,10 @@ from collections.abc import Iterable, Iterator
 # Lore's limit. At four bytes a character it still leaves room for a number under the usual 255 bytes.
 _MAX_CHARACTERS = 60
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
+
+# No i, l, o or u, which are misread. Eight of these make 40 bits: 100,000 notes hold a clash one time in 200.
+_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+_LENGTH = 8
 
 
 def name_for(title: str) -> str:
@@ -42,3 +47,21 @@ def _spelled(character: str) -> str:
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def new_id() -> str:
+    return _in_alphabet(os.urandom(_LENGTH))
+
+
+def derived_id(file_name: str) -> str:
+    return _in_alphabet(hashlib.sha256(stem(file_name).encode()).digest()[:_LENGTH])
+
+
+def stem(file_name: str) -> str:
+    """The name without `.md`, alike on every system: macOS may decompose accents and Linux allows any bytes."""
+    name = file_name[:-3] if file_name.lower().endswith(".md") else file_name
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def _in_alphabet(data: bytes) -> str:
+    return "".join([_ALPHABET[byte % len(_ALPHABET)] for byte in data])

@@ -5,19 +5,18 @@ from typing import NamedTuple
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim_keys import read_claim
 from lore_ls.notes.frontmatter import Frontmatter, read_frontmatter
-from lore_ls.notes.ids import derived_id, stem
-from lore_ls.notes.invalid import InvalidNoteError
 from lore_ls.notes.keys import MEANINGS
-from lore_ls.notes.layout import Layout, layout_of
+from lore_ls.notes.layout import NoteLayout, layout_of
 from lore_ls.notes.markdown import Markdown, read_markdown, refuse_stray_frontmatter
-from lore_ls.notes.model import Note
+from lore_ls.notes.model import InvalidNoteError, Note
+from lore_ls.notes.names import derived_id, stem
 
 
 class NoteFile(NamedTuple):
     """A note, and where each part of it stands in its file."""
 
     note: Note
-    layout: Layout
+    layout: NoteLayout
     frontmatter: Frontmatter
     markdown: Markdown
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from lore_ls.errors import LoreError
 from lore_ls.notes import yaml_events
-from lore_ls.notes.frontmatter import Entry
-from lore_ls.notes.invalid import InvalidNoteError
+from lore_ls.notes.frontmatter import FrontmatterEntry
 from lore_ls.notes.keys import MEANINGS, Value, key_named
 from lore_ls.notes.markdown import DRAFT_HINT, heading_line
+from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.reader import NoteFile, parse
-from lore_ls.notes.spelling import Writable, entry_lines, scalar
+from lore_ls.notes.yaml_values import Writable, entry_lines, scalar
 from lore_ls.text.lines import SURROGATE, lines_with_endings, with_newlines
 
 _KEY_AND_COLON = re.compile(r"""\s*+(?:"[^"]*"|'[^']*'|[^:?][^:]*+)[ \t]*:""")
@@ -133,7 +133,7 @@ def _place_for(file: NoteFile, key: str) -> int:
     return max(ends, default=file.layout.frontmatter.start)
 
 
-def _replacement(file: NoteFile, key: str, entry: Entry, value: Writable | None) -> Iterator[_Edit]:
+def _replacement(file: NoteFile, key: str, entry: FrontmatterEntry, value: Writable | None) -> Iterator[_Edit]:
     """The entry's new lines. Its comments stay: the first where it was, the others on lines of their own."""
     indent = file.frontmatter.indent
     old = file.layout.lines[entry.lines.start : entry.lines.stop]
@@ -155,7 +155,7 @@ def _replacement(file: NoteFile, key: str, entry: Entry, value: Writable | None)
     yield _Edit(entry.lines, new)
 
 
-def _comments(old: list[str], colon_end: int, entry: Entry) -> list[str]:
+def _comments(old: list[str], colon_end: int, entry: FrontmatterEntry) -> list[str]:
     if not entry.is_one_line:
         return yaml_events.comments(old)
     typed = old[0][colon_end:]

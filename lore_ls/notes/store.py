@@ -9,10 +9,9 @@ from collections.abc import Collection, Container, Iterator
 from pathlib import Path
 
 from lore_ls.errors import LoreError, cause_and_fix
-from lore_ls.notes.ids import derived_id, new_id
-from lore_ls.notes.invalid import InvalidNoteError
 from lore_ls.notes.layout import MAX_NOTE_BYTES, TOO_LARGE
-from lore_ls.notes.names import free_names, name_for
+from lore_ls.notes.model import InvalidNoteError
+from lore_ls.notes.names import derived_id, free_names, name_for, new_id
 
 # A write holds the lock for milliseconds, so a longer wait means a stuck process.
 _LOCK_SECONDS = 15

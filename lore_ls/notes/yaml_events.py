@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
-from lore_ls.notes.invalid import InvalidNoteError
 from lore_ls.notes.keys import Value
+from lore_ls.notes.model import InvalidNoteError
 from lore_ls.text.lines import SURROGATE
 
 # Far beyond any frontmatter, and far below Python's recursion limit.

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from lore_ls.render import fence
 from lore_ls.render.agent_details import WHOLE_CHARACTERS
-from lore_ls.render.agents import BUDGET, NOTE_CHARACTERS
+from lore_ls.render.agent_notes import BUDGET, NOTE_CHARACTERS
 
 # The characters of a text and the items of a list, tried in this order until the whole fits.
 _CAPS = ((WHOLE_CHARACTERS, 1000), (6000, 50), (1500, 30), (600, 20), (300, 10), (200, 5), (120, 3), (60, 1))

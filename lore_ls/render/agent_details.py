@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lore_ls.render import claims, fence
-from lore_ls.render.agents import BUDGET, NOTE_CHARACTERS
+from lore_ls.render.agent_notes import BUDGET, NOTE_CHARACTERS
 from lore_ls.render.common import counted, one_line, where
 from lore_ls.workspace.checking import Report
 from lore_ls.workspace.records import Detail, Finding, Record, is_binding

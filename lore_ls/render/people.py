@@ -8,7 +8,7 @@ from lore_ls.render import claims
 from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
 from lore_ls.render.common import counted, one_line, printable, where
 from lore_ls.render.excerpts import Spelling, code_lines, command, evidence, former_line, indented, next_steps
-from lore_ls.render.gists import excerpt
+from lore_ls.render.search_excerpts import excerpt
 from lore_ls.workspace.records import Detail, Drift, Hits, InvalidFile, Record, needs_review
 
 # A list shows this much of a body, to fit one line of a wide terminal.
@@ -195,3 +195,19 @@ def _entry(detail: Detail, query: str = "") -> list[str]:
     if record.placement == "symbol":
         code = [line + dim("  (shown here: the noted line is gone)") for line in code]
     return [headline(record), *indented([*summary, *code, *former_line(detail)], 2)]
+
+
+def judged(verb: str, record: Record) -> list[str]:
+    is_retired = record.standing and record.standing.retired
+    advice = f"  It is retired on this machine. To undo that: {command('resolve', record.id)} {cyan('--undo')}"
+    return [outcome(verb, record), *([advice] if is_retired else [])]
+
+
+def settled(before: Record, both: bool) -> list[str]:
+    """`before` is the claim that was kept, as it was while in conflict."""
+    rivals = before.standing.rivals if before.standing else ()
+    verb = "Kept" if both else "Resolved"
+    lines = [outcome("Kept", before), *(f"{verb} {cyan(one_line(one.id))} {one_line(one.title)}" for one in rivals)]
+    if not both and before.scope == "personal" and any(one.scope == "team" for one in rivals):
+        lines.append(f"That changed a team claim. To give the team its successor: {command('share', before.id)}")
+    return lines

@@ -1,4 +1,4 @@
-"""How well a record's terms answer a query's. Rarity is counted over all shelves, so their scores compare."""
+"""How well a record's terms answer a query's. Rarity is counted over all corpora, so their scores compare."""
 
 import math
 import re
@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import compress
 
+from lore_ls.search.corpus import LAST_CHARACTER, Corpus, Shortlisted
 from lore_ls.search.query import Query
-from lore_ls.search.shelves import LAST_CHARACTER, Candidate, Shelf
 from lore_ls.search.tables import WEIGHTS
 from lore_ls.search.terms import is_unspaced, term
 
@@ -36,9 +36,9 @@ def rarity(frequency: float, total: int) -> float:
 
 
 class Keywords:
-    def __init__(self, query: Query, shelves: Sequence[Shelf]) -> None:
-        self._shelves = shelves
-        self.total = sum(shelf.size() for shelf in shelves)
+    def __init__(self, query: Query, corpora: Sequence[Corpus]) -> None:
+        self._corpora = corpora
+        self.total = sum(corpus.size() for corpus in corpora)
         self.rarities: dict[str, float] = {}
         """By the query's word."""
         self._frequencies: dict[str, int] = {}
@@ -88,7 +88,7 @@ class Keywords:
         parts = [f"({match})" for word in self.rarities if (match := self._any_of([word], self._plain(enough)))]
         return " AND ".join(parts) if len(parts) > 1 else None
 
-    def scores(self, candidates: Sequence[Candidate]) -> list[float]:
+    def scores(self, candidates: Sequence[Shortlisted]) -> list[float]:
         lengths = [sum(cell.count(" ") + 1 for cell in candidate.cells) for candidate in candidates]
         usual = sum(lengths) / max(1, len(lengths))
         return [self._score(one.cells, length / usual) for one, length in zip(candidates, lengths, strict=True)]
@@ -159,12 +159,12 @@ class Keywords:
             self._stands_for[one][word] = 1
 
     def _frequency(self, one: str, known: Mapping[str, int]) -> int:
-        return known.get(one) or sum(shelf.frequency(one) for shelf in self._shelves)
+        return known.get(one) or sum(corpus.frequency(one) for corpus in self._corpora)
 
     def _starting(self, start: str, most: int | None = _MAX_VARIANTS) -> dict[str, int]:
         found: Counter[str] = Counter()
-        for shelf in self._shelves:
-            found.update(shelf.terms_between(start, start + LAST_CHARACTER))
+        for corpus in self._corpora:
+            found.update(corpus.terms_between(start, start + LAST_CHARACTER))
         return dict(found.most_common(most))
 
     def _resembling(self, word: str) -> dict[str, int]:

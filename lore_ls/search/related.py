@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lore_ls.errors import LoreError
+from lore_ls.search.corpus import Corpus
 from lore_ls.search.documents import Document
 from lore_ls.search.english import EVERYDAY_WORDS, STOP_WORDS
 from lore_ls.search.keywords import rarity
-from lore_ls.search.ranking import Likenesses, Meaning
-from lore_ls.search.shelves import Shelf
+from lore_ls.search.ranking import Embedder, Likenesses
 from lore_ls.search.tables import WEIGHTS
 from lore_ls.search.terms import term, words
 
@@ -46,28 +46,28 @@ def is_rare(frequency: int, total: int) -> bool:
 
 
 def relations(
-    shelves: Sequence[Shelf], document: Document, meaning: Meaning | None
-) -> defaultdict[tuple[Shelf, int], Relation]:
-    """What each record that passes its shelf's filter has in common with the document, its own record included."""
-    total = sum(shelf.size() for shelf in shelves)
-    found: defaultdict[tuple[Shelf, int], Relation] = defaultdict(Relation)
+    corpora: Sequence[Corpus], document: Document, meaning: Embedder | None
+) -> defaultdict[tuple[Corpus, int], Relation]:
+    """What each record that passes its corpus's filter has in common with the document, its own record included."""
+    total = sum(corpus.size() for corpus in corpora)
+    found: defaultdict[tuple[Corpus, int], Relation] = defaultdict(Relation)
     headline = set(map(term, words("\n".join([document.title, *document.cues, *document.labels]))))
     for word in _subject(document):
-        frequency = sum(shelf.frequency(term(word)) for shelf in shelves)
-        for shelf in shelves if is_rare(frequency, total) else ():
-            for number in shelf.matching(f'- places: "{term(word)}"'):
-                found[shelf, number].score += rarity(frequency, total)
-                found[shelf, number].words.append(word)
-                found[shelf, number].has_headline_word |= term(word) in headline
+        frequency = sum(corpus.frequency(term(word)) for corpus in corpora)
+        for corpus in corpora if is_rare(frequency, total) else ():
+            for number in corpus.matching(f'- places: "{term(word)}"'):
+                found[corpus, number].score += rarity(frequency, total)
+                found[corpus, number].words.append(word)
+                found[corpus, number].has_headline_word |= term(word) in headline
     alike: Likenesses = {}
     # A search says why the model fails. Here the words will do.
     with suppress(LoreError):
-        alike = meaning.like_document(shelves, document) if meaning else {}
-    for shelf, likenesses in alike.items():
-        for number in shelf.matching(None):
+        alike = meaning.like_document(corpora, document) if meaning else {}
+    for corpus, likenesses in alike.items():
+        for number in corpus.matching(None):
             if likenesses.get(number, 0) >= _MIN_LIKENESS:
-                found[shelf, number].score += _LIKENESS_WORDS * likenesses[number] * rarity(2, total)
-                found[shelf, number].is_alike = True
+                found[corpus, number].score += _LIKENESS_WORDS * likenesses[number] * rarity(2, total)
+                found[corpus, number].is_alike = True
     return found
 
 

@@ -1,7 +1,7 @@
 """Sessions as search sees them."""
 
+from lore_ls.search.corpus import Corpus
 from lore_ls.search.documents import Document
-from lore_ls.search.shelves import Shelf
 from lore_ls.sessions.filters import SUPERSEDED, Filter, where
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.store import Transaction
@@ -25,8 +25,8 @@ def document(session: Session) -> Document:
     )
 
 
-def session_shelf(db: Transaction, wanted: Filter) -> Shelf:
+def session_corpus(db: Transaction, wanted: Filter) -> Corpus:
     age = f"max(0, julianday('{db.now}') - julianday(s.active))"
-    worth = f"iif({SUPERSEDED}, {_SUPERSEDED_SHARE}, 1) * (1 - {_AGE_SHARE} * {age} / ({age} + {_HALF_AGED_DAYS}))"
+    boost = f"iif({SUPERSEDED}, {_SUPERSEDED_SHARE}, 1) * (1 - {_AGE_SHARE} * {age} / ({age} + {_HALF_AGED_DAYS}))"
     sql, values = where(db, wanted)
-    return Shelf(db.connection, "sessions", "s.active", worth, "s.id", _TEXT, sql, values)
+    return Corpus(db.connection, "sessions", "s.active", boost, "s.id", _TEXT, sql, values)

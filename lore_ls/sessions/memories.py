@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import chain, count
 
 from lore_ls.errors import LoreError
-from lore_ls.notes.ids import new_id
+from lore_ls.notes.names import new_id
 from lore_ls.sessions import rows, validation, writes
 from lore_ls.sessions.filters import NEWEST_FIRST, Filter, where
 from lore_ls.sessions.records import HERE, Session

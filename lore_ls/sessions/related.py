@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from lore_ls.search.keywords import rarity
-from lore_ls.search.ranking import Meaning
+from lore_ls.search.ranking import Embedder
 from lore_ls.search.related import MIN_SHARED_WORDS, is_rare, relations
 from lore_ls.sessions import documents, rows
 from lore_ls.sessions.filters import ANY, checked_limit
@@ -26,20 +26,20 @@ class Related:
 
 
 def related(
-    store: Store, id: str, limit: int | None = 10, min_shared_terms: int | None = None, meaning: Meaning | None = None
+    store: Store, id: str, limit: int | None = 10, min_shared_terms: int | None = None, meaning: Embedder | None = None
 ) -> tuple[Related, ...]:
     """Linked sessions first, then the others, closest first. A shared file counts as two terms."""
     least = MIN_SHARED_WORDS if min_shared_terms is None else min_shared_terms
     with store.reading() as db:
         number = rows.find(db, id)
-        session, shelf = rows.load(db, number), documents.session_shelf(db, ANY)
-        shared = relations([shelf], documents.document(session), meaning)
-        files, total = defaultdict(list), shelf.size()
+        session, corpus = rows.load(db, number), documents.session_corpus(db, ANY)
+        shared = relations([corpus], documents.document(session), meaning)
+        files, total = defaultdict(list), corpus.size()
         for path in dict.fromkeys(edit.path for edit in session.edits):
             editors = _editing(db, rows.project_of(db, number), path)
             for other in editors if is_rare(len(editors), total) else ():
                 files[other].append(path)
-                shared[shelf, other].score += _FILE_WORTH * rarity(len(editors), total)
+                shared[corpus, other].score += _FILE_WORTH * rarity(len(editors), total)
         either_way = "SELECT iif(session = ?, target, session), type FROM links WHERE ? IN (session, target)"
         links = {row[0]: row[1] for row in db.run(either_way, number, number)}
         close = {
@@ -47,7 +47,7 @@ def related(
             for (_, other), one in shared.items()
             if one.is_alike or len(one.words) + _FILE_WORTH * len(files[other]) >= least
         }
-        found = {other: shared[shelf, other] for other in {*close, *links} & shelf.matching(None) - {number}}
+        found = {other: shared[corpus, other] for other in {*close, *links} & corpus.matching(None) - {number}}
         order = sorted(found, key=lambda other: (other in links, found[other].score, other), reverse=True)
         return tuple(
             Related(rows.load(db, one), found[one].score, tuple(found[one].words), tuple(files[one]), links.get(one))

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from lore_ls.search import tables
 from lore_ls.search.query import parse
-from lore_ls.search.ranking import Meaning, rank
+from lore_ls.search.ranking import Embedder, rank
 from lore_ls.sessions import documents, rows
 from lore_ls.sessions.filters import ANY, Filter, checked_limit
 from lore_ls.sessions.records import Session
@@ -27,7 +27,7 @@ class SessionHits:
 
 
 def search(
-    store: Store, query: str, wanted: Filter = ANY, limit: int | None = 10, meaning: Meaning | None = None
+    store: Store, query: str, wanted: Filter = ANY, limit: int | None = 10, meaning: Embedder | None = None
 ) -> SessionHits:
     """Best first. Any of the words will do, so a plain question works."""
     with store.reading() as db:
@@ -53,9 +53,9 @@ def rebuild_index(store: Store) -> int:
 
 
 def ranked(
-    db: Transaction, query: str, wanted: Filter, limit: int | None, meaning: Meaning | None = None
+    db: Transaction, query: str, wanted: Filter, limit: int | None, meaning: Embedder | None = None
 ) -> tuple[dict[int, float], int]:
     """The scores of the best sessions by number, best first, and how many matched."""
-    shelf, today = documents.session_shelf(db, wanted), datetime.fromisoformat(db.now).astimezone().date()
-    ranking = rank([shelf], parse(query), checked_limit(limit), today, meaning)
-    return {match.number: match.score for match in ranking.matches}, ranking.totals[shelf]
+    corpus, today = documents.session_corpus(db, wanted), datetime.fromisoformat(db.now).astimezone().date()
+    ranking = rank([corpus], parse(query), checked_limit(limit), today, meaning)
+    return {match.number: match.score for match in ranking.matches}, ranking.totals[corpus]

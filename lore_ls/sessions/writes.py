@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args
 
 from lore_ls.errors import LoreError
-from lore_ls.notes.ids import new_id
+from lore_ls.notes.names import new_id
 from lore_ls.sessions import rows, validation
 from lore_ls.sessions.digests import log_change
 from lore_ls.sessions.project_lookup import ensure_project, means_here

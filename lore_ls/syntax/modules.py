@@ -26,7 +26,7 @@ class Repository:
 
 
 @dataclass(frozen=True)
-class Search(Repository):
+class ImportSearch(Repository):
     """With the declaration that is looked for."""
 
     symbol: Declaration
@@ -87,7 +87,7 @@ def _relative(route: Route, path: RepoPath, surface: Surface, search: Repository
                 yield found[0], imported.names
 
 
-def _tree(route: Route, path: RepoPath, surface: Surface, search: Search) -> Leads:
+def _tree(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> Leads:
     """Modules nest as the folders do, and a path starts at `crate`, `super`, `self`, a child or another crate."""
     roots = surface.settings["root_files"]
 
@@ -111,13 +111,13 @@ def _tree(route: Route, path: RepoPath, surface: Surface, search: Search) -> Lea
                 break
 
 
-def _other_crate(name: str, surface: Surface, search: Search) -> RepoPath | None:
+def _other_crate(name: str, surface: Surface, search: ImportSearch) -> RepoPath | None:
     """The source folder of the declaration's crate, if that crate has this name."""
     folder, declared = _manifest(surface, search)
     return _join(folder, "src") if declared.replace("-", "_") == name else None
 
 
-def _folder(route: Route, path: RepoPath, surface: Surface, search: Search) -> Leads:
+def _folder(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> Leads:
     """A package is a folder, imported by the name in its manifest and the folder's path from there."""
     home = search.home.path
     if re.search(surface.settings["one_platform"], home):
@@ -130,7 +130,7 @@ def _folder(route: Route, path: RepoPath, surface: Surface, search: Search) -> L
             yield home, imported.names
 
 
-def _package(route: Route, path: RepoPath, surface: Surface, search: Search) -> Leads:
+def _package(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> Leads:
     """Each file says which package it is in, wherever it lies."""
     home, package = search.home.path, search.home_surface.package
     if package is None:
@@ -149,7 +149,7 @@ def _package(route: Route, path: RepoPath, surface: Surface, search: Search) -> 
             yield home, chain[len(package) :]
 
 
-def _include(route: Route, path: RepoPath, surface: Surface, search: Search) -> Leads:
+def _include(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> Leads:
     """A file sees the headers that it includes, and links to the source file that goes with each."""
     home = search.home.path
     namespaces: list[Names] = [()]
@@ -172,7 +172,7 @@ def _include(route: Route, path: RepoPath, surface: Surface, search: Search) -> 
             yield home, names
 
 
-def _headers(path: RepoPath, surface: Surface, search: Search) -> set[RepoPath]:
+def _headers(path: RepoPath, surface: Surface, search: ImportSearch) -> set[RepoPath]:
     """The included files that have the name of the declaration's file, but for the extension."""
     stem = posixpath.splitext(basename(search.home.path))[0]
     headers = set()
@@ -193,7 +193,7 @@ def _imports(route: Route, surface: Surface, *, clashes_compile: bool) -> list[R
     return [wildcard.then(route.names) for wildcard in surface.wildcards]
 
 
-def _manifest(surface: Surface, search: Search) -> tuple[RepoPath, str]:
+def _manifest(surface: Surface, search: ImportSearch) -> tuple[RepoPath, str]:
     """The folder of the manifest nearest to the declaration, and the name that it declares, if any."""
     for folder in reversed(lineage(parent(search.home.path))):
         if (path := _join(folder, surface.settings["manifest"])) in search.files:
@@ -222,7 +222,7 @@ BY_PATH: dict[str, Callable[[Route, RepoPath, Surface, Repository], Leads]] = {
     "dotted": _dotted,
     "relative": _relative,
 }
-STYLES: dict[str, Callable[[Route, RepoPath, Surface, Search], Leads]] = {
+STYLES: dict[str, Callable[[Route, RepoPath, Surface, ImportSearch], Leads]] = {
     **BY_PATH,
     "tree": _tree,
     "folder": _folder,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
-from lore_ls.syntax.modules import BY_PATH, STYLES, Repository, Search
+from lore_ls.syntax.modules import BY_PATH, STYLES, ImportSearch, Repository
 from lore_ls.syntax.scopes import DEFAULT, Route
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import Declaration, Surface
@@ -55,7 +55,7 @@ def refers_to(
     if home.surface is None or not _is_sole(symbol, home.surface):
         return False
     at_hand = {source.path: source, home.path: home}
-    search = Search(
+    search = ImportSearch(
         _as_paths(files), lambda path: at_hand.get(path) or (read(path) if read else None), symbol, home, home.surface
     )
     return _reaches(reference.route, source, search, MAX_HOPS)
@@ -100,7 +100,7 @@ def _is_sole(symbol: Declaration, surface: Surface) -> bool:
     return [other.name_byte for other in rivals] == [symbol.name_byte]
 
 
-def _reaches(route: Route, source: Source, search: Search, hops: int) -> bool:
+def _reaches(route: Route, source: Source, search: ImportSearch, hops: int) -> bool:
     if source.surface is None:
         return False
     at_home = source.path == search.home.path

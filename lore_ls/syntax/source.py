@@ -9,7 +9,7 @@ from tree_sitter import Tree
 from lore_ls.syntax.bindings import Bindings
 from lore_ls.syntax.languages import Language, language_for
 from lore_ls.syntax.outline import Outline, outline_of
-from lore_ls.syntax.parsing import parse
+from lore_ls.syntax.parser import parse
 from lore_ls.syntax.surface import Surface
 from lore_ls.text.lines import blob_id, with_newlines
 from lore_ls.text.paths import RepoPath

@@ -43,16 +43,16 @@ _CLOSING = re.compile(rb"[\s)\]},;]*")
 
 
 @dataclass(frozen=True, slots=True)
-class Spot:
+class NodePath:
     """A node and the way to it. tree-sitter finds a node's parent or sibling by searching again from the root."""
 
     node: Node
-    parent: "Spot | None" = None
+    parent: "NodePath | None" = None
     index: int = 0
     in_signature: bool = False
 
-    def outward(self) -> "Iterator[Spot]":
-        spot: Spot | None = self
+    def outward(self) -> "Iterator[NodePath]":
+        spot: NodePath | None = self
         while spot:
             yield spot
             spot = spot.parent
@@ -62,7 +62,7 @@ class Spot:
 class Unit:
     """Code that a note can be about: one statement or entry, or several that share a line."""
 
-    spots: tuple[Spot, ...]
+    spots: tuple[NodePath, ...]
     form: Literal["statements", "function", "class"] = "statements"
 
 
@@ -70,7 +70,7 @@ class Units:
     """The units of one parsed file."""
 
     def __init__(self, root: Node, data: bytes, roles: Roles, outline: Outline) -> None:
-        self._root = Spot(root)
+        self._root = NodePath(root)
         self._data = data
         self.roles = roles
         self._outline = outline
@@ -94,10 +94,10 @@ class Units:
                     return Unit((spot,))
         return None
 
-    def touching(self, line: int, count: int) -> Iterator[tuple[Spot, ...]]:
+    def touching(self, line: int, count: int) -> Iterator[tuple[NodePath, ...]]:
         """Every run of `count` statements or entries that `line` has a part of. Those that start on it come first."""
         start, end = self._line_range(line)
-        spots: list[Spot] = []
+        spots: list[NodePath] = []
         pending = [self._root]
         on_the_line = 0
         while pending and on_the_line < MAX_NODES_ON_A_LINE:
@@ -114,7 +114,7 @@ class Units:
                 row = (*before, spot, *islice(self._neighbours(spot, 1), count - 1))
                 yield from (row[index : index + count] for index in range(len(row) - count + 1))
 
-    def nodes(self, spots: tuple[Spot, ...]) -> list[Node]:
+    def nodes(self, spots: tuple[NodePath, ...]) -> list[Node]:
         """The nodes of a run, with the decorators before it and whatever else belongs to it."""
         first, last = spots[0], spots[-1]
         if first.parent is None:
@@ -132,7 +132,7 @@ class Units:
             end += 1
         return siblings[start:end]
 
-    def context(self, spot: Spot) -> list[str]:
+    def context(self, spot: NodePath) -> list[str]:
         """The kinds of control block between a statement and its function, and of literal around an entry."""
         kinds, level_named = [], False
         for inner in spot.outward():
@@ -149,7 +149,7 @@ class Units:
                 level_named = True
         return kinds
 
-    def declared(self, spot: Spot) -> Symbol | None:
+    def declared(self, spot: NodePath) -> Symbol | None:
         """The symbol that this statement or entry declares, as opposed to one further inside it."""
         symbols = self._symbols
         index = bisect_left(symbols, spot.node.start_byte, key=lambda symbol: symbol.name_byte)
@@ -159,7 +159,7 @@ class Units:
         holder = next((outer for outer in around if self._is_statement(outer) or self._is_entry(outer)), None)
         return symbols[index] if holder and holder.node == spot.node else None
 
-    def members(self, spot: Spot) -> tuple[Node, list[str]] | None:
+    def members(self, spot: NodePath) -> tuple[Node, list[str]] | None:
         """The body of the class that this statement declares, and its members' names. None without members."""
         symbol = self.declared(spot)
         members = self._members.get(symbol) if symbol and symbol.kind == "class" else None
@@ -215,7 +215,7 @@ class Units:
         start, end = self._line_starts[line - 1], self._line_starts[line] - 1
         return end - len(self._data[start:end].lstrip()), end
 
-    def _first_token(self, line: int) -> Spot:
+    def _first_token(self, line: int) -> NodePath:
         """Past comments, and past closing brackets when a clause follows them, as in `} else {`."""
         start, end = self._line_range(line)
         if separator := _SEPARATOR.match(self._data, start, end):
@@ -229,7 +229,7 @@ class Units:
             return after
         return next((owner for outer in spot.outward() if (owner := self._decorated(outer)) is not outer), spot)
 
-    def _leaf_at(self, byte: int) -> Spot:
+    def _leaf_at(self, byte: int) -> NodePath:
         spot = self._root
         while spot.node.type not in self.roles.comments:
             children = spot.node.children
@@ -239,18 +239,18 @@ class Units:
             spot = self._child(spot, index)
         return spot
 
-    def _child(self, spot: Spot, index: int) -> Spot:
+    def _child(self, spot: NodePath, index: int) -> NodePath:
         in_signature = spot.in_signature or spot.node.type in self.roles.signatures
-        return Spot(spot.node.children[index], spot, index, in_signature)
+        return NodePath(spot.node.children[index], spot, index, in_signature)
 
-    def _neighbours(self, spot: Spot, step: int) -> Iterator[Spot]:
+    def _neighbours(self, spot: NodePath, step: int) -> Iterator[NodePath]:
         """The statements or entries after `spot` in its parent, or with a `step` of -1 those before it."""
         if parent := spot.parent:
             for index in range(spot.index + step, parent.node.child_count if step > 0 else -1, step):
                 if self._is_statement(other := self._child(parent, index)) or self._is_entry(other):
                     yield other
 
-    def _is_statement(self, spot: Spot) -> bool:
+    def _is_statement(self, spot: NodePath) -> bool:
         node, roles = spot.node, self.roles
         if spot.parent is None or spot.in_signature:
             return False
@@ -270,28 +270,28 @@ class Units:
             return False
         return all(outer.child_by_field_name(field) != node for field in _HEADING_FIELDS) or "enum" in outer.type
 
-    def _is_entry(self, spot: Spot) -> bool:
+    def _is_entry(self, spot: NodePath) -> bool:
         if spot.parent is None or spot.in_signature or spot.parent.node.type not in self.roles.collections:
             return False
         return spot.node.is_named and spot.node.type not in self.roles.comments
 
-    def _decorated(self, spot: Spot) -> Spot:
+    def _decorated(self, spot: NodePath) -> NodePath:
         """The statement after a decorator that stands among statements. Any other spot is itself."""
         if spot.node.type in self.roles.decorators and spot.parent and self._is_block(spot.parent):
             return next(self._neighbours(spot, 1), spot)
         return spot
 
-    def _is_block(self, spot: Spot) -> bool:
+    def _is_block(self, spot: NodePath) -> bool:
         return spot.parent is None or spot.node.type in self.roles.blocks
 
-    def _has_optional_braces(self, spot: Spot) -> bool:
+    def _has_optional_braces(self, spot: NodePath) -> bool:
         return bool(spot.parent and placed(spot.node.type, spot.parent.node.type, self.roles.optional_braces))
 
-    def _shares_line(self, spot: Spot, line: int) -> bool:
+    def _shares_line(self, spot: NodePath, line: int) -> bool:
         after = next(self._neighbours(spot, 1), None)
         return after is not None and after.node.start_point.row < line
 
-    def _stands_alone(self, entry: Spot) -> bool:
+    def _stands_alone(self, entry: NodePath) -> bool:
         """Whether this entry has lines of its own in a large literal."""
         literal = entry.parent.node if entry.parent else entry.node
         first, last = entry.node.start_point.row, entry.node.end_point.row
@@ -302,7 +302,7 @@ class Units:
             and not self._shares_line(entry, last + 1)
         )
 
-    def _keyword_before(self, parent: Spot, index: int) -> str | None:
+    def _keyword_before(self, parent: NodePath, index: int) -> str | None:
         # If a block or a long list has a keyword, that is its first token. This saves a search through the rest.
         last = min(index, 1) if self._is_block(parent) or index > _LONG_LIST else index
         before = (child for child in reversed(parent.node.children[:last]) if not child.child_count)

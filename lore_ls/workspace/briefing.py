@@ -104,15 +104,15 @@ def relevant(now: Moment, prompt: str) -> list[Record]:
 
 def _topic(now: Moment, name: str, sessions: Hits) -> Topic:
     # Imported here, so that the hook on each file does not pay for it.
-    from lore_ls.index.shelf import note_shelf
+    from lore_ls.index.corpus import note_corpus
     from lore_ls.search.query import parse
     from lore_ls.search.ranking import rank
 
-    shelf = weighed(now, note_shelf(now.catalogue))
-    ranking = rank([shelf], parse(name), _ON_A_TOPIC, date.today())
+    corpus = weighed(now, note_corpus(now.catalogue))
+    ranking = rank([corpus], parse(name), _ON_A_TOPIC, date.today())
     entries = [entry for match in ranking.matches for entry in now.catalogue.numbered(match.number)]
     notes = [record(now, *pair) for pair in with_places(now, entries)]
-    return Topic(name, in_turns(notes, sessions.records), ranking.totals[shelf] + sessions.total)
+    return Topic(name, in_turns(notes, sessions.records), ranking.totals[corpus] + sessions.total)
 
 
 def _open(now: Moment, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:

@@ -13,8 +13,8 @@ from lore_ls.notes import store
 from lore_ls.notes.claim import labelled
 from lore_ls.notes.model import BINDING_TYPES, NOTE_TYPES, STATUSES, Scope
 from lore_ls.notes.rewrite import rewritten
-from lore_ls.notes.spelling import Writable
 from lore_ls.notes.writer import note_bytes
+from lore_ls.notes.yaml_values import Writable
 from lore_ls.sessions import claim_usage
 from lore_ls.sessions.store import Store
 from lore_ls.settings import cache_folder, data_folder

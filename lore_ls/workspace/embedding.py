@@ -9,7 +9,7 @@ from lore_ls.index.intake import document
 from lore_ls.notes.model import note_from_json
 from lore_ls.search import tables
 from lore_ls.search.documents import Document
-from lore_ls.search.ranking import Meaning, keywords_only
+from lore_ls.search.ranking import Embedder, keywords_only
 from lore_ls.sessions import documents, rows
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.store import Store
@@ -32,7 +32,7 @@ class _Waiting(NamedTuple):
 _Done = Sequence[tuple[_Waiting, bytes]]
 
 
-def waiting(workspace: Workspace, model: Meaning | None) -> int:
+def waiting(workspace: Workspace, model: Embedder | None) -> int:
     """How many records have no vectors from the model; with None, from any."""
     key = model.key if model else None
     notes = _count_notes(workspace, key)
@@ -43,7 +43,7 @@ def waiting(workspace: Workspace, model: Meaning | None) -> int:
         return notes
 
 
-def embed(workspace: Workspace, model: Meaning) -> Iterator[int]:
+def embed(workspace: Workspace, model: Embedder) -> Iterator[int]:
     """Yields the size of each batch once it is stored. Notes and sessions take turns, the latest of each first."""
     # Counted beforehand, so that a process with another model cannot keep this one busy for ever.
     left = waiting(workspace, model)
@@ -59,7 +59,7 @@ def embed(workspace: Workspace, model: Meaning) -> Iterator[int]:
             return
 
 
-def caught_up(workspace: Workspace, may_download: bool = True) -> tuple[Meaning | None, tuple[str, ...]]:
+def caught_up(workspace: Workspace, may_download: bool = True) -> tuple[Embedder | None, tuple[str, ...]]:
     """The model for a search, and what the search should say of it."""
     model = None
     try:

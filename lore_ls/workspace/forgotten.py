@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from lore_ls.index.catalogue import NoteFolder
 from lore_ls.notes import store
-from lore_ls.notes.invalid import InvalidNoteError
-from lore_ls.notes.model import Note, Scope
+from lore_ls.notes.model import InvalidNoteError, Note, Scope
 from lore_ls.notes.reader import read_note
 from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.records import HERE

@@ -5,7 +5,7 @@ import time
 
 from lore_ls import settings
 from lore_ls.errors import LoreError
-from lore_ls.search.ranking import Meaning
+from lore_ls.search.ranking import Embedder
 
 INSTALL_EXTRA = 'install lore-ls again with the `semantic` extra, as in `pipx install --force ".[semantic]"`'
 
@@ -15,7 +15,7 @@ _PATIENCE_SECONDS = 15
 _RETRY_SECONDS = 60
 
 _loading = threading.Lock()
-_loaded: dict[tuple[str, str], Meaning] = {}
+_loaded: dict[tuple[str, str], Embedder] = {}
 _failed: dict[tuple[str, str, bool], tuple[float, str]] = {}
 
 
@@ -23,7 +23,7 @@ def is_loaded() -> bool:
     return bool(_loaded)
 
 
-def model(may_download: bool = True) -> Meaning | None:
+def model(may_download: bool = True) -> Embedder | None:
     """None if search is by keywords only. Raises `LoreError` if the model is wanted and cannot be had."""
     if not settings.get(settings.SEMANTIC):
         return None
@@ -45,12 +45,12 @@ def model(may_download: bool = True) -> Meaning | None:
         _loading.release()
 
 
-def _load(name: str, base_url: str, may_download: bool) -> Meaning:
+def _load(name: str, base_url: str, may_download: bool) -> Embedder:
     try:
-        from lore_ls.search.embedding.meaning import ByModel
+        from lore_ls.search.embedding.similarity import ByModel
 
         if base_url:
-            from lore_ls.search.embedding.served import connect
+            from lore_ls.search.embedding.endpoint import connect
             from lore_ls.text.scrub import scrub
 
             return ByModel(connect(name, base_url), scrub)

@@ -12,8 +12,7 @@ from lore_ls.anchor.stored import BLOB_DIGITS, anchor_from
 from lore_ls.git.commands import Git, Revision
 from lore_ls.index.catalogue import Entry
 from lore_ls.index.texts import kept_text
-from lore_ls.notes.invalid import InvalidNoteError
-from lore_ls.notes.model import Note
+from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.reader import read_note
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath, join, parent

@@ -8,7 +8,7 @@ from pathlib import Path
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Catalogue, NoteFolder
 from lore_ls.index.stamps import stamp_of
-from lore_ls.notes.crewlore import CLAIMS, CONFLICTS, CORRECTIONS, Row, read_rows
+from lore_ls.notes.crewlore import CLAIMS, CONFLICTS, CORRECTIONS, CrewloreRow, read_rows
 from lore_ls.notes.model import Note
 from lore_ls.text.hashes import short_hash
 from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, relative_to, repo_path
@@ -37,7 +37,7 @@ class Tree:
                 found += ends if len(ends) == 1 else [path] if is_path else []
         return [path for path in found if path in self._by_name.get(basename(path), ())] or found[:1]
 
-    def placed(self, row: Row) -> Note:
+    def placed(self, row: CrewloreRow) -> Note:
         """The row's note, on what holds all that its scope names."""
         first, *others = self.named(row.scope) or [ROOT]
         path = next(above for above in reversed(lineage(first)) if all(is_within(one, above) for one in others))
@@ -45,7 +45,7 @@ class Tree:
         return replace(row.note, path=path, is_folder=is_folder)
 
 
-def rows_in(file: Path, within: Path | None) -> tuple[list[Row], dict[int, str]]:
+def rows_in(file: Path, within: Path | None) -> tuple[list[CrewloreRow], dict[int, str]]:
     """With the conflicts and corrections that lie beside the file. No symlink may lead outside `within`."""
     contents = []
     for one in (file, file.with_name(CONFLICTS), file.with_name(CORRECTIONS)):

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from lore_ls.errors import LoreError
+from lore_ls.index.corpus import note_corpus
 from lore_ls.index.intake import document
-from lore_ls.index.shelf import note_shelf
 from lore_ls.search.documents import Document
 from lore_ls.search.query import Query, parse
-from lore_ls.search.ranking import Match, Meaning, rank
+from lore_ls.search.ranking import Embedder, Ranked, rank
 from lore_ls.search.related import relations
 from lore_ls.sessions import documents, rows, times
 from lore_ls.sessions import related as session_relations
@@ -48,7 +48,7 @@ class _Asked:
     around: RepoPath
     only: Filter
     limit: int
-    model: Meaning | None
+    model: Embedder | None
 
 
 def search(
@@ -142,12 +142,12 @@ def _search(now: Moment, asked: _Asked, with_sessions: bool) -> Hits:
         if db and only.project not in (None, HERE):
             require_project(db, only.project)
             has_notes &= find_project(db, only.project) == find_project(db, HERE)
-        shelves = []
+        corpora = []
         if has_notes:
             settle(now)
-            shelves.append(weighed(now, note_shelf(now.catalogue, asked.around, asked.kind, only.since, only.before)))
-        past = documents.session_shelf(db, only) if db and asked.kind in (None, "session") else None
-        ranking = rank([*shelves, *filter(None, [past])], asked.query, asked.limit, date.today(), asked.model)
+            corpora.append(weighed(now, note_corpus(now.catalogue, asked.around, asked.kind, only.since, only.before)))
+        past = documents.session_corpus(db, only) if db and asked.kind in (None, "session") else None
+        ranking = rank([*corpora, *filter(None, [past])], asked.query, asked.limit, date.today(), asked.model)
         return Hits(
             tuple(_records(now, store, db, ranking.matches)),
             total=sum(ranking.totals.values()),
@@ -158,7 +158,7 @@ def _search(now: Moment, asked: _Asked, with_sessions: bool) -> Hits:
 
 @operation
 def _related(
-    now: Moment, subject: Record | Session, shown: Sequence[str], model: Meaning | None, with_sessions: bool
+    now: Moment, subject: Record | Session, shown: Sequence[str], model: Embedder | None, with_sessions: bool
 ) -> tuple[Record, ...]:
     store = sessions.store(now.workspace)
     if isinstance(subject, Session):
@@ -168,18 +168,18 @@ def _related(
         text = document(entry.note) if entry else Document(subject.title, subject.body)
     settle(now)
     with store.reading() if with_sessions else nullcontext() as db:
-        shelves = [note_shelf(now.catalogue)]
+        corpora = [note_corpus(now.catalogue)]
         if db:
-            shelves.append(documents.session_shelf(db, replace(THIS_PROJECT, superseded=False)))
-        found = [Match(*which, one.score) for which, one in relations(shelves, text, model).items() if one.is_sure]
+            corpora.append(documents.session_corpus(db, replace(THIS_PROJECT, superseded=False)))
+        found = [Ranked(*which, one.score) for which, one in relations(corpora, text, model).items() if one.is_sure]
         found.sort(key=lambda match: (-match.score, match.number))
         others = (one for one in _records(now, store, db, found) if one.id not in (subject.id, *shown))
         return tuple(islice(others, _RELATED))
 
 
-def _records(now: Moment, store: Store, db: Transaction | None, matches: Sequence[Match]) -> Iterator[Record]:
+def _records(now: Moment, store: Store, db: Transaction | None, matches: Sequence[Ranked]) -> Iterator[Record]:
     for match in matches:
-        if db and match.shelf.db is db.connection:
+        if db and match.corpus.db is db.connection:
             yield sessions.as_record(store, rows.load(db, match.number))
         else:
             yield from (record(now, *pair) for pair in with_places(now, now.catalogue.numbered(match.number)))

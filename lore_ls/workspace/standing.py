@@ -13,7 +13,7 @@ from lore_ls.workspace.moment import Moment
 from lore_ls.workspace.records import Record, Retirement, Rival, Standing
 
 if TYPE_CHECKING:
-    from lore_ls.search.shelves import Shelf
+    from lore_ls.search.corpus import Corpus
 
 # Long enough that a claim on code which is touched once a quarter survives.
 _UNUSED_DAYS = 90
@@ -49,8 +49,8 @@ def rank(record: Record) -> tuple[int, int, int]:
     return (tier, -_support(claim, standing), -standing.served)
 
 
-def weighed(now: Moment, shelf: "Shelf") -> "Shelf":
-    """The shelf with each claim's standing in its worth to a search."""
+def weighed(now: Moment, corpus: "Corpus") -> "Corpus":
+    """The corpus with each claim's standing in its worth to a search."""
 
     def share(stored: str, scope: Scope) -> float:
         note = note_from_json(stored)
@@ -60,7 +60,7 @@ def weighed(now: Moment, shelf: "Shelf") -> "Shelf":
         return 1 + _SHARE_PER_SOURCE * (min(_support(claim, usage) + bool(claim.accepted), _MAX_SOURCES) - _MAX_SOURCES)
 
     now.catalogue.standing = share
-    return replace(shelf, worth=f"{shelf.worth} * iif(s.kind = 'claim', standing(s.note, s.scope), 1)")
+    return replace(corpus, boost=f"{corpus.boost} * iif(s.kind = 'claim', standing(s.note, s.scope), 1)")
 
 
 def served(records: Iterable[Record], reply: str) -> str:

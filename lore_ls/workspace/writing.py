@@ -11,8 +11,8 @@ from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteFolder
 from lore_ls.notes import store
 from lore_ls.notes.claim import Claim
-from lore_ls.notes.ids import new_id
 from lore_ls.notes.model import NOTE_TYPES, SCOPES, Note, Scope
+from lore_ls.notes.names import new_id
 from lore_ls.notes.writer import note_bytes
 from lore_ls.sessions.times import today
 from lore_ls.text.paths import ROOT, RepoPath, relative_to

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim import Citation, Claim, Correction, Provenance, statement_of, title_and_body
-from lore_ls.notes.invalid import InvalidNoteError
-from lore_ls.notes.model import Note, note_from_json, note_json
+from lore_ls.notes.model import InvalidNoteError, Note, note_from_json, note_json
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.writer import note_bytes
 from lore_ls.workspace import changing, claims

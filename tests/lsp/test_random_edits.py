@@ -10,7 +10,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from lore_ls.lsp import edits
 from lore_ls.lsp.tracking import Tracker
 from lore_ls.render.hover import Card, hover
-from lore_ls.syntax import parsing, source
+from lore_ls.syntax import parser, source
 from lore_ls.syntax.pieces import Piece, Pieces
 from lore_ls.workspace.workspace import Workspace
 from tests.scratch import dedent
@@ -73,7 +73,7 @@ def test_notes_are_as_if_each_text_were_read_afresh(repo, monkeypatch, seed):
     texts = [text for _ in range(8) for text in (*versions(CODE, chance, 4), CODE)]
     quickly = list(told(file, texts))
 
-    monkeypatch.setattr(source, "parse", lambda grammar, data, _: parsing.parse(grammar, data))
+    monkeypatch.setattr(source, "parse", lambda grammar, data, _: parser.parse(grammar, data))
     monkeypatch.setattr(Pieces, "at", lambda self, _: Piece(self._whole, 0))
     for text, quick, slow in zip(texts, quickly, told(file, texts), strict=True):
         assert quick == slow, text

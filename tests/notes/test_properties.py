@@ -8,12 +8,11 @@ from hypothesis import strategies as st
 
 from lore_ls.errors import LoreError
 from lore_ls.notes.conflicts import without_anchor_conflict
-from lore_ls.notes.invalid import InvalidNoteError
-from lore_ls.notes.model import NOTE_TYPES, Note
+from lore_ls.notes.model import NOTE_TYPES, InvalidNoteError, Note
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
-from lore_ls.notes.spelling import own_mapping
 from lore_ls.notes.writer import note_bytes
+from lore_ls.notes.yaml_values import own_mapping
 
 pytestmark = pytest.mark.usefixtures("either_yaml_parser")
 

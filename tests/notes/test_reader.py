@@ -5,9 +5,8 @@ import unicodedata
 
 import pytest
 
-from lore_ls.notes.invalid import InvalidNoteError
 from lore_ls.notes.layout import MAX_NOTE_BYTES
-from lore_ls.notes.model import Note
+from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.reader import read_note
 
 pytestmark = pytest.mark.usefixtures("either_yaml_parser")

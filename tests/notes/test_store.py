@@ -9,8 +9,8 @@ import pytest
 
 from lore_ls.errors import LoreError
 from lore_ls.notes import store
-from lore_ls.notes.invalid import InvalidNoteError
 from lore_ls.notes.layout import MAX_NOTE_BYTES
+from lore_ls.notes.model import InvalidNoteError
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions, symlinks or pipes")
 

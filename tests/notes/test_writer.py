@@ -5,9 +5,8 @@ from dataclasses import replace
 import pytest
 
 from lore_ls.errors import LoreError
-from lore_ls.notes.ids import new_id
-from lore_ls.notes.invalid import InvalidNoteError
-from lore_ls.notes.model import Note
+from lore_ls.notes.model import InvalidNoteError, Note
+from lore_ls.notes.names import new_id
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.notes.writer import note_bytes

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 from lore_ls.errors import LoreError
 from lore_ls.search import tables
+from lore_ls.search.corpus import Corpus
 from lore_ls.search.documents import Document, passages
 from lore_ls.search.excerpts import excerpt
 from lore_ls.search.periods import named_period
 from lore_ls.search.query import MAX_QUERY_CHARACTERS, parse
 from lore_ls.search.ranking import rank
-from lore_ls.search.shelves import Shelf
 from lore_ls.search.terms import indexed, words
 
 TODAY = date(2026, 3, 11)
@@ -30,9 +30,9 @@ def ranked(bodies, query):
         db.executescript(f"{tables.SCHEMA}; CREATE INDEX searchable ON vectors (number)")
         for number, body in enumerate(bodies):
             tables.put(db, number, Document("", body))
-        shelf = Shelf(db, "vectors", "''", "1", "s.number", "''", "1")
-        ranking = rank([shelf], parse(query), len(bodies), TODAY)
-    assert ranking.totals[shelf] == len(ranking.matches)
+        corpus = Corpus(db, "vectors", "''", "1", "s.number", "''", "1")
+        ranking = rank([corpus], parse(query), len(bodies), TODAY)
+    assert ranking.totals[corpus] == len(ranking.matches)
     return [match.number for match in ranking.matches]
 
 

@@ -8,7 +8,7 @@ from lore_ls.errors import LoreError
 from lore_ls.exchange.loreconvo_format import ITEM_LISTS
 from lore_ls.mcp.calls import Call
 from lore_ls.mcp.loreconvo.common import MAX_LISTED, store
-from lore_ls.notes.ids import new_id
+from lore_ls.notes.names import new_id
 from lore_ls.render import agent_data
 from lore_ls.sessions import links, memories, reads, validation
 from lore_ls.sessions.filters import Filter

@@ -6,7 +6,7 @@ from typing import Any
 from lore_ls.mcp.calls import Call
 from lore_ls.mcp.loreconvo.common import MAX_LISTED, preview, store
 from lore_ls.render import agent_data, agent_sessions
-from lore_ls.render.digests import as_markdown
+from lore_ls.render.session_facts import as_markdown
 from lore_ls.sessions import digests, named_agents, project_setup, projects, statistics
 from lore_ls.sessions.records import Project
 from lore_ls.sessions.store import Store

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from lore_ls.errors import LoreError
-from lore_ls.search.embedding.model import Model, Vectors
+from lore_ls.search.embedding.model import EmbeddingModel, Vectors
 
 # Both report their use over the network unless told otherwise before they are imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -23,7 +23,7 @@ _MAX_TOKENS = 256
 _ERRORS_ONLY = 3
 
 
-def load(name: str, may_download: bool) -> Model:
+def load(name: str, may_download: bool) -> EmbeddingModel:
     tokenizer_file, weights = _in_folder(Path(name).expanduser()) if _is_folder(name) else _from_hub(name, may_download)
     options = onnxruntime.SessionOptions()
     # The editor and the agent need the other cores.
@@ -52,7 +52,7 @@ def load(name: str, may_download: bool) -> Model:
             raise LoreError(f"{name} cannot embed text ({error}); choose a sentence-embedding model") from error
 
     status = weights.stat()
-    return Model(name, f"{status.st_size}:{status.st_mtime_ns}", encode)
+    return EmbeddingModel(name, f"{status.st_size}:{status.st_mtime_ns}", encode)
 
 
 def _is_folder(name: str) -> bool:

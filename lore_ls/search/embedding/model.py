@@ -28,7 +28,7 @@ _UNRELATED = (
 )
 
 
-class Model:
+class EmbeddingModel:
     def __init__(self, name: str, version: str, encode: Encode) -> None:
         self.name = name
         self._encode = encode

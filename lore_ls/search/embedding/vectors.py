@@ -1,4 +1,4 @@
-"""A shelf's vectors, held in memory for as long as the stored ones stay the same."""
+"""A corpus's vectors, held in memory for as long as the stored ones stay the same."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from lore_ls.search.documents import Document, passages
-from lore_ls.search.embedding.model import Model, Vectors, unit
+from lore_ls.search.embedding.model import EmbeddingModel, Vectors, unit
 
 # A record is as alike as its best passage, and more so if its next best agree.
 _PASSAGE_SHARES = (0.6, 0.2, 0.2)
@@ -18,7 +18,7 @@ _LARGEST = 127
 _BLOCK = 512
 
 
-def stored(model: Model, documents: Sequence[Document]) -> list[bytes]:
+def stored(model: EmbeddingModel, documents: Sequence[Document]) -> list[bytes]:
     """The vectors of each document's passages."""
     texts = [passages(document) or ["-"] for document in documents]
     vectors = model.passages([text for some in texts for text in some])
@@ -26,19 +26,19 @@ def stored(model: Model, documents: Sequence[Document]) -> list[bytes]:
     return [part.tobytes() for part in np.split(scaled, np.cumsum([len(some) for some in texts])[:-1])]
 
 
-def of_query(model: Model, text: str, rarities: Mapping[str, float]) -> Vectors:
+def of_query(model: EmbeddingModel, text: str, rarities: Mapping[str, float]) -> Vectors:
     """Half the question and half its rare words. The model cannot know which names are in every record here."""
     words = sorted(rarities, key=lambda word: (-rarities[word], word))[:_MAX_WORDS]
     vectors = model.queries([text, *words])
     return unit(vectors[0] + unit(np.array([rarities[word] for word in words], np.float32) @ vectors[1:]))
 
 
-def of_document(model: Model, document: Document) -> Vectors:
+def of_document(model: EmbeddingModel, document: Document) -> Vectors:
     return unit(model.passages((passages(document) or ["-"])[:_MAX_OPENING_PASSAGES]).mean(axis=0))
 
 
 class Matrix:
-    def __init__(self, db: sqlite3.Connection, model: Model) -> None:
+    def __init__(self, db: sqlite3.Connection, model: EmbeddingModel) -> None:
         rows = db.execute("SELECT number, digest, data FROM vectors WHERE model = ?", [model.key]).fetchall()
         self._model = model
         self._state = (model.key, len(rows), sum(row[1] for row in rows))
@@ -50,7 +50,7 @@ class Matrix:
         self._blocks = [whole[start : start + _BLOCK] for start in range(0, len(whole), _BLOCK)]
         self._lengths = [np.maximum(np.linalg.norm(block.astype(np.float32), axis=1), 1) for block in self._blocks]
 
-    def is_current(self, db: sqlite3.Connection, model: Model) -> bool:
+    def is_current(self, db: sqlite3.Connection, model: EmbeddingModel) -> bool:
         now = db.execute("SELECT ?1, count(*), ifnull(sum(digest), 0) FROM vectors WHERE model = ?1", [model.key])
         return self._state == tuple(now.fetchone())
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lore_ls.render import claims, fence
 from lore_ls.render.common import counted, printable
-from lore_ls.render.gists import excerpt
+from lore_ls.render.search_excerpts import excerpt
 from lore_ls.workspace.records import Hits, InvalidFile, Record, Usage, is_binding
 from lore_ls.workspace.standing import rank
 

@@ -14,17 +14,17 @@ _MOST_TIED = 12
 LAST_CHARACTER = "\U0010ffff"
 
 
-class Candidate(NamedTuple):
+class Shortlisted(NamedTuple):
     number: int
     time: str
-    worth: float
+    boost: float
     name: str
     cells: Sequence[str]
     """Its terms, by column."""
 
 
 @dataclass(frozen=True, eq=False)
-class Shelf:
+class Corpus:
     """The fields after `table` are SQL, in which a record's row is `s` and is known by `s.number`.
 
     The table has an index `searchable` that starts with `number` and holds the time, the name and what the usual filter
@@ -35,7 +35,7 @@ class Shelf:
     table: str
     time: str
     """When it was written, in ISO format, or ''."""
-    worth: str
+    boost: str
     """The share of its score that it keeps."""
     name: str
     """Settles a tie."""
@@ -94,14 +94,14 @@ class Shelf:
             None, f"AND instr(lower({self.text}), lower(?)) ORDER BY {self.time} DESC, {self.name}", text
         )
 
-    def candidates(self, numbers: Iterable[int]) -> list[Candidate]:
+    def candidates(self, numbers: Iterable[int]) -> list[Shortlisted]:
         rows = self.db.execute(
-            f"SELECT s.number, {self.time}, {self.worth}, {self.name}, words.* FROM json_each(?) AS wanted"
+            f"SELECT s.number, {self.time}, {self.boost}, {self.name}, words.* FROM json_each(?) AS wanted"
             f" CROSS JOIN {self.table} s INDEXED BY searchable ON s.number = wanted.value"
             " CROSS JOIN words ON words.rowid = s.number",
             [json.dumps(list(numbers))],
         )
-        return [Candidate(number, time, worth, name, cells) for number, time, worth, name, *cells in rows]
+        return [Shortlisted(number, time, boost, name, cells) for number, time, boost, name, *cells in rows]
 
     def _count_unfiltered(self, match: str) -> int:
         return int(self.db.execute("SELECT count(*) FROM words WHERE words MATCH ?", [match]).fetchone()[0])

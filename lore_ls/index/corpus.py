@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from lore_ls.index.catalogue import Catalogue
-from lore_ls.search.shelves import Shelf
+from lore_ls.search.corpus import Corpus
 from lore_ls.text.paths import ROOT, RepoPath, lineage
 
 # What still holds should come before a resolved note, and that should still be found.
@@ -14,13 +14,13 @@ _TEXT = " || char(10) || ".join(
 )
 
 
-def note_shelf(
+def note_corpus(
     catalogue: Catalogue,
     around: RepoPath = ROOT,
     kind: str | None = None,
     since: str | None = None,
     before: str | None = None,
-) -> Shelf:
+) -> Corpus:
     """The notes at, under or above a path. With a date, a note that does not say when it was written is left out."""
     parts: dict[str, Sequence[object]] = {catalogue.visible: ()}
     if kind:
@@ -32,11 +32,11 @@ def note_shelf(
         parts["s.created >= ?"] = [since[:10]]
     if before:
         parts["s.created != '' AND substr(s.created, 1, 10) || 'T00:00:00.000000Z' < ?"] = [before]
-    return Shelf(
+    return Corpus(
         catalogue.connection,
         "notes",
         time="s.created",
-        worth=f"iif(s.is_open, 1, {_RESOLVED_SHARE})",
+        boost=f"iif(s.is_open, 1, {_RESOLVED_SHARE})",
         name="s.name",
         text=_TEXT,
         where=" AND ".join(parts),

@@ -11,7 +11,7 @@ import httpx2
 import numpy as np
 
 from lore_ls.errors import LoreError
-from lore_ls.search.embedding.model import Model, Vectors
+from lore_ls.search.embedding.model import EmbeddingModel, Vectors
 
 _KEY = "LORE_EMBEDDING_API_KEY"
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
@@ -23,7 +23,7 @@ _TIMEOUT_SECONDS = 30
 _REST_SECONDS = 120
 
 
-def connect(name: str, base_url: str) -> Model:
+def connect(name: str, base_url: str) -> EmbeddingModel:
     url = f"{base_url.rstrip('/')}/embeddings"
     try:
         address = urlsplit(url)
@@ -60,7 +60,7 @@ def connect(name: str, base_url: str) -> Model:
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise LoreError(f"{url} did not answer with embeddings; check that it is OpenAI-compatible") from error
 
-    return Model(name, url, encode)
+    return EmbeddingModel(name, url, encode)
 
 
 def _ask(client: httpx2.Client, url: str, name: str, texts: Sequence[str]) -> list[list[float]]:

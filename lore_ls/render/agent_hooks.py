@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from lore_ls.render import fence
-from lore_ls.render.agents import BUDGET, NOTE_CHARACTERS
+from lore_ls.render.agent_notes import BUDGET, NOTE_CHARACTERS
 from lore_ls.render.common import counted
 from lore_ls.render.fence import Told
 from lore_ls.workspace.records import Detail, Record, is_binding
