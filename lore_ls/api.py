@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
-from lore_ls.workspace import checking, reading, searching, writing
-from lore_ls.workspace.anchoring import Target
+from lore_ls.actor import PERSON
+from lore_ls.workspace import checks, reads, search, writes
 from lore_ls.workspace.records import Finding, Record
 from lore_ls.workspace.workspace import Workspace
 
@@ -19,7 +19,7 @@ class Lore:
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         """Opens the repository that holds `folder`; by default LORE_ROOT, else the current folder."""
-        self._workspace = Workspace.open(folder)
+        self._workspace = Workspace.open(folder, PERSON)
 
     @property
     def root(self) -> Path:
@@ -27,17 +27,17 @@ class Lore:
 
     def read(self, path: str | Path, *, symbol: str | None = None, line: int | None = None) -> list[Record]:
         """What applies to a file or folder, broadest first."""
-        return reading.read(self._workspace, path, symbol, line)
+        return reads.read(self._workspace, path, symbol, line)
 
     def records(self, path: str | Path | None = None) -> list[Record]:
         """Every record at or under `path` and those that it inherits, as `lore-ls list` gives them."""
-        return reading.records(self._workspace, path)
+        return reads.list_records(self._workspace, path)
 
     def search(
         self, query: str, *, kind: str | None = None, path: str | Path | None = None, limit: int = 10
     ) -> list[Record]:
         """The best matches first, among the notes and this project's sessions."""
-        return list(searching.search(self._workspace, query, kind, path, limit).records)
+        return list(search.search(self._workspace, query, kind, path, limit).records)
 
     def write(
         self,
@@ -51,13 +51,14 @@ class Lore:
         scope: str = "personal",
     ) -> Record:
         """Creates a note on a line or symbol, or with neither on the whole file or folder."""
-        return writing.write(self._workspace, Target(path, line, symbol), title, body, type, scope)
+        new = writes.NewNote(title, body, type, scope)
+        return writes.write(self._workspace, self._workspace.place(path, line, symbol), new).record
 
     def check(
         self, paths: Sequence[str | Path] = (), *, since: str | None = None, strict: bool = False
     ) -> list[Finding]:
         """What `lore-ls check` reports."""
-        return list(checking.check(self._workspace, paths, since, strict).findings)
+        return list(checks.check(self._workspace, paths, since, strict).findings)
 
     def close(self) -> None:
         self._workspace.close()

@@ -2,6 +2,9 @@
 
 `dataclasses` takes 7 ms to import and compiles source text for every class, which was half of a hook's own time. These
 share their methods, and `dataclasses.replace`, `asdict` and `fields` work on them.
+
+Use `@frozen` in a module that a hook loads, and for a subclass of one; elsewhere use `@dataclass(frozen=True)`. Use
+`NamedTuple` only for what is unpacked, sorted or stored as a tuple.
 """
 
 from typing import Any, TypeVar, dataclass_transform
@@ -11,9 +14,10 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True)
 def frozen(cls: type[T]) -> type[T]:
-    """A field's default, if it has one, is a plain value."""
-    names = tuple(cls.__annotations__)
-    defaults = {name: vars(cls)[name] for name in names if name in vars(cls)}
+    """Makes the class a frozen dataclass. It may extend another, and a field's default must be a plain value."""
+    annotations = {name: hint for one in reversed(cls.__mro__[:-1]) for name, hint in one.__annotations__.items()}
+    names = tuple(annotations)
+    defaults = {name: getattr(cls, name) for name in names if hasattr(cls, name)}
     blank, required = dict.fromkeys(names) | defaults, set(names) - set(defaults)
 
     def initialise(self: T, /, *values: object, **named: object) -> None:
@@ -23,8 +27,9 @@ def frozen(cls: type[T]) -> type[T]:
         if len(given) < len(values) + len(named) or len(fields) > len(names) or not required <= given.keys():
             raise TypeError(f"{cls.__name__} has the fields {', '.join(names)}")
 
+    namespace = {"__annotations__": annotations, **defaults}
     members = {"__init__": initialise, "__match_args__": names, **_SHARED}
-    members |= {name: _AsDataclass(name, defaults) for name in ("__dataclass_fields__", "__dataclass_params__")}
+    members |= {name: _AsDataclass(name, namespace) for name in ("__dataclass_fields__", "__dataclass_params__")}
     for name, member in members.items():
         setattr(cls, name, member)
     return cls
@@ -37,13 +42,13 @@ def replace(old: T, /, **changes: object) -> T:
 class _AsDataclass:
     """An attribute that only `dataclasses` asks for, and so one that it may be imported for."""
 
-    def __init__(self, name: str, defaults: dict[str, object]) -> None:
-        self._name, self._defaults = name, defaults
+    def __init__(self, name: str, namespace: dict[str, object]) -> None:
+        self._name, self._namespace = name, namespace
 
     def __get__(self, _: object, cls: type) -> object:
         from dataclasses import dataclass
 
-        twin = type(cls.__name__, (), {"__annotations__": cls.__annotations__, **self._defaults})
+        twin = type(cls.__name__, (), self._namespace)
         setattr(cls, self._name, value := getattr(dataclass(frozen=True)(twin), self._name))
         return value
 

@@ -28,3 +28,17 @@ def test_it_is_a_dataclass_to_the_standard_library():
 def test_wrong_arguments_are_refused(values, named):
     with pytest.raises(TypeError, match="Hits has the fields records, total"):
         Hits(*values, **named)
+
+
+def test_a_subclass_has_its_parents_fields_first():
+    @frozen
+    class Parent:
+        a: int
+        b: int = 2
+
+    @frozen
+    class Child(Parent):
+        c: int = 3
+
+    assert dataclasses.asdict(Parent(1)) == {"a": 1, "b": 2}
+    assert dataclasses.asdict(dataclasses.replace(Child(1, c=4), b=5)) == {"a": 1, "b": 5, "c": 4}

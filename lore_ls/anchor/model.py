@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from lore_ls.frozen import frozen
 from lore_ls.text.paths import RepoPath
+from lore_ls.text.place import Place
 
 if TYPE_CHECKING:
     from lore_ls.syntax.source import Source
@@ -16,14 +17,8 @@ Role = Literal["statement", "declaration", "value", "words"]
 
 
 @frozen
-class Anchor:
-    """All that a note says about where it belongs. The first five fields are Lore's; `stored.py` spells the rest."""
-
-    path: RepoPath
-    is_folder: bool = False
-    symbol: str | None = None
-    line: int | None = None
-    snippet: str | None = None
+class Anchor(Place):
+    """All that a note says about where it belongs. The place's fields are Lore's; `stored.py` spells the rest."""
 
     blob: str | None = None
     """The start of the file's git blob id when the anchor was captured."""
@@ -45,10 +40,6 @@ class Anchor:
     """Marks of the most similar lines that were already in the file."""
     twin_files: str = ""
     """Hashes of the other files that already held the same line or, for a whole file or folder, much the same."""
-
-    @property
-    def is_on_code(self) -> bool:
-        return bool(self.symbol or self.line or self.snippet) and not self.is_folder
 
 
 class Files(Protocol):
@@ -123,14 +114,12 @@ class Shortlist(NamedTuple):
 
 
 @frozen
-class Placed:
-    placement: Placement
-    path: RepoPath
-    how: str
+class Placed(Place):
+    """Where a note is today. A lost one keeps its last path."""
+
+    placement: Placement = "lost"
+    how: str = ""
     """One line for a person: how the note got here."""
-    line: int | None = None
-    symbol: str | None = None
-    is_folder: bool = False
     freshness: Freshness = "unknown"
     is_certain: bool = False
     """No guess was involved, so the place may be stored without asking."""

@@ -30,7 +30,13 @@ def place_path(anchor: Anchor, origin: Origin, files: Files) -> Placed:
     # `git mv` and `git switch` leave a folder behind when it holds ignored files, such as __pycache__.
     is_husk = kind == "folder" and anchor.path != ROOT and _was_emptied(anchor, origin, files)
     if kind and not is_husk:
-        return Placed("path", anchor.path, f"the {what} is in its place", is_folder=kind == "folder", is_certain=True)
+        return Placed(
+            anchor.path,
+            placement="path",
+            how=f"the {what} is in its place",
+            is_folder=kind == "folder",
+            is_certain=True,
+        )
     shares = _folder_shares(anchor, origin, files) if is_folder else _file_shares(anchor, origin, files)
     scores = {
         path: share + _SAME_NAME * (basename(path) == basename(anchor.path)) - _UNPROVEN * (origin.past is None)
@@ -39,13 +45,19 @@ def place_path(anchor: Anchor, origin: Origin, files: Files) -> Placed:
     }
     if best := _clear_best(scores):
         how = f"the {what} moved from {anchor.path}; {shares[best]:.0%} of it is the same"
-        return Placed("path", best, how, is_folder=is_folder, is_certain=shares[best] > 0.9, looked_elsewhere=True)
+        return Placed(
+            best, placement="path", how=how, is_folder=is_folder, is_certain=shares[best] > 0.9, looked_elsewhere=True
+        )
     if kind:
-        return Placed("path", anchor.path, "the folder is in its place", is_folder=True, looked_elsewhere=True)
+        return Placed(
+            anchor.path, placement="path", how="the folder is in its place", is_folder=True, looked_elsewhere=True
+        )
     offered = [path for path in sorted(shares, key=shares.__getitem__, reverse=True) if shares[path] > _LEAST_SHARE / 2]
     candidates = tuple(Candidate(path, None, None, "") for path in offered[:_OFFERED])
     how = f"the {what} {anchor.path} is gone"
-    return Placed("lost", anchor.path, how, is_folder=is_folder, candidates=candidates, looked_elsewhere=True)
+    return Placed(
+        anchor.path, placement="lost", how=how, is_folder=is_folder, candidates=candidates, looked_elsewhere=True
+    )
 
 
 def file_sample(source: Source | None) -> str:

@@ -14,7 +14,7 @@ def on_line(anchor: Anchor, origin: Origin, source: Source, line: int, how: str,
     symbol = source.outline.enclosing(line)
     name = symbol.qualified if symbol else None
     state = _freshness(anchor, origin, source, line)
-    return Placed("line", source.path, how, line, name, freshness=state, is_certain=is_certain)
+    return Placed(source.path, line, name, placement="line", how=how, freshness=state, is_certain=is_certain)
 
 
 def on_match(search: Search, match: Match, chance: float, is_certain: bool) -> Placed:
@@ -31,7 +31,7 @@ def on_match(search: Search, match: Match, chance: float, is_certain: bool) -> P
 def on_symbol(anchor: Anchor, source: Source, symbol: Symbol) -> Placed:
     how = f"the noted line was not found, so the note is shown on {symbol.qualified}, which held it"
     state: Freshness = "changed" if anchor.fingerprint else "unknown"
-    return Placed("symbol", source.path, how, symbol.line, symbol.qualified, freshness=state)
+    return Placed(source.path, symbol.line, symbol.qualified, placement="symbol", how=how, freshness=state)
 
 
 def lost(search: Search, is_ambiguous: bool) -> Placed:
@@ -44,7 +44,7 @@ def lost(search: Search, is_ambiguous: bool) -> Placed:
         how = f"the noted code is no longer in {anchor.path}"
     else:
         how = "it has a line number but no snippet or symbol to check that against"
-    return Placed("lost", anchor.path, how, symbol=anchor.symbol)
+    return Placed(anchor.path, placement="lost", how=how, symbol=anchor.symbol)
 
 
 def _freshness(anchor: Anchor, origin: Origin, source: Source, line: int) -> Freshness:

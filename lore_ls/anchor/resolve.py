@@ -36,7 +36,7 @@ class Resolver:
         if home is None and self.files.kind(anchor.path):
             # The code may well be there still, so a like line in another file is no sign of a move.
             how = f"{anchor.path} is unreadable, binary or too large to search"
-            return Placed("lost", anchor.path, how, symbol=anchor.symbol)
+            return Placed(anchor.path, placement="lost", how=how, symbol=anchor.symbol)
         if home and (line := in_unchanged_file(anchor, origin, home)):
             is_first_text = anchor.blob is None or home.blob.startswith(anchor.blob)
             how = "the file is unchanged" if is_first_text else "the file is as it was committed with the note"

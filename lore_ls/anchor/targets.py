@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from lore_ls.anchor.freshness import noted_lines
 from lore_ls.anchor.rows import MAX_LINE_CHARACTERS, key_of
 from lore_ls.errors import LoreError
 from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
+from lore_ls.text.place import Place
 
 _SUGGESTIONS = 3
 _LISTED = 8
@@ -43,6 +45,24 @@ def find_symbols(source: Source, name: str) -> list[Symbol]:
     closest = process.extract(dotted, [one.qualified for one in symbols], processor=str.lower, limit=_SUGGESTIONS)
     names = ", ".join(f"{symbols[index].qualified} (line {symbols[index].line})" for _, _, index in closest)
     raise LoreError(f"{source.path} has no symbol {name!r}; the nearest are {names}")
+
+
+def spans_of(source: Source, symbol: str | None, line: int | None) -> list[tuple[int, int]]:
+    """Returns the first and last lines of the symbol, and of the function that holds the line."""
+    spans = [(found.start, found.end) for found in find_symbols(source, symbol)] if symbol else []
+    if line is None:
+        return spans
+    require_line(source, line)
+    around = source.outline.enclosing(line)
+    return [*spans, (around.start, around.end) if around and around.kind == "function" else (line, line)]
+
+
+def concerns(source: Source, place: Place, spans: list[tuple[int, int]]) -> bool:
+    """Whether a note at the place bears on any of the spans. One that is on no line of this file does."""
+    if place.path != source.path or place.line is None:
+        return True
+    first, last = noted_lines(source, place.line)
+    return any(first <= end and start <= last for start, end in spans)
 
 
 def require_line(source: Source, line: int) -> None:

@@ -11,7 +11,7 @@ from lore_ls.cli.terminal import answer, complain, say, warn
 from lore_ls.errors import LoreError
 
 if TYPE_CHECKING:
-    from lore_ls.workspace.capturing import Captured
+    from lore_ls.sessions.discovery import Captured
 
 _COUNTED = {
     "added": "added",
@@ -35,9 +35,9 @@ def capture(transcripts: tuple[str, ...], as_json: bool) -> None:
     It reads those of Claude Code, Codex, Cursor, Gemini CLI and Copilot CLI. With no TRANSCRIPT, it finds those of this
     repository and its worktrees. Only what is new is read, and secrets are taken out first. Exits 1 if one fails.
     """
+    from lore_ls.disk.roots import find_roots
+    from lore_ls.sessions.discovery import capture_all
     from lore_ls.setup.repository import current_roots
-    from lore_ls.workspace.capturing import capture_all
-    from lore_ls.workspace.roots import find_roots
 
     roots = current_roots()
     if not roots and not transcripts:

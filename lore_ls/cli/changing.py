@@ -21,9 +21,9 @@ def resolve(note: str, undo: bool, as_json: bool) -> None:
     """
     from lore_ls.cli.places import at_note, open_workspace
     from lore_ls.render import people
-    from lore_ls.workspace import changing
+    from lore_ls.workspace import edits
 
-    record = changing.edit(*at_note(open_workspace(), note), status="open" if undo else "resolved")
+    record = edits.set_status(*at_note(open_workspace(), note), status="open" if undo else "resolved")
     answer(as_json, record, [people.outcome("Reopened" if undo else "Resolved", record)])
 
 
@@ -39,12 +39,12 @@ def reattach(note: str, place: str, symbol: str | None, as_json: bool) -> None:
     """
     from lore_ls.cli.places import at_note, at_place
     from lore_ls.render import people
-    from lore_ls.workspace import changing, details
+    from lore_ls.workspace import details, edits
 
     workspace, target = at_place(place, symbol)
-    record = changing.reattach(workspace, at_note(workspace, note)[1], target)
+    record = edits.reattach(workspace, at_note(workspace, note)[1], target)
     detail = details.detail(workspace, record.file)
-    answer(as_json, record, [*people.placed("Reattached", detail), *people.needs_verifying(record)])
+    answer(as_json, record, [*people.placed("Reattached", detail), *people.needs_verifying(record, workspace.actor)])
 
 
 @click.command()
@@ -58,12 +58,12 @@ def verify(notes: tuple[str, ...], as_json: bool) -> None:
     """
     from lore_ls.cli.places import at_note, open_workspace
     from lore_ls.render import people
-    from lore_ls.workspace import changing
+    from lore_ls.workspace import edits
 
     workspace, verified = open_workspace(), []
     for note in notes:
         try:
-            verified.append(changing.verify(*at_note(workspace, note)))
+            verified.append(edits.verify(*at_note(workspace, note)))
         except LoreError as error:
             complain(error)
     if as_json:
@@ -108,9 +108,9 @@ def forget(note: str, as_json: bool) -> None:
     from lore_ls.cli.places import at_note, open_workspace
     from lore_ls.render import people
     from lore_ls.render.common import one_line
-    from lore_ls.workspace import changing
+    from lore_ls.workspace import edits
 
-    record, trash = changing.forget(*at_note(open_workspace(), note))
+    record, trash = edits.forget(*at_note(open_workspace(), note))
     advice = one_line(f"Its file is in the trash. To undo, move {trash} back to {record.file}", 2000)
     lines = [people.outcome("Forgot", record), advice]
     if record.claim and record.scope == "team":
@@ -122,7 +122,7 @@ def _set_scope(note: str, scope: Scope, verb: str, advice: str, as_json: bool) -
     from lore_ls.cli.places import at_note, open_workspace
     from lore_ls.render import people
     from lore_ls.render.common import one_line
-    from lore_ls.workspace import changing
+    from lore_ls.workspace import edits
 
-    record = changing.set_scope(*at_note(open_workspace(), note), scope)
+    record = edits.set_scope(*at_note(open_workspace(), note), scope)
     answer(as_json, record, [people.outcome(verb, record), advice.format(one_line(record.file, 1000))])

@@ -32,12 +32,12 @@ def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str |
 
     from lore_ls.cli.places import at_paths, spelled
     from lore_ls.render import findings
-    from lore_ls.workspace import checking, details
+    from lore_ls.workspace import checks, details
 
     if as_json and format not in (None, "json"):
         raise click.UsageError(f"give --json or --format {format}, not both")
     workspace, targets = at_paths(paths)
-    report = checking.check(workspace, targets, since, strict)
+    report = checks.check(workspace, targets, since, strict)
     if as_json or format == "json":
         say_json(report.findings)
     elif format == "github":
@@ -47,7 +47,7 @@ def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str |
     else:
         explained = details.details(workspace, [finding.file for finding in report.findings])
         by_file = {detail.record.file: detail for detail in explained}
-        say(*findings.as_text(report, by_file, partial(spelled, workspace)))
+        say(*findings.as_text(report, by_file, partial(spelled, workspace), workspace.actor))
     if report.fails:
         raise click.exceptions.Exit(1)
 

@@ -27,9 +27,9 @@ def accept(claims: tuple[str, ...], as_json: bool) -> None:
     They lose the label `unreviewed`, and agents get those that rest on an outsider's words. `share` also accepts a
     claim, and `forget` rejects it.
     """
-    from lore_ls.workspace import reviewing
+    from lore_ls.workspace import claims as workspace_claims
 
-    _each(claims, reviewing.accept, "Accepted", as_json)
+    _each(claims, workspace_claims.accept, "Accepted", as_json)
 
 
 @click.command()
@@ -43,11 +43,12 @@ def settle(note: str, both: bool, as_json: bool) -> None:
     """
     from lore_ls.cli.places import at_note, open_workspace
     from lore_ls.render import people
-    from lore_ls.workspace import reading, reviewing
+    from lore_ls.workspace import claims as workspace_claims
+    from lore_ls.workspace import reads
 
     workspace, reference = at_note(open_workspace(), note)
-    before = reading.get(workspace, reference)
-    record = reviewing.settle(workspace, reference, both)
+    before = reads.get(workspace, reference)
+    record = workspace_claims.settle(workspace, reference, both)
     answer(as_json, record, people.settled(before, both))
 
 
@@ -64,13 +65,13 @@ def feedback(
 
     A correction goes into the claim's file. The other two are counted on this machine only.
     """
-    from lore_ls.workspace import reviewing
+    from lore_ls.workspace import claims as workspace_claims
 
     flags = {"influential": influential, "overridden": overridden, "corrected": corrected is not None}
     given = [verdict for verdict, is_given in flags.items() if is_given]
     if len(given) != 1:
         raise click.UsageError("give one of --influential, --overridden and --corrected TEXT")
-    give = partial(reviewing.give_feedback, verdict=given[0], correction=corrected)
+    give = partial(workspace_claims.give_feedback, verdict=given[0], correction=corrected)
     _each(claims, give, f"Marked as {given[0]}:", as_json)
 
 
@@ -86,14 +87,15 @@ def book(check: bool, overwrite: bool) -> None:
     from lore_ls.cli.terminal import warn
     from lore_ls.render import book as pages
     from lore_ls.render import people
-    from lore_ls.workspace import book, reading
+    from lore_ls.workspace import reads
+    from lore_ls.workspace.claims import book_contents, book_file, stored_book, write_book
 
     workspace = open_workspace()
-    text, file = pages.book(book.contents(workspace)), workspace.shown_file(book.book_file(workspace))
-    warn(*map(people.invalid, reading.invalid_files(workspace)))
-    if check and book.stored_book(workspace) != text:
+    text, file = pages.book(book_contents(workspace)), workspace.roots.display_file(book_file(workspace))
+    warn(*map(people.invalid, reads.invalid_files(workspace)))
+    if check and stored_book(workspace) != text:
         raise LoreError(f"{file} is out of date; run `lore-ls book` and commit it")
-    say(f"Wrote {file}." if not check and book.write_book(workspace, text, overwrite) else f"{file} is up to date.")
+    say(f"Wrote {file}." if not check and write_book(workspace, text, overwrite) else f"{file} is up to date.")
 
 
 def _each(

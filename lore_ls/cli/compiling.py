@@ -66,10 +66,10 @@ def watch(interval: int | None, once: bool) -> None:
 
     A round that fails is reported, and the next one tries again. Ctrl-C stops it.
     """
-    from lore_ls.workspace.capturing import declined_in
+    from lore_ls.sessions.discovery import capture_opt_out
 
     workspace = _workspace()
-    if file := declined_in(workspace.root):
+    if file := capture_opt_out(workspace.root):
         raise LoreError(f"{file} turns automatic capture off; run `lore-ls capture` and `lore-ls compile` by hand")
     seconds = min(interval or max(1, settings.get(settings.COMPILE_INTERVAL)), _LONGEST_PAUSE)
     model = _announced_model()
@@ -155,9 +155,9 @@ def _announced_model() -> "Model":
 def _round(workspace: "Workspace", model: "Model") -> "CompileReport":
     from lore_ls.compiler import run
     from lore_ls.render import compile_report
-    from lore_ls.workspace import capturing
+    from lore_ls.sessions import discovery
 
-    for captured in capturing.capture_all(workspace.roots):
+    for captured in discovery.capture_all(workspace.roots):
         if captured.error:
             complain(LoreError(captured.error))
     report = run.compile_sessions(workspace, model, spacing=0)

@@ -74,7 +74,7 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **chose
     from lore_ls.exchange import bundle, exporter
     from lore_ls.render import exchange
     from lore_ls.render.common import one_line
-    from lore_ls.workspace import reading
+    from lore_ls.workspace import reads
 
     if format == "memory" and (copy or not output):
         raise click.UsageError("--format memory writes a folder; give --output FOLDER, and no --copy")
@@ -96,7 +96,7 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **chose
             say(text.removesuffix("\n"))
         if copy:
             clipboard.copy(text)
-    for invalid in reading.invalid_files(workspace):
+    for invalid in reads.invalid_files(workspace):
         warn(one_line(f"lore-ls: left out {invalid.file}, which is invalid: {invalid.cause}", 600))
     places = " and ".join(filter(None, [output, "the clipboard" if copy else None]))
     warn(f"Exported {exchange.contents(selection)}{f' to {places}' if places else ''}.")

@@ -12,8 +12,7 @@ from lore_ls.cli.terminal import answer, is_terminal, warn
 
 if TYPE_CHECKING:
     from lore_ls.search.ranking import Embedder
-    from lore_ls.workspace.indexing import Progress, Report
-    from lore_ls.workspace.workspace import Workspace
+    from lore_ls.workspace.workspace import IndexProgress, OnProgress, Workspace
 
 _STAGES = {"reading": "Reading notes", "placing": "Placing notes", "linking": "Following imports"}
 _QUIET_SECONDS = 0.3
@@ -30,26 +29,26 @@ def index(as_json: bool) -> None:
     from lore_ls.cli.places import open_workspace
     from lore_ls.render import people
     from lore_ls.render.common import counted
-    from lore_ls.workspace import indexing, meaning, reading
+    from lore_ls.workspace import embeddings, reads
 
     workspace = open_workspace()
     with ExitStack() as shown:
-        notes, placed = indexing.update(workspace, _progress_bars(shown) if is_terminal(sys.stderr) else None)
-    warn(*map(people.invalid, reading.invalid_files(workspace)))
+        notes, placed = workspace.update_index(_progress_bars(shown) if is_terminal(sys.stderr) else None)
+    warn(*map(people.invalid, reads.invalid_files(workspace)))
     lines = [f"{counted(notes, 'note')} in the index; {placed:,} placed in the code just now."]
     embedded = 0
-    if model := meaning.model():
+    if model := embeddings.load_model():
         embedded = _embed(workspace, model)
         lines.append(f"{counted(embedded, 'record')} embedded just now.")
     answer(as_json, {"notes": notes, "placed": placed, "embedded": embedded}, lines)
 
 
-def _progress_bars(shown: ExitStack) -> "Report":
+def _progress_bars(shown: ExitStack) -> "OnProgress":
     """One bar for each stage, and none for a moment's work."""
     begun = time.monotonic()
     bars: dict[str, Any] = {}
 
-    def report(progress: "Progress") -> None:
+    def report(progress: "IndexProgress") -> None:
         if progress.stage not in bars and time.monotonic() - begun > _QUIET_SECONDS:
             shown.close()
             bar = click.progressbar(
@@ -63,14 +62,14 @@ def _progress_bars(shown: ExitStack) -> "Report":
 
 
 def _embed(workspace: "Workspace", model: "Embedder") -> int:
-    from lore_ls.workspace import embedding, sessions
+    from lore_ls.workspace import embeddings, sessions
 
     sessions.read_memory_file(workspace)
-    waiting = embedding.waiting(workspace, model)
+    waiting = embeddings.count_unembedded(workspace, model)
     is_hidden = not (waiting and is_terminal(sys.stderr))
     done = 0
     with click.progressbar(length=waiting, label="Embedding", show_pos=True, file=sys.stderr, hidden=is_hidden) as bar:
-        for count in embedding.embed(workspace, model):
+        for count in embeddings.embed(workspace, model):
             bar.update(count)
             done += count
     return done

@@ -5,6 +5,7 @@ import re
 import click
 from click.shell_completion import CompletionItem
 
+from lore_ls.actor import shell_actor
 from lore_ls.errors import LoreError
 
 # A shell inserts a completion unquoted, and an id typed into a note's file can be any text.
@@ -19,12 +20,12 @@ class NoteId(click.types.StringParamType):
         from contextlib import closing
 
         from lore_ls.render.common import one_line
-        from lore_ls.workspace import reading
+        from lore_ls.workspace import reads
         from lore_ls.workspace.workspace import Workspace
 
         try:
-            with closing(Workspace.open()) as workspace:
-                records = reading.records(workspace)
+            with closing(Workspace.open(None, shell_actor())) as workspace:
+                records = reads.list_records(workspace)
         except (LoreError, OSError):
             return []
         matching = [one for one in records if one.id.startswith(incomplete) and _PLAIN_ID.fullmatch(one.id)]

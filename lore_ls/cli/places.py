@@ -7,57 +7,57 @@ from pathlib import Path
 
 import click
 
+from lore_ls.actor import shell_actor
 from lore_ls.cli.terminal import warn
 from lore_ls.errors import LoreError
 from lore_ls.render.common import counted, one_line
-from lore_ls.workspace import reading
-from lore_ls.workspace.anchoring import Target
+from lore_ls.text.place import Place
+from lore_ls.workspace import reads
 from lore_ls.workspace.workspace import Workspace
 
 # The second form is how compilers and grep name a place. Its column is ignored.
 _LINE_SUFFIXES = (re.compile(r"(.+):([0-9]{1,9})", re.DOTALL), re.compile(r"(.+):([0-9]{1,9}):[0-9]*", re.DOTALL))
-# What Claude Code, Codex, Gemini CLI and Cursor set for the commands that their agent runs.
-_AGENT_MARKS = ("CLAUDECODE", "CODEX_SANDBOX", "CODEX_THREAD_ID", "GEMINI_CLI", "CURSOR_AGENT")
 
 
 def open_workspace(folder: Path | None = None) -> Workspace:
     """It is closed when the command ends."""
-    workspace = Workspace.open(folder)
+    workspace = Workspace.open(folder, shell_actor())
     click.get_current_context().call_on_close(workspace.close)
     return workspace
 
 
 def at_paths(texts: Sequence[str]) -> tuple[Workspace, list[Path]]:
     """The paths, which need not exist, and the repository that holds them."""
-    workspace = _for_reader(open_workspace())
+    workspace = open_workspace()
     paths = [_path(workspace, text) for text in texts]
     holders = list(dict.fromkeys(map(workspace.at, paths))) or [workspace]
     if len(holders) > 1:
         roots = " and ".join(str(holder.root) for holder in holders)
         raise LoreError(f"the paths lie in different repositories ({roots}); run the command once for each")
     for text, path in zip(texts, paths, strict=True):
-        holders[0].locate(path)
+        holders[0].roots.locate(path)
         if not os.path.exists(path):
             warn(f"lore-ls: {one_line(text)} does not exist; going by the notes that name it or a folder above it")
     return holders[0], paths
 
 
-def at_place(text: str, symbol: str | None) -> tuple[Workspace, Target]:
+def at_place(text: str, symbol: str | None) -> tuple[Workspace, Place]:
     """`PATH[:LINE]`. The reading whose file exists wins, since a name may itself end in a colon and digits."""
     workspace = open_workspace()
-    targets = [Target(_path(workspace, text), None, symbol)]
-    for suffix in _LINE_SUFFIXES:
-        if match := suffix.fullmatch(text):
-            targets.append(Target(_path(workspace, match[1]), int(match[2]), symbol))
-    target = next((one for one in targets if os.path.exists(one.path)), targets[-1])
-    return workspace.at(target.path), target
+    readings: list[tuple[Path, int | None]] = [(_path(workspace, text), None)]
+    readings += [
+        (_path(workspace, found[1]), int(found[2])) for one in _LINE_SUFFIXES if (found := one.fullmatch(text))
+    ]
+    file, line = next((one for one in readings if os.path.exists(one[0])), readings[-1])
+    holder = workspace.at(file)
+    return holder, holder.place(file, line, symbol)
 
 
 def at_note(workspace: Workspace, text: str) -> tuple[Workspace, str | Path]:
     """An id, the start of one, or a note's file, with the repository to look it up in."""
-    file = _path(_for_reader(workspace), text)
+    file = _path(workspace, text)
     if file.suffix.lower() != ".md" or not os.path.lexists(file):
-        return reading.holder_of(workspace, text), text
+        return reads.holder_of(workspace, text), text
     holder = workspace.at(file.parent)
     # Personal notes lie in the main checkout, but are about the worktree that reads them.
     is_shared_by_worktrees = file.parent.name == "local" and holder.roots.main == workspace.roots.main
@@ -75,25 +75,20 @@ def artifact_from_root(workspace: Workspace, text: str) -> str:
     name, colon, within = text.partition(":")
     if not os.path.isfile(name) or not (path := workspace.roots.repo_path(Path(name).absolute())):
         return text
-    return workspace.shown(path) + colon + within
+    return workspace.roots.display_path(path) + colon + within
 
 
 def mention_withheld(workspace: Workspace) -> None:
-    if count := reading.count_withheld(workspace):
+    if count := reads.count_withheld(workspace):
         warn(
             f"lore-ls: left out {counted(count, 'claim')} from outsiders, because an agent runs this command;"
             " a person can review them in their own terminal"
         )
 
 
-def _for_reader(workspace: Workspace) -> Workspace:
-    """An agent's shell must not be a way round what is withheld from its tools."""
-    return workspace.for_agent() if any(map(os.environ.get, _AGENT_MARKS)) else workspace
-
-
 def _path(workspace: Workspace, text: str) -> Path:
     """From the current folder, or from the root if it exists only there."""
-    from_root = workspace.absolute(text)
+    from_root = workspace.roots.absolute(text)
     try:
         here = Path.cwd()
     except FileNotFoundError:

@@ -21,24 +21,24 @@ def list_notes(path: str | None, sessions: bool, as_json: bool) -> None:
     """
     from lore_ls.cli.places import at_paths, mention_withheld
     from lore_ls.render import people
-    from lore_ls.workspace import details, reading
+    from lore_ls.workspace import details, reads
 
     workspace, paths = at_paths([path] if path else [])
     if sessions:
         from lore_ls.cli.sessions import say_sessions
-        from lore_ls.workspace.past_work import sessions_on
+        from lore_ls.workspace.sessions import sessions_on
 
         found = sessions_on(workspace, paths[0] if paths else workspace.root)
         say_sessions(found, len(found), as_json)
         return
-    records = reading.records(workspace, *paths)
+    records = reads.list_records(workspace, *paths)
     if as_json:
         say_json(records)
     elif records:
         say(*people.listing(details.details(workspace, [record.file for record in records])))
     else:
         say('No notes here. Write one with: lore-ls add PATH:LINE --title "..."')
-    warn(*map(people.invalid, reading.invalid_files(workspace)))
+    warn(*map(people.invalid, reads.invalid_files(workspace)))
     mention_withheld(workspace)
 
 
@@ -53,15 +53,15 @@ def show(note: str, as_json: bool) -> None:
     """
     from lore_ls.cli.places import at_note, open_workspace, spelled
     from lore_ls.render import people, people_sessions, session_facts
-    from lore_ls.workspace import searching, sessions
+    from lore_ls.workspace import search
+    from lore_ls.workspace.records import LinkedSession
 
     workspace, reference = at_note(open_workspace(), note)
-    detail = sessions.note_or_session(workspace, reference)
-    if isinstance(detail, sessions.Whole):
+    found = search.get_with_related(workspace, reference)
+    detail, related = found.subject, found.related
+    if isinstance(detail, LinkedSession):
         data, lines = session_facts.whole_as_data(detail), people_sessions.whole(detail)
-        related = searching.related(workspace, detail.session, [record.id for record in detail.records])
     else:
         fields = dataclasses.asdict(detail)
-        data, lines = fields.pop("record") | fields, people.whole(detail, partial(spelled, workspace))
-        related = searching.related(workspace, detail.record)
+        data, lines = fields.pop("record") | fields, people.whole(detail, partial(spelled, workspace), workspace.actor)
     answer(as_json, data | {"related": related}, [*lines, *people.related(related)])

@@ -1,12 +1,11 @@
 """Storing the places where notes were found."""
 
-import dataclasses
 from typing import TYPE_CHECKING
 
 import click
 
 from lore_ls.cli.options import json_option
-from lore_ls.cli.terminal import complain, is_interactive, say, say_json
+from lore_ls.cli.terminal import answer, complain, is_interactive, say
 from lore_ls.errors import LoreError
 
 if TYPE_CHECKING:
@@ -25,31 +24,24 @@ def reanchor(write: bool, as_json: bool) -> None:
     """
     from lore_ls.cli.places import open_workspace
     from lore_ls.render import people
-    from lore_ls.workspace import drift
+    from lore_ls.workspace import edits
 
     workspace = open_workspace()
-    drifts = [one for one in drift.drifted(workspace) if one.found or one.record.status == "open"]
-    may_ask = write and not as_json and is_interactive()
-    written, has_failed = set(), False
-    # The certain ones come first, so that quitting at a question leaves none of them undone.
-    for one in sorted(drifts, key=lambda one: not one.certain):
-        if not as_json:
-            say(*people.drifted(one))
+    drifts, errors = edits.reanchor_certain(workspace, write)
+    for error in errors:
+        complain(error)
+    has_failed, may_ask, written = bool(errors), write and is_interactive(), 0
+    for one in [] if as_json else sorted(drifts, key=lambda one: not one.certain):
+        say(*people.drifted(one))
         try:
-            if write and one.certain:
-                drift.reanchor(workspace, one.record.file)
-                written.add(one)
-            elif may_ask and _ask(workspace, one):
-                written.add(one)
+            if one.written or (may_ask and not one.certain and _ask(workspace, one)):
+                written += 1
+                say("    Stored.")
         except LoreError as error:
             complain(LoreError(f"{one.record.file}: {error}"))
             has_failed = True
-        if not as_json:
-            say(*(["    Stored."] if one in written else []), "")
-    if as_json:
-        say_json([dataclasses.asdict(one) | {"written": one in written} for one in drifts])
-    else:
-        say(*_summary(drifts, len(written), write, may_ask))
+        say("")
+    answer(as_json, drifts, _summary(drifts, written, write, may_ask))
     if has_failed:
         raise click.exceptions.Exit(1)
 
@@ -58,8 +50,7 @@ def _ask(workspace: "Workspace", one: "Drift") -> bool:
     """Whether the person chose a place, which is then stored."""
     from lore_ls.render import people
     from lore_ls.render.excerpts import command
-    from lore_ls.workspace import changing, details, drift
-    from lore_ls.workspace.anchoring import Target
+    from lore_ls.workspace import details, edits
 
     file = one.record.file
     candidates = details.detail(workspace, file).candidates
@@ -67,14 +58,16 @@ def _ask(workspace: "Workspace", one: "Drift") -> bool:
         if one.found is None:
             say(f"    No place looks likely. Name one: {command('reattach', one.record.id)} PATH[:LINE]")
         elif click.confirm("    Store the found place?"):
-            drift.reanchor(workspace, file)
+            edits.reanchor(workspace, file)
             return True
         return False
     places = [one.found, *candidates] if one.found else list(candidates)
     say(*(f"    {number}) {people.candidate(place)}" for number, place in enumerate(places, 1)))
     number = click.prompt("    Which place? 0 skips", type=click.IntRange(0, len(places)), default=0)
     if number:
-        changing.reattach(workspace, file, Target(workspace.root / places[number - 1].path, places[number - 1].line))
+        edits.reattach(
+            workspace, file, workspace.place(workspace.root / places[number - 1].path, places[number - 1].line)
+        )
     return bool(number)
 
 

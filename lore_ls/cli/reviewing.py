@@ -29,10 +29,10 @@ def review(path: str | None, as_json: bool) -> None:
     from lore_ls.cli.places import at_paths, mention_withheld
     from lore_ls.render import people
     from lore_ls.render.common import counted
-    from lore_ls.workspace import details, reviewing
+    from lore_ls.workspace import claims, details
 
     workspace, paths = at_paths([path] if path else [])
-    waiting = reviewing.waiting(workspace, *paths)
+    waiting = claims.awaiting_review(workspace, *paths)
     mention_withheld(workspace)
     if as_json:
         say_json(waiting)
@@ -45,7 +45,7 @@ def review(path: str | None, as_json: bool) -> None:
         for number, record in enumerate(waiting, 1):
             if not _ask(workspace, record, f"{number} of {len(waiting)}"):
                 break
-        left = len(reviewing.waiting(workspace, *paths))
+        left = len(claims.awaiting_review(workspace, *paths))
         say("", f"{counted(left, 'claim')} left to review." if left else "All reviewed.")
 
 
@@ -53,14 +53,14 @@ def _ask(workspace: "Workspace", record: "Record", count: str) -> bool:
     """Asks until the claim needs no more, or is skipped. Returns whether to go on to the next."""
     from lore_ls.render import people
     from lore_ls.render.colours import bold, dim
-    from lore_ls.workspace import details, reading
+    from lore_ls.workspace import details, reads
     from lore_ls.workspace.records import needs_review
 
     while True:
         try:
             # Settling an earlier claim may have dealt with this one.
             detail = details.detail(workspace, record.id if record.is_row else record.file)
-        except reading.NoSuchNote:
+        except reads.NoSuchNote:
             return True
         record = detail.record
         if not needs_review(record):
@@ -92,34 +92,34 @@ def _typed(prompt: str) -> str:
 def _choices(workspace: "Workspace", record: "Record") -> dict[str, Callable[[], tuple[list[str], "Record"]]]:
     """Each does what its word says, and returns what to say and the claim as it then is."""
     from lore_ls.render import people
-    from lore_ls.workspace import changing, reviewing
+    from lore_ls.workspace import claims, edits
 
     def outcome(verb: str, change: Callable[["Workspace", str], "Record"]) -> tuple[list[str], "Record"]:
         changed = change(workspace, record.file)
         return [people.outcome(verb, changed)], changed
 
     def settle(both: bool) -> tuple[list[str], "Record"]:
-        return people.settled(record, both), reviewing.settle(workspace, record.file, both)
+        return people.settled(record, both), claims.settle(workspace, record.file, both)
 
     choices: dict[str, Callable[[], tuple[list[str], Record]]] = {}
     if record.standing and record.standing.rivals:
         choices |= {"keep this one": partial(settle, False), "both hold": partial(settle, True)}
     else:
-        choices["accept"] = partial(outcome, "Accepted", reviewing.accept)
+        choices["accept"] = partial(outcome, "Accepted", claims.accept)
         if record.scope == "personal":
-            choices["share"] = partial(outcome, "Shared", partial(changing.set_scope, scope="team"))
+            choices["share"] = partial(outcome, "Shared", partial(edits.set_scope, scope="team"))
     choices["edit"] = partial(outcome, "Edited", lambda workspace, _: _edit(workspace, record))
-    choices["reject"] = partial(outcome, "Rejected", lambda workspace, file: changing.forget(workspace, file)[0])
+    choices["reject"] = partial(outcome, "Rejected", lambda workspace, file: edits.forget(workspace, file)[0])
     return choices
 
 
 def _edit(workspace: "Workspace", record: "Record") -> "Record":
     from lore_ls.cli.composing import edited
     from lore_ls.render.common import one_line, printable
-    from lore_ls.workspace import reviewing
+    from lore_ls.workspace import claims
 
     action = one_line(record.claim.action, len(record.claim.action)) if record.claim and record.claim.action else ""
     text = "\n\n".join(filter(None, [printable(record.body), f"{_ACTION} {action}\n"]))
     with edited(printable(record.title), text) as (title, rest):
         body, found, action = f"\n{rest}".rpartition(f"\n{_ACTION}")
-        return reviewing.reword(workspace, record.file, title, body if found else rest, action if found else "")
+        return claims.reword(workspace, record.file, title, body if found else rest, action if found else "")

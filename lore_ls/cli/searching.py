@@ -36,11 +36,12 @@ def search(
     from lore_ls.cli.places import at_paths
     from lore_ls.render import people
     from lore_ls.sessions.filters import Filter
-    from lore_ls.workspace import details, searching, sessions
+    from lore_ls.workspace import details, sessions
+    from lore_ls.workspace import search as workspace_search
 
     workspace, paths = at_paths([path] if path else [])
     only = Filter(project=chosen_project(sessions.store(workspace), project, all_projects), **filters)
-    hits = searching.search(workspace, " ".join(query), kind, paths[0] if paths else None, limit, only)
+    hits = workspace_search.search(workspace, " ".join(query), kind, paths[0] if paths else None, limit, only)
     if as_json:
         say_json(hits.records)
     elif hits.records:

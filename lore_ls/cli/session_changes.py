@@ -197,6 +197,6 @@ def _say_links(verb: str, id: str, as_json: bool) -> None:
     from lore_ls.render.excerpts import indented
     from lore_ls.workspace import sessions
 
-    found = sessions.whole(open_workspace(), id)
+    found = sessions.get_session(open_workspace(), id)
     lines = [f"{verb} {people_sessions.headline(found.session)}", *indented(people_sessions.links(found), 2)]
     answer(as_json, session_facts.whole_as_data(found), lines)

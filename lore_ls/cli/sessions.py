@@ -40,13 +40,13 @@ def list_sessions(
     from lore_ls.cli.places import open_workspace
     from lore_ls.sessions import reads
     from lore_ls.sessions.filters import Filter
-    from lore_ls.workspace import searching, sessions
+    from lore_ls.workspace import search, sessions
 
     workspace = open_workspace()
     store = sessions.store(workspace)
     wanted = Filter(project=chosen_project(store, project, all_projects), expired=hidden, external=hidden, **filters)
     if query:
-        hits = searching.search_sessions(workspace, " ".join(query), wanted, limit)
+        hits = search.search_sessions(workspace, " ".join(query), wanted, limit)
         say_sessions([hit.session for hit in hits.hits], hits.total, as_json)
     else:
         found = reads.recent(store, wanted, limit)
@@ -62,7 +62,7 @@ def show(id: str, as_json: bool) -> None:
     from lore_ls.render import people_sessions, session_facts
     from lore_ls.workspace import sessions
 
-    found = sessions.whole(open_workspace(), id)
+    found = sessions.get_session(open_workspace(), id)
     answer(as_json, session_facts.whole_as_data(found), people_sessions.whole(found))
 
 
@@ -74,9 +74,9 @@ def related(id: str, limit: int, as_json: bool) -> None:
     """List the sessions on the same subject, in any project."""
     from lore_ls.cli.places import open_workspace
     from lore_ls.render import people_sessions, session_facts
-    from lore_ls.workspace import searching
+    from lore_ls.workspace import search
 
-    found = searching.related_sessions(open_workspace(), id, limit)
+    found = search.related_sessions(open_workspace(), id, limit)
     data = [vars(one) | {"session": session_facts.as_data(one.session)} for one in found]
     answer(as_json, data, people_sessions.related(found))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from lore_ls.cli.options import json_option, place_argument, symbol_option
-from lore_ls.cli.terminal import answer, is_interactive
+from lore_ls.cli.terminal import answer, is_interactive, warn
 from lore_ls.notes.model import NOTE_TYPES
 
 
@@ -22,12 +22,12 @@ def init(folder: Path | None, as_json: bool) -> None:
     """
     from lore_ls.cli.places import open_workspace
     from lore_ls.render.common import one_line
-    from lore_ls.workspace import writing
+    from lore_ls.workspace import writes
 
     workspace = open_workspace(folder)
     unnamed = workspace.roots.top if workspace.roots.checkout else Path(os.environ.get("LORE_ROOT") or ".").expanduser()
     root = (folder or unnamed).resolve()
-    created = writing.initialise(workspace, root)
+    created = writes.initialise(workspace, root)
     lore = one_line(str(root / ".lore"), 1000)
     lines = [
         f"Set up {lore}. Commit it with your code." if created else f"{lore} is already set up.",
@@ -58,25 +58,27 @@ def add(
     from lore_ls.cli import composing
     from lore_ls.cli.places import at_place
     from lore_ls.render import people
-    from lore_ls.render.common import one_line
+    from lore_ls.render.common import SCRUBBED, one_line
     from lore_ls.render.excerpts import command
-    from lore_ls.workspace import details, writing
-    from lore_ls.workspace.anchoring import Target
+    from lore_ls.workspace import details, writes
 
     if team and user:
         raise click.UsageError("a note has one scope; give --team or --user, not both")
     if user and (Path(place) != Path() or symbol):
         raise click.UsageError("a user note holds in every repository, so it has no place in this one; give the path .")
     workspace, target = at_place(place, symbol)
-    target = Target(workspace.root) if user else target
+    target = workspace.place(workspace.root) if user else target
     scope = "team" if team else "user" if user else "personal"
-    title = writing.checked_title(title)
+    title = writes.require_title(title)
     is_typed = body == "-" or (body is None and is_interactive())
     if is_typed:
-        writing.check_target(workspace, target)
+        writes.check_place(workspace, target)
     given = composing.piped_text() if body == "-" else body or ""
     with composing.edited(title) if is_typed and body is None else nullcontext((title, given)) as text:
-        record = writing.write(workspace, target, *text, type, scope)
+        written = writes.write(workspace, target, writes.NewNote(*text, type, scope))
+    record = written.record
+    if written.was_scrubbed:
+        warn(f"lore-ls: {SCRUBBED}")
     file = one_line(record.file, 1000)
     advice = {
         "team": f"Commit {file} to share it.",

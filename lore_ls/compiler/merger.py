@@ -6,14 +6,14 @@ from typing import Literal
 
 from lore_ls.compiler.extraction import ExtractedClaim
 from lore_ls.compiler.likeness import Wording, judge, rewords
-from lore_ls.compiler.places import Place, place_of
+from lore_ls.compiler.places import place_of
 from lore_ls.compiler.progress import CompileProgress
 from lore_ls.notes.claim import Citation, Claim, Provenance, statement_of
 from lore_ls.text.paths import ROOT, RepoPath, overlaps
-from lore_ls.workspace import claims, reading
-from lore_ls.workspace.anchoring import Target
+from lore_ls.text.place import Place
+from lore_ls.workspace import claims, reads
+from lore_ls.workspace.claims import Tombstone, tombstones
 from lore_ls.workspace.records import Record
-from lore_ls.workspace.tombstones import Tombstone, tombstones
 from lore_ls.workspace.workspace import Workspace
 
 Fate = Literal["added", "merged", "known", "forgotten"]
@@ -35,7 +35,7 @@ class ClaimMerger:
         if candidates:
             # People edit and forget claims while the model is thinking.
             self._claims, self._tombstones = claims.every_claim(self._workspace), tombstones(self._workspace)
-            self._notes = [record for record in reading.records(self._workspace) if record.kind == "note"]
+            self._notes = [record for record in reads.list_records(self._workspace) if record.kind == "note"]
         taken = []
         for candidate in candidates:
             fate, record = self._take(candidate)
@@ -62,9 +62,13 @@ class ClaimMerger:
             return "forgotten", None
         rivals = tuple(one.id for one, verdict in verdicts if verdict == "conflicting" and one.status == "open")
         claim = replace(candidate.claim, conflicts=rivals, provenance=self._provenance)
-        target = Target(self._workspace.root if place.path == ROOT else self._workspace.roots.top / place.path)
+        target = (
+            self._workspace.place(self._workspace.root, place.line)
+            if place.path == ROOT
+            else Place(place.path, place.line)
+        )
         scope = "user" if is_preference else "personal"
-        return "added", claims.add(self._workspace, replace(target, line=place.line), candidate.statement, claim, scope)
+        return "added", claims.add(self._workspace, target, candidate.statement, claim, scope)
 
     def _merge(self, candidate: ExtractedClaim, record: Record) -> tuple[Fate, Record | None]:
         """Only a person changes a committed claim, or one in another tool's store."""
@@ -108,7 +112,7 @@ class ClaimMerger:
         for stone in self._tombstones:
             wording = Wording(stone.statement, stone.claim.adoption == "current")
             is_here = bool(place.symbol) and (stone.path, stone.symbol) == (
-                self._workspace.shown(place.path),
+                self._workspace.roots.display_path(place.path),
                 place.symbol,
             )
             if stone.id in made or rewords(candidate.wording, wording, is_here):

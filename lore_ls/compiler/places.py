@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from lore_ls.anchor.capture import capture_line, capture_path
@@ -13,11 +12,13 @@ from lore_ls.anchor.resolve import Resolver
 from lore_ls.anchor.targets import find_line, find_symbols
 from lore_ls.compiler.extraction import ExtractedClaim
 from lore_ls.compiler.material import ReviewedLine
+from lore_ls.disk.files import is_code
 from lore_ls.errors import LoreError
+from lore_ls.index.snapshot import Snapshot
 from lore_ls.syntax.outline import Symbol
 from lore_ls.text.paths import ROOT, RepoPath, basename, lineage, repo_path
-from lore_ls.workspace.files import is_code
-from lore_ls.workspace.moment import Moment, operation
+from lore_ls.text.place import Place
+from lore_ls.workspace.workspace import operation
 
 # Shorter code may stand just once in a file by chance.
 _TELLING_CHARACTERS = 12
@@ -29,29 +30,22 @@ _CODE_NAME = re.compile(r"`([\w.]+)(?:\(\))?`|([\w.]+)\(|\b(\w+(?:[._]\w+)+|[A-Z
 _ON_CODE = ("decision", "gotcha", "fact")
 
 
-@dataclass(frozen=True)
-class Place:
-    path: RepoPath
-    line: int | None = None
-    symbol: str | None = None
-
-
 @operation
-def place_of(now: Moment, candidate: ExtractedClaim) -> Place:
-    followed = {place for spot in candidate.spots if (place := _followed(now, spot))}
-    proposed = _proposed(now, candidate)
+def place_of(snap: Snapshot, candidate: ExtractedClaim) -> Place:
+    followed = {place for spot in candidate.spots if (place := _followed(snap, spot))}
+    proposed = _proposed(snap, candidate)
     if len(followed) > 1:
         return _around(followed)
     for place in followed:
         return proposed if place.line is None and proposed and proposed.path == place.path else place
-    return proposed or _from_edits(now, candidate)
+    return proposed or _from_edits(snap, candidate)
 
 
-def _followed(now: Moment, spot: ReviewedLine) -> Place | None:
+def _followed(snap: Snapshot, spot: ReviewedLine) -> Place | None:
     """From the commit that the reviewer saw to today. A clone that lacks the commit has only the comment's diff."""
-    path, past = RepoPath(spot.path), now.history.at(spot.commit)
+    path, past = RepoPath(spot.path), snap.history.at(spot.commit)
     if past and is_code(path) and (old := past.source(path)):
-        resolver = Resolver(now.files, now.workspace.vocabulary)
+        resolver = Resolver(snap.files, snap.index.vocabulary)
         text = old.line(spot.line or 0).strip()
         if spot.line and text and spot.text in ("", text):
             placed = resolver.place(capture_line(old, spot.line), Origin(old, spot.line, past))
@@ -59,9 +53,9 @@ def _followed(now: Moment, spot: ReviewedLine) -> Place | None:
                 return Place(placed.path, placed.line, placed.symbol)
         placed = resolver.place(capture_path(past, path), Origin(old, None, past))
         path = path if placed.placement == "lost" else placed.path
-    if path not in now.files.paths():
+    if path not in snap.files.paths():
         return None
-    source = now.files.source(path)
+    source = snap.files.source(path)
     rows = [(number, text.strip()) for number, text in enumerate(source.lines, 1) if text.strip()] if source else []
     same = [at for at, (_, text) in enumerate(rows) if text == spot.text]
     if source and len(same) == 1 and len(spot.text) >= _TELLING_CHARACTERS:
@@ -73,21 +67,21 @@ def _followed(now: Moment, spot: ReviewedLine) -> Place | None:
     return Place(path)
 
 
-def _proposed(now: Moment, candidate: ExtractedClaim) -> Place | None:
-    path = _existing(now, candidate.path) if candidate.path else None
-    if path and now.files.kind(path) == "file":
-        return _in_file(now, candidate, path)
-    if candidate.symbol and (found := _elsewhere(now, candidate, path or ROOT)):
+def _proposed(snap: Snapshot, candidate: ExtractedClaim) -> Place | None:
+    path = _existing(snap, candidate.path) if candidate.path else None
+    if path and snap.files.kind(path) == "file":
+        return _in_file(snap, candidate, path)
+    if candidate.symbol and (found := _elsewhere(snap, candidate, path or ROOT)):
         return found
     return Place(path) if path else None
 
 
-def _existing(now: Moment, proposal: str) -> RepoPath | None:
+def _existing(snap: Snapshot, proposal: str) -> RepoPath | None:
     """The file or folder that is meant, else the folder that it was said to be in."""
     spelled = _LINE_NUMBER.sub("", proposal.strip("`'\" ")).replace("\\", "/")
-    paths = now.files.paths()
+    paths = snap.files.paths()
     with suppress(LoreError):
-        inside = now.workspace.roots.repo_path(Path(spelled)) if Path(spelled).is_absolute() else None
+        inside = snap.roots.repo_path(Path(spelled)) if Path(spelled).is_absolute() else None
         path = inside or repo_path(spelled)
         folders = {folder for one in paths for folder in lineage(one)[:-1]} | {ROOT}
         if path in paths or path in folders:
@@ -101,12 +95,12 @@ def _existing(now: Moment, proposal: str) -> RepoPath | None:
     return max(tails, key=len, default=None)
 
 
-def _in_file(now: Moment, candidate: ExtractedClaim, path: RepoPath) -> Place:
-    source = now.files.source(path)
-    symbol = _declared(now, path, candidate.symbol)
+def _in_file(snap: Snapshot, candidate: ExtractedClaim, path: RepoPath) -> Place:
+    source = snap.files.source(path)
+    symbol = _declared(snap, path, candidate.symbol)
     if source is None or (candidate.symbol and not (symbol and _is_borne_out(candidate, path, symbol))):
         return Place(path)
-    named = [one for name in _code_names(candidate) if (one := _declared(now, path, name))]
+    named = [one for name in _code_names(candidate) if (one := _declared(snap, path, name))]
     if symbol and named and not any(_is_related(symbol, one) for one in named) and not _says(candidate, symbol.name):
         return Place(path)
     if len(candidate.snippet) >= _TELLING_CHARACTERS and candidate.snippet in " ".join(_seen(candidate).split()):
@@ -117,25 +111,25 @@ def _in_file(now: Moment, candidate: ExtractedClaim, path: RepoPath) -> Place:
     return Place(path, symbol.line, symbol.qualified) if symbol else Place(path)
 
 
-def _elsewhere(now: Moment, candidate: ExtractedClaim, folder: RepoPath) -> Place | None:
+def _elsewhere(snap: Snapshot, candidate: ExtractedClaim, folder: RepoPath) -> Place | None:
     """The proposed symbol, where its file was not given or is gone, if the name is that of one thing only."""
     edited = [RepoPath(edit.path) for edit in candidate.material.edits]
     name = re.split(r"[.:#]", candidate.symbol.removesuffix("()"))[-1]
     is_distinctive = bool(name and _CODE_NAME.search(candidate.symbol))
-    holders = now.git.files_holding(name) if is_distinctive else []
+    holders = snap.git.files_holding(name) if is_distinctive else []
     for paths in (edited, holders if len(holders) <= _MOST_FILES_SEARCHED else []):
-        within = {path for path in paths if folder in lineage(path) and path in now.files.paths()}
-        found = [path for path in within if _declared(now, path, candidate.symbol)]
+        within = {path for path in paths if folder in lineage(path) and path in snap.files.paths()}
+        found = [path for path in within if _declared(snap, path, candidate.symbol)]
         if found:
-            return _in_file(now, candidate, found[0]) if len(found) == 1 else None
+            return _in_file(snap, candidate, found[0]) if len(found) == 1 else None
     return None
 
 
-def _from_edits(now: Moment, candidate: ExtractedClaim) -> Place:
+def _from_edits(snap: Snapshot, candidate: ExtractedClaim) -> Place:
     """What was edited and is also named in the claim; else, for a claim about code, all that was edited."""
-    edits = [(RepoPath(edit.path), edit.symbol) for edit in candidate.material.edits if edit.path in now.files.paths()]
+    edits = [(RepoPath(edit.path), edit.symbol) for edit in candidate.material.edits if edit.path in snap.files.paths()]
     names = _code_names(candidate)
-    symbols = [(path, _declared(now, path, name)) for path, name in edits if name]
+    symbols = [(path, _declared(snap, path, name)) for path, name in edits if name]
     named = {
         Place(path, one.line, one.qualified) for path, one in symbols if one and {one.name, one.qualified} & names
     } or {Place(path) for path, _ in edits if _says(candidate, basename(path))}
@@ -150,8 +144,8 @@ def _around(places: set[Place]) -> Place:
     return Place(RepoPath(posixpath.commonpath([place.path for place in places] or [ROOT]) or ROOT))
 
 
-def _declared(now: Moment, path: RepoPath, name: str) -> Symbol | None:
-    source = now.files.source(path)
+def _declared(snap: Snapshot, path: RepoPath, name: str) -> Symbol | None:
+    source = snap.files.source(path)
     if source and name:
         with suppress(LoreError):
             line = find_line(source, None, name.strip("`"), None)

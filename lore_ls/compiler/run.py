@@ -14,6 +14,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from lore_ls import settings
+from lore_ls.actor import SYSTEM
 from lore_ls.compiler import from_pull_request, from_session
 from lore_ls.compiler.extraction import PART_CHARACTERS, extract
 from lore_ls.compiler.github import pull_requests
@@ -24,16 +25,15 @@ from lore_ls.compiler.models.failures import BadReplyError, ModelError, TooLongE
 from lore_ls.compiler.models.model import Model
 from lore_ls.compiler.models.providers import choose
 from lore_ls.compiler.progress import Calls, CapReached, CompileProgress, SessionProgress
+from lore_ls.disk.roots import find_roots
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim import Provenance
 from lore_ls.sessions import events, links, reads, writes
+from lore_ls.sessions.discovery import capture_opt_out
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.rows import NoSuchSession
 from lore_ls.sessions.store import Store
-from lore_ls.text.paths import ROOT
-from lore_ls.workspace.capturing import declined_in
 from lore_ls.workspace.records import Record
-from lore_ls.workspace.roots import find_roots
 from lore_ls.workspace.workspace import Workspace
 
 # Events before the new ones that are read for their context.
@@ -108,7 +108,12 @@ class CompileRun:
         self._keep = settings.get(settings.COMPILE_KEEP)
         self._calls = Calls(self.model, self.store, settings.get(settings.COMPILE_DAILY_CALLS))
         provenance = Provenance(self.via, self.model.name or self.model.provider)
-        self._merger = ClaimMerger(self.workspace, self.progress, provenance)
+        # Merging must know the claims that are withheld from whoever started the run.
+        self._merging_in = Workspace(self.workspace.roots, SYSTEM)
+        self._merger = ClaimMerger(self._merging_in, self.progress, provenance)
+
+    def close(self) -> None:
+        self._merging_in.close()
 
     def learn(self, part: Material, session: str | None) -> str | None:
         """Stores the part's claims, and returns the summary so far."""
@@ -148,7 +153,9 @@ class CompileRun:
         return CompileReport(
             model=self.model.describe(),
             sources=tuple(self.sources.values()),
-            added=added,
+            added=tuple(
+                one for one in added if not (self.workspace.actor.is_agent and one.standing and one.standing.withheld)
+            ),
             merged=fates["merged"],
             known=fates["known"],
             forgotten=fates["forgotten"],
@@ -179,8 +186,7 @@ def compile_sessions(
     advance: Advance = lambda done, total: None,
 ) -> CompileReport:
     """An unattended run gives `spacing`: the seconds for which a session is left alone after it was compiled."""
-    with _turn(patience):
-        run = CompileRun(workspace, model, "compile")
+    with _turn(patience), closing(CompileRun(workspace, model, "compile")) as run:
         waiting = list(_waiting(run.store, run.progress, rebuild, spacing))
         run.sources.update((work.source.id, work.source) for work in waiting if work.parts)
         done, total = 0, sum(len(work.parts) for work in waiting)
@@ -196,13 +202,13 @@ def compile_sessions(
 def compile_unattended(folder: Path, has_ended: bool) -> None:
     """After a hook in `folder`. A running session is not sent at each turn; one that has ended gets no later hook."""
     roots = find_roots(folder)
-    if declined_in(folder) or not (roots.checkout or roots.has_notes_in(ROOT)):
+    if capture_opt_out(folder) or not roots.is_project:
         return
     spacing, patience = (0, _PATIENCE_SECONDS) if has_ended else (settings.get(settings.COMPILE_INTERVAL), 0)
     store = Store(roots.top)
     if not any(_waiting(store, CompileProgress(store, roots.main), False, spacing)):
         return
-    with closing(Workspace(roots)) as workspace, suppress(Busy):
+    with closing(Workspace(roots, SYSTEM)) as workspace, suppress(Busy):
         report = compile_sessions(workspace, choose(), spacing=spacing, patience=patience)
         if report.failures:
             # A failed source's error may quote the model, and so the session.
@@ -221,8 +227,8 @@ def import_pull_requests(
     advance: Advance = lambda done, total: None,
 ) -> tuple[CompileReport, pull_requests.Tally]:
     key = "/".join(filter(None, pull_requests.parse_repository(repository))).lower()
-    with _turn(0):
-        run, tally = CompileRun(workspace, model, "import-prs"), pull_requests.Tally()
+    with _turn(0), closing(CompileRun(workspace, model, "import-prs")) as run:
+        tally = pull_requests.Tally()
         known = {} if rebuild else run.progress.pull_requests(key)
         pulls = pull_requests.pull_requests(
             repository, known=known, all_authors=all_authors, limit=limit, state=state, tally=tally

@@ -3,18 +3,19 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lore_ls.disk.roots import real
 from lore_ls.exchange.import_run import ImportedItem, ImportRun
 from lore_ls.exchange.source import ImportSource
+from lore_ls.index.crewlore import ScopePaths, rows_in
+from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.claim import Claim
 from lore_ls.notes.crewlore import CLAIMS
 from lore_ls.notes.model import Note
+from lore_ls.sessions.tombstones import read_tombstones
 from lore_ls.text.paths import ROOT
 from lore_ls.text.scrub import scrub
-from lore_ls.workspace.adopting import anchor_row, store_note
-from lore_ls.workspace.forgotten import forgotten_notes
-from lore_ls.workspace.moment import Moment, operation
-from lore_ls.workspace.roots import real
-from lore_ls.workspace.rows import Tree, rows_in
+from lore_ls.workspace.workspace import operation
+from lore_ls.workspace.writes import anchor_row, store_note
 
 
 @dataclass(frozen=True)
@@ -32,37 +33,36 @@ def recognises(source: ImportSource) -> bool:
 
 
 def take(run: ImportRun, source: ImportSource) -> None:
-    run.workspace.note_folders.expire()
+    run.workspace.expire_notes()
     done = import_rows(run.workspace, source.path, run.dry_run)
     run.items += [ImportedItem("claim", note.id, "added", note.title) for note in done.added]
     run.items += [ImportedItem("claim", id, "unchanged") for id in done.known]
     run.items += [ImportedItem("claim", id, "deleted") for id in done.forgotten]
     run.items += [ImportedItem("claim", f"line {line}", "failed", cause) for line, cause in done.problems.items()]
     if done.added:
-        on_lines = sum(bool(note.line) for note in done.added)
+        on_lines = sum(bool(note.place.line) for note in done.added)
         run.remarks.append(f"On a line or symbol: {on_lines:,}. On a file or folder: {len(done.added) - on_lines:,}.")
-        if absent := sum(note.anchor is None and note.path != ROOT for note in done.added):
+        if absent := sum(note.anchor is None and note.place.path != ROOT for note in done.added):
             run.remarks.append(f"The path of {absent:,} is not in this checkout; `lore-ls check` says what to do.")
 
 
 @operation
-def import_rows(now: Moment, file: Path, dry_run: bool = False) -> Adopted:
+def import_rows(snap: Snapshot, file: Path, dry_run: bool = False) -> Adopted:
     """The rows of this repository's own file stay the team's. Those of any other file become personal."""
-    workspace = now.workspace
-    own = next((one for one in workspace.note_folders.row_folders() if real(one.folder / CLAIMS) == real(file)), None)
-    base = own.base if own else workspace.note_folders.base_for(workspace.locate(workspace.root))
+    own = next((one for one in snap.index.note_folders.row_folders() if real(one.folder / CLAIMS) == real(file)), None)
+    base = own.base if own else snap.index.note_folders.base_for(snap.roots.locate(snap.roots.root))
     rows, problems = rows_in(file, None)
-    forgotten = {note.id for note, _, _ in forgotten_notes(workspace.roots, workspace.note_folders.all())}
-    tree, done = Tree(now.listing.files, base), Adopted([], [], [], problems)
+    forgotten = {note.id for note, _, _ in read_tombstones(snap.roots, snap.index.note_folders.all())}
+    tree, done = ScopePaths(snap.listing.files, base), Adopted([], [], [], problems)
     for row in rows:
-        if now.catalogue.has_file_for(row.note.id):
+        if snap.catalogue.has_file_for(row.note.id):
             done.known.append(row.note.id)
         elif row.note.id in forgotten:
             done.forgotten.append(row.note.id)
         else:
-            done.added.append(_scrubbed(anchor_row(now, tree.placed(row), base, tree.named(row.scope))))
+            done.added.append(_scrubbed(anchor_row(snap, tree.placed(row), base, tree.named(row.scope))))
             if not dry_run:
-                store_note(now, done.added[-1], "team" if own else "personal", base)
+                store_note(snap, done.added[-1], "team" if own else "personal", base)
     return done
 
 

@@ -11,8 +11,9 @@ from lore_ls.sessions import projects, reads
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.project_lookup import project_name
 from lore_ls.sessions.records import Session
-from lore_ls.workspace import reading, searching, sessions
-from lore_ls.workspace.records import Record
+from lore_ls.workspace import search, sessions
+from lore_ls.workspace.reads import list_records
+from lore_ls.workspace.records import LinkedSession, Record
 from lore_ls.workspace.workspace import Workspace
 
 # As much as is worth pasting into a chat.
@@ -47,8 +48,8 @@ def select(workspace: Workspace, choice: ExportRequest) -> Selection:
     if choice.ids:
         found = [sessions.note_or_session(workspace, id) for id in choice.ids]
         return Selection(
-            tuple({one.record.file: one.record for one in found if not isinstance(one, sessions.Whole)}.values()),
-            tuple({one.session.id: one.session for one in found if isinstance(one, sessions.Whole)}.values()),
+            tuple({one.record.file: one.record for one in found if not isinstance(one, LinkedSession)}.values()),
+            tuple({one.session.id: one.session for one in found if isinstance(one, LinkedSession)}.values()),
         )
     limit = choice.limit or (_HITS if choice.query else None)
     records = _records(workspace, choice)[:limit]
@@ -85,9 +86,9 @@ def write_folder(folder: Path, files: Mapping[str, str], overwrite: bool) -> Non
 def _records(workspace: Workspace, choice: ExportRequest) -> tuple[Record, ...]:
     kinds = [kind for kind in choice.kinds if kind != "session"]
     if not choice.query:
-        found = reading.records(workspace, workspace.roots.top) if kinds else []
+        found = list_records(workspace, workspace.roots.top) if kinds else []
     else:
-        found = list(searching.search_notes(workspace, choice.query, limit=_ALL).records) if kinds else []
+        found = list(search.search_notes(workspace, choice.query, limit=_ALL).records) if kinds else []
     return tuple(
         record
         for record in found
@@ -106,7 +107,7 @@ def _sessions(workspace: Workspace, choice: ExportRequest) -> tuple[Session, ...
     everything = not choice.only_standing
     wanted = replace(choice.sessions, expired=everything, external=everything, superseded=everything)
     if choice.query:
-        found = tuple(hit.session for hit in searching.search_sessions(workspace, choice.query, wanted, None).hits)
+        found = tuple(hit.session for hit in search.search_sessions(workspace, choice.query, wanted, None).hits)
     elif everything:
         found = reads.inspect(sessions.store(workspace), wanted, limit=None).sessions
     else:

@@ -6,9 +6,11 @@ import that was killed is finished by running it again.
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from lore_ls.actor import SYSTEM
 from lore_ls.errors import LoreError
 from lore_ls.exchange import bundle, claude_memory, crewlore, loreconvo, memora
 from lore_ls.exchange.import_run import ImportedItem, ImportRun
@@ -66,10 +68,12 @@ def import_path(
         known = ", or ".join(one.description for one in formats)
         flaw = f" (as JSON it fails at {error})" if (error := source.syntax_error()) else ""
         raise LoreError(f"{path} is empty, cut short or of an unknown kind{flaw}; give {known}")
-    run = ImportRun(workspace, sessions.store(workspace), on_conflict, dry_run, project)
-    with run.store.writing(create=not dry_run) as db:
+    # An import must know the claims that are withheld from whoever started it, or it would store them twice.
+    run = ImportRun(Workspace(workspace.roots, SYSTEM), sessions.store(workspace), on_conflict, dry_run, project)
+    with closing(run.workspace), run.store.writing(create=not dry_run) as db:
         db.run("SAVEPOINT import")
         format.take(run, source)
         if dry_run:
             db.run("ROLLBACK TO import")
+    workspace.expire_notes()
     return Imported(format, tuple(run.items), tuple(run.remarks), run.without_project)

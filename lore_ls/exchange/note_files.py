@@ -12,6 +12,7 @@ from lore_ls.exchange.import_run import ImportedItem, ImportRun
 from lore_ls.exchange.session_merge import Merged
 from lore_ls.exchange.source import json_object
 from lore_ls.index.catalogue import Entry
+from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.layout import layout_of
 from lore_ls.notes.model import BINDING_TYPES, Note, Scope
@@ -19,16 +20,15 @@ from lore_ls.notes.names import name_for, stem
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.sessions import validation
+from lore_ls.sessions.tombstones import read_tombstones
 from lore_ls.settings import cache_folder
 from lore_ls.text.lines import with_newlines
 from lore_ls.text.paths import ROOT, RepoPath, join, repo_path
 from lore_ls.text.scrub import scrub
-from lore_ls.workspace.adopting import with_own_file
-from lore_ls.workspace.changing import current_bytes, trash_folder
-from lore_ls.workspace.moment import Moment, operation
+from lore_ls.workspace.edits import current_bytes, trash_folder
 from lore_ls.workspace.records import Record
-from lore_ls.workspace.tombstones import tombstones
-from lore_ls.workspace.writing import prepared_folder
+from lore_ls.workspace.workspace import operation
+from lore_ls.workspace.writes import prepare_folder, with_own_file
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class _Arrival:
 
 
 @operation
-def packed(now: Moment, records: Sequence[Record]) -> list[dict[str, str]]:
-    entries = {now.workspace.shown_file(entry.file): entry for entry in now.catalogue.entries()}
+def packed(snap: Snapshot, records: Sequence[Record]) -> list[dict[str, str]]:
+    entries = {snap.roots.display_file(entry.file): entry for entry in snap.catalogue.entries()}
     return [
         {"scope": entry.scope, "base": entry.base, "name": _name(entry), "text": scrub(_text(current_bytes(entry)))}
         for record in records
@@ -61,9 +61,8 @@ def take_notes(run: ImportRun, rows: Sequence[tuple[str, object]], refusal: str 
                 raise LoreError(refusal)
             arrivals.append((where, arrival))
     if arrivals:
-        run.workspace.note_folders.expire()
+        run.workspace.expire_notes()
         _take_all(run.workspace, run, arrivals)
-        run.workspace.note_folders.expire()
 
 
 def _name(entry: Entry) -> str:
@@ -83,26 +82,26 @@ def _arrival(row: dict[str, Any]) -> _Arrival:
 
 
 @operation
-def _take_all(now: Moment, run: ImportRun, arrivals: list[tuple[str, _Arrival]]) -> None:
+def _take_all(snap: Snapshot, run: ImportRun, arrivals: list[tuple[str, _Arrival]]) -> None:
     stored: dict[str, list[Entry]] = {}
-    for entry in now.catalogue.entries():
+    for entry in snap.catalogue.entries():
         stored.setdefault(entry.note.id, []).append(entry)
     copies = Counter(arrival.note.id for _, arrival in arrivals)
-    forgotten = {claim.id for claim in tombstones(now.workspace)}
-    forgotten |= _in_trash(now) if run.on_conflict != "overwrite" else set()
-    broken = {problem.file for problem in now.catalogue.problems()}
+    forgotten = {note.id for note, _, _ in read_tombstones(snap.roots, snap.index.note_folders.all())}
+    forgotten |= _in_trash(snap) if run.on_conflict != "overwrite" else set()
+    broken = {problem.file for problem in snap.catalogue.problems()}
     for where, arrival in arrivals:
         note = arrival.note
         with run.attempt("claim" if note.claim else "note", f"{where} ({arrival.name})"):
-            folder = now.workspace.roots.folder_for(arrival.scope, arrival.base).folder
+            folder = snap.roots.folder_for(arrival.scope, arrival.base).folder
             if folder / arrival.name in broken:
                 raise LoreError(f"the file of that name in {folder} is invalid; mend or remove it, and import again")
             ours = _counterpart(arrival, stored.get(note.id, []), copies[note.id] == 1)
             outcome: Merged = "deleted"
             if ours:
-                outcome = _merge(now, run, arrival, ours)
+                outcome = _merge(snap, run, arrival, ours)
             elif note.id not in forgotten:
-                outcome = _add(now, run, arrival)
+                outcome = _add(snap, run, arrival)
             run.items.append(_item(arrival, ours.scope if ours else arrival.scope, outcome))
 
 
@@ -113,22 +112,22 @@ def _counterpart(arrival: _Arrival, same_id: list[Entry], is_only_one: bool) -> 
     return next(iter(named or (beside or same_id if is_only_one else [])), None)
 
 
-def _add(now: Moment, run: ImportRun, arrival: _Arrival) -> Merged:
-    if not os.path.isdir(now.workspace.roots.top / arrival.base):
+def _add(snap: Snapshot, run: ImportRun, arrival: _Arrival) -> Merged:
+    if not os.path.isdir(snap.roots.top / arrival.base):
         raise LoreError(f"its folder {arrival.base} is not in this checkout; switch to a branch that has it")
-    now.workspace.locate(now.workspace.roots.top / arrival.base)
-    roots, data = now.workspace.roots, arrival.data
+    snap.roots.locate(snap.roots.top / arrival.base)
+    roots, data = snap.roots, arrival.data
     siblings = [
         roots.folder_for(scope, arrival.base).folder for scope in dict.fromkeys(("team", "personal", arrival.scope))
     ]
     if name_for(stem(arrival.name)) != arrival.name or any(os.path.lexists(one / arrival.name) for one in siblings):
         data = _under_any_name(data, arrival.name)
     if not run.dry_run:
-        store.create(prepared_folder(now, arrival.scope, arrival.base).folder, stem(arrival.name), data, avoid=siblings)
+        store.create(prepare_folder(snap, arrival.scope, arrival.base).folder, stem(arrival.name), data, avoid=siblings)
     return "added"
 
 
-def _merge(now: Moment, run: ImportRun, arrival: _Arrival, ours: Entry) -> Merged:
+def _merge(snap: Snapshot, run: ImportRun, arrival: _Arrival, ours: Entry) -> Merged:
     """A note has no time of change that survives git, so one that differs is replaced only on request."""
     before, data = current_bytes(ours), _under_any_name(arrival.data, arrival.name)
     if scrub(_text(_under_any_name(before, ours.file.name))) == _text(data):
@@ -138,8 +137,8 @@ def _merge(now: Moment, run: ImportRun, arrival: _Arrival, ours: Entry) -> Merge
     if ours.base != arrival.base:
         raise LoreError(f"here it is in another .lore folder, as {ours.file}; forget that one, and import again")
     if not run.dry_run:
-        store.create(trash_folder(now) / "replaced", stem(ours.file.name), before)
-        own = with_own_file(now, ours)
+        store.create(trash_folder(snap) / "replaced", stem(ours.file.name), before)
+        own = with_own_file(snap, ours)
         store.replace(own.file, current_bytes(own), data, cache_folder() / "locks")
     return "updated"
 
@@ -147,7 +146,7 @@ def _merge(now: Moment, run: ImportRun, arrival: _Arrival, ours: Entry) -> Merge
 def _item(arrival: _Arrival, scope: Scope, outcome: Merged) -> ImportedItem:
     note = arrival.note
     is_written = outcome in ("added", "updated")
-    detail = f"{scope} {note.type} on {join(arrival.base, note.path)}: {note.title}"
+    detail = f"{scope} {note.type} on {join(arrival.base, note.place.path)}: {note.title}"
     detail += " (a secret was taken out)" if is_written and arrival.was_scrubbed else ""
     instructs = is_written and note.type in BINDING_TYPES
     return ImportedItem("claim" if note.claim else "note", note.id, outcome, detail, instructs)
@@ -158,9 +157,9 @@ def _under_any_name(data: bytes, name: str) -> bytes:
     return rewritten(data, name, {}, title=read_note(data, name).title)
 
 
-def _in_trash(now: Moment) -> set[str]:
+def _in_trash(snap: Snapshot) -> set[str]:
     ids = set()
-    for name in store.note_files(trash := trash_folder(now)):
+    for name in store.note_files(trash := trash_folder(snap)):
         with suppress(LoreError):
             ids.add(read_note(store.read_file(trash / name, trash), name).id)
     return ids

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from lore_ls.index import statuses
+from lore_ls.disk import folder_digest
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
@@ -34,4 +34,4 @@ def _look_ahead() -> None:
         folder = os.getcwd()
         while not os.path.isdir(notes := os.path.join(folder, ".lore", "notes")) and os.path.dirname(folder) != folder:
             folder = os.path.dirname(folder)
-        statuses.look_ahead(notes)
+        folder_digest.start_digest(notes)

@@ -2,21 +2,20 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
+from lore_ls.actor import Actor
+from lore_ls.disk.roots import LORE, find_roots, real
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
 from lore_ls.hooks.memory import Memory
 from lore_ls.hooks.payloads import Call
 from lore_ls.render import agent_hooks
 from lore_ls.render.fence import Told
-from lore_ls.text.hashes import short_hash
-from lore_ls.workspace import briefing, standing, watching
-from lore_ls.workspace.moment import together
-from lore_ls.workspace.records import Detail, Record
-from lore_ls.workspace.roots import LORE, find_roots, real
+from lore_ls.workspace import briefing, edit_impact, reads
+from lore_ls.workspace.records import Cause, Detail, Record, content_key
 from lore_ls.workspace.workspace import Workspace
 
 Part = Callable[[int], Told]
@@ -51,8 +50,8 @@ def news(call: Call, memory: Memory) -> str:
         texts: list[str] = []
         for index, part in enumerate(parts):
             told = part(agent_hooks.share(texts, len(parts) - index))
-            texts.append(standing.served(told.records, told.text))
-            memory["shown"].update({record.file: _mark(record) for record in told.records})
+            texts.append(reads.count_as_served(told.records, told.text))
+            memory["shown"].update({record.file: content_key(record) for record in told.records})
         home = next((place for place in places if place.folder), None)
         return agent_hooks.marked(texts, home.workspace.root if home and home.folder != home.workspace.root else None)
 
@@ -64,12 +63,13 @@ def _places(call: Call, opened: ExitStack) -> list[_Place]:
         with suppress(LoreError):
             path = real(Path(spelled))
             roots, is_folder = find_roots(path), spelled in call.folders and os.path.isdir(path)
-            if roots.checkout is None and not os.path.isdir(roots.top / LORE):
+            if not roots.is_project:
                 continue
             if roots.top not in places:
-                workspace = opened.enter_context(closing(Workspace(roots if is_folder else find_roots(roots.top))))
-                opened.enter_context(together(workspace))
-                places[roots.top] = _Place(workspace.for_agent(), path if is_folder else None, [])
+                workspace = Workspace(roots if is_folder else find_roots(roots.top), Actor("agent", call.agent.name))
+                opened.callback(workspace.close)
+                opened.enter_context(workspace.shared_snapshot())
+                places[roots.top] = _Place(workspace, path if is_folder else None, [])
             if spelled in call.files and not {LORE, ".git"} & set(path.relative_to(roots.top).parts):
                 places[roots.top].files.append(path)
     return list(places.values())
@@ -77,22 +77,16 @@ def _places(call: Call, opened: ExitStack) -> list[_Place]:
 
 def _disturbed(call: Call, places: list[_Place], memory: Memory, is_bracketed: bool) -> list[Part]:
     """`is_bracketed`: the last call came just before a tool, so what has changed since is that tool's doing."""
-    is_after = call.event.occasion == "after-tool" and call.action != "read"
-    found: dict[agent_hooks.Cause, list[Detail]] = {"edit": [], "shell": [], "unknown": []}
+    has_run = call.event.occasion == "after-tool"
+    found: dict[Cause, list[Detail]] = {"edit": [], "shell": [], "unknown": []}
     for place in places:
         top = str(place.workspace.roots.top)
-        work = watching.Work(place.files, is_after, call.action == "shell", call.replaced)
-        seen = watching.look(place.workspace, memory["watched"].get(top), work)
-        if seen.has_notes:
-            memory["watched"][top] = seen.look
-        for change in seen.changes:
-            cause: agent_hooks.Cause = "unknown"
-            if is_after and is_bracketed and call.action == "shell":
-                cause = "shell"
-            elif is_after and call.action == "edit":
-                is_own = is_bracketed and change.is_in_files if change.is_by_edit is None else change.is_by_edit
-                cause = "edit" if is_own else cause
-            found[cause].append(replace(change.detail, record=_spelled(places, place, change.detail.record)))
+        tool_call = edit_impact.ToolCall(place.files, call.action, has_run, is_bracketed, call.replaced)
+        impact = edit_impact.measure_impact(place.workspace, memory["watched"].get(top), tool_call)
+        if impact.has_notes:
+            memory["watched"][top] = impact.checkpoint
+        for change in impact.changes:
+            found[change.cause].append(replace(change.detail, record=_spelled(places, place, change.detail.record)))
     return [partial(agent_hooks.disturbed, cause, details) for cause, details in found.items() if details]
 
 
@@ -101,7 +95,7 @@ def _offered(call: Call, places: list[_Place], memory: Memory) -> list[Part]:
 
     def unseen(found: Iterable[tuple[_Place, Iterable[Record]]]) -> list[Record]:
         spelled = {one.file: one for place, some in found for one in map(partial(_spelled, places, place), some)}
-        return [record for file, record in spelled.items() if memory["shown"].get(file) != _mark(record)]
+        return [record for file, record in spelled.items() if memory["shown"].get(file) != content_key(record)]
 
     def brief(place: _Place, budget: int) -> Told:
         from lore_ls.render import agent_briefing
@@ -133,11 +127,3 @@ def _spelled(places: list[_Place], place: _Place, record: Record) -> Record:
     if (place is places[0] and place.folder) or record.scope == "user":
         return record
     return replace(record, path=(root / record.path).as_posix() + ("/" if record.path.endswith("/") else ""))
-
-
-def _mark(record: Record) -> str:
-    """Changes with what the note says and with its standing, and not with its line."""
-    said: tuple[object, ...] = (record.title, record.body, record.type, record.placement, record.freshness)
-    if record.claim and record.standing:
-        said += (record.claim.action, record.claim.corrections, record.standing.rivals)
-    return short_hash(said, 12)

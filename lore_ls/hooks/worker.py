@@ -39,7 +39,7 @@ def _captured() -> Iterator[jobs.Job]:
 def _do(job: jobs.Job) -> None:
     try:
         time.sleep(_SETTLE_SECONDS)
-        from lore_ls.workspace.capturing import capture_live
+        from lore_ls.sessions.discovery import capture_live
 
         capture_live(Path(job.folder), Path(job.transcript) if job.transcript else None, job.session_id)
     except Exception as error:

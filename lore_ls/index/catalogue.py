@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lore_ls.anchor.model import Candidate, Placed
+from lore_ls.disk.roots import NoteFolder
 from lore_ls.frozen import frozen
 from lore_ls.index import database
 from lore_ls.index.database import checked
-from lore_ls.index.ledger import Ledger
+from lore_ls.index.file_states import FileStates
+from lore_ls.index.path_filter import PathFilter
 from lore_ls.notes.model import Note, Scope, note_from_json
-from lore_ls.text.paths import ROOT, RepoPath, join, lineage
+from lore_ls.text.paths import ROOT, RepoPath, join
 
 # Notes are stored this many at a time: other processes wait for a batch, and an interrupted run keeps its work.
 BATCH = 500
@@ -22,16 +24,6 @@ BATCH = 500
 _IS_PENDING = "EXISTS (SELECT 1 FROM pending WHERE pending.number = notes.number)"
 _KEPT_ENTRIES = 1000
 _ENTRY = f"SELECT number, folder, name, scope, base, digest, note, iif({_IS_PENDING}, NULL, placed) FROM notes"
-
-
-@frozen
-class NoteFolder:
-    folder: Path
-    scope: Scope
-    base: RepoPath
-    """The folder that its notes' paths start from."""
-    within: Path
-    """No symlink in it may lead outside this."""
 
 
 @frozen
@@ -49,7 +41,7 @@ class Entry:
     @property
     def home(self) -> RepoPath:
         """The path that the note names."""
-        return join(self.base, self.note.path)
+        return join(self.base, self.note.place.path)
 
     @property
     def is_row(self) -> bool:
@@ -58,14 +50,14 @@ class Entry:
 
 
 @frozen
-class Problem:
+class LoadError:
     file: Path
     scope: Scope
     line: int
     cause: str
 
 
-class Code(NamedTuple):
+class NotedCode(NamedTuple):
     """What an instruction or warning stands on today."""
 
     blob: str
@@ -73,25 +65,25 @@ class Code(NamedTuple):
     text: str
 
 
-class Outcome(NamedTuple):
+class Resolution(NamedTuple):
     """A placement, with what it rests on beside its home's content."""
 
     entry: Entry
     placed: Placed
     history: str | None
-    """Its stamp, if other history could place the note better."""
-    trail: str | None
+    """Its stat_key, if other history could place the note better."""
+    deps: str | None
     """Where else the note was looked for, if it was."""
     sought: str
     """What was looked for in vain, if anything was."""
-    code: Code | None
+    code: NotedCode | None
 
 
 class Catalogue:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, hides_withheld: bool) -> None:
         self._file = database.database_file(root)
         self._use(database.connect(self._file))
-        self.is_for_agent = False
+        self._hides_withheld = hides_withheld
         """Whether to leave out the claims that are withheld from agents."""
         self.standing: Callable[[str, Scope], float] = lambda note, scope: 1
         """What SQL's function of this name calls. Defining it anew would have every statement prepared again."""
@@ -99,15 +91,15 @@ class Catalogue:
     @property
     def visible(self) -> str:
         """SQL for the rows that the reader may get."""
-        return "+id IS NOT NULL" + " AND NOT withheld" * self.is_for_agent
+        return "+id IS NOT NULL" + " AND NOT withheld" * self._hides_withheld
 
     @property
     def connection(self) -> sqlite3.Connection:
         return self._db
 
     @property
-    def ledger(self) -> Ledger:
-        return Ledger(self._db)
+    def file_states(self) -> FileStates:
+        return FileStates(self._db)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -119,14 +111,14 @@ class Catalogue:
     def close(self) -> None:
         self._db.close()
 
-    def start_afresh(self, in_memory: bool = False) -> None:
+    def reset(self, in_memory: bool = False) -> None:
         self._db.close()
         if not in_memory:
             database.delete(self._file)
         self._use(database.in_memory() if in_memory else database.connect(self._file))
 
     def state_of_rows(self, folder: NoteFolder, file: str) -> str | None:
-        found = self._db.execute("SELECT stamp FROM notes WHERE folder = ? AND name = ?", (str(folder.folder), file))
+        found = self._db.execute("SELECT stat_key FROM notes WHERE folder = ? AND name = ?", (str(folder.folder), file))
         return next((state for (state,) in found), None)
 
     def has_file_for(self, id: str) -> bool:
@@ -146,9 +138,9 @@ class Catalogue:
                 with self._db:
                     self._db.execute("DELETE FROM notes WHERE folder = ?", [folder])
 
-    def unstamped(self, folder: NoteFolder) -> list[str]:
-        """The names of symlinks, and of files that were too new to have a stamp."""
-        query = "SELECT name FROM notes INDEXED BY unstamped WHERE folder = ? AND stamp IS NULL"
+    def unkeyed(self, folder: NoteFolder) -> list[str]:
+        """The names of symlinks, and of files that were too new to have a stat_key."""
+        query = "SELECT name FROM notes INDEXED BY unkeyed WHERE folder = ? AND stat_key IS NULL"
         return [name for (name,) in self._db.execute(query, [str(folder.folder)])]
 
     def entries(self) -> list[Entry]:
@@ -187,14 +179,10 @@ class Catalogue:
         among = "IN (SELECT value FROM json_each(?1))"
         return self._select(f"(path {among} OR home {among})", json.dumps(list(paths)))
 
-    def around(self, paths: Collection[RepoPath]) -> list[Entry]:
-        """The notes that name, or were last placed at, a path at, under or above one of these."""
-        if ROOT in paths:
-            return self.entries()
-        found = self.at_paths({above for path in paths for above in lineage(path)})
-        for path in paths:
-            found += self._select("(path > ?1 AND path < ?2 OR home > ?1 AND home < ?2)", f"{path}/", f"{path}0")
-        return list({entry.file: entry for entry in found}.values())
+    def matching(self, wanted: PathFilter) -> list[Entry]:
+        """Returns the notes whose stored path or last placement passes the filter."""
+        query, values = wanted.sql("path", "home")
+        return self.entries() if wanted.matches_all else self._select(f"number IN ({query})", *values)
 
     def declaring(self, names: Collection[str], only_binding: bool) -> set[RepoPath]:
         """The files with notes in a symbol that has one of the names."""
@@ -207,7 +195,9 @@ class Catalogue:
         return {path for name, path in symbols if self._db.execute(query, (name, only_binding, path)).fetchone()}
 
     def lost(self) -> list[Entry]:
-        return self._select("number IN (SELECT number FROM trails) AND json_extract(placed, '$.placement') = 'lost'")
+        return self._select(
+            "number IN (SELECT number FROM search_deps) AND json_extract(placed, '$.placement') = 'lost'"
+        )
 
     def doubtful(self) -> list[Entry]:
         """The open instructions and warnings that are not fresh, or not at the path that they name."""
@@ -216,10 +206,10 @@ class Catalogue:
     def binding_at(self, paths: Collection[RepoPath]) -> list[Entry]:
         return self._select("is_binding AND path IN (SELECT value FROM json_each(?))", json.dumps(list(paths)))
 
-    def code_of(self, entry: Entry) -> Code | None:
+    def code_of(self, entry: Entry) -> NotedCode | None:
         stored = self._db.execute("SELECT max(code) FROM notes WHERE number = ?", [entry.number]).fetchone()[0]
         with checked():
-            return Code(*json.loads(stored)) if stored else None
+            return NotedCode(*json.loads(stored)) if stored else None
 
     def pending_at(self, home: RepoPath) -> list[Entry]:
         """Whoever the reader is."""
@@ -243,13 +233,18 @@ class Catalogue:
 
     def count_hidden(self) -> int:
         query = "SELECT count(*) FROM notes WHERE withheld"
-        return int(self._db.execute(query).fetchone()[0]) if self.is_for_agent else 0
+        return int(self._db.execute(query).fetchone()[0]) if self._hides_withheld else 0
 
     def count_open(self) -> int:
         return int(self._db.execute(f"SELECT count(*) FROM notes WHERE {self.visible} AND is_open").fetchone()[0])
 
     def numbered(self, number: int) -> list[Entry]:
         return self._select("number = ?", number)
+
+    def notes_to_embed(self, numbers: Collection[int]) -> dict[int, Note]:
+        """Returns the notes by number, withheld claims included: those would otherwise never get vectors."""
+        query = "SELECT number, note FROM notes WHERE number IN (SELECT value FROM json_each(?)) AND note NOT NULL"
+        return {number: note_from_json(note) for number, note in self._db.execute(query, [json.dumps(list(numbers))])}
 
     def holding(self, term: str, column: str) -> set[int]:
         """The numbers of the notes that have the term in this column of the index."""
@@ -258,20 +253,20 @@ class Catalogue:
 
     def sought(self) -> list[tuple[int, str]]:
         """The number of each note whose line is gone, and what was looked for."""
-        return self._db.execute("SELECT number, sought FROM trails WHERE sought != ''").fetchall()
+        return self._db.execute("SELECT number, sought FROM search_deps WHERE sought != ''").fetchall()
 
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[LoadError]:
         rows = self._db.execute(
             "SELECT folder, name, scope, problem_line, problem FROM notes WHERE problem IS NOT NULL"
         )
-        found = (Problem(Path(folder, name.partition("/")[0]), *rest) for folder, name, *rest in rows)
+        found = (LoadError(Path(folder, name.partition("/")[0]), *rest) for folder, name, *rest in rows)
         return sorted(found, key=lambda one: (one.file, one.line))
 
-    def store(self, outcomes: Iterable[Outcome], turn: int) -> None:
-        """`turn` is the ledger's, from before the trails were made. Needs a transaction."""
+    def store(self, outcomes: Iterable[Resolution], revision: int) -> None:
+        """`revision` is the file_states's, from before the search_deps were made. Needs a transaction."""
         from lore_ls.search import tables
 
-        for entry, placed, history, trail, sought, code in outcomes:
+        for entry, placed, history, deps, sought, code in outcomes:
             is_in_order = placed.path == entry.home and (placed.placement == "path" or placed.freshness == "fresh")
             stored = json.dumps(vars(placed) | {"shortlist": None}, default=vars)
             leaf = placed.symbol and placed.symbol.rpartition(".")[2]
@@ -282,11 +277,15 @@ class Catalogue:
                 (stored, placed.path, leaf, history, code and json.dumps(code), is_in_order, entry.number),
             ).rowcount:
                 self._db.execute("DELETE FROM pending WHERE number = ?", [entry.number])
-                self._db.execute("DELETE FROM trails WHERE number = ?", [entry.number])
-                if trail:
-                    self._db.execute("INSERT INTO trails VALUES (?, ?, ?, ?)", (entry.number, turn, sought, trail))
-                tables.move(self._db, entry.number, filter(None, (placed.path, placed.symbol, entry.note.snippet)))
-        self._db.execute("UPDATE facts SET value = value + 1 WHERE name = 'edition'")
+                self._db.execute("DELETE FROM search_deps WHERE number = ?", [entry.number])
+                if deps:
+                    self._db.execute(
+                        "INSERT INTO search_deps VALUES (?, ?, ?, ?)", (entry.number, revision, sought, deps)
+                    )
+                tables.move(
+                    self._db, entry.number, filter(None, (placed.path, placed.symbol, entry.note.place.snippet))
+                )
+        self._db.execute("UPDATE meta SET value = value + 1 WHERE name = 'placements_revision'")
 
     def _use(self, db: sqlite3.Connection) -> None:
         self._db = db

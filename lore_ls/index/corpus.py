@@ -1,17 +1,38 @@
 """The catalogue's notes as search sees them."""
 
-import json
+import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
-from lore_ls.index.catalogue import Catalogue
+from lore_ls.index.catalogue import Catalogue, Entry
+from lore_ls.index.path_filter import PathFilter
 from lore_ls.search.corpus import Corpus
-from lore_ls.text.paths import ROOT, RepoPath, lineage
+from lore_ls.search.terms import term, topical_words
+from lore_ls.text.paths import ROOT, RepoPath
 
 # What still holds should come before a resolved note, and that should still be found.
 _RESOLVED_SHARE = 0.7
 _TEXT = " || char(10) || ".join(
-    f"ifnull(json_extract(s.note, '$.{key}'), '')" for key in ("title", "body", "path", "symbol", "snippet")
+    f"ifnull(json_extract(s.note, '$.{key}'), '')"
+    for key in ("title", "body", "place.path", "place.symbol", "place.snippet")
 )
+
+# What a word counts for, by the best place in which the note has it.
+_WEIGHTS = {"body": 0.5, "places": 0.75, "labels": 0.75, "title": 1.0}
+# A sentence is about a note if their shared words weigh this much and are this share of the sentence's words,
+_MIN_WEIGHT, _SENTENCE_SHARE = 1.5, 0.5
+# or if it has at least two words of the title, and this share of them.
+_TITLE_SHARE = 0.6
+# A word tells nothing once it is in this share of the notes, and in more than a few.
+_COMMON_SHARE, _FEW = 0.25, 5
+# In a long prompt the request stands at the start or the end, and what lies between was pasted.
+_END_CHARACTERS = 1000
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s|[。！？]")
+# Of a path only the file's name tells: its folders and its extension are shared with many others.
+_FOLDERS_AND_EXTENSION = re.compile(r"(?<!\S)\S*[/\\]|(?<=\w)\.[a-z]{1,4}\b(?!\()")
+# Only the heaviest matches of a sentence are worth reading.
+_CANDIDATES = 10
 
 
 def note_corpus(
@@ -26,8 +47,8 @@ def note_corpus(
     if kind:
         parts["s.kind = ?"] = [kind]
     if around != ROOT:
-        within = "(instr(s.path, ?) = 1 OR s.path IN (SELECT value FROM json_each(?)))"
-        parts[within] = (f"{around}/", json.dumps(lineage(around)))
+        query, values = PathFilter([around], and_inside=True).sql("path")
+        parts[f"s.number IN ({query})"] = values
     if since:
         parts["s.created >= ?"] = [since[:10]]
     if before:
@@ -43,3 +64,32 @@ def note_corpus(
         values=[value for values in parts.values() for value in values],
         is_whole=len(parts) == 1 and not catalogue.count_hidden(),
     )
+
+
+def strong_matches(catalogue: Catalogue, prompt: str) -> list[Entry]:
+    """The best first. Words count together only within a sentence or line: a long text has some words of any note."""
+    if len(prompt) > 2 * _END_CHARACTERS:
+        prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
+    common = max(_FEW, catalogue.count() * _COMMON_SHARE)
+
+    @cache
+    def weights(word: str) -> dict[int, float]:
+        found = {
+            number: weight for column, weight in _WEIGHTS.items() for number in catalogue.holding(term(word), column)
+        }
+        return found if len(found) <= common else {}
+
+    best: dict[int, tuple[float, Entry]] = {}
+    for sentence in dict.fromkeys(_SENTENCE_END.split(prompt)):
+        words = topical_words(_FOLDERS_AND_EXTENSION.sub(" ", sentence))
+        totals: Counter[int] = Counter()
+        for word in words:
+            totals.update(weights(word))
+        for number, total in totals.most_common(_CANDIDATES):
+            shared = [weights(word)[number] for word in words if number in weights(word)]
+            for entry in catalogue.numbered(number) if total >= _MIN_WEIGHT else []:
+                in_title = shared.count(_WEIGHTS["title"])
+                is_titled = in_title >= max(2, _TITLE_SHARE * len(topical_words(entry.note.title)))
+                if is_titled or len(shared) >= _SENTENCE_SHARE * len(words):
+                    best[number] = (max(total, best.get(number, (0,))[0]), entry)
+    return [entry for _, entry in sorted(best.values(), key=lambda pair: -pair[0])]

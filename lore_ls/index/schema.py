@@ -1,11 +1,11 @@
-"""The cache's tables. `ledger.py` explains those that say what is up to date."""
+"""The cache's tables. `file_states.py` explains those that say what is up to date."""
 
 from lore_ls.search import tables
 
 SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS notes (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
-    folder TEXT NOT NULL, name TEXT NOT NULL, stamp TEXT, digest TEXT, scope TEXT NOT NULL, base TEXT NOT NULL,
+    folder TEXT NOT NULL, name TEXT NOT NULL, stat_key TEXT, digest TEXT, scope TEXT NOT NULL, base TEXT NOT NULL,
     problem TEXT, problem_line INTEGER,
     id TEXT, kind TEXT, withheld INTEGER, created TEXT, path TEXT, home TEXT, is_open INTEGER, is_binding INTEGER,
     is_doubtful INTEGER, leaf TEXT, history TEXT, placed TEXT, note TEXT, code TEXT,
@@ -29,28 +29,28 @@ CREATE INDEX IF NOT EXISTS by_history ON notes (history) WHERE history IS NOT NU
 CREATE INDEX IF NOT EXISTS doubtful ON notes (number) WHERE is_doubtful;
 CREATE INDEX IF NOT EXISTS withheld ON notes (number) WHERE withheld;
 CREATE INDEX IF NOT EXISTS problems ON notes (number) WHERE problem IS NOT NULL;
-CREATE INDEX IF NOT EXISTS unstamped ON notes (folder, name) WHERE stamp IS NULL;
-CREATE TABLE IF NOT EXISTS seals (folder TEXT PRIMARY KEY, stamp TEXT, digest TEXT);
+CREATE INDEX IF NOT EXISTS unkeyed ON notes (folder, name) WHERE stat_key IS NULL;
+CREATE TABLE IF NOT EXISTS folder_digests (folder TEXT PRIMARY KEY, stat_key TEXT, digest TEXT);
 CREATE TABLE IF NOT EXISTS files (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp TEXT, content TEXT, turn INTEGER
+    number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stat_key TEXT, content TEXT, revision INTEGER
 );
-CREATE INDEX IF NOT EXISTS files_by_turn ON files (turn);
+CREATE INDEX IF NOT EXISTS files_by_revision ON files (revision);
 CREATE TABLE IF NOT EXISTS pending (number INTEGER PRIMARY KEY, home TEXT);
 CREATE INDEX IF NOT EXISTS pending_by_home ON pending (home);
-CREATE TABLE IF NOT EXISTS trails (number INTEGER PRIMARY KEY, turn INTEGER, sought TEXT, trail TEXT);
-CREATE INDEX IF NOT EXISTS trails_by_turn ON trails (turn);
+CREATE TABLE IF NOT EXISTS search_deps (number INTEGER PRIMARY KEY, revision INTEGER, sought TEXT, deps TEXT);
+CREATE INDEX IF NOT EXISTS search_deps_by_revision ON search_deps (revision);
 CREATE TABLE IF NOT EXISTS links (path TEXT PRIMARY KEY, links TEXT);
 CREATE TABLE IF NOT EXISTS surfaces (path TEXT PRIMARY KEY, blob TEXT, surface TEXT);
-CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
-INSERT OR IGNORE INTO facts VALUES ('cache', hex(randomblob(8))), ('edition', '0');
+CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT);
+INSERT OR IGNORE INTO meta VALUES ('cache', hex(randomblob(8))), ('placements_revision', '0');
 CREATE TRIGGER IF NOT EXISTS add_note AFTER INSERT ON notes BEGIN
-    DELETE FROM seals WHERE folder = new.folder;
+    DELETE FROM folder_digests WHERE folder = new.folder;
     INSERT INTO pending SELECT new.number, new.home WHERE new.home IS NOT NULL;
 END;
 CREATE TRIGGER IF NOT EXISTS drop_note AFTER DELETE ON notes BEGIN
-    DELETE FROM seals WHERE folder = old.folder;
+    DELETE FROM folder_digests WHERE folder = old.folder;
     DELETE FROM pending WHERE number = old.number;
-    DELETE FROM trails WHERE number = old.number;
+    DELETE FROM search_deps WHERE number = old.number;
 END;
 {tables.SCHEMA};
 {tables.trigger("notes")};

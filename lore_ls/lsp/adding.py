@@ -14,8 +14,8 @@ from lore_ls.lsp.project import Document
 from lore_ls.lsp.projects import required_file
 from lore_ls.lsp.replies import Json, record_json, show_file
 from lore_ls.lsp.session import Session
-from lore_ls.workspace import overview, writing
-from lore_ls.workspace.anchoring import Target
+from lore_ls.text.place import Place
+from lore_ls.workspace import reads, writes
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace
 
@@ -26,29 +26,29 @@ async def add(session: Session, arguments: Arguments) -> Json:
     file, kinds = required_file(arguments["uri"]), _kinds(arguments)
     project = session.projects.holding(file)
 
-    def target(workspace: Workspace) -> Target:
+    def target(workspace: Workspace) -> Place:
         is_everywhere = kinds["scope"] == "user" and "line" not in arguments
-        return Target(project.top) if is_everywhere else target_at(workspace, file, arguments.get("line"))
+        return workspace.place(project.top) if is_everywhere else target_at(workspace, file, arguments.get("line"))
 
     if "title" in arguments:
         title, body = arguments["title"], arguments.get("body", "")
-        record = await project.run(lambda ws: writing.write(ws, target(ws), title, body, kinds["type"], kinds["scope"]))
+        record = await project.run(lambda ws: writes.write(ws, target(ws), writes.NewNote(title, body, **kinds)).record)
         return record_json(session, project, record)
     if arguments.get("body"):
         raise LoreError("a note with a body needs a title; give both, or neither to get a draft")
-    draft = await project.run(lambda workspace: writing.write_draft(workspace, target(workspace), **kinds))
+    draft = await project.run(lambda workspace: writes.write_draft(workspace, target(workspace), **kinds))
     await show_file(session, draft, _heading(draft), "write the note in")
     return {"noteUri": session.projects.spellings.uri(draft)}
 
 
-def target_at(workspace: Workspace, file: Path, line: int | None) -> Target:
+def target_at(workspace: Workspace, file: Path, line: int | None) -> Place:
     """A cursor on a blank line means the nearest text, below it for choice; in a blank file, the file."""
-    lines = overview.lines(workspace, file) if line is not None else []
+    lines = reads.lines_of(workspace, file) if line is not None else []
     # An editor has a line after the last line break.
     if line is None or not lines or not 1 <= line <= len(lines) + 1:
-        return Target(file, line)
+        return workspace.place(file, line)
     filled = (number for number, text in enumerate(lines, 1) if text.strip())
-    return Target(file, min(filled, key=lambda number: (abs(number - line), -number), default=None))
+    return workspace.place(file, min(filled, key=lambda number: (abs(number - line), -number), default=None))
 
 
 async def _from_comment(session: Session, arguments: Arguments) -> Json:
@@ -62,8 +62,8 @@ async def _from_comment(session: Session, arguments: Arguments) -> Json:
     def write(workspace: Workspace) -> Record:
         # Anchored on the text as it is about to be. The project lays the editor's text back before its next job.
         workspace.set_buffer(document.file, comment.remainder)
-        target = Target(document.file, comment.line)
-        return writing.write(workspace, target, comment.title, comment.body, kinds["type"], kinds["scope"])
+        target = workspace.place(document.file, comment.line)
+        return writes.write(workspace, target, writes.NewNote(comment.title, comment.body, **kinds)).record
 
     record, is_removed = await project.run(write), False
     if session.client.applies_edits and document.lines is lines:
@@ -86,7 +86,7 @@ def _removal(session: Session, document: Document, comment: NoteComment) -> type
     return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(identifier, [edit])])
 
 
-def _kinds(arguments: Arguments) -> dict[str, str]:
+def _kinds(arguments: Arguments) -> Json:
     return {"type": arguments.get("type", "note"), "scope": arguments.get("scope", "personal")}
 
 

@@ -12,14 +12,14 @@ from lore_ls.lsp.projects import required_file
 from lore_ls.lsp.replies import Json, record_json, show_file
 from lore_ls.lsp.session import Session
 from lore_ls.render.common import one_line
-from lore_ls.workspace import changing, reading, reviewing
+from lore_ls.workspace import claims, edits, reads
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace
 
 
 async def _open(session: Session, arguments: Arguments) -> Json:
     project, reference = await _note(session, arguments)
-    record = await project.run_indexed(lambda workspace: reading.get(workspace, reference))
+    record = await project.run_indexed(lambda workspace: reads.get(workspace, reference))
     await show_file(session, project.top / record.file_on_disk, None, "the note is in")
     return record_json(session, project, record)
 
@@ -31,16 +31,16 @@ async def _change(change: Callable[[Workspace, str | Path], Record], session: Se
 
 async def _reattach(session: Session, arguments: Arguments) -> Json:
     file, line = required_file(arguments["uri"]), arguments.get("line")
-    return await _change(lambda ws, note: changing.reattach(ws, note, target_at(ws, file, line)), session, arguments)
+    return await _change(lambda ws, note: edits.reattach(ws, note, target_at(ws, file, line)), session, arguments)
 
 
 async def _settle(session: Session, arguments: Arguments) -> Json:
-    return await _change(partial(reviewing.settle, both=arguments.get("both", False)), session, arguments)
+    return await _change(partial(claims.settle, both=arguments.get("both", False)), session, arguments)
 
 
 async def _forget(session: Session, arguments: Arguments) -> Json:
     project, reference = await _note(session, arguments)
-    record, trash = await project.run_indexed(lambda workspace: changing.forget(workspace, reference))
+    record, trash = await project.run_indexed(lambda workspace: edits.forget(workspace, reference))
     session.say(f"forgot “{one_line(record.title)}”; it is kept in {trash}")
     return record_json(session, project, record) | {"noteUri": trash.as_uri()}
 
@@ -56,7 +56,7 @@ async def _note(session: Session, arguments: Arguments) -> tuple[Project, str | 
     holders, failure = {}, LoreError(f"no open project has the note {note!r}; give a `uri` inside its project")
     for project in session.projects.active():
         try:
-            holders[project.top / (await project.run_indexed(partial(reading.get, reference=note))).file] = project
+            holders[project.top / (await project.run_indexed(partial(reads.get, reference=note))).file] = project
         except LoreError as error:
             failure = error
     if len(holders) > 1:
@@ -69,13 +69,13 @@ async def _note(session: Session, arguments: Arguments) -> tuple[Project, str | 
 VERBS: Mapping[str, Callable[[Session, Arguments], Awaitable[Json]]] = {
     "add": add,
     "open": _open,
-    "resolve": partial(_change, partial(changing.edit, status="resolved")),
-    "reopen": partial(_change, partial(changing.edit, status="open")),
-    "verify": partial(_change, changing.verify),
-    "share": partial(_change, partial(changing.set_scope, scope="team")),
-    "unshare": partial(_change, partial(changing.set_scope, scope="personal")),
+    "resolve": partial(_change, partial(edits.set_status, status="resolved")),
+    "reopen": partial(_change, partial(edits.set_status, status="open")),
+    "verify": partial(_change, edits.verify),
+    "share": partial(_change, partial(edits.set_scope, scope="team")),
+    "unshare": partial(_change, partial(edits.set_scope, scope="personal")),
     "reattach": _reattach,
     "forget": _forget,
-    "accept": partial(_change, reviewing.accept),
+    "accept": partial(_change, claims.accept),
     "settle": _settle,
 }

@@ -16,7 +16,7 @@ from lore_ls.lsp.project import Project
 from lore_ls.lsp.projects import required_file
 from lore_ls.lsp.replies import Json, record_json
 from lore_ls.lsp.session import Session, refusal
-from lore_ls.workspace import reading
+from lore_ls.workspace import reads
 
 _DEFAULT_HITS = 20
 
@@ -57,14 +57,14 @@ async def _list(session: Session, arguments: Arguments) -> Json:
         if path == project.top:
             reply["records"] += await every_note(project, convert)
         else:
-            reply["records"] += map(convert, await project.run_indexed(partial(reading.records, path=path)))
-        reply["invalid"] += map(convert, await project.run_indexed(reading.invalid_files))
+            reply["records"] += map(convert, await project.run_indexed(partial(reads.list_records, path=path)))
+        reply["invalid"] += map(convert, await project.run_indexed(reads.invalid_files))
     return reply
 
 
 async def _search(session: Session, arguments: Arguments) -> Json:
     # Imported here, since it brings in the sessions, which nothing else in the server needs.
-    from lore_ls.workspace.searching import search_notes
+    from lore_ls.workspace.search import search_notes
 
     limit, ranked, total = arguments.get("limit", _DEFAULT_HITS), [], 0
     for project, path in _scope(session, arguments):
@@ -76,12 +76,12 @@ async def _search(session: Session, arguments: Arguments) -> Json:
 
 
 async def _check(session: Session, arguments: Arguments) -> Json:
-    from lore_ls.workspace import checking
+    from lore_ls.workspace import checks
 
     findings = []
     for project, path in _scope(session, arguments):
         since, strict = arguments.get("since"), arguments.get("strict", False)
-        report = await project.run_indexed(partial(checking.check, paths=[path], since=since, strict=strict))
+        report = await project.run_indexed(partial(checks.check, paths=[path], since=since, strict=strict))
         for some, is_minor in ((report.findings, False), (report.minor, True)):
             findings += [record_json(session, project, finding) | {"minor": is_minor} for finding in some]
     return {"findings": findings}

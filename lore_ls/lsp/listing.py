@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import TypeVar
 
 from lore_ls.lsp.project import Project
-from lore_ls.workspace import overview
+from lore_ls.workspace import reads
 from lore_ls.workspace.records import Record
 
 T = TypeVar("T")
@@ -17,8 +17,8 @@ _PAGE_NOTES = 300
 
 async def every_note(project: Project, convert: Callable[[Record], T]) -> list[T]:
     """In the order of `reading.records`. Pages go by id, so a note that is moved or shared meanwhile comes once."""
-    ids, found = await project.run_indexed(overview.ids), []
+    ids, found = await project.run_indexed(reads.note_ids), []
     for start in range(0, len(ids), _PAGE_NOTES):
-        page = await project.run_indexed(partial(overview.ranked_records, ids=ids[start : start + _PAGE_NOTES]))
+        page = await project.run_indexed(partial(reads.ranked_records, ids=ids[start : start + _PAGE_NOTES]))
         found += [(rank, convert(record)) for rank, record in page]
     return [one for _, one in sorted(found, key=itemgetter(0))]

@@ -15,7 +15,7 @@ from lore_ls.lsp.session import Session
 from lore_ls.notes.model import NOTE_TYPES, STATUSES
 from lore_ls.render.common import where
 from lore_ls.text.paths import ROOT, RepoPath, is_within, lineage, relative_to, repo_path
-from lore_ls.workspace import overview
+from lore_ls.workspace import reads
 from lore_ls.workspace.workspace import Workspace
 
 # The keys that a person types. lore-ls writes the others.
@@ -103,7 +103,7 @@ async def _values(document: Document, key: str, typed: str, path: str | None) ->
 
 
 def _paths(workspace: Workspace, base: RepoPath, typed: str) -> list[str]:
-    files = {relative_to(path, base) for path in overview.paths(workspace) if is_within(path, base)}
+    files = {relative_to(path, base) for path in reads.file_paths(workspace) if is_within(path, base)}
     folders = {f"{folder}/" for file in files for folder in lineage(file)[1:-1]}
     found = (path for path in (ROOT, *folders, *files) if typed.removeprefix("./").casefold() in path.casefold())
     return sorted(found, key=lambda path: (not path.startswith(typed), path.rstrip("/").count("/"), path))
@@ -111,7 +111,7 @@ def _paths(workspace: Workspace, base: RepoPath, typed: str) -> list[str]:
 
 def _symbols(workspace: Workspace, base: Path, path: str, typed: str) -> dict[str, str | None]:
     try:
-        found = overview.symbols(workspace, base / repo_path(path))
+        found = reads.symbols_in(workspace, base / repo_path(path))
     except LoreError:
         return {}  # the note's diagnostic says what is wrong with its path
     return {name: f"line {line}" for name, line in found if typed.casefold() in name.casefold()}

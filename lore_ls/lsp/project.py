@@ -12,20 +12,20 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lore_ls.actor import PERSON
+from lore_ls.background_embedding import start_embedding
+from lore_ls.disk.roots import LORE, Roots, real
 from lore_ls.lsp.edits import Edit, Lines
 from lore_ls.lsp.indexing import FINISHED, Indexer
 from lore_ls.lsp.tracking import Tracker
 from lore_ls.lsp.views import Survey, View, stamps, survey
 from lore_ls.lsp.watching import Watcher
 from lore_ls.text.paths import ROOT
-from lore_ls.workspace import details, overview
-from lore_ls.workspace.background import start_embedding
-from lore_ls.workspace.indexing import Progress
-from lore_ls.workspace.overview import Layout
-from lore_ls.workspace.records import Usage
-from lore_ls.workspace.roots import LORE, Roots, real
-from lore_ls.workspace.usages import usages
-from lore_ls.workspace.workspace import Workspace
+from lore_ls.workspace import details, reads
+from lore_ls.workspace.details import call_sites
+from lore_ls.workspace.reads import Folders
+from lore_ls.workspace.records import CallSite
+from lore_ls.workspace.workspace import IndexProgress, Workspace
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ class Project:
         self.is_active = has_notes_to_find(roots)
         self.documents: list[Document] = []
         self.last_survey = Survey()
-        self.layout = Layout((), tuple(roots.note_folders([ROOT])))
+        self.layout = Folders((), tuple(roots.note_folders([ROOT])))
         self._thread = ThreadPoolExecutor(1)
         self._trackers: dict[Document, Tracker] = {}
         self._answers: dict[tuple[str, Document | None], asyncio.Future[Any]] = {}
@@ -81,7 +81,7 @@ class Project:
 
     def open(self, document: Document) -> None:
         def start(lines: Lines) -> None:
-            self._workspace.note_folders.base_for(self._workspace.locate(document.file))
+            self._workspace.include_notes_for(document.file)
             self._trackers[document] = Tracker(self._workspace, document.file, lines)
 
         self.documents.append(document)
@@ -135,7 +135,7 @@ class Project:
 
         def with_buffers() -> T:
             if are_notes_stale:
-                self._workspace.note_folders.expire()
+                self._workspace.expire_notes()
             for file, lines in untracked:
                 self._workspace.set_buffer(file, "".join(lines))
             for tracker in self._trackers.values():
@@ -149,12 +149,12 @@ class Project:
 
     async def run_indexed(self, job: Callable[[Workspace], T]) -> T:
         """For a job that needs all the notes, and not only those of the open files."""
-        while not (found := await self.run(lambda workspace: [] if workspace.is_behind else [job(workspace)])):
+        while not (found := await self.run(lambda workspace: [] if workspace.is_indexing else [job(workspace)])):
             async for _ in self.indexing():
                 pass
         return found[0]
 
-    async def indexing(self) -> AsyncIterator[Progress]:
+    async def indexing(self) -> AsyncIterator[IndexProgress]:
         """The latest progress, for as long as there is indexing under way."""
         while not self._progress.is_finished:
             progressed = self._progressed
@@ -168,23 +168,23 @@ class Project:
             if document.is_note:
                 return (
                     bare
-                    if workspace.is_behind
+                    if workspace.is_indexing
                     else replace(bare, details=tuple(details.details(workspace, [str(document.file)])))
                 )
             return self._tracked_view(document)
 
         return await self._answer("view", document, compute) if self.is_active else bare
 
-    async def usages(self, document: Document) -> list[Usage]:
+    async def usages(self, document: Document) -> list[CallSite]:
         if not self.is_active or document.is_note:
             return []
-        return await self._answer("usages", document, lambda workspace: usages(workspace, document.file))
+        return await self._answer("usages", document, lambda workspace: call_sites(workspace, document.file))
 
     async def survey(self, with_digest: bool) -> Survey:
         """While the project is being indexed, the last one stands."""
 
         def compute(workspace: Workspace) -> Survey:
-            return self.last_survey if workspace.is_behind else survey(workspace, with_digest)
+            return self.last_survey if workspace.is_indexing else survey(workspace, with_digest)
 
         if self.is_active:
             self.last_survey = await self._answer("survey", None, compute)
@@ -196,7 +196,7 @@ class Project:
             return
         self._is_layout_stale = False
         if self.is_active:
-            self.layout = await self.run(overview.layout)
+            self.layout = await self.run(reads.list_folders)
         folders = {*self.layout.folders[:_MAX_WATCHED_FOLDERS], *self._new_folders, *self._git_folders, self.top}
         for document in self.documents:
             folders.update(folder for folder in document.file.parents if folder.is_relative_to(self.top))
@@ -240,12 +240,12 @@ class Project:
     def _submit(self, job: Callable[[], None]) -> None:
         self._thread.submit(job).add_done_callback(Future.result)  # which logs a failure
 
-    def _report_progress(self, progress: Progress) -> None:
+    def _report_progress(self, progress: IndexProgress) -> None:
         """On the project's thread, which may outlast the loop."""
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._indexed, progress)
 
-    def _indexed(self, progress: Progress) -> None:
+    def _indexed(self, progress: IndexProgress) -> None:
         before, self._progress = self._progress, progress
         self._progressed.set()
         self._progressed = asyncio.Event()
@@ -284,7 +284,7 @@ class Project:
 
     @cached_property
     def _workspace(self) -> Workspace:
-        return Workspace(self.roots)
+        return Workspace(self.roots, PERSON)
 
 
 def _folders_at(paths: Iterable[Path]) -> Iterable[Path]:

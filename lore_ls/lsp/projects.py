@@ -5,12 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 
+from lore_ls.disk.roots import LORE, Roots, find_roots, real
 from lore_ls.errors import LoreError
 from lore_ls.lsp.edits import split
 from lore_ls.lsp.project import Document, Project, has_notes_to_find
 from lore_ls.lsp.uris import Spellings, file_of
 from lore_ls.settings import data_folder
-from lore_ls.workspace.roots import LORE, Roots, find_roots, real
 
 
 class Projects:

@@ -21,7 +21,8 @@ def record_json(session: Session, project: Project, item: Record | Finding | Inv
     code = {} if isinstance(item, InvalidFile) else {"uri": uri(project.top / item.path)}
     # `asdict` copies every string, which would be most of the time of a long list.
     fields = vars(item) if not isinstance(item, Record) or item.claim is None else asdict(item)
-    return {**fields, **code, "noteUri": uri(project.top / item.file), "root": uri(project.top)}
+    alarm = {"alarm": item.alarm} if isinstance(item, Record) else {}
+    return {**fields, **alarm, **code, "noteUri": uri(project.top / item.file), "root": uri(project.top)}
 
 
 async def show_file(session: Session, file: Path, cursor: types.Position | None, otherwise: str) -> None:

@@ -14,7 +14,7 @@ from lore_ls.lsp.views import View, shown_line
 from lore_ls.render import claims
 from lore_ls.render.common import one_line, where
 from lore_ls.render.hover import Card, hover
-from lore_ls.workspace import overview
+from lore_ls.workspace import reads
 from lore_ls.workspace.records import Record
 
 _LABEL_CHARACTERS = 60
@@ -95,7 +95,7 @@ async def workspace_symbols(session: Session, params: types.WorkspaceSymbolParam
     """Each open note by its title, at its code. One that is on no file leads to the note itself."""
     symbols: dict[str, types.SymbolInformation] = {}
     for project in session.projects.active():
-        for record in await project.run_indexed(partial(overview.titled, query=params.query, limit=_MAX_SYMBOLS)):
+        for record in await project.run_indexed(partial(reads.find_by_title, query=params.query, limit=_MAX_SYMBOLS)):
             is_on_file = record.placement != "lost" and record.path != "." and not record.path.endswith("/")
             start = types.Position(shown_line(record), 0)
             uri = session.projects.spellings.uri(project.top / (record.path if is_on_file else record.file_on_disk))

@@ -5,7 +5,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from lore_ls.index.stamps import stamp_of
+from lore_ls.disk.files import MAX_SOURCE_BYTES
+from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.lsp.breakage import is_half_typed
 from lore_ls.lsp.edits import Edit, Lines, line_at
 from lore_ls.lsp.marks import Mark, follow
@@ -13,7 +14,6 @@ from lore_ls.lsp.views import View, stamp
 from lore_ls.syntax.source import Source
 from lore_ls.text.lines import decode, indent_of
 from lore_ls.workspace import details
-from lore_ls.workspace.files import MAX_SOURCE_BYTES
 from lore_ls.workspace.records import Detail
 from lore_ls.workspace.workspace import Workspace
 
@@ -22,7 +22,7 @@ class Tracker:
     """Used only on its project's thread, which takes edits and questions in the order that they came."""
 
     def __init__(self, workspace: Workspace, file: Path, lines: Lines) -> None:
-        self._workspace, self._file, self._path = workspace, file, workspace.locate(file)
+        self._workspace, self._file, self._path = workspace, file, workspace.roots.locate(file)
         self._lines = lines
         self._source: Source | None = None
         self._settled = self.source
@@ -42,8 +42,7 @@ class Tracker:
     @property
     def source(self) -> Source:
         if self._source is None:
-            laid = self._workspace.buffers.get(self._path)
-            self._source = Source(self._path, "".join(self._lines), laid.source if laid else None)
+            self._source = Source(self._path, "".join(self._lines), self._workspace.buffer_at(self._path)[0])
         return self._source
 
     def edit(self, lines: Lines, edit: Edit) -> None:
@@ -56,14 +55,14 @@ class Tracker:
         self._is_autosaved = is_automatic
 
     def saved(self) -> None:
-        from lore_ls.workspace import drift  # slow to import, and the first hover does not need it
+        from lore_ls.workspace import edits  # slow to import, and the first hover does not need it
 
         self._was_on_disk = True
         self._forget_rewritten_notes()
         if not (self._is_autosaved and is_half_typed(self.source, self._settled)):
             self._overlay(self._typed)
             self._typed = {}
-            drift.store_tracked(self._workspace, self._file)
+            edits.store_tracked(self._workspace, self._file)
 
     def close(self) -> None:
         self._workspace.set_buffer(self._file, None)
@@ -127,14 +126,14 @@ class Tracker:
 
     def _overlay(self, marks: dict[str, Mark]) -> None:
         tracked = {name: mark.line + 1 for name, mark in marks.items() if mark.trust == "tracked"}
-        laid = self._workspace.buffers.get(self._path)
-        if not laid or laid.source is not self._source or laid.tracked != tracked:
+        source, lines = self._workspace.buffer_at(self._path)
+        if source is None or source is not self._source or lines != tracked:
             self._workspace.set_buffer(self._file, self.source.text, tracked)
             # The workspace's own copy, so that the text is parsed once.
-            self._source = self._workspace.buffers[self._path].source
+            self._source = self._workspace.buffer_at(self._path)[0]
 
     def _is_as_on_disk(self) -> bool:
-        if (seen := stamp_of(self._file)) is None or seen != self._on_disk[0]:
+        if (seen := stat_key_of(self._file)) is None or seen != self._on_disk[0]:
             self._on_disk = seen, self._read()
         return self._on_disk[1] == self.source.text
 

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from pygls.uris import to_fs_path
 
+from lore_ls.disk.roots import real
 from lore_ls.errors import LoreError
-from lore_ls.workspace.roots import real
 
 
 def file_of(uri: str, follow_link: bool = True) -> Path | None:

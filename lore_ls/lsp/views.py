@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lore_ls.lsp.edits import Lines
-from lore_ls.workspace import overview, reading
+from lore_ls.workspace import reads
 from lore_ls.workspace.records import Detail, InvalidFile, Record
 from lore_ls.workspace.workspace import Workspace
 
@@ -51,10 +51,10 @@ def shown_line(record: Record) -> int:
 
 
 def survey(workspace: Workspace, with_digest: bool) -> Survey:
-    lost = tuple(overview.lost(workspace))
+    lost = tuple(reads.lost_notes(workspace))
     homes = frozenset(record.path for record in lost if os.path.isfile(workspace.root / record.path))
-    digest = overview.digest(workspace) if with_digest else 0
-    return Survey(lost, homes, tuple(reading.invalid_files(workspace)), digest)
+    digest = reads.change_token(workspace) if with_digest else 0
+    return Survey(lost, homes, tuple(reads.invalid_files(workspace)), digest)
 
 
 def stamps(files: Iterable[Path]) -> dict[Path, tuple[int, int, int] | None]:

@@ -81,7 +81,7 @@ class Watcher:
 
 def _heard(folders: Collection[Path], stop: threading.Event) -> _Batches:
     """Unlike watchfiles, which wakes at every step, this sleeps until something happens."""
-    from lore_ls.index.inotify import Inotify
+    from lore_ls.disk.inotify import Inotify
 
     with closing(Inotify()) as inotify, selectors.DefaultSelector() as selector:
         inotify.watch(list(map(str, folders)))

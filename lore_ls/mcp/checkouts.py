@@ -3,16 +3,17 @@
 from contextlib import suppress
 from pathlib import Path
 
+from lore_ls.actor import Actor
+from lore_ls.disk.roots import real
 from lore_ls.errors import LoreError
 from lore_ls.render.fence import inline
-from lore_ls.workspace import reading
-from lore_ls.workspace.roots import real
+from lore_ls.workspace import reads
 from lore_ls.workspace.workspace import Workspace
 
 
 class Checkouts:
-    def __init__(self, folder: str | Path | None) -> None:
-        self._home = Workspace.open(folder).for_agent()
+    def __init__(self, folder: str | Path | None, actor: Actor) -> None:
+        self._home = Workspace.open(folder, actor)
         self._folder = real(Path(folder or ".").expanduser())
         self._recent: list[Workspace] = []
 
@@ -21,8 +22,8 @@ class Checkouts:
 
     def at(self, path: str) -> tuple[Workspace, Path]:
         """The workspace that holds the path, and the path in full. A path outside the repository is refused."""
-        workspace, file = self._home.at(path), self._home.absolute(path)
-        workspace.locate(file)
+        workspace, file = self._home.at(path), self._home.roots.absolute(path)
+        workspace.roots.locate(file)
         self._recent = [workspace, *(other for other in self._recent if other is not workspace)]
         return workspace, file
 
@@ -52,7 +53,7 @@ class Checkouts:
         workspaces = self.visited()
         for workspace in workspaces:
             with suppress(LoreError):
-                reading.get(workspace, reference)
+                reads.get(workspace, reference)
                 return workspace
         return workspaces[0]
 

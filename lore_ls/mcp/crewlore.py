@@ -9,8 +9,9 @@ from lore_ls.mcp.calls import Call
 from lore_ls.mcp.tools import Tool
 from lore_ls.notes.claim import Claim, statement_of
 from lore_ls.render import agent_data, claims, fence
-from lore_ls.workspace import reading, reviewing, searching, standing
-from lore_ls.workspace.records import VERDICTS, Record
+from lore_ls.workspace import reads, search
+from lore_ls.workspace.claims import give_feedback
+from lore_ls.workspace.records import VERDICTS, Record, claim_rank
 
 # More than this never fit in a reply.
 _MAX_CLAIMS = 50
@@ -19,9 +20,11 @@ _EXPLAINED = 10
 
 def lore_query(call: Call, task: str, limit: int = 5) -> str:
     workspace, _ = call.checkouts.current()
-    hits = searching.search(workspace, task, "claim", limit=_MAX_CLAIMS)
+    hits = search.search(workspace, task, "claim", limit=_MAX_CLAIMS)
     found = _open(hits.records)[:limit]
-    return standing.served(found, agent_data.many("The claims on this task, best first:", list(map(_data, found))))
+    return reads.count_as_served(
+        found, agent_data.many("The claims on this task, best first:", list(map(_data, found)))
+    )
 
 
 def lore_explain(call: Call, scope: str) -> str:
@@ -30,11 +33,14 @@ def lore_explain(call: Call, scope: str) -> str:
     with suppress(LoreError):
         workspace, path = call.checkouts.at(scope)
         if path.exists():
-            scopes, found = [workspace.shown(workspace.locate(path), path.is_dir())], reading.records(workspace, path)
+            scopes, found = (
+                [workspace.roots.display_path(workspace.roots.locate(path), path.is_dir())],
+                reads.list_records(workspace, path),
+            )
     if not found and not (workspace.root / scopes[0]).exists():
-        found = [one for one in reading.records(workspace) if scope.strip() in one.path and one.claim]
+        found = [one for one in reads.list_records(workspace) if scope.strip() in one.path and one.claim]
         scopes = sorted({one.path for one in _open(found)}) or scopes
-    found = sorted(_open(found), key=lambda one: (one.path != scopes[0], standing.rank(one)))
+    found = sorted(_open(found), key=lambda one: (one.path != scopes[0], claim_rank(one)))
     is_ambiguous = len(scopes) > 1
     shown = [] if is_ambiguous else found[:_EXPLAINED]
     pairs = {tuple(sorted((one.id, rival.id))) for one in shown if one.standing for rival in one.standing.rivals}
@@ -50,7 +56,7 @@ def lore_explain(call: Call, scope: str) -> str:
     }
     left = 0 if is_ambiguous else len(found) - len(shown)
     more = f"{left:,} more left out: give a narrower scope, or call lore_query." if left else ""
-    return standing.served(shown, fence.lines([agent_data.one("The claims on this scope:", reply), more]))
+    return reads.count_as_served(shown, fence.lines([agent_data.one("The claims on this scope:", reply), more]))
 
 
 def lore_feedback(call: Call, claim_ids: Sequence[str], verdict: str, note: str = "") -> str:
@@ -59,10 +65,10 @@ def lore_feedback(call: Call, claim_ids: Sequence[str], verdict: str, note: str 
     holders = {id: call.checkouts.holding(id) for id in claim_ids}
     # All are looked up first, so that a wrong id leaves nothing half recorded.
     for id, workspace in holders.items():
-        if reading.get(workspace, id).kind != "claim":
+        if reads.get(workspace, id).kind != "claim":
             raise LoreError(f"{id} is a note, and feedback is for claims; change it with lore_update")
     correction = note if verdict == "corrected" else None
-    done = [reviewing.give_feedback(workspace, id, verdict, correction, call.by) for id, workspace in holders.items()]
+    done = [give_feedback(workspace, id, verdict, correction) for id, workspace in holders.items()]
     written = {"written_to": [one.file for one in done]} if correction else {}
     return agent_data.plain({"recorded": verdict, "claims": [one.id for one in done]} | written)
 

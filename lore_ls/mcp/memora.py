@@ -12,7 +12,7 @@ from lore_ls.render.agent_notes import BUDGET
 from lore_ls.render.common import one_line
 from lore_ls.sessions import memories, writes
 from lore_ls.sessions.store import Store
-from lore_ls.workspace import reading, searching, sessions
+from lore_ls.workspace import reads, search, sessions
 from lore_ls.workspace.records import Record
 
 # More than this never fit in a reply.
@@ -21,7 +21,7 @@ _VALUE_CHARACTERS = 600
 
 
 def memory_search(call: Call, query: str, top_k: int = 5) -> str:
-    hits = searching.search(call.checkouts.current()[0], query, limit=min(top_k, _MAX_HITS))
+    hits = search.search(call.checkouts.current()[0], query, limit=min(top_k, _MAX_HITS))
     found = _listed("Matching memories, best first:", hits.records, hits.total, "No matching memories.")
     return fence.lines([found, fence.unavailable(hits.problem)])
 
@@ -46,7 +46,7 @@ def memory_forget(call: Call, key: str) -> str:
 
 
 def memory_list(call: Call, limit: int = 20) -> str:
-    notes = reading.records(call.checkouts.current()[0])
+    notes = reads.list_records(call.checkouts.current()[0])
     found = [sessions.as_record(_store(call), memory) for memory in memories.memories(_store(call))]
     found += [record for record in notes if record.kind == "claim" and record.status == "open"]
     found.sort(key=lambda record: record.created or "", reverse=True)
@@ -59,7 +59,7 @@ def _store(call: Call) -> Store:
 
 def _named(call: Call, key: str) -> Record:
     """Anything that a search can show. The key must be whole, since `memory_forget` acts on it."""
-    every = [*reading.records(call.checkouts.current()[0])]
+    every = [*reads.list_records(call.checkouts.current()[0])]
     every += [sessions.as_record(_store(call), one) for one in memories.titled(_store(call), key.strip())]
     found = [one for one in every if key.strip() in (one.id, one.title)]
     if len(found) > 1:

@@ -4,8 +4,9 @@ import asyncio
 import gc
 import logging
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,9 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from lore_ls.actor import Actor
+from lore_ls.background_embedding import start_embedding
+from lore_ls.disk.roots import open_roots
 from lore_ls.errors import LoreError
 from lore_ls.mcp import arguments
 from lore_ls.mcp.calls import Call
@@ -22,8 +26,6 @@ from lore_ls.mcp.checkouts import Checkouts
 from lore_ls.mcp.groups import tools_in
 from lore_ls.mcp.tools import INSTRUCTIONS, Tool
 from lore_ls.render.agent_notes import refusal
-from lore_ls.workspace.background import start_embedding
-from lore_ls.workspace.writing import Actor
 
 _log = logging.getLogger(__name__)
 
@@ -38,8 +40,10 @@ def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
     """Answers until the client closes its end."""
     tools = tools_in(groups)
     folder = root or os.environ.get("LORE_ROOT") or os.environ.get("CLAUDE_PROJECT_DIR") or None
-    with closing(Checkouts(folder)) as checkouts:
-        start_embedding(checkouts.current()[0].roots)
+    start_embedding(open_roots(folder))
+    with ExitStack() as opened:
+        # The agent's name comes only with its first call.
+        checkouts = cache(lambda actor: opened.enter_context(closing(Checkouts(folder, actor))))
         # The SDK's types are many objects that live for good, and collecting among them only takes time.
         gc.freeze()
         try:
@@ -48,7 +52,7 @@ def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
             _log.debug("the client left before its answer")
 
 
-def build_server(checkouts: Checkouts, tools: Mapping[str, Tool]) -> Server[Any]:
+def build_server(checkouts: Callable[[Actor], Checkouts], tools: Mapping[str, Tool]) -> Server[Any]:
     # The SDK's low-level server, because its other one ignores a misspelled argument and has wordier schemas.
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in tools.values()])
@@ -57,8 +61,10 @@ def build_server(checkouts: Checkouts, tools: Mapping[str, Tool]) -> Server[Any]
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         client = context.session.client_params
-        call = Call(checkouts, Actor(client.client_info.name if client else None, is_agent=True))
-        text, is_error = await asyncio.to_thread(_answer, tools, call, params.name, params.arguments or {})
+        actor = Actor("agent", client.client_info.name if client else None)
+        text, is_error = await asyncio.to_thread(
+            _answer, tools, Call(checkouts(actor), actor), params.name, params.arguments or {}
+        )
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
     server: Server[Any] = Server(

@@ -7,7 +7,7 @@ from typing import Literal
 from lore_ls.mcp import calls
 from lore_ls.mcp.arguments import Argument
 from lore_ls.notes.model import NOTE_TYPES, SCOPES, STATUSES
-from lore_ls.workspace.reading import KINDS
+from lore_ls.workspace.reads import KINDS
 from lore_ls.workspace.records import VERDICTS
 
 INSTRUCTIONS = (

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen
 from lore_ls.notes.claim import Claim, claim_from_json
-from lore_ls.text.paths import ROOT, RepoPath
+from lore_ls.text.place import Place
 
 NoteType = Literal["note", "ai-instruction", "warning", "todo", "doc"]
 Status = Literal["open", "resolved"]
@@ -30,13 +30,8 @@ class Note:
     title: str
     body: str
     """The Markdown after the frontmatter, without the title's heading."""
-    path: RepoPath = ROOT
-    """Relative to the folder that holds the note's `.lore/`."""
-    is_folder: bool = False
-    """The file spells `path` as a folder. One without the slash may still be a folder on disk."""
-    symbol: str | None = None
-    line: int | None = None
-    snippet: str | None = None
+    place: Place = Place()
+    """Its path is relative to the folder that holds the note's `.lore/`."""
     type: NoteType = "note"
     status: Status = "open"
     author: str | None = None
@@ -68,4 +63,6 @@ def note_json(note: Note) -> str:
 
 def note_from_json(text: str) -> Note:
     fields = json.loads(text)
-    return Note(**fields | {"claim": fields["claim"] and claim_from_json(fields["claim"])})
+    return Note(
+        **fields | {"place": Place(**fields["place"]), "claim": fields["claim"] and claim_from_json(fields["claim"])}
+    )

@@ -10,6 +10,7 @@ from lore_ls.notes.layout import NoteLayout, layout_of
 from lore_ls.notes.markdown import Markdown, read_markdown, refuse_stray_frontmatter
 from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.names import derived_id, stem
+from lore_ls.text.place import Place
 
 
 class NoteFile(NamedTuple):
@@ -42,6 +43,7 @@ def parse(data: bytes, file_name: str) -> NoteFile:
             raise InvalidNoteError(entry.lines.start + 1, str(error)) from None
     if "path" in fields:
         fields["path"], fields["is_folder"] = fields["path"]
+    fields["place"] = Place(**{key: fields.pop(key) for key in vars(Place()) if key in fields})
     if "id" not in fields:
         fields["id"] = derived_id(file_name)
     title = markdown.title or stem(file_name).replace("-", " ").strip() or file_name

@@ -6,15 +6,21 @@ from lore_ls.notes.markdown import DRAFT_HINT
 from lore_ls.notes.model import Note
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.text.paths import ROOT
+from lore_ls.text.place import Place
 
 _DRAFT = f"---\n---\n\n# \n\n{DRAFT_HINT}\n".encode()
 
 
+def place_keys(place: Place) -> dict[str, str | int | None]:
+    """Returns the frontmatter that stores a place. A folder is written with its slash."""
+    path = f"{place.path}/" if place.is_folder and place.path != ROOT else place.path
+    return {"path": path, "symbol": place.symbol, "line": place.line, "snippet": place.snippet}
+
+
 def note_bytes(note: Note) -> bytes:
     """A new file. Raises LoreError for a note that would not read back as it is given."""
-    values = {key: getattr(note, key) for key in MEANINGS}
-    if note.is_folder and note.path != ROOT:
-        values["path"] += "/"
+    fields = vars(note) | place_keys(note.place)
+    values = {key: fields[key] for key in MEANINGS}
     if note.claim:
         values |= claim_keys(note.claim)
     if note.is_draft:

@@ -5,7 +5,7 @@ from lore_ls.render.agent_hooks import chosen, importance
 from lore_ls.render.agent_notes import with_gist
 from lore_ls.render.common import counted
 from lore_ls.render.fence import Told
-from lore_ls.workspace.briefing import Briefing, Topic
+from lore_ls.workspace.records import Briefing, Topic
 
 # The most that the setting can ask for: agents cut a hook's answer not far above it. Topics get as much again.
 BUDGET = 8000

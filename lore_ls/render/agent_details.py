@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from lore_ls.render import claims, fence
 from lore_ls.render.agent_notes import BUDGET, NOTE_CHARACTERS
 from lore_ls.render.common import counted, one_line, where
-from lore_ls.workspace.checking import Report
-from lore_ls.workspace.records import Detail, Finding, Record, is_binding
+from lore_ls.workspace.records import CheckReport, Detail, Finding, Record, is_binding
 
 # An agent that asks for one note wants all of it, but a note's file may hold a megabyte.
 WHOLE_CHARACTERS = 12_000
@@ -49,7 +48,7 @@ def whole(detail: Detail, neighbours: Sequence[Record], more: Sequence[str] = ()
     )
 
 
-def disturbed(report: Report, details: Sequence[Detail], budget: int = BUDGET) -> str:
+def disturbed(report: CheckReport, details: Sequence[Detail], budget: int = BUDGET) -> str:
     """Everything in the report, the minor findings too. `details` are those of the findings' files."""
     findings = [*report.findings, *report.minor]
     if not findings:

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
 
 from lore_ls.render import fence
 from lore_ls.render.agent_notes import BUDGET, NOTE_CHARACTERS
 from lore_ls.render.common import counted
 from lore_ls.render.fence import Told
-from lore_ls.workspace.records import Detail, Record, is_binding
-from lore_ls.workspace.standing import rank
-
-Cause = Literal["edit", "shell", "unknown"]
+from lore_ls.workspace.records import Cause, Detail, Record, claim_rank, is_binding
 
 _HEADINGS: dict[Cause, str] = {
     "edit": "This edit changed or removed the code under {}:",
@@ -97,4 +93,4 @@ def importance(record: Record) -> tuple[object, ...]:
     nearness = 0 if record.scope == "user" or record.path.startswith("..") else len(record.path)
     is_lost, is_instruction = record.placement == "lost", record.type == "ai-instruction"
     place = (record.path, not is_instruction, record.line or 0, record.file)
-    return (not is_binding(record), is_lost, -nearness, rank(record), *place)
+    return (not is_binding(record), is_lost, -nearness, claim_rank(record), *place)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from lore_ls.render import claims, fence
 from lore_ls.render.common import counted, printable
 from lore_ls.render.search_excerpts import excerpt
-from lore_ls.workspace.records import Hits, InvalidFile, Record, Usage, is_binding
-from lore_ls.workspace.standing import rank
+from lore_ls.workspace.records import CallSite, Hits, InvalidFile, Record, claim_rank, is_binding
 
 # About 2,000 tokens: twenty ordinary notes, and little beside the file that the agent reads next.
 BUDGET = 8000
@@ -20,7 +19,7 @@ _ERROR_CHARACTERS = 1200
 def applying(
     path: str,
     records: Sequence[Record],
-    usages: Sequence[Usage] = (),
+    usages: Sequence[CallSite] = (),
     invalid: Sequence[InvalidFile] = (),
     offset: int = 0,
     budget: int = BUDGET,
@@ -75,7 +74,7 @@ def _importance(record: Record, path: str) -> tuple[object, ...]:
     nearness = 0 if record.scope == "user" or record.path.startswith("..") else len(record.path)
     is_own = record.path.rstrip("/") == path.rstrip("/")
     is_lost = record.placement == "lost"
-    return (record.status != "open", not is_binding(record), not is_own, is_lost, -nearness, rank(record))
+    return (record.status != "open", not is_binding(record), not is_own, is_lost, -nearness, claim_rank(record))
 
 
 def _paging(tool: str, total: int, offset: int, shown: int) -> str:
@@ -85,7 +84,7 @@ def _paging(tool: str, total: int, offset: int, shown: int) -> str:
     return f"{left:,} more left out: call {tool} again with offset={offset + shown}." if left else ""
 
 
-def _used(usages: Sequence[Usage], known: Sequence[Record], room: int) -> str:
+def _used(usages: Sequence[CallSite], known: Sequence[Record], room: int) -> str:
     """The instructions and warnings on what the file calls or imports."""
     files = {record.file for record in known}
     used = {one.file: one for usage in usages for one in usage.records if is_binding(one) and one.file not in files}

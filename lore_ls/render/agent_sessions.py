@@ -10,9 +10,7 @@ from lore_ls.render.session_facts import facts, link_lines, states
 from lore_ls.sessions.briefing import Ranked, SessionBriefing
 from lore_ls.sessions.named_agents import AgentContext
 from lore_ls.sessions.records import Session, session_markdown
-from lore_ls.workspace.past_work import PastWork
-from lore_ls.workspace.records import Record
-from lore_ls.workspace.sessions import Whole
+from lore_ls.workspace.records import LinkedSession, PastWork, Record
 
 _LIST_BYTES = 1200
 _LINE_CHARACTERS = 200
@@ -25,7 +23,7 @@ _DIGEST_SHARE = 0.2
 _USER_SHARE = 0.2
 
 
-def whole(found: Whole, related: str = "") -> str:
+def whole(found: LinkedSession, related: str = "") -> str:
     session = found.session
     rest = f"`lore-ls show {fence.inline(session.short_id)}` has the rest"
     text = fence.lines(

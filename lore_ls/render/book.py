@@ -6,8 +6,7 @@ from itertools import groupby
 from lore_ls.render import claims
 from lore_ls.render.common import counted, one_line
 from lore_ls.render.hover import inert
-from lore_ls.workspace.book import MARK
-from lore_ls.workspace.records import Record
+from lore_ls.workspace.records import BOOK_MARK, Record
 
 _QUOTE_CHARACTERS = 300
 
@@ -15,7 +14,11 @@ _QUOTE_CHARACTERS = 300
 def book(records: Sequence[Record]) -> str:
     ordered = sorted(records, key=lambda one: (_area(one).split("/"), one.path, one.symbol or "", one.title, one.id))
     count = sum(record.kind == "claim" for record in records)
-    parts = [MARK, "# What the team knows", f"{counted(len(records) - count, 'note')} and {counted(count, 'claim')}."]
+    parts = [
+        BOOK_MARK,
+        "# What the team knows",
+        f"{counted(len(records) - count, 'note')} and {counted(count, 'claim')}.",
+    ]
     for area, group in groupby(ordered, _area):
         parts.append(f"## {_text(area) or 'The repository'}")
         parts += [part for record in group for part in _entry(record)]

@@ -10,6 +10,8 @@ _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))
 _UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
 _HIDDEN = f"{_ESCAPE_SEQUENCE}|{_UNPRINTABLE}"
 
+SCRUBBED = "Text that looked like a secret, or was marked <private>, was left out of the note."
+
 
 def printable(text: str) -> str:
     """The text with newlines and tabs as its only control characters."""

@@ -6,10 +6,11 @@ import shlex
 import textwrap
 from collections.abc import Callable, Iterable
 
+from lore_ls.actor import Actor
 from lore_ls.anchor.model import Candidate
 from lore_ls.render.colours import cyan, dim, green, red
 from lore_ls.render.common import one_line, printable
-from lore_ls.workspace.records import Detail, Excerpt
+from lore_ls.workspace.records import ASK_USER, Detail, Excerpt, is_team_rule
 
 Spelling = Callable[[str], str]
 """Turns a path from the root into what names the same file in a command typed in the current folder."""
@@ -35,24 +36,25 @@ def evidence(detail: Detail) -> list[str]:
 
 
 def former_line(detail: Detail) -> list[str]:
-    is_gone = detail.record.placement in ("lost", "symbol")
+    is_gone = detail.record.trouble in ("lost", "line-gone")
     return [_guttered("was", one_line(detail.snippet))] if is_gone and detail.snippet else []
 
 
-def next_steps(detail: Detail, spelled: Spelling) -> list[str]:
+def next_steps(detail: Detail, spelled: Spelling, reader: Actor) -> list[str]:
     """Ready commands for a note that needs attention; none for one that does not."""
     record = detail.record
-    is_lost = record.placement == "lost"
     if record.status == "open" and record.standing and record.standing.rivals:
         keep = command("settle", record.id)
         return [f"To keep this claim only:  {keep}", f"If they do not disagree:  {keep} {cyan('--both')}"]
-    if record.status == "resolved" or not (is_lost or record.freshness == "changed"):
+    if not record.alarm:
         return []
+    if reader.is_agent and is_team_rule(record):
+        return [ASK_USER.strip()]
     lines = ["If it belongs at one of these:"] if detail.candidates else []
     for candidate in detail.candidates:
         remark = dim(f"  # {one_line(candidate.text, 70)}") if candidate.text else ""
         lines.append(f"  {command('reattach', record.id, _argument(candidate, spelled))}{remark}")
-    if is_lost:
+    if record.alarm == "lost":
         lines.append(f"To give it a new place:  {command('reattach', record.id)} {cyan('PATH[:LINE]')}")
     else:
         lines.append(f"If it still holds:       {command('verify', record.id)}")

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import quote
 
+from lore_ls.actor import Actor
 from lore_ls.render.colours import bold, cyan, dim, green, red
 from lore_ls.render.common import counted, one_line
 from lore_ls.render.excerpts import Spelling, evidence, indented, next_steps
-from lore_ls.workspace.checking import ADVICE, Report
-from lore_ls.workspace.records import Detail, Finding
+from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding
 
 Locate = Callable[[Finding], tuple[str, int | None]]
 """The file to mark, from the git root, and its line."""
@@ -24,7 +24,7 @@ _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"}
 
 
-def as_text(report: Report, details: Mapping[str, Detail], spelled: Spelling) -> list[str]:
+def as_text(report: CheckReport, details: Mapping[str, Detail], spelled: Spelling, reader: Actor) -> list[str]:
     """`details` are by the note's file."""
     lines = []
     for finding in report.findings:
@@ -33,10 +33,14 @@ def as_text(report: Report, details: Mapping[str, Detail], spelled: Spelling) ->
         label = red(finding.rule) if is_error else cyan("conflict" if finding.rule == "conflict" else "notice")
         detail = details.get(finding.file) if is_error and finding.rule != "conflict" else None
         # The commands that follow say the same.
-        message = finding.message.removesuffix(ADVICE.get(finding.rule, "")) if detail else finding.message
+        message = (
+            finding.message.removesuffix(ADVICE.get(finding.rule, "")).removesuffix(ASK_USER)
+            if detail
+            else finding.message
+        )
         lines.append(f"{bold(place)}: {label}: {one_line(message, _MAX_CHARACTERS)}")
         if detail:
-            lines += indented([*evidence(detail), *next_steps(detail, spelled)])
+            lines += indented([*evidence(detail), *next_steps(detail, spelled, reader)])
         elif not is_error or finding.rule == "conflict":
             lines += indented([dim(one_line(finding.file, _MAX_CHARACTERS))])
         lines.append("")

@@ -8,8 +8,7 @@ from urllib.parse import quote
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.common import counted, one_line, printable, where
-from lore_ls.workspace.records import Record, is_binding
-from lore_ls.workspace.standing import rank
+from lore_ls.workspace.records import Record, claim_rank, is_binding
 
 # A hover shares its window with the main language server's. The rest is a click away, in the note's file.
 _MAX_NOTES = 6
@@ -78,7 +77,7 @@ def inert(markdown: str) -> str:
 def _chosen(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], str | None]:
     """When there are too many, the open instructions and warnings stay, and a line names the rest."""
     ranked = sorted(
-        cards, key=lambda card: (card.record.status != "open", not is_binding(card.record), rank(card.record))
+        cards, key=lambda card: (card.record.status != "open", not is_binding(card.record), claim_rank(card.record))
     )
     kept, left_out = [card for card in cards if card in ranked[:_MAX_NOTES]], ranked[_MAX_NOTES:]
     if not left_out:

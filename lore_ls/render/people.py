@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from lore_ls.actor import Actor
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
 from lore_ls.render.common import counted, one_line, printable, where
 from lore_ls.render.excerpts import Spelling, code_lines, command, evidence, former_line, indented, next_steps
 from lore_ls.render.search_excerpts import excerpt
-from lore_ls.workspace.records import Detail, Drift, Hits, InvalidFile, Record, needs_review
+from lore_ls.workspace.records import ASK_USER, Detail, Drift, Hits, InvalidFile, Record, is_team_rule, needs_review
 
 # A list shows this much of a body, to fit one line of a wide terminal.
 _SUMMARY_CHARACTERS = 100
@@ -63,7 +64,7 @@ def hits(found: Hits, details: Sequence[Detail], query: str) -> list[str]:
     return [*lines, f"{total}."]
 
 
-def whole(detail: Detail, spelled: Spelling) -> list[str]:
+def whole(detail: Detail, spelled: Spelling, reader: Actor) -> list[str]:
     record = detail.record
     written = " by ".join(filter(None, [record.created, record.author]))
     facts = {
@@ -83,7 +84,7 @@ def whole(detail: Detail, spelled: Spelling) -> list[str]:
         [f"{dim(f'{name:<10}')} {fact}" for name, fact in facts.items() if fact],
         code_lines(detail.code) if detail.code and is_code_apart else [],
         (["What changed:"] if detail.diff else []) + evidence(detail),
-        next_steps(detail, spelled),
+        next_steps(detail, spelled, reader),
     ]
     return _paragraphs(parts)
 
@@ -125,12 +126,14 @@ def invalid(problem: InvalidFile) -> str:
     return f"{one_line(problem.file, 1000)}:{problem.line}: {one_line(problem.cause, 1000)}"
 
 
-def needs_verifying(record: Record) -> list[str]:
+def needs_verifying(record: Record, reader: Actor) -> list[str]:
     if record.freshness != "changed":
         return []
     return [
         f"The note is {yellow('changed')}: this is not the code that it was written on.",
-        f"If it holds here: {command('verify', record.id)}",
+        ASK_USER.strip()
+        if reader.is_agent and is_team_rule(record)
+        else f"If it holds here: {command('verify', record.id)}",
     ]
 
 
@@ -183,7 +186,7 @@ def _heading(record: Record) -> str:
 def _state(record: Record) -> str | None:
     if record.status == "resolved":
         return claims.status(record)
-    return "lost" if record.placement == "lost" else "changed" if record.freshness == "changed" else None
+    return record.alarm
 
 
 def _entry(detail: Detail, query: str = "") -> list[str]:

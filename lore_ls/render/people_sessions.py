@@ -15,7 +15,7 @@ from lore_ls.sessions.records import Project, Session
 from lore_ls.sessions.related import Related
 from lore_ls.sessions.statistics import Statistics
 from lore_ls.sessions.suggestions import Suggestions
-from lore_ls.workspace.sessions import Whole
+from lore_ls.workspace.records import LinkedSession
 
 # To fit one line of a wide terminal.
 _SUMMARY_CHARACTERS = 100
@@ -39,7 +39,7 @@ def listing(sessions: Sequence[Session], total: int) -> list[str]:
     return [*lines, "", f"{counted(total, 'session')}."] if total else ["No sessions."]
 
 
-def whole(found: Whole) -> list[str]:
+def whole(found: LinkedSession) -> list[str]:
     more = {"Id": found.session.id, "Transcript": ", ".join(found.transcripts)}
     text = printable(records.session_markdown(found.session)).splitlines()
     return _apart(
@@ -50,7 +50,7 @@ def whole(found: Whole) -> list[str]:
     )
 
 
-def links(found: Whole) -> list[str]:
+def links(found: LinkedSession) -> list[str]:
     lines = [one_line(line.replace(" > ", ": ", 1), 400) for line in link_lines(found)]
     return [*lines, *(f"note {people.headline(record)}" for record in found.records)]
 

@@ -8,7 +8,7 @@ from lore_ls.render import fence
 from lore_ls.render.common import counted, one_line
 from lore_ls.sessions.digests import Digest, DigestItem
 from lore_ls.sessions.records import Session
-from lore_ls.workspace.sessions import Whole
+from lore_ls.workspace.records import LinkedSession
 
 _INTERNAL = ("authors", "short_id")
 _PASSIVE = {"continues": "continued by", "related": "related to", "supersedes": "superseded by"}
@@ -43,7 +43,7 @@ def facts(session: Session) -> dict[str, str]:
     return {name: value for name, value in every.items() if value}
 
 
-def link_lines(found: Whole) -> list[str]:
+def link_lines(found: LinkedSession) -> list[str]:
     lines = [
         f"{_ACTIVE[link.type]} {link.to_id} > {link.to_title}"
         if link.from_id == found.session.id
@@ -60,7 +60,7 @@ def as_data(session: Session) -> dict[str, Any]:
     return {"id": session.id, "kind": "session"} | data | lists
 
 
-def whole_as_data(found: Whole) -> dict[str, Any]:
+def whole_as_data(found: LinkedSession) -> dict[str, Any]:
     return as_data(found.session) | {
         "links": [dataclasses.asdict(link) for link in found.links],
         "notes": [*(record.id for record in found.records), *found.absent_records],

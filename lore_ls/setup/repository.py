@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from lore_ls import settings
+from lore_ls.disk.roots import Roots, find_roots
 from lore_ls.errors import LoreError
 from lore_ls.text.paths import ROOT
-from lore_ls.workspace.roots import Roots, find_roots
 
 
 def current_roots() -> Roots | None:

@@ -1,1 +1,1 @@
-"""The facade that every front end calls. It returns frozen dataclasses."""
+"""Every operation on notes and claims, as a function that takes a `Workspace` and returns `records`."""

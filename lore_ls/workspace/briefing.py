@@ -4,21 +4,16 @@ import os
 from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lore_ls import settings
 from lore_ls.anchor.model import Placed
 from lore_ls.errors import LoreError
-from lore_ls.frozen import frozen
 from lore_ls.index.catalogue import Entry
-from lore_ls.text.paths import lineage
-from lore_ls.workspace.moment import Moment, operation
-from lore_ls.workspace.placing import placed_at, record, settle, with_places
-from lore_ls.workspace.records import Hits, Record, in_turns
-from lore_ls.workspace.standing import weighed
-
-if TYPE_CHECKING:
-    from lore_ls.workspace.recall import Recall
+from lore_ls.index.placements import notes_applying_to, refresh, with_places
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.workspace.reads import boost_by_standing, count_inside, invalid_files, make_record, read
+from lore_ls.workspace.records import Briefing, FileContext, Hits, Record, Topic, interleave
+from lore_ls.workspace.workspace import Workspace, operation
 
 # More than a few notes on a prompt read as noise, however well they match.
 _ON_A_PROMPT = 3
@@ -26,39 +21,10 @@ _ON_A_TOPIC = 3
 _MAX_TOPICS = 10
 
 
-@frozen
-class Topic:
-    name: str
-    records: tuple[Record, ...]
-    """The best matches."""
-    total: int
-
-
-@frozen
-class Briefing:
-    general: tuple[Record, ...]
-    """The open notes that hold everywhere: the user's, the repository's, and those of the agent's folder."""
-    topics: tuple[Topic, ...]
-    notes: int
-    """How many open notes there are."""
-    doubtful: int
-    """How many instructions and warnings are lost, or stand on code that has changed."""
-    invalid: int
-    recall: "Recall | None"
-    """None until a session or project has been stored."""
-    tokens: int
-    """The budget that the settings ask for."""
-
-    @property
-    def total(self) -> int:
-        """How many things there are to tell of: notes, sessions, the project's instructions, or a problem."""
-        past = self.recall and self.recall.past
-        stored = past.total + bool(past.project.instructions) if past else 0
-        return self.notes + stored + bool(self.recall and self.recall.problem)
-
-
 @operation
-def briefing(now: Moment, folder: Path | None = None, topics: Sequence[str] = (), agent: str | None = None) -> Briefing:
+def briefing(
+    snap: Snapshot, folder: Path | None = None, topics: Sequence[str] = (), agent: str | None = None
+) -> Briefing:
     """`agent` adds its stored topics; if it has none, its name is a topic."""
     names = list(dict.fromkeys(filter(None, map(str.strip, topics))))
     if len(names) > _MAX_TOPICS:
@@ -67,54 +33,76 @@ def briefing(now: Moment, folder: Path | None = None, topics: Sequence[str] = ()
     recalled = None
     if os.path.exists(settings.sessions_file()):
         # Imported here, so that the hook on each file does not pay for it.
-        from lore_ls.workspace.recall import recall
+        from lore_ls.workspace.sessions import recall
 
-        recalled = recall(now, names, agent, _ON_A_TOPIC)
+        recalled = recall(snap, names, agent, _ON_A_TOPIC)
     on_topics = dict.fromkeys(names, Hits((), 0)) | dict(recalled.topics if recalled else {})
     if agent and not (recalled and recalled.agent):
         on_topics.setdefault(agent, Hits((), 0))
-    general = _open(now, placed_at(now, lineage(now.workspace.locate(folder or now.workspace.root))))
-    places = [placed for _, placed in with_places(now, now.catalogue.doubtful())]
+    general = _open(snap, notes_applying_to(snap, [snap.roots.locate(folder or snap.roots.root)]))
+    places = [placed for _, placed in with_places(snap, snap.catalogue.doubtful())]
     return Briefing(
         general=tuple(general),
-        topics=tuple(_topic(now, name, sessions) for name, sessions in on_topics.items()),
-        notes=now.catalogue.count_open(),
+        topics=tuple(_topic(snap, name, sessions) for name, sessions in on_topics.items()),
+        notes=snap.catalogue.count_open(),
         doubtful=sum(placed.placement == "lost" or placed.freshness == "changed" for placed in places),
-        invalid=len(now.catalogue.problems()),
+        invalid=len(snap.catalogue.problems()),
         recall=recalled,
-        tokens=settings.get(settings.BRIEFING_TOKENS, now.workspace.root, now.workspace.roots.top),
+        tokens=settings.get(settings.BRIEFING_TOKENS, snap.roots.root, snap.roots.top),
     )
 
 
+def file_context(workspace: Workspace, file: Path, symbol: str | None = None, line: int | None = None) -> FileContext:
+    """Gathers all that an agent should know of a file or folder, which need not exist, from one snapshot."""
+    # Imported here, so that the hook on each file does not pay for it.
+    from lore_ls.workspace.details import call_sites
+    from lore_ls.workspace.sessions import past_work
+
+    is_folder, is_file = os.path.isdir(file), os.path.isfile(file)
+    path = workspace.roots.display_path(workspace.roots.locate(file), is_folder)
+    if (symbol or line) and not is_file:
+        raise LoreError(f"{path} is not a file, so it has no lines or symbols; correct the path or leave them out")
+    with workspace.shared_snapshot():
+        return FileContext(
+            path=path,
+            kind="file" if is_file else "folder" if is_folder else None,
+            records=read(workspace, file, symbol, line),
+            call_sites=call_sites(workspace, file, only_binding=True) if is_file else [],
+            invalid=invalid_files(workspace),
+            past_work=past_work(workspace, file, symbol, line),
+            inside=count_inside(workspace, file) if is_folder else 0,
+        )
+
+
 @operation
-def applying(now: Moment, files: Sequence[Path]) -> list[Record]:
+def applying(snap: Snapshot, files: Sequence[Path]) -> list[Record]:
     """The open notes that apply to any of the files, which need not exist."""
-    return _open(now, placed_at(now, {path for file in files for path in lineage(now.workspace.locate(file))}))
+    return _open(snap, notes_applying_to(snap, list(map(snap.roots.locate, files))))
 
 
 @operation
-def relevant(now: Moment, prompt: str) -> list[Record]:
+def relevant(snap: Snapshot, prompt: str) -> list[Record]:
     """The few open notes that the prompt is plainly about, the best first."""
     # Imported here, so that the hook on each file does not pay for it.
-    from lore_ls.index.relevance import strong_matches
+    from lore_ls.index.corpus import strong_matches
 
-    settle(now)
-    return _open(now, with_places(now, strong_matches(now.catalogue, prompt)))[:_ON_A_PROMPT]
+    refresh(snap)
+    return _open(snap, with_places(snap, strong_matches(snap.catalogue, prompt)))[:_ON_A_PROMPT]
 
 
-def _topic(now: Moment, name: str, sessions: Hits) -> Topic:
+def _topic(snap: Snapshot, name: str, sessions: Hits) -> Topic:
     # Imported here, so that the hook on each file does not pay for it.
     from lore_ls.index.corpus import note_corpus
     from lore_ls.search.query import parse
     from lore_ls.search.ranking import rank
 
-    corpus = weighed(now, note_corpus(now.catalogue))
+    corpus = boost_by_standing(snap, note_corpus(snap.catalogue))
     ranking = rank([corpus], parse(name), _ON_A_TOPIC, date.today())
-    entries = [entry for match in ranking.matches for entry in now.catalogue.numbered(match.number)]
-    notes = [record(now, *pair) for pair in with_places(now, entries)]
-    return Topic(name, in_turns(notes, sessions.records), ranking.totals[corpus] + sessions.total)
+    entries = [entry for match in ranking.matches for entry in snap.catalogue.numbered(match.number)]
+    notes = [make_record(snap, *pair) for pair in with_places(snap, entries)]
+    return Topic(name, interleave(notes, sessions.records), ranking.totals[corpus] + sessions.total)
 
 
-def _open(now: Moment, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
-    records = (record(now, entry, placed) for entry, placed in found if entry.note.status == "open")
+def _open(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
+    records = (make_record(snap, entry, placed) for entry, placed in found if entry.note.status == "open")
     return [one for one in records if one.status == "open"]

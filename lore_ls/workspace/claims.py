@@ -1,45 +1,79 @@
 """Listing, creating and amending claims."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lore_ls.disk.roots import LORE, require_inside
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Entry
-from lore_ls.notes.claim import Citation, Claim, title_and_body
+from lore_ls.index.placements import notes_applying_to, refresh, with_places
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes import store
+from lore_ls.notes.claim import Citation, Claim, Correction, labelled, statement_of, title_and_body
 from lore_ls.notes.claim_keys import claim_keys
+from lore_ls.notes.model import Scope
 from lore_ls.notes.reader import parse
+from lore_ls.sessions import claim_usage
+from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today
-from lore_ls.workspace import reading
-from lore_ls.workspace.adopting import with_own_file
-from lore_ls.workspace.anchoring import Target
-from lore_ls.workspace.changing import Reference, change, current_bytes, rewrite
-from lore_ls.workspace.moment import Moment, operation
-from lore_ls.workspace.placing import record, settle, with_places
-from lore_ls.workspace.records import Record
-from lore_ls.workspace.writing import checked_title, create
+from lore_ls.sessions.tombstones import read_tombstones
+from lore_ls.text.lines import with_newlines
+from lore_ls.text.paths import join
+from lore_ls.text.place import Place
+from lore_ls.text.scrub import scrub
+from lore_ls.workspace import reads
+from lore_ls.workspace.edits import NoteRef, current_bytes, edit_operation, require_permission, rewrite
+from lore_ls.workspace.reads import make_record
+from lore_ls.workspace.records import BOOK_MARK, VERDICTS, Record, needs_review
+from lore_ls.workspace.workspace import Workspace, operation
+from lore_ls.workspace.writes import (
+    NewNote,
+    create,
+    one_of,
+    require_title,
+    scrub_for,
+    sign_today,
+    signature,
+    with_own_file,
+)
+
+# crewlore's limit. A correction is shown wherever its claim is.
+_CORRECTION_CHARACTERS = 500
+
+
+@dataclass(frozen=True)
+class Tombstone:
+    id: str
+    statement: str
+    claim: Claim
+    """Its category, adoption, action and cues."""
+    path: str
+    """As a record's."""
+    symbol: str | None
+    scope: Scope
 
 
 @operation
-def every_claim(now: Moment) -> list[Record]:
+def every_claim(snap: Snapshot) -> list[Record]:
     """Of all scopes, the resolved, lost and withheld ones too."""
-    settle(now)
-    entries = sorted(now.catalogue.claims(), key=lambda entry: (entry.note.created or "", entry.file, entry.note.id))
-    return [record(now, *pair) for pair in with_places(now, entries)]
+    refresh(snap)
+    entries = sorted(snap.catalogue.claims(), key=lambda entry: (entry.note.created or "", entry.file, entry.note.id))
+    return [make_record(snap, *pair) for pair in with_places(snap, entries)]
 
 
-@change
+@edit_operation
 def add(
-    now: Moment, target: Target, statement: str, claim: Claim, scope: str = "personal", id: str | None = None
+    snap: Snapshot, place: Place, statement: str, claim: Claim, scope: str = "personal", id: str | None = None
 ) -> Path:
-    title, body = title_and_body(checked_title(statement), claim.adoption)
-    return create(now, target, title, body, "note", scope, None, claim, id)
+    title, body = title_and_body(require_title(statement), claim.adoption)
+    return create(snap, place, NewNote(title, body, scope=scope, claim=claim, id=id))
 
 
-@change
+@edit_operation
 def amend(
-    now: Moment,
-    reference: Reference,
+    snap: Snapshot,
+    reference: NoteRef,
     *,
     citations: Iterable[Citation] = (),
     cues: Iterable[str] = (),
@@ -47,7 +81,7 @@ def amend(
     supersedes: Iterable[str] = (),
 ) -> Path:
     """Adds what the claim does not have yet. With nothing new, its file is not touched."""
-    entry = reading.find(now, reference)[0]
+    entry = reads.find_note(snap, reference)[0]
     claim = claim_in(entry)
     cited = {_identity(one): one for one in claim.citations}
     for one in citations:
@@ -55,11 +89,11 @@ def amend(
     amended = replace(
         claim,
         citations=tuple(cited.values()),
-        cues=joined(claim.cues, cues),
-        conflicts=joined(claim.conflicts, conflicts),
-        supersedes=joined(claim.supersedes, supersedes),
+        cues=_union(claim.cues, cues),
+        conflicts=_union(claim.conflicts, conflicts),
+        supersedes=_union(claim.supersedes, supersedes),
     )
-    return entry.file if amended == claim else store_claim(with_own_file(now, entry), amended)
+    return entry.file if amended == claim else store_claim(snap, entry, amended)
 
 
 def claim_in(entry: Entry) -> Claim:
@@ -70,14 +104,141 @@ def claim_in(entry: Entry) -> Claim:
     return entry.note.claim
 
 
-def store_claim(entry: Entry, claim: Claim) -> Path:
+def store_claim(snap: Snapshot, entry: Entry, claim: Claim) -> Path:
+    entry = with_own_file(snap, entry)
     stored = parse(current_bytes(entry), entry.file.name).frontmatter.entries
-    return rewrite(entry, claim_keys(claim, stored))
+    return rewrite(snap, entry, claim_keys(claim, stored))
 
 
-def joined(known: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
+def _union(known: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*known, *filter(str.strip, more)]))
 
 
 def _identity(citation: Citation) -> tuple[object, ...]:
     return citation.source, citation.origin, citation.login, citation.quote
+
+
+def awaiting_review(workspace: Workspace, path: Path | None = None) -> list[Record]:
+    """The open claims that are unreviewed or in conflict; first those that agents do not get until then."""
+    found = [record for record in reads.list_records(workspace, path) if needs_review(record)]
+    return sorted(found, key=lambda one: (not (one.claim and one.claim.is_withheld), one.path, one.line or 0))
+
+
+@edit_operation
+def accept(snap: Snapshot, reference: NoteRef) -> Path:
+    entry = reads.find_note(snap, reference)[0]
+    if claim_in(entry).accepted:
+        return entry.file
+    return rewrite(snap, entry, {"accepted": sign_today(snap)})
+
+
+@edit_operation
+def reword(snap: Snapshot, reference: NoteRef, title: str, body: str, action: str) -> Path:
+    entry = reads.find_note(snap, reference)[0]
+    title, body, action = (scrub_for(snap.actor, text) or "" for text in (title, body, action))
+    title = labelled(require_title(title), claim_in(entry).adoption)
+    return rewrite(snap, entry, {"action": " ".join(action.split())}, title=title, body=body)
+
+
+@edit_operation
+def settle(snap: Snapshot, reference: NoteRef, both: bool = False) -> Path:
+    """Accepts the claim and resolves those that it conflicts with; with `both`, only ends the conflict."""
+    entry = reads.find_note(snap, reference)[0]
+    id, claim = entry.note.id, claim_in(entry)
+    rivals = snap.catalogue.rivals(id, claim.conflicts) if entry.note.status == "open" else []
+    if not rivals:
+        raise LoreError(f"{id} is in no conflict; `lore-ls check` lists the claims that are")
+    ids = [rival.note.id for rival in rivals]
+    for rival in rivals:
+        theirs = claim_in(rival)
+        if not both:
+            rewrite(snap, rival, {"status": "resolved"})
+        elif id in theirs.conflicts:
+            others = tuple(one for one in theirs.conflicts if one != id)
+            store_claim(snap, rival, replace(theirs, conflicts=others))
+    if both:
+        settled = replace(claim, conflicts=tuple(one for one in claim.conflicts if one not in ids))
+    else:
+        settled = replace(claim, supersedes=_union(claim.supersedes, ids), accepted=claim.accepted or sign_today(snap))
+    return entry.file if settled == claim else store_claim(snap, entry, settled)
+
+
+@edit_operation
+def give_feedback(snap: Snapshot, reference: NoteRef, verdict: str, correction: str | None = None) -> Path:
+    """A correction goes into the claim's file. The other verdicts are counted for this user alone."""
+    entry = reads.find_note(snap, reference)[0]
+    claim, verdict, text = claim_in(entry), one_of(VERDICTS, verdict, "verdict"), " ".join((correction or "").split())
+    if verdict != "corrected":
+        if text:
+            raise LoreError("a correction goes with the verdict corrected; give that, or leave the text out")
+        with Store().writing() as db:
+            claim_usage.count_verdict(
+                db.connection, entry.note.id, "influential" if verdict == "influential" else "overridden"
+            )
+        return entry.file
+    if not 0 < len(text) <= _CORRECTION_CHARACTERS:
+        raise LoreError(f"a correction must say what is right, in 1 to {_CORRECTION_CHARACTERS} characters")
+    text = scrub(text)
+    if any(one.text == text for one in claim.corrections):
+        return entry.file
+    corrections = (*claim.corrections, Correction(text, signature(snap), today()))
+    return store_claim(snap, require_permission(snap, entry), replace(claim, corrections=corrections))
+
+
+@operation
+def tombstones(snap: Snapshot) -> list[Tombstone]:
+    """The team's, this project's personal ones and the user's."""
+    found = read_tombstones(snap.roots, snap.index.note_folders.all())
+    return [
+        Tombstone(
+            note.id,
+            statement_of(note.title, note.body),
+            note.claim or Claim(),
+            snap.roots.display_path(join(base, note.place.path), note.place.is_folder),
+            note.place.symbol,
+            scope,
+        )
+        for note, base, scope in found
+    ]
+
+
+@operation
+def book_contents(snap: Snapshot) -> list[Record]:
+    """The team's open records, the same in every clone. Agents read the book too, so withheld claims stay out."""
+    found = []
+    for entry, placed in notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True):
+        if entry.scope == "team" and entry.note.status == "open":
+            found.append(replace(make_record(snap, entry, placed), status="open"))
+    found = [one for one in found if not (one.claim and one.claim.is_withheld)]
+    ids = {one.id for one in found}
+    return [_among(one, ids) for one in found]
+
+
+def book_file(workspace: Workspace) -> Path:
+    return workspace.root / LORE / "knowledge" / "README.md"
+
+
+def stored_book(workspace: Workspace) -> str | None:
+    file = book_file(workspace)
+    require_inside(file, workspace.roots.top)
+    return with_newlines(file.read_bytes().decode("utf-8-sig", "replace")) if file.exists() else None
+
+
+def write_book(workspace: Workspace, text: str, overwrite: bool = False) -> bool:
+    """Returns whether the file changed."""
+    old, file = stored_book(workspace), book_file(workspace)
+    if old and old.strip() and not old.startswith(BOOK_MARK) and not overwrite:
+        raise LoreError(
+            f"{workspace.roots.display_file(file)} was written by another tool or by hand, and is left as it is;"
+            " give --overwrite to replace it"
+        )
+    if old != text:
+        store.put(file, text.encode())
+    return old != text
+
+
+def _among(one: Record, ids: set[str]) -> Record:
+    if one.standing is None:
+        return one
+    rivals = tuple(rival for rival in one.standing.rivals if rival.id in ids)
+    return replace(one, standing=replace(one.standing, rivals=rivals))

@@ -1,18 +1,41 @@
 """The plain data that front ends get. Paths are relative to the workspace's root, and lines count from 1."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
-from typing import Literal
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Literal
 
 from lore_ls.anchor.model import Candidate, Freshness, Placement
 from lore_ls.frozen import frozen
 from lore_ls.notes.claim import Claim
 from lore_ls.notes.model import BINDING_TYPES, NoteType, Scope, Status
+from lore_ls.text.hashes import short_hash
 
-Kind = Literal["note", "claim", "session"]
+# A hook loads this module, and must not pay for the sessions.
+if TYPE_CHECKING:
+    from lore_ls.sessions.briefing import SessionBriefing
+    from lore_ls.sessions.claim_usage import ClaimUsage
+    from lore_ls.sessions.links import SessionLink
+    from lore_ls.sessions.named_agents import AgentContext
+    from lore_ls.sessions.records import Session
+
+RecordKind = Literal["note", "claim", "session"]
 Retirement = Literal["overridden", "unused"]
+Trouble = Literal["lost", "line-gone", "changed"]
+Cause = Literal["edit", "shell", "unknown"]
+"""Which of an agent's tool calls changed some noted code."""
 
 VERDICTS = ("influential", "overridden", "corrected")
+
+ADVICE = {"lost": " Reattach, resolve or forget it.", "changed": " If it still holds, verify it."}
+"""What a finding's message ends with, by its rule."""
+ASK_USER = " If your change goes against it, fix the code. Otherwise ask your user, who decides whether it still holds."
+"""What it ends with for an agent, if the note is a team instruction or warning."""
+# An agent can praise a claim at will, so praise counts for no more than this many sources.
+_MAX_PRAISE = 3
+
+# Books on disk are known as ours by these very words.
+BOOK_MARK = "<!-- Written by `lore-ls book`. Change the notes, not this file. -->"
 
 
 @frozen
@@ -43,7 +66,7 @@ class Record:
     """A note as it stands today. `path`, `line` and `symbol` say where it is now; a lost one keeps its last path."""
 
     id: str
-    kind: Kind
+    kind: RecordKind
     title: str
     body: str
     type: NoteType
@@ -62,6 +85,20 @@ class Record:
     verified: str | None
     claim: Claim | None = None
     standing: Standing | None = None
+
+    @property
+    def trouble(self) -> Trouble | None:
+        """What is wrong with the note, if anything is. Every wording for it is a table with these keys."""
+        if self.placement in ("lost", "symbol"):
+            return "lost" if self.placement == "lost" else "line-gone"
+        return "changed" if self.freshness == "changed" else None
+
+    @property
+    def alarm(self) -> Literal["lost", "changed"] | None:
+        """The rule by which `check` reports the trouble. A resolved note has none, nor one of unknown freshness."""
+        if self.status == "resolved" or self.trouble is None:
+            return None
+        return "lost" if self.trouble == "lost" else "changed" if self.freshness == "changed" else None
 
     @property
     def is_row(self) -> bool:
@@ -135,7 +172,7 @@ class Detail:
 
 
 @frozen
-class Usage:
+class CallSite:
     """A call or import of a function or class that has open notes on its declaration."""
 
     line: int
@@ -155,11 +192,139 @@ class Drift:
     """None when the note is lost."""
     certain: bool
     how: str
+    written: bool = False
+    """The found place has just been stored."""
+
+
+@frozen
+class Written:
+    record: Record
+    was_scrubbed: bool
+    """Some of an agent's text looked like a secret. That can be wrong, so the agent should hear of it."""
+
+
+@frozen
+class CheckReport:
+    findings: tuple[Finding, ...]
+    """Errors, conflicts, and with `since` notices of the instructions that were removed or confirmed anew."""
+    minor: tuple[Finding, ...]
+    """What needs attention but does not fail the gate: other changed notes, lost or invalid personal ones."""
+    checked: int
+    is_since_commit: bool
+    """Whether it holds only what the changes since a commit caused."""
+
+    @property
+    def fails(self) -> bool:
+        return any(finding.level == "error" for finding in self.findings)
+
+
+@frozen
+class LinkedSession:
+    session: "Session"
+    links: "tuple[SessionLink, ...]"
+    records: tuple[Record, ...]
+    """The linked notes that this checkout has."""
+    absent_records: tuple[str, ...]
+    """The ids of the others."""
+    transcripts: tuple[str, ...]
+
+
+@frozen
+class PastWork:
+    sessions: "tuple[Session, ...]" = ()
+    """Newest first."""
+    total: int = 0
+    problem: str | None = None
+    """Why the sessions could not be read."""
+
+
+@frozen
+class FileContext:
+    """All that bears on one file or folder."""
+
+    path: str
+    kind: Literal["file", "folder"] | None
+    """None for a path that does not exist yet."""
+    records: Sequence[Record]
+    call_sites: Sequence[CallSite]
+    """Its uses of code in other files that has instructions or warnings."""
+    invalid: Sequence[InvalidFile]
+    past_work: PastWork
+    inside: int
+    """How many notes are on what a folder holds."""
+
+
+@frozen
+class RecordContext:
+    """A note or a session, with what is related to it."""
+
+    subject: Detail | LinkedSession
+    related: tuple[Record, ...]
+    """The records on the same subject, but for those given below."""
+    neighbours: Sequence[Record] = ()
+    """The notes that apply to a note's path."""
+    sessions: "tuple[Session, ...]" = ()
+    """The sessions that link to a note."""
+
+
+@frozen
+class Recall:
+    past: "SessionBriefing | None" = None
+    topics: Mapping[str, Hits] = MappingProxyType({})
+    """The sessions on each topic that was asked for, then on each of the agent's stored ones."""
+    agent: "AgentContext | None" = None
+    """For an agent that is configured in this project."""
+    problem: str | None = None
+    """Why the sessions could not be read."""
+
+
+@frozen
+class Topic:
+    name: str
+    records: tuple[Record, ...]
+    """The best matches."""
+    total: int
+
+
+@frozen
+class Briefing:
+    general: tuple[Record, ...]
+    """The open notes that hold everywhere: the user's, the repository's, and those of the agent's folder."""
+    topics: tuple[Topic, ...]
+    notes: int
+    """How many open notes there are."""
+    doubtful: int
+    """How many instructions and warnings are lost, or stand on code that has changed."""
+    invalid: int
+    recall: Recall | None
+    """None until a session or project has been stored."""
+    tokens: int
+    """The budget that the settings ask for."""
+
+    @property
+    def total(self) -> int:
+        """How many things there are to tell of: notes, sessions, the project's instructions, or a problem."""
+        past = self.recall and self.recall.past
+        stored = past.total + bool(past.project.instructions) if past else 0
+        return self.notes + stored + bool(self.recall and self.recall.problem)
 
 
 def is_binding(record: Record) -> bool:
     """An open instruction or warning."""
     return record.type in BINDING_TYPES and record.status == "open"
+
+
+def is_team_rule(record: Record) -> bool:
+    """Whether it is an open instruction or warning of the team's, which an agent should leave to a person."""
+    return record.scope == "team" and is_binding(record)
+
+
+def content_key(record: Record) -> str:
+    """A hash that changes when an agent should be told of the note again: with its words or state, not its line."""
+    said: tuple[object, ...] = (record.title, record.body, record.type, record.placement, record.freshness)
+    if record.claim and record.standing:
+        said += (record.claim.action, record.claim.corrections, record.standing.rivals)
+    return short_hash(said, 12)
 
 
 def needs_review(record: Record) -> bool:
@@ -172,6 +337,23 @@ def noun(record: Record) -> str:
     return "claim" if record.claim and record.type == "note" else record.type
 
 
-def in_turns(notes: Sequence[Record], sessions: Sequence[Record]) -> tuple[Record, ...]:
+def interleave(notes: Sequence[Record], sessions: Sequence[Record]) -> tuple[Record, ...]:
     """Two rankings as one in which each has its share."""
     return tuple(filter(None, chain.from_iterable(zip_longest(notes, sessions))))
+
+
+def claim_rank(record: Record) -> tuple[int, int, int]:
+    """The weightiest first: what a person wrote, what a person accepted, the unreviewed, then the doubted."""
+    claim, standing = record.claim, record.standing
+    if claim is None or standing is None:
+        return (0, 0, 0)
+    tier = 3 if is_doubted(claim, standing) else 1 if claim.accepted else 2
+    return (tier, -support(claim, standing), -standing.served)
+
+
+def support(claim: Claim, usage: "ClaimUsage | Standing") -> int:
+    return claim.authority + min(usage.influential, _MAX_PRAISE) - usage.overridden
+
+
+def is_doubted(claim: Claim, usage: "ClaimUsage | Standing") -> bool:
+    return bool(claim.corrections) or usage.overridden > usage.influential

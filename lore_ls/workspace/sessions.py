@@ -2,36 +2,45 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
+from lore_ls.disk.listing import Listing
 from lore_ls.errors import LoreError
-from lore_ls.sessions import links, memory_file, reads, search, writes
+from lore_ls.git.commands import Git, Rename
+from lore_ls.git.identity import identify
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.sessions import briefing, links, memory_file, reads, search, writes
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
-from lore_ls.sessions.records import Draft, EditedCode, LinkType, Session, session_markdown
+from lore_ls.sessions.named_agents import agent_context
+from lore_ls.sessions.records import HERE, Draft, EditedCode, LinkType, Session, session_markdown
 from lore_ls.sessions.rows import NoSuchSession
+from lore_ls.sessions.search import context_for
 from lore_ls.sessions.store import Store
-from lore_ls.workspace import details, reading
-from lore_ls.workspace.moment import Moment, operation
-from lore_ls.workspace.records import Detail, Record
-from lore_ls.workspace.workspace import Workspace
+from lore_ls.text.paths import RepoPath, is_within
+from lore_ls.workspace import details
+from lore_ls.workspace.reads import NoSuchNote, get
+from lore_ls.workspace.records import Detail, Hits, LinkedSession, PastWork, Recall, Record
+from lore_ls.workspace.workspace import Workspace, operation
 
 _MEMORY_FILE = "MEMORY.md"
 _PLACE = re.compile(r"(?P<path>.+?)(?:(?:::?|#)(?P<within>[^\s/\\]+))?")
 
+# Where a branch may have begun, the likeliest first.
+_BASES = ("origin/HEAD", "main", "master")
+# More than the largest budget has room to name.
+_SESSIONS = 12
 
-@dataclass(frozen=True)
-class Whole:
-    session: Session
-    links: tuple[links.SessionLink, ...]
-    records: tuple[Record, ...]
-    """The linked notes that this checkout has."""
-    absent_records: tuple[str, ...]
-    """The ids of the others."""
-    transcripts: tuple[str, ...]
+# Renames are looked for in this many commits. More reaches older sessions, and slows the first read after each commit.
+_COMMITS = 1000
+# An agent that reads a file gets a pointer to its history, not the history.
+_BRIEF = 3
 
 
 def store(workspace: Workspace) -> Store:
@@ -51,7 +60,7 @@ def save(
     """All of it or nothing. `id` names a session to change; with `may_create` it may also be a new one's."""
     if draft.artifacts is not None:
         draft = replace(draft, edits=_edits(workspace, draft.artifacts))
-    records = [reading.get(workspace, note) for note in notes]
+    records = [get(workspace, note) for note in notes]
     sessions = store(workspace)
     with sessions.writing(create=bool(draft.title)):
         if id is not None and not may_create:
@@ -66,24 +75,24 @@ def save(
     return session
 
 
-def whole(workspace: Workspace, id: str) -> Whole:
+def get_session(workspace: Workspace, id: str) -> LinkedSession:
     detail = reads.get(store(workspace), id)
     found = {}
     for link in detail.records:
         with suppress(LoreError):
-            found[link.id] = reading.get(workspace, link.id)
+            found[link.id] = get(workspace, link.id)
     absent = tuple(link.id for link in detail.records if link.id not in found)
-    return Whole(detail.session, detail.links, tuple(found.values()), absent, detail.transcripts)
+    return LinkedSession(detail.session, detail.links, tuple(found.values()), absent, detail.transcripts)
 
 
-def note_or_session(workspace: Workspace, reference: str | Path) -> Detail | Whole:
+def note_or_session(workspace: Workspace, reference: str | Path) -> Detail | LinkedSession:
     try:
         return details.detail(workspace, reference)
-    except reading.NoSuchNote as no_note:
+    except NoSuchNote as no_note:
         try:
-            return whole(workspace, str(reference).encode(errors="replace").decode())
+            return get_session(workspace, str(reference).encode(errors="replace").decode())
         except NoSuchSession:
-            raise reading.NoSuchNote(
+            raise NoSuchNote(
                 f"no note or session has the id or file {str(reference)!r}; list or search to find its id"
             ) from None
         except DatabaseProblem as problem:
@@ -98,8 +107,8 @@ def link(workspace: Workspace, id: str, other: str, type: LinkType = "continues"
         return links.link(sessions, id, other, type)
     except NoSuchSession:
         try:
-            record = reading.get(workspace, other)
-        except reading.NoSuchNote:
+            record = get(workspace, other)
+        except NoSuchNote:
             raise LoreError(f"no session or note has the id {other!r}; search to find its id") from None
     _link_record(sessions, id, record)
     return record
@@ -162,16 +171,112 @@ def _link_record(sessions: Store, id: str, record: Record) -> None:
 
 
 @operation
-def _edits(now: Moment, artifacts: Sequence[str]) -> list[EditedCode]:
+def _edits(snap: Snapshot, artifacts: Sequence[str]) -> list[EditedCode]:
     """The artifacts that are files here: `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
     edits = []
     for found in filter(None, (_PLACE.fullmatch(artifact.strip()) for artifact in artifacts)):
         with suppress(LoreError, OSError):
-            path, symbol = now.workspace.locate(found["path"]), found["within"]
+            path, symbol = snap.roots.locate(found["path"]), found["within"]
             if symbol and symbol.isdecimal():
-                source = now.files.source(path)
+                source = snap.files.source(path)
                 around = source.outline.enclosing(int(symbol[:9])) if source else None
                 symbol = around.qualified if around else None
-            if now.files.kind(path) == "file":
+            if snap.files.kind(path) == "file":
                 edits.append(EditedCode(path, symbol))
     return edits
+
+
+def recall(snap: Snapshot, topics: Sequence[str], agent: str | None, per_topic: int) -> Recall:
+    sessions = Store(snap.roots.top)
+    found = {}
+    try:
+        with sessions.reading():
+            past = briefing.briefing(sessions, identify(snap.roots.top).branch, _branch_files(snap), _SESSIONS)
+            for topic in topics:
+                hits = context_for(sessions, topic, Filter(project=HERE), per_topic)
+                found[topic] = Hits(tuple(as_record(sessions, hit.session) for hit in hits.hits), hits.total)
+            context = agent_context(sessions, agent) if agent else None
+    except DatabaseProblem as problem:
+        return Recall(problem=str(problem))
+    if not context or not context.has_config:
+        return Recall(past, found)
+    for topic in context.topics_searched:
+        records = tuple(as_record(sessions, one.hit.session) for one in context.hits if one.topic == topic)
+        found.setdefault(topic, Hits(records, len(records)))
+    return Recall(past, found, context)
+
+
+def _branch_files(snap: Snapshot) -> list[RepoPath]:
+    """The files that this branch and its uncommitted work have touched."""
+    if not snap.git.head:
+        return snap.git.untracked
+    base = next(filter(snap.git.commit, _BASES), None)
+    start = base and snap.git.merge_base(base, snap.git.head)
+    return [*snap.git.changed_since(start or snap.git.head), *snap.git.untracked]
+
+
+def sessions_on(workspace: Workspace, path: str | Path) -> tuple[Session, ...]:
+    """All that edited the file or something in the folder, newest first."""
+    return reads.recent(store(workspace), Filter(ids=ids_on(workspace, path)), None).sessions
+
+
+def past_work(workspace: Workspace, path: str | Path, symbol: str | None = None, line: int | None = None) -> PastWork:
+    """The latest that are not superseded."""
+    try:
+        ids = ids_on(workspace, path, symbol, line)
+        if not ids:
+            return PastWork()
+        found = reads.recent(store(workspace), Filter(ids=ids, superseded=False), _BRIEF)
+    except DatabaseProblem as problem:
+        return PastWork(problem=str(problem))
+    return PastWork(found.sessions, found.total)
+
+
+@operation
+def ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int | None = None) -> list[str]:
+    """A symbol or line leaves out the sessions that are known to have edited only other symbols."""
+    target, sessions = snap.roots.locate(path), Store(snap.roots.top)
+    if not os.path.exists(sessions.file) or not _is_text(target):
+        return []
+    if line and not symbol and (source := snap.files.source(target)) and (around := source.outline.enclosing(line)):
+        symbol = around.qualified
+    top, head = snap.roots.top, snap.listing.head
+    renames = [*_committed_renames(top, head), *_staged_renames(top, snap.listing)] if head else []
+    former = {rename.old for rename in renames if _is_text(rename.old)}
+    edited: defaultdict[str, set[str]] = defaultdict(set)
+    for id, started, edit in reads.edits_within(sessions, target, former):
+        today = _path_today(snap, RepoPath(edit.path), started, renames) if edit.path in former else RepoPath(edit.path)
+        if is_within(today, target):
+            edited[id].update(filter(None, [edit.symbol]))
+    return [id for id, names in edited.items() if not (symbol and names) or any(_meets(one, symbol) for one in names)]
+
+
+@lru_cache(maxsize=8)
+def _committed_renames(top: Path, head: str) -> list[Rename]:
+    """`head` is the key under which the answer stays true."""
+    return Git(top).committed_renames(_COMMITS)
+
+
+@lru_cache(maxsize=2)
+def _staged_renames(top: Path, listing: Listing) -> list[Rename]:
+    """A listing is replaced when git's index changes."""
+    return Git(top).staged_renames()
+
+
+def _path_today(snap: Snapshot, path: RepoPath, started: str, renames: Sequence[Rename]) -> RepoPath:
+    """A name that was given up before the session began has come to mean another file, if there is one."""
+    since = int(datetime.fromisoformat(started).timestamp()) if snap.files.kind(path) else 0
+    for rename in renames:
+        if rename.old == path and rename.time >= since:
+            path = rename.new
+    return path
+
+
+def _meets(edited: str, asked: str) -> bool:
+    """`Payments.charge` meets `Payments` and `charge`."""
+    return f".{asked}." in f".{edited}." or f".{edited}." in f".{asked}."
+
+
+def _is_text(path: str) -> bool:
+    """A name that is not UTF-8 cannot be in the database."""
+    return path.encode(errors="replace").decode() == path

@@ -1,169 +1,133 @@
-"""One open repository. The operations on it are functions in the modules beside this one."""
+"""One open repository, and who is acting in it. The operations on it are functions in the modules beside this one."""
 
+import functools
 import os
-import threading
-from collections.abc import Callable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from lore_ls.anchor.model import Anchor, Placed
+from lore_ls.actor import Actor
+from lore_ls.disk.roots import NoteFolder, Roots, find_roots, open_roots, real
 from lore_ls.errors import LoreError
-from lore_ls.frozen import frozen, replace
 from lore_ls.git.checkout import find_checkout
-from lore_ls.index.catalogue import Catalogue
+from lore_ls.index.snapshot import Index, Snapshot
+from lore_ls.index.snapshot import IndexProgress as IndexProgress
+from lore_ls.index.snapshot import OnProgress as OnProgress
 from lore_ls.text.paths import RepoPath
-from lore_ls.workspace.folders import NoteFolders
-from lore_ls.workspace.lookout import Lookout
-from lore_ls.workspace.roots import Roots, find_roots, real
+from lore_ls.text.place import Place
 
-# What is slow to import is imported on first use, so that a hook does not pay for it while nothing changes.
 if TYPE_CHECKING:
-    from lore_ls.anchor.vocabulary import Vocabulary
-    from lore_ls.syntax.pieces import Pieces
     from lore_ls.syntax.source import Source
-    from lore_ls.workspace.files import RecentSources
-    from lore_ls.workspace.moment import Moment
-    from lore_ls.workspace.origins import History
 
-
-@frozen
-class Buffer:
-    """An editor's text of a file."""
-
-    source: "Source"
-    tracked: Mapping[str, int]
-    """The lines that the editor has followed through the user's own edits, by the record's `file`."""
-    pieces: "Pieces"
-    anchors: dict[tuple[Path, str, str | None], Anchor]
-    """Of the tracked notes, by the note's file and digest, and the history's stamp if that gave the fingerprint."""
-    placed: dict[tuple[Path, str], Placed]
-    """Placements already worked out in this text, by the note's file and digest."""
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Workspace:
     """Safe to share between threads: operations take turns."""
 
-    def __init__(self, roots: Roots, folder: Path | None = None) -> None:
-        self.roots = roots
-        self.lock = threading.RLock()
-        self.catalogue = Catalogue(roots.top)
-        self.note_folders = NoteFolders(roots)
-        self.lookout = Lookout(str(roots.top))
-        self.is_behind = False
-        """`indexing.catch_up` has left work, and until it is done other operations answer from what is indexed."""
-        self.resolved = 0
-        """How many placements it has had to work out and store."""
-        self.shared: Callable[[], Moment] | None = None
-        """Set by `together`."""
-        self.carried: tuple[object, History] | None = None
-        """Set by `Moment.carry_history`."""
-        self.buffers: Mapping[RepoPath, Buffer] = {}
-        self._folder = folder or roots.root
+    def __init__(self, roots: Roots, actor: Actor) -> None:
+        self.roots, self.actor = roots, actor
+        self.index = Index(roots, actor, functools.partial(_forgotten_ids, roots))
+        """The cache. Front ends leave it to the operations."""
         self._related: dict[Path, Workspace] = {}
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str] | None = None) -> "Workspace":
-        """The workspace that `folder` lies in; by default LORE_ROOT, else the current folder."""
-        try:
-            given = real(Path(folder or os.environ.get("LORE_ROOT") or Path.cwd()).expanduser())
-        except (FileNotFoundError, RuntimeError) as error:
-            raise LoreError("the current folder no longer exists; change to the repository's folder") from error
-        if not os.path.isdir(given):
-            raise LoreError(f"{given} is not a folder; name the repository's folder (LORE_ROOT may be set to this)")
-        return cls(find_roots(given), given)
+    def open(cls, folder: str | os.PathLike[str] | None, actor: Actor) -> "Workspace":
+        """Opens the repository that `folder` lies in; for None LORE_ROOT, else the current folder."""
+        return cls(open_roots(folder), actor)
 
-    def for_agent(self) -> "Workspace":
-        """From now on it does not know the claims that are withheld from agents, whatever is asked of it."""
-        self.catalogue.is_for_agent = True
-        return self
+    def close(self) -> None:
+        with self.index.lock:
+            self.index.close()
+            for other in self._related.values():
+                other.close()
 
     @property
     def root(self) -> Path:
         """`root / record.path` and `root / record.file` are files on disk."""
         return self.roots.root
 
-    @cached_property
-    def recent(self) -> "RecentSources":
-        from lore_ls.workspace.files import RecentSources
-
-        return RecentSources()
-
-    @cached_property
-    def vocabulary(self) -> "Vocabulary":
-        from lore_ls.anchor.vocabulary import Vocabulary
-
-        return Vocabulary()
-
-    def start_afresh(self, in_memory: bool) -> None:
-        """With an empty cache."""
-        self.catalogue.start_afresh(in_memory)
-        self.lookout.forget()
-        self.note_folders.expire()
-        self.shared = self.carried = None
-
-    def close(self) -> None:
-        with self.lock:
-            self.lookout.close()
-            self.catalogue.close()
-            for other in self._related.values():
-                other.close()
+    def place(
+        self, path: str | Path, line: int | None = None, symbol: str | None = None, snippet: str | None = None
+    ) -> Place:
+        """Converts a place as a caller names it. Whether it exists is for the operation to check."""
+        return Place(self.roots.locate(path), line, symbol, snippet)
 
     def at(self, path: str | Path) -> "Workspace":
-        """The workspace that holds `path`: this one, a repository inside it, or another of its worktrees."""
-        file = self.absolute(path)
+        """Returns the workspace that holds `path`: this one, a repository inside it, or another of its worktrees."""
+        file = self.roots.absolute(path)
         theirs, ours = find_checkout(real(file)), self.roots
         if theirs is None or theirs == ours.checkout:
             return self
         is_worktree = ours.checkout and ours.checkout.common_folder == theirs.common_folder
         if not is_worktree and ours.repo_path(file) is None:
             return self
-        with self.lock:
+        with self.index.lock:
             if theirs.root not in self._related:
-                self._related[theirs.root] = Workspace(find_roots(theirs.root))
-                self._related[theirs.root].catalogue.is_for_agent = self.catalogue.is_for_agent
+                self._related[theirs.root] = Workspace(find_roots(theirs.root), self.actor)
             return self._related[theirs.root]
 
-    def related(self) -> list["Workspace"]:
-        """The other workspaces that `at` has opened."""
-        return list(self._related.values())
+    def shared_snapshot(self) -> AbstractContextManager[None]:
+        """Makes the operations in the block share one snapshot, so they must not write notes or code."""
+        return self.index.shared_snapshot()
 
-    def absolute(self, path: str | Path) -> Path:
-        """A relative path starts at the root, or at the folder that was opened if it exists only there."""
-        spelled = path.strip().replace("\\", "/") if isinstance(path, str) else path
-        tries = [self.root / spelled, self._folder / spelled]
-        return next(filter(os.path.exists, tries), tries[0])
+    def expire_notes(self) -> None:
+        """Makes the next operation check every note file, also for an edit in place."""
+        self.index.note_folders.expire()
 
-    def locate(self, path: str | Path) -> RepoPath:
-        located = self.roots.repo_path(self.absolute(path))
-        if located is None:
-            raise LoreError(f"{path} is outside the repository at {self.roots.top}; give a path inside it")
-        return located
-
-    def shown(self, path: RepoPath, is_folder: bool = False) -> str:
-        """The path as people see it: from the root, and a folder with its slash."""
-        top = self.roots.top
-        relative = path if self.root == top else Path(os.path.relpath(top / path, self.root)).as_posix()
-        return f"{relative}/" if is_folder and relative != "." else relative
-
-    def shown_file(self, file: Path) -> str:
-        # By text, because `Path.relative_to` takes longer than all else that goes into a record.
-        text, top = file.as_posix(), self.roots.top.as_posix().rstrip("/") + "/"
-        return self.shown(RepoPath(text.removeprefix(top))) if text.startswith(top) else text
+    def include_notes_for(self, file: Path) -> None:
+        """Reads the `.lore/` nearest to the file from now on, even in a folder that git ignores."""
+        self.index.note_folders.base_for(self.roots.locate(file))
 
     def set_buffer(self, file: Path, text: str | None, tracked: Mapping[str, int] | None = None) -> None:
-        """Lays an editor's text over the file, or with None takes it off. Never waits for a running operation."""
-        from lore_ls.syntax.pieces import Pieces
-        from lore_ls.syntax.source import Source
+        """Lays an editor's text over the file, or with None takes it off. Never waits for a running operation.
 
-        path = self.locate(file)
-        others = {other: buffer for other, buffer in self.buffers.items() if other != path}
-        if text is not None:
-            known = self.buffers.get(path)
-            source = Source(path, text, known.source if known else None)
-            if known and known.source.text == source.text:
-                others[path] = replace(known, tracked=tracked or {}, placed={})
-            else:
-                pieces = Pieces(source, known.pieces if known else None)
-                others[path] = Buffer(source, tracked or {}, pieces, known.anchors if known else {}, {})
-        self.buffers = others
+        `tracked` gives the lines that the editor has followed through the user's own edits, by the record's `file`.
+        """
+        self.index.set_buffer(self.roots.locate(file), text, tracked or {})
+
+    def buffer_at(self, path: RepoPath) -> "tuple[Source | None, Mapping[str, int]]":
+        """Returns the text, parsed once, and the tracked lines that `set_buffer` laid over a file."""
+        buffer = self.index.buffers.get(path)
+        return (buffer.source, buffer.tracked) if buffer else (None, {})
+
+    @property
+    def is_indexing(self) -> bool:
+        """Whether `catch_up` has left work, so that operations answer from what is indexed so far."""
+        return self.index.is_indexing
+
+    def catch_up(
+        self, first: Sequence[Path] = (), seconds: float | None = None, on_progress: OnProgress | None = None
+    ) -> IndexProgress:
+        """Indexes the notes that apply to `first`, then the others for about `seconds`, or to the end."""
+        from lore_ls.index.catch_up import catch_up  # slow to import, and a hook never needs it
+
+        return catch_up(self.index, first, seconds, on_progress)
+
+    def update_index(self, on_progress: OnProgress | None = None) -> tuple[int, int]:
+        """Does all that a later read would have to. Returns how many notes there are, and how many were resolved."""
+        from lore_ls.index.catch_up import update
+
+        return update(self.index, on_progress)
+
+
+def operation(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Concatenate[Workspace, P], T]:
+    """Turns a function of a snapshot into one of a workspace, which takes a new snapshot for each call."""
+
+    @functools.wraps(function)
+    def run(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return workspace.index.run(lambda snap: function(snap, *args, **kwargs))
+
+    return run
+
+
+def _forgotten_ids(roots: Roots, folders: Sequence[NoteFolder]) -> set[str]:
+    from lore_ls.sessions.tombstones import read_tombstones  # slow to import, and only crewlore's file needs it
+
+    ids = set()
+    with suppress(LoreError):  # the team's tombstones come first, and need no database
+        for note, _, _ in read_tombstones(roots, folders):
+            ids.add(note.id)
+    return ids

@@ -38,7 +38,7 @@ def knowledge(past, path, line):
     source = past.source(path)
     holders = [other for other in past.paths() if source.line(line).strip() in past.source(other).text]
     captured = capture_line(source, line, holders)
-    plain = Anchor(path, False, captured.symbol, line, captured.snippet)
+    plain = Anchor(path, line, captured.symbol, captured.snippet)
     anchor = anchor_from(plain, stored_form(captured))
     return {
         "old text": (anchor, Origin(source, line, past)),

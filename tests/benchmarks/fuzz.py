@@ -13,6 +13,8 @@ from pathlib import Path
 
 import atheris
 
+from lore_ls.text.place import Place
+
 with atheris.instrument_imports(include=["lore_ls"]):
     from lore_ls.errors import LoreError
     from lore_ls.notes.model import Note
@@ -34,9 +36,9 @@ def notes(data, _scratch):
     note_properties.test_any_bytes_are_a_note_or_are_reported.hypothesis.inner_test(data, changes)
     title, body, snippet, *_ = text_of(data).split("\n\n") * 3
     with contextlib.suppress(LoreError):
-        written = note_bytes(Note(id="a", title=title.strip(), body=body.strip(), snippet=snippet or None))
+        written = note_bytes(Note(id="a", title=title.strip(), body=body.strip(), place=Place(snippet=snippet or None)))
         try:
-            assert read_note(written, "a.md").snippet == (snippet or None)
+            assert read_note(written, "a.md").place.snippet == (snippet or None)
         except LoreError as error:
             raise AssertionError("what was written cannot be read") from error
 

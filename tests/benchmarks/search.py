@@ -12,8 +12,9 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
+from lore_ls.actor import PERSON
 from lore_ls.search.terms import telling_words
-from lore_ls.workspace import embedding, meaning, searching
+from lore_ls.workspace import embeddings, search
 from lore_ls.workspace.workspace import Workspace
 from tests.scratch import Repo
 from tests.search.store import Shop
@@ -65,16 +66,16 @@ def speed(shop, size):
         times = []
         for query in queries:
             start = time.process_time()
-            searching.search(shop.workspace, query, kind)
+            search.search(shop.workspace, query, kind)
             times.append(1000 * (time.process_time() - start))
         slow = sorted(times)[len(times) * 95 // 100]
         print(f"{kind or 'both':<8} median {median(times):.1f} ms, 95th percentile {slow:.1f} ms of processor time")
 
 
 def _embed(shop):
-    if model := meaning.model():
+    if model := embeddings.load_model():
         start = time.perf_counter()
-        count = sum(embedding.embed(shop.workspace, model))
+        count = sum(embeddings.embed(shop.workspace, model))
         print(f"Embedded {count:,} records in {time.perf_counter() - start:.1f} s")
 
 
@@ -87,7 +88,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(LORE_HOME=f"{scratch}/home", LORE_SEMANTIC=str(int(options.semantic)))
         repo = Repo.create(Path(scratch, "repo"))
-        with closing(Workspace.open(repo.root)) as workspace:
+        with closing(Workspace.open(repo.root, PERSON)) as workspace:
             if options.speed:
                 speed(Shop(repo, workspace), options.speed)
             else:

@@ -2,9 +2,11 @@
 
 from contextlib import closing
 
+from lore_ls.actor import PERSON
 from lore_ls.notes.claim import Citation, Claim, Provenance
-from lore_ls.workspace import claims, reading
-from lore_ls.workspace.anchoring import Target
+from lore_ls.text.paths import repo_path
+from lore_ls.text.place import Place
+from lore_ls.workspace import claims, reads
 from lore_ls.workspace.workspace import Workspace
 from tests.cli.shop import CODE, PAY
 
@@ -18,15 +20,15 @@ def stocked(repo):
     return repo
 
 
-def within(repo, function, *args, **options):
-    with closing(Workspace.open(repo.root)) as workspace:
+def within(repo, function, *args, actor=PERSON, **options):
+    with closing(Workspace.open(repo.root, actor)) as workspace:
         return function(workspace, *args, **options)
 
 
 def claim(repo, statement, path=PAY, symbol="charge", scope="personal", **fields):
     fields = {"citations": (SAID,), "provenance": Provenance("compile", "tiny")} | fields
-    return within(repo, claims.add, Target(path, symbol=symbol), statement, Claim(**fields), scope)
+    return within(repo, claims.add, Place(repo_path(path), symbol=symbol), statement, Claim(**fields), scope)
 
 
 def now(repo, record):
-    return within(repo, reading.get, record.id)
+    return within(repo, reads.get, record.id)

@@ -3,10 +3,11 @@
 import itertools
 from contextlib import closing
 
+from lore_ls.actor import PERSON
 from lore_ls.compiler import run
 from lore_ls.compiler.models.providers import choose
+from lore_ls.sessions.discovery import capture_all
 from lore_ls.workspace import claims
-from lore_ls.workspace.capturing import capture_all
 from lore_ls.workspace.workspace import Workspace
 from tests.sessions.samples import PAY, START, write
 
@@ -33,7 +34,7 @@ class Shop:
             repo.commit()
 
     def call(self, function, *args, **options):
-        with closing(Workspace.open(self.repo.root)) as workspace:
+        with closing(Workspace.open(self.repo.root, PERSON)) as workspace:
             return function(workspace, *args, **options)
 
     def session(self, *steps, id=None, agent="claude-code", start=START):

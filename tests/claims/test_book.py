@@ -2,7 +2,7 @@
 
 import pytest
 
-from lore_ls.workspace import changing, reviewing
+from lore_ls.workspace import claims, edits
 from tests.claims.ledger import OUTSIDERS, claim, stocked, within
 from tests.cli.shop import CODE, PAY, note
 from tests.scratch import Repo
@@ -20,7 +20,7 @@ def test_it_holds_the_teams_open_records_by_folder(repo):
     made = claim(repo, "Use Redis.", scope="team", category="decision", adoption="not_adopted", action="Use files.")
     claim(repo, "Personal.", conflicts=(made.id,))
     claim(repo, "An outsider's.", scope="team", citations=(OUTSIDERS,))
-    within(repo, changing.edit, note(repo, "Done").id, status="resolved")
+    within(repo, edits.set_status, note(repo, "Done").id, status="resolved")
     assert repo.run("book").stdout == f"Wrote {BOOK}.\n"
     assert repo.read(BOOK).split("\n\n")[2:] == [
         "1 note and 1 claim.",
@@ -41,7 +41,7 @@ def test_neither_moved_lines_nor_usage_nor_the_clone_change_it(repo, tmp_path):
     repo.write(PAY, "import os\n" + CODE.replace("3", "4"))
     repo.commit()
     for _ in range(2):
-        within(repo, reviewing.give_feedback, made.id, "overridden")
+        within(repo, claims.give_feedback, made.id, "overridden")
     assert repo.run("book").stdout == f"{BOOK} is up to date.\n"
     repo.git("clone", "-q", "-c", "core.autocrlf=true", ".", str(tmp_path / "clone"))
     assert Repo(tmp_path / "clone").run("book", "--check", env={"LORE_HOME": str(tmp_path / "other")}).returncode == 0

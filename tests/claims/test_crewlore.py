@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lore_ls.workspace import changing, claims, reading, reviewing
+from lore_ls.workspace import claims, edits, reads
 from tests.claims.ledger import stocked, within
 from tests.cli.shop import PAY, findings
 from tests.hooks.session import Session, titles
@@ -75,7 +75,7 @@ def test_both_versions_are_served_and_a_bad_row_is_reported(repo):
     ]
     assert repo.git("status", "--porcelain") == ""
     store(repo, old_row("clm_f", "Written since."))
-    assert (list(by_id(repo)), within(repo, reading.invalid_files)) == (["clm_f"], [])
+    assert (list(by_id(repo)), within(repo, reads.invalid_files)) == (["clm_f"], [])
 
 
 @pytest.mark.parametrize(
@@ -108,18 +108,18 @@ def test_its_conflicts_and_corrections_come_along_and_fail_no_check(repo):
     store(repo, {"claim_id": "clm_a", "note": "Only twice.", "author": "keeper"}, file=".lore/claims/corrections.jsonl")
     assert by_id(repo)["clm_a"].claim.corrections[0].text == "Only twice."
     assert findings(repo) == (0, [("conflict", "notice", "clm_a")])
-    within(repo, reviewing.settle, "clm_b")
+    within(repo, claims.settle, "clm_b")
     assert (by_id(repo)["clm_a"].status, findings(repo)) == ("resolved", (0, []))
 
 
 def test_a_change_goes_to_a_file_of_its_own(repo):
     store(repo, *(old_row(f"clm_{name}", f"{name} holds.") for name in "abcd"))
     before = repo.read(FILE)
-    within(repo, reviewing.accept, "clm_a")
-    within(repo, changing.forget, "clm_b")
-    within(repo, changing.verify, "clm_c")
-    within(repo, changing.set_scope, "clm_d", "personal")
-    within(repo, changing.forget, "clm_d")
+    within(repo, claims.accept, "clm_a")
+    within(repo, edits.forget, "clm_b")
+    within(repo, edits.verify, "clm_c")
+    within(repo, edits.set_scope, "clm_d", "personal")
+    within(repo, edits.forget, "clm_d")
     assert {id: one.file for id, one in by_id(repo).items()} == {
         "clm_a": ".lore/notes/a-holds.md",
         "clm_c": ".lore/notes/c-holds.md",
@@ -136,7 +136,7 @@ def test_import_anchors_each_row_once(repo):
         old_row("clm_gone", "Forgotten."),
         "[]",
     )
-    within(repo, changing.forget, "clm_gone")
+    within(repo, edits.forget, "clm_gone")
     before = repo.read(FILE)
     assert "3 added" in repo.run("import", FILE, "--dry-run").stdout
     assert all(one.is_row for one in by_id(repo).values())

@@ -12,7 +12,7 @@ from lore_ls.notes.claim import Citation, Claim, Correction, Provenance, stateme
 from lore_ls.notes.model import InvalidNoteError, Note, note_from_json, note_json
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.writer import note_bytes
-from lore_ls.workspace import changing, claims
+from lore_ls.workspace import claims, edits
 from tests.claims.ledger import SAID, claim, now, stocked, within
 
 STORED = """\
@@ -107,7 +107,7 @@ def test_a_claim_is_never_an_instruction(repo):
     assert read("kind: claim\ntype: ai-instruction").type == "note"
     made = claim(stocked(repo), "Retry thrice.")
     with pytest.raises(LoreError, match="cannot be an ai-instruction"):
-        within(repo, changing.edit, made.id, type="ai-instruction")
+        within(repo, edits.update, made.id, edits.Changes(type="ai-instruction"))
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from lore_ls.workspace import changing, writing
-from lore_ls.workspace.anchoring import Target
+from lore_ls.text.place import Place
+from lore_ls.workspace import edits, writes
 from tests.claims.shop import NEVER_RETRY, Shop, claim
 from tests.scratch import Repo
 from tests.sessions.samples import agent, user
@@ -33,7 +33,7 @@ def test_a_duplicate_adds_its_citation_and_only_another_session_adds_authority(s
 
 def test_an_agent_that_repeats_a_claim_or_a_note_teaches_nothing(shop):
     learn(shop)
-    shop.call(writing.write, Target("src/pay.py"), "Keep the audit call first", "")
+    shop.call(writes.write, Place("src/pay.py"), writes.NewNote("Keep the audit call first"))
     shop.session(agent(f"{REWORDED} Keep the audit call first."), start=datetime.now(UTC))
     assert shop.compile(claim(REWORDED), claim("Keep the audit call first.")).known == 2
     assert [one.claim.authority for one in shop.claims()] == [1]
@@ -57,7 +57,7 @@ def test_a_forgotten_claim_does_not_come_back_reworded(shop, variables, is_share
     [made] = learn(shop, **ON_CHARGE).added
     if is_shared:
         shop.repo.run("share", made.id)
-    shop.call(changing.forget, made.id)
+    shop.call(edits.forget, made.id)
     variables(LORE_MODEL="another")
     assert shop.compile(claim("Repeating timed-out payments is off limits.", NEVER_RETRY), rebuild=True).forgotten == 1
     assert learn(shop, REWORDED).forgotten == 1

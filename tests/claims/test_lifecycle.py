@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
+from lore_ls.actor import Actor
 from lore_ls.errors import LoreError
 from lore_ls.settings import sessions_file
-from lore_ls.workspace import changing, checking, claims, reviewing, searching
-from lore_ls.workspace.tombstones import tombstones
-from lore_ls.workspace.writing import Actor
+from lore_ls.workspace import checks, claims, edits, search
+from lore_ls.workspace.claims import tombstones
 from tests.claims.ledger import OUTSIDERS, SAID, claim, now, stocked, within
 from tests.cli.shop import PAY, delete_refund, note
 from tests.hooks.session import Session, titles
@@ -29,7 +29,7 @@ def aged(repo, record):
 
 def say(repo, record, *verdicts):
     for verdict in verdicts:
-        within(repo, reviewing.give_feedback, record.id, verdict)
+        within(repo, claims.give_feedback, record.id, verdict)
 
 
 def told(repo, name="s1"):
@@ -51,12 +51,12 @@ def test_authority_grows_with_independent_sources_only(repo):
 
 
 def test_the_order_is_notes_accepted_supported_then_doubted(repo):
-    within(repo, reviewing.give_feedback, claim(repo, "A corrected.").id, "corrected", "Not so.")
+    within(repo, claims.give_feedback, claim(repo, "A corrected.").id, "corrected", "Not so.")
     say(repo, claim(repo, "B overridden."), "overridden")
     claim(repo, "C plain.")
     say(repo, claim(repo, "D influential."), "influential")
     claim(repo, "E cited thrice.", citations=tuple(replace(SAID, origin=name) for name in "abc"))
-    within(repo, reviewing.accept, claim(repo, "F accepted.").id)
+    within(repo, claims.accept, claim(repo, "F accepted.").id)
     note(repo, "G note", symbol="charge")
     assert [title[0] for title in told(repo)] == list("GFEDCAB")
 
@@ -65,7 +65,7 @@ def test_feedback_and_use_decide_among_equal_hits(repo):
     first, second, third = (claim(repo, f"Retry the gateway, says {name}.") for name in ("aa", "bb", "cc"))
     say(repo, first, "overridden")
     say(repo, third, "influential")
-    assert [one.id for one in within(repo, searching.search, "retry gateway").records] == [
+    assert [one.id for one in within(repo, search.search, "retry gateway").records] == [
         third.id,
         second.id,
         first.id,
@@ -87,7 +87,7 @@ def test_overriding_retires_a_claim_here_and_changes_no_file(repo):
     done = repo.run("feedback", made.id, "--overridden")
     assert f"retired on this machine. To undo that: lore-ls resolve {made.id} --undo" in done.stdout
     assert (now(repo, made).standing.retired, told(repo)) == ("overridden", [])
-    assert within(repo, changing.edit, made.id, status="open").status == "open"
+    assert within(repo, edits.set_status, made.id, status="open").status == "open"
     assert repo.git("status", "--porcelain") == ""
 
 
@@ -100,7 +100,7 @@ def test_influence_outweighs_as_many_overrides(repo):
 def test_the_gate_ignores_what_this_machine_retired(repo):
     say(repo, claim(repo, "Refund once.", symbol="refund", scope="team"), "overridden", "overridden")
     delete_refund(repo)
-    assert within(repo, checking.check).fails
+    assert within(repo, checks.check).fails
 
 
 def test_disuse_retires_only_what_is_personal_unreviewed_and_had_its_chance(repo):
@@ -111,7 +111,7 @@ def test_disuse_retires_only_what_is_personal_unreviewed_and_had_its_chance(repo
     every = [aged(repo, one) for one in (used, unused, team, accepted, withheld)]
     assert [now(repo, one).standing.retired for one in every] == [None, "unused", None, None, None]
     assert "status: open" in repo.read(unused.file)
-    assert within(repo, changing.edit, unused.id, status="open").status == "open"
+    assert within(repo, edits.set_status, unused.id, status="open").status == "open"
 
 
 def test_use_is_counted_outside_git(repo):
@@ -156,13 +156,13 @@ def test_feedback_that_cannot_be_taken_says_why(repo):
         (written.id, "overridden", None, "only for claims"),
     ]:
         with pytest.raises(LoreError, match=cause):
-            within(repo, reviewing.give_feedback, id, verdict, text)
+            within(repo, claims.give_feedback, id, verdict, text)
 
 
 def test_an_agent_cannot_reword_what_a_person_accepted(repo):
-    made = within(repo, reviewing.accept, claim(repo, "Retry thrice.").id)
+    made = within(repo, claims.accept, claim(repo, "Retry thrice.").id)
     with pytest.raises(LoreError, match="give the feedback corrected"):
-        within(repo, changing.edit, made.id, title="Never retry.", by=Actor(is_agent=True))
+        within(repo, edits.update, made.id, edits.Changes(title="Never retry."), actor=Actor("agent"))
 
 
 def test_a_forgotten_team_claim_leaves_one_small_file_without_quotes(repo):
@@ -183,8 +183,8 @@ def test_a_forgotten_team_claim_leaves_one_small_file_without_quotes(repo):
 
 
 def test_other_tombstones_are_private_to_their_project_or_user(repo, tmp_path):
-    within(repo, changing.forget, claim(repo, "Retry thrice.").id)
-    within(repo, changing.forget, claim(repo, "Prefer tabs.", ".", None, "user").id)
+    within(repo, edits.forget, claim(repo, "Retry thrice.").id)
+    within(repo, edits.forget, claim(repo, "Prefer tabs.", ".", None, "user").id)
     assert repo.git("status", "--porcelain") == ""
     assert sorted(one.scope for one in within(repo, tombstones)) == ["personal", "user"]
     assert [one.statement for one in within(Repo.create(tmp_path / "other"), tombstones)] == ["Prefer tabs."]

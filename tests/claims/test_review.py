@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from lore_ls.workspace import claims, reviewing
-from lore_ls.workspace.tombstones import tombstones
+from lore_ls.workspace import claims
+from lore_ls.workspace.claims import tombstones
 from tests.claims.ledger import OUTSIDERS, SAID, claim, now, stocked, within
 from tests.cli.terminal import in_terminal
 from tests.scratch import LORE_LS
@@ -69,5 +69,5 @@ def test_outside_a_terminal_it_only_lists(repo):
     made = claim(repo, "A holds.")
     assert "Run this in a terminal" in repo.run("review", stdin="a\n").stdout
     assert not now(repo, made).claim.accepted
-    within(repo, reviewing.accept, made.id)
+    within(repo, claims.accept, made.id)
     assert repo.run("review").stdout == "No claim waits for review.\n"

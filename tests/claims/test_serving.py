@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lore_ls.workspace import changing, claims, reviewing
+from lore_ls.workspace import claims, edits
 from tests.claims.ledger import OUTSIDERS, SAID, claim, now, stocked, within
 from tests.cli.shop import PAY, findings, note
 from tests.hooks.session import Session
@@ -121,14 +121,14 @@ def test_two_team_claims_in_conflict_fail_the_change_that_brought_them(repo):
     assert findings(repo, "--since", "HEAD")[0] == 1
     repo.commit()
     assert (findings(repo, "--since", "HEAD"), findings(repo)[0]) == ((0, []), 1)
-    within(repo, reviewing.settle, old.id, both=True)
+    within(repo, claims.settle, old.id, both=True)
     assert findings(repo) == (0, [])
     assert (now(repo, old).status, now(repo, new).status) == ("open", "open")
 
 
 def test_forgetting_one_side_ends_a_conflict(repo):
     old, new = rivals(repo)
-    within(repo, changing.forget, old.id)
+    within(repo, edits.forget, old.id)
     assert now(repo, new).standing.rivals == ()
 
 

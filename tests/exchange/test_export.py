@@ -7,12 +7,13 @@ from contextlib import closing
 
 import pytest
 
+from lore_ls.actor import PERSON
 from lore_ls.sessions import links, named_agents, project_setup, writes
 from lore_ls.sessions.records import Draft, EditedCode, Persona
 from lore_ls.sessions.store import Store
-from lore_ls.workspace import writing
-from lore_ls.workspace.anchoring import Target
+from lore_ls.text.place import Place
 from lore_ls.workspace.workspace import Workspace
+from lore_ls.workspace.writes import NewNote, write
 from tests.exchange.foreign import SECRET, outcomes, stored
 from tests.mcp.agent import PAY
 from tests.scratch import Repo
@@ -24,9 +25,11 @@ EVERY_SCOPE = ("--scope", "team", "--scope", "personal", "--scope", "user")
 def shop(repo):
     repo.write("src/pay.py", PAY)
     repo.commit()
-    with closing(Workspace.open(repo.root)) as workspace:
-        rule = writing.write(workspace, Target("src/pay.py", 6), "Keep the loop", "It drops.", "ai-instruction", "team")
-        writing.write(workspace, Target("."), "Short commits", "Always.", scope="user")
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
+        rule = write(
+            workspace, Place("src/pay.py", 6), NewNote("Keep the loop", "It drops.", "ai-instruction", "team")
+        ).record
+        write(workspace, Place("."), NewNote("Short commits", "Always.", scope="user"))
     repo.write(".lore/local/My Note.md", b"---\r\npath: src/\r\nreviewer: kim # kept\r\n---\r\nOnly a body.\r\n")
     store = Store(repo.root)
     with store.writing():

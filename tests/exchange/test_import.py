@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from lore_ls.actor import PERSON
 from lore_ls.errors import LoreError
 from lore_ls.exchange.importer import import_path
 from lore_ls.sessions import writes
@@ -18,7 +19,7 @@ from tests.exchange.foreign import SECRET, LoreConvo, envelope, lines, memora, o
 
 
 def imported(repo, path, **options):
-    with closing(Workspace.open(repo.root)) as workspace:
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
         return {item.name: item.outcome for item in import_path(workspace, path, **options).items}
 
 

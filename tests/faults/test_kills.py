@@ -11,11 +11,12 @@ from typing import NamedTuple
 import pytest
 
 from lore_ls import Lore
+from lore_ls.actor import PERSON
 from lore_ls.sessions import migrations, reads, writes
 from lore_ls.sessions.events import events_of
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
-from lore_ls.workspace.tombstones import tombstones
+from lore_ls.workspace.claims import tombstones
 from lore_ls.workspace.workspace import Workspace
 from tests.claims.model_server import ModelServer
 from tests.claims.shop import claim
@@ -172,7 +173,7 @@ def test_a_claim_is_never_gone_without_its_tombstone(shop, model, is_shared):
     if is_shared:
         assert shop.lore("share", id).code == 0
     for _ in killed(shop, f"forget {id}", every=2, fault=in_sessions):
-        with closing(Workspace.open(shop.root)) as workspace:
+        with closing(Workspace.open(shop.root, PERSON)) as workspace:
             assert len(claims(shop)) == 2 or [stone.id for stone in tombstones(workspace)] == [id]
     assert shop.lore("compile --rebuild", env=model).code == 0
     assert claims(shop) == [(RULES[1], 1)]

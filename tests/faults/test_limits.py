@@ -4,12 +4,12 @@ import json
 
 import pytest
 
+from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from lore_ls.notes.layout import MAX_NOTE_BYTES
 from lore_ls.search.query import MAX_QUERY_CHARACTERS
 from lore_ls.syntax.parser import MAX_TREE_DEPTH
 from lore_ls.syntax.source import MAX_PARSED_BYTES
 from lore_ls.text.scrub import scrub
-from lore_ls.workspace.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from tests.faults.process import Capped, run
 from tests.lsp.editor import editor_with
 

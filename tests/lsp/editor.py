@@ -11,8 +11,8 @@ from lsprotocol import types
 from lsprotocol.converters import get_converter
 from pytest_lsp import ClientServerConfig
 
-from lore_ls.workspace import writing
-from lore_ls.workspace.anchoring import Target
+from lore_ls.actor import PERSON
+from lore_ls.workspace import writes
 from lore_ls.workspace.workspace import Workspace
 from tests.scratch import LORE_LS, dedent
 
@@ -59,10 +59,10 @@ async def until(probe, expected):
 
 def note(repo, path, text=None, title="Keep it", body="Because.", type="warning", scope="team"):
     """Writes a note on the line that holds `text`, as another process would. Returns its file."""
-    workspace = Workspace.open(repo.root)
+    workspace = Workspace.open(repo.root, PERSON)
     try:
-        target = Target(repo.root / path, repo.line_of(path, text) if isinstance(text, str) else text)
-        return workspace.root / writing.write(workspace, target, title, body, type, scope).file
+        target = workspace.place(repo.root / path, repo.line_of(path, text) if isinstance(text, str) else text)
+        return workspace.root / writes.write(workspace, target, writes.NewNote(title, body, type, scope)).record.file
     finally:
         workspace.close()
 

@@ -11,7 +11,7 @@ import pytest
 import watchfiles
 from lsprotocol import types
 
-from lore_ls.index import inotify
+from lore_ls.disk import inotify
 from lore_ls.lsp import watching
 from tests.lsp.editor import PAY, editor_with, note, until
 from tests.scratch import Repo

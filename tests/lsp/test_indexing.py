@@ -9,7 +9,7 @@ import pytest
 
 from lore_ls.lsp import indexing, listing
 from lore_ls.lsp.projects import Projects
-from lore_ls.workspace import reading
+from lore_ls.workspace import reads
 from tests.lsp.editor import PAY, note
 from tests.lsp.test_process import Raw
 from tests.scratch import LORE_LS
@@ -37,14 +37,14 @@ async def test_an_open_file_is_answered_first_and_a_list_waits_for_all(repo, pay
         # The thread waits until all is asked, so that the order of its work does not depend on timing.
         project.run(lambda _: asked.wait())
         document = projects.open(pay.as_uri(), 1, PAY)
-        listed = asyncio.create_task(project.run_indexed(reading.records))
+        listed = asyncio.create_task(project.run_indexed(reads.list_records))
         early = asyncio.gather(project.view(document), project.usages(document), project.survey(False))
         await asyncio.sleep(0)
-        is_behind = project.run(lambda workspace: workspace.is_behind)
+        is_indexing = project.run(lambda workspace: workspace.is_indexing)
         asked.set()
         view, usages, survey = await early
         assert [(one.record.title, one.record.line) for one in view.details] == [("On the open file", 6)]
-        assert (usages, survey.lost, await is_behind, begun) == ([], (), True, [project])
+        assert (usages, survey.lost, await is_indexing, begun) == ([], (), True, [project])
 
         assert len(await listed) == 801
         assert [one.title for one in (await project.survey(False)).lost] == ["Note 0"]
@@ -61,7 +61,7 @@ async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhil
     def move_all(workspace):
         for file in (repo.root / ".lore/notes").glob("n*.md"):
             file.write_text(file.read_text().replace("other.py", "pay.py"))
-        workspace.note_folders.expire()
+        workspace.expire_notes()
         return len(converted)
 
     def convert(record):
@@ -71,7 +71,7 @@ async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhil
         return record
 
     try:
-        assert await listing.every_note(project, lambda one: one) == await project.run_indexed(reading.records)
+        assert await listing.every_note(project, lambda one: one) == await project.run_indexed(reads.list_records)
         listed = await listing.every_note(project, convert)
         assert await between[0] <= 10
         assert len(listed) == len({one.id for one in listed}) == 41

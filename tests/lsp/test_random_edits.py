@@ -7,6 +7,7 @@ import pytest
 from lsprotocol import types
 from rapidfuzz.distance import Postfix, Prefix
 
+from lore_ls.actor import PERSON
 from lore_ls.lsp import edits
 from lore_ls.lsp.tracking import Tracker
 from lore_ls.render.hover import Card, hover
@@ -55,7 +56,7 @@ def change(old, new):
 
 def told(file, texts):
     """After each edit, the notes with their places, freshness and diffs, and their hovers."""
-    with closing(Workspace.open(file.parent)) as workspace:
+    with closing(Workspace.open(file.parent, PERSON)) as workspace:
         tracker = Tracker(workspace, file, lines := edits.split(CODE))
         tracker.view()
         for text in texts:

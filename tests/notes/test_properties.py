@@ -1,5 +1,4 @@
 import contextlib
-from dataclasses import replace
 
 import pytest
 import yaml
@@ -13,6 +12,8 @@ from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.notes.writer import note_bytes
 from lore_ls.notes.yaml_values import own_mapping
+from lore_ls.text.place import Place
+from tests.notes.fields import fields_of, with_fields
 
 pytestmark = pytest.mark.usefixtures("either_yaml_parser")
 
@@ -25,10 +26,13 @@ NOTES = st.builds(
     id=TEXT,
     title=PROSE.map(lambda text: text.replace("\n", "")).filter(bool),
     body=PROSE.map(lambda text: f"Text\n{text}".strip()),
-    path=st.sampled_from([".", "a.py", "no", "1.10", "[id]/a b.tsx", "@types/#a", "日本語"]),
-    symbol=st.none() | TEXT,
-    line=st.none() | st.integers(1, 10**8),
-    snippet=st.none() | TEXT,
+    place=st.builds(
+        Place,
+        path=st.sampled_from([".", "a.py", "no", "1.10", "[id]/a b.tsx", "@types/#a", "日本語"]),
+        symbol=st.none() | TEXT,
+        line=st.none() | st.integers(1, 10**8),
+        snippet=st.none() | TEXT,
+    ),
     type=st.sampled_from(NOTE_TYPES),
     author=st.none() | TEXT,
     verified=st.none() | TEXT,
@@ -59,7 +63,7 @@ def test_any_note_reads_back_here_and_in_a_plain_yaml_parser(note):
     data = note_bytes(note)
     assert read_note(data, "a.md") == note
     keys = yaml.safe_load(data[: data.index(b"\n---\n")])
-    assert keys == {key: getattr(note, key) for key in keys}
+    assert keys == {key: fields_of(note)[key] for key in keys}
 
 
 @given(st.lists(st.tuples(st.sampled_from(["  a:", "  b:", "    -"]), st.sampled_from(["", " x{}", " '{}'"]), TEXT)))
@@ -75,7 +79,7 @@ def test_a_rewrite_keeps_all_other_bytes(entries, changes, ending):
         return "".join(["\ufeff\n---\nid: a\n", *parts, "--- \n#  Title\n\n\nBody"]).replace("\n", ending).encode()
 
     changed = rewritten(file(entries), "a.md", changes)
-    assert read_note(changed, "a.md") == replace(read_note(file(entries), "a.md"), **changes)
+    assert read_note(changed, "a.md") == with_fields(read_note(file(entries), "a.md"), **changes)
     kept = [entry for entry in entries if entry.partition(":")[0].lower() not in changes]
     assert rewritten(changed, "a.md", dict.fromkeys(changes)) == file(kept)
 
@@ -90,4 +94,4 @@ def test_any_bytes_are_a_note_or_are_reported(data, changes):
         assert error.cause
         return
     with contextlib.suppress(LoreError):
-        assert read_note(rewritten(data, "a.md", changes), "a.md") == replace(note, **changes)
+        assert read_note(rewritten(data, "a.md", changes), "a.md") == with_fields(note, **changes)

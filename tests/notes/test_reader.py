@@ -8,6 +8,8 @@ import pytest
 from lore_ls.notes.layout import MAX_NOTE_BYTES
 from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.reader import read_note
+from lore_ls.text.place import Place
+from tests.notes.fields import fields_of
 
 pytestmark = pytest.mark.usefixtures("either_yaml_parser")
 
@@ -40,10 +42,7 @@ NOTE = Note(
     id="0123456",
     title="Retry loop",
     body="Never remove it.\n\nIt hides a flaky gateway.",
-    path="src/café.py",
-    symbol="Payments.charge",
-    line=12,
-    snippet="for attempt in range(3):",
+    place=Place("src/café.py", 12, "Payments.charge", "for attempt in range(3):"),
     type="ai-instruction",
     status="resolved",
     author="Zoë",
@@ -118,7 +117,7 @@ def test_reads_the_same_however_it_was_saved(form):
 )
 def test_an_unquoted_snippet_is_its_text(code):
     note = with_keys(f"snippet: {code}\npath: a.py")
-    assert (note.snippet, note.path) == (code, "a.py")
+    assert (note.place.snippet, note.place.path) == (code, "a.py")
 
 
 @pytest.mark.parametrize(
@@ -155,7 +154,7 @@ def test_an_unquoted_snippet_is_its_text(code):
     ],
 )
 def test_reads_what_was_meant(keys, field, value):
-    assert getattr(with_keys(keys), field) == value
+    assert fields_of(with_keys(keys))[field] == value
 
 
 @pytest.mark.parametrize(
@@ -172,7 +171,7 @@ def test_reads_what_was_meant(keys, field, value):
 )
 def test_path_spellings(spelling, path, is_folder):
     note = with_keys(f"path: {spelling}")
-    assert (note.path, note.is_folder) == (path, is_folder)
+    assert (note.place.path, note.place.is_folder) == (path, is_folder)
 
 
 @pytest.mark.parametrize(
@@ -269,12 +268,12 @@ def test_an_invalid_file_is_reported_with_its_line_and_cause(text, line, cause):
 )
 def test_title_and_body(text, title, body):
     note = read(text)
-    assert (note.title, note.body, note.path, note.is_draft) == (title, body, ".", False)
+    assert (note.title, note.body, note.place.path, note.is_draft) == (title, body, ".", False)
 
 
 @pytest.mark.parametrize("start", ["", "---", "---\n---\n#", "a\n==", "```"])
 def test_a_very_long_line_is_read(start):
-    assert read(start + " " * 900_000 + "!").path == "."
+    assert read(start + " " * 900_000 + "!").place.path == "."
 
 
 def test_an_empty_file_is_a_draft_but_keys_alone_are_a_note():

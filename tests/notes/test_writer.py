@@ -1,6 +1,5 @@
 import codecs
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -10,10 +9,12 @@ from lore_ls.notes.names import new_id
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.notes.writer import note_bytes
+from lore_ls.text.place import Place
+from tests.notes.fields import with_fields
 
 pytestmark = pytest.mark.usefixtures("either_yaml_parser")
 
-NOTE = Note(id="k3f9q2ab", title="Retry loop", body="Never remove it.", path="src/pay.py")
+NOTE = Note(id="k3f9q2ab", title="Retry loop", body="Never remove it.", place=Place("src/pay.py"))
 
 
 def read(data):
@@ -31,7 +32,7 @@ def test_new_ids_are_short_unambiguous_and_distinct():
 
 
 def test_a_new_file():
-    note = replace(
+    note = with_fields(
         NOTE,
         symbol="charge",
         line=12,
@@ -51,17 +52,17 @@ def test_a_new_file():
 
 
 def test_a_folder_has_its_slash():
-    assert b"path: src/\n" in note_bytes(replace(NOTE, path="src", is_folder=True))
+    assert b"path: src/\n" in note_bytes(with_fields(NOTE, path="src", is_folder=True))
 
 
 def test_a_body_with_its_own_heading_does_not_change_or_repeat_the_title():
-    assert note_bytes(replace(NOTE, body="# Retry loop\n\nNever remove it.")) == note_bytes(NOTE)
-    other = replace(NOTE, body="# Another\n\nText")
+    assert note_bytes(with_fields(NOTE, body="# Retry loop\n\nNever remove it.")) == note_bytes(NOTE)
+    other = with_fields(NOTE, body="# Another\n\nText")
     assert read(note_bytes(other)) == other
 
 
 def test_a_title_is_one_line():
-    assert read(note_bytes(replace(NOTE, title="Retry\r\n loop\n"))) == NOTE
+    assert read(note_bytes(with_fields(NOTE, title="Retry\r\n loop\n"))) == NOTE
 
 
 @pytest.mark.parametrize(
@@ -80,18 +81,18 @@ def test_a_title_is_one_line():
 )
 def test_refuses_a_note_that_would_not_read_back(fields, cause):
     with pytest.raises(LoreError, match=cause) as raised:
-        note_bytes(replace(NOTE, **fields))
+        note_bytes(with_fields(NOTE, **fields))
     assert not isinstance(raised.value, InvalidNoteError)
 
 
 def test_a_draft_is_one_until_a_title_or_a_body_is_typed():
-    draft = note_bytes(replace(NOTE, line=3, is_draft=True))
-    assert read(draft) == replace(NOTE, title="a note", body="", line=3, is_draft=True)
+    draft = note_bytes(with_fields(NOTE, line=3, is_draft=True))
+    assert read(draft) == with_fields(NOTE, title="a note", body="", line=3, is_draft=True)
     assert read(draft.replace(b"# \n", b"#\n").replace(b"\n", b"\r\n")).is_draft
     assert read(rewritten(draft, "a-note.md", {"line": 4})).is_draft
-    assert read(draft.replace(b"# \n", b"# Typed\n")) == replace(NOTE, title="Typed", body="", line=3)
-    assert read(draft + b"Typed\n") == replace(NOTE, title="a note", body="Typed", line=3)
-    assert read(draft + b"# Typed\n") == replace(NOTE, title="Typed", body="", line=3)
+    assert read(draft.replace(b"# \n", b"# Typed\n")) == with_fields(NOTE, title="Typed", body="", line=3)
+    assert read(draft + b"Typed\n") == with_fields(NOTE, title="a note", body="Typed", line=3)
+    assert read(draft + b"# Typed\n") == with_fields(NOTE, title="Typed", body="", line=3)
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import agent_details, agent_notes
-from lore_ls.workspace.checking import Report
-from lore_ls.workspace.records import Detail, Excerpt, Finding, Hits, InvalidFile, Record
-from lore_ls.workspace.usages import Usage
+from lore_ls.workspace.details import Usage
+from lore_ls.workspace.records import CheckReport, Detail, Excerpt, Finding, Hits, InvalidFile, Record
 
 FILE = "src/pay.py"
 
@@ -117,7 +116,7 @@ def test_no_stored_text_leaves_the_fence_or_the_budget(text, short, count, budge
         Detail(one, text, text, Excerpt(1, (text,)), (text,), (Candidate(text, 1, text, text),)) for one in notes
     ]
     findings = [Finding("changed", one.id, one.file, one.path, 1, text, "error") for one in notes]
-    report = Report((Finding("invalid", None, text, text, 1, text, "error"), *findings), (), count, True)
+    report = CheckReport((Finding("invalid", None, text, text, 1, text, "error"), *findings), (), count, True)
     usages = [Usage(1, 0, 1, (replace(base, file="used"),))]
     capped = [
         agent_notes.applying(text, notes, usages, [InvalidFile(text, "team", 1, text)] * count, budget=budget),

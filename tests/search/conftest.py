@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from lore_ls import settings
+from lore_ls.actor import PERSON
 from lore_ls.errors import LoreError
-from lore_ls.workspace import meaning
+from lore_ls.workspace import embeddings
 from lore_ls.workspace.workspace import Workspace
 from tests.scratch import missing
 from tests.search.endpoint import serving
@@ -19,7 +20,7 @@ _HUB_CACHE = os.environ.get("HF_HUB_CACHE") or str(Path(_HF_HOME, "hub"))
 
 @pytest.fixture
 def shop(repo):
-    with closing(Workspace.open(repo.root)) as workspace:
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
         yield Shop(repo, workspace)
 
 
@@ -38,7 +39,7 @@ def real_model(monkeypatch):
     monkeypatch.setenv("LORE_SEMANTIC", "1")
     name = settings.EMBEDDING_MODEL.default
     try:
-        meaning.model()
+        embeddings.load_model()
     except LoreError as error:
         missing(f"the `semantic` extra or {name} ({error})")
     [weights, *_] = Path(_HUB_CACHE).glob(f"models--{name.replace('/', '--')}/snapshots/*/onnx/*.onnx")

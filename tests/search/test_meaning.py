@@ -11,7 +11,7 @@ from lore_ls.cli.doctor import search as doctor
 from lore_ls.search.terms import indexed
 from lore_ls.sessions import writes
 from lore_ls.settings import data_folder, sessions_file
-from lore_ls.workspace import embedding, meaning, searching
+from lore_ls.workspace import embeddings, search
 from tests.cli.terminal import in_terminal
 from tests.lsp.editor import editor_with, until
 from tests.mcp.agent import connect
@@ -40,11 +40,11 @@ def test_related_records_need_share_no_word(shop, real_model, monkeypatch):
     session = shop.session("leak", "Worker memory leak", "The heap grows until the pod is killed.")
     shop.session("ram", "Process runs out of RAM", "Objects are never freed by garbage collection, so it crashes.")
     shop.note("fonts", "Fonts are self-hosted", "Loading them from a CDN broke the privacy policy.")
-    assert [one.id for one in searching.related(shop.workspace, session)] == ["ram"]
-    assert [one.session.id for one in searching.related_sessions(shop.workspace, "leak", 5)] == ["ram"]
+    assert [one.id for one in search.related(shop.workspace, session)] == ["ram"]
+    assert [one.session.id for one in search.related_sessions(shop.workspace, "leak", 5)] == ["ram"]
     assert shop.ids("zeppelin") == []
     monkeypatch.setenv("LORE_SEMANTIC", "0")
-    assert searching.related(shop.workspace, session) == ()
+    assert search.related(shop.workspace, session) == ()
 
 
 def test_index_embeds_once_with_a_bar_from_a_folder(shop, real_model):
@@ -136,10 +136,10 @@ def test_vectors_are_never_stale(shop, endpoint):
 
 
 def test_a_session_changed_while_it_is_embedded_does_not_get_the_old_vectors(shop, endpoint):
-    model = meaning.model()
+    model = embeddings.load_model()
     shop.session("session", "Car")
     endpoint.meanwhile = lambda: shop.session("session", "Sofa")
-    assert list(embedding.embed(shop.workspace, model)) == [1]
+    assert list(embeddings.embed(shop.workspace, model)) == [1]
     assert shop.ids("automobile") == [] and shop.ids("couch") == ["session"]
 
 
@@ -172,7 +172,7 @@ def test_a_failing_endpoint_leaves_the_keywords(shop, endpoint, reply, cause):
 
 
 def test_a_backlog_is_reported_and_still_found_by_keywords(shop, endpoint, monkeypatch):
-    monkeypatch.setattr(embedding, "_CATCH_UP_SECONDS", 0)
+    monkeypatch.setattr(embeddings, "_CATCH_UP_SECONDS", 0)
     for number in range(20):
         shop.note(f"n{number}", "Car")
     hits = shop.hits("car")
@@ -182,9 +182,9 @@ def test_a_backlog_is_reported_and_still_found_by_keywords(shop, endpoint, monke
 async def test_the_servers_embed_unasked(shop, endpoint):
     shop.session("session", "Car")
     async with connect(shop.repo.root):
-        await until(lambda: embedding.waiting(shop.workspace, None), 0)
+        await until(lambda: embeddings.count_unembedded(shop.workspace, None), 0)
     shop.note("note", "Sofa")
     async with editor_with() as editor:
         editor.open(shop.repo.write("a.py", "pass\n"))
-        await until(lambda: embedding.waiting(shop.workspace, None), 0)
+        await until(lambda: embeddings.count_unembedded(shop.workspace, None), 0)
         assert [one["id"] for one in (await editor.command("search", query="couch"))["records"]] == ["note"]

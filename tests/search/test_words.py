@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lore_ls.actor import PERSON
 from lore_ls.errors import LoreError
-from lore_ls.workspace import searching
+from lore_ls.workspace import search
 from lore_ls.workspace.workspace import Workspace
 
 NOTES = {
@@ -36,12 +37,12 @@ def workspace(repo):
     repo.write("lib/other.py", "def rebuild_ledger():\n    pass\n")
     for name, (keys, title, body) in NOTES.items():
         repo.write(f".lore/notes/{name}.md", f"---\nid: {name}\n{keys}\n---\n# {title}\n\n{body}\n")
-    with closing(Workspace.open(repo.root)) as opened:
+    with closing(Workspace.open(repo.root, PERSON)) as opened:
         yield opened
 
 
 def found(workspace, query, **options):
-    return [record.id for record in searching.search(workspace, query, **options).records]
+    return [record.id for record in search.search(workspace, query, **options).records]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,7 @@ def test_finds_nothing(workspace, query):
 def test_no_query_is_an_error(workspace):
     @given(st.text() | st.text("\"'*^:()-+{}\\%_\0 aNOT"))
     def check(query):
-        hits = searching.search(workspace, query, limit=3)
+        hits = search.search(workspace, query, limit=3)
         assert len(hits.records) == min(hits.total, 3)
 
     check()

@@ -12,11 +12,12 @@ from itertools import count
 import pytest
 
 from lore_ls import Lore
+from lore_ls.actor import PERSON
 from lore_ls.sessions import named_agents, writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from lore_ls.settings import sessions_file
-from lore_ls.workspace.past_work import sessions_on
+from lore_ls.workspace.sessions import sessions_on
 from lore_ls.workspace.workspace import Workspace
 from tests.hooks.session import Session, note, titles
 from tests.mcp.agent import PAY, connect
@@ -43,7 +44,7 @@ def sessions_in(reply):
 
 
 def on(repo, path):
-    with closing(Workspace.open(repo.root)) as workspace:
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
         return [session.id for session in sessions_on(workspace, path)]
 
 

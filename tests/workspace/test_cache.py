@@ -6,8 +6,8 @@ import time
 import pytest
 
 from lore_ls import Lore
+from lore_ls.actor import PERSON
 from lore_ls.settings import cache_folder
-from lore_ls.workspace import indexing
 from lore_ls.workspace.workspace import Workspace
 from tests.workspace.project import NOTED, add_note, lay_out, state
 
@@ -20,9 +20,9 @@ def shop(repo):
 
 
 def resolved(repo):
-    workspace = Workspace.open(repo.root)
+    workspace = Workspace.open(repo.root, PERSON)
     try:
-        return indexing.update(workspace)[1]
+        return workspace.update_index()[1]
     finally:
         workspace.close()
 

@@ -3,7 +3,8 @@
 import pytest
 
 from lore_ls import Lore
-from lore_ls.workspace import changing, details
+from lore_ls.actor import PERSON
+from lore_ls.workspace import details, edits
 from lore_ls.workspace.workspace import Workspace
 from tests.scratch import Repo
 from tests.workspace.project import NOTED, add_note, clear_cache, lay_out, state, strip_anchor, the_note
@@ -19,7 +20,7 @@ def shop(repo):
 
 
 def explain(repo, note):
-    workspace = Workspace.open(repo.root)
+    workspace = Workspace.open(repo.root, PERSON)
     try:
         return details.detail(workspace, note.file)
     finally:
@@ -136,8 +137,8 @@ def test_only_verify_makes_a_note_fresh(repo):
     repo.commit()
     assert repo.run("reanchor", "--write").returncode == 0
     assert the_note(repo.root).freshness == "changed"
-    workspace = Workspace.open(repo.root)
-    verified = changing.verify(workspace, note.id)
+    workspace = Workspace.open(repo.root, PERSON)
+    verified = edits.verify(workspace, note.id)
     workspace.close()
     assert verified.freshness == "fresh"
     assert verified.verified.endswith("by tester")

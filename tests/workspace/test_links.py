@@ -2,16 +2,16 @@
 
 from contextlib import closing
 
+from lore_ls.actor import PERSON
 from lore_ls.syntax import source
-from lore_ls.workspace import indexing
-from lore_ls.workspace.usages import usages
+from lore_ls.workspace.details import call_sites
 from lore_ls.workspace.workspace import Workspace
 from tests.workspace.project import add_note, lay_out
 
 
 def used(repo):
-    with closing(Workspace.open(repo.root)) as workspace:
-        return [(usage.line, usage.records[0].path) for usage in usages(workspace, "shop/pay.py")]
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
+        return [(usage.line, usage.records[0].path) for usage in call_sites(workspace, "shop/pay.py")]
 
 
 def lay_out_with_a_reexport(repo):
@@ -20,8 +20,8 @@ def lay_out_with_a_reexport(repo):
     repo.replace("shop/pay.py", "from shop.gateway import", "from shop import")
     add_note(repo)
     add_note(repo, "shop/gateway.py", "def send")
-    with closing(Workspace.open(repo.root)) as workspace:
-        indexing.update(workspace)
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
+        workspace.update_index()
 
 
 def test_after_an_edit_the_files_that_it_imports_are_not_parsed_again(repo, monkeypatch):

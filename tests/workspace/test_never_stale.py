@@ -7,11 +7,13 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from lore_ls.actor import PERSON
 from lore_ls.anchor import vocabulary
+from lore_ls.disk import inotify, stat_keys
 from lore_ls.git.commands import Git
-from lore_ls.index import inotify, stamps
-from lore_ls.workspace import details, indexing, reading
-from lore_ls.workspace.workspace import Workspace
+from lore_ls.index import catch_up
+from lore_ls.workspace import details, reads
+from lore_ls.workspace.workspace import IndexProgress, Workspace
 from tests.hooks.session import Session, run_hook, titles
 from tests.workspace.project import NOTED, PAY, add_note, lay_out
 from tests.workspace.upheaval import Upheaval
@@ -20,20 +22,20 @@ STEPS = 24
 
 
 def opened(repo, with_own_cache=False):
-    workspace = Workspace.open(repo.root)
+    workspace = Workspace.open(repo.root, PERSON)
     if with_own_cache:
-        workspace.start_afresh(in_memory=True)
+        workspace.index.reset(in_memory=True)
     return closing(workspace)
 
 
 def everything(workspace):
-    return details.details(workspace, [record.file for record in reading.records(workspace)])
+    return details.details(workspace, [record.file for record in reads.list_records(workspace)])
 
 
 def running(workspace):
     """It has been asked often enough to rely on events, where there are any."""
     for _ in range(4):
-        reading.records(workspace)
+        reads.list_records(workspace)
     return workspace
 
 
@@ -51,7 +53,7 @@ def test_random_changes(repo, monkeypatch, seed):
         for name, size in (("_SHORTLIST", 3), ("_RESERVE", 4), ("_SEARCHED", 2)):
             monkeypatch.setattr(vocabulary, name, size)
     # A test is quicker than a person, and would otherwise leave nearly every file too new for a stamp.
-    monkeypatch.setattr(stamps, "_FINE_TICK", 12_000_000)
+    monkeypatch.setattr(stat_keys, "_FINE_TICK", 12_000_000)
     upheaval, history = Upheaval(repo, seed), []
     with ExitStack() as stack:
         alone, sharing, seldom = (running(stack.enter_context(opened(repo, own))) for own in (True, False, True))
@@ -63,16 +65,16 @@ def test_random_changes(repo, monkeypatch, seed):
             with opened(repo, with_own_cache=True) as cold, opened(repo) as brief:
                 truth = everything(cold)
                 # Which stands for the second that a server may take to see a note edited in place.
-                without_events.note_folders.expire()
+                without_events.expire_notes()
                 if sys.platform != "linux":
                     for workspace in (alone, sharing, seldom):
-                        workspace.note_folders.expire()
+                        workspace.expire_notes()
                 readers = {"alone": alone, "without events": without_events}
                 readers |= {"sharing": sharing, "brief": brief} if step % 2 else {"brief": brief, "sharing": sharing}
                 for name, workspace in (readers | ({"seldom": seldom} if step % 5 == 4 else {})).items():
                     # The first question is about one file, as it is in real use.
                     for path in [one.record.path for one in truth][step % 7 :][:1]:
-                        assert reading.read(workspace, path) == reading.read(cold, path), (name, history)
+                        assert reads.read(workspace, path) == reads.read(cold, path), (name, history)
                     assert everything(workspace) == truth, (name, history)
 
 
@@ -82,9 +84,9 @@ def test_the_hook_after_random_changes(repo, seed):
     for step in range(STEPS // 2):
         history += [upheaval.step(), upheaval.step()]
         with opened(repo, with_own_cache=True) as cold:
-            paths = [one.path for one in reading.records(cold) if (repo.root / one.path).is_file()]
+            paths = [one.path for one in reads.list_records(cold) if (repo.root / one.path).is_file()]
             path = max(paths, key=lambda one: (repo.root / one).stat().st_ctime_ns)
-            truth = reading.read(cold, path)
+            truth = reads.read(cold, path)
         # The second call finds nothing changed, and takes the quick way.
         for call in range(2):
             session = Session(repo, session_id=f"{step} {call}")
@@ -102,10 +104,10 @@ def test_a_note_arrives_in_an_untouched_file_when_its_original_is_deleted(repo, 
     add_note(repo)
     with opened(repo) as server:
         repo.write("shop/billing.py", PAY)
-        assert reading.read(running(server), "shop/billing.py") == []
+        assert reads.read(running(server), "shop/billing.py") == []
         repo.write("shop/pay.py", "import time\n")
         with opened(repo) as brief:
-            [note] = reading.read(server if is_running else brief, "shop/billing.py")
+            [note] = reads.read(server if is_running else brief, "shop/billing.py")
     assert note.line == repo.line_of("shop/billing.py", NOTED)
 
 
@@ -114,7 +116,7 @@ def test_a_running_server_whose_cache_breaks_reads_every_note_again(repo):
     note = add_note(repo)
     with opened(repo) as server:
         running(server).catalogue.connection.executescript("UPDATE notes SET note = '{'")
-        assert reading.records(server) == [note]
+        assert reads.list_records(server) == [note]
 
 
 def test_a_branch_switch_resolves_only_the_notes_of_the_files_that_it_touches(repo):
@@ -135,11 +137,11 @@ def test_a_branch_switch_resolves_only_the_notes_of_the_files_that_it_touches(re
         write(number, "import os\n")
     repo.commit()
     with opened(repo) as workspace:
-        assert indexing.catch_up(workspace).total == workspace.resolved == 1101
+        assert catch_up.catch_up(workspace).total == workspace.index.resolved_count == 1101
         repo.git("switch", "-q", "main")
-        assert [note.line for note in reading.read(workspace, "src/m7.py")] == [1]
-        assert workspace.resolved == 1101 + 1000
-        assert reading.get(workspace, gone.id).placement == "symbol"
+        assert [note.line for note in reads.read(workspace, "src/m7.py")] == [1]
+        assert workspace.index.resolved_count == 1101 + 1000
+        assert reads.get(workspace, gone.id).placement == "symbol"
 
 
 def test_indexing_in_steps_serves_the_file_asked_for_first(repo):
@@ -149,20 +151,20 @@ def test_indexing_in_steps_serves_the_file_asked_for_first(repo):
         repo.write(f".lore/notes/n{number}.md", f"---\npath: shop/stock.py\nsymbol: reserve\n---\n# N{number}\n")
     with opened(repo, with_own_cache=True) as workspace:
         seen = []
-        progress = indexing.catch_up(workspace, [repo.root / "shop/pay.py"], seconds=0, on_progress=seen.append)
-        assert not progress.is_finished and workspace.resolved == 1
-        assert reading.read(workspace, "shop/pay.py") == [wanted] and workspace.resolved == 1
+        progress = workspace.catch_up([repo.root / "shop/pay.py"], seconds=0, on_progress=seen.append)
+        assert not progress.is_finished and workspace.index.resolved_count == 1
+        assert reads.read(workspace, "shop/pay.py") == [wanted] and workspace.index.resolved_count == 1
         written = add_note(repo, "shop/gateway.py", "def send")
-        assert reading.get(workspace, written.file) == written
-        while not indexing.catch_up(workspace, seconds=0, on_progress=seen.append).is_finished:
+        assert reads.get(workspace, written.file) == written
+        while not workspace.catch_up(seconds=0, on_progress=seen.append).is_finished:
             pass
         assert [one.stage for one in seen][:: len(seen) - 1] == ["reading", "placing"]
-        assert seen[-1] == ("placing", 352, 352) and len(reading.read(workspace, "shop/stock.py")) == 350
+        assert seen[-1] == IndexProgress("placing", 352, 352) and len(reads.read(workspace, "shop/stock.py")) == 350
 
 
 @pytest.mark.parametrize("is_changed_meanwhile", [False, True])
 def test_indexing_in_steps_asks_git_again_only_after_a_change(repo, monkeypatch, is_changed_meanwhile):
-    monkeypatch.setattr(indexing, "_FEW_PLACED", 1)
+    monkeypatch.setattr(catch_up, "_FEW_PLACED", 1)
     paths = [f"old/m{number}.py" for number in range(5)]
     for number, path in enumerate(paths):
         repo.write(path, f"def charge_{number}(order):\n    return gateway_{number}.send(order.total_{number})\n")
@@ -174,8 +176,8 @@ def test_indexing_in_steps_asks_git_again_only_after_a_change(repo, monkeypatch,
     asked, changed_since = [], Git.changed_since
     monkeypatch.setattr(Git, "changed_since", lambda *given, **more: asked.append(1) or changed_since(*given, **more))
     with opened(repo, with_own_cache=True) as workspace:
-        while not indexing.catch_up(workspace, seconds=0).is_finished:
-            if is_changed_meanwhile and workspace.resolved == 3:
+        while not workspace.catch_up(seconds=0).is_finished:
+            if is_changed_meanwhile and workspace.index.resolved_count == 3:
                 repo.write("new.py", text)
-        assert reading.get(workspace, last.id).path == ("new.py" if is_changed_meanwhile else last.path)
+        assert reads.get(workspace, last.id).path == ("new.py" if is_changed_meanwhile else last.path)
     assert is_changed_meanwhile or len(asked) <= 2

@@ -2,7 +2,8 @@
 
 from contextlib import closing
 
-from lore_ls.workspace import overview, reading
+from lore_ls.actor import PERSON
+from lore_ls.workspace import reads
 from lore_ls.workspace.workspace import Workspace
 from tests.workspace.project import NOTED, add_note, lay_out
 
@@ -10,7 +11,7 @@ from tests.workspace.project import NOTED, add_note, lay_out
 def test_the_digest_changes_when_the_records_do_and_only_then(repo):
     lay_out(repo)
     note, file, text = add_note(repo), repo.root / "shop/pay.py", repo.read("shop/pay.py")
-    with closing(Workspace.open(repo.root)) as workspace:
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
         steps = [
             (lambda: workspace.set_buffer(file, text), False),
             (lambda: workspace.set_buffer(file, text + "\nLAST = 1\n"), False),
@@ -22,10 +23,12 @@ def test_the_digest_changes_when_the_records_do_and_only_then(repo):
             ((repo.root / note.file).unlink, True),
         ]
         for step, is_change in steps:
-            digest, records = overview.digest(workspace), reading.records(workspace)
+            digest, records = reads.change_token(workspace), reads.list_records(workspace)
             step()
-            workspace.note_folders.expire()
-            assert (overview.digest(workspace) != digest, reading.records(workspace) != records) == (is_change,) * 2
+            workspace.expire_notes()
+            assert (reads.change_token(workspace) != digest, reads.list_records(workspace) != records) == (
+                is_change,
+            ) * 2
 
 
 def test_titles_match_by_every_word_in_any_case(repo):
@@ -33,9 +36,9 @@ def test_titles_match_by_every_word_in_any_case(repo):
     for name, title in enumerate(["STRASSE one", "One Straße", "one"]):
         repo.write(f".lore/notes/{name}.md", f"---\npath: README.md\n---\n# {title}\n")
     repo.write(".lore/notes/d.md", "---\npath: README.md\nstatus: resolved\n---\n# One strasse, resolved\n")
-    with closing(Workspace.open(repo.root)) as workspace:
-        assert {one.title for one in overview.titled(workspace, "straße ONE", 9)} == {"STRASSE one", "One Straße"}
-        assert len(overview.titled(workspace, "", 2)) == 2
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
+        assert {one.title for one in reads.find_by_title(workspace, "straße ONE", 9)} == {"STRASSE one", "One Straße"}
+        assert len(reads.find_by_title(workspace, "", 2)) == 2
 
 
 def test_a_lost_note_shows_in_the_unsaved_text_that_its_code_is_pasted_into(repo):
@@ -43,8 +46,8 @@ def test_a_lost_note_shows_in_the_unsaved_text_that_its_code_is_pasted_into(repo
     repo.commit()
     note, text = add_note(repo), repo.read("shop/pay.py")
     (repo.root / "shop/pay.py").unlink()
-    with closing(Workspace.open(repo.root)) as workspace:
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
         workspace.set_buffer(repo.root / "shop/stock.py", "LEVELS = {}\n")
-        assert reading.read(workspace, "shop/stock.py") == []
+        assert reads.read(workspace, "shop/stock.py") == []
         workspace.set_buffer(repo.root / "shop/stock.py", text)
-        assert [(one.id, one.line) for one in reading.read(workspace, "shop/stock.py")] == [(note.id, note.line)]
+        assert [(one.id, one.line) for one in reads.read(workspace, "shop/stock.py")] == [(note.id, note.line)]

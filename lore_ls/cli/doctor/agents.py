@@ -54,12 +54,12 @@ def registration(client: Client) -> Iterator[Result]:
 
 
 def capture() -> Iterator[Result]:
-    from lore_ls.workspace.capturing import declined_in
+    from lore_ls.sessions.discovery import capture_opt_out
 
     found, roots = settings.resolve(settings.AUTO_CAPTURE), current_roots()
     if found.source == "default":
         yield Result("notice", "automatic capture of sessions is off", "`lore-ls setup --capture` turns it on")
-    elif origin := (roots and declined_in(roots.root)) or (not found.value and found.origin):
+    elif origin := (roots and capture_opt_out(roots.root)) or (not found.value and found.origin):
         yield Result("ok", f"automatic capture is turned off by {origin}")
     else:
         yield Result("ok", "automatic capture is on")

@@ -5,6 +5,7 @@ from contextlib import closing
 from importlib.util import find_spec
 
 from lore_ls import settings
+from lore_ls.actor import shell_actor
 from lore_ls.cli.doctor.results import REINSTALL, Result, from_error
 from lore_ls.errors import LoreError
 from lore_ls.render.common import counted
@@ -12,11 +13,11 @@ from lore_ls.setup.repository import current_roots
 
 
 def check() -> Iterator[Result]:
-    from lore_ls.workspace import embedding, meaning
+    from lore_ls.workspace import embeddings
     from lore_ls.workspace.workspace import Workspace
 
     try:
-        model = meaning.model(may_download=False)
+        model = embeddings.load_model(may_download=False)
     except LoreError as error:
         failure = from_error(error, REINSTALL)
         yield failure._replace(status="notice", message=f"by keywords only, since {failure.message}")
@@ -27,6 +28,6 @@ def check() -> Iterator[Result]:
         return
     yield Result("ok", f"by keywords and by meaning, with {settings.get(settings.EMBEDDING_MODEL)}")
     if current_roots():
-        with closing(Workspace.open()) as workspace:
-            if left := embedding.waiting(workspace, model):
+        with closing(Workspace.open(None, shell_actor())) as workspace:
+            if left := embeddings.count_unembedded(workspace, model):
                 yield Result("notice", f"{counted(left, 'record')} not embedded yet", "run `lore-ls index`")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from lore_ls import settings
+from lore_ls.actor import shell_actor
 from lore_ls.cli import configuration
 from lore_ls.cli.doctor.results import Result
 from lore_ls.render.common import counted
@@ -34,16 +35,16 @@ def folders() -> Iterator[Result]:
 
 def index() -> Iterator[Result]:
     from lore_ls.index import database
-    from lore_ls.workspace import indexing, reading
+    from lore_ls.workspace import reads
     from lore_ls.workspace.workspace import Workspace
 
     database.in_memory().close()
     if current_roots() is None:
         yield Result("ok", "SQLite has full-text search; this folder is in no repository")
         return
-    with closing(Workspace.open()) as workspace:
-        notes = indexing.catch_up(workspace).total
-        invalid = reading.invalid_files(workspace)
+    with closing(Workspace.open(None, shell_actor())) as workspace:
+        notes = workspace.catch_up().total
+        invalid = reads.invalid_files(workspace)
     yield Result("ok", f"{counted(notes, 'note')} for {workspace.root}")
     if invalid:
         message = f"{counted(len(invalid), 'note file')} cannot be read, such as {invalid[0].file}"

@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 
 from lore_ls import settings
+from lore_ls.actor import PERSON
 from lore_ls.compiler.models.model import Model
 from lore_ls.compiler.models.schemas import Json
 
@@ -32,10 +33,10 @@ class _Recording:
 
 def _replay() -> None:
     from lore_ls.compiler.run import compile_sessions
-    from lore_ls.workspace.capturing import capture_all
+    from lore_ls.sessions.discovery import capture_all
     from lore_ls.workspace.workspace import Workspace
 
-    with closing(Workspace.open()) as workspace:
+    with closing(Workspace.open(None, PERSON)) as workspace:
         common = {"sessionId": "demo", "cwd": str(workspace.root)}
         records = [
             common

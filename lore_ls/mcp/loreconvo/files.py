@@ -105,7 +105,7 @@ def _delivered(call: Call, text: str, output_path: str | None, found: reads.Sess
         # In JSON this escape is the same character, so the export stays exact and cannot end its fence.
         return fence.fenced("The export:", [text.strip().replace("<", "\\u003c")], [remark])
     holder, file = call.checkouts.at(output_path)
-    if ".git" in holder.locate(file).lower().split("/"):
+    if ".git" in holder.roots.locate(file).lower().split("/"):
         raise LoreError(f"{output_path} is inside git's own folder; name a file elsewhere in the repository")
     if os.path.lexists(file) or not os.path.isdir(file.parent):
         raise LoreError(f"cannot create {output_path}; name a new file in an existing folder")

@@ -7,7 +7,7 @@ from lore_ls.render import agent_data
 from lore_ls.sessions import reads, writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import Draft
-from lore_ls.workspace import searching
+from lore_ls.workspace import search
 
 
 def pin_session(call: Call, session_id: str, keep_forever: bool = True) -> str:
@@ -26,7 +26,7 @@ def untag_anti_pattern(call: Call, session_id: str, source: str = "", reason: st
 def get_anti_patterns(call: Call, topic: str = "", limit: int = 10, project: str | None = None) -> str:
     wanted, limit = Filter(project=project, tags=[ANTI_PATTERN]), min(limit, MAX_LISTED)
     if topic:
-        hits = searching.search_sessions(workspace(call), topic, wanted, limit)
+        hits = search.search_sessions(workspace(call), topic, wanted, limit)
         found = reads.SessionList(tuple(hit.session for hit in hits.hits), hits.total)
     else:
         found = reads.recent(store(call), wanted, limit)

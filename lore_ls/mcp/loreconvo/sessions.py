@@ -12,7 +12,8 @@ from lore_ls.sessions import reads, suggestions, writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.links import SessionLink
 from lore_ls.sessions.records import Draft, LinkType
-from lore_ls.workspace import searching, sessions
+from lore_ls.workspace import search as workspace_search
+from lore_ls.workspace import sessions
 
 _REASONS = {"open_questions": "It left questions open", "decisions": "It made decisions to bear in mind"}
 _OUR_NAMES = {
@@ -37,7 +38,7 @@ def get_recent_sessions(
 
 
 def get_session(call: Call, session_id: str) -> str:
-    found = sessions.whole(workspace(call), session_id)
+    found = sessions.get_session(workspace(call), session_id)
     ours = whole_as_data(found)
     more = {key: ours[key] for key in ("agent", "personas", "edits", "links", "notes", "superseded")}
     return agent_data.one(
@@ -56,7 +57,7 @@ def search_sessions(
     **filters: Any,
 ) -> str:
     wanted = Filter(**filters, since=after, external=include_external, expired=include_expired)
-    found = searching.search_sessions(workspace(call), query, wanted, min(limit, MAX_LISTED))
+    found = workspace_search.search_sessions(workspace(call), query, wanted, min(limit, MAX_LISTED))
     hits = [preview(hit.session) | {"match_score": _rounded(hit.score)} for hit in found.hits]
     return agent_data.many("Matching sessions, best first:", hits, found.total)
 
@@ -65,7 +66,7 @@ def get_context_for(
     call: Call, topic: str, max_results: int = 5, include_external: bool = False, semantic: bool = False
 ) -> str:
     wanted = Filter(external=include_external, superseded=False)
-    found = searching.search_sessions(workspace(call), topic, wanted, min(max_results, MAX_LISTED))
+    found = workspace_search.search_sessions(workspace(call), topic, wanted, min(max_results, MAX_LISTED))
     hits = [in_context(hit.session) | {"match_score": _rounded(hit.score)} for hit in found.hits]
     return agent_data.many("Sessions on this topic, best first:", hits, found.total)
 
@@ -83,7 +84,7 @@ def link_sessions(call: Call, from_id: str, to_id: str, link_type: LinkType = "c
 
 
 def get_related_sessions(call: Call, session_id: str, limit: int = 10, min_shared_terms: int = 3) -> str:
-    found = searching.related_sessions(workspace(call), session_id, min(limit, MAX_LISTED), min_shared_terms)
+    found = workspace_search.related_sessions(workspace(call), session_id, min(limit, MAX_LISTED), min_shared_terms)
     items = [
         preview(one.session)
         | {"link_type": one.link, "shared_terms": one.shared_terms, "shared_files": one.shared_files}

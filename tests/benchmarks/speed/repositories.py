@@ -126,12 +126,11 @@ def _annotate(root, files, count, chance):
         first, *others = chance.sample(corpus.sentences(), chance.randint(2, 5))
         title, [kind] = " ".join(first[:-1].split()[:9]), chance.choices(list(_TYPES), list(_TYPES.values()))
         body = " ".join([*others, f"See `{anchor.symbol}`."] if anchor.symbol and number % 3 == 0 else others)
-        place = {key: getattr(anchor, key) for key in ("path", "is_folder", "symbol", "line", "snippet")}
         stored = None if anchor.path == "." else stored_form(replace(anchor, commit=commit))
-        note = Note(f"{chance.getrandbits(40):010x}", title, body, **place, type=kind, anchor=stored)
+        note = Note(f"{chance.getrandbits(40):010x}", title, body, anchor.relative_to("."), type=kind, anchor=stored)
         name = re.sub(r"[^a-z0-9]+", "-", title.lower())[:50]
         (root / f".lore/notes/{name}-{number}.md").write_bytes(note_bytes(replace(note, created="2026-01-05")))
-        notes.append({"path": note.path, "line": note.line, "title": title, "body": body, "type": kind})
+        notes.append({"path": anchor.path, "line": anchor.line, "title": title, "body": body, "type": kind})
     _commit(root, {})
     return notes
 

@@ -1,0 +1,1 @@
+"""What is on disk, and whether it has changed. Nothing here knows the cache."""

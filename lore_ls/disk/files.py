@@ -1,0 +1,245 @@
+"""The repository's files as the resolver sees them: today's, with unsaved buffers on top, or a commit's."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
+from lore_ls.text.lines import blob_id, decode
+from lore_ls.text.paths import ROOT, Paths, RepoPath, lineage, parent
+
+# What is slow to import is imported on first use: a hook may only want a symlink's stat_key.
+if TYPE_CHECKING:
+    from lore_ls.git.commands import Git
+    from lore_ls.syntax.source import Source
+
+# A larger file takes notes on the whole file, not on its lines.
+MAX_SOURCE_BYTES = 16_000_000
+MAX_SOURCE_LINES = 300_000
+# Parsed files are kept up to this much text. Their trees take some thirty times as much memory.
+_KEPT_CHARACTERS = 2_000_000
+_KEPT_BLOBS = 16
+# Outside git no ignore file says what is the user's own, so the walk skips the usual suspects.
+SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", ".lore", ".tox", ".cache", "node_modules", "__pycache__"})
+
+
+class RecentSources:
+    """The sources last used, by path and version, so that an unchanged file is not parsed again."""
+
+    def __init__(self) -> None:
+        self._sources: OrderedDict[tuple[RepoPath, str], Source] = OrderedDict()
+        self._characters = 0
+
+    def get(self, path: RepoPath, version: str, read: Callable[[], bytes | None]) -> Source | None:
+        if source := self._sources.get((path, version)):
+            self._sources.move_to_end((path, version))
+            return source
+        from lore_ls.syntax.source import Source
+
+        data = read()
+        text = None if data is None or len(data) > MAX_SOURCE_BYTES else decode(data)
+        if text is None or _is_too_large(text):
+            return None
+        while self._characters > _KEPT_CHARACTERS:
+            self._characters -= len(self._sources.popitem(last=False)[1].text)
+        source = self._sources[path, version] = Source(path, text)
+        self._characters += len(source.text)
+        return source
+
+    def parsed(self) -> set[RepoPath]:
+        return {path for (path, _), source in self._sources.items() if "tree" in vars(source)}
+
+
+class DiskFiles:
+    """Each file's status is read once, so one instance serves one moment."""
+
+    def __init__(self, top: Path, paths: Callable[[], Paths], recent: RecentSources) -> None:
+        self._top, self._paths, self._recent = str(top), paths, recent
+        self._statuses: dict[RepoPath, os.stat_result | None] = {}
+        self._versions: dict[RepoPath, str | None] = {}
+
+    def paths(self) -> Paths:
+        return self._paths()
+
+    def kind(self, path: RepoPath) -> Literal["file", "folder"] | None:
+        status = self._status(path)
+        mode = status.st_mode if status else 0
+        return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else None
+
+    def stat_key(self, path: RepoPath) -> str | None:
+        status = self._status(path)
+        if status and self.kind(path) == "file":
+            return stat_key(status)
+        return FOLDER if self.has_files_in(path) else "empty" if status else MISSING
+
+    def has_files_in(self, path: RepoPath) -> bool:
+        return self.kind(path) == "folder" and (path == ROOT or any(self._walk(path)))
+
+    def version(self, path: RepoPath) -> str | None:
+        if path not in self._versions:
+            is_file = self.kind(path) == "file"
+            self._versions[path] = (self.stat_key(path) or self._raw_id(path)) if is_file else None
+        return self._versions[path]
+
+    def source(self, path: RepoPath) -> Source | None:
+        version = self.version(path)
+        return self._recent.get(path, version, lambda: self.read(path)) if version else None
+
+    def blob(self, path: RepoPath) -> str | None:
+        if source := self.source(path):
+            return source.blob
+        return self._raw_id(path) if self.kind(path) == "file" else None
+
+    def holding(self, text: str, git: Git) -> list[RepoPath]:
+        """The files that contain the text."""
+        if git.is_usable():
+            return list(filter(is_code, git.files_holding(text)))
+        wanted = text.encode(errors="replace")
+        return [path for path in self.paths() if wanted in (self.read(path) or b"")]
+
+    def has_blob(self, path: RepoPath, blob: str | None) -> bool:
+        """Whether git would give the file's bytes this id."""
+        return blob is not None and self.kind(path) == "file" and self._raw_id(path) == blob
+
+    def state(self, path: RepoPath) -> FileState:
+        return FileState(path, self.stat_key(path), self.blob(path) or self.stat_key(path))
+
+    def _walk(self, start: RepoPath) -> Iterator[RepoPath]:
+        for folder, folders, names in os.walk(os.path.join(self._top, start)):
+            folders[:] = [] if "pyvenv.cfg" in names else sorted(set(folders) - SKIPPED_FOLDERS)
+            prefix = os.path.relpath(folder, self._top).replace(os.sep, "/")
+            yield from (
+                RepoPath(name if prefix == "." else f"{prefix}/{name}") for name in names if name != ".DS_Store"
+            )
+
+    def _status(self, path: RepoPath) -> os.stat_result | None:
+        """None for what is missing, and for what lies behind a symlink that leaves the repository."""
+        if path not in self._statuses:
+            file = os.path.join(self._top, path)
+            try:
+                status = os.lstat(file) if path == ROOT or self._status(parent(path)) else None
+                if status and (stat.S_ISLNK(status.st_mode) or _is_junction(status)):
+                    status = os.stat(file) if Path(os.path.realpath(file)).is_relative_to(self._top) else None
+            except (OSError, ValueError):
+                status = None
+            self._statuses[path] = status
+        return self._statuses[path]
+
+    def read(self, path: RepoPath) -> bytes | None:
+        try:
+            with open(os.path.join(self._top, path), "rb") as file:
+                return file.read(MAX_SOURCE_BYTES + 1)
+        except OSError:
+            return None
+
+    def _raw_id(self, path: RepoPath) -> str:
+        return blob_id(self.read(path) or b"")
+
+
+class BufferedFiles:
+    """The disk with an editor's unsaved text on top."""
+
+    def __init__(self, disk: DiskFiles, buffers: Mapping[RepoPath, Source]) -> None:
+        self._disk, self._buffers = disk, buffers
+
+    def paths(self) -> Collection[RepoPath]:
+        return self._paths
+
+    @cached_property
+    def _paths(self) -> Paths:
+        listed = self._disk.paths()
+        others = [path for path in self._buffers if path not in listed and is_code(path)]
+        return Paths([*listed, *others]) if others else listed
+
+    def kind(self, path: RepoPath) -> Literal["file", "folder"] | None:
+        return "file" if path in self._buffers else self._disk.kind(path)
+
+    def has_files_in(self, path: RepoPath) -> bool:
+        return self._disk.has_files_in(path)
+
+    def source(self, path: RepoPath) -> Source | None:
+        if buffer := self._buffers.get(path):
+            return None if _is_too_large(buffer.text) else buffer
+        return self._disk.source(path)
+
+    def blob(self, path: RepoPath) -> str | None:
+        return self._buffers[path].blob if path in self._buffers else self._disk.blob(path)
+
+    def version(self, path: RepoPath) -> str | None:
+        return self._buffers[path].blob if path in self._buffers else self._disk.version(path)
+
+
+class CommitFiles:
+    def __init__(
+        self, git: Git, commit: str, recent: RecentSources, today: DiskFiles, unsaved: Collection[RepoPath]
+    ) -> None:
+        self.commit, self._git, self._recent, self._today, self._unsaved = commit, git, recent, today, unsaved
+        self._data = lru_cache(_KEPT_BLOBS)(lambda path: git.blob(f"{commit}:{path}"))
+        self.differs = cache(self._differs)
+        """Whether a file on disk is among `changed`. For a few files, this costs less."""
+
+    def paths(self) -> Collection[RepoPath]:
+        return self._blobs
+
+    def kind(self, path: RepoPath) -> Literal["file", "folder"] | None:
+        return "file" if path in self._blobs else "folder" if path in self._folders else None
+
+    def has_files_in(self, path: RepoPath) -> bool:
+        return path in self._folders
+
+    def source(self, path: RepoPath) -> Source | None:
+        return self._recent.get(path, self.commit, lambda: self._data(path))
+
+    def blob(self, path: RepoPath) -> str | None:
+        return self._blobs.get(path)
+
+    version = blob
+
+    def changed(self) -> Collection[RepoPath]:
+        return self._changed
+
+    def has_file(self, path: RepoPath) -> bool:
+        """Like `kind`, without listing the commit's files."""
+        return self._data(path) is not None
+
+    def _differs(self, path: RepoPath) -> bool:
+        then, today = self._data(path), self._today.read(path)
+        if then is None or today is None or then == today:
+            return then != today
+        # Git may convert line endings.
+        return then.splitlines() != today.splitlines() or path in self._changed
+
+    @cached_property
+    def _blobs(self) -> dict[RepoPath, str]:
+        return {path: blob for path, blob in self._git.files_at(self.commit).items() if is_code(path)}
+
+    @cached_property
+    def _folders(self) -> set[RepoPath]:
+        return {folder for inner in set(map(parent, self._blobs)) for folder in lineage(inner)} | {ROOT}
+
+    @cached_property
+    def _changed(self) -> set[RepoPath]:
+        # Git also lists a file that was only written again, until something refreshes its index.
+        listed = self._git.changed_since(self.commit, unless=self._today.has_blob)
+        untracked = (path for path in self._git.untracked if not self._today.has_blob(path, self.blob(path)))
+        return {*listed, *untracked, *self._unsaved}
+
+
+def _is_too_large(text: str) -> bool:
+    has_many_lines = len(text) > MAX_SOURCE_LINES and max(text.count("\n"), text.count("\r")) > MAX_SOURCE_LINES
+    return has_many_lines or len(text) > MAX_SOURCE_BYTES
+
+
+def _is_junction(status: os.stat_result) -> bool:
+    return bool(getattr(status, "st_reparse_tag", 0))
+
+
+def is_code(path: RepoPath) -> bool:
+    """Notes quote code, so they would look like the place it moved to. A name that is not Unicode cannot be stored."""
+    return ".lore" not in path.split("/") and (path.isascii() or path == path.encode(errors="replace").decode())

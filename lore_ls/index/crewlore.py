@@ -1,0 +1,82 @@
+"""crewlore's claims, served from its own file. A row gives way to a note file or a tombstone with its id."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from lore_ls.disk.roots import FORGOTTEN, NoteFolder, real
+from lore_ls.disk.stat_keys import stat_key_of
+from lore_ls.errors import LoreError
+from lore_ls.index.catalogue import Catalogue
+from lore_ls.notes.crewlore import CLAIMS, CONFLICTS, CORRECTIONS, CrewloreRow, read_rows
+from lore_ls.notes.model import Note
+from lore_ls.text.hashes import short_hash
+from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, relative_to, repo_path
+from lore_ls.text.place import Place
+
+
+class ScopePaths:
+    """The files and folders that a scope may name, from the folder that holds the `.lore/`."""
+
+    def __init__(self, listing: Collection[RepoPath], base: RepoPath) -> None:
+        self.files = {relative_to(path, base) for path in listing if is_within(path, base)}
+        self._by_name: dict[str, set[RepoPath]] = {}
+        for path in {above for file in self.files for above in lineage(file)}:
+            self._by_name.setdefault(basename(path), set()).add(path)
+
+    def named(self, scope: str) -> list[RepoPath]:
+        """A model wrote the scope, so it may hold only the end of a path, a pattern, or no path at all."""
+        found = []
+        for part in scope.split(","):
+            with suppress(LoreError):
+                spelled = part.partition(":")[0].strip(" `")
+                path = repo_path(spelled.partition("*")[0].rpartition("/")[0] if "*" in spelled else spelled)
+                namesakes = self._by_name.get(basename(path), set())
+                ends = [path] if path in namesakes else [one for one in namesakes if one.endswith(f"/{path}")]
+                is_path = " " not in path and ("/" in spelled or "." in basename(path))
+                found += ends if len(ends) == 1 else [path] if is_path else []
+        return [path for path in found if path in self._by_name.get(basename(path), ())] or found[:1]
+
+    def placed(self, row: CrewloreRow) -> Note:
+        """The row's note, on what holds all that its scope names."""
+        first, *others = self.named(row.scope) or [ROOT]
+        path = next(above for above in reversed(lineage(first)) if all(is_within(one, above) for one in others))
+        is_folder = path != ROOT and path not in self.files and path in self._by_name.get(basename(path), ())
+        return replace(row.note, place=Place(path, is_folder=is_folder))
+
+
+def rows_in(file: Path, within: Path | None) -> tuple[list[CrewloreRow], dict[int, str]]:
+    """With the conflicts and corrections that lie beside the file. No symlink may lead outside `within`."""
+    contents = []
+    for one in (file, file.with_name(CONFLICTS), file.with_name(CORRECTIONS)):
+        if within and not real(one).is_relative_to(within):
+            return [], {1: f"{one.name} is a symlink that leads outside {within}; put the file itself in its place"}
+        try:
+            contents.append(one.read_bytes() if one.is_file() else b"")
+        except OSError as error:
+            return [], {1: f"{one.name} cannot be read ({error.strerror}); check its permissions"}
+    return read_rows(*contents)
+
+
+def sync_rows(
+    catalogue: Catalogue,
+    rows: NoteFolder,
+    notes: Sequence[NoteFolder],
+    listing: Collection[RepoPath],
+    forgotten_ids: Callable[[], Collection[str]],
+) -> None:
+    watched = [rows.folder / name for name in (CLAIMS, CONFLICTS, CORRECTIONS)]
+    watched += [rows.folder.with_name(FORGOTTEN), *(one.folder for one in notes)]
+    stat_keys = [stat_key_of(path) for path in watched]
+    state = None if None in stat_keys else short_hash([stat_keys, *listing], 24)
+    if state and state == catalogue.state_of_rows(rows, CLAIMS):
+        return
+    # Imported here, so that a hook does not pay for it while nothing changes.
+    from lore_ls.index import load
+
+    forgotten = forgotten_ids()
+    found, problems = rows_in(rows.folder / CLAIMS, rows.within)
+    tree = ScopePaths(listing, rows.base)
+    kept = [row for row in found if row.note.id not in forgotten and not catalogue.has_file_for(row.note.id)]
+    load.read_rows(catalogue, rows, CLAIMS, state, [tree.placed(row) for row in kept], problems)

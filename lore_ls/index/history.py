@@ -1,0 +1,137 @@
+"""Recovering the text that a note was anchored on, from our own copies and from git."""
+
+import zlib
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from lore_ls.anchor.freshness import fingerprint
+from lore_ls.anchor.model import Anchor, Origin
+from lore_ls.anchor.resolve import line_in
+from lore_ls.anchor.stored import BLOB_DIGITS, anchor_from
+from lore_ls.disk.files import CommitFiles, DiskFiles, RecentSources
+from lore_ls.disk.roots import Roots
+from lore_ls.git.commands import Git, Revision
+from lore_ls.index.catalogue import Entry
+from lore_ls.notes.model import InvalidNoteError, Note
+from lore_ls.notes.reader import read_note
+from lore_ls.settings import cache_folder
+from lore_ls.syntax.source import Source
+from lore_ls.text.lines import blob_id
+from lore_ls.text.paths import RepoPath, join, parent
+
+
+def anchor_of(note: Note, base: RepoPath) -> Anchor:
+    return anchor_from(replace(Anchor(**vars(note.place)), path=join(base, note.place.path)), note.anchor)
+
+
+class History:
+    """Remembers what git answered, so one instance serves only while no file changes."""
+
+    def __init__(
+        self, roots: Roots, git: Git, recent: RecentSources, today: DiskFiles, unsaved: Collection[RepoPath]
+    ) -> None:
+        self._roots, self._git, self._recent, self._today, self._unsaved = roots, git, recent, today, unsaved
+        self._commits: dict[str, CommitFiles | None] = {}
+        self._revisions: dict[RepoPath, dict[RepoPath, list[Revision]]] = {}
+
+    def close(self) -> None:
+        """It can still be used, and must then be closed again."""
+        self._git.close()
+
+    def at(self, revision: str | None) -> CommitFiles | None:
+        if revision and revision not in self._commits:
+            commit = self._git.commit(revision)
+            if commit and commit not in self._commits:
+                self._commits[commit] = CommitFiles(self._git, commit, self._recent, self._today, self._unsaved)
+            self._commits[revision] = self._commits[commit] if commit else None
+        return self._commits[revision] if revision else None
+
+    def text(self, path: RepoPath, blob: str, commit: str | None = None) -> Source | None:
+        """The text with this blob id. The commit has it under another id if git holds it with CRLF or as Latin-1."""
+        found = self._recent.get(path, blob, lambda: kept_text(blob) or self._git.blob(blob))
+        if found is None and (past := self.at(commit)):
+            found = past.source(path)
+        return found if found and found.blob.startswith(blob) else None
+
+    def origin(self, entry: Entry, anchor: Anchor) -> tuple[Anchor, Origin, bool]:
+        """The anchor with what history adds to it, its origin, and whether that is the best there can be."""
+        past = self.at(anchor.commit)
+        if anchor.blob and (source := self.text(anchor.path, anchor.blob, anchor.commit)):
+            return anchor, Origin(source, anchor.line, past or self._written(entry)[0]), True
+
+        written, note = self._written(entry)
+        then = replace(anchor, path=join(entry.base, note.place.path), line=note.place.line)
+        if written and written.kind(then.path) and not anchor.is_on_code:
+            return anchor, Origin(written.source(then.path), None, written), True
+        if written and (source := written.source(then.path)) and (line := line_in(source, then)):
+            if anchor.fingerprint is None and anchor.blob is None:
+                noted = fingerprint(source, line)
+                anchor = replace(anchor, fingerprint=noted, verified_at=(source.blob[:BLOB_DIGITS], line))
+            return anchor, Origin(source, line, written), True
+
+        # A note that is not committed yet was most likely written on the last commit's text, if it fits that exactly.
+        head = None if anchor.blob or written else self.at("HEAD")
+        if head and not anchor.is_on_code and head.kind(anchor.path):
+            return anchor, Origin(head.source(anchor.path), None, head), False
+        source = head.source(anchor.path) if head else None
+        if source and anchor.line and anchor.snippet and source.line(anchor.line).strip() == anchor.snippet.strip():
+            return anchor, Origin(source, anchor.line, head), False
+        return anchor, Origin(past=past), False
+
+    def note_at(self, commit: str, file: Path) -> Note | None:
+        """The note in this file of the checkout, as the commit has it."""
+        return self._note(f"{commit}:{file.relative_to(self._roots.top).as_posix()}", file)
+
+    def _written(self, entry: Entry) -> tuple[CommitFiles | None, Note]:
+        """The commit that gave the note its present place, and the note as it was then."""
+        if entry.scope != "team":
+            return None, entry.note
+        path = RepoPath(entry.file.relative_to(self._roots.top).as_posix())
+        if parent(path) not in self._revisions:
+            self._revisions[parent(path)] = self._git.revisions(parent(path))
+        commit, then = None, entry.note
+        for revision in self._revisions[parent(path)].get(path, []):
+            note = self._note(revision.blob, entry.file)
+            if note is None or _place(note) != _place(entry.note):
+                break
+            commit, then = revision.commit, note
+        return (None, entry.note) if commit in self._shallow_edge else (self.at(commit), then)
+
+    def _note(self, blob: str, file: Path) -> Note | None:
+        data = self._git.blob(blob)
+        try:
+            return None if data is None else read_note(data, file.name)
+        except InvalidNoteError:
+            return None
+
+    @cached_property
+    def _shallow_edge(self) -> list[str]:
+        return self._roots.checkout.shallow_edge() if self._roots.checkout else []
+
+
+def _place(note: Note) -> tuple[object, ...]:
+    """What ties a note to its code. Lore's extension updates `line` and `symbol` as the same code moves about."""
+    return (note.place.path, note.anchor, note.place.snippet or (note.place.symbol, note.place.line))
+
+
+def keep_text(blob: str, data: bytes) -> None:
+    if kept_text(blob) is None:
+        with suppress(OSError):
+            _file(blob).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            _file(blob).write_bytes(zlib.compress(data))
+
+
+def kept_text(blob: str) -> bytes | None:
+    """The text whose id starts with `blob`. A half-written copy fails the check and counts as missing."""
+    try:
+        data = zlib.decompress(_file(blob).read_bytes())
+    except (OSError, zlib.error):
+        return None
+    return data if blob_id(data).startswith(blob) else None
+
+
+def _file(blob: str) -> Path:
+    return cache_folder() / "texts" / blob

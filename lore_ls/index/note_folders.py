@@ -1,0 +1,143 @@
+"""Keeping the catalogue in step with the folders that hold notes."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+
+from lore_ls.disk.folder_digest import has_digest
+from lore_ls.disk.listing import Listing
+from lore_ls.disk.roots import NoteFolder, Roots
+from lore_ls.disk.stat_keys import MISSING, stat_key_of
+from lore_ls.frozen import replace
+from lore_ls.index.catalogue import Catalogue
+from lore_ls.index.database import checked
+from lore_ls.text.paths import ROOT, RepoPath, lineage
+
+# Every write of ours renames a file, which its folder's stat_key shows at once. Only a note edited in place needs a
+# sweep, where no events tell of it, and a busy server does one at most this often.
+_SWEEP_SECONDS = 0.5
+_CREWLORE = "claims/claims.jsonl"
+
+Touched = Mapping[str, Collection[str]]
+"""For each folder whose changes are all known, the names in it that have changed."""
+ForgottenIds = Callable[[Sequence[NoteFolder]], Collection[str]]
+"""Gives the ids of the claims that were forgotten, given the note folders."""
+
+
+class NoteFolders:
+    def __init__(self, roots: Roots, forgotten_ids: ForgottenIds) -> None:
+        self._roots, self._forgotten_ids = roots, forgotten_ids
+        self._set_bases({ROOT})
+        self._listing: Listing | None = None
+        self._stat_keys: dict[Path, str | None] = {}
+        self._swept: float | None = None
+        self._are_rows_due = False
+        self._without_digest: set[NoteFolder] = set()
+        self.unread: dict[NoteFolder, dict[str, None]] = {}
+        """The names whose rows are known to be out of date, in the order that they will be read."""
+        self.peeked: dict[NoteFolder, dict[str, RepoPath]] = {}
+        """The paths that some of them seem to name."""
+
+    def all(self) -> list[NoteFolder]:
+        return self._all
+
+    def row_folders(self) -> list[NoteFolder]:
+        """Those where crewlore keeps claims."""
+        files = ((one, one.folder.parent / _CREWLORE) for one in self._all if one.scope == "team")
+        return [replace(team, folder=file.parent) for team, file in files if os.path.lexists(file)]
+
+    def expire(self) -> None:
+        """Makes the next look a sweep."""
+        self._swept = None
+
+    def base_for(self, path: RepoPath) -> RepoPath:
+        """The nearest folder at or above `path` that has a `.lore/`."""
+        base = next(filter(self._roots.has_notes_in, reversed(lineage(path))), ROOT)
+        if base not in self._bases:
+            self._set_bases({*self._bases, base})
+        return base
+
+    def find_bases(self, listing: Listing) -> None:
+        if self._is_due() or listing is not self._listing:
+            # A worktree also has the personal notes in the main checkout's folders.
+            likely = listing.bases if self._roots.main == self._roots.top else listing.folders
+            self._set_bases({ROOT, *filter(self._roots.has_notes_in, {*likely, *self._bases})})
+            self._listing, self._swept = listing, None
+
+    def poll(self, catalogue: Catalogue, touched: Touched, may_sweep: bool) -> bool:
+        """Finds out what is `unread`, and returns whether that has grown. `may_sweep` is for changes in place."""
+        is_due, has_grown = self._swept is None or (may_sweep and self._is_due()), False
+        if is_due:
+            catalogue.keep_only({str(folder.folder) for folder in (*self._all, *self.row_folders())})
+        for folder in self._all:
+            now, names = stat_key_of(folder.folder), touched.get(str(folder.folder))
+            if names is not None:
+                names = [*names, *(catalogue.unkeyed(folder) if is_due else ())]
+            elif is_due or now is None or now != self._stat_keys.get(folder.folder):
+                names = self._sweep(catalogue, folder)
+            if names:
+                self.unread[folder] = dict.fromkeys(names) | self.unread.get(folder, {})
+                has_grown = True
+            self._stat_keys[folder.folder] = now
+        self._are_rows_due |= is_due or has_grown
+        if is_due:
+            self._swept = time.monotonic()
+        return has_grown
+
+    def read(self, catalogue: Catalogue, listing: Listing, batch_size: int) -> Iterator[int]:
+        """Reads what is unread, and yields the size of each batch."""
+        while self.unread:
+            folder = min(self.unread, key=lambda one: len(self.unread[one]))
+            names = list(islice(self.unread[folder], batch_size))
+            self.read_now(catalogue, folder, names)
+            yield len(names)
+        for folder in list(self._without_digest):
+            # Now that it finds nothing, a sweep folder_digests the folder.
+            self._sweep(catalogue, folder)
+        self._without_digest = set()
+        for folder in self.row_folders() if self._are_rows_due else ():
+            from lore_ls.index.crewlore import sync_rows
+
+            sync_rows(catalogue, folder, self._all, listing.files, lambda: self._forgotten_ids(self._all))
+        self._are_rows_due = False
+
+    def read_now(self, catalogue: Catalogue, folder: NoteFolder, names: Collection[str]) -> None:
+        from lore_ls.index import load
+
+        load.read_files(catalogue, folder, names)
+        for name in names:
+            self.unread.get(folder, {}).pop(name, None)
+        if not self.unread.get(folder):
+            self.unread.pop(folder, None)
+            self.peeked.pop(folder, None)
+
+    def _sweep(self, catalogue: Catalogue, folder: NoteFolder) -> list[str]:
+        if _has_stored_digest(catalogue.connection, str(folder.folder)):
+            return []
+        # Imported here, so that a hook does not pay for it while nothing changes.
+        from lore_ls.index import load
+
+        first = [] if folder.folder in self._stat_keys else load.first_names(catalogue, folder)
+        if names := first or load.sweep(catalogue, folder, self.unread.get(folder, {})):
+            self._without_digest.add(folder)
+        return names
+
+    def _is_due(self) -> bool:
+        return self._swept is None or time.monotonic() - self._swept > _SWEEP_SECONDS
+
+    def _set_bases(self, bases: Iterable[RepoPath]) -> None:
+        self._bases = set(bases)
+        self._all = self._roots.note_folders(self._bases)
+
+
+def _has_stored_digest(db: sqlite3.Connection, folder: str) -> bool:
+    """Whether the rows are known to agree with the folder's files as they are now."""
+    found = db.execute("SELECT stat_key, digest FROM folder_digests WHERE folder = ?", [folder]).fetchone()
+    if found is None or found[0] != stat_key_of(folder):
+        return False
+    with checked():
+        expected = int(found[1])
+    return found[0] == MISSING or has_digest(folder, expected)

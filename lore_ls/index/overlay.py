@@ -1,0 +1,90 @@
+"""Where a note is in the editor's unsaved text."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from lore_ls.anchor.freshness import rests_on_part
+from lore_ls.anchor.model import Anchor, Origin, Placed
+from lore_ls.anchor.placements import on_line
+from lore_ls.anchor.resolve import has_gained, sought
+from lore_ls.index.catalogue import Entry
+from lore_ls.index.history import anchor_of
+from lore_ls.index.resolution import place_in
+from lore_ls.index.snapshot import Buffer, Snapshot
+from lore_ls.syntax.source import Source
+
+_HOW = "followed through your edits"
+
+# By piece, then by fingerprint and line in the piece. None where the piece alone cannot tell.
+_judged: WeakKeyDictionary[Source, dict[tuple[str | None, int], Placed | None]] = WeakKeyDictionary()
+
+
+def movable_notes(snap: Snapshot) -> list[Entry]:
+    """The notes that unsaved text may take elsewhere, found without reading all that are lost."""
+    found = snap.catalogue.at_paths(snap.unsaved)
+    for number, wanted in snap.catalogue.sought():
+        if _is_gained(snap, wanted):
+            found += snap.catalogue.numbered(number)
+    tracked = {name for buffer in snap.buffers.values() for name in buffer.tracked}
+    others = tracked.difference(snap.roots.display_file(entry.file) for entry in found)
+    return [*found, *filter(None, (snap.catalogue.at_file(snap.roots.root / name) for name in others))]
+
+
+def place_in_buffers(snap: Snapshot, entry: Entry) -> Placed:
+    placed = entry.placed or place_in(snap, snap.files, entry)
+    if not snap.buffers:
+        return placed
+    name = snap.roots.display_file(entry.file)
+    for buffer in snap.buffers.values():
+        if name in buffer.tracked:
+            return _place_tracked(snap, entry, buffer, buffer.tracked[name])
+    if not _may_differ(snap, entry, placed):
+        return placed
+    known = snap.buffers[entry.home].placed if entry.home in snap.buffers else {}
+    placed = known.get((entry.file, entry.digest)) or place_in(snap, snap.files, entry)
+    if not placed.looked_elsewhere:
+        known[entry.file, entry.digest] = placed
+    return placed
+
+
+def _may_differ(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
+    """Whether unsaved text could place the note otherwise than the disk does."""
+    if entry.home in snap.unsaved or placed.path in snap.unsaved:
+        return True
+    if placed.placement == "line" or not placed.looked_elsewhere:
+        return False
+    return _is_gained(snap, sought(entry.note.place.snippet, entry.note.place.symbol))
+
+
+def _is_gained(snap: Snapshot, wanted: str) -> bool:
+    return any(has_gained(wanted, snap.disk.source(path), snap.buffers[path].source) for path in snap.unsaved)
+
+
+def _place_tracked(snap: Snapshot, entry: Entry, buffer: Buffer, line: int) -> Placed:
+    anchor, (piece, above) = _anchor(snap, entry, buffer), buffer.pieces.at(line)
+    if piece is not buffer.source and (placed := _in_piece(anchor, piece, line - above)):
+        return replace(placed, line=line)
+    # The origin costs a call of git, and matters only beside a syntax error.
+    origin = snap.history.origin(entry, anchor_of(entry.note, entry.base))[1] if buffer.source.has_error else Origin()
+    return on_line(anchor, origin, buffer.source, line, _HOW)
+
+
+def _in_piece(anchor: Anchor, piece: Source, line: int) -> Placed | None:
+    judged, key = _judged.setdefault(piece, {}), (anchor.fingerprint, line)
+    if key not in judged:
+        placed = on_line(anchor, Origin(), piece, line, _HOW)
+        judged[key] = placed if rests_on_part(anchor.fingerprint, placed.freshness, piece, line) else None
+    return judged[key]
+
+
+def _anchor(snap: Snapshot, entry: Entry, buffer: Buffer) -> Anchor:
+    """With its fingerprint, which for another tool's note takes a search of the history."""
+    own = (entry.file, entry.digest, None)
+    if own not in buffer.anchors:
+        buffer.anchors[own] = anchor_of(entry.note, entry.base)
+    if (anchor := buffer.anchors[own]).fingerprint or anchor.blob:
+        return anchor
+    recovered = (entry.file, entry.digest, snap.listing.history)
+    if recovered not in buffer.anchors:
+        buffer.anchors[recovered] = snap.history.origin(entry, anchor)[0]
+    return buffer.anchors[recovered]

@@ -1,0 +1,127 @@
+"""Where a file's references lead, kept in the cache so that reading its notes needs no parse."""
+
+import json
+from collections.abc import Callable, Collection, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from lore_ls.index.database import checked
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.syntax.references import Reference, destinations, references, refers_to
+from lore_ls.syntax.scopes import DEFAULT
+from lore_ls.syntax.source import Source
+from lore_ls.syntax.surface import surface_from_json, surface_json
+from lore_ls.text.paths import Paths, RepoPath
+
+Read = Callable[[RepoPath], Source | None]
+
+
+class Use(NamedTuple):
+    """A use of a function or class."""
+
+    line: int
+    column: int
+    end_column: int
+    home: RepoPath
+    symbol: str
+    first: int
+    last: int
+    """The lines of its declaration, up to that of its name."""
+
+
+class Uses(NamedTuple):
+    found: list[Use]
+    open_names: list[str]
+    """In a language whose imports name no files, a reference can only be held against a given declaration."""
+
+
+class _RecordingPaths(Paths):
+    """Notes the answers that were given, so that they can be checked again."""
+
+    def __init__(self, paths: Paths) -> None:
+        self.__dict__.update(vars(paths))
+        self.present: dict[object, bool] = {}
+        self.endings: dict[str, list[RepoPath]] = {}
+
+    def __contains__(self, path: object) -> bool:
+        if path not in self.present:
+            self.present[path] = super().__contains__(path)
+        return self.present[path]
+
+    def ending_with(self, tail: str) -> list[RepoPath]:
+        if tail not in self.endings:
+            self.endings[tail] = super().ending_with(tail)
+        return self.endings[tail]
+
+
+def uses_in(snap: Snapshot, path: RepoPath) -> Uses:
+    """For the file on disk."""
+    db = snap.catalogue.connection
+    if stored := db.execute("SELECT links FROM links WHERE path = ?", [path]).fetchone():
+        with checked():
+            found, open_names, versions, present, endings = json.loads(stored[0])
+        paths = snap.listing.files
+        if (
+            all(snap.disk.version(read) == version for read, version in versions.items())
+            and all((asked in paths) == answer for asked, answer in present.items())
+            and all(paths.ending_with(tail) == answer for tail, answer in endings.items())
+        ):
+            return Uses([Use(*one) for one in found], open_names)
+    versions, asked = {}, _RecordingPaths(snap.listing.files)
+
+    def read(other: RepoPath) -> Source | None:
+        versions[other] = snap.disk.version(other)
+        return with_surface(snap, snap.disk.source(other))
+
+    source = read(path)
+    links = follow_references(source, references(source), asked, read) if source else Uses([], [])
+    if source:
+        with db:
+            row = (path, json.dumps([*links, versions, asked.present, asked.endings]))
+            db.execute("REPLACE INTO links VALUES (?, ?)", row)
+    return links
+
+
+def with_surface(snap: Snapshot, source: Source | None) -> Source | None:
+    """A file that many import is parsed for the first of them only."""
+    if source and source.language and "surface" not in vars(source) and source.path not in snap.unsaved:
+        db, key = snap.catalogue.connection, (source.path, source.blob)
+        if stored := db.execute("SELECT surface FROM surfaces WHERE path = ? AND blob = ?", key).fetchone():
+            with checked():
+                source.surface = surface_from_json(stored[0], source.language.description.get("references", {}))
+        elif source.surface:
+            with db:
+                db.execute("REPLACE INTO surfaces VALUES (?, ?, ?)", (*key, surface_json(source.surface)))
+    return source
+
+
+def follow_references(source: Source, used: Collection[Reference], paths: Collection[RepoPath], read: Read) -> Uses:
+    found: list[Use] = []
+    open_names = set()
+    by_route: dict[object, list[Reference]] = {}
+    for reference in used:
+        by_route.setdefault(reference.route, []).append(reference)
+    for alike in by_route.values():
+        homes = destinations(alike[0], source, paths, read)
+        if homes is None:
+            open_names.add(alike[0].name)
+        for home in homes or ():
+            found += uses_of(source, alike, home, paths, read)
+    return Uses(found, sorted(open_names))
+
+
+def uses_of(
+    source: Source, used: Collection[Reference], home: Source, paths: Collection[RepoPath], read: Read
+) -> Iterator[Use]:
+    """Those of the references that certainly mean something that `home` declares."""
+    if home.surface is None:
+        return
+    names = dict.fromkeys(reference.name for reference in used)
+    declared = home.surface.declarations if DEFAULT in names else chain(*map(home.surface.named, names))
+    for symbol in declared:
+        meant: dict[object, bool] = {}
+        for one in (reference for reference in used if reference.name in (symbol.name, DEFAULT)):
+            if one.route not in meant:
+                meant[one.route] = refers_to(one, source, symbol, home, paths, read)
+            if meant[one.route]:
+                yield Use(one.line, one.column, one.end_column, home.path, symbol.qualified, symbol.start, symbol.line)

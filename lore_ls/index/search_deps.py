@@ -1,0 +1,74 @@
+"""Which changes to other files matter to a note that was looked for outside its own.
+
+Few do. A note on code depends on the handful of files that were searched for it, and on those staying the likeliest.
+A note on a whole file or folder depends on the files that are new since it was written.
+"""
+
+import json
+from collections.abc import Collection
+from functools import cache
+from typing import NamedTuple
+
+from lore_ls.anchor.model import Clues, Origin, Placed, Rated, Shortlist
+from lore_ls.anchor.vocabulary import likeliest, relatives
+from lore_ls.disk.files import CommitFiles
+from lore_ls.index.catalogue import Entry
+from lore_ls.index.database import checked
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.text.paths import RepoPath, basename
+
+
+class SearchDeps(NamedTuple):
+    home: RepoPath
+    is_folder: bool
+    commit: str | None
+    """The past that today's files were compared with."""
+    new_names: list[str]
+    """Of the searched files that are new since then. The resolver asks whether a namesake of each has gone."""
+    shortlist: Shortlist | None
+
+
+def search_deps_of(snap: Snapshot, entry: Entry, placed: Placed, origin: Origin) -> str:
+    past = origin.past if isinstance(origin.past, CommitFiles) else None
+    searched = likeliest(placed.shortlist) if placed.shortlist else []
+    new_names = [basename(path) for path in searched if past and not past.kind(path)]
+    return json.dumps(
+        SearchDeps(entry.home, placed.is_folder, past.commit if past else None, new_names, placed.shortlist)
+    )
+
+
+def revise(snap: Snapshot) -> None:
+    """Brings each deps up to date, or makes its note pending."""
+    file_states = snap.catalogue.file_states
+    revision, changed_after = file_states.revision(), cache(lambda revision: set(file_states.changed_after(revision)))
+
+    def revised(text: str, at: int) -> str | None:
+        after = _revised(snap, before := _parse(text), changed_after(at))
+        return text if after == before else after and json.dumps(after)
+
+    file_states.revise_search_deps(
+        revision, [(number, at, revised(text, at)) for number, at, text in file_states.outdated_search_deps()]
+    )
+
+
+def _revised(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath]) -> SearchDeps | None:
+    past = snap.history.at(deps.commit)
+    if deps.shortlist is None:
+        near = changed if deps.is_folder else relatives(deps.home, changed)
+        return None if any(past is None or not past.has_file(path) for path in near) else deps
+    searched = likeliest(deps.shortlist)
+    if any(path in changed for path in searched) or any(basename(path) in deps.new_names for path in changed):
+        return None
+    counts = past.differs if past else lambda _: True
+    shortlist = snap.index.vocabulary.revised(deps.shortlist, changed, counts, snap.disk)
+    return deps._replace(shortlist=shortlist) if shortlist and likeliest(shortlist) == searched else None
+
+
+@checked()
+def _parse(text: str) -> SearchDeps:
+    deps = SearchDeps(*json.loads(text))
+    if deps.shortlist is None:
+        return deps
+    clues, rated, runner_up = deps.shortlist
+    shortlist = Shortlist(Clues(*clues), [Rated(*one) for one in rated], runner_up and Rated(*runner_up))
+    return deps._replace(shortlist=shortlist)

@@ -1,0 +1,225 @@
+"""The cache of one repository, and one operation's view of it.
+
+An `Index` lives as long as its workspace. Each operation gets a new `Snapshot`, which first checks what the index
+remembers against the disk. While `is_indexing` is set, `catch_up` has left work undone: other operations then answer
+from what is indexed so far, and refresh only the notes at the paths that they ask about.
+
+What is slow to import is imported on first use, so that a hook does not pay for it while nothing changes.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+
+from lore_ls.actor import Actor
+from lore_ls.anchor.model import Anchor, Files, Placed
+from lore_ls.disk.roots import Roots
+from lore_ls.frozen import frozen, replace
+from lore_ls.index.catalogue import BATCH, Catalogue
+from lore_ls.index.changes import ChangeDetector
+from lore_ls.index.database import CacheError
+from lore_ls.index.note_folders import ForgottenIds, NoteFolders
+from lore_ls.text.paths import RepoPath
+
+if TYPE_CHECKING:
+    from lore_ls.anchor.vocabulary import Vocabulary
+    from lore_ls.disk.files import DiskFiles, RecentSources
+    from lore_ls.git.commands import Git
+    from lore_ls.index.history import History
+    from lore_ls.syntax.pieces import Pieces
+    from lore_ls.syntax.source import Source
+
+# While indexing, a snapshot loads only so many of the notes that have changed: the latest, so one just written too.
+_LATEST = 50
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
+
+
+T = TypeVar("T")
+Resource = TypeVar("Resource", bound=_Closable)
+
+
+@frozen
+class IndexProgress:
+    stage: Literal["reading", "placing", "linking", "done"]
+    done: int
+    total: int
+    """Counts notes while reading and placing, and files while linking."""
+
+    @property
+    def is_finished(self) -> bool:
+        return self.stage == "done"
+
+
+OnProgress = Callable[[IndexProgress], object]
+
+
+@frozen
+class Buffer:
+    """An editor's text of a file."""
+
+    source: "Source"
+    tracked: Mapping[str, int]
+    """The lines that the editor has followed through the user's own edits, by the record's `file`."""
+    pieces: "Pieces"
+    anchors: dict[tuple[Path, str, str | None], Anchor]
+    """The tracked notes' anchors, by the note's file and digest, and the history's key if that gave the fingerprint."""
+    placed: dict[tuple[Path, str], Placed]
+    """The placements already worked out in this text, by the note's file and digest."""
+
+
+class Index:
+    """All that is remembered between operations. Safe to share between threads: operations take turns."""
+
+    def __init__(self, roots: Roots, actor: Actor, forgotten_ids: ForgottenIds) -> None:
+        self.roots, self.actor = roots, actor
+        self.lock = threading.RLock()
+        self.catalogue = Catalogue(roots.top, hides_withheld=actor.is_agent)
+        self.note_folders = NoteFolders(roots, forgotten_ids)
+        self.changes = ChangeDetector(roots, self.catalogue, self.note_folders)
+        self.buffers: Mapping[RepoPath, Buffer] = {}
+        self.is_indexing = False
+        self.resolved_count = 0
+        """How many placements this index has had to work out and store."""
+        self.cached_history: tuple[object, History] | None = None
+        """What git answered during the last slice of indexing, and the state of the files that it holds for."""
+        self._shared: Callable[[], Snapshot] | None = None
+
+    @cached_property
+    def recent(self) -> "RecentSources":
+        from lore_ls.disk.files import RecentSources
+
+        return RecentSources()
+
+    @cached_property
+    def vocabulary(self) -> "Vocabulary":
+        from lore_ls.anchor.vocabulary import Vocabulary
+
+        return Vocabulary()
+
+    def run(self, job: "Callable[[Snapshot], T]") -> T:
+        """Runs the job on a snapshot, and again on an empty cache if the cache turns out to be broken."""
+
+        def attempt() -> T:
+            if self._shared:
+                return job(self._shared())
+            with ExitStack() as opened:
+                return job(Snapshot(self, opened))
+
+        with self.lock:
+            for in_memory in (False, True):
+                try:
+                    return attempt()
+                except CacheError:
+                    self.reset(in_memory)
+            return attempt()
+
+    @contextmanager
+    def shared_snapshot(self) -> Iterator[None]:
+        """Makes the jobs in the block share one snapshot, so they must not write notes or code."""
+        with self.lock, ExitStack() as opened:
+            self._shared = cache(lambda: Snapshot(self, opened))
+            try:
+                yield
+            finally:
+                self._shared = None
+
+    def set_buffer(self, path: RepoPath, text: str | None, tracked: Mapping[str, int]) -> None:
+        """Replaces `buffers` with a changed copy, so that it need not wait for a running operation."""
+        from lore_ls.syntax.pieces import Pieces
+        from lore_ls.syntax.source import Source
+
+        others = {other: buffer for other, buffer in self.buffers.items() if other != path}
+        if text is not None:
+            known = self.buffers.get(path)
+            source = Source(path, text, known.source if known else None)
+            if known and known.source.text == source.text:
+                others[path] = replace(known, tracked=tracked, placed={})
+            else:
+                pieces = Pieces(source, known.pieces if known else None)
+                others[path] = Buffer(source, tracked, pieces, known.anchors if known else {}, {})
+        self.buffers = others
+
+    def reset(self, in_memory: bool) -> None:
+        """Starts again with an empty cache."""
+        self.catalogue.reset(in_memory)
+        self.changes.reset()
+        self.note_folders.expire()
+        self._shared = self.cached_history = None
+
+    def close(self) -> None:
+        with self.lock:
+            self.changes.close()
+            self.catalogue.close()
+
+
+class Snapshot:
+    """The files and the notes as one operation sees them. Placements are current only after `placements.refresh`."""
+
+    def __init__(self, index: Index, closing: ExitStack) -> None:
+        self.index, self.roots, self.actor = index, index.roots, index.actor
+        self.catalogue, self.buffers = index.catalogue, index.buffers
+        self.is_refreshed = False
+        self._closing = closing
+        self._resources: dict[object, Any] = {}
+        try:
+            self.listing, touched = index.changes.poll()
+            has_grown = index.note_folders.poll(self.catalogue, touched, may_sweep=not index.is_indexing)
+        except BaseException:
+            index.changes.reset()
+            index.note_folders.expire()
+            raise
+        if not index.is_indexing:
+            sum(index.note_folders.read(self.catalogue, self.listing, BATCH))
+        elif has_grown:
+            next(index.note_folders.read(self.catalogue, self.listing, _LATEST), None)
+
+    def resource(self, create: Callable[[], Resource]) -> Resource:
+        """Returns this snapshot's one instance of what `create` makes, which is closed with the snapshot."""
+        if create not in self._resources:
+            self._resources[create] = self._closing.enter_context(closing(create()))
+        resource: Resource = self._resources[create]
+        return resource
+
+    @cached_property
+    def git(self) -> "Git":
+        from lore_ls.git.commands import Git
+
+        return self._closing.enter_context(closing(Git(self.roots.top if self.roots.checkout else None)))
+
+    @cached_property
+    def disk(self) -> "DiskFiles":
+        from lore_ls.disk.files import DiskFiles
+
+        return DiskFiles(self.roots.top, lambda: self.listing.files, self.index.recent)
+
+    @cached_property
+    def unsaved(self) -> set[RepoPath]:
+        return {path for path, buffer in self.buffers.items() if buffer.source.blob != self.disk.blob(path)}
+
+    @cached_property
+    def files(self) -> Files:
+        """The disk with the editor's buffers on top."""
+        from lore_ls.disk.files import BufferedFiles
+
+        sources = {path: buffer.source for path, buffer in self.buffers.items()}
+        return BufferedFiles(self.disk, sources) if sources else self.disk
+
+    @cached_property
+    def history(self) -> "History":
+        from lore_ls.index.history import History
+
+        return History(self.roots, self.git, self.index.recent, self.disk, self.unsaved)
+
+    def reuse_history(self) -> None:
+        """Takes over what git told the last snapshot that called this, if no file has changed. Needs `refresh`."""
+        states, cached = self.catalogue.file_states, self.index.cached_history
+        key = (self.listing, states.tracks_all(), states.revision(), self.unsaved)
+        if cached and cached[0] == key:
+            self.history = self._closing.enter_context(closing(cached[1]))
+        self.index.cached_history = key, self.history

@@ -1,0 +1,97 @@
+"""Capturing agents' transcripts as sessions, each into the project that it was held in."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from lore_ls import settings
+from lore_ls.disk.roots import Roots, find_roots
+from lore_ls.errors import LoreError
+from lore_ls.sessions.capture import CaptureStatus, capture
+from lore_ls.sessions.database import DatabaseProblem
+from lore_ls.sessions.transcripts import formats
+from lore_ls.sessions.transcripts.model import Transcript
+
+
+@dataclass(frozen=True)
+class Captured:
+    transcript: str
+    status: CaptureStatus | Literal["failed"]
+    agent: str | None = None
+    id: str | None = None
+    title: str | None = None
+    project: str | None = None
+    new_events: int = 0
+    unreadable: int = 0
+    """How many broken records were passed over."""
+    error: str | None = None
+
+
+def capture_all(roots: Roots, files: Sequence[Path] = ()) -> Iterator[Captured]:
+    """The files, or else this repository's transcripts. One that fails does not hold up the others."""
+    checkouts = _checkouts(roots)
+    for one in files or formats.find(checkouts):
+        try:
+            transcript = one if isinstance(one, Transcript) else formats.identify(one, checkouts)
+            yield _capture(transcript, _home_of(transcript) or roots)
+        except DatabaseProblem:
+            raise
+        except LoreError as error:
+            yield Captured(str(one.path if isinstance(one, Transcript) else one), "failed", error=str(error))
+
+
+def capture_live(folder: Path, file: Path | None, session_id: str) -> None:
+    """For a hook that fired in `folder`. Its session may have left no transcript, or nothing in it yet."""
+    roots = find_roots(folder)
+    checkouts = _checkouts(roots)
+    found = []
+    if file and os.path.exists(formats.present(file)):
+        with suppress(formats.NoConversation):
+            found = [formats.identify(file, checkouts)]
+    elif session_id:
+        found = formats.find(checkouts, session_id)
+    for transcript in found:
+        home = _home_of(transcript) or roots
+        began = Path(transcript.folder) if os.path.isabs(transcript.folder) else folder
+        if home.is_project and not (capture_opt_out(folder) or capture_opt_out(began)):
+            _capture(transcript, home)
+
+
+def capture_opt_out(folder: Path) -> str | None:
+    """The repository's file that turns automatic capture off. The main checkout's holds for its worktrees too."""
+    roots = find_roots(folder)
+    found = settings.resolve(settings.AUTO_CAPTURE, roots.root, roots.top, roots.main)
+    return found.origin if found.source == "repository" else None
+
+
+def _home_of(transcript: Transcript) -> Roots | None:
+    """None if the agent's folder is unknown, or gone together with its repository."""
+    if not os.path.isabs(transcript.folder):
+        return None
+    roots = find_roots(Path(transcript.folder))
+    return roots if roots.checkout or os.path.isdir(transcript.folder) else None
+
+
+def _capture(transcript: Transcript, roots: Roots) -> Captured:
+    done = capture(roots.top, transcript)
+    return Captured(
+        transcript=str(transcript.path),
+        status=done.status,
+        agent=transcript.agent,
+        id=transcript.session_id,
+        title=done.session.title if done.session else None,
+        project=done.session.project if done.session else None,
+        new_events=done.new_events,
+        unreadable=done.unreadable,
+    )
+
+
+def _checkouts(roots: Roots) -> list[Path]:
+    found = [roots.top, roots.main]
+    for pointer in roots.checkout.common_folder.glob("worktrees/*/gitdir") if roots.checkout else ():
+        with suppress(OSError, ValueError):
+            found.append((pointer.parent / os.fsdecode(pointer.read_bytes()).strip()).resolve().parent)
+    return list(dict.fromkeys(found))

@@ -1,0 +1,197 @@
+"""Which instructions and warnings had their code changed between two hook calls, and by which tool call.
+
+Each call leaves a `Checkpoint` for the next. While it still holds, nothing that is slow to import is needed, so those
+imports stand in the functions that use them.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from lore_ls.anchor.model import Files, Placed
+from lore_ls.frozen import frozen, replace
+from lore_ls.index.catalogue import Entry, NotedCode
+from lore_ls.index.placements import refresh, with_places
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.workspace.records import Cause, Detail
+from lore_ls.workspace.workspace import operation
+
+
+@frozen
+class ToolCall:
+    """The tool call that a look belongs to."""
+
+    files: Sequence[Path] = ()
+    action: Literal["read", "edit", "shell"] | None = None
+    has_run: bool = False
+    is_bracketed: bool = False
+    """The last checkpoint was taken just before this tool ran, so what has changed since is its doing."""
+    replaced: tuple[str, str] | None = None
+    """The old and the new text, if it replaced one with the other."""
+
+    @property
+    def has_written(self) -> bool:
+        return self.has_run and self.action != "read"
+
+
+class CodeState(NamedTuple):
+    digest: str
+    """Of the note. One that was rewritten, as by `verify`, starts anew."""
+    placement: str
+    freshness: str
+    path: str
+    blob: str | None = None
+    fingerprint: str | None = None
+    code: str = ""
+
+
+class Checkpoint(NamedTuple):
+    """It holds only what differs from the usual: a note that was there, and is not named, was fresh at its own path."""
+
+    cache: str | None
+    placements_revision: str | None
+    """Changes with every placement that the cache stores."""
+    newest: int
+    doubtful: Mapping[str, Sequence[Any]]
+    opened: Mapping[str, Sequence[Any]]
+    """On the files that a tool was about to touch. Like `doubtful`, a `State` by the note's file."""
+
+
+@frozen
+class CodeChange:
+    detail: Detail
+    """Its diff is of this change alone."""
+    cause: Cause
+
+
+@frozen
+class Impact:
+    checkpoint: Checkpoint
+    """Plain data, to give to the next look."""
+    changes: list[CodeChange]
+    has_notes: bool
+
+
+@operation
+def measure_impact(snap: Snapshot, stored: Sequence[Any] | None, call: ToolCall) -> Impact:
+    """With no earlier look at a note, what a tool has written is compared with the text before it, or with HEAD."""
+    paths = {snap.roots.locate(file) for file in call.files}
+    refresh(snap, paths)
+    catalogue, earlier = snap.catalogue, Checkpoint(*stored) if stored else None
+    cache, placements_revision = catalogue.file_states.meta_values("cache", "placements_revision")
+    newest, opened = catalogue.newest(), _states(snap, with_places(snap, catalogue.binding_at(paths)))
+    if earlier and (earlier.cache, earlier.placements_revision) == (cache, placements_revision):
+        return Impact(earlier._replace(opened=opened), [], catalogue.has_notes())
+    doubtful = with_places(snap, catalogue.doubtful())
+    changes: list[CodeChange] = []
+    states = _states(snap, doubtful)
+    for entry, placed in doubtful:
+        known = _known(earlier, cache, entry)
+        if known == states[str(entry.file)] or placed.freshness == "fresh" or placed.placement == "path":
+            continue
+        is_in_files = bool(paths & {entry.home, placed.path, known and known.path})
+        if known or (call.has_written and (is_in_files or (call.action == "shell" and earlier is None))):
+            changes += filter(None, [_change_to(snap, entry, placed, known, call, is_in_files)])
+    return Impact(Checkpoint(cache, placements_revision, newest, states, opened), changes, catalogue.has_notes())
+
+
+def _state_of(entry: Entry, placed: Placed, code: NotedCode | None) -> CodeState:
+    return CodeState(entry.digest, placed.placement, placed.freshness, placed.path, *code or ())
+
+
+def _states(snap: Snapshot, found: list[tuple[Entry, Placed]]) -> dict[str, Sequence[Any]]:
+    return {str(entry.file): _state_of(entry, placed, snap.catalogue.code_of(entry)) for entry, placed in found}
+
+
+def _known(earlier: Checkpoint | None, cache: str | None, entry: Entry) -> CodeState | None:
+    if earlier is None:
+        return None
+    if stored := earlier.doubtful.get(str(entry.file)) or earlier.opened.get(str(entry.file)):
+        return CodeState(*stored) if stored[0] == entry.digest else None
+    if earlier.cache != cache or entry.number > earlier.newest:
+        return None
+    return CodeState(
+        entry.digest, *(("line", "fresh") if entry.note.place.is_on_code else ("path", "unknown")), entry.home
+    )
+
+
+def _change_to(
+    snap: Snapshot, entry: Entry, placed: Placed, known: CodeState | None, call: ToolCall, is_in_files: bool
+) -> CodeChange | None:
+    """The note is not fresh now. `known` is how it stood at the last look, if there was one."""
+    if known and not _has_changed(snap, known, placed):
+        return None
+    before, is_by_edit = known, None
+    if is_in_files and (undone := _undone(snap, call)):
+        just_before = _state_in(snap, undone, entry)
+        is_by_edit = _has_changed(snap, just_before, placed)
+        before = just_before if is_by_edit else known
+    elif known is None:
+        before = _committed(snap, entry)
+    if before and _has_changed(snap, before, placed):
+        return CodeChange(_explained(snap, entry, placed, before), _cause(call, is_in_files, is_by_edit))
+    return None
+
+
+def _cause(call: ToolCall, is_in_files: bool, is_by_edit: bool | None) -> Cause:
+    """Blames the tool call only on evidence. `is_by_edit` is whether its replacement made the change, if known."""
+    if call.has_run and call.action == "shell" and call.is_bracketed:
+        return "shell"
+    is_own = call.is_bracketed and is_in_files if is_by_edit is None else is_by_edit
+    return "edit" if call.has_run and call.action == "edit" and is_own else "unknown"
+
+
+def _state_in(snap: Snapshot, files: Files, entry: Entry) -> CodeState:
+    from lore_ls.index.resolution import code_at, place_in
+
+    placed = place_in(snap, files, entry)
+    return _state_of(entry, placed, code_at(files, placed))
+
+
+def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
+    """Code that comes back, or that only a formatter has touched, is not disturbed."""
+    from lore_ls.anchor.freshness import freshness
+
+    if placed.placement != "line":
+        return before.placement not in (placed.placement, "lost")
+    if before.fingerprint is None or before.freshness == "fresh":
+        return placed.freshness == "changed"
+    if (before.path, before.blob) == (placed.path, snap.disk.blob(placed.path)):
+        return False
+    source = snap.disk.source(placed.path)
+    return bool(source and placed.line and freshness(before.fingerprint, source, placed.line) == "changed")
+
+
+def _undone(snap: Snapshot, call: ToolCall) -> Files | None:
+    """The files as they were before the replacement, if it can be found."""
+    from lore_ls.disk.files import BufferedFiles
+    from lore_ls.syntax.source import Source
+
+    paths = {snap.roots.locate(file) for file in call.files}
+    if not (call.has_written and call.replaced and len(paths) == 1):
+        return None
+    [path], (old, new) = paths, call.replaced
+    source = snap.disk.source(path)
+    if source is None or source.text.count(new) != 1:
+        return None
+    return BufferedFiles(snap.disk, {path: Source(path, source.text.replace(new, old))})
+
+
+def _committed(snap: Snapshot, entry: Entry) -> CodeState:
+    if head := snap.history.at(snap.listing.head):
+        state = _state_in(snap, head, entry)
+        if head.kind(entry.home) or state.placement != "lost":
+            return state
+    # The note is younger than the last commit, and it was right when it was written.
+    return CodeState(entry.digest, "line", "fresh", entry.home)
+
+
+def _explained(snap: Snapshot, entry: Entry, placed: Placed, before: CodeState) -> Detail:
+    from lore_ls.index.resolution import code_at
+    from lore_ls.workspace.details import detail_of, short_diff
+
+    detail = detail_of(snap, entry, placed)
+    if not before.code or (before.freshness == "fresh" and detail.diff):
+        return detail
+    today = code.text if (code := code_at(snap.disk, placed)) else ""
+    return replace(detail, diff=short_diff(before.code.splitlines(), today.splitlines()) or detail.diff)

@@ -1,0 +1,170 @@
+"""Giving notes and sessions their vectors. No lock or transaction is held while the model runs."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from lore_ls import settings
+from lore_ls.errors import LoreError
+from lore_ls.index.load import document
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.search import tables
+from lore_ls.search.documents import Document
+from lore_ls.search.ranking import Embedder, keywords_only
+from lore_ls.sessions import documents, rows
+from lore_ls.sessions.database import DatabaseProblem
+from lore_ls.sessions.store import Store
+from lore_ls.workspace.workspace import Workspace, operation
+
+# More records at a time save commits and requests; fewer let a search or an exit come sooner.
+_BATCH = 8
+# A search first embeds what is new for this long, so that a record can be found as soon as it is saved.
+_CATCH_UP_SECONDS = 1.0
+
+INSTALL_EXTRA = 'install lore-ls again with the `semantic` extra, as in `pipx install --force ".[semantic]"`'
+
+# A search waits this long for another thread's download, and then goes by keywords.
+_PATIENCE_SECONDS = 15
+# A download that failed is not tried again for every search.
+_RETRY_SECONDS = 60
+
+_loading = threading.Lock()
+_loaded: dict[tuple[str, str], Embedder] = {}
+_failed: dict[tuple[str, str, bool], tuple[float, str]] = {}
+
+
+class _Unembedded(NamedTuple):
+    number: int
+    digest: int
+    document: Document
+
+
+_Done = Sequence[tuple[_Unembedded, bytes]]
+
+
+def count_unembedded(workspace: Workspace, model: Embedder | None) -> int:
+    """How many records have no vectors from the model; with None, from any."""
+    key = model.key if model else None
+    notes = _count_notes(workspace, key)
+    try:
+        with Store().reading() as db:
+            return notes + tables.count_unembedded(db.connection, key)
+    except DatabaseProblem:
+        return notes
+
+
+def embed(workspace: Workspace, model: Embedder) -> Iterator[int]:
+    """Yields the size of each batch once it is stored. Notes and sessions take turns, the latest of each first."""
+    # Counted beforehand, so that a process with another model cannot keep this one busy for ever.
+    left = count_unembedded(workspace, model)
+    while left > 0:
+        before = left
+        for fetch, keep in _SOURCES:
+            if batch := fetch(workspace, model.key):
+                vectors = model.vectors([one.document for one in batch])
+                keep(workspace, model.key, list(zip(batch, vectors, strict=True)))
+                left -= len(batch)
+                yield len(batch)
+        if left == before:
+            return
+
+
+def prepare_model(workspace: Workspace, may_download: bool = True) -> tuple[Embedder | None, tuple[str, ...]]:
+    """The model for a search, and what the search should say of it."""
+    model = None
+    try:
+        if model := load_model(may_download):
+            deadline = time.monotonic() + _CATCH_UP_SECONDS
+            if any(time.monotonic() > deadline for _ in embed(workspace, model)) and (
+                left := count_unembedded(workspace, model)
+            ):
+                return model, (f"Not embedded yet, so found by keywords only: {left:,}; `lore-ls index` embeds them",)
+    except DatabaseProblem as problem:
+        return model, (f"New sessions are found by keywords only: {problem}",)
+    except LoreError as error:
+        return None, (keywords_only(error),)
+    return model, ()
+
+
+@operation
+def _count_notes(snap: Snapshot, key: str | None) -> int:
+    return tables.count_unembedded(snap.catalogue.connection, key)
+
+
+@operation
+def _fetch_notes(snap: Snapshot, key: str) -> list[_Unembedded]:
+    digests = tables.unembedded(snap.catalogue.connection, key, _BATCH)
+    notes = snap.catalogue.notes_to_embed(digests)
+    return [_Unembedded(number, digests[number], document(notes[number])) for number in digests if number in notes]
+
+
+@operation
+def _keep_notes(snap: Snapshot, key: str, done: _Done) -> None:
+    with snap.catalogue.connection as db:
+        for one, data in done:
+            tables.keep_vectors(db, one.number, one.digest, key, data)
+
+
+def _fetch_sessions(workspace: Workspace, key: str) -> list[_Unembedded]:
+    """None if the database cannot be read: a search says so, and notes do not need it."""
+    try:
+        with Store().reading() as db:
+            digests = tables.unembedded(db.connection, key, _BATCH)
+            return [_Unembedded(one, digest, documents.document(rows.load(db, one))) for one, digest in digests.items()]
+    except DatabaseProblem:
+        return []
+
+
+def _keep_sessions(workspace: Workspace, key: str, done: _Done) -> None:
+    with Store().writing(create=False) as db:
+        for one, data in done:
+            tables.keep_vectors(db.connection, one.number, one.digest, key, data)
+
+
+_SOURCES: Sequence[tuple[Callable[[Workspace, str], list[_Unembedded]], Callable[[Workspace, str, _Done], None]]] = (
+    (_fetch_notes, _keep_notes),
+    (_fetch_sessions, _keep_sessions),
+)
+
+
+def is_loaded() -> bool:
+    return bool(_loaded)
+
+
+def load_model(may_download: bool = True) -> Embedder | None:
+    """None if search is by keywords only. Raises `LoreError` if the model is wanted and cannot be had."""
+    if not settings.get(settings.SEMANTIC):
+        return None
+    choice = (settings.get(settings.EMBEDDING_MODEL), settings.get(settings.EMBEDDING_BASE_URL))
+    if not _loading.acquire(timeout=_PATIENCE_SECONDS):
+        raise LoreError(f"{choice[0]} is still being loaded; search again in a while")
+    try:
+        if choice not in _loaded:
+            until, cause = _failed.get((*choice, may_download), (0.0, ""))
+            if time.monotonic() < until:
+                raise LoreError(cause)
+            try:
+                _loaded[choice] = _load(*choice, may_download)
+            except LoreError as error:
+                _failed[*choice, may_download] = (time.monotonic() + _RETRY_SECONDS, str(error))
+                raise
+        return _loaded[choice]
+    finally:
+        _loading.release()
+
+
+def _load(name: str, base_url: str, may_download: bool) -> Embedder:
+    try:
+        from lore_ls.search.embedding.similarity import ByModel
+
+        if base_url:
+            from lore_ls.search.embedding.endpoint import connect
+            from lore_ls.text.scrub import scrub
+
+            return ByModel(connect(name, base_url), scrub)
+        from lore_ls.search.embedding.local import load
+
+        return ByModel(load(name, may_download))
+    except ImportError as error:
+        raise LoreError(f"search by meaning needs a library that does not load ({error}); {INSTALL_EXTRA}") from error

@@ -1,0 +1,313 @@
+"""Finding notes: by place and by id. Nothing here writes to the repository."""
+
+import datetime
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+from lore_ls.anchor.model import Placed
+from lore_ls.disk.roots import LORE, NoteFolder, real
+from lore_ls.errors import LoreError
+from lore_ls.frozen import frozen, replace
+from lore_ls.index.catalogue import Entry
+from lore_ls.index.placements import notes_applying_to, refresh, with_places, with_unsaved
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.claim import NOT_ADOPTED, Claim, labelled
+from lore_ls.notes.model import SCOPES, Note, Scope, note_from_json
+from lore_ls.sessions.claim_usage import ClaimUsage, UsageReader, count_served
+from lore_ls.text.paths import ROOT, RepoPath, join
+from lore_ls.workspace.records import InvalidFile, Record, RecordKind, Retirement, Rival, Standing, is_doubted, support
+from lore_ls.workspace.workspace import Workspace, operation
+
+if TYPE_CHECKING:
+    from lore_ls.search.corpus import Corpus
+
+KINDS: tuple[RecordKind, ...] = get_args(RecordKind)
+
+# Long enough that a claim on code which is touched once a quarter survives.
+_UNUSED_DAYS = 90
+# Once may be the agent's mistake.
+_OVERRIDES = 2
+# In a search the words matter most: standing only decides among near equals, and doubt costs what being resolved does.
+_SHARE_PER_SOURCE, _MAX_SOURCES, _DOUBTED_SHARE = 0.03, 4, 0.7
+
+
+class NoSuchNote(LoreError):
+    """No note has this id or file."""
+
+
+@frozen
+class Folders:
+    folders: tuple[Path, ...]
+    """Those that git does not ignore, the shallowest first."""
+    note_folders: tuple[NoteFolder, ...]
+    """Also those that do not exist yet."""
+
+
+@operation
+def read(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int | None = None) -> list[Record]:
+    """What applies to a file or folder, which need not exist: inherited notes first, then its own, by line.
+
+    With `symbol` or `line`, the notes on the file's other code are left out. Lost notes that name the file stay.
+    """
+    target = snap.roots.locate(path)
+    found = notes_applying_to(snap, [target])
+    if (symbol or line is not None) and (source := snap.files.source(target)):
+        from lore_ls.anchor.targets import concerns, spans_of  # slow to import, and a hook never needs it
+
+        spans = spans_of(source, symbol, line)
+        found = [(entry, placed) for entry, placed in found if concerns(source, placed, spans)]
+    return _records(snap, found)
+
+
+@operation
+def list_records(snap: Snapshot, path: str | Path | None = None) -> list[Record]:
+    """Every note at or under `path`, by default the root, and those that it inherits. Lost ones too."""
+    target = snap.roots.locate(snap.roots.root if path is None else path)
+    return _records(snap, notes_applying_to(snap, [target], and_inside=True))
+
+
+@operation
+def count_inside(snap: Snapshot, folder: str | Path) -> int:
+    """How many notes are on what the folder holds."""
+    refresh(snap)
+    return snap.catalogue.count_under(snap.roots.locate(folder))
+
+
+@operation
+def get(snap: Snapshot, reference: str | Path) -> Record:
+    """One note, by its id, the start of its id, or its file."""
+    return make_record(snap, *find_note(snap, reference))
+
+
+@operation
+def count_withheld(snap: Snapshot) -> int:
+    """How many claims this reader does not get."""
+    return snap.catalogue.count_hidden()
+
+
+def holder_of(workspace: Workspace, id: str) -> Workspace:
+    """Returns the repository inside this one that has a note with this whole id, unless this one has it."""
+    for path in _inner_repositories_unless_known(workspace, id):
+        inner = workspace.at(workspace.roots.top / path)
+        if inner is not workspace and _has_id(holder := holder_of(inner, id), id):
+            return holder
+    return workspace
+
+
+@operation
+def _inner_repositories_unless_known(snap: Snapshot, id: str) -> Iterable[RepoPath]:
+    return snap.git.inner_repositories() if id.isascii() and not snap.catalogue.with_id(id) else []
+
+
+@operation
+def _has_id(snap: Snapshot, id: str) -> bool:
+    return any(entry.note.id == id for entry in snap.catalogue.with_id(id))
+
+
+@operation
+def invalid_files(snap: Snapshot) -> list[InvalidFile]:
+    return [
+        InvalidFile(snap.roots.display_file(problem.file), problem.scope, problem.line, problem.cause)
+        for problem in snap.catalogue.problems()
+    ]
+
+
+def find_note(snap: Snapshot, reference: str | Path) -> tuple[Entry, Placed]:
+    refresh(snap)
+    text = str(reference).strip().encode(errors="replace").decode()
+    file = note_file(snap, text)
+    if entry := snap.catalogue.at_file(file):
+        return with_places(snap, [entry])[0]
+    found = (snap.catalogue.with_id(text) or snap.catalogue.with_name(text)) if text else []
+    if len(found) == 1:
+        return with_places(snap, found)[0]
+    if found:
+        choices = "; ".join(f"{entry.note.id} ({snap.roots.display_file(entry.file)})" for entry in found[:5])
+        raise LoreError(f"{text!r} matches {len(found)} notes; give more of the id, or the file: {choices}")
+    for problem in snap.catalogue.problems():
+        if problem.file == file or text in (problem.file.name, problem.file.stem):
+            raise LoreError(f"{snap.roots.display_file(problem.file)}:{problem.line} is invalid: {problem.cause}")
+    raise NoSuchNote(f"no note has the id or file {text!r}; list or search the notes to find its id")
+
+
+def note_file(snap: Snapshot, reference: str) -> Path:
+    """The file that a reference would name. A note may itself be a symlink, so only its folder is resolved."""
+    file = snap.roots.absolute(reference)
+    return real(file.parent) / file.name
+
+
+def _records(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
+    return [make_record(snap, *pair) for pair in sorted(found, key=lambda pair: broadest_first(*pair))]
+
+
+def broadest_first(entry: Entry, placed: Placed) -> tuple[object, ...]:
+    # NUL sorts before all else, so a folder's notes come before those of a neighbour whose name goes on.
+    folders = "" if placed.path == ROOT else placed.path.replace("/", "\0")
+    is_lost = placed.placement == "lost"
+    return (entry.scope != "user", folders, is_lost, placed.line or 0, SCOPES.index(entry.scope), entry.file.name)
+
+
+def make_record(snap: Snapshot, entry: Entry, placed: Placed) -> Record:
+    note = entry.note
+    standing = standing_of(snap, entry, note.claim) if note.claim else None
+    return Record(
+        id=note.id,
+        kind="claim" if note.claim else "note",
+        title=labelled(note.title, note.claim.adoption) if note.claim else note.title,
+        body=note.body,
+        type=note.type,
+        scope=entry.scope,
+        status="resolved" if standing and standing.retired else note.status,
+        file=snap.roots.display_file(entry.file),
+        path=snap.roots.display_path(placed.path, placed.is_folder),
+        line=placed.line,
+        symbol=placed.symbol,
+        placement=placed.placement,
+        freshness=placed.freshness,
+        author=note.author,
+        created=note.created,
+        verified=note.verified,
+        claim=note.claim,
+        standing=standing,
+    )
+
+
+@operation
+def list_folders(snap: Snapshot) -> Folders:
+    lore = (
+        join(base, RepoPath(LORE + inner)) for base in snap.listing.bases for inner in ("", "/claims", "/forgotten")
+    )
+    folders = {*snap.listing.folders, *lore}
+    ordered = sorted(folders, key=lambda folder: (folder.count("/"), folder))
+    return Folders(tuple(snap.roots.top / one for one in ordered), tuple(snap.index.note_folders.all()))
+
+
+@operation
+def note_ids(snap: Snapshot) -> list[str]:
+    return snap.catalogue.ids()
+
+
+@operation
+def ranked_records(snap: Snapshot, ids: Sequence[str]) -> list[tuple[tuple[object, ...], Record]]:
+    """The notes with these whole ids, each after what `reading.records` would sort it by."""
+    refresh(snap)
+    return [
+        (broadest_first(*pair), make_record(snap, *pair)) for pair in with_places(snap, snap.catalogue.with_ids(ids))
+    ]
+
+
+@operation
+def lost_notes(snap: Snapshot) -> list[Record]:
+    """The open notes that are lost, found without reading all the others."""
+    refresh(snap)
+    entries = {entry.file: entry for entry in (*snap.catalogue.lost(), *snap.catalogue.at_paths(snap.unsaved))}
+    records = (make_record(snap, *pair) for pair in with_places(snap, (entries[file] for file in sorted(entries))))
+    return [one for one in records if one.placement == "lost" and one.status == "open"]
+
+
+@operation
+def find_by_title(snap: Snapshot, query: str, limit: int) -> list[Record]:
+    """The first open notes whose title holds every word of the query, found without reading all the others."""
+    refresh(snap)
+    words, found = query.casefold().split(), []
+
+    def fits(title: str) -> bool:
+        return all(map(title.casefold().__contains__, words))
+
+    for number, title, is_claim in snap.catalogue.open_titles():
+        if fits(NOT_ADOPTED * is_claim + title):
+            records = (make_record(snap, *pair) for pair in with_places(snap, snap.catalogue.numbered(number)))
+            found += [one for one in records if one.status == "open" and fits(one.title)]
+            if len(found) == limit:
+                break
+    return found
+
+
+@operation
+def change_token(snap: Snapshot) -> int:
+    """Differs whenever `reading.records` would, and costs nothing for a note that no unsaved text can move."""
+    refresh(snap)
+    catalogue = snap.catalogue
+    unsaved = with_places(snap, with_unsaved(snap, []))
+    moved = {(entry.file, _place(placed)) for entry, placed in unsaved if _place(placed) != _place(entry.placed)}
+    claims = (make_record(snap, *pair) for pair in with_places(snap, catalogue.claims()))
+    return hash(
+        (
+            *catalogue.file_states.meta_values("cache", "placements_revision"),
+            catalogue.count(),
+            frozenset(moved),
+            *claims,
+        )
+    )
+
+
+def _place(placed: Placed | None) -> object:
+    return placed and (placed.placement, placed.path, placed.line, placed.symbol, placed.freshness)
+
+
+@operation
+def file_paths(snap: Snapshot) -> list[RepoPath]:
+    """The files that a note can be about."""
+    return list(snap.files.paths())
+
+
+@operation
+def symbols_in(snap: Snapshot, path: str | Path) -> list[tuple[str, int]]:
+    """The full name and the line of each symbol in a file."""
+    source = snap.files.source(snap.roots.locate(path))
+    return [(symbol.qualified, symbol.line) for symbol in source.outline.symbols] if source else []
+
+
+@operation
+def lines_of(snap: Snapshot, path: str | Path) -> list[str]:
+    """Empty for what is missing, binary or a folder."""
+    source = snap.files.source(snap.roots.locate(path))
+    return source.lines if source else []
+
+
+def standing_of(snap: Snapshot, entry: Entry, claim: Claim) -> Standing:
+    usage = snap.resource(UsageReader).of(entry.note.id)
+    is_open = entry.note.status == "open"
+    retired = _retirement(entry.note, entry.scope, claim, usage) if usage and is_open else None
+    rivals = (
+        Rival(other.note.id, labelled(other.note.title, other.note.claim.adoption), other.scope)
+        for other in (snap.catalogue.rivals(entry.note.id, claim.conflicts) if is_open else [])
+        if other.note.claim
+    )
+    usage = usage or ClaimUsage()
+    return Standing(
+        claim.authority, claim.is_withheld, tuple(rivals), retired, usage.served, usage.influential, usage.overridden
+    )
+
+
+def boost_by_standing(snap: Snapshot, corpus: "Corpus") -> "Corpus":
+    """The corpus with each claim's standing in its worth to a search."""
+
+    def share(stored: str, scope: Scope) -> float:
+        note = note_from_json(stored)
+        claim, usage = note.claim or Claim(), snap.resource(UsageReader).of(note.id) or ClaimUsage()
+        if is_doubted(claim, usage) or _retirement(note, scope, claim, usage):
+            return _DOUBTED_SHARE
+        return 1 + _SHARE_PER_SOURCE * (min(support(claim, usage) + bool(claim.accepted), _MAX_SOURCES) - _MAX_SOURCES)
+
+    snap.catalogue.standing = share
+    return replace(corpus, boost=f"{corpus.boost} * iif(s.kind = 'claim', standing(s.note, s.scope), 1)")
+
+
+def count_as_served(records: Iterable[Record], reply: str) -> str:
+    """Counts the open claims among the records that found room in the reply, and returns the reply."""
+    if ids := {one.id for one in records if one.claim and one.status == "open" and one.id in reply}:
+        count_served(ids)
+    return reply
+
+
+def _retirement(note: Note, scope: Scope, claim: Claim, usage: ClaimUsage) -> Retirement | None:
+    if usage.overridden >= _OVERRIDES and usage.overridden > usage.influential:
+        return "overridden"
+    # One machine's disuse says nothing of a team's claim, and a withheld one has had no chance.
+    if scope == "team" or claim.accepted or claim.is_withheld:
+        return None
+    oldest = datetime.datetime.now(datetime.UTC).date() - datetime.timedelta(_UNUSED_DAYS)
+    last = max(note.created or "", usage.last_used or "")
+    return "unused" if last and last < oldest.isoformat() else None

@@ -1,0 +1,203 @@
+"""One search over notes, claims and sessions."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from lore_ls.errors import LoreError
+from lore_ls.index.corpus import note_corpus
+from lore_ls.index.load import document
+from lore_ls.index.placements import refresh, with_places
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.search.documents import Document
+from lore_ls.search.query import Query, parse
+from lore_ls.search.ranking import Embedder, Ranked, rank
+from lore_ls.search.related import relations
+from lore_ls.sessions import documents, rows, times
+from lore_ls.sessions import related as session_relations
+from lore_ls.sessions import search as session_search
+from lore_ls.sessions.database import DatabaseProblem
+from lore_ls.sessions.filters import Filter
+from lore_ls.sessions.project_lookup import find_project
+from lore_ls.sessions.projects import require_project
+from lore_ls.sessions.records import HERE, Session
+from lore_ls.sessions.store import Store, Transaction
+from lore_ls.text.paths import ROOT, RepoPath
+from lore_ls.workspace import embeddings, sessions
+from lore_ls.workspace.reads import KINDS, boost_by_standing, make_record, note_file, read
+from lore_ls.workspace.records import Hits, LinkedSession, Record, RecordContext
+from lore_ls.workspace.workspace import Workspace, operation
+
+T = TypeVar("T")
+
+THIS_PROJECT = Filter(project=HERE)
+_RELATED = 5
+
+
+@dataclass(frozen=True)
+class _Request:
+    query: Query
+    kind: str | None
+    around: RepoPath
+    only: Filter
+    limit: int
+    model: Embedder | None
+
+
+def search(
+    workspace: Workspace,
+    query: str,
+    kind: str | None = None,
+    path: str | Path | None = None,
+    limit: int = 10,
+    only: Filter = THIS_PROJECT,
+) -> Hits:
+    """The best first. `path` keeps to the notes that `records` gives for it, and the sessions that worked on it.
+
+    `only` narrows the sessions. Its dates hold for notes too, and what only a session can have leaves notes out.
+    """
+    asked, remarks = _request(workspace, query, kind, path, only, limit, may_download=True)
+    has_sessions = kind in (None, "session") and os.path.exists(sessions.store(workspace).file)
+    try:
+        if has_sessions:
+            sessions.read_memory_file(workspace)
+        if has_sessions and asked.around != ROOT:
+            asked = replace(asked, only=replace(only, ids=sessions.ids_on(workspace, path or ROOT)))
+        hits = _retry_after_cache_repair(
+            partial(_search, workspace, asked), has_sessions or only.project not in (None, HERE)
+        )
+    except DatabaseProblem as problem:
+        if kind == "session":
+            raise
+        hits = replace(_search(workspace, asked, False), problem=str(problem))
+    return replace(hits, remarks=(*remarks, *hits.remarks))
+
+
+def search_notes(workspace: Workspace, query: str, path: str | Path | None = None, limit: int = 10) -> Hits:
+    """For an editor, which has no place to show a session, and whose hovers must not wait for a download."""
+    asked, _ = _request(workspace, query, None, path, THIS_PROJECT, limit, may_download=False)
+    return _search(workspace, asked, False)
+
+
+def search_sessions(workspace: Workspace, query: str, only: Filter, limit: int | None) -> session_search.SessionHits:
+    """Whole sessions, with their scores."""
+    sessions.read_memory_file(workspace)
+    return session_search.search(sessions.store(workspace), query, only, limit, embeddings.prepare_model(workspace)[0])
+
+
+def related_sessions(
+    workspace: Workspace, id: str, limit: int, min_shared_terms: int | None = None
+) -> tuple[session_relations.Related, ...]:
+    model, _ = embeddings.prepare_model(workspace, may_download=False)
+    return session_relations.related(sessions.store(workspace), id, limit, min_shared_terms, model)
+
+
+def get_with_related(workspace: Workspace, reference: str | Path, with_neighbours: bool = False) -> RecordContext:
+    """Gets one note or session. `with_neighbours` adds a note's sessions and the other notes on its path."""
+    subject = sessions.note_or_session(workspace, reference)
+    if isinstance(subject, LinkedSession):
+        return RecordContext(subject, related(workspace, subject.session, [one.id for one in subject.records]))
+    if not with_neighbours:
+        return RecordContext(subject, related(workspace, subject.record))
+    record, file = subject.record, workspace.root / subject.record.path
+    # A lost note's path may have become a symlink that leads outside.
+    neighbours = read(workspace, file) if workspace.roots.repo_path(file) else []
+    linking = sessions.linked_to(workspace, record)
+    shown = [*(one.id for one in linking), *(one.id for one in neighbours if one.path == record.path)]
+    return RecordContext(subject, related(workspace, record, shown), neighbours, linking)
+
+
+def related(workspace: Workspace, subject: Record | Session, shown: Sequence[str] = ()) -> tuple[Record, ...]:
+    """The few notes and sessions of this project on the same subject, the closest first. `shown` ids are left out."""
+    model, _ = embeddings.prepare_model(workspace, may_download=False)
+    with suppress(DatabaseProblem):
+        has_sessions = os.path.exists(sessions.store(workspace).file)
+        return _retry_after_cache_repair(partial(_related, workspace, subject, shown, model), has_sessions)
+    return _related(workspace, subject, shown, model, False)
+
+
+def _retry_after_cache_repair(look: Callable[[bool], T], with_sessions: bool) -> T:
+    """SQLite's errors do not name their file, so a broken cache can pass for a broken session database."""
+    try:
+        return look(with_sessions)
+    except DatabaseProblem:
+        look(False)  # this mends the cache
+        return look(with_sessions)
+
+
+def _request(
+    workspace: Workspace,
+    text: str,
+    kind: str | None,
+    path: str | Path | None,
+    only: Filter,
+    limit: int,
+    may_download: bool,
+) -> tuple[_Request, tuple[str, ...]]:
+    if kind is not None and kind not in KINDS:
+        raise LoreError(f"there is no kind {kind!r}; use one of {', '.join(KINDS)}")
+    if limit < 1:
+        raise LoreError(f"the limit is {limit}; give 1 or more")
+    query, around = parse(text), ROOT if path is None else workspace.roots.locate(path)
+    since, before = only.since and times.parse(only.since, "since"), only.before and times.parse(only.before, "before")
+    model, remarks = embeddings.prepare_model(workspace, may_download)
+    return _Request(query, kind, around, replace(only, since=since, before=before), min(limit, 2**31), model), remarks
+
+
+@operation
+def _search(snap: Snapshot, asked: _Request, with_sessions: bool) -> Hits:
+    store, only = Store(snap.roots.top), asked.only
+    with store.reading() if with_sessions else nullcontext() as db:
+        has_notes = asked.kind != "session" and not (only.tags or only.skills or only.persona)
+        if db and only.project not in (None, HERE):
+            require_project(db, only.project)
+            has_notes &= find_project(db, only.project) == find_project(db, HERE)
+        corpora = []
+        if has_notes:
+            refresh(snap)
+            corpora.append(
+                boost_by_standing(snap, note_corpus(snap.catalogue, asked.around, asked.kind, only.since, only.before))
+            )
+        past = documents.session_corpus(db, only) if db and asked.kind in (None, "session") else None
+        ranking = rank([*corpora, *filter(None, [past])], asked.query, asked.limit, date.today(), asked.model)
+        return Hits(
+            tuple(_records(snap, store, db, ranking.matches)),
+            total=sum(ranking.totals.values()),
+            sessions=ranking.totals[past] if past else 0,
+            remarks=ranking.remarks,
+        )
+
+
+@operation
+def _related(
+    snap: Snapshot, subject: Record | Session, shown: Sequence[str], model: Embedder | None, with_sessions: bool
+) -> tuple[Record, ...]:
+    store = Store(snap.roots.top)
+    if isinstance(subject, Session):
+        text = documents.document(subject)
+    else:
+        entry = snap.catalogue.at_file(note_file(snap, subject.file))
+        text = document(entry.note) if entry else Document(subject.title, subject.body)
+    refresh(snap)
+    with store.reading() if with_sessions else nullcontext() as db:
+        corpora = [note_corpus(snap.catalogue)]
+        if db:
+            corpora.append(documents.session_corpus(db, replace(THIS_PROJECT, superseded=False)))
+        found = [Ranked(*which, one.score) for which, one in relations(corpora, text, model).items() if one.is_sure]
+        found.sort(key=lambda match: (-match.score, match.number))
+        others = (one for one in _records(snap, store, db, found) if one.id not in (subject.id, *shown))
+        return tuple(islice(others, _RELATED))
+
+
+def _records(snap: Snapshot, store: Store, db: Transaction | None, matches: Sequence[Ranked]) -> Iterator[Record]:
+    for match in matches:
+        if db and match.corpus.db is db.connection:
+            yield sessions.as_record(store, rows.load(db, match.number))
+        else:
+            yield from (make_record(snap, *pair) for pair in with_places(snap, snap.catalogue.numbered(match.number)))

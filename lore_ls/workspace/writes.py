@@ -1,0 +1,254 @@
+"""Creating notes."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from lore_ls.actor import Actor
+from lore_ls.anchor.capture import capture_line, capture_path
+from lore_ls.anchor.model import Anchor
+from lore_ls.anchor.rows import snippet_of
+from lore_ls.anchor.stored import COMMIT_DIGITS, stored_form
+from lore_ls.anchor.targets import find_line
+from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
+from lore_ls.disk.roots import LORE, NoteFolder, require_inside
+from lore_ls.errors import LoreError
+from lore_ls.index.catalogue import Entry
+from lore_ls.index.history import anchor_of, keep_text
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes import store
+from lore_ls.notes.claim import Claim, statement_of
+from lore_ls.notes.model import NOTE_TYPES, SCOPES, Note, Scope, StoredAnchor
+from lore_ls.notes.names import new_id
+from lore_ls.notes.writer import note_bytes, place_keys
+from lore_ls.sessions.times import today
+from lore_ls.syntax.source import Source
+from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, join, lineage, relative_to
+from lore_ls.text.place import Place
+from lore_ls.workspace import reads
+from lore_ls.workspace.records import Written
+from lore_ls.workspace.workspace import Workspace, operation
+
+Option = TypeVar("Option", bound=str)
+
+# A shorter line, such as `return False`, may stand once in a file by chance.
+_MIN_QUOTED_CHARACTERS = 20
+_CODE = re.compile(r"[=({\[]")
+_SPAN = re.compile(r"`([^`\n]+)`")
+# A plain word names a symbol only where it is marked as code.
+_NAME = re.compile(r"(?<=`)[\w.]+(?=`)|[\w.]*\w(?=\()|[\w.]*(?:_|[a-z][A-Z]|\w\.\w)[\w.]*")
+
+
+@dataclass(frozen=True)
+class NewNote:
+    title: str | None
+    """None makes a draft: a note with its anchor and no text, which is not served until a person has filled it in."""
+    body: str = ""
+    type: str = "note"
+    scope: str = "personal"
+    claim: Claim | None = None
+    id: str | None = None
+
+
+def write(workspace: Workspace, place: Place, new: NewNote) -> Written:
+    """Creates a note, signed by the workspace's actor."""
+    title, body = scrub_for(workspace.actor, new.title), scrub_for(workspace.actor, new.body)
+    file = operation(create)(workspace, place, replace(new, title=require_title(title or ""), body=body or ""))
+    return Written(reads.get(workspace, file), (title, body) != (new.title, new.body))
+
+
+@operation
+def write_draft(snap: Snapshot, place: Place, type: str = "note", scope: str = "personal") -> Path:
+    return create(snap, place, NewNote(None, type=type, scope=scope))
+
+
+@operation
+def check_place(snap: Snapshot, place: Place) -> None:
+    """Raises what a write would, so that nobody types a note for a place that is not there."""
+    anchor_for(snap, place)
+
+
+@operation
+def initialise(snap: Snapshot, folder: Path) -> list[Path]:
+    """Gives the folder a `.lore/` of its own. Returns what was created."""
+    lore = snap.roots.top / snap.roots.locate(folder) / LORE
+    created = []
+    # Git keeps no empty folder, and `.lore/` marks a root in every clone only if it holds a file.
+    for file, text in ((lore / ".gitignore", "local/\n"), (lore / "notes" / ".gitkeep", "")):
+        require_inside(file, snap.roots.top)
+        if not os.path.exists(file):
+            store.put(file, text.encode())
+            created.append(file)
+    snap.index.note_folders.expire()
+    return created
+
+
+def prepare_folder(snap: Snapshot, scope: Scope, base: RepoPath) -> NoteFolder:
+    """The folder for new notes of a scope; a personal one is ignored by git before anything is in it."""
+    folder = snap.roots.folder_for(scope, base)
+    require_inside(folder.folder, folder.within)
+    if scope == "personal":
+        store.ignore_in_git(folder.folder)
+    return folder
+
+
+def one_of(choices: Sequence[Option], given: str, what: str) -> Option:
+    for choice in choices:
+        if choice == given.strip().lower():
+            return choice
+    raise LoreError(f"there is no {what} {given!r}; use one of {', '.join(choices)}")
+
+
+def require_title(title: str) -> str:
+    if not title.split():
+        raise LoreError("the title is empty; give the note a few words that say what it is about")
+    return " ".join(title.split())
+
+
+def scrub_for(actor: Actor, text: str | None) -> str | None:
+    """Takes secrets out of an agent's text. A person's is stored as typed."""
+    if not (text and actor.is_agent):
+        return text
+    from lore_ls.text.scrub import scrub  # slow to import, and an editor never needs it
+
+    return scrub(text)
+
+
+def signature(snap: Snapshot) -> str | None:
+    """Returns the name that the actor's notes and confirmations carry."""
+    if snap.actor.is_agent:
+        return f"{' '.join(snap.actor.name.split())[:60]} (agent)" if snap.actor.name else "an agent"
+    return snap.git.user_name()
+
+
+def sign_today(snap: Snapshot) -> str:
+    name = signature(snap)
+    return f"{today()} by {name}" if name else today()
+
+
+def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
+    """Stores a new note and returns its file. A claim has no author: its citations say who spoke."""
+    type, scope = one_of(NOTE_TYPES, new.type, "type"), one_of(SCOPES, new.scope, "scope")
+    if scope == "user" and (snap.roots.top / place.path != snap.roots.root or place.line or place.symbol):
+        raise LoreError("a user note holds in every repository, so it has no place in this one; give the path '.'")
+    anchor = anchor_for(snap, Place() if scope == "user" else place)
+    base = ROOT if scope == "user" else snap.index.note_folders.base_for(anchor.path)
+    note = Note(
+        id=new.id or new_id(),
+        title=new.title or "",
+        body=new.body.strip(),
+        place=anchor.relative_to(base),
+        type=type,
+        author=None if new.claim else signature(snap),
+        created=today(),
+        anchor=None if anchor.path == base else stored_form(anchor),
+        is_draft=new.title is None,
+        claim=new.claim,
+    )
+    return store_note(snap, note, scope, base)
+
+
+def store_note(snap: Snapshot, note: Note, scope: Scope, base: RepoPath) -> Path:
+    """Writes the note to a new file, whose name is unique across scopes so that sharing it never renames it."""
+    data, name = note_bytes(note), note.title or note.place.symbol or Path(join(base, note.place.path)).name
+    siblings = [snap.roots.folder_for(other, base).folder for other in ("team", "personal")]
+    return store.create(prepare_folder(snap, scope, base).folder, name, data, avoid=siblings)
+
+
+def anchor_for(snap: Snapshot, place: Place) -> Anchor:
+    """Captures the anchor of a place that someone named. Refuses one that is not there, naming the nearest that are."""
+    shown, kind = snap.roots.display_path(place.path), snap.files.kind(place.path)
+    if kind is None:
+        raise LoreError(f"{shown} does not exist; {_instead(snap, place.path)}")
+    if place.line is None and not place.is_on_code:
+        return anchor_at(snap, place.path, None)
+    source = snap.files.source(place.path)
+    if source is None:
+        limits = f"{MAX_SOURCE_BYTES // 10**6} MB or {MAX_SOURCE_LINES:,} lines"
+        what = "a folder" if kind == "folder" else f"unreadable, binary or over {limits}"
+        raise LoreError(f"{shown} is {what}, so it has no lines or symbols; leave them out to note all of it")
+    return anchor_at(snap, place.path, find_line(source, place.line, place.symbol, place.snippet))
+
+
+def anchor_at(snap: Snapshot, path: RepoPath, line: int | None) -> Anchor:
+    source = snap.files.source(path)
+    if source and line:
+        anchor = capture_line(source, line, snap.disk.holding(snippet_of(source.line(line)), snap.git))
+    else:
+        anchor = capture_path(snap.files, path)
+    if source and anchor.blob:
+        keep_text(anchor.blob, source.data)
+    return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and path != ROOT else None)
+
+
+def with_old_fingerprint(snap: Snapshot, entry: Entry, anchor: Anchor) -> Anchor:
+    """The new anchor with the note's old fingerprint: only `verify` makes a note fresh."""
+    if not anchor.is_on_code:
+        return anchor
+    old = snap.history.origin(entry, anchor_of(entry.note, entry.base))[0]
+    if old.fingerprint == anchor.fingerprint:
+        return anchor
+    was = old.verified_at or ((old.blob, old.line) if old.blob and old.line and old.fingerprint else None)
+    return replace(anchor, fingerprint=old.fingerprint, verified_at=was)
+
+
+def anchor_keys(anchor: Anchor, base: RepoPath) -> dict[str, str | int | StoredAnchor | None]:
+    """The frontmatter that stores the anchor in a note whose `.lore/` is in `base`."""
+    assert is_within(anchor.path, base)
+    return {**place_keys(anchor.relative_to(base)), "anchor": stored_form(anchor)}
+
+
+def _instead(snap: Snapshot, path: RepoPath) -> str:
+    paths = snap.files.paths()
+    namesakes: list[str] = [other for other in paths if basename(other) == basename(path)]
+    near: Sequence[str] = namesakes[:3] or difflib.get_close_matches(path, paths, cutoff=0.75)
+    if near:
+        return f"did you mean {' or '.join(snap.roots.display_path(RepoPath(other)) for other in near)}?"
+    folder = next(filter(snap.files.kind, reversed(lineage(path))), ROOT)
+    return f"create it first, or put the note on {snap.roots.display_path(folder, True)}, whose notes it will inherit"
+
+
+def with_own_file(snap: Snapshot, entry: Entry) -> Entry:
+    """The entry itself, unless it is a row: crewlore's file is never rewritten, so a change goes to a copy."""
+    if not entry.is_row:
+        return entry
+    note = entry.note
+    if entry.placed and entry.placed.placement == "path" and is_within(entry.placed.path, entry.base):
+        note = replace(note, place=replace(note.place, path=relative_to(entry.placed.path, entry.base)))
+    file = store_note(snap, anchor_row(snap, note, entry.base, [note.place.path]), "team", entry.base)
+    snap.index.note_folders.read_now(snap.catalogue, snap.roots.folder_for("team", entry.base), [file.name])
+    if adopted := snap.catalogue.at_file(file):
+        return adopted
+    raise LoreError(f"{file} has just been moved by someone else; look at it and try again")
+
+
+def anchor_row(snap: Snapshot, note: Note, base: RepoPath, files: Sequence[RepoPath]) -> Note:
+    sources = [source for file in files if (source := snap.files.source(join(base, file)))]
+    path, line = next(_places_named(note, sources), (join(base, note.place.path), None))
+    if path == base or not snap.files.kind(path):
+        return note
+    anchor = anchor_at(snap, path, line)
+    return replace(note, place=anchor.relative_to(base), anchor=stored_form(anchor))
+
+
+def _places_named(note: Note, sources: Sequence[Source]) -> Iterator[tuple[RepoPath, int | None]]:
+    """Quoted code that stands once in the files, then each symbol that the claim names and they declare once."""
+    claim = note.claim or Claim()
+    quotes = [citation.quote for citation in claim.citations]
+    for text in (text for quote in quotes for text in (*quote.split("\n"), *_SPAN.findall(quote))):
+        code = _squeezed(text.strip().lstrip("+-"))
+        if len(code) >= _MIN_QUOTED_CHARACTERS and _CODE.search(code):
+            found = [(one.path, n) for one in sources for n, line in enumerate(one.lines, 1) if _squeezed(line) == code]
+            yield from found if len(found) == 1 else []
+    # The topic names what the claim is about, where the statement also names things in passing.
+    for name in _NAME.findall(" ".join([*claim.cues, statement_of(note.title, note.body)])):
+        found = [(one.path, symbol.line) for one in sources for symbol in one.outline.named(name.strip("."))]
+        yield from found if len(found) == 1 else []
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
