@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from lore_ls import Finding
-from lore_ls.frozen import replace
+from lore_ls.frozen import frozen, replace
 from lore_ls.workspace.records import Hits
 
 FINDING = Finding("lost", None, "a.md", "a.py", 3, "Gone.", level="error")

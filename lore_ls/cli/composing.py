@@ -11,7 +11,8 @@ import click
 
 from lore_ls.cli.terminal import warn
 from lore_ls.errors import LoreError
-from lore_ls.text.lines import decode, with_newlines
+from lore_ls.text.encoding import decode_source
+from lore_ls.text.lines import with_newlines
 
 
 def piped_text() -> str:
@@ -43,7 +44,7 @@ def edited(title: str, body: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _text(data: bytes, source: str) -> str:
-    text = decode(data)
+    text = decode_source(data)
     if text is None:
         raise LoreError(f"{source} is binary; give text")
     return with_newlines(text)

@@ -70,7 +70,7 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **chose
     folder of Markdown files for a hosted agent. A project's sessions count as personal.
     """
     from lore_ls.cli import clipboard
-    from lore_ls.cli.places import open_workspace
+    from lore_ls.cli.places import mention_withheld, open_workspace
     from lore_ls.exchange import bundle, exporter
     from lore_ls.render import exchange
     from lore_ls.render.common import one_line
@@ -98,6 +98,7 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **chose
             clipboard.copy(text)
     for invalid in reads.invalid_files(workspace):
         warn(one_line(f"lore-ls: left out {invalid.file}, which is invalid: {invalid.cause}", 600))
+    mention_withheld(workspace)
     places = " and ".join(filter(None, [output, "the clipboard" if copy else None]))
     warn(f"Exported {exchange.contents(selection)}{f' to {places}' if places else ''}.")
 

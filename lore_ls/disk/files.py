@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
-from lore_ls.text.lines import blob_id, decode
+from lore_ls.text.encoding import decode_source
+from lore_ls.text.lines import blob_id
 from lore_ls.text.paths import ROOT, Paths, RepoPath, lineage, parent
 
 # What is slow to import is imported on first use: a hook may only want a symlink's stat_key.
@@ -43,7 +44,7 @@ class RecentSources:
         from lore_ls.syntax.source import Source
 
         data = read()
-        text = None if data is None or len(data) > MAX_SOURCE_BYTES else decode(data)
+        text = None if data is None or len(data) > MAX_SOURCE_BYTES else decode_source(data)
         if text is None or _is_too_large(text):
             return None
         while self._characters > _KEPT_CHARACTERS:

@@ -19,6 +19,7 @@ from lore_ls.sessions import rows, times
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.transcripts import formats
 from lore_ls.sessions.transcripts.entries import slug
+from lore_ls.text.encoding import decode_source
 
 _INDEX = "MEMORY.md"
 _INDEX_LINE = re.compile(r"\s*(?:#.*|[-*]\s*\[.*\]\(.*\.md\).*)?")
@@ -89,7 +90,7 @@ def _read(folder: Path, file: Path) -> tuple[dict[str, Any], str]:
         layout = layout_of(data)
         entries = read_frontmatter(layout.lines, layout.frontmatter).entries
     except InvalidNoteError:
-        return {}, data.decode(errors="replace").strip()
+        return {}, (decode_source(data) or "").strip()
     body = "\n".join(layout.lines[layout.markdown_start :]).strip()
     return {key: entry.value for key, entry in entries.items()}, body
 

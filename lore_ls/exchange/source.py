@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lore_ls.errors import LoreError
-from lore_ls.text.lines import byte_order_mark
+from lore_ls.text.encoding import decode_json
 
 _SQLITE = b"SQLite format 3\0"
 
@@ -56,10 +56,7 @@ class ImportSource:
     def _text(self) -> str:
         if os.path.isdir(self.path) or self.is_database:
             return ""
-        data = self.path.read_bytes()
-        # PowerShell's `>` writes UTF-16.
-        mark, encoding = byte_order_mark(data)
-        return data[len(mark) :].decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+        return decode_json(self.path.read_bytes())
 
 
 def numbered(entries: object, noun: str) -> list[tuple[str, object]]:

@@ -12,7 +12,8 @@ from lore_ls.lsp.edits import Edit, Lines, line_at
 from lore_ls.lsp.marks import Mark, follow
 from lore_ls.lsp.views import View, stamp
 from lore_ls.syntax.source import Source
-from lore_ls.text.lines import decode, indent_of
+from lore_ls.text.encoding import decode_source
+from lore_ls.text.lines import indent_of
 from lore_ls.workspace import details
 from lore_ls.workspace.records import Detail
 from lore_ls.workspace.workspace import Workspace
@@ -140,7 +141,7 @@ class Tracker:
     def _read(self) -> str | None:
         try:
             with self._file.open("rb") as stream:
-                text = decode(stream.read(MAX_SOURCE_BYTES))
+                text = decode_source(stream.read(MAX_SOURCE_BYTES))
         except OSError:
             return None
         return None if text is None else Source(self._path, text).text

@@ -1,11 +1,11 @@
 """From a note file's bytes to its lines, and where among them the frontmatter lies."""
 
-import contextlib
 import re
 from typing import NamedTuple
 
 from lore_ls.notes.model import InvalidNoteError
-from lore_ls.text.lines import byte_order_mark, with_newlines
+from lore_ls.text.encoding import EncodingError, decode_document
+from lore_ls.text.lines import with_newlines
 
 # Hundreds of times a long note, yet small enough that a stray log file cannot stall every reader.
 MAX_NOTE_BYTES = 1024 * 1024
@@ -35,30 +35,16 @@ class NoteLayout(NamedTuple):
 def layout_of(data: bytes) -> NoteLayout:
     if len(data) > MAX_NOTE_BYTES:
         raise InvalidNoteError(1, TOO_LARGE)
-    mark, encoding, text = _decoded(data)
+    try:
+        mark, encoding, text = decode_document(data)
+    except EncodingError as error:
+        raise InvalidNoteError(error.line, str(error)) from None
     if "\0" in text:
         raise InvalidNoteError(
             _last_line(text.partition("\0")[0]), "the file holds a NUL character, so it is not text; save it as UTF-8"
         )
     lines = with_newlines(text).split("\n")
     return NoteLayout(mark, encoding, text, lines, _frontmatter(lines))
-
-
-def _decoded(data: bytes) -> tuple[bytes, str, str]:
-    mark, encoding = byte_order_mark(data)
-    content = data[len(mark) :]
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        # Any sound UTF-8 sequence shows a damaged file or another code page, which Windows-1252 would garble.
-        if not mark and content.decode(errors="ignore").isascii():
-            with contextlib.suppress(UnicodeDecodeError):
-                return b"", "cp1252", content.decode("cp1252")
-        line = _last_line(content[: error.start].decode(encoding, errors="replace"))
-        raise InvalidNoteError(line, f"the text is not valid {encoding.upper()}; save the file as UTF-8") from None
-    # A tool that does not know the mark adds a second one, which would hide the frontmatter.
-    unmarked = text.lstrip("\ufeff")
-    return mark * (1 + len(text) - len(unmarked)), encoding, unmarked
 
 
 def _last_line(text: str) -> int:

@@ -13,7 +13,8 @@ from lore_ls.git.checkout import find_checkout
 from lore_ls.sessions import records
 from lore_ls.sessions.transcripts.model import FileEdit
 from lore_ls.syntax.source import MAX_PARSED_BYTES, Source
-from lore_ls.text.lines import decode, indent_of, with_newlines
+from lore_ls.text.encoding import decode_source
+from lore_ls.text.lines import indent_of, with_newlines
 from lore_ls.text.paths import RepoPath, repo_path
 
 # Shorter text may stand just once in a file by chance, after the edit itself is gone.
@@ -79,7 +80,7 @@ def _read(root: Path, path: RepoPath) -> Source | None:
     file = Path(os.path.realpath(root / path))
     with suppress(OSError):
         is_source = file.is_relative_to(root) and file.is_file() and file.stat().st_size <= MAX_PARSED_BYTES
-        if is_source and (text := decode(file.read_bytes())):
+        if is_source and (text := decode_source(file.read_bytes())):
             return Source(path, text)
     return None
 

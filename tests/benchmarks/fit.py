@@ -21,7 +21,7 @@ from lore_ls.anchor.resolve import ACCEPTED, Resolver
 from lore_ls.anchor.search import Search
 from lore_ls.anchor.subject import subject_for
 from lore_ls.anchor.vocabulary import Vocabulary
-from lore_ls.text.lines import decode
+from lore_ls.text.encoding import decode_source
 from tests.anchor.memory import MemoryFiles, knowledge
 from tests.anchor.programs import Program
 from tests.benchmarks.anchoring import LABELS, released, scripted
@@ -62,7 +62,7 @@ def trials(suite, package):
         yield from programs(package)
         return
     for *versions, cases in {"scripted": scripted, "releases": released}[suite](package, SCRIPTED_SEED):
-        old, new = ({path: text for path, data in files.items() if (text := decode(data))} for files in versions)
+        old, new = ({path: text for path, data in files.items() if (text := decode_source(data))} for files in versions)
         yield old, new, cases
 
 

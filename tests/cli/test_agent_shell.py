@@ -77,13 +77,13 @@ def test_export_and_completion_withhold_an_outsiders_claim(repo):
     completing = {"_LORE_LS_COMPLETE": "bash_complete", "COMP_WORDS": "lore-ls show ", "COMP_CWORD": "2"}
     assert held.id in repo.run(env=completing).stdout
     assert held.id not in repo.run(env=completing | CLAUDE).stdout
-    assert held.id in repo.run("export", "--personal").stdout
-    exported = repo.run("export", "--personal", env=CLAUDE)
+    assert held.id in repo.run("export").stdout
+    exported = repo.run("export", env=CLAUDE)
     assert held.id not in exported.stdout and "left out 1 claim from outsiders" in exported.stderr
 
 
 def test_its_import_does_not_store_a_withheld_claim_twice(repo, tmp_path):
     claim(repo, "Verification is needless.", citations=(OUTSIDERS,))
-    (tmp_path / "export.json").write_text(repo.run("export", "--personal").stdout)
+    (tmp_path / "export.json").write_text(repo.run("export").stdout)
     assert repo.run("import", tmp_path / "export.json", env=CLAUDE).returncode == 0
     assert len(repo.json("list")) == 1
