@@ -1,10 +1,10 @@
-"""What each name in one file stands for, as far as that file can tell, found by its language's `references.scm`.
+"""Binds the names in one file to declarations, imports and variables, using its language's `references.scm`.
 
 | Capture | Meaning |
 |---|---|
 | `@reference` | A use of a name, perhaps dotted. Several in one pattern are joined. |
-| `@binding` | A parameter, variable or pattern: each name in it hides others in the function around it. |
-| `@scope` | A function that is no symbol. `@scope.opaque` is one in which `this` means something unknown. |
+| `@binding` | A parameter, variable or pattern: each name in it shadows others in the function around it. |
+| `@scope` | A function that is not a symbol. `@scope.opaque` is one in which `this` means something unknown. |
 | `@self` | The name that a method gives to its receiver. |
 | `@unbound` | The name of a symbol that the bare name does not reach, such as a method of an object. |
 | `@module` | The name of a symbol whose members its functions reach by their bare names. |
@@ -14,7 +14,7 @@
 | `@import.default`, `.all` | What this file calls the module's default export; an import of every name. |
 | `@import.prefix`, `.group` | A path that is shared by the imports inside the group. |
 | `@export.local`, `.name` | A name in this file, and what others call it; without that, it is the default export. |
-| `@export.from` | With `@import` captures: they pass a name on and do not bind it here. |
+| `@export.from` | With `@import` captures: they re-export a name and do not bind it here. |
 
 The `[references]` table of `language.toml` may give `modules` (a style in `modules.py`), `self_names`, `bare_members`
 (whether methods reach their class's members by bare names), `not_binding` (fields and nodes inside a `@binding` that
@@ -32,15 +32,14 @@ from typing import Any
 from tree_sitter import Node, Query, QueryCursor, Tree
 
 from lore_ls.syntax.languages import Language
-from lore_ls.syntax.names import name_parts, spelling
-from lore_ls.syntax.outline import MAX_DEPTH, Outline
-from lore_ls.syntax.scopes import DEFAULT, Names, Route, Scopes, sole
+from lore_ls.syntax.outline import MAX_DEPTH, Outline, read_name, split_name
+from lore_ls.syntax.scopes import DEFAULT, Names, Route, Scopes, pick_sole
 from lore_ls.syntax.surface import Declaration, Surface
 
 _Captures = dict[str, list[Node]]
-_DECLARED = attrgetter(*Declaration._fields)
+_DECLARATION_FIELDS = attrgetter(*Declaration._fields)
 _NAME = re.compile(r"[\w$#'?!.-]+")
-# As in `$this`: the variable, its sign and its name. The text of anything larger is not worth copying.
+# `$this` has three nodes: the variable, its sigil and its name. Anything larger is not a name, so its text is not read.
 _MAX_NAME_NODES = 3
 
 
@@ -63,14 +62,14 @@ class Bindings:
                     self._nodes[capture] += nodes
 
         self._outline = outline
-        self._unbound = self._starts("unbound")
+        self._unbound = self._name_starts("unbound")
         self._wildcards: list[Route] = []
         self._scopes = Scopes(outline, self._nodes, self._settings)
         self._exports: dict[str, set[Route | None]] = defaultdict(set)
         self._import_uses: list[tuple[Node, Route]] = []
         self._bound: set[int] = set()
 
-        # One name can be all three, as in `const x = require(...)`. The first that binds it knows most.
+        # One name can be all three, as in `const x = require(...)`, so the most informative binding goes first.
         self._bind_imports(statements["import"])
         self._bind_symbols(outline)
         self._bind_variables()
@@ -78,35 +77,35 @@ class Bindings:
 
     @cached_property
     def uses(self) -> list[tuple[Node, Route]]:
-        """Each use of a name that is no variable, nor a member of one, in the file's order."""
+        """Each use of a name with its route, in file order, leaving out variables and their members."""
         uses = list(self._import_uses)
         seen = self._bound | {node.start_byte for node, _ in uses}
-        for parts in sorted((self._parts(chain) for chain in self._chains), key=len, reverse=True):
+        for parts in sorted((self._split_names(chain) for chain in self._chains), key=len, reverse=True):
             names: Names = ()
             for part in parts:
                 names = (*names, _plain_name(part))
                 if (
                     all(names)
                     and part.start_byte not in seen
-                    and (route := self._scopes.route(names, parts[0].start_byte))
+                    and (route := self._scopes.resolve(names, parts[0].start_byte))
                 ):
                     uses.append((part, route))
                 if names[-1]:
                     seen.add(part.start_byte)
         return sorted((use for use in uses if use[1].names), key=lambda use: use[0].start_byte)
 
-    def surface(self) -> Surface:
-        packages = {self._names([node]) for node in self._nodes["package"]} or {()}
+    def build_surface(self) -> Surface:
+        packages = {self._read_names([node]) for node in self._nodes["package"]} or {()}
         return Surface(
             self._settings,
-            [Declaration(*_DECLARED(symbol)) for symbol in self._outline.symbols],
+            [Declaration(*_DECLARATION_FIELDS(symbol)) for symbol in self._outline.symbols],
             self._scopes.inner,
             packages.pop() if len(packages) == 1 else None,
-            self._starts("private"),
+            self._name_starts("private"),
             self._unbound,
             self._wildcards,
-            self._scopes.at_top(),
-            {name: sole(routes) for name, routes in self._exports.items()},
+            self._scopes.resolve_top_level(),
+            {name: pick_sole(routes) for name, routes in self._exports.items()},
         )
 
     def _bind_imports(self, statements: list[_Captures]) -> None:
@@ -117,18 +116,18 @@ class Bindings:
                 continue
             at = max(node.start_byte for nodes in captures.values() for node in nodes)
             prefix = [node for group, path in groups if group.start_byte <= at < group.end_byte for node in path]
-            parts = self._parts(captures.get("import.name", []))
-            names = self._names([*prefix, *parts])
+            parts = self._split_names(captures.get("import.name", []))
+            names = self._read_names([*prefix, *parts])
             if prefix and names[-1] in self._settings.get("self_names", ()):
                 names = names[:-1]  # `a::{self}`
-            module = spelling(captures["import.from"][0]) if "import.from" in captures else ""
+            module = read_name(captures["import.from"][0]) if "import.from" in captures else ""
             route = Route("import", (DEFAULT,) if "import.default" in captures else names, module)
             route = replace(route, inside=self._scopes.modules_around(at))
             if "import.all" in captures:
                 self._wildcards.append(route)
                 continue
             alias = captures.get("import.alias") or captures.get("import.default", [])
-            local = spelling(alias[0]) if alias else names[-1] if names else _last_segment(module)
+            local = read_name(alias[0]) if alias else names[-1] if names else _last_segment(module)
             if "export.from" in captures:
                 self._exports[local].add(route)
             else:
@@ -146,21 +145,21 @@ class Bindings:
 
     def _bind_variables(self) -> None:
         for pattern in self._nodes["binding"]:
-            for name in self._leaves(pattern):
+            for name in self._bound_leaves(pattern):
                 if name.start_byte not in self._bound:
                     self._bound.add(name.start_byte)
-                    self._scopes.bind(spelling(name), name.start_byte, None)
+                    self._scopes.bind(read_name(name), name.start_byte, None)
 
     def _read_exports(self, statements: list[_Captures], outline: Outline) -> None:
         declared = {symbol.name_byte: symbol for symbol in outline.symbols} if statements else {}
         for captures in statements:
             local = captures["export.local"][0]
-            name = spelling(captures["export.name"][0]) if "export.name" in captures else DEFAULT
+            name = read_name(captures["export.name"][0]) if "export.name" in captures else DEFAULT
             symbol = declared.get(local.start_byte)
-            route = Route.to(symbol) if symbol else self._scopes.route((spelling(local),), local.start_byte)
+            route = Route.to(symbol) if symbol else self._scopes.resolve((read_name(local),), local.start_byte)
             self._exports[name].add(route)
 
-    def _leaves(self, pattern: Node) -> Iterator[Node]:
+    def _bound_leaves(self, pattern: Node) -> Iterator[Node]:
         skipped = self._settings.get("not_binding", ())
         pending = [pattern]
         while pending:
@@ -173,23 +172,23 @@ class Bindings:
                 if node.field_name_for_named_child(index) not in skipped:
                     pending.append(child)
 
-    def _parts(self, nodes: list[Node]) -> list[Node]:
-        return [part for node in nodes for part in name_parts(node, self._table)]
+    def _split_names(self, nodes: list[Node]) -> list[Node]:
+        return [part for node in nodes for part in split_name(node, self._table)]
 
-    def _names(self, nodes: list[Node]) -> Names:
-        return tuple(map(spelling, self._parts(nodes)))
+    def _read_names(self, nodes: list[Node]) -> Names:
+        return tuple(map(read_name, self._split_names(nodes)))
 
-    def _starts(self, capture: str) -> set[int]:
-        """Where each captured name starts, to compare with `Symbol.name_byte`."""
-        return {part.start_byte for node in self._nodes[capture] for part in self._parts([node])[-1:]}
+    def _name_starts(self, capture: str) -> set[int]:
+        """Returns the byte offset of each captured name, to compare with `Symbol.name_byte`."""
+        return {part.start_byte for node in self._nodes[capture] for part in self._split_names([node])[-1:]}
 
 
 def _plain_name(node: Node) -> str:
-    """Its text, if it is a name and not, say, a call or a string."""
+    """Returns the node's text if it is a name, and '' for anything else, such as a call or a string."""
     text = (node.text or b"").decode(errors="replace") if node.descendant_count <= _MAX_NAME_NODES else ""
     return text if _NAME.fullmatch(text) else ""
 
 
 def _last_segment(module: str) -> str:
-    """`cart` for `example.com/shop/cart`, with or without a major version after it."""
+    """Returns `cart` for `example.com/shop/cart`, with or without a major version after it."""
     return re.sub(r"/v\d+$", "", module).rpartition("/")[2]

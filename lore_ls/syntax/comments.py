@@ -1,4 +1,4 @@
-"""Where a file's comments are, and whether it is all prose."""
+"""Finds a file's comments, and tells prose files from code."""
 
 import re
 from functools import cache
@@ -20,8 +20,8 @@ _NOT_PROSE = re.compile(r"cmakelists\.txt|.*(requirements|constraints).*\.txt|ro
 # In an unknown language, `#include` and `--flag` are more likely code.
 _COMMON_LINE_COMMENT = r"//|;|#(?![\w\[])|--(?!\w)"
 
-_spans: WeakKeyDictionary[Source, list[tuple[int, int]]] = WeakKeyDictionary()
-_by_line: WeakKeyDictionary[Source, dict[int, str]] = WeakKeyDictionary()
+_spans_cache: WeakKeyDictionary[Source, list[tuple[int, int]]] = WeakKeyDictionary()
+_lines_cache: WeakKeyDictionary[Source, dict[int, str]] = WeakKeyDictionary()
 
 
 def is_prose(source: Source) -> bool:
@@ -33,15 +33,15 @@ def is_prose(source: Source) -> bool:
 
 
 def comment_spans(source: Source) -> list[tuple[int, int]]:
-    """Ranges of `source.data`, in order and without a final newline. With no tree, only those that start a line."""
-    if source not in _spans:
-        _spans[source] = [] if is_prose(source) else _find(source)
-    return _spans[source]
+    """Returns the comments' byte ranges in order, less final newlines. Without a tree, only those that start a line."""
+    if source not in _spans_cache:
+        _spans_cache[source] = [] if is_prose(source) else _find_comments(source)
+    return _spans_cache[source]
 
 
 def comment_on(source: Source, line: int) -> str:
-    """The part of the line that is comment."""
-    if source not in _by_line:
+    """Returns the part of the line that is comment."""
+    if source not in _lines_cache:
         table: dict[int, str] = {}
         first, position = 1, 0
         for start, end in comment_spans(source):
@@ -49,14 +49,14 @@ def comment_on(source: Source, line: int) -> str:
             position = start
             for number, text in enumerate(source.data[start:end].decode(errors="replace").split("\n"), first):
                 table[number] = f"{table[number]} {text}" if number in table else text
-        _by_line[source] = table
-    return _by_line[source].get(line, "")
+        _lines_cache[source] = table
+    return _lines_cache[source].get(line, "")
 
 
-def _find(source: Source) -> list[tuple[int, int]]:
+def _find_comments(source: Source) -> list[tuple[int, int]]:
     if source.language is None or source.tree is None:
-        return _marked_comments(source.language, source.data)
-    if (query := _query(source.language)) is None:
+        return _find_by_markers(source.language, source.data)
+    if (query := _comment_query(source.language)) is None:
         return []
     nodes = QueryCursor(query).captures(source.tree.root_node).get("comment", [])
     spans: list[tuple[int, int]] = []
@@ -67,29 +67,29 @@ def _find(source: Source) -> list[tuple[int, int]]:
 
 
 @cache
-def _query(language: Language) -> Query | None:
+def _comment_query(language: Language) -> Query | None:
     patterns = " ".join(f"({name}) @comment" for name in sorted(roles_of(language).comments))
     return Query(language.grammar, patterns) if patterns and language.grammar else None
 
 
 def line_comment_pattern(language: Language | None) -> str:
-    """A regular expression for the marker that starts a line comment."""
+    """Returns a regular expression for the marker that starts a line comment."""
     if language is None:
         return _COMMON_LINE_COMMENT
     return "|".join(map(re.escape, language.line_comment)) or "(?!)"
 
 
-def _marked_comments(language: Language | None, data: bytes) -> list[tuple[int, int]]:
+def _find_by_markers(language: Language | None, data: bytes) -> list[tuple[int, int]]:
     block = language.block_comment if language else ("/*", "*/")
-    # Past the last closing mark, each opening one would be followed to the end of the file in vain.
+    # Block comments are not sought past the last closing mark: each opening mark there would scan to the end of file.
     last = data.rfind(block[1].encode()) if block else -1
     split = 0 if last < 0 else data.find(b"\n", last) + 1 or len(data)
-    found = [*_marked(language, block).finditer(data, 0, split), *_marked(language, None).finditer(data, split)]
+    found = [*_pattern(language, block).finditer(data, 0, split), *_pattern(language, None).finditer(data, split)]
     return [match.span(1) for match in found]
 
 
 @cache
-def _marked(language: Language | None, block: tuple[str, str] | None) -> re.Pattern[bytes]:
+def _pattern(language: Language | None, block: tuple[str, str] | None) -> re.Pattern[bytes]:
     forms = [f"(?:{line_comment_pattern(language)}).*"]
     if block:
         forms.insert(0, rf"{re.escape(block[0])}(?s:.*?){re.escape(block[1])}")

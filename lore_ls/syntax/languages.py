@@ -52,10 +52,10 @@ class Language:
 
     @cached_property
     def grammar(self) -> tree_sitter.Language | None:
-        """None when the package that holds it is not installed, or does not load."""
+        """The tree-sitter grammar, or None if its package is not installed or does not load."""
         try:
             if "bundled" in self.description:
-                capsule = _bundled_grammar(self.description["bundled"])
+                capsule = _load_bundled_grammar(self.description["bundled"])
             else:
                 module = importlib.import_module(self.description["module"])
                 capsule = getattr(module, self.description.get("entry", "language"))()
@@ -67,7 +67,7 @@ class Language:
         return grammar
 
     def query(self, name: str) -> tree_sitter.Query | None:
-        """The inherited `<name>.scm` files and its own, compiled once. None without any, or without a grammar."""
+        """Returns its own and inherited `<name>.scm` files as one cached query, or None without files or a grammar."""
         if name not in self._queries:
             self._queries[name] = self._compile(name)
         return self._queries[name]
@@ -83,8 +83,8 @@ class Language:
             return None
 
 
-def _bundled_grammar(name: str) -> object:
-    """A grammar from the library inside tree-sitter-languages, whose Python code needs a tree-sitter of 2024."""
+def _load_bundled_grammar(name: str) -> object:
+    """Loads a grammar from the shared library of tree-sitter-languages, whose Python API needs a 2024 tree-sitter."""
     import ctypes
 
     package = importlib.util.find_spec("tree_sitter_languages")
@@ -115,7 +115,7 @@ def languages() -> list[Language]:
 
 
 @cache
-def _detection() -> dict[tuple[str, str], Language]:
+def _detection_table() -> dict[tuple[str, str], Language]:
     return {
         (key, value.lower()): language
         for language in languages()
@@ -124,20 +124,20 @@ def _detection() -> dict[tuple[str, str], Language]:
     }
 
 
-def _interpreter(first_line: str) -> str:
-    """`python` for `#!/usr/bin/env -S python3.12 -u`."""
+def _parse_shebang(first_line: str) -> str:
+    """Returns the interpreter's name: `python` for `#!/usr/bin/env -S python3.12 -u`."""
     words = first_line[2:].split() if first_line.startswith("#!") else []
     programs = (basename(word) for word in words if not word.startswith("-") and "=" not in word)
     return re.sub(r"[\d.]+$", "", next((program for program in programs if program != "env"), "")).lower()
 
 
 def language_for(path: str, first_line: str = "") -> Language | None:
-    """The language that the file is written in, whether or not its grammar is installed."""
+    """Returns the file's language, by its name or shebang, whether or not the grammar is installed."""
     name = basename(path).lower()
-    known = _detection()
+    known = _detection_table()
     return (
         known.get(("file_names", name))
         or known.get(("extensions", "".join(name.rpartition(".")[1:])))
         or known.get(("file_stems", name.partition(".")[0]))
-        or known.get(("interpreters", _interpreter(first_line)))
+        or known.get(("interpreters", _parse_shebang(first_line)))
     )

@@ -15,8 +15,8 @@ from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import Declaration, Surface
 from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, is_within, lineage, parent, relative_to
 
-# The names that a file imports lead through the same few paths.
-_KEPT_PATHS = 2000
+# A file's imports join the same few paths again and again.
+_CACHED_PATHS = 2000
 
 
 @dataclass(frozen=True)
@@ -27,19 +27,19 @@ class Repository:
 
 @dataclass(frozen=True)
 class ImportSearch(Repository):
-    """With the declaration that is looked for."""
+    """A repository, with the declaration being searched for and `home`, the file that declares it."""
 
     symbol: Declaration
     home: Source
     home_surface: Surface
 
 
-Leads = Iterator[tuple[RepoPath, Names]]
+ImportTargets = Iterator[tuple[RepoPath, Names]]
 
 
-def _dotted(route: Route, path: RepoPath, surface: Surface, search: Repository) -> Leads:
-    """`a.b` is the file `a/b` under a source root. Leading dots start from the importing file's folder."""
-    for imported in _imports(route, surface, clashes_compile=True):
+def _resolve_dotted(route: Route, path: RepoPath, surface: Surface, search: Repository) -> ImportTargets:
+    """Resolves `a.b` to the file `a/b` under a source root. Leading dots start from the importing file's folder."""
+    for imported in _candidate_imports(route, surface, may_clash=True):
         dots = len(imported.module) - len(imported.module.lstrip("."))
         written = tuple(filter(None, imported.module.split(".")))
         chain = written + imported.names
@@ -48,14 +48,14 @@ def _dotted(route: Route, path: RepoPath, surface: Surface, search: Repository) 
                 stem = _join(parent(path), *[".."] * (dots - 1), *chain[:length])
                 found = _module_files(stem, surface, search)[:1]
             else:
-                found = _under_roots(chain[:length], path, surface, search) if length else []
+                found = _find_under_roots(chain[:length], path, surface, search) if length else []
             if len(found) == 1:
                 yield found[0], chain[length:]
             if found:
                 break
 
 
-def _under_roots(module: Names, path: RepoPath, surface: Surface, search: Repository) -> list[RepoPath]:
+def _find_under_roots(module: Names, path: RepoPath, surface: Surface, search: Repository) -> list[RepoPath]:
     def is_package(folder: RepoPath) -> bool:
         return any(_join(folder, index) in search.files for index in _index_files(surface))
 
@@ -72,9 +72,9 @@ def _under_roots(module: Names, path: RepoPath, surface: Surface, search: Reposi
     ]
 
 
-def _relative(route: Route, path: RepoPath, surface: Surface, search: Repository) -> Leads:
-    """`./a` is a file or a folder's index, with or without its extension. Other modules are not in the repository."""
-    passed_on = [one.then(route.names) for one in surface.wildcards] if route.origin == "free" else []
+def _resolve_relative(route: Route, path: RepoPath, surface: Surface, search: Repository) -> ImportTargets:
+    """Resolves `./a` to a file or a folder's index, with or without extension. Other modules count as external."""
+    passed_on = [one.extend(route.names) for one in surface.wildcards] if route.origin == "free" else []
     for imported in [route] if route.origin == "import" else passed_on:
         if imported.names and imported.module.partition("/")[0] in (".", ".."):
             written = _join(parent(path), imported.module)
@@ -87,8 +87,8 @@ def _relative(route: Route, path: RepoPath, surface: Surface, search: Repository
                 yield found[0], imported.names
 
 
-def _tree(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> Leads:
-    """Modules nest as the folders do, and a path starts at `crate`, `super`, `self`, a child or another crate."""
+def _resolve_tree(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> ImportTargets:
+    """Resolves a path from `crate`, `super`, `self`, a child module or another crate. Modules nest as folders do."""
     roots = surface.settings["root_files"]
 
     def is_root(folder: RepoPath) -> bool:
@@ -97,11 +97,11 @@ def _tree(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) 
     own = parent(path) if basename(path) in _index_files(surface) else RepoPath(posixpath.splitext(path)[0])
     crate = next(filter(is_root, reversed(lineage(parent(path)))), own)
     as_written = [route] if route.origin == "free" and len(route.names) > 1 else []
-    for imported in [*as_written, *_imports(route, surface, clashes_compile=True)]:
+    for imported in [*as_written, *_candidate_imports(route, surface, may_clash=True)]:
         here = _join(own, *imported.inside)
         head, *rest = imported.names
         starts = {"crate": crate, "self": here, "super": parent(here)}
-        start = starts.get(head) or _other_crate(head, surface, search) or _join(here, head)
+        start = starts.get(head) or _find_crate(head, surface, search) or _join(here, head)
         address = _join(start, *(".." if name == "super" else name for name in rest))
         for module in reversed(lineage(parent(address))):
             found = [path] if module == own else _module_files(module, surface, search)
@@ -111,31 +111,31 @@ def _tree(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) 
                 break
 
 
-def _other_crate(name: str, surface: Surface, search: ImportSearch) -> RepoPath | None:
-    """The source folder of the declaration's crate, if that crate has this name."""
-    folder, declared = _manifest(surface, search)
+def _find_crate(name: str, surface: Surface, search: ImportSearch) -> RepoPath | None:
+    """Returns the source folder of the declaration's crate, if that crate has this name."""
+    folder, declared = _read_manifest(surface, search)
     return _join(folder, "src") if declared.replace("-", "_") == name else None
 
 
-def _folder(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> Leads:
-    """A package is a folder, imported by the name in its manifest and the folder's path from there."""
+def _resolve_folder(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> ImportTargets:
+    """Resolves a package that is a folder, imported by its manifest's name plus its path from the manifest."""
     home = search.home.path
     if re.search(surface.settings["one_platform"], home):
         return  # Each other platform has its own declaration of the name.
     if route.origin != "import" and parent(path) == parent(home) and surface.package == search.home_surface.package:
         yield home, route.names
-    for imported in _imports(route, surface, clashes_compile=False):
-        folder, declared = _manifest(surface, search)
+    for imported in _candidate_imports(route, surface, may_clash=False):
+        folder, declared = _read_manifest(surface, search)
         if declared and imported.names and imported.module == _join(declared, relative_to(parent(home), folder)):
             yield home, imported.names
 
 
-def _package(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> Leads:
-    """Each file says which package it is in, wherever it lies."""
+def _resolve_package(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> ImportTargets:
+    """Resolves a name by the package that each file declares, wherever the file is."""
     home, package = search.home.path, search.home_surface.package
     if package is None:
         return
-    chains = [imported.names for imported in _imports(route, surface, clashes_compile=False)]
+    chains = [imported.names for imported in _candidate_imports(route, surface, may_clash=False)]
     if route.origin == "free" and surface.package is not None:
         neighbour = _join(parent(path), route.names[0] + posixpath.splitext(path)[1])
         chains = [surface.package + route.names, route.names, *([] if neighbour in search.files else chains)]
@@ -149,8 +149,8 @@ def _package(route: Route, path: RepoPath, surface: Surface, search: ImportSearc
             yield home, chain[len(package) :]
 
 
-def _include(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> Leads:
-    """A file sees the headers that it includes, and links to the source file that goes with each."""
+def _resolve_include(route: Route, path: RepoPath, surface: Surface, search: ImportSearch) -> ImportTargets:
+    """Resolves a name in the included headers, and in the source file that goes with each header."""
     home = search.home.path
     namespaces: list[Names] = [()]
     if route.origin == "free":
@@ -160,20 +160,20 @@ def _include(route: Route, path: RepoPath, surface: Surface, search: ImportSearc
     names = next((chain for chain in chains if search.home_surface.exactly(".".join(chain))), None)
     if names is None:
         return
-    headers = _headers(path, surface, search)
+    headers = _find_headers(path, surface, search)
     if home != path and len(headers) != 1:
         return  # Several are alternatives, under `#ifdef`.
     if home == path or home in headers:
         yield home, names
     elif search.symbol.kind == "function" and search.symbol.name_byte not in search.home_surface.private:
-        shared = headers & _headers(home, search.home_surface, search)
-        namesakes = search.files.ending_with(basename(home))
-        if shared and (len(namesakes) == 1 or parent(home) in map(parent, shared)):
+        shared = headers & _find_headers(home, search.home_surface, search)
+        same_named = search.files.ending_with(basename(home))
+        if shared and (len(same_named) == 1 or parent(home) in map(parent, shared)):
             yield home, names
 
 
-def _headers(path: RepoPath, surface: Surface, search: ImportSearch) -> set[RepoPath]:
-    """The included files that have the name of the declaration's file, but for the extension."""
+def _find_headers(path: RepoPath, surface: Surface, search: ImportSearch) -> set[RepoPath]:
+    """Returns the included files that have the same name as the declaration's file, extension aside."""
     stem = posixpath.splitext(basename(search.home.path))[0]
     headers = set()
     for written in (included.module.strip("<>") for included in surface.wildcards):
@@ -184,17 +184,17 @@ def _headers(path: RepoPath, surface: Surface, search: ImportSearch) -> set[Repo
     return headers
 
 
-def _imports(route: Route, surface: Surface, *, clashes_compile: bool) -> list[Route]:
-    """The imports that may explain a route. Where two that bring in every name may clash, neither is certain."""
+def _candidate_imports(route: Route, surface: Surface, *, may_clash: bool) -> list[Route]:
+    """Returns the imports that may bind a route. With `may_clash`, none of several wildcard imports counts."""
     if route.origin != "free":
         return [route] if route.origin == "import" else []
-    if clashes_compile and len(set(surface.wildcards)) > 1:
+    if may_clash and len(set(surface.wildcards)) > 1:
         return []
-    return [wildcard.then(route.names) for wildcard in surface.wildcards]
+    return [wildcard.extend(route.names) for wildcard in surface.wildcards]
 
 
-def _manifest(surface: Surface, search: ImportSearch) -> tuple[RepoPath, str]:
-    """The folder of the manifest nearest to the declaration, and the name that it declares, if any."""
+def _read_manifest(surface: Surface, search: ImportSearch) -> tuple[RepoPath, str]:
+    """Returns the folder of the manifest nearest to the declaration, and the name that it declares, if any."""
     for folder in reversed(lineage(parent(search.home.path))):
         if (path := _join(folder, surface.settings["manifest"])) in search.files:
             manifest = search.read(path)
@@ -212,20 +212,20 @@ def _index_files(surface: Surface) -> list[str]:
     return [ending[1:] for ending in surface.settings["module_endings"] if ending.startswith("/")]
 
 
-@lru_cache(_KEPT_PATHS)
+@lru_cache(_CACHED_PATHS)
 def _join(*parts: str) -> RepoPath:
     return RepoPath(posixpath.normpath(posixpath.join(*parts)))
 
 
-# These need not know which declaration is looked for.
-BY_PATH: dict[str, Callable[[Route, RepoPath, Surface, Repository], Leads]] = {
-    "dotted": _dotted,
-    "relative": _relative,
+# These styles find files from the import alone, without knowing the declaration.
+PATH_STYLES: dict[str, Callable[[Route, RepoPath, Surface, Repository], ImportTargets]] = {
+    "dotted": _resolve_dotted,
+    "relative": _resolve_relative,
 }
-STYLES: dict[str, Callable[[Route, RepoPath, Surface, ImportSearch], Leads]] = {
-    **BY_PATH,
-    "tree": _tree,
-    "folder": _folder,
-    "package": _package,
-    "include": _include,
+STYLES: dict[str, Callable[[Route, RepoPath, Surface, ImportSearch], ImportTargets]] = {
+    **PATH_STYLES,
+    "tree": _resolve_tree,
+    "folder": _resolve_folder,
+    "package": _resolve_package,
+    "include": _resolve_include,
 }

@@ -3,10 +3,10 @@
 | Capture | Meaning |
 |---|---|
 | `@function`, `@class`, `@value`, `@section` | The declaration. Of several with one name, the first listed here wins. |
-| `@prototype` | A function without a body. At file level it gives way to a definition in the same file. |
-| `@name` | Its name. Several, or one with several parts (see `names.py`), are joined with dots. |
-| `@same` | A node that is this declaration under another name, and so no symbol: `g` in `f = function g() {}`. |
-| `@local` | A stretch of code whose variables are no symbols, like those of a function. |
+| `@prototype` | A function without a body. At file level it is dropped if the same file has the definition. |
+| `@name` | Its name. Several, or one with several parts (see `split_name`), are joined with dots. |
+| `@same` | A second name for this declaration, which is not a symbol: `g` in `f = function g() {}`. |
+| `@local` | A region whose variables are not symbols, as in a function. |
 | `(#set! level N)` | A heading: it lasts until the next one of its level or a lower one. |
 
 `language.toml` may list `wrappers` (parents that belong to the declaration, like `export`), `decorators` (siblings
@@ -23,7 +23,6 @@ from typing import Literal
 from tree_sitter import Node, Query, QueryCursor, Tree
 
 from lore_ls.syntax.languages import Language
-from lore_ls.syntax.names import name_parts, spelling
 
 SymbolKind = Literal["function", "class", "value", "section"]
 """`class` is anything with named members: also a struct, enum, interface, trait, impl block, module or table.
@@ -41,13 +40,14 @@ _KINDS: dict[str, SymbolKind] = {
 }
 _RANKS = {capture: rank for rank, capture in enumerate([*_KINDS, "local"])}
 _NEVER_LOCAL = ("value", "prototype")
+_QUOTES = "\"'`"
 
 
 @dataclass(frozen=True, eq=False)
 class Symbol:
     name: str
     qualified: str
-    """Dotted, from the outermost symbol: `Payments.charge`."""
+    """The dotted name, from the outermost symbol: `Payments.charge`."""
     kind: SymbolKind
     line: int
     """The line of its name, from 1."""
@@ -55,28 +55,28 @@ class Symbol:
     """Its first line, decorators included."""
     end: int
     node: Node = field(repr=False)
-    """The whole declaration. Of a heading whose section is no node of the grammar, the heading alone."""
+    """The whole declaration, or just the heading where the grammar has no node for a section."""
     parent: "Symbol | None" = field(default=None, repr=False)
     name_byte: int = field(default=0, repr=False)
-    """Where its name starts in the file."""
+    """The byte offset of its name in the file."""
     prototype: bool = field(default=False, repr=False)
-    """Whether it only announces a function whose body is elsewhere."""
+    """Whether it only declares a function whose body is elsewhere."""
 
 
 @dataclass(frozen=True)
 class Outline:
     symbols: tuple[Symbol, ...] = ()
-    """In the file's order, each before those inside it."""
+    """All symbols in file order, each before those nested in it."""
 
     def enclosing(self, line: int) -> Symbol | None:
-        """The innermost symbol whose lines hold `line`; of several that are named on that line, the first."""
+        """Returns the innermost symbol that spans `line`, or the first whose name is on that line."""
         return self._by_line[line] if 0 <= line < len(self._by_line) else None
 
     def exactly(self, qualified: str) -> list[Symbol]:
         return list(self._by_qualified.get(qualified, []))
 
     def named(self, name: str) -> list[Symbol]:
-        """The symbols with this qualified name, else those whose qualified name ends with it."""
+        """Returns the symbols with this qualified name, or else those whose qualified name ends with it."""
         return self.exactly(name) or list(self._by_ending.get(name, []))
 
     @cached_property
@@ -117,7 +117,7 @@ class _Match:
     end_byte: int
 
 
-def outline_of(language: Language, tree: Tree) -> Outline:
+def build_outline(language: Language, tree: Tree) -> Outline:
     query = language.query("symbols")
     if query is None:
         return Outline()
@@ -125,31 +125,58 @@ def outline_of(language: Language, tree: Tree) -> Outline:
     data = b" " * root.start_byte + (root.text or b"")
     symbols: list[Symbol] = []
     taken_nodes: set[int] = set()
-    # Each match that is still open, the symbol that owns what is inside it, and whether its variables are local.
-    around: list[tuple[_Match, Symbol | None, bool]] = []
-    for match in _matches(query, root):
-        while around and not _holds(around[-1][0], match):
-            around.pop()
-        _, parent, local = around[-1] if around else (None, None, False)
+    # For each enclosing match: the parent of the symbols inside it, and whether its variables are local.
+    stack: list[tuple[_Match, Symbol | None, bool]] = []
+    for match in _find_matches(query, root):
+        while stack and not _contains(stack[-1][0], match):
+            stack.pop()
+        _, parent, local = stack[-1] if stack else (None, None, False)
         if match.capture == "local":
-            around.append((match, parent, True))
+            stack.append((match, parent, True))
             continue
         if (local and match.capture in _NEVER_LOCAL) or match.node.id in taken_nodes:
             continue
         if parent and parent.kind == "value" and match.capture == "class" and match.start_byte < parent.name_byte:
             parent = parent.parent  # In `struct point {...} origin`, the variable does not own its type.
-        symbol = _symbol(language, match, parent, data)
+        symbol = _build_symbol(language, match, parent, data)
         if symbol is None:
             continue
         symbols.append(symbol)
         taken_nodes.update(node.id for node in match.same)
-        around.append((match, symbol, symbol.kind == "function"))
+        stack.append((match, symbol, symbol.kind == "function"))
     defined = {symbol.qualified for symbol in symbols if symbol.kind == "function" and not symbol.prototype}
-    return Outline(tuple(one for one in symbols if not one.prototype or one.parent or one.qualified not in defined))
+    return Outline(
+        tuple(symbol for symbol in symbols if not symbol.prototype or symbol.parent or symbol.qualified not in defined)
+    )
 
 
-def _matches(query: Query, root: Node) -> list[_Match]:
-    """In the file's order, each before those inside it."""
+def split_name(node: Node, table: dict[str, list[str | int]]) -> list[Node]:
+    """Returns the nodes that make up a name, outermost first: `A<T>::b` is `A` and `b`, and `*f(void)` is `f`.
+
+    The `name_parts` table of `language.toml` says where a type of node keeps them: in fields, or in its named
+    children (`*` for all, a number for one). Any other node is a part itself.
+    """
+    parts, pending = [], [node]
+    while pending:
+        node = pending.pop()
+        selectors = table.get(node.type)
+        if selectors is None:
+            parts.append(node)
+        else:
+            pending.extend(
+                child for selector in reversed(selectors) for child in reversed(_children_at(node, selector))
+            )
+    return parts
+
+
+def read_name(node: Node) -> str:
+    """Returns the node's text on one line, without the quotes around it."""
+    text = " ".join((node.text or b"").decode(errors="replace").split())
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in _QUOTES else text
+
+
+def _find_matches(query: Query, root: Node) -> list[_Match]:
+    """Returns one match for each declared name or local region, in file order, each before those nested in it."""
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(MAX_DEPTH)
     levels = [int(query.pattern_settings(pattern).get("level") or 0) for pattern in range(query.pattern_count)]
@@ -173,14 +200,14 @@ def _matches(query: Query, root: Node) -> list[_Match]:
     return list(by_name.values())
 
 
-def _holds(outer: _Match, inner: _Match) -> bool:
-    """Names that share a declaration, as in `int a, b`, are not inside each other."""
+def _contains(outer: _Match, inner: _Match) -> bool:
+    """Whether `inner` is nested in `outer`. Names that share a declaration, as in `int a, b`, are not nested."""
     return inner.end_byte <= outer.end_byte and (inner.node != outer.node or inner.capture == "local")
 
 
-def _symbol(language: Language, match: _Match, parent: Symbol | None, data: bytes) -> Symbol | None:
+def _build_symbol(language: Language, match: _Match, parent: Symbol | None, data: bytes) -> Symbol | None:
     table = language.description.get("name_parts", {})
-    parts = [(part, spelling(part)) for name in match.names for part in name_parts(name, table)]
+    parts = [(part, read_name(part)) for name in match.names for part in split_name(name, table)]
     unnamed = language.description.get("unnamed", ()) if len(parts) > 1 else ()
     parts = [(part, text) for part, text in parts if text and text not in unnamed]
     if not parts:
@@ -189,7 +216,7 @@ def _symbol(language: Language, match: _Match, parent: Symbol | None, data: byte
         parts = [(part, re.sub(noise, "", text)) for part, text in parts]
     name_node, name = parts[-1]
     qualified = ".".join(text for _, text in parts)
-    node = _whole(language, match.node)
+    node = _include_wrappers(language, match.node)
     line = name_node.start_point.row + 1
     end_byte = match.end_byte if match.level else node.end_byte
     return Symbol(
@@ -197,8 +224,8 @@ def _symbol(language: Language, match: _Match, parent: Symbol | None, data: byte
         qualified=f"{parent.qualified}.{qualified}" if parent else qualified,
         kind=_KINDS[match.capture],
         line=line,
-        start=_first_line(language, node),
-        end=line + data.count(b"\n", name_node.start_byte, _end_of_text(match, data, end_byte)),
+        start=_find_first_line(language, node),
+        end=line + data.count(b"\n", name_node.start_byte, _trim_end(match, data, end_byte)),
         node=node,
         parent=parent,
         name_byte=name_node.start_byte,
@@ -206,8 +233,8 @@ def _symbol(language: Language, match: _Match, parent: Symbol | None, data: byte
     )
 
 
-def _whole(language: Language, node: Node) -> Node:
-    """`node` with its wrappers, short of one that also wraps another of its kind."""
+def _include_wrappers(language: Language, node: Node) -> Node:
+    """Returns the outermost wrapper of `node`, stopping below one that also wraps a sibling of the same type."""
     wrappers = language.description.get("wrappers")
     while wrappers and (parent := node.parent) and parent.type in wrappers:
         if any(other and other.type == node.type for other in (node.prev_named_sibling, node.next_named_sibling)):
@@ -216,15 +243,15 @@ def _whole(language: Language, node: Node) -> Node:
     return node
 
 
-def _first_line(language: Language, node: Node) -> int:
+def _find_first_line(language: Language, node: Node) -> int:
     decorators = language.description.get("decorators")
     while decorators and (before := node.prev_named_sibling) and before.type in decorators:
         node = before
     return node.start_point.row + 1
 
 
-def _end_of_text(match: _Match, data: bytes, end: int) -> int:
-    """`end`, less the blank lines that some grammars include, and the comments that head the next section."""
+def _trim_end(match: _Match, data: bytes, end: int) -> int:
+    """Moves `end` back past the blank lines that some grammars include, and the comments that head the next section."""
     while True:
         while end > match.start_byte and data[end - 1 : end].isspace():
             end -= 1
@@ -234,3 +261,10 @@ def _end_of_text(match: _Match, data: bytes, end: int) -> int:
         if last is None or not last.is_extra or last.start_byte <= match.start_byte:
             return end
         end = last.start_byte
+
+
+def _children_at(node: Node, selector: str | int) -> list[Node]:
+    if isinstance(selector, str) and selector != "*":
+        return [child for child in node.children_by_field_name(selector) if child.type != "."]
+    children = [child for child in node.named_children if not child.is_extra]
+    return children if isinstance(selector, str) else children[selector:][:1]

@@ -1,4 +1,4 @@
-"""Parsing within bounds. Generated or garbled text can cost tree-sitter minutes and gigabytes."""
+"""Parses within limits on steps, time and tree size. Generated or garbled text can cost minutes and gigabytes."""
 
 import math
 import time
@@ -10,19 +10,19 @@ from tree_sitter import Language, Parser, Point, Tree
 # Ordinary code takes a step for every two bytes or so. Counting steps, not seconds, gives every machine one answer.
 MAX_STEPS = 1_200_000
 _STEPS_PER_REPORT = 100
-# For a grammar whose steps themselves grow slow. This is processor time, so a busy machine does not reach it sooner.
+# This stops a grammar whose single steps are slow. It is processor time, so a busy machine does not reach it sooner.
 _MAX_SECONDS = 3
-# Judging a line costs the square of its depth, and a query the square of an error's width.
+# Fingerprinting a line costs the square of its depth, and a query the square of an error's width.
 MAX_TREE_DEPTH = 1_000
 _MAX_ERROR_WIDTH = 5_000
 _CHUNK_BYTES = 2_048
 
 
 def parse(grammar: Language, data: bytes, earlier: tuple[bytes, Tree] | None = None) -> Tree | None:
-    """None if the parse costs too much, or its tree would. What `earlier` has in common with it is not parsed again."""
+    """Parses `data`, incrementally if given an `earlier` text and tree. Returns None if a limit is exceeded."""
     budget = _Budget(data)
     # The parser refuses None for the tree.
-    reused: dict[str, Any] = {"old_tree": _edited(*earlier, data)} if earlier else {}
+    reused: dict[str, Any] = {"old_tree": _apply_edit(*earlier, data)} if earlier else {}
     try:
         # Only a parse that reads through a function can be stopped.
         tree = Parser(grammar).parse(budget.read, progress_callback=budget.is_spent, **reused)
@@ -30,22 +30,22 @@ def parse(grammar: Language, data: bytes, earlier: tuple[bytes, Tree] | None = N
         return None
     if time.thread_time() > budget.deadline:
         return None
-    budget.deadline = math.inf  # the tree goes on reading its nodes' text through it
-    return tree if _is_tame(tree) else None
+    budget.deadline = math.inf  # The tree keeps calling `budget.read` for its nodes' text.
+    return tree if _is_within_limits(tree) else None
 
 
-def _edited(old: bytes, tree: Tree, new: bytes) -> Tree:
-    """A copy of the tree that knows which bytes differ."""
-    ours, shorter = memoryview(old), min(len(old), len(new))
-    head = bisect_left(range(shorter), True, key=lambda same: not new.startswith(ours[: same + 1]))
-    tail = bisect_left(range(shorter - head), True, key=lambda same: not new.endswith(ours[-same - 1 :]))
+def _apply_edit(old: bytes, tree: Tree, new: bytes) -> Tree:
+    """Returns a copy of the tree with the bytes that differ between `old` and `new` marked as edited."""
+    view, shorter = memoryview(old), min(len(old), len(new))
+    head = bisect_left(range(shorter), True, key=lambda same: not new.startswith(view[: same + 1]))
+    tail = bisect_left(range(shorter - head), True, key=lambda same: not new.endswith(view[-same - 1 :]))
     old_end, new_end = len(old) - tail, len(new) - tail
     tree = tree.copy()
-    tree.edit(head, old_end, new_end, _point(old, head), _point(old, old_end), _point(new, new_end))
+    tree.edit(head, old_end, new_end, _to_point(old, head), _to_point(old, old_end), _to_point(new, new_end))
     return tree
 
 
-def _point(data: bytes, byte: int) -> tuple[int, int]:
+def _to_point(data: bytes, byte: int) -> tuple[int, int]:
     return data.count(b"\n", 0, byte), byte - data.rfind(b"\n", 0, byte) - 1
 
 
@@ -55,7 +55,7 @@ class _Budget:
         self.deadline = time.thread_time() + _MAX_SECONDS
 
     def read(self, start: int, _point: Point) -> bytes:
-        """A scanner can read on and on within one step, and only the end of the text stops it."""
+        """Returns the next chunk, or end of input after the deadline: nothing else stops a scanner within one step."""
         is_late = self.deadline < math.inf and time.thread_time() > self.deadline
         return b"" if is_late else self._data[start : start + _CHUNK_BYTES]
 
@@ -64,11 +64,11 @@ class _Budget:
         return self._steps > MAX_STEPS or time.thread_time() > self.deadline
 
 
-def _is_tame(tree: Tree) -> bool:
+def _is_within_limits(tree: Tree) -> bool:
     pending = [(tree.root_node, MAX_TREE_DEPTH)]
     while pending:
-        node, room = pending.pop()
-        if not room or (node.is_error and node.child_count > _MAX_ERROR_WIDTH):
+        node, depth_left = pending.pop()
+        if not depth_left or (node.is_error and node.child_count > _MAX_ERROR_WIDTH):
             return False
-        pending += ((child, room - 1) for child in node.children if child.descendant_count >= room)
+        pending += ((child, depth_left - 1) for child in node.children if child.descendant_count >= depth_left)
     return True

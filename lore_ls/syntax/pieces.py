@@ -1,6 +1,6 @@
-"""A file cut between its top-level statements, so that an edit costs the work of one piece and not of the file.
+"""Splits a file between its top-level statements, so that an edit invalidates one piece and not the whole file.
 
-A piece is a `Source` of its own. What has been worked out about it holds for as long as its text stays the same.
+A piece is a `Source` of its own. What is cached on it stays valid for as long as its text stays the same.
 """
 
 from bisect import bisect_right
@@ -32,25 +32,25 @@ class Pieces:
         self._whole = source
         self._parsed: dict[bytes, Source] = earlier._parsed if earlier else {}
         self._outdated: Source | None = None
-        """A piece of the earlier text that is none of this one, and so most likely the one that was edited."""
-        self._chosen: dict[int, Piece] = {}
+        """A piece of the earlier text that is gone from this one, and so most likely the one that was edited."""
+        self._pieces: dict[int, Piece] = {}
 
     def at(self, line: int) -> Piece:
-        """The piece that holds the line. That is the whole file where a piece would not read as it does in place."""
+        """Returns the piece that holds the line, or the whole file if that piece would parse differently alone."""
         if len(self._cuts) < 2 or not 1 <= line <= len(self._whole.lines):
             return Piece(self._whole, 0)
         cut = self._cuts[bisect_right(self._cuts, line - 1, key=lambda cut: cut.above) - 1]
-        if cut.above not in self._chosen:
-            self._chosen[cut.above] = self._alone(cut) or Piece(self._whole, 0)
-        return self._chosen[cut.above]
+        if cut.above not in self._pieces:
+            self._pieces[cut.above] = self._parse_alone(cut) or Piece(self._whole, 0)
+        return self._pieces[cut.above]
 
-    def _alone(self, cut: _Cut) -> Piece | None:
+    def _parse_alone(self, cut: _Cut) -> Piece | None:
         if any(node.has_error for node in cut.nodes):
             return None
         if cut.data not in self._parsed:
             self._parsed[cut.data] = Source(self._whole.path, cut.data.decode(), self._outdated)
             self._parsed[cut.data].language = self._whole.language
-        return Piece(self._parsed[cut.data], cut.above) if _reads_alike(self._parsed[cut.data], cut.nodes) else None
+        return Piece(self._parsed[cut.data], cut.above) if _is_same_parse(self._parsed[cut.data], cut.nodes) else None
 
     @cached_property
     def _cuts(self) -> list[_Cut]:
@@ -78,10 +78,10 @@ class Pieces:
         return cuts
 
 
-def _reads_alike(piece: Source, nodes: list[Node]) -> bool:
+def _is_same_parse(piece: Source, nodes: list[Node]) -> bool:
     if piece.tree is None or piece.tree.root_node.has_error or _shape(piece.tree.root_node.children) != _shape(nodes):
         return False
-    # A prototype gives way to a definition anywhere in the file.
+    # Whether a prototype is a symbol depends on the definitions in the rest of the file.
     return not any(symbol.prototype and not symbol.parent for symbol in piece.outline.symbols)
 
 
@@ -91,6 +91,6 @@ def _shape(nodes: list[Node]) -> list[tuple[int, int, int]]:
 
 @cache
 def _has_headings(language: Language) -> bool:
-    """A heading names what follows it, in whatever piece."""
+    """Whether the language has headings, whose sections would span several pieces."""
     query = language.query("symbols")
     return query is not None and any("level" in query.pattern_settings(one) for one in range(query.pattern_count))

@@ -1,17 +1,16 @@
-"""Statements, tokens and words from text alone. Nothing here looks at a tree, so it is the same with any grammars."""
+"""Splits text into statements, tokens and words without a parse tree, so the result does not depend on any grammar."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 
-from lore_ls.syntax import literals
 from lore_ls.syntax.comments import line_comment_pattern
 from lore_ls.syntax.languages import Language
 from lore_ls.syntax.source import Source
-from lore_ls.syntax.tokens import CLOSE, OPEN
+from lore_ls.syntax.tokens import CLOSE, OPEN, Quoting
 from lore_ls.text.lines import indent_of
 
-# How far a statement is followed. More would judge longer blocks whole, but cost more after an unclosed bracket.
+# How far a statement is followed. More would cover longer blocks, but cost more after an unclosed bracket.
 MAX_STATEMENT_LINES = 400
 # The rest of a longer line counts as one token, which bounds the cost of a minified file.
 MAX_SPLIT_CHARACTERS = 5_000
@@ -24,17 +23,17 @@ _WORD = re.compile(r"(?<![^\s(])-\d+|[^\W_]+|(?<![-=<>!+])(?:[=!]==|[<>=!]=|[<>+
 
 
 def words(line: str) -> list[str]:
-    """Without markup, comment markers and punctuation, but with signs and comparisons."""
+    """Returns a line's words, signs and comparisons, without markup, comment markers or other punctuation."""
     markers = _LINE_MARKERS.match(line)
-    return _WORD.findall(line, markers.end() if markers else 0, MAX_SPLIT_CHARACTERS) + _rest(line)
+    return _WORD.findall(line, markers.end() if markers else 0, MAX_SPLIT_CHARACTERS) + _overflow_token(line)
 
 
 def statement(source: Source, first: int) -> tuple[list[str], int]:
-    """The tokens of line `first`, of what it leaves open and of what is indented under it; and the last line."""
+    """Returns the tokens and last line of the statement at `first`, with its continuation and indented lines."""
     found: list[str] = []
     indents, depth, last, continued = [indent_of(source.line(first))], 0, first, True
     for number in range(first, min(first + MAX_STATEMENT_LINES, len(source.lines) + 1)):
-        if not (tokens := _line_tokens(source, number)):
+        if not (tokens := _tokenize_line(source, number)):
             continue
         if not depth and not continued and tokens[0] != "{":
             indent = indent_of(source.line(number))
@@ -58,37 +57,37 @@ def statement(source: Source, first: int) -> tuple[list[str], int]:
 
 
 def statements_around(source: Source, line: int) -> Iterator[list[str]]:
-    """The tokens of the statement that starts at `line`, then of each that it lies in."""
+    """Yields the tokens of the statement that starts at `line`, then those of each enclosing statement."""
     yield statement(source, line)[0]
     # A closing bracket is level with the line that opened it.
     indent = indent_of(source.line(line)) + source.line(line).lstrip().startswith((")", "]", "}"))
     for number in range(line - 1, max(0, line - MAX_STATEMENT_LINES), -1):
         if indent == 0:
             return
-        if indent_of(source.line(number)) < indent and _line_tokens(source, number):
+        if indent_of(source.line(number)) < indent and _tokenize_line(source, number):
             indent = indent_of(source.line(number))
             tokens, last = statement(source, number)
             if last >= line:
                 yield tokens
 
 
-def _line_tokens(source: Source, number: int) -> list[str]:
+def _tokenize_line(source: Source, number: int) -> list[str]:
     line = source.line(number)
     tokens = _token_pattern(source.language).findall(line, 0, MAX_SPLIT_CHARACTERS)
-    split = [_unquoted(token) if len(token) > 1 and token[0] in "'\"" else token for token in tokens if token]
-    return split + _rest(line)
+    split = [_normalize_string(token) if len(token) > 1 and token[0] in "'\"" else token for token in tokens if token]
+    return split + _overflow_token(line)
 
 
-def _rest(line: str) -> list[str]:
+def _overflow_token(line: str) -> list[str]:
     return [rest] if (rest := line[MAX_SPLIT_CHARACTERS:].strip()) else []
 
 
-def _unquoted(string: str) -> str:
-    return '"' + literals.Quoting(string, ()).read(string[1:-1])
+def _normalize_string(string: str) -> str:
+    return '"' + Quoting(string, ()).normalize(string[1:-1])
 
 
 @cache
 def _token_pattern(language: Language | None) -> re.Pattern[str]:
-    # After code, the markers of an unknown language could as well be operators, but for these two between spaces.
+    # In an unknown language a marker after code may be an operator, so only `#` and `//` between spaces count there.
     after_code = line_comment_pattern(language) if language else r"(?:#|//)\s"
     return re.compile(rf"^\s*(?:{line_comment_pattern(language)}).*|\s(?:{after_code}).*|{_TOKEN}")

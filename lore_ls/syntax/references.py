@@ -1,23 +1,23 @@
-"""Where a file uses functions and classes, and whether a use certainly means a given one. In doubt, it does not."""
+"""Finds a file's references to functions and classes, and resolves them. An ambiguous reference resolves to nothing."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
-from lore_ls.syntax.modules import BY_PATH, STYLES, ImportSearch, Repository
+from lore_ls.syntax.modules import PATH_STYLES, STYLES, ImportSearch, Repository
 from lore_ls.syntax.scopes import DEFAULT, Route
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import Declaration, Surface
 from lore_ls.text.paths import Paths, RepoPath
 from lore_ls.text.positions import to_column
 
-# How many files that only pass a name on are followed. More finds names behind longer chains, and reads more files.
+# How many re-exports are followed. More finds names behind longer chains, and reads more files.
 MAX_HOPS = 5
 
 
 @dataclass(frozen=True)
 class Reference:
     name: str
-    """As the declaration spells it, whatever an import calls it. `default` for a module's default export."""
+    """The declared name, whatever alias an import gives it, or `default` for a module's default export."""
     line: int
     column: int
     end_column: int
@@ -25,7 +25,7 @@ class Reference:
 
 
 def references(source: Source) -> list[Reference]:
-    """The calls, constructions, uses of types and imports that could be followed, in the file's order."""
+    """Returns the calls, constructions, uses of types and imports that may be resolvable, in file order."""
     found = []
     for node, route in source.bindings.uses if source.bindings else ():
         row, start = node.start_point
@@ -45,18 +45,18 @@ def refers_to(
 ) -> bool:
     """Whether the reference in `source` certainly means `symbol`, which `home` declares.
 
-    `files` lists the repository. `read` gives any of them: with it, a name is followed through files that pass it on,
+    `files` lists the repository and `read` loads one of them. With `read`, a name is also followed through re-exports,
     and through imports that start with a name from a manifest such as `go.mod`.
     """
     if reference.name not in (symbol.name.rpartition(".")[2], DEFAULT) or symbol.kind not in ("function", "class"):
         return False
     if not (source.language and home.language and source.language.lineage[0] is home.language.lineage[0]):
         return False
-    if home.surface is None or not _is_sole(symbol, home.surface):
+    if home.surface is None or not _is_unique(symbol, home.surface):
         return False
-    at_hand = {source.path: source, home.path: home}
+    loaded = {source.path: source, home.path: home}
     search = ImportSearch(
-        _as_paths(files), lambda path: at_hand.get(path) or (read(path) if read else None), symbol, home, home.surface
+        _as_paths(files), lambda path: loaded.get(path) or (read(path) if read else None), symbol, home, home.surface
     )
     return _reaches(reference.route, source, search, MAX_HOPS)
 
@@ -64,32 +64,29 @@ def refers_to(
 def destinations(
     reference: Reference, source: Source, files: Collection[RepoPath], read: Callable[[RepoPath], Source | None]
 ) -> list[Source] | None:
-    """The only files that may declare what the reference means. None in a language where any may."""
-    if source.surface is None or source.surface.settings.get("modules", "") not in BY_PATH:
+    """Returns the only files that can declare the reference's target, or None in a language where any file can."""
+    if source.surface is None or source.surface.settings.get("modules", "") not in PATH_STYLES:
         return None
-    return list(
-        {
-            one.path: one for one in _passed(reference.route, source, Repository(_as_paths(files), read), MAX_HOPS)
-        }.values()
-    )
+    visited = _follow_route(reference.route, source, Repository(_as_paths(files), read), MAX_HOPS)
+    return list({one.path: one for one in visited}.values())
 
 
-def _passed(route: Route, source: Source, repository: Repository, hops: int) -> Iterator[Source]:
+def _follow_route(route: Route, source: Source, repository: Repository, hops: int) -> Iterator[Source]:
     yield source
-    if source.surface and hops and (style := BY_PATH.get(source.surface.settings.get("modules", ""))):
+    if source.surface and hops and (style := PATH_STYLES.get(source.surface.settings.get("modules", ""))):
         for path, names in style(route, source.path, source.surface, repository):
             target = source if path == source.path else repository.read(path)
-            onward = target.surface.exported(names) if target and target.surface else None
+            onward = target.surface.resolve_export(names) if target and target.surface else None
             if target and onward and (path, onward) != (source.path, route):
-                yield from _passed(onward, target, repository, hops - 1)
+                yield from _follow_route(onward, target, repository, hops - 1)
 
 
 def _as_paths(files: Collection[RepoPath]) -> Paths:
     return files if isinstance(files, Paths) else Paths(files)
 
 
-def _is_sole(symbol: Declaration, surface: Surface) -> bool:
-    """Whether its name picks it out: it is no overload, and no block that adds to a class declared elsewhere."""
+def _is_unique(symbol: Declaration, surface: Surface) -> bool:
+    """Whether the symbol is the only one of its name: not an overload, nor a block that extends a class."""
     rivals = [
         other
         for other in surface.exactly(symbol.qualified)
@@ -101,28 +98,29 @@ def _is_sole(symbol: Declaration, surface: Surface) -> bool:
 
 
 def _reaches(route: Route, source: Source, search: ImportSearch, hops: int) -> bool:
+    """Whether the route leads from `source` to the searched declaration, through at most `hops` files."""
     if source.surface is None:
         return False
     at_home = source.path == search.home.path
     if route.origin == "file":
         declared = source.surface.exactly(".".join(route.names))
         if at_home and declared:
-            return _names_it(route, search.symbol)
+            return _ends_at(route, search.symbol)
         if not all(symbol.prototype for symbol in declared):
             return False
     style = STYLES.get(source.surface.settings.get("modules", ""))
     for path, names in style(route, source.path, source.surface, search) if style and hops else ():
         target = search.read(path)
-        onward = target.surface.exported(names) if target and target.surface else None
+        onward = target.surface.resolve_export(names) if target and target.surface else None
         if target is None or onward is None:
             continue
         # A method may be declared in a file that says nothing else of its class.
-        if path == search.home.path and onward.origin == "free" and len(names) > 1 and _names_it(onward, search.symbol):
+        if path == search.home.path and onward.origin == "free" and len(names) > 1 and _ends_at(onward, search.symbol):
             return True
         if (path, onward) != (source.path, route) and _reaches(onward, target, search, hops - 1):
             return True
     return False
 
 
-def _names_it(route: Route, symbol: Declaration) -> bool:
+def _ends_at(route: Route, symbol: Declaration) -> bool:
     return route.names == tuple(symbol.qualified.split("."))

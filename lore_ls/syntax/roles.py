@@ -18,14 +18,14 @@ Types = frozenset[str]
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """A field that says "by place" takes exact names, also in the form `parent > type`, and no patterns."""
+    """The node types that have each role. A contextual role takes exact names or `parent > type`, and no patterns."""
 
     comments: Types
     strings: Types
     interpolations: Types
     """Code inside a string."""
     concatenations: Types
-    """Strings side by side that make one."""
+    """Adjacent strings that make one."""
     numbers: Types
     reflowed: Types
     """Text in which only the words count."""
@@ -37,42 +37,42 @@ class Roles:
     parenthesized: Types
     """Parentheses that only group."""
     operators: Types
-    """What parentheses can regroup. Marks around these stand in for the parentheses."""
+    """Expressions that parentheses can regroup. Marks around these stand in for the parentheses."""
     tuples: Types
-    """Made by their commas, with or without parentheses."""
+    """Sequences that their commas make, with or without parentheses."""
     delimited: Types
-    """What only indentation or spacing delimits."""
+    """Nodes that only indentation or spacing delimits."""
     keyed: Types
-    """Those whose key or name means the same in quotes."""
+    """Nodes whose key or name means the same in quotes."""
     keep_semicolons: Types
     keep_lone_comma: Types
-    """Those in which a comma after a single item makes a tuple."""
+    """Nodes in which a comma after a single item makes a tuple."""
     optional_commas: Types
     optional_leaders: Types
     """Operators that may also stand before their first operand."""
     token_trees: Types
     """Bracketed code that the grammar does not parse further."""
     optional_quotes: Types
-    """By place."""
+    """Contextual: strings that mean the same unquoted."""
     optional_parentheses: Types
-    """By place."""
+    """Contextual: nodes that mean the same without their parentheses."""
     optional_braces: Types
-    """By place."""
+    """Contextual: nodes that mean the same without their braces."""
     docstrings: Types
-    """By place: a string that is all of its parent."""
+    """Contextual: nodes that are a docstring when they hold nothing but a string."""
 
     blocks: Types
-    """Those whose children are statements."""
+    """Nodes whose children are statements."""
     statements: Types
-    """Statements wherever they stand."""
+    """Nodes that are statements wherever they stand."""
     collections: Types
     """Literals whose children are entries."""
     signatures: Types
     """Parts of a declaration that hold no statements or entries of their own."""
     decorators: Types
-    """Those that belong to the statement after them."""
+    """Nodes that belong to the statement after them."""
     trailers: Types
-    """Those that belong to the statement before them."""
+    """Nodes that belong to the statement before them."""
     scopes: Types
     """Functions and classes, with or without a name."""
 
@@ -85,11 +85,11 @@ class Roles:
     @cached_property
     def special(self) -> Types:
         """The types whose tokens are not simply those of their children."""
-        listed = (getattr(self, role) for role in (*_TOKEN_DEFAULTS, *_BY_PLACE))
-        return frozenset(place.rpartition(" > ")[2] for places in listed for place in places)
+        listed = (getattr(self, role) for role in (*_TOKEN_DEFAULTS, *_CONTEXTUAL_ROLES))
+        return frozenset(entry.rpartition(" > ")[2] for entries in listed for entry in entries)
 
 
-_BY_PLACE = ("optional_quotes", "optional_parentheses", "optional_braces", "docstrings")
+_CONTEXTUAL_ROLES = ("optional_quotes", "optional_parentheses", "optional_braces", "docstrings")
 _TOKEN_DEFAULTS = {
     "comments": "comment comments line_comment block_comment multiline_comment documentation_comment html_comment",
     "strings": "string string_literal *_string_literal template_string encapsed_string",
@@ -137,7 +137,7 @@ _DEFAULTS = {
 
 @cache
 def roles_of(language: Language) -> Roles:
-    patterns = {role: _DEFAULTS.get(role, "").split() for role in (*_DEFAULTS, *_BY_PLACE)}
+    patterns = {role: _DEFAULTS.get(role, "").split() for role in (*_DEFAULTS, *_CONTEXTUAL_ROLES)}
     settings: dict[str, Any] = {}
     for file in (ancestor.folder / "tokens.toml" for ancestor in language.lineage):
         for key, value in tomllib.loads(file.read_text(encoding="utf-8")).items() if file.is_file() else ():
@@ -147,7 +147,7 @@ def roles_of(language: Language) -> Roles:
                 settings[key] = tuple(value) if isinstance(value, list) else value
     types = named_types(language)
     for role, listed in patterns.items():
-        settings[role] = frozenset(listed) if role in _BY_PLACE else _select(types, listed)
+        settings[role] = frozenset(listed) if role in _CONTEXTUAL_ROLES else _select(types, listed)
     return Roles(**settings)
 
 

@@ -8,7 +8,7 @@ from tree_sitter import Tree
 
 from lore_ls.syntax.bindings import Bindings
 from lore_ls.syntax.languages import Language, language_for
-from lore_ls.syntax.outline import Outline, outline_of
+from lore_ls.syntax.outline import Outline, build_outline
 from lore_ls.syntax.parser import parse
 from lore_ls.syntax.surface import Surface
 from lore_ls.text.lines import blob_id, with_newlines
@@ -25,13 +25,13 @@ class _Parsed(NamedTuple):
 
 
 class Source:
-    """Lines count from 1. The text has LF endings whatever the file has, so tree-sitter's rows are our lines."""
+    """A file's text. Lines count from 1, and line endings are normalised to LF so that tree-sitter's rows match."""
 
     def __init__(self, path: RepoPath, text: str, earlier: "Source | None" = None) -> None:
-        """`earlier` is the text before an edit. It only saves work."""
+        """Takes the version before an edit as `earlier`, to parse incrementally. That changes no result."""
         self.path = path
         self.text = with_newlines(text.removeprefix("\ufeff"))
-        self._sound: _Parsed | None = earlier._sound if earlier else None
+        self._last_valid: _Parsed | None = earlier._last_valid if earlier else None
         """The latest version that is known to parse without an error."""
 
     @cached_property
@@ -55,8 +55,8 @@ class Source:
 
     @cached_property
     def tree(self) -> Tree | None:
-        """None without a grammar, and past a limit. Valid code can hold ERROR nodes, so such a tree is used."""
-        # How the parser recovers from an error depends on what it reuses, so such a text is parsed from the start.
+        """The parse tree, or None without a grammar or past a limit. It may hold ERROR nodes, even for valid code."""
+        # Error recovery depends on what the parser reuses, so a text with an error is parsed again from scratch.
         return self._reparsed if self._reparsed and not self._reparsed.root_node.has_error else self._parse(None)
 
     @property
@@ -66,8 +66,8 @@ class Source:
 
     @cached_property
     def _reparsed(self) -> Tree | None:
-        sound = self._sound
-        return self._parse((sound.data, sound.tree)) if sound and sound.language is self.language else None
+        valid = self._last_valid
+        return self._parse((valid.data, valid.tree)) if valid and valid.language is self.language else None
 
     def _parse(self, earlier: tuple[bytes, Tree] | None) -> Tree | None:
         if self.language is None or self.language.grammar is None or len(self.data) > MAX_PARSED_BYTES:
@@ -78,21 +78,21 @@ class Source:
             return None
         tree = parse(self.language.grammar, self.data, earlier)
         if tree and not tree.root_node.has_error:
-            self._sound = _Parsed(self.language, self.data, tree)
+            self._last_valid = _Parsed(self.language, self.data, tree)
         return tree
 
     @cached_property
     def outline(self) -> Outline:
-        return outline_of(self.language, self.tree) if self.language and self.tree else Outline()
+        return build_outline(self.language, self.tree) if self.language and self.tree else Outline()
 
     @cached_property
     def bindings(self) -> Bindings | None:
-        """None without a grammar, or for a language whose references are not followed."""
+        """The file's name bindings, or None without a tree or a `references.scm` for its language."""
         if self.language and (query := self.language.query("references")) and self.tree:
             return Bindings(self.language, query, self.tree, self.outline)
         return None
 
     @cached_property
     def surface(self) -> Surface | None:
-        """Whoever has kept that of the same text may set it, and spare the parse."""
-        return self.bindings.surface() if self.bindings else None
+        """What the file declares and exports. A caller that has cached it may set it, to skip the parse."""
+        return self.bindings.build_surface() if self.bindings else None

@@ -1,4 +1,4 @@
-"""What a reference can find out about a file that it leads to. It holds no tree, so it can be stored."""
+"""A file's declarations and exports: what resolving a reference to it needs. With no tree, it can be stored."""
 
 import json
 from collections import defaultdict
@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from lore_ls.syntax.outline import SymbolKind
-from lore_ls.syntax.scopes import DEFAULT, Names, Route, reached
+from lore_ls.syntax.scopes import DEFAULT, Names, Route, extend_route
 
 
 class Declaration(NamedTuple):
-    """Of a `Symbol`, the fields of the same names."""
+    """The fields of a `Symbol` that can be serialised."""
 
     name: str
     qualified: str
@@ -31,13 +31,13 @@ class Surface:
     inner: Collection[str]
     """The qualified names of what is declared inside a function."""
     package: Names | None
-    """None when the file holds several."""
+    """The package that the file declares, or None if it declares several."""
     private: Collection[int]
     unbound: Collection[int]
-    """Like `private`, by `name_byte`."""
+    """The symbols that a bare name does not reach. Like `private`, it holds the `name_byte` of each."""
     wildcards: Sequence[Route]
     top: Mapping[str, Route | None]
-    """What each name means at the top of the file. None for a variable, or in doubt."""
+    """What each name is bound to at file level. None stands for a variable or an ambiguous name."""
     exports: Mapping[str, Route | None]
 
     def exactly(self, qualified: str) -> Sequence[Declaration]:
@@ -46,16 +46,16 @@ class Surface:
     def named(self, name: str) -> Sequence[Declaration]:
         return [one for one in self._by_ending.get(name.rpartition(".")[2], ()) if one.name == name]
 
-    def exported(self, names: Names) -> Route | None:
-        """What another file gets when it asks this one for `names`."""
+    def resolve_export(self, names: Names) -> Route | None:
+        """Returns the route that another file follows when it imports `names` from this one."""
         if names[0] == DEFAULT and DEFAULT not in self.exports and self.settings.get("modules") == "relative":
-            names = names[1:]  # A module that exports no one thing is the object that holds its exports.
+            names = names[1:]  # Without a default export, a default import is the object of all exports.
         if not names:
             return None
         if names[0] in self.exports:
             route = self.exports[names[0]]
-            return route and route.then(names[1:])
-        return reached(self.top[names[0]], names[1:], self.inner) if names[0] in self.top else Route("free", names)
+            return route and route.extend(names[1:])
+        return extend_route(self.top[names[0]], names[1:], self.inner) if names[0] in self.top else Route("free", names)
 
     @cached_property
     def _by_ending(self) -> dict[str, list[Declaration]]:
@@ -65,14 +65,16 @@ class Surface:
         return table
 
 
-def surface_json(one: Surface) -> str:
-    sets = [sorted(one.inner), sorted(one.private), sorted(one.unbound)]
-    return json.dumps([one.declarations, *sets, one.package, one.wildcards, one.top, one.exports], default=vars)
+def surface_json(surface: Surface) -> str:
+    sets = [sorted(surface.inner), sorted(surface.private), sorted(surface.unbound)]
+    return json.dumps(
+        [surface.declarations, *sets, surface.package, surface.wildcards, surface.top, surface.exports], default=vars
+    )
 
 
 def surface_from_json(text: str, settings: Mapping[str, Any]) -> Surface:
     declarations, inner, private, unbound, package, wildcards, top, exports = json.loads(text)
-    top, exports = ({name: route and _route(**route) for name, route in some.items()} for some in (top, exports))
+    top, exports = ({name: route and _to_route(**route) for name, route in some.items()} for some in (top, exports))
     return Surface(
         settings,
         [Declaration(*one) for one in declarations],
@@ -80,11 +82,11 @@ def surface_from_json(text: str, settings: Mapping[str, Any]) -> Surface:
         None if package is None else tuple(package),
         set(private),
         set(unbound),
-        [_route(**route) for route in wildcards],
+        [_to_route(**route) for route in wildcards],
         top,
         exports,
     )
 
 
-def _route(origin: Any, names: list[str], module: str, inside: list[str]) -> Route:
+def _to_route(origin: Any, names: list[str], module: str, inside: list[str]) -> Route:
     return Route(origin, tuple(names), module, tuple(inside))
