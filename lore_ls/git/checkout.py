@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lore_ls.frozen import frozen
 
-_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+_MERGE_MARKERS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
 @frozen
@@ -25,11 +25,11 @@ class Checkout:
         return self.common_folder.parent if self.common_folder.name == ".git" else self.common_folder
 
     def is_merging(self) -> bool:
-        """A merge, rebase, cherry-pick or revert is under way."""
-        return any((self.git_folder / marker).exists() for marker in _OPERATIONS)
+        """Whether a merge, rebase, cherry-pick or revert is under way."""
+        return any((self.git_folder / marker).exists() for marker in _MERGE_MARKERS)
 
     def state_files(self) -> list[Path]:
-        """Those that say which commit is checked out, what is tracked and what is ignored. Some need not exist."""
+        """Returns the files that determine HEAD, what is tracked and what is ignored. Some may not exist."""
         own = [self.git_folder / name for name in ("HEAD", "index", "reftable/tables.list", "config.worktree")]
         shared = ["packed-refs", "reftable/tables.list", "shallow", "config", "info/exclude"]
         with suppress(OSError, ValueError):
@@ -37,7 +37,7 @@ class Checkout:
         return [*own, *(self.common_folder / name for name in shared)]
 
     def shallow_edge(self) -> list[str]:
-        """The commits whose parents a shallow clone lacks. Each seems to add every file."""
+        """Returns the commits whose parents a shallow clone lacks. Each seems to add every file."""
         try:
             return (self.common_folder / "shallow").read_text(encoding="ascii").split()
         except OSError:
@@ -48,22 +48,16 @@ def find_checkout(folder: Path) -> Checkout | None:
     for root in chain([folder], folder.parents):
         if not os.path.lexists(os.path.join(root, ".git")):
             continue
-        git_folder = _pointer(root / ".git", "gitdir:") or root / ".git"
-        if _is_file(git_folder / "HEAD"):
-            return Checkout(root, git_folder, _pointer(git_folder / "commondir") or git_folder)
+        git_folder = _read_pointer(root / ".git", "gitdir:") or root / ".git"
+        if os.path.isfile(git_folder / "HEAD"):
+            return Checkout(root, git_folder, _read_pointer(git_folder / "commondir") or git_folder)
     return None
 
 
-def _pointer(file: Path, prefix: str = "") -> Path | None:
+def _read_pointer(file: Path, prefix: str = "") -> Path | None:
+    """Returns the path that a file such as `.git` or `commondir` points to, or None if it cannot be read."""
     try:
         target = file.read_text(encoding="utf-8").removeprefix(prefix).strip()
         return (file.parent / target).resolve()
     except (OSError, ValueError, RuntimeError):
         return None
-
-
-def _is_file(file: Path) -> bool:
-    try:
-        return file.is_file()
-    except OSError:
-        return False

@@ -1,4 +1,4 @@
-"""Questions to git. None writes to the repository or uses the network, and without git each has an empty answer."""
+"""Read-only git commands. None writes to the repository or uses the network; without git, each result is empty."""
 
 import math
 import os
@@ -13,10 +13,10 @@ from lore_ls.text.paths import RepoPath
 
 # A partial clone would otherwise fetch a missing blob.
 _GIT = ("git", "-c", "protocol.allow=never", "-c", "log.showSignature=false", "-c", "log.follow=false")
-_QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
+_SAFE_ENV = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
 # Git sets these for its hooks, and they may name another checkout than the one we ask about.
-_LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS")
-# Notes may outnumber all other files, and a question about code leaves them out.
+_PATH_ENV = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS")
+# Notes may outnumber all other files, so commands about code exclude them.
 _NOTES = ".lore"
 _WITHOUT_NOTES = (".", f":(exclude,glob)**/{_NOTES}/**")
 _MAX_ARGUMENTS = 200
@@ -39,12 +39,12 @@ class Rename:
 
 
 class Git:
-    """Answers are remembered, so one instance serves one moment. Close it afterwards."""
+    """Runs git in one checkout. Some results are cached, so use an instance for one snapshot and then close it."""
 
     def __init__(self, root: Path | None) -> None:
-        """`root` is None for a folder that is no repository."""
+        """Takes the checkout's root, or None for a folder that is not in a repository."""
         self._root = root
-        self._environment = {name: value for name, value in os.environ.items() if name not in _LOCATORS} | _QUIET
+        self._environment = {name: value for name, value in os.environ.items() if name not in _PATH_ENV} | _SAFE_ENV
         self._reader: subprocess.Popen[bytes] | None = None
 
     def close(self) -> None:
@@ -58,87 +58,87 @@ class Git:
         return self.commit("HEAD")
 
     def commit(self, revision: str) -> str | None:
-        found = self._object(f"{revision}^{{commit}}")
+        found = self._read_object(f"{revision}^{{commit}}")
         return found[0] if found else None
 
     def blob(self, name: str) -> bytes | None:
-        """The content of a blob, named by its id or as `COMMIT:PATH`."""
-        found = self._object(name)
+        """Returns the content of a blob, named by its id or as `COMMIT:PATH`."""
+        found = self._read_object(name)
         return found[2] if found and found[1] == "blob" else None
 
     def merge_base(self, one: str, other: str) -> str | None:
-        return self._line("merge-base", one, other) or None
+        return self._run_for_text("merge-base", one, other) or None
 
     def root_commit(self) -> str | None:
-        return self._line("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or None
+        return self._run_for_text("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or None
 
     def is_usable(self) -> bool:
-        return bool(self._line("rev-parse", "--git-dir"))
+        return bool(self._run_for_text("rev-parse", "--git-dir"))
 
     def user_name(self) -> str | None:
-        return self._line("config", "user.name") or None
+        return self._run_for_text("config", "user.name") or None
 
     def files(self) -> list[RepoPath] | None:
-        """Tracked files, deleted ones too, and `untracked`. None if git cannot say."""
+        """Returns the tracked files, deleted ones too, and the untracked ones, without notes. None if git fails."""
         tracked = self._run("ls-files", "-z", "--", *_WITHOUT_NOTES)
-        return None if tracked is None else _paths(tracked) + self.untracked
+        return None if tracked is None else _split_fields(tracked) + self.untracked
 
     @cached_property
     def untracked(self) -> list[RepoPath]:
-        """Without the repositories inside this one, which git lists with a slash: their notes are their own."""
-        listed = _paths(self._run("ls-files", "-z", "--others", "--exclude-standard", f"--exclude={_NOTES}"))
+        """The untracked files that are not ignored. Nested repositories, which have their own notes, are left out."""
+        listed = _split_fields(self._run("ls-files", "-z", "--others", "--exclude-standard", f"--exclude={_NOTES}"))
         return [path for path in listed if not path.endswith("/")]
 
     def inner_repositories(self) -> list[RepoPath]:
-        """Submodules, and clones that are not ignored."""
-        rows = _paths(self._run("ls-files", "-z", "--stage", "--others", "--exclude-standard"))
+        """Returns the submodules, and the nested clones that are not ignored."""
+        rows = _split_fields(self._run("ls-files", "-z", "--stage", "--others", "--exclude-standard"))
         return [RepoPath(row.split("\t", 1)[-1]) for row in rows if row.startswith("160000 ") or row.endswith("/")]
 
     def ignored(self, folders: Collection[RepoPath]) -> set[RepoPath]:
         # `./` keeps a name that starts with a colon from being read as a pattern.
         asked = b"".join(os.fsencode(f"./{folder}\0") for folder in folders)
         found = self._run("check-ignore", "-z", "--stdin", "--no-index", stdin=asked) if folders else None
-        return {RepoPath(folder.removeprefix("./")) for folder in _paths(found)}
+        return {RepoPath(folder.removeprefix("./")) for folder in _split_fields(found)}
 
     def user_files(self) -> list[Path]:
-        """The user's settings and ignore rules. They need not exist."""
+        """Returns the paths of the user's git configuration and ignore rules, which may not exist."""
         home = Path(os.path.expanduser("~"))
         folder = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
-        rules = self._line("config", "--path", "core.excludesFile")
+        rules = self._run_for_text("config", "--path", "core.excludesFile")
         return [home / ".gitconfig", folder / "config", (self._root or home) / rules if rules else folder / "ignore"]
 
     def files_at(self, commit: str, with_notes: bool = False) -> dict[RepoPath, str]:
-        """The blob id of each regular file. Leaving out the top folder's notes may save most of the work."""
-        tops = [] if with_notes else _paths(self._run("ls-tree", "-z", "--name-only", commit))
-        is_worth_it = _NOTES in tops and 1 < len(tops) <= _MAX_ARGUMENTS
-        only = [f"./{name}" for name in tops if name != _NOTES] if is_worth_it else []
-        rows = (row.split("\t", 1) for row in _paths(self._run("ls-tree", "-rz", commit, "--", *only)))
-        return {RepoPath(path): about.split()[2] for about, path in rows if about.startswith("100")}
+        """Returns the blob id of each regular file in a commit. Skipping the root's notes may save most of the work."""
+        tops = [] if with_notes else _split_fields(self._run("ls-tree", "-z", "--name-only", commit))
+        can_skip_notes = _NOTES in tops and 1 < len(tops) <= _MAX_ARGUMENTS
+        only = [f"./{name}" for name in tops if name != _NOTES] if can_skip_notes else []
+        rows = (row.split("\t", 1) for row in _split_fields(self._run("ls-tree", "-rz", commit, "--", *only)))
+        return {RepoPath(path): metadata.split()[2] for metadata, path in rows if metadata.startswith("100")}
 
     def changed_since(self, commit: str, unless: Callable[[RepoPath, str], bool] | None = None) -> list[RepoPath]:
-        """Tracked files that may differ from the commit. `git diff` would be exact, but it rewrites the index.
+        """Returns the tracked files that may differ from the commit. `git diff` is exact, but it rewrites the index.
 
-        `unless` is asked, with the commit's blob id, about each file that git has not compared.
+        A file that git has not compared is left out if `unless(path, blob id in the commit)` is true.
         """
-        fields = _paths(self._run("diff-index", "-z", "--raw", "--no-renames", commit, "--", *_WITHOUT_NOTES))
+        fields = _split_fields(self._run("diff-index", "-z", "--raw", "--no-renames", commit, "--", *_WITHOUT_NOTES))
         changed = []
-        for about, path in zip(fields[::2], fields[1::2], strict=True):
-            *_, old, new, _ = about.split()
+        for metadata, path in zip(fields[::2], fields[1::2], strict=True):
+            *_, old, new, _ = metadata.split()
             is_same = old == new if new.strip("0") else unless and unless(path, old)
             if not is_same:
                 changed.append(path)
         return changed
 
     def files_holding(self, text: str) -> list[RepoPath]:
-        return _paths(self._run("grep", "-zlIF", "--no-color", "--untracked", "-e", text, "--", *_WITHOUT_NOTES))
+        return _split_fields(self._run("grep", "-zlIF", "--no-color", "--untracked", "-e", text, "--", *_WITHOUT_NOTES))
 
     def revisions(self, folder: RepoPath) -> dict[RepoPath, list[Revision]]:
-        """For each file in the folder, its revisions since it was added, newest first and through renames."""
+        """Returns the revisions of each file in the folder since it was added, newest first and following renames."""
         options = ("--format=%H", "-z", "--raw", "--no-abbrev", "--root", "--topo-order", "--find-renames")
-        fields = iter(_paths(self._run("log", *options, "HEAD", "--", f":(literal){folder}")))
+        fields = iter(_split_fields(self._run("log", *options, "HEAD", "--", f":(literal){folder}")))
         history: dict[RepoPath, list[Revision]] = {}
-        # Going back in time: what a name is called today, or None once it meant an earlier, deleted file.
-        today: dict[RepoPath, RepoPath | None] = {}
+        # Walking back, maps a path to the file's current path, or to None once it names an earlier, deleted file.
+        current_names: dict[RepoPath, RepoPath | None] = {}
         commit = ""
         for field in fields:
             if not field.lstrip().startswith(":"):
@@ -147,24 +147,25 @@ class Git:
             *_, blob, status = field.split()
             old = next(fields)
             new = next(fields) if status[0] in "RC" else old
-            name = today.get(new, new)
+            name = current_names.get(new, new)
             if name and status != "D":
                 history.setdefault(name, []).append(Revision(commit, blob))
             if status[0] in "ADR":
-                today[new] = None
+                current_names[new] = None
             if status[0] == "R":
-                today[old] = name
+                current_names[old] = name
         return history
 
     def committed_renames(self, commits: int) -> list[Rename]:
-        """Those in the latest commits, oldest first."""
+        """Returns the renames in the latest `commits` commits, oldest first."""
         options = ("--format=%ct", "-z", "--name-status", "--find-renames", "--topo-order", f"--max-count={commits}")
-        return _renames(self._run("log", *options, "HEAD", "--"))[::-1]
+        return _parse_renames(self._run("log", *options, "HEAD", "--"))[::-1]
 
     def staged_renames(self) -> list[Rename]:
-        return _renames(self._run("diff-index", "--cached", "-z", "--name-status", "--find-renames", "HEAD", "--"))
+        output = self._run("diff-index", "--cached", "-z", "--name-status", "--find-renames", "HEAD", "--")
+        return _parse_renames(output)
 
-    def _line(self, *arguments: str) -> str:
+    def _run_for_text(self, *arguments: str) -> str:
         return (self._run(*arguments) or b"").decode(errors="replace").strip()
 
     def _run(self, *arguments: str, stdin: bytes | None = None) -> bytes | None:
@@ -175,8 +176,8 @@ class Git:
             return None
         return output if process.returncode == 0 else None
 
-    def _object(self, name: str) -> tuple[str, str, bytes] | None:
-        """An object's id, type and content, through one process for the hundreds that a cold start reads."""
+    def _read_object(self, name: str) -> tuple[str, str, bytes] | None:
+        """Returns an object's id, type and content. One process serves the hundreds that a cold start reads."""
         if "\n" in name or "\0" in name:
             return None
         try:
@@ -209,12 +210,12 @@ class Git:
         )
 
 
-def _paths(output: bytes | None) -> list[RepoPath]:
+def _split_fields(output: bytes | None) -> list[RepoPath]:
     return [RepoPath(field) for field in os.fsdecode(output or b"").split("\0") if field]
 
 
-def _renames(output: bytes | None) -> list[Rename]:
-    fields, time, found = iter(_paths(output)), math.inf, []
+def _parse_renames(output: bytes | None) -> list[Rename]:
+    fields, time, found = iter(_split_fields(output)), math.inf, []
     for field in fields:
         if (status := field.strip()).isdecimal():
             time = int(status)

@@ -1,4 +1,4 @@
-"""Which project a folder belongs to, alike in every worktree and clone. With a remote, no process is started."""
+"""Identifies the project that a folder belongs to, alike in every worktree and clone. With a remote, git is not run."""
 
 import os
 import re
@@ -15,8 +15,8 @@ _URL_LINE = re.compile(r'\s*url\s*=\s*(?:"(?P<quoted>[^"]*)"|(?P<bare>[^#;]*))',
 # A password may hold a slash or a second `@`. Two characters of host tell `host:path` from a Windows drive.
 _URL = re.compile(r"[\w+.-]+://(?:.*@)?(?P<host>\[.*?\]|[^/:]+)(?::\d*)?(?P<path>/[^?#]*)")
 _SCP = re.compile(r"(?:[^/]*@)?(?P<host>[^/\\:]{2,}):(?P<path>[^?#]*)")
-# One repository under the names that its host gives it for SSH and for HTTPS.
-_SPELLINGS = [
+# These give a repository one name, where its host has different ones for SSH and for HTTPS.
+_REMOTE_REWRITES = [
     (r"^(?:ssh|altssh|www)\.", ""),
     (r"^dev\.azure\.com/v3/", "dev.azure.com/"),
     (r"/_git/", "/"),
@@ -29,25 +29,25 @@ _MAX_LOCAL_CLONES = 5
 @dataclass(frozen=True)
 class Identity:
     name: str
-    """Short, for people: the last part of the remote, else of the folder."""
+    """A short name for people: the last part of the remote, or else of the folder."""
     remote: str | None
-    """Such as `github.com/owner/repo`: lowercase, with no scheme, port or credentials."""
+    """The normalised remote, such as `github.com/owner/repo`: lowercase, with no scheme, port or credentials."""
     folder: Path
-    """What all worktrees share: the main checkout, or the folder itself outside git."""
+    """The folder that all worktrees share: the main checkout, or the folder itself outside git."""
     checkout: Checkout | None
     source: Checkout | None
     """Where the history is read: this checkout, or the one on this disk that it was cloned from."""
 
     @property
     def root(self) -> Path:
-        """Where the paths of this worktree start."""
+        """The folder that this worktree's paths are relative to."""
         return self.checkout.root if self.checkout else self.folder
 
     @cached_property
     def root_commit(self) -> str | None:
-        """None before the first commit, and in a shallow clone, whose oldest commit only seems to be the first.
+        """The first commit. None before there is one, and in a shallow clone, whose oldest only seems to be the first.
 
-        This walks the whole history. Where a candidate is known, ask `holds` first.
+        This walks the whole history. Where a candidate is known, try `find_commits` first.
         """
         if not self.source:
             return None
@@ -55,7 +55,7 @@ class Identity:
         return root if root and root not in self.source.shallow_edge() else None
 
     def holds(self, commits: set[str]) -> set[str] | None:
-        """Those of the commits that the repository has. None if git cannot say."""
+        """Returns those of the commits that the repository has, or None if git fails."""
         if not self.source or not commits:
             return set()
         with closing(Git(self.source.root)) as git:
@@ -64,7 +64,7 @@ class Identity:
 
     @property
     def branch(self) -> str | None:
-        head = _text(self.checkout.git_folder / "HEAD") if self.checkout else ""
+        head = _read_text(self.checkout.git_folder / "HEAD") if self.checkout else ""
         # A repository that keeps its references in a reftable has a stand-in here.
         found = re.match(r"ref: refs/heads/(?!\.invalid)(\S+)", head)
         return found[1] if found else None
@@ -75,9 +75,9 @@ def identify(folder: Path) -> Identity:
     checkout = source = find_checkout(folder)
     remote = None
     for _ in range(_MAX_LOCAL_CLONES):
-        if not source or not (url := _remote_url(source)) or (remote := normal_remote(url)):
+        if not source or not (url := _read_remote_url(source)) or (remote := normal_remote(url)):
             break
-        if not (cloned := _local_repository(source.main / url.removeprefix("file://"))):
+        if not (cloned := _find_local_repository(source.main / url.removeprefix("file://"))):
             break
         source = cloned
     name = remote.rpartition("/")[2] if remote else _folder_name(source.main if source else folder)
@@ -85,21 +85,21 @@ def identify(folder: Path) -> Identity:
 
 
 def normal_remote(url: str) -> str | None:
-    """None for a remote that is a folder on this machine."""
+    """Returns a remote's URL as `host/path`, or None if the remote is a folder on this machine."""
     found = (_URL if "://" in url else _SCP).match(url)
     if not found or url.startswith("file://"):
         return None
     remote = "/".join([found["host"], *filter(None, found["path"].split("/"))]).lower()
-    for pattern, replacement in _SPELLINGS:
+    for pattern, replacement in _REMOTE_REWRITES:
         remote = re.sub(pattern, replacement, remote)
     return remote
 
 
-def _remote_url(checkout: Checkout) -> str | None:
-    """That of `origin`, else of the first remote."""
+def _read_remote_url(checkout: Checkout) -> str | None:
+    """Returns the URL of `origin`, or else of the first remote."""
     urls: dict[str, str] = {}
     remote = None
-    for line in _text(checkout.common_folder / "config").splitlines():
+    for line in _read_text(checkout.common_folder / "config").splitlines():
         if section := _SECTION.match(line):
             remote = section["remote"]
         if remote and (url := _URL_LINE.match(line, section.end() if section else 0)):
@@ -107,7 +107,7 @@ def _remote_url(checkout: Checkout) -> str | None:
     return urls.get("origin") or next(iter(urls.values()), None)
 
 
-def _local_repository(path: Path) -> Checkout | None:
+def _find_local_repository(path: Path) -> Checkout | None:
     folder = Path(os.path.realpath(path))
     if folder.name != ".git" and os.path.isfile(folder / "HEAD"):
         return Checkout(folder, folder, folder)
@@ -121,7 +121,7 @@ def _folder_name(folder: Path) -> str:
     return name.encode(errors="replace").decode() or "root"
 
 
-def _text(file: Path) -> str:
+def _read_text(file: Path) -> str:
     try:
         return file.read_text(encoding="utf-8", errors="replace")
     except OSError:

@@ -1,4 +1,4 @@
-"""One database's records, and the questions that ranking asks of their index."""
+"""The searchable records of one database, and the queries that ranking runs on their index."""
 
 import json
 import sqlite3
@@ -10,60 +10,60 @@ from lore_ls.search.periods import Period
 from lore_ls.search.tables import WEIGHTS
 
 _BM25 = f"bm25(words, {', '.join(map(str, WEIGHTS.values()))})"
-_MOST_TIED = 12
+_MAX_TIED = 12
 LAST_CHARACTER = "\U0010ffff"
 
 
-class Shortlisted(NamedTuple):
+class ShortlistEntry(NamedTuple):
     number: int
     time: str
     boost: float
     name: str
     cells: Sequence[str]
-    """Its terms, by column."""
+    """The record's terms, one string for each column of the index."""
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """The fields after `table` are SQL, in which a record's row is `s` and is known by `s.number`.
+    """A table of records and a filter on it. The fields after `table` are SQL on the row `s`, keyed by `s.number`.
 
     The table has an index `searchable` that starts with `number` and holds the time, the name and what the usual filter
-    reads. A common word then costs no reading of thousands of long rows.
+    reads. A search for a common word then need not read thousands of long rows.
     """
 
     db: sqlite3.Connection
     table: str
     time: str
-    """When it was written, in ISO format, or ''."""
+    """When the record was written, in ISO format, or ''."""
     boost: str
-    """The share of its score that it keeps."""
+    """The factor that the record's score is multiplied by."""
     name: str
-    """Settles a tie."""
+    """The sort key that breaks a tie."""
     text: str
-    """What a substring is looked for in."""
+    """The text that a substring search reads."""
     where: str
     values: Sequence[object] = ()
     is_whole: bool = False
-    """Every record is known to pass the filter, so a match need not be looked up in the table."""
+    """Whether every record is known to pass the filter, so that a match need not be looked up in the table."""
 
     def size(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM vectors").fetchone()[0])
 
-    def frequency(self, term: str) -> int:
-        """How many records have the term, whatever the filter."""
+    def count_with_term(self, term: str) -> int:
+        """Counts the records that have the term, ignoring the filter."""
         return self._count_unfiltered(f'"{term}"')
 
-    def terms_between(self, first: str, last: str) -> dict[str, int]:
-        """Each with its frequency."""
+    def list_terms(self, first: str, last: str) -> dict[str, int]:
+        """Returns the indexed terms in this range, each with the number of records that have it."""
         rows = self.db.execute("SELECT term, doc FROM vocabulary WHERE term >= ? AND term <= ?", (first, last))
         return dict(map(tuple, rows))
 
     def matching(self, match: str | None) -> set[int]:
-        """The records that pass the filter and, if one is given, the FTS5 expression."""
+        """Returns the records that pass the filter and, if one is given, match the FTS5 expression."""
         return set(self._numbers(match))
 
-    def some(self, match: str, limit: int) -> list[int]:
-        """Any of them, which costs less than ranking even a few."""
+    def find_any(self, match: str, limit: int) -> list[int]:
+        """Returns up to `limit` matching records in no order, which costs less than ranking even a few."""
         return self._numbers(match, "LIMIT ?", limit)
 
     def count(self, match: str) -> int:
@@ -71,37 +71,37 @@ class Corpus:
             return self._count_unfiltered(match)
         return int(self._select("count(*)", match)[0])
 
-    def best(self, match: str | None, limit: int, period: Period | None = None) -> list[int]:
-        """By SQLite's own ranking, which is quick and good enough to choose what is worth ranking well."""
+    def find_best(self, match: str | None, limit: int, period: Period | None = None) -> list[int]:
+        """Returns the top matches by SQLite's own BM25, which is quick and good enough for a shortlist."""
         if self.is_whole and match and period is None:
             query = f"SELECT rowid, {_BM25} AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT ?"
-            rows = self.db.execute(query, (match, limit + _MOST_TIED)).fetchall()
+            rows = self.db.execute(query, (match, limit + _MAX_TIED)).fetchall()
             last = rows[:limit][-1][1] if rows else 0
-            # A few that tie for the last place are all given. Only the table can choose among many.
-            if len(rows) < limit + _MOST_TIED or rows[-1][1] != last:
+            # A few that tie for last place are all returned. A tie of many is broken below, by time and name.
+            if len(rows) < limit + _MAX_TIED or rows[-1][1] != last:
                 return [number for number, score in rows if score <= last]
         order = f"ORDER BY {f'{_BM25}, ' if match else ''}{self.time} DESC, {self.name} LIMIT ?"
         if period is None:
             return self._numbers(match, order, limit)
         return self._numbers(match, f"AND {self.time} >= ? AND {self.time} < ? {order}", *_bounds(period), limit)
 
-    def within(self, period: Period, match: str | None) -> set[int]:
+    def find_in_period(self, period: Period, match: str | None) -> set[int]:
         return set(self._numbers(match, f"AND {self.time} >= ? AND {self.time} < ?", *_bounds(period)))
 
-    def containing(self, text: str) -> list[int]:
-        """The newest first."""
+    def find_substring(self, text: str) -> list[int]:
+        """Returns the records whose text contains `text`, newest first."""
         return self._numbers(
             None, f"AND instr(lower({self.text}), lower(?)) ORDER BY {self.time} DESC, {self.name}", text
         )
 
-    def candidates(self, numbers: Iterable[int]) -> list[Shortlisted]:
+    def load_entries(self, numbers: Iterable[int]) -> list[ShortlistEntry]:
         rows = self.db.execute(
             f"SELECT s.number, {self.time}, {self.boost}, {self.name}, words.* FROM json_each(?) AS wanted"
             f" CROSS JOIN {self.table} s INDEXED BY searchable ON s.number = wanted.value"
             " CROSS JOIN words ON words.rowid = s.number",
             [json.dumps(list(numbers))],
         )
-        return [Shortlisted(number, time, boost, name, cells) for number, time, boost, name, *cells in rows]
+        return [ShortlistEntry(number, time, boost, name, cells) for number, time, boost, name, *cells in rows]
 
     def _count_unfiltered(self, match: str) -> int:
         return int(self.db.execute("SELECT count(*) FROM words WHERE words MATCH ?", [match]).fetchone()[0])

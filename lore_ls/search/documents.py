@@ -1,12 +1,12 @@
-"""A record of any kind as search sees it."""
+"""The searchable text of a note, claim or session, and how it is split into passages and sentences."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-# A passage ends with the first line that brings it to the least length, or with the last sentence that fits the most.
-_LEAST_CHARACTERS, _MOST_CHARACTERS = 250, 500
-# What one record may cost to embed and to store. The rest of it is found by keywords.
+# A passage ends with the first line that brings it to the minimum, or with the last sentence within the maximum.
+_MIN_CHARACTERS, _MAX_CHARACTERS = 250, 500
+# This bounds what one record costs to embed and to store. The rest of it is found by keywords.
 _MAX_PASSAGES = 128
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)|(?<=！)|(?<=？)")
 
@@ -25,29 +25,29 @@ class Document:
     """Paths, symbols and lines of code."""
 
 
-def passages(document: Document) -> list[str]:
-    """The texts to embed. The body's first passage is read under the title, as a person would read it."""
-    body = list(_packed(document.body))
+def split_passages(document: Document) -> list[str]:
+    """Returns the texts to embed. The body's first passage is prefixed with the title, for context."""
+    body = list(_pack_passages(document.body))
     opening = [f"{document.title}\n{passage}" for passage in body[:1]]
     every = (document.title, *opening, *document.cues, *document.points, *body[1:])
-    return list(dict.fromkeys(text.strip()[: 2 * _MOST_CHARACTERS] for text in every if text.strip()))[:_MAX_PASSAGES]
+    return list(dict.fromkeys(text.strip()[: 2 * _MAX_CHARACTERS] for text in every if text.strip()))[:_MAX_PASSAGES]
 
 
-def sentences(text: str) -> list[str]:
+def split_sentences(text: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
 
 
-def _packed(text: str) -> Iterator[str]:
+def _pack_passages(text: str) -> Iterator[str]:
     passage = ""
-    for line in text[: _MAX_PASSAGES * _MOST_CHARACTERS].split("\n"):
-        for sentence in sentences(line):
-            for start in range(0, len(sentence), _MOST_CHARACTERS):
-                piece = sentence[start : start + _MOST_CHARACTERS]
-                if passage and len(passage) + len(piece) > _MOST_CHARACTERS:
+    for line in text[: _MAX_PASSAGES * _MAX_CHARACTERS].split("\n"):
+        for sentence in split_sentences(line):
+            for start in range(0, len(sentence), _MAX_CHARACTERS):
+                piece = sentence[start : start + _MAX_CHARACTERS]
+                if passage and len(passage) + len(piece) > _MAX_CHARACTERS:
                     yield passage
                     passage = ""
                 passage += f" {piece}"
-        if len(passage) >= _LEAST_CHARACTERS:
+        if len(passage) >= _MIN_CHARACTERS:
             yield passage
             passage = ""
     if passage:

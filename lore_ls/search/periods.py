@@ -1,4 +1,4 @@
-"""The days that a question names, such as `on 3 March` or `last week`."""
+"""Parses the period that a query names, such as `on 3 March` or `last week`."""
 
 import re
 from calendar import monthrange
@@ -6,13 +6,15 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from lore_ls.search.english import MONTHS
-
-# Work is written down after it is done, so nearness fades more slowly after the period than before it.
-_HALF_DAYS_AFTER, _HALF_DAYS_BEFORE = 7, 2
+# In days. Work is written down after it is done, so nearness decays more slowly after the period than before it.
+_HALF_LIFE_AFTER, _HALF_LIFE_BEFORE = 7, 2
 _DAY = r"\d\d?(?=(?:st|nd|rd|th)?\b)"
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _NAMED = re.compile(
-    rf"\b(?:(?P<day>{_DAY})\w* (?:of )?)?(?P<month>{'|'.join(MONTHS)}|{'|'.join(name[:3] for name in MONTHS)})\b"
+    rf"\b(?:(?P<day>{_DAY})\w* (?:of )?)?(?P<month>{'|'.join(_MONTHS)}|{'|'.join(name[:3] for name in _MONTHS)})\b"
     rf"(?: (?P<late_day>{_DAY})\w*)?(?:,? ?(?P<year>\d{{4}})\b)?"
 )
 _NUMERIC = re.compile(r"\b(\d{4})-(\d\d)(?:-(\d\d))?\b")
@@ -25,42 +27,44 @@ class Period(NamedTuple):
     last: date
 
     def nearness(self, day: date) -> float:
-        """1 within the period, and falling towards 0 outside it."""
-        after, before = (day - self.last).days / _HALF_DAYS_AFTER, (self.first - day).days / _HALF_DAYS_BEFORE
+        """Returns 1 for a day within the period, and a value that decays towards 0 outside it."""
+        after, before = (day - self.last).days / _HALF_LIFE_AFTER, (self.first - day).days / _HALF_LIFE_BEFORE
         return float(0.5 ** max(0, after, before))
 
 
-def named_period(text: str, today: date) -> Period | None:
+def parse_period(text: str, today: date) -> Period | None:
     text = text.lower()
     with suppress(ValueError):
         if found := _NUMERIC.search(text):
-            return _period(int(found[1]), int(found[2]), int(found[3] or 0))
+            return _calendar_period(int(found[1]), int(found[2]), int(found[3] or 0))
         for found in _NAMED.finditer(text):
-            month = [name[:3] for name in MONTHS].index(found["month"][:3]) + 1
+            month = [name[:3] for name in _MONTHS].index(found["month"][:3]) + 1
             day = int(found["day"] or found["late_day"] or 0)
             # `may` and `dec` alone are other words.
             if day or found["year"] or len(found["month"]) > 3 or text.endswith("in ", 0, found.start()):
-                return _period(int(found["year"] or today.year - ((month, day) > (today.month, today.day))), month, day)
+                return _calendar_period(
+                    int(found["year"] or today.year - ((month, day) > (today.month, today.day))), month, day
+                )
         if found := _RELATIVE.search(text):
             count = int(found[3] or found[1] == "last" or found[5] == "yester")
-            return _back(today, count, found[2] or found[4] or "day")
+            return _period_ago(today, count, found[2] or found[4] or "day")
         if found := _YEAR.search(text):
-            return _period(int(found[1]))
+            return _calendar_period(int(found[1]))
     return None
 
 
-def _period(year: int, month: int | None = None, day: int = 0) -> Period:
+def _calendar_period(year: int, month: int | None = None, day: int = 0) -> Period:
     if month is None:
         return Period(date(year, 1, 1), date(year, 12, 31))
     return Period(date(year, month, day or 1), date(year, month, day or monthrange(year, month)[1]))
 
 
-def _back(today: date, count: int, unit: str) -> Period:
+def _period_ago(today: date, count: int, unit: str) -> Period:
     if unit == "year":
-        return _period(today.year - count)
+        return _calendar_period(today.year - count)
     if unit == "month":
         year, month = divmod(today.year * 12 + today.month - 1 - count, 12)
-        return _period(year, month + 1)
+        return _calendar_period(year, month + 1)
     if unit == "week":
         monday = today - timedelta(days=today.weekday(), weeks=count)
         return Period(monday, monday + timedelta(days=6))

@@ -1,4 +1,4 @@
-"""What a query asks for. No text is a syntax error: a mark that is out of place counts as punctuation."""
+"""Parses a search query. There are no syntax errors: a mark that is out of place counts as punctuation."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lore_ls.errors import LoreError
-from lore_ls.search.terms import is_unspaced, telling_words, term, wholes, words
+from lore_ls.search.terms import extract_compounds, is_unspaced, telling_words, term, words
 
 # A pasted stack trace fits. More is a mistake, such as a whole file.
 MAX_QUERY_CHARACTERS = 10_000
@@ -22,15 +22,15 @@ _OPERATORS = ("AND", "OR")
 class Query:
     text: str
     words: tuple[str, ...]
-    """Any of them makes a hit, and they rank it."""
-    starts: frozenset[str]
-    """Those that also stand for any word which begins so."""
+    """The keywords. A record that has any of them matches, and they determine its score."""
+    prefixes: frozenset[str]
+    """The keywords that also match any word that starts with them."""
     pairs: tuple[tuple[str, str], ...]
-    """The words that stand side by side."""
+    """The keywords that are adjacent in the query."""
     required: str | None
-    """An FTS5 expression of its phrases and ANDs."""
+    """An FTS5 expression for the query's quoted phrases and ANDs, which a record must match."""
     is_strict: bool
-    """It has nothing but those, so a record that lacks them is no answer at all."""
+    """Whether every part is required, so that the search is not relaxed when nothing matches."""
 
 
 class _Condition(NamedTuple):
@@ -45,39 +45,39 @@ def parse(text: str) -> Query:
     parts = _PART.findall(text)
     plain = " ".join(part for part in parts if part not in _OPERATORS) or text
     ordered = words(plain)
-    telling = telling_words(plain) or list(dict.fromkeys(ordered))
-    if len(telling) > _MAX_WORDS:
-        telling = telling[: _MAX_WORDS // 2] + telling[-_MAX_WORDS // 2 :]
-    starts = {word for part in parts if part.endswith("*") for word in words(part)[-1:]}
-    telling += sorted(starts.difference(telling))[:_MAX_WORDS]
-    starts |= {word for word in telling if len(word) == 1 and is_unspaced(word)}
-    kept = set(telling)
-    conditions = _conditions(parts)
+    keywords = telling_words(plain) or list(dict.fromkeys(ordered))
+    if len(keywords) > _MAX_WORDS:
+        keywords = keywords[: _MAX_WORDS // 2] + keywords[-_MAX_WORDS // 2 :]
+    prefixes = {word for part in parts if part.endswith("*") for word in words(part)[-1:]}
+    keywords += sorted(prefixes.difference(keywords))[:_MAX_WORDS]
+    prefixes |= {word for word in keywords if len(word) == 1 and is_unspaced(word)}
+    kept = set(keywords)
+    conditions = _parse_conditions(parts)
     required = [condition.match for condition in conditions if condition.is_required]
     return Query(
         text=text,
-        words=tuple({term(word): word for word in telling}.values()),
-        starts=frozenset(starts),
+        words=tuple({term(word): word for word in keywords}.values()),
+        prefixes=frozenset(prefixes),
         pairs=tuple(dict.fromkeys(pair for pair in pairwise(ordered) if kept.issuperset(pair)))[:_MAX_WORDS],
         required=" AND ".join(required) or None,
         is_strict=len(required) == len(conditions),
     )
 
 
-def _conditions(parts: list[str]) -> list[_Condition]:
+def _parse_conditions(parts: list[str]) -> list[_Condition]:
     if len(parts) > _MAX_PARTS:
         return [_Condition("", False)]
-    return _sequence(parts[::-1], 0)
+    return _parse_sequence(parts[::-1], 0)
 
 
-def _sequence(parts: list[str], depth: int) -> list[_Condition]:
-    """Takes parts off the end of the list, as far as the bracket that closes this depth. AND binds before OR."""
+def _parse_sequence(parts: list[str], depth: int) -> list[_Condition]:
+    """Parses the reversed `parts`, popping them up to the bracket that closes this depth. AND binds before OR."""
     choices: list[list[list[_Condition]]] = []
     operator = None
     while parts and not ((part := parts.pop()) == ")" and depth):
         if part in _OPERATORS:
             operator = part
-        elif operand := _group(_sequence(parts, depth + 1)) if part == "(" and depth < _MAX_DEPTH else _operand(part):
+        elif operand := _parse_group(parts, depth + 1) if part == "(" and depth < _MAX_DEPTH else _parse_operand(part):
             if not choices or operator is None:
                 choices.append([[operand]])
             elif operator == "OR":
@@ -85,32 +85,33 @@ def _sequence(parts: list[str], depth: int) -> list[_Condition]:
             else:
                 choices[-1][-1].append(operand)
             operator = None
-    return [_joined("OR", [_joined("AND", every) for every in choice]) for choice in choices]
+    return [_join("OR", [_join("AND", every) for every in choice]) for choice in choices]
 
 
-def _group(conditions: list[_Condition]) -> _Condition | None:
+def _parse_group(parts: list[str], depth: int) -> _Condition | None:
+    conditions = _parse_sequence(parts, depth)
     if required := [condition for condition in conditions if condition.is_required]:
-        return _joined("AND", required)
-    return _joined("OR", conditions) if conditions else None
+        return _join("AND", required)
+    return _join("OR", conditions) if conditions else None
 
 
-def _joined(operator: str, conditions: list[_Condition]) -> _Condition:
+def _join(operator: str, conditions: list[_Condition]) -> _Condition:
     if len(conditions) == 1:
         return conditions[0]
     match = f" {operator} ".join(condition.match for condition in conditions)
     return _Condition(f"({match})", operator == "AND" or any(condition.is_required for condition in conditions))
 
 
-def _operand(part: str) -> _Condition | None:
+def _parse_operand(part: str) -> _Condition | None:
     found = words(part)
     if not found:
         return None
-    is_open = part.endswith("*") or (len(found[-1]) == 1 and is_unspaced(found[-1]))
+    is_prefix = part.endswith("*") or (len(found[-1]) == 1 and is_unspaced(found[-1]))
     spellings = [" ".join(map(term, found))]
-    if is_open:
+    if is_prefix:
         spellings.append(" ".join([*map(term, found[:-1]), found[-1]]))
     elif len(found) == 1 and not is_unspaced(found[0]):
         # `C++` is not `C`.
-        spellings = [term(whole) for whole in wholes(part)] or spellings
-    choices = [_Condition(f'"{spelling}"{"*" * is_open}', False) for spelling in dict.fromkeys(spellings)]
-    return _Condition(_joined("OR", choices).match, part[0] in '"“')
+        spellings = [term(whole) for whole in extract_compounds(part)] or spellings
+    choices = [_Condition(f'"{spelling}"{"*" * is_prefix}', False) for spelling in dict.fromkeys(spellings)]
+    return _Condition(_join("OR", choices).match, part[0] in '"“')

@@ -1,4 +1,4 @@
-"""One ranking of several corpora: each offers a shortlist, and all of those are scored together."""
+"""Ranks the records of several corpora: a shortlist is taken from each, and all of them are scored together."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -8,25 +8,25 @@ from heapq import nlargest
 from typing import NamedTuple, Protocol
 
 from lore_ls.errors import LoreError
-from lore_ls.search.corpus import Corpus, Shortlisted
+from lore_ls.search.corpus import Corpus, ShortlistEntry
 from lore_ls.search.documents import Document
 from lore_ls.search.keywords import Keywords, rarity
-from lore_ls.search.periods import Period, named_period
+from lore_ls.search.periods import Period, parse_period
 from lore_ls.search.query import Query
 
-# How many records each corpus offers, by keywords and again by meaning. A longer list is slower and finds little more.
-_SHORTLIST = 40
-# What a likeness of 1 adds, where a record that has all of the query's words scores about 1.
-_MEANING_WEIGHT = 2.0
-# A record with none of the words is a hit from this likeness on.
-_MIN_LIKENESS = 0.15
-# A date counts as this many words that are as rare. People are seldom wrong about it.
+# How many records each corpus offers, by keywords and again by similarity. More is slower and finds little more.
+_SHORTLIST_SIZE = 40
+# What a similarity of 1 adds, where a record that has all of the query's words scores about 1.
+_SEMANTIC_WEIGHT = 2.0
+# A record with none of the words is a hit from this similarity on.
+_MIN_SIMILARITY = 0.15
+# A date counts as this many words of the same IDF. People are seldom wrong about it.
 _PERIOD_WORDS = 2
-_LOOSENED = "Nothing has the quoted phrase or meets the AND, so these were taken as plain words"
+_RELAXED_REMARK = "Nothing has the quoted phrase or meets the AND, so these were taken as plain words"
 
 
-Likenesses = Mapping[Corpus, Mapping[int, float]]
-"""By record, from about 0 for an unrelated one to 1."""
+Similarities = Mapping[Corpus, Mapping[int, float]]
+"""Semantic similarity by corpus and record number, from about 0 for an unrelated record to 1."""
 
 
 class Embedder(Protocol):
@@ -34,47 +34,49 @@ class Embedder(Protocol):
 
     @property
     def key(self) -> str:
-        """Vectors compare only if they were made under the same key."""
+        """The model's identity. Vectors compare only if they were made under the same key."""
 
     def vectors(self, documents: Sequence[Document]) -> list[bytes]: ...
 
-    def like_query(self, corpora: Sequence[Corpus], text: str, rarities: Mapping[str, float]) -> Likenesses: ...
+    def compare_query(self, corpora: Sequence[Corpus], text: str, idfs: Mapping[str, float]) -> Similarities: ...
 
-    def like_document(self, corpora: Sequence[Corpus], document: Document) -> Likenesses: ...
+    def compare_document(self, corpora: Sequence[Corpus], document: Document) -> Similarities: ...
 
 
 class Ranked(NamedTuple):
     corpus: Corpus
     number: int
     score: float
-    """Higher is better. It compares hits of one query only."""
+    """Higher is better. Scores compare only within one query."""
 
 
 @dataclass(frozen=True)
 class Ranking:
     matches: Sequence[Ranked]
     totals: Mapping[Corpus, int]
-    """How many matched, those beyond the limit included."""
+    """How many records of each corpus matched, those beyond the limit included."""
     remarks: tuple[str, ...] = ()
     """How the search differed from what was asked for."""
 
 
-def rank(corpora: Sequence[Corpus], query: Query, limit: int, today: date, meaning: Embedder | None = None) -> Ranking:
+def rank(corpora: Sequence[Corpus], query: Query, limit: int, today: date, embedder: Embedder | None = None) -> Ranking:
+    """Ranks records by keywords, date and, with an embedder, similarity. Relaxes a query that finds nothing."""
     keywords = Keywords(query, corpora)
     try:
-        alike = meaning.like_query(corpora, query.text, keywords.rarities) if meaning and query.words else {}
+        similarities = embedder.compare_query(corpora, query.text, keywords.idfs) if embedder and query.words else {}
     except LoreError as error:
         ranking = rank(corpora, query, limit, today)
         return replace(ranking, remarks=(keywords_only(error), *ranking.remarks))
-    period = named_period(query.text, today)
-    ranking = _ranked(corpora, keywords, query.required, period, alike, limit)
+    period = parse_period(query.text, today)
+    ranking = _rank_shortlists(corpora, keywords, query.required, period, similarities, limit)
     if any(ranking.totals.values()) or (query.required and query.is_strict):
         return ranking
     if query.required:
         # The quotes or the AND may belong to a pasted message.
-        return replace(_ranked(corpora, keywords, None, period, alike, limit), remarks=(_LOOSENED,))
+        relaxed = _rank_shortlists(corpora, keywords, None, period, similarities, limit)
+        return replace(relaxed, remarks=(_RELAXED_REMARK,))
     # The middle of a word, or punctuation alone, is found as a substring.
-    found = {corpus: corpus.containing(query.text) if len(query.text.split()) == 1 else [] for corpus in corpora}
+    found = {corpus: corpus.find_substring(query.text) if len(query.text.split()) == 1 else [] for corpus in corpora}
     matches = [Ranked(corpus, number, 1) for corpus, numbers in found.items() for number in numbers[:limit]]
     return Ranking(matches[:limit], {corpus: len(numbers) for corpus, numbers in found.items()})
 
@@ -83,69 +85,70 @@ def keywords_only(error: LoreError) -> str:
     return f"Searched by keywords only: {error}"
 
 
-def _ranked(
+def _rank_shortlists(
     corpora: Sequence[Corpus],
     keywords: Keywords,
     required: str | None,
     period: Period | None,
-    alike: Likenesses,
+    similarities: Similarities,
     limit: int,
 ) -> Ranking:
-    offered: list[tuple[Corpus, Shortlisted]] = []
+    offered: list[tuple[Corpus, ShortlistEntry]] = []
     totals = {}
     for corpus in corpora:
-        numbers, totals[corpus] = _shortlist(corpus, keywords, required, period, alike.get(corpus, {}), limit)
-        offered += [(corpus, candidate) for candidate in corpus.candidates(sorted(numbers))]
+        by_number = similarities.get(corpus, {})
+        numbers, totals[corpus] = _build_shortlist(corpus, keywords, required, period, by_number, limit)
+        offered += [(corpus, candidate) for candidate in corpus.load_entries(sorted(numbers))]
     offered.sort(key=lambda pair: pair[1].name)
     offered.sort(key=lambda pair: pair[1].time, reverse=True)
     candidates = [candidate for _, candidate in offered]
     nearness = [_nearness(period, candidate.time) for candidate in candidates]
-    period_worth = 2 * _PERIOD_WORDS * rarity(sum(nearness), keywords.total)
-    likenesses = [alike.get(corpus, {}).get(candidate.number) for corpus, candidate in offered]
+    period_weight = 2 * _PERIOD_WORDS * rarity(sum(nearness), keywords.total)
+    semantic_scores = [similarities.get(corpus, {}).get(candidate.number) for corpus, candidate in offered]
     # A record that waits to be embedded is neither favoured nor held back.
-    known = [likeness for likeness in likenesses if likeness is not None]
-    usual = sum(known) / max(1, len(known))
+    known = [similarity for similarity in semantic_scores if similarity is not None]
+    average = sum(known) / max(1, len(known))
     matches = []
-    for (corpus, candidate), by_words, near, likeness in zip(
-        offered, keywords.scores(candidates), nearness, likenesses, strict=True
+    for (corpus, candidate), keyword_score, near, similarity in zip(
+        offered, keywords.score_all(candidates), nearness, semantic_scores, strict=True
     ):
-        score = (by_words + period_worth * near) / keywords.ideal
-        score += _MEANING_WEIGHT * max(0, usual if likeness is None else likeness)
+        score = (keyword_score + period_weight * near) / keywords.ideal_score
+        score += _SEMANTIC_WEIGHT * max(0, average if similarity is None else similarity)
         matches.append(Ranked(corpus, candidate.number, round(score * candidate.boost, 9)))
     matches.sort(key=lambda match: -match.score)
     return Ranking(matches[:limit], totals)
 
 
-def _shortlist(
+def _build_shortlist(
     corpus: Corpus,
     keywords: Keywords,
     required: str | None,
     period: Period | None,
-    alike: Mapping[int, float],
+    similarities: Mapping[int, float],
     limit: int,
 ) -> tuple[set[int], int]:
-    """The records that are worth scoring, and how many match in all."""
-    size = max(_SHORTLIST, limit)
-    match, leading = keywords.match, keywords.leading_match(size)
+    """Returns the numbers of the records to score, and how many match in all."""
+    size = max(_SHORTLIST_SIZE, limit)
+    match, rarest = keywords.match, keywords.match_rarest(size)
     if required:
-        # The loose words must rank the records without being required.
+        # The optional words must rank the records without being required.
         match = f"({required}) AND ({required} OR {match})" if match else required
-        leading = leading and f"({required}) AND ({leading})"
-    best = set(corpus.best(leading, size)) if leading and leading != match else set()
+        rarest = rarest and f"({required}) AND ({rarest})"
+    best = set(corpus.find_best(rarest, size)) if rarest and rarest != match else set()
     if match and len(best) < size:
-        best.update(corpus.best(match, size))
+        best.update(corpus.find_best(match, size))
     total = corpus.count(match) if match and len(best) >= size else len(best)
-    if total > size and (full := keywords.full_match(size)):
+    if total > size and (full := keywords.match_all(size)):
         # SQLite gives no weight at all to a word that half of the records have.
         full = f"({required}) AND {full}" if required else full
-        few = corpus.some(full, size + 1)
-        best.update(few if len(few) <= size else corpus.best(full, size))
+        few = corpus.find_any(full, size + 1)
+        best.update(few if len(few) <= size else corpus.find_best(full, size))
     further: set[int] = set()
-    if period and (further := corpus.within(period, required)):
-        best.update(corpus.best(match, size, period) if match else (), corpus.best(required, size, period))
-    if close := {number for number, likeness in alike.items() if likeness >= _MIN_LIKENESS}:
+    if period and (further := corpus.find_in_period(period, required)):
+        best.update(corpus.find_best(match, size, period) if match else (), corpus.find_best(required, size, period))
+    if close := {number for number, similarity in similarities.items() if similarity >= _MIN_SIMILARITY}:
         close &= corpus.matching(required)
-        best.update(nlargest(size, close, key=alike.__getitem__))
+        best.update(nlargest(size, close, key=similarities.__getitem__))
         further |= close
     return best, total + len(further - corpus.matching(match) if further and match else further)
 

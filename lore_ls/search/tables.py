@@ -5,10 +5,10 @@ import hashlib
 import sqlite3
 from collections.abc import Iterable
 
-from lore_ls.search.documents import Document, passages
+from lore_ls.search.documents import Document, split_passages
 from lore_ls.search.terms import indexed
 
-# What a match in each column is worth. A title or decision says what a record is about; a body also wanders.
+# The weight of a match in each column. A title or decision says what a record is about; a body also wanders.
 WEIGHTS = {"title": 3.0, "labels": 2.5, "points": 1.5, "body": 1.0, "places": 1.5}
 
 # `vectors` has a row for every record. Its model is '' until the text that `digest` stands for has been embedded.
@@ -24,7 +24,7 @@ _UNEMBEDDED = "model = '' OR model < ?1 OR model > ?1"
 
 
 def trigger(table: str) -> str:
-    """A statement after which deleting a row of the table deletes its terms and vectors."""
+    """Returns the SQL for a trigger that deletes a record's terms and vectors with its row in `table`."""
     return (
         f"CREATE TRIGGER IF NOT EXISTS drop_from_search AFTER DELETE ON {table} BEGIN"
         " DELETE FROM words WHERE rowid = old.number; DELETE FROM vectors WHERE number = old.number; END"
@@ -32,9 +32,9 @@ def trigger(table: str) -> str:
 
 
 def put(db: sqlite3.Connection, number: int, document: Document) -> None:
-    """Indexes a record in place of what it said before. Its vectors stay only if their text does."""
+    """Indexes a record, replacing its earlier terms. Its vectors are kept only if the embedded text is unchanged."""
     labels = (*document.cues, *document.labels)
-    cells = map(_cell, ([document.title], labels, document.points, [document.body], document.places))
+    cells = map(_format_cell, ([document.title], labels, document.points, [document.body], document.places))
     db.execute(f"REPLACE INTO words (rowid, {', '.join(WEIGHTS)}) VALUES (?, ?, ?, ?, ?, ?)", (number, *cells))
     db.execute(
         "INSERT INTO vectors VALUES (?, ?, '', NULL) ON CONFLICT (number)"
@@ -44,21 +44,21 @@ def put(db: sqlite3.Connection, number: int, document: Document) -> None:
 
 
 def move(db: sqlite3.Connection, number: int, places: Iterable[str]) -> None:
-    db.execute("UPDATE words SET places = ?1 WHERE rowid = ?2 AND places != ?1", (_cell(places), number))
+    db.execute("UPDATE words SET places = ?1 WHERE rowid = ?2 AND places != ?1", (_format_cell(places), number))
 
 
 def compact(db: sqlite3.Connection) -> None:
-    """Many small writes leave the terms in several lists, which a search must all read."""
+    """Merges the FTS5 segments that many small writes leave, all of which a search must read."""
     db.execute("INSERT INTO words (words) VALUES ('optimize')")
 
 
 def count_unembedded(db: sqlite3.Connection, model: str | None) -> int:
-    """The records that have no vectors from this model; with None, from any."""
+    """Counts the records that have no vectors from this model or, if it is None, from any model."""
     return int(db.execute(f"SELECT count(*) FROM vectors WHERE {_UNEMBEDDED}", (model,)).fetchone()[0])
 
 
 def unembedded(db: sqlite3.Connection, model: str, limit: int) -> dict[int, int]:
-    """The digests of the latest of them, by number."""
+    """Returns the digests, by record number, of the newest records that have no vectors from this model."""
     rows = db.execute(
         f"SELECT number, digest FROM vectors WHERE {_UNEMBEDDED} ORDER BY +number DESC LIMIT ?2", (model, limit)
     )
@@ -66,15 +66,15 @@ def unembedded(db: sqlite3.Connection, model: str, limit: int) -> dict[int, int]
 
 
 def keep_vectors(db: sqlite3.Connection, number: int, digest: int, model: str, data: bytes) -> None:
-    """Does nothing if the record was changed or deleted while it was being embedded."""
+    """Stores a record's vectors, unless it was changed or deleted while it was being embedded."""
     db.execute("UPDATE vectors SET model = ?, data = ? WHERE number = ? AND digest = ?", (model, data, number, digest))
 
 
-def _cell(texts: Iterable[str]) -> str:
+def _format_cell(texts: Iterable[str]) -> str:
     return indexed("\n".join(texts))
 
 
 def _digest(number: int, document: Document) -> int:
-    """Short enough that those of millions of records can be summed."""
-    text = ascii((number, passages(document)))
+    """Hashes a record's passages to an integer small enough that SQLite can sum those of millions of records."""
+    text = ascii((number, split_passages(document)))
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=5).digest())

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from lore_ls.errors import LoreError
 from lore_ls.search import tables
 from lore_ls.search.corpus import Corpus
-from lore_ls.search.documents import Document, passages
+from lore_ls.search.documents import Document, split_passages
 from lore_ls.search.excerpts import excerpt
-from lore_ls.search.periods import named_period
+from lore_ls.search.periods import parse_period
 from lore_ls.search.query import MAX_QUERY_CHARACTERS, parse
 from lore_ls.search.ranking import rank
 from lore_ls.search.terms import indexed, words
@@ -127,12 +127,12 @@ def test_syntax(query, expected):
     ],
 )
 def test_periods(text, first, last):
-    assert named_period(text, TODAY) == (date.fromisoformat(first), date.fromisoformat(last))
+    assert parse_period(text, TODAY) == (date.fromisoformat(first), date.fromisoformat(last))
 
 
 @pytest.mark.parametrize("text", ["it may fail", "port 2024", "30 February 2025", "hex to dec"])
 def test_no_period(text):
-    assert named_period(text, TODAY) is None
+    assert parse_period(text, TODAY) is None
 
 
 def test_the_terms_that_session_databases_hold():
@@ -146,7 +146,7 @@ def test_passages_leave_nothing_out():
         f"Sentence {number} is here. And {'-'.join(map(str, range(number, 2 * number)))}."
         for number in range(0, 300, 10)
     )
-    title, *rest = passages(Document("Title", body))
+    title, *rest = split_passages(Document("Title", body))
     assert "".join("".join(rest).split()) == title + "".join(body.split())
 
 

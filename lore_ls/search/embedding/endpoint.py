@@ -1,4 +1,4 @@
-"""A model behind an OpenAI-compatible `/embeddings` endpoint."""
+"""An embedding model behind an OpenAI-compatible `/embeddings` endpoint."""
 
 import json
 import os
@@ -13,14 +13,14 @@ import numpy as np
 from lore_ls.errors import LoreError
 from lore_ls.search.embedding.model import EmbeddingModel, Vectors
 
-_KEY = "LORE_EMBEDDING_API_KEY"
+_KEY_ENV = "LORE_EMBEDDING_API_KEY"
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
-# The smallest limit among the usual servers.
+# Texts in one request: the smallest limit among the usual servers.
 _BATCH = 32
 # A local server may first have to load the model.
 _TIMEOUT_SECONDS = 30
-# A server that hangs must not hold up every search.
-_REST_SECONDS = 120
+# After a timeout, requests fail at once for this long, so that a hung server does not hold up every search.
+_BACKOFF_SECONDS = 120
 
 
 def connect(name: str, base_url: str) -> EmbeddingModel:
@@ -30,32 +30,32 @@ def connect(name: str, base_url: str) -> EmbeddingModel:
     except ValueError:
         address = urlsplit("")
     if address.scheme not in ("http", "https") or not address.hostname or "@" in address.netloc:
-        raise LoreError(f"the embedding endpoint must look like http://localhost:11434/v1, with any key in {_KEY}")
+        raise LoreError(f"the embedding endpoint must look like http://localhost:11434/v1, with any key in {_KEY_ENV}")
     # OpenAI's own key goes to no one else.
     is_openai = (address.scheme, address.hostname) == ("https", "api.openai.com")
-    key = (os.environ.get(_KEY) or (os.environ.get("OPENAI_API_KEY", "") if is_openai else "")).strip()
+    key = (os.environ.get(_KEY_ENV) or (os.environ.get("OPENAI_API_KEY", "") if is_openai else "")).strip()
     if not (key.isascii() and key.isprintable()):
-        raise LoreError(f"the key for {url} has characters that no key has; set {_KEY} again")
+        raise LoreError(f"the key for {url} has characters that no key has; set {_KEY_ENV} again")
 
     headers = {"Authorization": f"Bearer {key}"} if key else {}
-    is_local, resting_until = bool(_LOOPBACK.fullmatch(address.hostname)), 0.0
+    is_local, retry_at = bool(_LOOPBACK.fullmatch(address.hostname)), 0.0
 
     def encode(texts: Sequence[str]) -> Vectors:
-        nonlocal resting_until
-        if time.monotonic() < resting_until:
+        nonlocal retry_at
+        if time.monotonic() < retry_at:
             raise LoreError(f"{url} did not answer in time; check that it runs")
         batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
         try:
-            # A proxy would carry off this machine what was meant to stay on it.
+            # Proxy settings are ignored for a local server, so that the text stays on this machine.
             with httpx2.Client(timeout=_TIMEOUT_SECONDS, headers=headers, trust_env=not is_local) as client:
-                return np.array([row for batch in batches for row in _ask(client, url, name, batch)], np.float32)
+                return np.array([row for batch in batches for row in _request(client, url, name, batch)], np.float32)
         except httpx2.HTTPStatusError as error:
             status, reason = error.response.status_code, error.response.reason_phrase
-            advice = f"set {_KEY}" if status in (401, 403) else f"check that it serves {name}"
+            advice = f"set {_KEY_ENV}" if status in (401, 403) else f"check that it serves {name}"
             raise LoreError(f"{url} answered {status} {reason}; {advice}") from error
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ImportError) as error:
             if isinstance(error, httpx2.TimeoutException):
-                resting_until = time.monotonic() + _REST_SECONDS
+                retry_at = time.monotonic() + _BACKOFF_SECONDS
             raise LoreError(f"cannot reach {url} ({error}); check that it runs") from error
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise LoreError(f"{url} did not answer with embeddings; check that it is OpenAI-compatible") from error
@@ -63,8 +63,8 @@ def connect(name: str, base_url: str) -> EmbeddingModel:
     return EmbeddingModel(name, url, encode)
 
 
-def _ask(client: httpx2.Client, url: str, name: str, texts: Sequence[str]) -> list[list[float]]:
-    # Not through `json=`, which cannot spell a lone surrogate.
+def _request(client: httpx2.Client, url: str, name: str, texts: Sequence[str]) -> list[list[float]]:
+    # Not through `json=`, which cannot encode a lone surrogate.
     body = json.dumps({"model": name, "input": list(texts)})
     reply = client.post(url, content=body, headers={"Content-Type": "application/json"}).raise_for_status()
     return [row["embedding"] for row in sorted(reply.json()["data"], key=lambda row: row.get("index", 0))]

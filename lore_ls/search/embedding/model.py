@@ -1,4 +1,4 @@
-"""Texts as vectors, whatever runs the model."""
+"""An embedding model, local or remote: it turns texts into vectors of unit length."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -11,13 +11,13 @@ from lore_ls.errors import LoreError
 Vectors = NDArray[np.float32]
 Encode = Callable[[Sequence[str]], Vectors]
 
-# What a family of models was trained to find before a query and before a passage, by a part of its name.
+# The query and passage prefixes that a family of models was trained with, by a part of the model's name.
 _PREFIXES = {
     "e5-": ("query: ", "passage: "),
     "nomic-embed": ("search_query: ", "search_document: "),
     "bge-": ("Represent this sentence for searching relevant passages: ", ""),
 }
-# Some models give unrelated texts a cosine of 0.05 and others 0.75. These show which, so one threshold serves all.
+# Some models give unrelated texts a cosine of 0.05 and others 0.75. These calibrate it, so one threshold serves all.
 _UNRELATED = (
     "The parser rejects a trailing comma.",
     "Invoices are rounded to whole cents.",
@@ -34,16 +34,16 @@ class EmbeddingModel:
         self._encode = encode
         self._prefixes = next((pair for part, pair in _PREFIXES.items() if part in name.lower()), ("", ""))
         self.dimensions = 0
-        samples = self.passages(_UNRELATED)
+        samples = self.embed_passages(_UNRELATED)
         self.dimensions = samples.shape[1]
         self.baseline = min(0.95, float((samples @ samples.T)[np.triu_indices(len(samples), 1)].mean()))
         """The cosine of unrelated texts."""
         self.key = hashlib.sha256(ascii((name, version, self.dimensions)).encode()).hexdigest()[:12]
 
-    def queries(self, texts: Sequence[str]) -> Vectors:
+    def embed_queries(self, texts: Sequence[str]) -> Vectors:
         return self._embed(self._prefixes[0], texts)
 
-    def passages(self, texts: Sequence[str]) -> Vectors:
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
         return self._embed(self._prefixes[1], texts)
 
     def _embed(self, prefix: str, texts: Sequence[str]) -> Vectors:
@@ -51,9 +51,9 @@ class EmbeddingModel:
         fits = found.ndim == 2 and len(found) == len(texts) and found.shape[1] == (self.dimensions or found.shape[1])
         if not (fits and found.size and np.isfinite(found).all()):
             raise LoreError(f"{self.name} does not give one vector of a fixed size for each text; choose another model")
-        return unit(found)
+        return normalize(found)
 
 
-def unit(vectors: Vectors) -> Vectors:
+def normalize(vectors: Vectors) -> Vectors:
     scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-9))
     return scaled
