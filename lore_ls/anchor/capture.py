@@ -24,7 +24,7 @@ def capture_line(source: Source, line: int, also_in: Iterable[RepoPath] = ()) ->
     rows, subject = rows_of(source, is_words), subject_at(source, line, is_words)
     row = rows.at_line(line)
     assert subject and row is not None
-    symbol = source.outline.enclosing(line)
+    symbol = source.outline.symbol_at(line)
     return Anchor(
         path=source.path,
         symbol=symbol.qualified if symbol else None,

@@ -63,7 +63,7 @@ def _by_diff(subject: Subject, origin: Origin, rows: Rows) -> int | None:
 
 def _by_lore_fields(anchor: Anchor, subject: Subject, home: Source) -> int | None:
     """For a note with neither context nor history: the line that `symbol`, `line` and `snippet` agree on."""
-    symbols = home.outline.named(anchor.symbol or "")
+    symbols = home.outline.find(anchor.symbol or "")
     if not anchor.snippet:
         return symbols[0].line if len(symbols) == 1 and anchor.line in (None, symbols[0].line) else None
 

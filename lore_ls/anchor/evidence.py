@@ -177,7 +177,7 @@ class _Features:
             "like body": overlap(subject.body, body, subject.sample_size),
             "like rest of body": overlap(subject.body, body, subject.sample_size, ignored=subject.words),
             "same name": bool(scope and wanted and f".{wanted}".endswith(f".{scope.name}")),
-            "its scope is elsewhere": bool(wanted and not is_same and self._source.outline.exactly(wanted)),
+            "its scope is elsewhere": bool(wanted and not is_same and self._source.outline.find_exact(wanted)),
         }
 
     def _like_path(self, scope: Symbol | None) -> float:

@@ -17,11 +17,11 @@ from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.model import Freshness
-from lore_ls.syntax import plain
+from lore_ls.syntax import plain_text
 from lore_ls.syntax.comments import comment_on, is_prose
 from lore_ls.syntax.roles import roles_of
 from lore_ls.syntax.source import Source
-from lore_ls.syntax.tokens import tokens
+from lore_ls.syntax.tokens import tokenize
 from lore_ls.syntax.units import NodePath, Units
 
 _FINGERPRINT = re.compile(r"t[1-9a-f][0-9a-f]{11}|x[0-9a-f]{12}|w[0-9a-f]{14}")
@@ -40,13 +40,13 @@ _computed: WeakKeyDictionary[Source, dict[tuple[int, int, int], str]] = WeakKeyD
 
 def fingerprint(source: Source, line: int) -> str:
     if holds_words(source, line):
-        own = plain.words(source.line(line))
+        own = plain_text.extract_words(source.line(line))
         before = [words[-1] for words in _lines_beside(source, line, -1, 1)]
         after = [words[0] for words in _lines_beside(source, line, 1, 1)]
         return f"w{min(len(own), _MAX_WORDS):02x}{_digest(own, 6)}{_digest(before, 3)}{_digest(after, 3)}"
-    if (units := _units_of(source)) and (unit := units.noted(line, _MAX_STATEMENTS)):
-        return _tree_fingerprint(source, units, unit.spots, _FORMS.get(unit.form, len(unit.spots)))
-    return "x" + _digest(plain.statement(source, line)[0], 12)
+    if (units := _units_of(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
+        return _tree_fingerprint(source, units, unit.run, _FORMS.get(unit.form, len(unit.run)))
+    return "x" + _digest(plain_text.tokenize_statement(source, line)[0], 12)
 
 
 def freshness(stored: str | None, source: Source, line: int) -> Freshness:
@@ -56,13 +56,13 @@ def freshness(stored: str | None, source: Source, line: int) -> Freshness:
     if not 1 <= line <= len(source.lines):
         return "changed"
     if stored[0] == "x":
-        around = plain.statements_around(source, line)
+        around = plain_text.tokenize_enclosing(source, line)
         return _verdict(any(_digest(found, 12) == stored[1:] for found in around))
     if stored[0] == "w":
         if holds_words(source, line):
             return _verdict(_same_words(stored, source, line))
         # A formatter can pull a comment up to the end of a line of code.
-        if (own := plain.words(comment_on(source, line))) and _digest(own, 6) == stored[3:9]:
+        if (own := plain_text.extract_words(comment_on(source, line))) and _digest(own, 6) == stored[3:9]:
             return "fresh"
         # Only a grammar can tell that the line is in a docstring.
         return "unknown" if source.language and source.tree is None else "changed"
@@ -71,7 +71,7 @@ def freshness(stored: str | None, source: Source, line: int) -> Freshness:
     form, size = int(stored[1], 16), int(stored[2], 16)
     # Knowing the size saves reading all of each large statement around the line.
     limit = 1 << size if size < _MAX_SIZE else sys.maxsize
-    runs = units.touching(line, form if form <= _MAX_STATEMENTS else 1)
+    runs = units.find_runs(line, form if form <= _MAX_STATEMENTS else 1)
     return _verdict(any(_tree_fingerprint(source, units, run, form, limit) == stored for run in runs))
 
 
@@ -94,12 +94,12 @@ def noted_lines(source: Source, line: int) -> tuple[int, int]:
     """The first and last line of the noted code."""
     if holds_words(source, line):
         return line, line
-    if (units := _units_of(source)) and (unit := units.noted(line, _MAX_STATEMENTS)):
-        nodes = units.nodes(unit.spots)
+    if (units := _units_of(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
+        nodes = units.collect_nodes(unit.run)
         first = nodes[0].start_point.row + 1
         last = first + source.data[nodes[0].start_byte : nodes[-1].end_byte].rstrip().count(b"\n")
         return min(first, line), max(last, line)
-    return line, plain.statement(source, line)[1]
+    return line, plain_text.tokenize_statement(source, line)[1]
 
 
 def holds_words(source: Source, line: int) -> bool:
@@ -107,13 +107,13 @@ def holds_words(source: Source, line: int) -> bool:
     if is_prose(source) or source.line(line).split() == comment_on(source, line).split():
         return True
     units = _units_of(source)
-    return units is not None and units.in_docstring(line)
+    return units is not None and units.is_in_docstring(line)
 
 
 def has_syntax_error(source: Source, line: int) -> bool:
     """Whether the parse is broken in or around the noted code, as it is while someone types there."""
     units = _units_of(source)
-    return units is not None and 1 <= line <= len(source.lines) and units.is_broken(line)
+    return units is not None and 1 <= line <= len(source.lines) and units.has_error_near(line)
 
 
 def _verdict(same: bool) -> Freshness:
@@ -138,16 +138,16 @@ def _tree_fingerprint(
     computed, key = _computed.setdefault(source, {}), (run[0].node.id, form, limit)
     if key in computed:
         return computed[key]
-    body, names = (form == _FORMS["class"] and units.members(run[0])) or (None, [])
-    found = tokens(units.nodes(run), source.data, units.roles, without=body, limit=limit)
+    body, names = (form == _FORMS["class"] and units.find_members(run[0])) or (None, [])
+    found = tokenize(units.collect_nodes(run), source.data, units.roles, without=body, limit=limit)
     size = min(len(found).bit_length(), _MAX_SIZE)
-    context = units.context(run[0]) if form <= _MAX_STATEMENTS else []
+    context = units.enclosing_kinds(run[0]) if form <= _MAX_STATEMENTS else []
     computed[key] = f"t{form:x}{size:x}{_digest([*context, '', *found, '', *names], 10)}"
     return computed[key]
 
 
 def _same_words(stored: str, source: Source, line: int) -> bool:
-    own = plain.words(source.line(line))
+    own = plain_text.extract_words(source.line(line))
     count, digest, before, after = int(stored[1:3], 16), stored[3:9], stored[9:12], stored[12:]
     if _digest(own, 6) == digest:
         return True
@@ -177,7 +177,7 @@ def _lines_beside(source: Source, line: int, step: int, count: int) -> list[list
     while count > 0 and gap <= _MAX_GAP_LINES and 1 <= (line := line + step) <= len(source.lines):
         if not holds_words(source, line):
             break
-        if words := plain.words(source.line(line)):
+        if words := plain_text.extract_words(source.line(line)):
             found.append(words)
         count -= len(words)
         gap = 0 if words else gap + 1

@@ -11,7 +11,7 @@ _MEANS = {"old text": "by comparing with the old text", "anchor": "by its stored
 
 
 def on_line(anchor: Anchor, origin: Origin, source: Source, line: int, how: str, is_certain: bool = True) -> Placed:
-    symbol = source.outline.enclosing(line)
+    symbol = source.outline.symbol_at(line)
     name = symbol.qualified if symbol else None
     state = _freshness(anchor, origin, source, line)
     return Placed(source.path, line, name, placement="line", how=how, freshness=state, is_certain=is_certain)

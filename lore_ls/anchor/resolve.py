@@ -69,7 +69,7 @@ def is_untouched(anchor: Anchor, files: Files) -> bool:
 def line_in(source: Source, anchor: Anchor) -> int | None:
     """The noted line in a version of the file from about the time that the note was written."""
     if not anchor.snippet and anchor.line and source.line(anchor.line).strip():
-        symbols = source.outline.named(anchor.symbol or "")
+        symbols = source.outline.find(anchor.symbol or "")
         is_inside = not symbols or any(symbol.start <= anchor.line <= symbol.end for symbol in symbols)
         return anchor.line if is_inside else line_in(source, replace(anchor, line=None))
     if anchor.blob is None and is_stored_line(anchor, source):
@@ -114,6 +114,6 @@ def _best_answer(search: Search, matches: list[Match], others: list[Source]) -> 
 
 
 def _candidate(match: Match) -> Candidate:
-    symbol = match.source.outline.enclosing(match.line)
+    symbol = match.source.outline.symbol_at(match.line)
     text = snippet_of(match.source.line(match.line))
     return Candidate(match.source.path, match.line, symbol.qualified if symbol else None, text)

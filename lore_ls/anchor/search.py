@@ -134,7 +134,7 @@ class Search:
             "its file is gone": self.home is None,
             "a far folder": 1 - nearness(home, path),
             "a folder of copies": is_foreign(home, path),
-            "its scope stayed behind": bool(self.home and scope and self.home.outline.exactly(scope)),
+            "its scope stayed behind": bool(self.home and scope and self.home.outline.find_exact(scope)),
             "moved without its neighbours": 1 - company,
             "the file had the line before": not self.origin.past and file_mark(path, home) in self.anchor.twin_files,
         }

@@ -36,7 +36,7 @@ def spots_for(subject: Subject, source: Source, rows: Rows) -> Iterator[Spot]:
     if not rows.lines:
         return
     whole = set(_similar(subject, rows, range(len(rows.keys)), _MOST_SIMILAR))
-    for symbol in source.outline.named(subject.scope.rpartition(".")[2])[:_MOST_LANDMARKS] if subject.scope else ():
+    for symbol in source.outline.find(subject.scope.rpartition(".")[2])[:_MOST_LANDMARKS] if subject.scope else ():
         whole.update(_similar(subject, rows, rows.between(symbol.start, symbol.end), _MOST_SIMILAR_IN_SCOPE))
         whole.update(rows.between(symbol.line, symbol.line))
     if rows.counts[subject.key] > 1:

@@ -84,7 +84,7 @@ def subject_for(anchor: Anchor, origin: Origin, home: Source | None) -> Subject:
 def _guess(anchor: Anchor, like: Source) -> tuple[Role, str | None]:
     """The role and symbol of a note with only Lore's keys, whose symbol may be a name without its class."""
     snippet, name = (anchor.snippet or "").strip(), anchor.symbol
-    symbols = like.outline.named(name or "")
+    symbols = like.outline.find(name or "")
     if len(symbols) == 1:
         name = symbols[0].qualified
     if snippet and (is_prose(like) or re.match(rf"{line_comment_pattern(like.language)}|/\*|\*\s", snippet)):
@@ -96,12 +96,12 @@ def _guess(anchor: Anchor, like: Source) -> tuple[Role, str | None]:
 
 def scope_at(source: Source, line: int) -> Symbol | None:
     """The enclosing symbol, not counting a variable: it is too small to say where a line belongs."""
-    symbol = source.outline.enclosing(line)
+    symbol = source.outline.symbol_at(line)
     return symbol.parent if symbol and symbol.kind == "value" else symbol
 
 
 def role_at(source: Source, line: int) -> Role:
-    symbol = source.outline.enclosing(line)
+    symbol = source.outline.symbol_at(line)
     if symbol and symbol.kind == "value":
         return "value"
     return "declaration" if symbol and symbol.line == line else "statement"

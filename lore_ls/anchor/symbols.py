@@ -20,15 +20,15 @@ _LEAD = 0.15
 def same_declaration(search: Search) -> int | None:
     """The line that declares the name which the noted line declared, however it reads now."""
     subject, home, old = search.subject, search.home, search.origin.source
-    declared = old.outline.enclosing(search.origin.line or 0) if old else None
+    declared = old.outline.symbol_at(search.origin.line or 0) if old else None
     name = declared.qualified if declared else search.anchor.symbol
     if home is None or name is None or subject.role not in ("declaration", "value"):
         return None
-    found = home.outline.exactly(name)
+    found = home.outline.find_exact(name)
     if len(found) != 1 or words(found[0].name) not in subject.words:
         return None
     if old:
-        is_sole = len(old.outline.exactly(name)) == 1 and declared and declared.line == search.origin.line
+        is_sole = len(old.outline.find_exact(name)) == 1 and declared and declared.line == search.origin.line
         return found[0].line if is_sole else None
     # What is left of two overloads was a twin.
     rows = rows_of(home, with_comments=False)
@@ -42,8 +42,8 @@ def surviving_scope(search: Search, others: Iterable[Source]) -> tuple[Source, S
     subject, home, old = search.subject, search.home, search.origin.source
     if subject.scope is None or subject.role == "declaration":
         return None
-    namesakes = [(home, symbol) for symbol in home.outline.exactly(subject.scope)] if home else []
-    is_sole = len(namesakes) == 1 and not (old and len(old.outline.exactly(subject.scope)) > 1)
+    namesakes = [(home, symbol) for symbol in home.outline.find_exact(subject.scope)] if home else []
+    is_sole = len(namesakes) == 1 and not (old and len(old.outline.find_exact(subject.scope)) > 1)
     if is_sole and _body_likeness(search, *namesakes[0]) >= _LEAST_BODY:
         return namesakes[0]
     # The name may have stayed behind on a wrapper or a subclass, while the body went elsewhere.
@@ -66,7 +66,7 @@ def _possible_heirs(search: Search, source: Source) -> list[Symbol]:
     was = scope_at(old, search.origin.line or 0) if old else None
     if was is None or (source is not search.home and search.origin.past is None):
         had_the_line = file_mark(source.path, search.anchor.path) in search.anchor.twin_files
-        return [] if had_the_line else source.outline.exactly(search.subject.scope or "")
+        return [] if had_the_line else source.outline.find_exact(search.subject.scope or "")
     earlier = search.earlier(source)
     names = {symbol.qualified for symbol in earlier.outline.symbols} if earlier else set()
     if earlier is old:

@@ -34,7 +34,7 @@ def find_line(source: Source, line: int | None, symbol: str | None, snippet: str
 
 def find_symbols(source: Source, name: str) -> list[Symbol]:
     dotted = name.strip().removesuffix("()").replace("::", ".")
-    found = source.outline.named(name) or source.outline.named(dotted) or source.outline.named(dotted.replace("#", "."))
+    found = source.outline.find(name) or source.outline.find(dotted) or source.outline.find(dotted.replace("#", "."))
     if found:
         return found
     symbols = source.outline.symbols
@@ -53,7 +53,7 @@ def spans_of(source: Source, symbol: str | None, line: int | None) -> list[tuple
     if line is None:
         return spans
     require_line(source, line)
-    around = source.outline.enclosing(line)
+    around = source.outline.symbol_at(line)
     return [*spans, (around.start, around.end) if around and around.kind == "function" else (line, line)]
 
 

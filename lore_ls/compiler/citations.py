@@ -70,7 +70,7 @@ def _pattern(quote: str) -> re.Pattern[str] | None:
 
 def _is_meaningful(quote: str) -> bool:
     said = re.sub(r"\[REDACTED:[\w-]+\]", "", quote)
-    return bool(words(said)) and len(set(terms.words(said)) - {"a", "an", "the"}) >= _LEAST_WORDS
+    return bool(words(said)) and len(set(terms.split_words(said)) - {"a", "an", "the"}) >= _LEAST_WORDS
 
 
 def _widened(remark: Remark, start: int, end: int) -> str:

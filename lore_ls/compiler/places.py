@@ -60,7 +60,7 @@ def _followed(snap: Snapshot, spot: ReviewedLine) -> Place | None:
     same = [at for at, (_, text) in enumerate(rows) if text == spot.text]
     if source and len(same) == 1 and len(spot.text) >= _TELLING_CHARACTERS:
         [at] = same
-        line, around = rows[at][0], source.outline.enclosing(rows[at][0])
+        line, around = rows[at][0], source.outline.symbol_at(rows[at][0])
         is_declaration = around is not None and around.line == line
         if is_declaration or (rows[at - 1][1] if at else "") == spot.above:
             return Place(path, line, around.qualified if around else None)
@@ -106,7 +106,7 @@ def _in_file(snap: Snapshot, candidate: ExtractedClaim, path: RepoPath) -> Place
     if len(candidate.snippet) >= _TELLING_CHARACTERS and candidate.snippet in " ".join(_seen(candidate).split()):
         with suppress(LoreError):
             line = find_line(source, None, symbol.qualified if symbol else None, candidate.snippet)
-            around = source.outline.enclosing(line)
+            around = source.outline.symbol_at(line)
             return Place(path, line, around.qualified if around else None)
     return Place(path, symbol.line, symbol.qualified) if symbol else Place(path)
 
@@ -116,7 +116,7 @@ def _elsewhere(snap: Snapshot, candidate: ExtractedClaim, folder: RepoPath) -> P
     edited = [RepoPath(edit.path) for edit in candidate.material.edits]
     name = re.split(r"[.:#]", candidate.symbol.removesuffix("()"))[-1]
     is_distinctive = bool(name and _CODE_NAME.search(candidate.symbol))
-    holders = snap.git.files_holding(name) if is_distinctive else []
+    holders = snap.git.find_files_containing(name) if is_distinctive else []
     for paths in (edited, holders if len(holders) <= _MOST_FILES_SEARCHED else []):
         within = {path for path in paths if folder in lineage(path) and path in snap.files.paths()}
         found = [path for path in within if _declared(snap, path, candidate.symbol)]

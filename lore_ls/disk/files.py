@@ -100,7 +100,7 @@ class DiskFiles:
     def holding(self, text: str, git: Git) -> list[RepoPath]:
         """The files that contain the text."""
         if git.is_usable():
-            return list(filter(is_code, git.files_holding(text)))
+            return list(filter(is_code, git.find_files_containing(text)))
         wanted = text.encode(errors="replace")
         return [path for path in self.paths() if wanted in (self.read(path) or b"")]
 
@@ -181,7 +181,7 @@ class CommitFiles:
         self, git: Git, commit: str, recent: RecentSources, today: DiskFiles, unsaved: Collection[RepoPath]
     ) -> None:
         self.commit, self._git, self._recent, self._today, self._unsaved = commit, git, recent, today, unsaved
-        self._data = lru_cache(_KEPT_BLOBS)(lambda path: git.blob(f"{commit}:{path}"))
+        self._data = lru_cache(_KEPT_BLOBS)(lambda path: git.read_blob(f"{commit}:{path}"))
         self.differs = cache(self._differs)
         """Whether a file on disk is among `changed`. For a few files, this costs less."""
 

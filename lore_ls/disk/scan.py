@@ -56,7 +56,7 @@ def scan(roots: Roots) -> Listing:
 def _scan(roots: Roots, git: Git) -> Listing:
     begun, walk, checkout = time.time_ns(), _Walk(str(roots.top)), roots.checkout
     disk = DiskFiles(roots.top, lambda: Paths([]), RecentSources())
-    listed = git.files()
+    listed = git.list_files()
     is_by_git = listed is not None
     if listed is None:
         _walk_plainly(walk)
@@ -65,8 +65,8 @@ def _scan(roots: Roots, git: Git) -> Listing:
         _walk_as_git(walk, git, _holders(listed))
     files = sorted(path for path in set(listed) if is_code(path) and (path in walk.files or disk.kind(path) == "file"))
     rules = (path for folder in walk.folders if (path := join(folder, RepoPath(_RULES))) in walk.files)
-    state = [*checkout.state_files(), *git.user_files()] if checkout else []
-    edge = checkout.shallow_edge() if checkout else []
+    state = [*checkout.state_files(), *git.user_config_files()] if checkout else []
+    edge = checkout.shallow_boundary() if checkout else []
     head = git.head
     if checkout and not is_by_git:
         # Nothing shows when git can be asked again, so such a listing is never taken over.
@@ -99,7 +99,7 @@ def _walk_as_git(walk: _Walk, git: Git, holders: set[RepoPath]) -> None:
             folder = wanted.pop()
             for inner in walk.enter(folder, None if folder in holders else ".git"):
                 (wanted if inner in holders else doubtful).append(inner)
-        wanted = list(set(doubtful) - git.ignored(doubtful))
+        wanted = list(set(doubtful) - git.find_ignored(doubtful))
 
 
 def _walk_plainly(walk: _Walk) -> None:

@@ -36,7 +36,7 @@ class Checkout:
             shared += (self.git_folder / "HEAD").read_text(encoding="utf-8").partition("ref:")[2].split()[:1]
         return [*own, *(self.common_folder / name for name in shared)]
 
-    def shallow_edge(self) -> list[str]:
+    def shallow_boundary(self) -> list[str]:
         """Returns the commits whose parents a shallow clone lacks. Each seems to add every file."""
         try:
             return (self.common_folder / "shallow").read_text(encoding="ascii").split()

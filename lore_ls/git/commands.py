@@ -55,13 +55,13 @@ class Git:
 
     @cached_property
     def head(self) -> str | None:
-        return self.commit("HEAD")
+        return self.resolve_commit("HEAD")
 
-    def commit(self, revision: str) -> str | None:
+    def resolve_commit(self, revision: str) -> str | None:
         found = self._read_object(f"{revision}^{{commit}}")
         return found[0] if found else None
 
-    def blob(self, name: str) -> bytes | None:
+    def read_blob(self, name: str) -> bytes | None:
         """Returns the content of a blob, named by its id or as `COMMIT:PATH`."""
         found = self._read_object(name)
         return found[2] if found and found[1] == "blob" else None
@@ -78,7 +78,7 @@ class Git:
     def user_name(self) -> str | None:
         return self._run_for_text("config", "user.name") or None
 
-    def files(self) -> list[RepoPath] | None:
+    def list_files(self) -> list[RepoPath] | None:
         """Returns the tracked files, deleted ones too, and the untracked ones, without notes. None if git fails."""
         tracked = self._run("ls-files", "-z", "--", *_WITHOUT_NOTES)
         return None if tracked is None else _split_fields(tracked) + self.untracked
@@ -94,13 +94,13 @@ class Git:
         rows = _split_fields(self._run("ls-files", "-z", "--stage", "--others", "--exclude-standard"))
         return [RepoPath(row.split("\t", 1)[-1]) for row in rows if row.startswith("160000 ") or row.endswith("/")]
 
-    def ignored(self, folders: Collection[RepoPath]) -> set[RepoPath]:
+    def find_ignored(self, folders: Collection[RepoPath]) -> set[RepoPath]:
         # `./` keeps a name that starts with a colon from being read as a pattern.
         asked = b"".join(os.fsencode(f"./{folder}\0") for folder in folders)
         found = self._run("check-ignore", "-z", "--stdin", "--no-index", stdin=asked) if folders else None
         return {RepoPath(folder.removeprefix("./")) for folder in _split_fields(found)}
 
-    def user_files(self) -> list[Path]:
+    def user_config_files(self) -> list[Path]:
         """Returns the paths of the user's git configuration and ignore rules, which may not exist."""
         home = Path(os.path.expanduser("~"))
         folder = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
@@ -129,7 +129,7 @@ class Git:
                 changed.append(path)
         return changed
 
-    def files_holding(self, text: str) -> list[RepoPath]:
+    def find_files_containing(self, text: str) -> list[RepoPath]:
         return _split_fields(self._run("grep", "-zlIF", "--no-color", "--untracked", "-e", text, "--", *_WITHOUT_NOTES))
 
     def revisions(self, folder: RepoPath) -> dict[RepoPath, list[Revision]]:

@@ -52,14 +52,14 @@ class Identity:
         if not self.source:
             return None
         root = Git(self.source.root).root_commit()
-        return root if root and root not in self.source.shallow_edge() else None
+        return root if root and root not in self.source.shallow_boundary() else None
 
-    def holds(self, commits: set[str]) -> set[str] | None:
+    def find_commits(self, commits: set[str]) -> set[str] | None:
         """Returns those of the commits that the repository has, or None if git fails."""
         if not self.source or not commits:
             return set()
         with closing(Git(self.source.root)) as git:
-            held = {commit for commit in commits if git.commit(commit)}
+            held = {commit for commit in commits if git.resolve_commit(commit)}
             return held if held or git.is_usable() else None
 
     @property
@@ -75,7 +75,7 @@ def identify(folder: Path) -> Identity:
     checkout = source = find_checkout(folder)
     remote = None
     for _ in range(_MAX_LOCAL_CLONES):
-        if not source or not (url := _read_remote_url(source)) or (remote := normal_remote(url)):
+        if not source or not (url := _read_remote_url(source)) or (remote := normalize_remote(url)):
             break
         if not (cloned := _find_local_repository(source.main / url.removeprefix("file://"))):
             break
@@ -84,7 +84,7 @@ def identify(folder: Path) -> Identity:
     return Identity(name, remote, checkout.main if checkout else folder, checkout, source)
 
 
-def normal_remote(url: str) -> str | None:
+def normalize_remote(url: str) -> str | None:
     """Returns a remote's URL as `host/path`, or None if the remote is a folder on this machine."""
     found = (_URL if "://" in url else _SCP).match(url)
     if not found or url.startswith("file://"):

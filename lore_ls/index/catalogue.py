@@ -282,7 +282,7 @@ class Catalogue:
                     self._db.execute(
                         "INSERT INTO search_deps VALUES (?, ?, ?, ?)", (entry.number, revision, sought, deps)
                     )
-                tables.move(
+                tables.update_places(
                     self._db, entry.number, filter(None, (placed.path, placed.symbol, entry.note.place.snippet))
                 )
         self._db.execute("UPDATE meta SET value = value + 1 WHERE name = 'placements_revision'")

@@ -8,7 +8,7 @@ from functools import cache
 from lore_ls.index.catalogue import Catalogue, Entry
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.search.corpus import Corpus
-from lore_ls.search.terms import term, topical_words
+from lore_ls.search.terms import extract_topic_words, to_term
 from lore_ls.text.paths import ROOT, RepoPath
 
 # What still holds should come before a resolved note, and that should still be found.
@@ -62,7 +62,7 @@ def note_corpus(
         text=_TEXT,
         where=" AND ".join(parts),
         values=[value for values in parts.values() for value in values],
-        is_whole=len(parts) == 1 and not catalogue.count_hidden(),
+        is_unfiltered=len(parts) == 1 and not catalogue.count_hidden(),
     )
 
 
@@ -75,13 +75,13 @@ def strong_matches(catalogue: Catalogue, prompt: str) -> list[Entry]:
     @cache
     def weights(word: str) -> dict[int, float]:
         found = {
-            number: weight for column, weight in _WEIGHTS.items() for number in catalogue.holding(term(word), column)
+            number: weight for column, weight in _WEIGHTS.items() for number in catalogue.holding(to_term(word), column)
         }
         return found if len(found) <= common else {}
 
     best: dict[int, tuple[float, Entry]] = {}
     for sentence in dict.fromkeys(_SENTENCE_END.split(prompt)):
-        words = topical_words(_FOLDERS_AND_EXTENSION.sub(" ", sentence))
+        words = extract_topic_words(_FOLDERS_AND_EXTENSION.sub(" ", sentence))
         totals: Counter[int] = Counter()
         for word in words:
             totals.update(weights(word))
@@ -89,7 +89,7 @@ def strong_matches(catalogue: Catalogue, prompt: str) -> list[Entry]:
             shared = [weights(word)[number] for word in words if number in weights(word)]
             for entry in catalogue.numbered(number) if total >= _MIN_WEIGHT else []:
                 in_title = shared.count(_WEIGHTS["title"])
-                is_titled = in_title >= max(2, _TITLE_SHARE * len(topical_words(entry.note.title)))
+                is_titled = in_title >= max(2, _TITLE_SHARE * len(extract_topic_words(entry.note.title)))
                 if is_titled or len(shared) >= _SENTENCE_SHARE * len(words):
                     best[number] = (max(total, best.get(number, (0,))[0]), entry)
     return [entry for _, entry in sorted(best.values(), key=lambda pair: -pair[0])]

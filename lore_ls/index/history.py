@@ -43,7 +43,7 @@ class History:
 
     def at(self, revision: str | None) -> CommitFiles | None:
         if revision and revision not in self._commits:
-            commit = self._git.commit(revision)
+            commit = self._git.resolve_commit(revision)
             if commit and commit not in self._commits:
                 self._commits[commit] = CommitFiles(self._git, commit, self._recent, self._today, self._unsaved)
             self._commits[revision] = self._commits[commit] if commit else None
@@ -51,7 +51,7 @@ class History:
 
     def text(self, path: RepoPath, blob: str, commit: str | None = None) -> Source | None:
         """The text with this blob id. The commit has it under another id if git holds it with CRLF or as Latin-1."""
-        found = self._recent.get(path, blob, lambda: kept_text(blob) or self._git.blob(blob))
+        found = self._recent.get(path, blob, lambda: kept_text(blob) or self._git.read_blob(blob))
         if found is None and (past := self.at(commit)):
             found = past.source(path)
         return found if found and found.blob.startswith(blob) else None
@@ -101,7 +101,7 @@ class History:
         return (None, entry.note) if commit in self._shallow_edge else (self.at(commit), then)
 
     def _note(self, blob: str, file: Path) -> Note | None:
-        data = self._git.blob(blob)
+        data = self._git.read_blob(blob)
         try:
             return None if data is None else read_note(data, file.name)
         except InvalidNoteError:
@@ -109,7 +109,7 @@ class History:
 
     @cached_property
     def _shallow_edge(self) -> list[str]:
-        return self._roots.checkout.shallow_edge() if self._roots.checkout else []
+        return self._roots.checkout.shallow_boundary() if self._roots.checkout else []
 
 
 def _place(note: Note) -> tuple[object, ...]:

@@ -140,7 +140,7 @@ def _put(catalogue: Catalogue, folder: NoteFolder, row: Row, note: Note | None) 
     _drop(catalogue, folder, row["name"])
     added = catalogue.connection.execute(f"INSERT INTO notes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
     if note and not note.is_draft:
-        tables.put(catalogue.connection, added.lastrowid or 0, document(note))
+        tables.index_record(catalogue.connection, added.lastrowid or 0, document(note))
 
 
 def _drop(catalogue: Catalogue, folder: NoteFolder, name: str) -> None:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from lore_ls.index.database import checked
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.syntax.references import Reference, destinations, references, refers_to
-from lore_ls.syntax.scopes import DEFAULT
+from lore_ls.syntax.references import Reference, find_references, find_target_files, refers_to
+from lore_ls.syntax.scopes import DEFAULT_EXPORT
 from lore_ls.syntax.source import Source
-from lore_ls.syntax.surface import surface_from_json, surface_json
+from lore_ls.syntax.surface import surface_from_json, surface_to_json
 from lore_ls.text.paths import Paths, RepoPath
 
 Read = Callable[[RepoPath], Source | None]
@@ -74,7 +74,7 @@ def uses_in(snap: Snapshot, path: RepoPath) -> Uses:
         return with_surface(snap, snap.disk.source(other))
 
     source = read(path)
-    links = follow_references(source, references(source), asked, read) if source else Uses([], [])
+    links = follow_references(source, find_references(source), asked, read) if source else Uses([], [])
     if source:
         with db:
             row = (path, json.dumps([*links, versions, asked.present, asked.endings]))
@@ -91,7 +91,7 @@ def with_surface(snap: Snapshot, source: Source | None) -> Source | None:
                 source.surface = surface_from_json(stored[0], source.language.description.get("references", {}))
         elif source.surface:
             with db:
-                db.execute("REPLACE INTO surfaces VALUES (?, ?, ?)", (*key, surface_json(source.surface)))
+                db.execute("REPLACE INTO surfaces VALUES (?, ?, ?)", (*key, surface_to_json(source.surface)))
     return source
 
 
@@ -102,7 +102,7 @@ def follow_references(source: Source, used: Collection[Reference], paths: Collec
     for reference in used:
         by_route.setdefault(reference.route, []).append(reference)
     for alike in by_route.values():
-        homes = destinations(alike[0], source, paths, read)
+        homes = find_target_files(alike[0], source, paths, read)
         if homes is None:
             open_names.add(alike[0].name)
         for home in homes or ():
@@ -117,10 +117,10 @@ def uses_of(
     if home.surface is None:
         return
     names = dict.fromkeys(reference.name for reference in used)
-    declared = home.surface.declarations if DEFAULT in names else chain(*map(home.surface.named, names))
+    declared = home.surface.declarations if DEFAULT_EXPORT in names else chain(*map(home.surface.find_by_name, names))
     for symbol in declared:
         meant: dict[object, bool] = {}
-        for one in (reference for reference in used if reference.name in (symbol.name, DEFAULT)):
+        for one in (reference for reference in used if reference.name in (symbol.name, DEFAULT_EXPORT)):
             if one.route not in meant:
                 meant[one.route] = refers_to(one, source, symbol, home, paths, read)
             if meant[one.route]:

@@ -53,5 +53,5 @@ CREATE TRIGGER IF NOT EXISTS drop_note AFTER DELETE ON notes BEGIN
     DELETE FROM search_deps WHERE number = old.number;
 END;
 {tables.SCHEMA};
-{tables.trigger("notes")};
+{tables.format_delete_trigger("notes")};
 """

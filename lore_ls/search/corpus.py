@@ -43,7 +43,7 @@ class Corpus:
     """The text that a substring search reads."""
     where: str
     values: Sequence[object] = ()
-    is_whole: bool = False
+    is_unfiltered: bool = False
     """Whether every record is known to pass the filter, so that a match need not be looked up in the table."""
 
     def size(self) -> int:
@@ -58,7 +58,7 @@ class Corpus:
         rows = self.db.execute("SELECT term, doc FROM vocabulary WHERE term >= ? AND term <= ?", (first, last))
         return dict(map(tuple, rows))
 
-    def matching(self, match: str | None) -> set[int]:
+    def find(self, match: str | None) -> set[int]:
         """Returns the records that pass the filter and, if one is given, match the FTS5 expression."""
         return set(self._numbers(match))
 
@@ -67,13 +67,13 @@ class Corpus:
         return self._numbers(match, "LIMIT ?", limit)
 
     def count(self, match: str) -> int:
-        if self.is_whole:
+        if self.is_unfiltered:
             return self._count_unfiltered(match)
         return int(self._select("count(*)", match)[0])
 
     def find_best(self, match: str | None, limit: int, period: Period | None = None) -> list[int]:
         """Returns the top matches by SQLite's own BM25, which is quick and good enough for a shortlist."""
-        if self.is_whole and match and period is None:
+        if self.is_unfiltered and match and period is None:
             query = f"SELECT rowid, {_BM25} AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT ?"
             rows = self.db.execute(query, (match, limit + _MAX_TIED)).fetchall()
             last = rows[:limit][-1][1] if rows else 0

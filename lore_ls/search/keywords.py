@@ -9,7 +9,7 @@ from itertools import compress
 from lore_ls.search.corpus import LAST_CHARACTER, Corpus, ShortlistEntry
 from lore_ls.search.query import Query
 from lore_ls.search.tables import WEIGHTS
-from lore_ls.search.terms import is_unspaced, term
+from lore_ls.search.terms import is_unspaced, to_term
 
 # BM25's usual constants: how soon repeating a word stops counting, and how much a record's length counts against it.
 _SATURATION, _LENGTH_SHARE = 1.2, 0.75
@@ -31,7 +31,7 @@ _ENOUGH_RECORDS = 300
 _FAR_COMMONER = 4
 
 
-def rarity(frequency: float, total: int) -> float:
+def compute_idf(frequency: float, total: int) -> float:
     """Returns the inverse document frequency (IDF) of a term that is in `frequency` of `total` records."""
     return math.log(1 + max(0.5, total - frequency + 0.5) / (frequency + 0.5))
 
@@ -47,17 +47,17 @@ class Keywords:
         """The query words that some record has exactly, not only as a variant."""
         self._term_weights: defaultdict[str, dict[str, float]] = defaultdict(dict)
         """For each term of the index, the query words that it matches and the weight of each match."""
-        words = {term(word): word for word in query.words}
+        words = {to_term(word): word for word in query.words}
         joined: defaultdict[str, list[str]] = defaultdict(list)
         for first, second in query.pairs:
             # `health check` also means `healthcheck`.
-            if (whole := term(first + second)) not in words and not is_unspaced(first):
-                joined[term(first)].append(whole)
-                joined[term(second)].append(whole)
+            if (whole := to_term(first + second)) not in words and not is_unspaced(first):
+                joined[to_term(first)].append(whole)
+                joined[to_term(second)].append(whole)
         for own, word in words.items():
             self._add_word(word, joined[own], word in query.prefixes, len(words) <= _MAX_WORDS_TO_VARY)
         self._pairs = {
-            f" {term(first)} {term(second)} ": min(self.idfs[words[term(word)]] for word in (first, second))
+            f" {to_term(first)} {to_term(second)} ": min(self.idfs[words[to_term(word)]] for word in (first, second))
             for first, second in query.pairs
         }
         self.ideal_score = 2 * sum(self.idfs.values()) or 1.0
@@ -143,7 +143,7 @@ class Keywords:
         return best
 
     def _add_word(self, word: str, joined: list[str], is_prefix: bool, may_vary: bool) -> None:
-        own = term(word)
+        own = to_term(word)
         is_varied = not is_prefix and may_vary and len(own) >= _MIN_PREFIX and not own.isdigit()
         variants = self._find_prefixed(own) if is_varied else {}
         exact = {one: frequency for one in (own, *joined) if (frequency := self._frequency(one, variants))}
@@ -152,9 +152,11 @@ class Keywords:
         elif is_varied and not variants and not exact:
             variants = self._find_near_spellings(word)
         self._frequencies[word] = sum((exact or variants).values())
-        self.idfs[word] = rarity(self._frequencies[word], self.total)
+        self.idfs[word] = compute_idf(self._frequencies[word], self.total)
         for one, frequency in variants.items():
-            self._term_weights[one][word] = _VARIANT_SHARE * min(1, rarity(frequency, self.total) / self.idfs[word])
+            self._term_weights[one][word] = _VARIANT_SHARE * min(
+                1, compute_idf(frequency, self.total) / self.idfs[word]
+            )
         for one in exact:
             self._found.add(word)
             self._term_weights[one][word] = 1
@@ -177,7 +179,7 @@ class Keywords:
         def is_near(other: str) -> bool:
             # The stemmer turns a final `y` into `i`.
             spellings = {other, re.sub("i$", "y", other)}
-            return any(OSA.distance(one, own) <= 1 for one in spellings for own in (word, term(word)))
+            return any(OSA.distance(one, own) <= 1 for one in spellings for own in (word, to_term(word)))
 
         return {
             other: frequency

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lore_ls.errors import LoreError
-from lore_ls.search.terms import extract_compounds, is_unspaced, telling_words, term, words
+from lore_ls.search.terms import extract_compounds, extract_keywords, is_unspaced, split_words, to_term
 
 # A pasted stack trace fits. More is a mistake, such as a whole file.
 MAX_QUERY_CHARACTERS = 10_000
@@ -44,11 +44,11 @@ def parse(text: str) -> Query:
     text = text.replace("\0", " ").strip().encode(errors="replace").decode()
     parts = _PART.findall(text)
     plain = " ".join(part for part in parts if part not in _OPERATORS) or text
-    ordered = words(plain)
-    keywords = telling_words(plain) or list(dict.fromkeys(ordered))
+    ordered = split_words(plain)
+    keywords = extract_keywords(plain) or list(dict.fromkeys(ordered))
     if len(keywords) > _MAX_WORDS:
         keywords = keywords[: _MAX_WORDS // 2] + keywords[-_MAX_WORDS // 2 :]
-    prefixes = {word for part in parts if part.endswith("*") for word in words(part)[-1:]}
+    prefixes = {word for part in parts if part.endswith("*") for word in split_words(part)[-1:]}
     keywords += sorted(prefixes.difference(keywords))[:_MAX_WORDS]
     prefixes |= {word for word in keywords if len(word) == 1 and is_unspaced(word)}
     kept = set(keywords)
@@ -56,7 +56,7 @@ def parse(text: str) -> Query:
     required = [condition.match for condition in conditions if condition.is_required]
     return Query(
         text=text,
-        words=tuple({term(word): word for word in keywords}.values()),
+        words=tuple({to_term(word): word for word in keywords}.values()),
         prefixes=frozenset(prefixes),
         pairs=tuple(dict.fromkeys(pair for pair in pairwise(ordered) if kept.issuperset(pair)))[:_MAX_WORDS],
         required=" AND ".join(required) or None,
@@ -103,15 +103,15 @@ def _join(operator: str, conditions: list[_Condition]) -> _Condition:
 
 
 def _parse_operand(part: str) -> _Condition | None:
-    found = words(part)
+    found = split_words(part)
     if not found:
         return None
     is_prefix = part.endswith("*") or (len(found[-1]) == 1 and is_unspaced(found[-1]))
-    spellings = [" ".join(map(term, found))]
+    spellings = [" ".join(map(to_term, found))]
     if is_prefix:
-        spellings.append(" ".join([*map(term, found[:-1]), found[-1]]))
+        spellings.append(" ".join([*map(to_term, found[:-1]), found[-1]]))
     elif len(found) == 1 and not is_unspaced(found[0]):
         # `C++` is not `C`.
-        spellings = [term(whole) for whole in extract_compounds(part)] or spellings
+        spellings = [to_term(whole) for whole in extract_compounds(part)] or spellings
     choices = [_Condition(f'"{spelling}"{"*" * is_prefix}', False) for spelling in dict.fromkeys(spellings)]
     return _Condition(_join("OR", choices).match, part[0] in '"“')

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 from lore_ls.errors import LoreError
 from lore_ls.search.corpus import Corpus, ShortlistEntry
 from lore_ls.search.documents import Document
-from lore_ls.search.keywords import Keywords, rarity
+from lore_ls.search.keywords import Keywords, compute_idf
 from lore_ls.search.periods import Period, parse_period
 from lore_ls.search.query import Query
 
@@ -36,14 +36,14 @@ class Embedder(Protocol):
     def key(self) -> str:
         """The model's identity. Vectors compare only if they were made under the same key."""
 
-    def vectors(self, documents: Sequence[Document]) -> list[bytes]: ...
+    def embed(self, documents: Sequence[Document]) -> list[bytes]: ...
 
     def compare_query(self, corpora: Sequence[Corpus], text: str, idfs: Mapping[str, float]) -> Similarities: ...
 
     def compare_document(self, corpora: Sequence[Corpus], document: Document) -> Similarities: ...
 
 
-class Ranked(NamedTuple):
+class RankedRecord(NamedTuple):
     corpus: Corpus
     number: int
     score: float
@@ -52,7 +52,7 @@ class Ranked(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranking:
-    matches: Sequence[Ranked]
+    matches: Sequence[RankedRecord]
     totals: Mapping[Corpus, int]
     """How many records of each corpus matched, those beyond the limit included."""
     remarks: tuple[str, ...] = ()
@@ -66,7 +66,7 @@ def rank(corpora: Sequence[Corpus], query: Query, limit: int, today: date, embed
         similarities = embedder.compare_query(corpora, query.text, keywords.idfs) if embedder and query.words else {}
     except LoreError as error:
         ranking = rank(corpora, query, limit, today)
-        return replace(ranking, remarks=(keywords_only(error), *ranking.remarks))
+        return replace(ranking, remarks=(format_fallback_remark(error), *ranking.remarks))
     period = parse_period(query.text, today)
     ranking = _rank_shortlists(corpora, keywords, query.required, period, similarities, limit)
     if any(ranking.totals.values()) or (query.required and query.is_strict):
@@ -77,11 +77,11 @@ def rank(corpora: Sequence[Corpus], query: Query, limit: int, today: date, embed
         return replace(relaxed, remarks=(_RELAXED_REMARK,))
     # The middle of a word, or punctuation alone, is found as a substring.
     found = {corpus: corpus.find_substring(query.text) if len(query.text.split()) == 1 else [] for corpus in corpora}
-    matches = [Ranked(corpus, number, 1) for corpus, numbers in found.items() for number in numbers[:limit]]
+    matches = [RankedRecord(corpus, number, 1) for corpus, numbers in found.items() for number in numbers[:limit]]
     return Ranking(matches[:limit], {corpus: len(numbers) for corpus, numbers in found.items()})
 
 
-def keywords_only(error: LoreError) -> str:
+def format_fallback_remark(error: LoreError) -> str:
     return f"Searched by keywords only: {error}"
 
 
@@ -103,7 +103,7 @@ def _rank_shortlists(
     offered.sort(key=lambda pair: pair[1].time, reverse=True)
     candidates = [candidate for _, candidate in offered]
     nearness = [_nearness(period, candidate.time) for candidate in candidates]
-    period_weight = 2 * _PERIOD_WORDS * rarity(sum(nearness), keywords.total)
+    period_weight = 2 * _PERIOD_WORDS * compute_idf(sum(nearness), keywords.total)
     semantic_scores = [similarities.get(corpus, {}).get(candidate.number) for corpus, candidate in offered]
     # A record that waits to be embedded is neither favoured nor held back.
     known = [similarity for similarity in semantic_scores if similarity is not None]
@@ -114,7 +114,7 @@ def _rank_shortlists(
     ):
         score = (keyword_score + period_weight * near) / keywords.ideal_score
         score += _SEMANTIC_WEIGHT * max(0, average if similarity is None else similarity)
-        matches.append(Ranked(corpus, candidate.number, round(score * candidate.boost, 9)))
+        matches.append(RankedRecord(corpus, candidate.number, round(score * candidate.boost, 9)))
     matches.sort(key=lambda match: -match.score)
     return Ranking(matches[:limit], totals)
 
@@ -147,10 +147,10 @@ def _build_shortlist(
     if period and (further := corpus.find_in_period(period, required)):
         best.update(corpus.find_best(match, size, period) if match else (), corpus.find_best(required, size, period))
     if close := {number for number, similarity in similarities.items() if similarity >= _MIN_SIMILARITY}:
-        close &= corpus.matching(required)
+        close &= corpus.find(required)
         best.update(nlargest(size, close, key=similarities.__getitem__))
         further |= close
-    return best, total + len(further - corpus.matching(match) if further and match else further)
+    return best, total + len(further - corpus.find(match) if further and match else further)
 
 
 def _nearness(period: Period | None, time: str) -> float:

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from lore_ls.search.documents import Document, split_passages
-from lore_ls.search.terms import indexed
+from lore_ls.search.terms import format_terms
 
 # The weight of a match in each column. A title or decision says what a record is about; a body also wanders.
 WEIGHTS = {"title": 3.0, "labels": 2.5, "points": 1.5, "body": 1.0, "places": 1.5}
@@ -23,7 +23,7 @@ CREATE INDEX IF NOT EXISTS vectors_by_model ON vectors (model, digest)
 _UNEMBEDDED = "model = '' OR model < ?1 OR model > ?1"
 
 
-def trigger(table: str) -> str:
+def format_delete_trigger(table: str) -> str:
     """Returns the SQL for a trigger that deletes a record's terms and vectors with its row in `table`."""
     return (
         f"CREATE TRIGGER IF NOT EXISTS drop_from_search AFTER DELETE ON {table} BEGIN"
@@ -31,7 +31,7 @@ def trigger(table: str) -> str:
     )
 
 
-def put(db: sqlite3.Connection, number: int, document: Document) -> None:
+def index_record(db: sqlite3.Connection, number: int, document: Document) -> None:
     """Indexes a record, replacing its earlier terms. Its vectors are kept only if the embedded text is unchanged."""
     labels = (*document.cues, *document.labels)
     cells = map(_format_cell, ([document.title], labels, document.points, [document.body], document.places))
@@ -43,7 +43,7 @@ def put(db: sqlite3.Connection, number: int, document: Document) -> None:
     )
 
 
-def move(db: sqlite3.Connection, number: int, places: Iterable[str]) -> None:
+def update_places(db: sqlite3.Connection, number: int, places: Iterable[str]) -> None:
     db.execute("UPDATE words SET places = ?1 WHERE rowid = ?2 AND places != ?1", (_format_cell(places), number))
 
 
@@ -57,7 +57,7 @@ def count_unembedded(db: sqlite3.Connection, model: str | None) -> int:
     return int(db.execute(f"SELECT count(*) FROM vectors WHERE {_UNEMBEDDED}", (model,)).fetchone()[0])
 
 
-def unembedded(db: sqlite3.Connection, model: str, limit: int) -> dict[int, int]:
+def list_unembedded(db: sqlite3.Connection, model: str, limit: int) -> dict[int, int]:
     """Returns the digests, by record number, of the newest records that have no vectors from this model."""
     rows = db.execute(
         f"SELECT number, digest FROM vectors WHERE {_UNEMBEDDED} ORDER BY +number DESC LIMIT ?2", (model, limit)
@@ -65,13 +65,13 @@ def unembedded(db: sqlite3.Connection, model: str, limit: int) -> dict[int, int]
     return dict(map(tuple, rows))
 
 
-def keep_vectors(db: sqlite3.Connection, number: int, digest: int, model: str, data: bytes) -> None:
+def store_vectors(db: sqlite3.Connection, number: int, digest: int, model: str, data: bytes) -> None:
     """Stores a record's vectors, unless it was changed or deleted while it was being embedded."""
     db.execute("UPDATE vectors SET model = ?, data = ? WHERE number = ? AND digest = ?", (model, data, number, digest))
 
 
 def _format_cell(texts: Iterable[str]) -> str:
-    return indexed("\n".join(texts))
+    return format_terms("\n".join(texts))
 
 
 def _digest(number: int, document: Document) -> int:

@@ -68,7 +68,7 @@ EVERYDAY_WORDS = _PROMPT_WORDS | _word_set(
 """Words that any account of work on code has, so sharing them does not put two texts on one subject."""
 
 
-def words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """Returns the text's words in order and in lower case, with identifiers split into their parts."""
     return [part for parts, _ in _tokenize(text) for part in parts]
 
@@ -78,29 +78,29 @@ def extract_compounds(text: str) -> list[str]:
     return [compound for _, compound in _tokenize(text) if compound]
 
 
-def telling_words(text: str) -> list[str]:
+def extract_keywords(text: str) -> list[str]:
     """Returns the text's distinct words and compounds, without stop words."""
     tokens = _tokenize(text)
     every = (word for parts, compound in tokens for word in (parts if is_unspaced(parts[0]) else (*parts, compound)))
     return [word for word in dict.fromkeys(every) if word and word not in STOP_WORDS]
 
 
-def topical_words(text: str) -> list[str]:
+def extract_topic_words(text: str) -> list[str]:
     """Returns the keywords that could tell one request to a coding agent from another."""
-    return [word for word in telling_words(text) if word not in _PROMPT_WORDS and not word.isdigit()]
+    return [word for word in extract_keywords(text) if word not in _PROMPT_WORDS and not word.isdigit()]
 
 
 @lru_cache(maxsize=20_000)
-def term(word: str) -> str:
+def to_term(word: str) -> str:
     """Returns the word's stem, which all its forms share."""
     return str(_STEMMER.stemWord(_BASE_FORMS.get(word, word))) if len(word) > 2 else word
 
 
-def indexed(text: str) -> str:
+def format_terms(text: str) -> str:
     """Returns the text's terms as the index stores them. Compounds come last, where they break no phrase."""
     tokens = list(_tokenize(text))
     ordered = [part for parts, _ in tokens for part in parts] + [compound for _, compound in tokens if compound]
-    return " ".join(map(term, ordered))
+    return " ".join(map(to_term, ordered))
 
 
 def iter_terms(text: str) -> Iterator[str]:
@@ -127,7 +127,7 @@ def _find_raw_tokens(text: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def _token_terms(token: str) -> tuple[str, ...]:
     parts, compound = _split_token(token)
-    return tuple(map(term, (*parts, compound) if parts and compound else parts))
+    return tuple(map(to_term, (*parts, compound) if parts and compound else parts))
 
 
 @lru_cache(maxsize=20_000)

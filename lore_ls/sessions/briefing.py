@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lore_ls.search.terms import topical_words
+from lore_ls.search.terms import extract_topic_words
 from lore_ls.sessions import rows, times
 from lore_ls.sessions.digests import Digest, digest_of
 from lore_ls.sessions.filters import Filter, checked_limit, where
@@ -137,6 +137,6 @@ def _by_changed_files(
 
 def _by_branch_name(db: Transaction, wanted: Filter, branch: str | None) -> dict[int, float]:
     """Points for the sessions that speak of what a name such as `fix/webhook-retries` does."""
-    subject = " ".join(topical_words(_BRANCH_KIND.sub("", branch or "")))
+    subject = " ".join(extract_topic_words(_BRANCH_KIND.sub("", branch or "")))
     scores, _ = ranked(db, subject, wanted, _SUBJECT_HITS)
     return {number: _BRANCH_SUBJECT * score / max(scores.values()) for number, score in scores.items()}

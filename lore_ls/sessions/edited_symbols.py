@@ -94,8 +94,8 @@ def _symbols(source: Source, edit: FileEdit) -> set[str]:
         rows = new.split("\n")
         lines = [line for index in _changed(rows, old) if (line := _only_line(source, rows[index].strip()))]
     if lines:
-        return {symbol.qualified for line in lines if (symbol := source.outline.enclosing(line))}
-    named = [symbol for name in _DECLARED.findall(edit.within)[:1] for symbol in source.outline.named(name)]
+        return {symbol.qualified for line in lines if (symbol := source.outline.symbol_at(line))}
+    named = [symbol for name in _DECLARED.findall(edit.within)[:1] for symbol in source.outline.find(name)]
     return {named[0].qualified} if len(named) == 1 else set()
 
 

@@ -134,7 +134,7 @@ def create_tables(connection: sqlite3.Connection) -> None:
     _run(connection, _FIRST_SCHEMA)
     # These hold nothing of their own. A release that changes them adds a migration that drops and fills them again.
     _run(connection, tables.SCHEMA)
-    connection.execute(tables.trigger("sessions"))
+    connection.execute(tables.format_delete_trigger("sessions"))
 
 
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_tables]

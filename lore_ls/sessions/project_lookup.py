@@ -108,7 +108,7 @@ def _by_repository(db: Transaction, identity: Identity) -> list[int]:
 def _continued(identity: Identity, in_folder: list[_Seen]) -> list[int]:
     """Those whose repository is still in this folder, and was not replaced by an unrelated one."""
     roots = {seen.root_commit for seen in in_folder if seen.root_commit}
-    held = identity.holds(roots)
+    held = identity.find_commits(roots)
     by_root = [seen for seen in in_folder if seen.root_commit in (roots if held is None else held)]
     return [
         seen.project for seen in by_root or [seen for seen in in_folder if not seen.root_commit and not seen.remote]
@@ -120,7 +120,10 @@ def _sharing_history(identity: Identity, everywhere: list[_Seen]) -> list[int]:
         return _folded(re.split(r"[/\\]", seen.remote or seen.folder)[-1]) == _folded(identity.name)
 
     possible = [seen for seen in everywhere if not (seen.remote and identity.remote) or has_its_name(seen)]
-    if not identity.holds({seen.root_commit for seen in possible if seen.root_commit}) or not identity.root_commit:
+    if (
+        not identity.find_commits({seen.root_commit for seen in possible if seen.root_commit})
+        or not identity.root_commit
+    ):
         return []
     possible.sort(key=has_its_name, reverse=True)
     return [seen.project for seen in possible if seen.root_commit == identity.root_commit]

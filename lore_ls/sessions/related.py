@@ -3,9 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from lore_ls.search.keywords import rarity
+from lore_ls.search.keywords import compute_idf
 from lore_ls.search.ranking import Embedder
-from lore_ls.search.related import MIN_SHARED_WORDS, is_rare, relations
+from lore_ls.search.relations import MIN_SHARED_WORDS, find_relations, is_rare
 from lore_ls.sessions import documents, rows
 from lore_ls.sessions.filters import ANY, checked_limit
 from lore_ls.sessions.records import LinkType, Session
@@ -33,21 +33,21 @@ def related(
     with store.reading() as db:
         number = rows.find(db, id)
         session, corpus = rows.load(db, number), documents.session_corpus(db, ANY)
-        shared = relations([corpus], documents.document(session), meaning)
+        shared = find_relations([corpus], documents.document(session), meaning)
         files, total = defaultdict(list), corpus.size()
         for path in dict.fromkeys(edit.path for edit in session.edits):
             editors = _editing(db, rows.project_of(db, number), path)
             for other in editors if is_rare(len(editors), total) else ():
                 files[other].append(path)
-                shared[corpus, other].score += _FILE_WORTH * rarity(len(editors), total)
+                shared[corpus, other].score += _FILE_WORTH * compute_idf(len(editors), total)
         either_way = "SELECT iif(session = ?, target, session), type FROM links WHERE ? IN (session, target)"
         links = {row[0]: row[1] for row in db.run(either_way, number, number)}
         close = {
             other
             for (_, other), one in shared.items()
-            if one.is_alike or len(one.words) + _FILE_WORTH * len(files[other]) >= least
+            if one.is_similar or len(one.words) + _FILE_WORTH * len(files[other]) >= least
         }
-        found = {other: shared[corpus, other] for other in {*close, *links} & corpus.matching(None) - {number}}
+        found = {other: shared[corpus, other] for other in {*close, *links} & corpus.find(None) - {number}}
         order = sorted(found, key=lambda other: (other in links, found[other].score, other), reverse=True)
         return tuple(
             Related(rows.load(db, one), found[one].score, tuple(found[one].words), tuple(files[one]), links.get(one))

@@ -124,7 +124,7 @@ def write(db: Transaction, session: Session, project: int | None) -> int:
         db.run("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", number, kind, position, name, note)
     for edit in session.edits:
         db.run("INSERT INTO edits VALUES (?, ?, ?)", number, edit.path, edit.symbol or "")
-    tables.put(db.connection, number, documents.document(session))
+    tables.index_record(db.connection, number, documents.document(session))
     return number
 
 

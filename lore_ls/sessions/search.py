@@ -47,7 +47,7 @@ def rebuild_index(store: Store) -> int:
         db.run("DELETE FROM words")
         numbers = db.column("SELECT number FROM sessions")
         for number in numbers:
-            tables.put(db.connection, number, documents.document(rows.load(db, number)))
+            tables.index_record(db.connection, number, documents.document(rows.load(db, number)))
         db.run("INSERT INTO words (words) VALUES ('optimize')")
         return len(numbers)
 

@@ -33,7 +33,7 @@ from tree_sitter import Node, Query, QueryCursor, Tree
 
 from lore_ls.syntax.languages import Language
 from lore_ls.syntax.outline import MAX_DEPTH, Outline, read_name, split_name
-from lore_ls.syntax.scopes import DEFAULT, Names, Route, Scopes, pick_sole
+from lore_ls.syntax.scopes import DEFAULT_EXPORT, Names, Route, Scopes, pick_sole
 from lore_ls.syntax.surface import Declaration, Surface
 
 _Captures = dict[str, list[Node]]
@@ -121,7 +121,7 @@ class Bindings:
             if prefix and names[-1] in self._settings.get("self_names", ()):
                 names = names[:-1]  # `a::{self}`
             module = read_name(captures["import.from"][0]) if "import.from" in captures else ""
-            route = Route("import", (DEFAULT,) if "import.default" in captures else names, module)
+            route = Route("import", (DEFAULT_EXPORT,) if "import.default" in captures else names, module)
             route = replace(route, inside=self._scopes.modules_around(at))
             if "import.all" in captures:
                 self._wildcards.append(route)
@@ -154,7 +154,7 @@ class Bindings:
         declared = {symbol.name_byte: symbol for symbol in outline.symbols} if statements else {}
         for captures in statements:
             local = captures["export.local"][0]
-            name = read_name(captures["export.name"][0]) if "export.name" in captures else DEFAULT
+            name = read_name(captures["export.name"][0]) if "export.name" in captures else DEFAULT_EXPORT
             symbol = declared.get(local.start_byte)
             route = Route.to(symbol) if symbol else self._scopes.resolve((read_name(local),), local.start_byte)
             self._exports[name].add(route)

@@ -157,7 +157,7 @@ def _resolve_include(route: Route, path: RepoPath, surface: Surface, search: Imp
         namespaces = [route.inside[:length] for length in range(len(route.inside), -1, -1)]
         namespaces += [used.names for used in surface.wildcards if used.names]
     chains = (namespace + route.names for namespace in namespaces)
-    names = next((chain for chain in chains if search.home_surface.exactly(".".join(chain))), None)
+    names = next((chain for chain in chains if search.home_surface.find_exact(".".join(chain))), None)
     if names is None:
         return
     headers = _find_headers(path, surface, search)

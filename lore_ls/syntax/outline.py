@@ -68,16 +68,16 @@ class Outline:
     symbols: tuple[Symbol, ...] = ()
     """All symbols in file order, each before those nested in it."""
 
-    def enclosing(self, line: int) -> Symbol | None:
+    def symbol_at(self, line: int) -> Symbol | None:
         """Returns the innermost symbol that spans `line`, or the first whose name is on that line."""
         return self._by_line[line] if 0 <= line < len(self._by_line) else None
 
-    def exactly(self, qualified: str) -> list[Symbol]:
+    def find_exact(self, qualified: str) -> list[Symbol]:
         return list(self._by_qualified.get(qualified, []))
 
-    def named(self, name: str) -> list[Symbol]:
+    def find(self, name: str) -> list[Symbol]:
         """Returns the symbols with this qualified name, or else those whose qualified name ends with it."""
-        return self.exactly(name) or list(self._by_ending.get(name, []))
+        return self.find_exact(name) or list(self._by_ending.get(name, []))
 
     @cached_property
     def _by_line(self) -> list[Symbol | None]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from lore_ls.syntax.modules import PATH_STYLES, STYLES, ImportSearch, Repository
-from lore_ls.syntax.scopes import DEFAULT, Route
+from lore_ls.syntax.scopes import DEFAULT_EXPORT, Route
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import Declaration, Surface
 from lore_ls.text.paths import Paths, RepoPath
@@ -24,7 +24,7 @@ class Reference:
     route: Route
 
 
-def references(source: Source) -> list[Reference]:
+def find_references(source: Source) -> list[Reference]:
     """Returns the calls, constructions, uses of types and imports that may be resolvable, in file order."""
     found = []
     for node, route in source.bindings.uses if source.bindings else ():
@@ -48,7 +48,10 @@ def refers_to(
     `files` lists the repository and `read` loads one of them. With `read`, a name is also followed through re-exports,
     and through imports that start with a name from a manifest such as `go.mod`.
     """
-    if reference.name not in (symbol.name.rpartition(".")[2], DEFAULT) or symbol.kind not in ("function", "class"):
+    if reference.name not in (symbol.name.rpartition(".")[2], DEFAULT_EXPORT) or symbol.kind not in (
+        "function",
+        "class",
+    ):
         return False
     if not (source.language and home.language and source.language.lineage[0] is home.language.lineage[0]):
         return False
@@ -61,7 +64,7 @@ def refers_to(
     return _reaches(reference.route, source, search, MAX_HOPS)
 
 
-def destinations(
+def find_target_files(
     reference: Reference, source: Source, files: Collection[RepoPath], read: Callable[[RepoPath], Source | None]
 ) -> list[Source] | None:
     """Returns the only files that can declare the reference's target, or None in a language where any file can."""
@@ -89,7 +92,7 @@ def _is_unique(symbol: Declaration, surface: Surface) -> bool:
     """Whether the symbol is the only one of its name: not an overload, nor a block that extends a class."""
     rivals = [
         other
-        for other in surface.exactly(symbol.qualified)
+        for other in surface.find_exact(symbol.qualified)
         if other.kind != "value"
         and other.prototype == symbol.prototype
         and not (other.kind == "class" and other.name_byte in surface.unbound)
@@ -103,7 +106,7 @@ def _reaches(route: Route, source: Source, search: ImportSearch, hops: int) -> b
         return False
     at_home = source.path == search.home.path
     if route.origin == "file":
-        declared = source.surface.exactly(".".join(route.names))
+        declared = source.surface.find_exact(".".join(route.names))
         if at_home and declared:
             return _ends_at(route, search.symbol)
         if not all(symbol.prototype for symbol in declared):

@@ -14,7 +14,7 @@ from lore_ls.syntax.outline import Outline, Symbol, read_name
 
 Names = tuple[str, ...]
 
-DEFAULT = "default"
+DEFAULT_EXPORT = "default"
 """The name that stands for a module's default export."""
 
 
@@ -84,7 +84,7 @@ class Scopes:
         if _is_out_of_line(symbol) or (_is_constructor(symbol) and self._bare_members):
             return
         scope = next(scope for scope in self._scopes_at(symbol.name_byte) if not _is_scope_of(scope, symbol))
-        reassigned = symbol.kind == "value" and len(self._outline.exactly(symbol.qualified)) > 1
+        reassigned = symbol.kind == "value" and len(self._outline.find_exact(symbol.qualified)) > 1
         scope.routes.setdefault(symbol.name, set()).add(None if reassigned else Route.to(symbol))
 
     def modules_around(self, at: int) -> Names:
@@ -106,7 +106,12 @@ class Scopes:
             members = scope.symbol and scope.symbol.kind == "class" and not scope.is_module
             if head in scope.routes and (not members or self._bare_members or scope is around[0]):
                 return extend_route(pick_sole(scope.routes[head]), rest, self.inner)
-            if owner and self._bare_members and head != owner[-1] and self._outline.exactly(".".join((*owner, head))):
+            if (
+                owner
+                and self._bare_members
+                and head != owner[-1]
+                and self._outline.find_exact(".".join((*owner, head)))
+            ):
                 return Route("file", owner + names)
         if not self._bare_members:
             return Route("free", names, inside=self.modules_around(at))

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from lore_ls.syntax.outline import SymbolKind
-from lore_ls.syntax.scopes import DEFAULT, Names, Route, extend_route
+from lore_ls.syntax.scopes import DEFAULT_EXPORT, Names, Route, extend_route
 
 
 class Declaration(NamedTuple):
@@ -40,15 +40,19 @@ class Surface:
     """What each name is bound to at file level. None stands for a variable or an ambiguous name."""
     exports: Mapping[str, Route | None]
 
-    def exactly(self, qualified: str) -> Sequence[Declaration]:
+    def find_exact(self, qualified: str) -> Sequence[Declaration]:
         return [one for one in self._by_ending.get(qualified.rpartition(".")[2], ()) if one.qualified == qualified]
 
-    def named(self, name: str) -> Sequence[Declaration]:
+    def find_by_name(self, name: str) -> Sequence[Declaration]:
         return [one for one in self._by_ending.get(name.rpartition(".")[2], ()) if one.name == name]
 
     def resolve_export(self, names: Names) -> Route | None:
         """Returns the route that another file follows when it imports `names` from this one."""
-        if names[0] == DEFAULT and DEFAULT not in self.exports and self.settings.get("modules") == "relative":
+        if (
+            names[0] == DEFAULT_EXPORT
+            and DEFAULT_EXPORT not in self.exports
+            and self.settings.get("modules") == "relative"
+        ):
             names = names[1:]  # Without a default export, a default import is the object of all exports.
         if not names:
             return None
@@ -65,7 +69,7 @@ class Surface:
         return table
 
 
-def surface_json(surface: Surface) -> str:
+def surface_to_json(surface: Surface) -> str:
     sets = [sorted(surface.inner), sorted(surface.private), sorted(surface.unbound)]
     return json.dumps(
         [surface.declarations, *sets, surface.package, surface.wildcards, surface.top, surface.exports], default=vars

@@ -69,7 +69,7 @@ class Quoting:
         return text.replace("\\", "\\\\") if self._raw else _ESCAPE.sub(_normalize_escape, text)
 
 
-def tokens(
+def tokenize(
     nodes: Sequence[Node], data: bytes, roles: Roles, *, without: Node | None = None, limit: int = sys.maxsize
 ) -> list[str]:
     """Returns the normalised tokens of `nodes`, leaving out the node `without`. Stops once it has more than `limit`."""

@@ -64,7 +64,7 @@ class NodePath:
 class Unit:
     """Code that a note can be about: one statement or entry, or a run of adjacent ones that share a line."""
 
-    spots: tuple[NodePath, ...]
+    run: tuple[NodePath, ...]
     form: Literal["statements", "function", "class"] = "statements"
 
 
@@ -77,7 +77,7 @@ class Units:
         self.roles = roles
         self._outline = outline
 
-    def noted(self, line: int, limit: int) -> Unit | None:
+    def find_unit(self, line: int, limit: int) -> Unit | None:
         """Returns the unit that a note on `line` is about. None if it did not parse or has over `limit` statements."""
         leaf = self._find_first_token(line)
         for path in leaf.walk_up():
@@ -96,7 +96,7 @@ class Units:
                     return Unit((path,))
         return None
 
-    def touching(self, line: int, count: int) -> Iterator[tuple[NodePath, ...]]:
+    def find_runs(self, line: int, count: int) -> Iterator[tuple[NodePath, ...]]:
         """Yields every run of `count` statements or entries that overlaps `line`, first those that start on it."""
         start, end = self._line_range(line)
         paths: list[NodePath] = []
@@ -116,7 +116,7 @@ class Units:
                 row = (*before, path, *islice(self._iter_siblings(path, 1), count - 1))
                 yield from (row[index : index + count] for index in range(len(row) - count + 1))
 
-    def nodes(self, paths: tuple[NodePath, ...]) -> list[Node]:
+    def collect_nodes(self, paths: tuple[NodePath, ...]) -> list[Node]:
         """Returns the nodes of a run, with the decorators before it and the trailing nodes that belong to it."""
         first, last = paths[0], paths[-1]
         if first.parent is None:
@@ -134,7 +134,7 @@ class Units:
             end += 1
         return siblings[start:end]
 
-    def context(self, path: NodePath) -> list[str]:
+    def enclosing_kinds(self, path: NodePath) -> list[str]:
         """Returns the kinds of control block and literal between a statement or entry and its function."""
         kinds, level_named = [], False
         for inner in path.walk_up():
@@ -161,7 +161,7 @@ class Units:
         holder = next((outer for outer in around if self._is_statement(outer) or self._is_entry(outer)), None)
         return symbols[index] if holder and holder.node == path.node else None
 
-    def members(self, path: NodePath) -> tuple[Node, list[str]] | None:
+    def find_members(self, path: NodePath) -> tuple[Node, list[str]] | None:
         """Returns the body and member names of the class that this statement declares, or None if it has no members."""
         symbol = self.find_declared(path)
         members = self._members.get(symbol) if symbol and symbol.kind == "class" else None
@@ -173,13 +173,13 @@ class Units:
                 body = outer.node
         return (body, sorted(member.name for member in members)) if body and members else None
 
-    def in_docstring(self, line: int) -> bool:
+    def is_in_docstring(self, line: int) -> bool:
         for path in self._leaf_at(self._line_range(line)[0]).walk_up():
             if path.parent and has_role(path.node.type, path.parent.node.type, self.roles.docstrings):
                 return find_sole_string(path.node, self.roles) is not None
         return False
 
-    def is_broken(self, line: int) -> bool:
+    def has_error_near(self, line: int) -> bool:
         """Whether there is a syntax error in the line's statement or function, or right beside a node that holds it."""
         innermost = True
         for path in self._find_first_token(line).walk_up():

@@ -114,7 +114,7 @@ def _invalid(snap: Snapshot, base: CommitFiles | None, wanted: PathFilter) -> It
 
 def _is_as_committed(snap: Snapshot, base: CommitFiles, file: Path) -> bool:
     top = snap.roots.top
-    committed = snap.git.blob(f"{base.commit}:{file.relative_to(top).as_posix()}")
+    committed = snap.git.read_blob(f"{base.commit}:{file.relative_to(top).as_posix()}")
     try:
         data = read_file(file, top)
     except LoreError:
@@ -123,13 +123,13 @@ def _is_as_committed(snap: Snapshot, base: CommitFiles, file: Path) -> bool:
 
 
 def _base(snap: Snapshot, since: str) -> CommitFiles:
-    commit, head = snap.git.commit(since), snap.git.head
+    commit, head = snap.git.resolve_commit(since), snap.git.head
     if head is None and snap.roots.checkout and not snap.git.is_usable():
         raise LoreError(f"comparing with {since!r} needs git, which does not run here; see that `git status` works")
     if commit is None or head is None:
         raise LoreError(f"git knows no revision {since!r} here; name a commit or branch, or fetch it first")
     fork, checkout = snap.git.merge_base(commit, head), snap.roots.checkout
-    if fork is None and checkout and checkout.shallow_edge():
+    if fork is None and checkout and checkout.shallow_boundary():
         # Comparing with the revision itself would blame this branch for all that the other has done since.
         raise LoreError(f"this shallow clone lacks the commit where HEAD left {since!r}; run `git fetch --unshallow`")
     base = snap.history.at(fork or commit)
@@ -156,7 +156,7 @@ def _is_new(snap: Snapshot, base: CommitFiles, then: dict[str, Entry], entry: En
     was = place_in(snap, base, entry)
     if entry.scope != "team" and was.freshness != "fresh":
         # A personal note may be younger than `base`, and then that commit says nothing about it.
-        written = snap.git.commit(anchor_of(entry.note, entry.base).commit or "HEAD")
+        written = snap.git.resolve_commit(anchor_of(entry.note, entry.base).commit or "HEAD")
         if written and snap.git.merge_base(written, base.commit) == base.commit:
             return True
     return _state(base, was) != _state(snap.files, placed)

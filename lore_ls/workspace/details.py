@@ -14,8 +14,8 @@ from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import notes_applying_to, refresh, with_places
 from lore_ls.index.references import Use, follow_references, uses_in, uses_of, with_surface
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.syntax.references import Reference, references
-from lore_ls.syntax.scopes import DEFAULT
+from lore_ls.syntax.references import Reference, find_references
+from lore_ls.syntax.scopes import DEFAULT_EXPORT
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath
 from lore_ls.workspace.reads import broadest_first, find_note, make_record, note_file
@@ -168,9 +168,9 @@ def _read_source(snap: Snapshot, path: RepoPath) -> Source | None:
 
 def _likely_references(snap: Snapshot, source: Source) -> list[Reference]:
     """The references with the name of a noted symbol, or of one in unsaved text, where a note may have gone."""
-    used = references(source)
+    used = find_references(source)
     unsaved = (snap.buffers[path].source for path in snap.unsaved)
-    names = {DEFAULT, *(symbol.name for one in unsaved for symbol in one.outline.symbols)}
+    names = {DEFAULT_EXPORT, *(symbol.name for one in unsaved for symbol in one.outline.symbols)}
     names |= {name for name in {one.name for one in used} - names if snap.catalogue.declaring([name], False)}
     return [reference for reference in used if reference.name in names]
 
@@ -182,6 +182,6 @@ def _uses_by_name(snap: Snapshot, path: RepoPath, homes: Collection[RepoPath]) -
 
     kin = [home for home in sorted(homes) if home == path or relatives(path, [home])]
     if kin and (source := snap.files.source(path)):
-        used = references(source)
+        used = find_references(source)
         for home in filter(None, map(partial(_read_source, snap), kin)):
             yield from uses_of(source, used, home, snap.files.paths(), partial(_read_source, snap))

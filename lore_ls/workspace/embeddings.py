@@ -11,7 +11,7 @@ from lore_ls.index.load import document
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.search import tables
 from lore_ls.search.documents import Document
-from lore_ls.search.ranking import Embedder, keywords_only
+from lore_ls.search.ranking import Embedder, format_fallback_remark
 from lore_ls.sessions import documents, rows
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.store import Store
@@ -62,7 +62,7 @@ def embed(workspace: Workspace, model: Embedder) -> Iterator[int]:
         before = left
         for fetch, keep in _SOURCES:
             if batch := fetch(workspace, model.key):
-                vectors = model.vectors([one.document for one in batch])
+                vectors = model.embed([one.document for one in batch])
                 keep(workspace, model.key, list(zip(batch, vectors, strict=True)))
                 left -= len(batch)
                 yield len(batch)
@@ -83,7 +83,7 @@ def prepare_model(workspace: Workspace, may_download: bool = True) -> tuple[Embe
     except DatabaseProblem as problem:
         return model, (f"New sessions are found by keywords only: {problem}",)
     except LoreError as error:
-        return None, (keywords_only(error),)
+        return None, (format_fallback_remark(error),)
     return model, ()
 
 
@@ -94,7 +94,7 @@ def _count_notes(snap: Snapshot, key: str | None) -> int:
 
 @operation
 def _fetch_notes(snap: Snapshot, key: str) -> list[_Unembedded]:
-    digests = tables.unembedded(snap.catalogue.connection, key, _BATCH)
+    digests = tables.list_unembedded(snap.catalogue.connection, key, _BATCH)
     notes = snap.catalogue.notes_to_embed(digests)
     return [_Unembedded(number, digests[number], document(notes[number])) for number in digests if number in notes]
 
@@ -103,14 +103,14 @@ def _fetch_notes(snap: Snapshot, key: str) -> list[_Unembedded]:
 def _keep_notes(snap: Snapshot, key: str, done: _Done) -> None:
     with snap.catalogue.connection as db:
         for one, data in done:
-            tables.keep_vectors(db, one.number, one.digest, key, data)
+            tables.store_vectors(db, one.number, one.digest, key, data)
 
 
 def _fetch_sessions(workspace: Workspace, key: str) -> list[_Unembedded]:
     """None if the database cannot be read: a search says so, and notes do not need it."""
     try:
         with Store().reading() as db:
-            digests = tables.unembedded(db.connection, key, _BATCH)
+            digests = tables.list_unembedded(db.connection, key, _BATCH)
             return [_Unembedded(one, digest, documents.document(rows.load(db, one))) for one, digest in digests.items()]
     except DatabaseProblem:
         return []
@@ -119,7 +119,7 @@ def _fetch_sessions(workspace: Workspace, key: str) -> list[_Unembedded]:
 def _keep_sessions(workspace: Workspace, key: str, done: _Done) -> None:
     with Store().writing(create=False) as db:
         for one, data in done:
-            tables.keep_vectors(db.connection, one.number, one.digest, key, data)
+            tables.store_vectors(db.connection, one.number, one.digest, key, data)
 
 
 _SOURCES: Sequence[tuple[Callable[[Workspace, str], list[_Unembedded]], Callable[[Workspace, str, _Done], None]]] = (
@@ -156,15 +156,15 @@ def load_model(may_download: bool = True) -> Embedder | None:
 
 def _load(name: str, base_url: str, may_download: bool) -> Embedder:
     try:
-        from lore_ls.search.embedding.similarity import ByModel
+        from lore_ls.search.embedding.similarity import ModelEmbedder
 
         if base_url:
             from lore_ls.search.embedding.endpoint import connect
             from lore_ls.text.scrub import scrub
 
-            return ByModel(connect(name, base_url), scrub)
+            return ModelEmbedder(connect(name, base_url), scrub)
         from lore_ls.search.embedding.local import load
 
-        return ByModel(load(name, may_download))
+        return ModelEmbedder(load(name, may_download))
     except ImportError as error:
         raise LoreError(f"search by meaning needs a library that does not load ({error}); {INSTALL_EXTRA}") from error

@@ -17,8 +17,8 @@ from lore_ls.index.placements import refresh, with_places
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.search.documents import Document
 from lore_ls.search.query import Query, parse
-from lore_ls.search.ranking import Embedder, Ranked, rank
-from lore_ls.search.related import relations
+from lore_ls.search.ranking import Embedder, RankedRecord, rank
+from lore_ls.search.relations import find_relations
 from lore_ls.sessions import documents, rows, times
 from lore_ls.sessions import related as session_relations
 from lore_ls.sessions import search as session_search
@@ -189,13 +189,17 @@ def _related(
         corpora = [note_corpus(snap.catalogue)]
         if db:
             corpora.append(documents.session_corpus(db, replace(THIS_PROJECT, superseded=False)))
-        found = [Ranked(*which, one.score) for which, one in relations(corpora, text, model).items() if one.is_sure]
+        found = [
+            RankedRecord(*which, one.score)
+            for which, one in find_relations(corpora, text, model).items()
+            if one.is_confident
+        ]
         found.sort(key=lambda match: (-match.score, match.number))
         others = (one for one in _records(snap, store, db, found) if one.id not in (subject.id, *shown))
         return tuple(islice(others, _RELATED))
 
 
-def _records(snap: Snapshot, store: Store, db: Transaction | None, matches: Sequence[Ranked]) -> Iterator[Record]:
+def _records(snap: Snapshot, store: Store, db: Transaction | None, matches: Sequence[RankedRecord]) -> Iterator[Record]:
     for match in matches:
         if db and match.corpus.db is db.connection:
             yield sessions.as_record(store, rows.load(db, match.number))

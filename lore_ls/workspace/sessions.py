@@ -179,7 +179,7 @@ def _edits(snap: Snapshot, artifacts: Sequence[str]) -> list[EditedCode]:
             path, symbol = snap.roots.locate(found["path"]), found["within"]
             if symbol and symbol.isdecimal():
                 source = snap.files.source(path)
-                around = source.outline.enclosing(int(symbol[:9])) if source else None
+                around = source.outline.symbol_at(int(symbol[:9])) if source else None
                 symbol = around.qualified if around else None
             if snap.files.kind(path) == "file":
                 edits.append(EditedCode(path, symbol))
@@ -210,7 +210,7 @@ def _branch_files(snap: Snapshot) -> list[RepoPath]:
     """The files that this branch and its uncommitted work have touched."""
     if not snap.git.head:
         return snap.git.untracked
-    base = next(filter(snap.git.commit, _BASES), None)
+    base = next(filter(snap.git.resolve_commit, _BASES), None)
     start = base and snap.git.merge_base(base, snap.git.head)
     return [*snap.git.changed_since(start or snap.git.head), *snap.git.untracked]
 
@@ -238,7 +238,7 @@ def ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, line: in
     target, sessions = snap.roots.locate(path), Store(snap.roots.top)
     if not os.path.exists(sessions.file) or not _is_text(target):
         return []
-    if line and not symbol and (source := snap.files.source(target)) and (around := source.outline.enclosing(line)):
+    if line and not symbol and (source := snap.files.source(target)) and (around := source.outline.symbol_at(line)):
         symbol = around.qualified
     top, head = snap.roots.top, snap.listing.head
     renames = [*_committed_renames(top, head), *_staged_renames(top, snap.listing)] if head else []

@@ -246,7 +246,7 @@ def _places_named(note: Note, sources: Sequence[Source]) -> Iterator[tuple[RepoP
             yield from found if len(found) == 1 else []
     # The topic names what the claim is about, where the statement also names things in passing.
     for name in _NAME.findall(" ".join([*claim.cues, statement_of(note.title, note.body)])):
-        found = [(one.path, symbol.line) for one in sources for symbol in one.outline.named(name.strip("."))]
+        found = [(one.path, symbol.line) for one in sources for symbol in one.outline.find(name.strip("."))]
         yield from found if len(found) == 1 else []
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 
 from lore_ls.actor import PERSON
-from lore_ls.search.terms import telling_words
+from lore_ls.search.terms import extract_keywords
 from lore_ls.workspace import embeddings, search
 from lore_ls.workspace.workspace import Workspace
 from tests.scratch import Repo
@@ -51,10 +51,10 @@ def speed(shop, size):
     chance = random.Random(1)
     files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     texts = [part for file in files for part in file.read_text("utf-8").split("\n\n") if 200 < len(part) < 700]
-    texts = [text for text in texts if len(telling_words(text)) >= _QUERY_WORDS]
+    texts = [text for text in texts if len(extract_keywords(text)) >= _QUERY_WORDS]
 
     def some_words():
-        return " ".join(chance.sample(telling_words(chance.choice(texts)), _QUERY_WORDS))
+        return " ".join(chance.sample(extract_keywords(chance.choice(texts)), _QUERY_WORDS))
 
     with shop.store.writing():
         for number in range(size):

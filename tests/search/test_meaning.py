@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from lore_ls.cli.doctor import search as doctor
-from lore_ls.search.terms import indexed
+from lore_ls.search.terms import format_terms
 from lore_ls.sessions import writes
 from lore_ls.settings import data_folder, sessions_file
 from lore_ls.workspace import embeddings, search
@@ -22,7 +22,7 @@ from tests.search.endpoint import serving
 async def test_a_paraphrase_finds_what_another_process_saved(shop, real_model):
     title, body = "Worker memory leak", "It grew 200 MB an hour until Kubernetes killed the pod."
     query = "process consumes ever more RAM, then crashes"
-    assert not set(indexed(query).split()) & set(indexed(f"{title} {body}").split())
+    assert not set(format_terms(query).split()) & set(format_terms(f"{title} {body}").split())
     shop.note("fonts", "Fonts are self-hosted", "Loading them from a CDN broke the privacy policy.")
     shop.session("tax", "Roll out the tax engine", "VAT is rounded for each line.")
     async with connect(shop.repo.root) as agent:

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from lore_ls.errors import LoreError
 from lore_ls.search import tables
 from lore_ls.search.corpus import Corpus
-from lore_ls.search.documents import Document, split_passages
-from lore_ls.search.excerpts import excerpt
+from lore_ls.search.documents import Document, make_excerpt, split_passages
 from lore_ls.search.periods import parse_period
 from lore_ls.search.query import MAX_QUERY_CHARACTERS, parse
 from lore_ls.search.ranking import rank
-from lore_ls.search.terms import indexed, words
+from lore_ls.search.terms import format_terms, split_words
 
 TODAY = date(2026, 3, 11)
 PIECES = [*"\"“”'*^:()-+{}\\%_\0\ud800#", "AND", "OR", "NOT", "NEAR", "red", "green", "autoSave", "C++", "夜", "再試行"]
@@ -29,7 +28,7 @@ def ranked(bodies, query):
     with closing(sqlite3.connect(":memory:")) as db:
         db.executescript(f"{tables.SCHEMA}; CREATE INDEX searchable ON vectors (number)")
         for number, body in enumerate(bodies):
-            tables.put(db, number, Document("", body))
+            tables.index_record(db, number, Document("", body))
         corpus = Corpus(db, "vectors", "''", "1", "s.number", "''", "1")
         ranking = rank([corpus], parse(query), len(bodies), TODAY)
     assert ranking.totals[corpus] == len(ranking.matches)
@@ -43,7 +42,7 @@ def test_no_query_is_an_error(query):
     assert len(set(found)) == len(found)
 
 
-@given(st.text(min_size=1, max_size=40).filter(lambda text: not set(text) & set('"“”') and words(text)))
+@given(st.text(min_size=1, max_size=40).filter(lambda text: not set(text) & set('"“”') and split_words(text)))
 def test_any_text_finds_itself_as_a_phrase(text):
     assert ranked([text], f'"{text}"') == [0]
 
@@ -138,7 +137,7 @@ def test_no_period(text):
 def test_the_terms_that_session_databases_hold():
     """If this fails, the change needs a migration that indexes the sessions again."""
     expected = "retri of pars http server in c cafe 再試 試行 write parsehttpserv cplusplu 行"
-    assert indexed("Retries of parseHTTPServer in C++: Café 再試行 wrote") == expected
+    assert format_terms("Retries of parseHTTPServer in C++: Café 再試行 wrote") == expected
 
 
 def test_passages_leave_nothing_out():
@@ -152,4 +151,6 @@ def test_passages_leave_nothing_out():
 
 def test_an_excerpt_starts_at_what_was_asked_for():
     body = f"Filler about the gateway. {'Some more. ' * 9}{'very ' * 30}old gateways retry twice. The end."
-    assert excerpt(Document("", body), "gateway retries", 60) == "… very very very old gateways retry twice. The end."
+    assert (
+        make_excerpt(Document("", body), "gateway retries", 60) == "… very very very old gateways retry twice. The end."
+    )

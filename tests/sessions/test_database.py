@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from lore_ls.git.identity import normal_remote
+from lore_ls.git.identity import normalize_remote
 from lore_ls.sessions import database, digests, reads, writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
@@ -30,7 +30,7 @@ def on_disk():
     ["git@example.com:Acme/Shop.git", "https://me:pass@example.com/acme/shop/", "ssh://git@example.com:22/acme/shop"],
 )
 def test_a_remote_has_one_spelling(url):
-    assert normal_remote(url) == "example.com/acme/shop"
+    assert normalize_remote(url) == "example.com/acme/shop"
 
 
 def test_worktrees_and_clones_are_one_project_and_namesakes_are_not(tmp_path):

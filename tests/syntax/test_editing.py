@@ -22,7 +22,7 @@ def symbols(source):
 
 
 def name_at(source, line):
-    return (symbol := source.outline.enclosing(line)) and symbol.qualified
+    return (symbol := source.outline.symbol_at(line)) and symbol.qualified
 
 
 @pytest.mark.parametrize("language", languages(), ids=lambda language: language.name)

@@ -5,7 +5,7 @@ from textwrap import dedent
 import pytest
 
 from lore_ls.syntax.languages import languages
-from lore_ls.syntax.references import references
+from lore_ls.syntax.references import find_references
 from lore_ls.syntax.source import Source
 from tests.syntax.test_outline_languages import MARKER
 
@@ -53,7 +53,7 @@ CART = """
 
 
 def test_enclosing_is_the_innermost_symbol_or_the_first_named_on_the_line():
-    found = [outline("a.py", CART).enclosing(line) for line in range(-1, 9)]
+    found = [outline("a.py", CART).symbol_at(line) for line in range(-1, 9)]
     assert [symbol and symbol.qualified for symbol in found] == [
         *(None, None, "Cart", "Cart.add", "Cart.add", "Cart", "Cart.Line", "add", None, None)
     ]
@@ -63,7 +63,7 @@ def test_enclosing_is_the_innermost_symbol_or_the_first_named_on_the_line():
     ("name", "expected"), [("add", ["add"]), ("Line.size", ["Cart.Line.size"]), ("ize", []), ("", [])]
 )
 def test_named_prefers_the_whole_name_to_its_ending(name, expected):
-    assert [symbol.qualified for symbol in outline("a.py", CART).named(name)] == expected
+    assert [symbol.qualified for symbol in outline("a.py", CART).find(name)] == expected
 
 
 def test_symbols_around_a_half_typed_one_are_found():
@@ -107,6 +107,6 @@ def test_a_damaged_file_has_a_consistent_outline_and_references(language):
         source = Source("sample" + language.description["extensions"][0], text)
         for symbol in source.outline.symbols:
             assert 1 <= symbol.start <= symbol.line <= symbol.end <= len(source.lines), text
-            assert symbol in source.outline.named(symbol.qualified)
-        for reference in references(source):
+            assert symbol in source.outline.find(symbol.qualified)
+        for reference in find_references(source):
             assert 0 <= reference.column < reference.end_column <= len(source.line(reference.line)), text

@@ -5,9 +5,9 @@ from textwrap import dedent
 
 import pytest
 
-from lore_ls.syntax.references import references, refers_to
+from lore_ls.syntax.references import find_references, refers_to
 from lore_ls.syntax.source import Source
-from lore_ls.syntax.surface import surface_from_json, surface_json
+from lore_ls.syntax.surface import surface_from_json, surface_to_json
 
 
 def check(target, scenario, *, reading=True):
@@ -21,21 +21,21 @@ def check(target, scenario, *, reading=True):
                 marked.add((path, number, start, start + len(mark[1])))
     path, qualified = target.split()
     home = sources[path]
-    symbol = home.outline.exactly(qualified)[0]
+    symbol = home.outline.find_exact(qualified)[0]
     found = {
         (source.path, reference.line, reference.column, reference.end_column)
         for source in sources.values()
-        for reference in references(source)
+        for reference in find_references(source)
         if refers_to(reference, source, symbol, home, sources, sources.get if reading else None)
     }
     assert found == marked
     for surface in filter(None, (source.surface for source in sources.values())):
-        assert surface_from_json(surface_json(surface), surface.settings) == surface
+        assert surface_from_json(surface_to_json(surface), surface.settings) == surface
 
 
 def test_a_reference_has_the_declared_name_and_columns_in_code_points():
     source = Source("a.py", "from pay import charge as bill\nx = '😀é', bill()\n")
-    assert [(one.name, one.line, one.column, one.end_column) for one in references(source)] == [
+    assert [(one.name, one.line, one.column, one.end_column) for one in find_references(source)] == [
         ("charge", 1, 16, 22),
         ("charge", 1, 26, 30),
         ("charge", 2, 10, 14),
@@ -44,11 +44,11 @@ def test_a_reference_has_the_declared_name_and_columns_in_code_points():
 
 @pytest.mark.parametrize("path", ["a.txt", "a.json"])
 def test_a_file_without_a_query_has_no_references(path):
-    assert references(Source(path, "charge()")) == []
+    assert find_references(Source(path, "charge()")) == []
 
 
 def test_a_long_chain_is_no_error():
-    assert references(Source("a.js", "a" + ".b()" * 490 + ";\nc()"))[-1].name == "c"
+    assert find_references(Source("a.js", "a" + ".b()" * 490 + ";\nc()"))[-1].name == "c"
 
 
 def test_python_in_one_file():

@@ -7,7 +7,7 @@ import pytest
 from lore_ls.syntax.languages import languages
 from lore_ls.syntax.roles import Roles, named_types, roles_of
 from lore_ls.syntax.source import Source
-from lore_ls.syntax.tokens import tokens
+from lore_ls.syntax.tokens import tokenize
 
 SAME = {
     "py": [
@@ -132,7 +132,7 @@ DIFFERENT = {
 def tokens_of(suffix, text, **options):
     source = Source(f"a.{suffix}", text)
     assert not source.tree.root_node.has_error
-    return tokens([source.tree.root_node], source.data, roles_of(source.language), **options)
+    return tokenize([source.tree.root_node], source.data, roles_of(source.language), **options)
 
 
 def rows(table):

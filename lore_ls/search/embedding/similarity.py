@@ -9,7 +9,7 @@ from lore_ls.search.corpus import Corpus
 from lore_ls.search.documents import Document, split_passages
 from lore_ls.search.embedding.model import EmbeddingModel, Vectors, normalize
 from lore_ls.search.ranking import Similarities
-from lore_ls.search.terms import telling_words
+from lore_ls.search.terms import extract_keywords
 
 # A record is as similar as its best passage, and more so if its next best agree.
 _PASSAGE_SHARES = (0.6, 0.2, 0.2)
@@ -60,19 +60,19 @@ class _Matrix:
 _matrices: dict[str, _Matrix] = {}
 
 
-class ByModel:
+class ModelEmbedder:
     def __init__(self, model: EmbeddingModel, scrub: Callable[[str], str] = str) -> None:
         """Applies `scrub` to whole texts: once split into passages or words, a secret would not be recognised."""
         self._model = model
         self._scrub = scrub
         self.key = model.key
 
-    def vectors(self, documents: Sequence[Document]) -> list[bytes]:
+    def embed(self, documents: Sequence[Document]) -> list[bytes]:
         return _embed_for_storage(self._model, list(map(self._scrub_document, documents)))
 
     def compare_query(self, corpora: Sequence[Corpus], text: str, idfs: Mapping[str, float]) -> Similarities:
         text = self._scrub(text)
-        vector = _embed_query(self._model, text, {word: idfs[word] for word in telling_words(text) if word in idfs})
+        vector = _embed_query(self._model, text, {word: idfs[word] for word in extract_keywords(text) if word in idfs})
         return {corpus: self._load_matrix(corpus).compare(vector) for corpus in corpora}
 
     def compare_document(self, corpora: Sequence[Corpus], document: Document) -> Similarities:

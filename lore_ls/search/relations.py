@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from lore_ls.errors import LoreError
 from lore_ls.search.corpus import Corpus
 from lore_ls.search.documents import Document
-from lore_ls.search.keywords import rarity
+from lore_ls.search.keywords import compute_idf
 from lore_ls.search.ranking import Embedder, Similarities
 from lore_ls.search.tables import WEIGHTS
-from lore_ls.search.terms import EVERYDAY_WORDS, STOP_WORDS, term, words
+from lore_ls.search.terms import EVERYDAY_WORDS, STOP_WORDS, split_words, to_term
 
 # How many rare words must be shared, and how many if none of them is in the document's headline.
 MIN_SHARED_WORDS, _MIN_BODY_WORDS = 3, 6
@@ -30,43 +30,43 @@ class Relation:
     score: float = 0
     words: list[str] = field(default_factory=list)
     """The rare words that both have."""
-    is_alike: bool = False
+    is_similar: bool = False
     """Whether their embeddings are similar."""
     has_headline_word: bool = False
     """Whether one of the words is in the document's title, cues or labels."""
 
     @property
-    def is_sure(self) -> bool:
-        return self.is_alike or len(self.words) >= (MIN_SHARED_WORDS if self.has_headline_word else _MIN_BODY_WORDS)
+    def is_confident(self) -> bool:
+        return self.is_similar or len(self.words) >= (MIN_SHARED_WORDS if self.has_headline_word else _MIN_BODY_WORDS)
 
 
 def is_rare(frequency: int, total: int) -> bool:
     return frequency <= max(_ALWAYS_RARE, total * _RARE_SHARE)
 
 
-def relations(
+def find_relations(
     corpora: Sequence[Corpus], document: Document, embedder: Embedder | None
 ) -> defaultdict[tuple[Corpus, int], Relation]:
     """Returns what the document has in common with each record that passes its corpus's filter, its own included."""
     total = sum(corpus.size() for corpus in corpora)
     found: defaultdict[tuple[Corpus, int], Relation] = defaultdict(Relation)
-    headline = set(map(term, words("\n".join([document.title, *document.cues, *document.labels]))))
+    headline = set(map(to_term, split_words("\n".join([document.title, *document.cues, *document.labels]))))
     for word in _pick_subject_words(document):
-        frequency = sum(corpus.count_with_term(term(word)) for corpus in corpora)
+        frequency = sum(corpus.count_with_term(to_term(word)) for corpus in corpora)
         for corpus in corpora if is_rare(frequency, total) else ():
-            for number in corpus.matching(f'- places: "{term(word)}"'):
-                found[corpus, number].score += rarity(frequency, total)
+            for number in corpus.find(f'- places: "{to_term(word)}"'):
+                found[corpus, number].score += compute_idf(frequency, total)
                 found[corpus, number].words.append(word)
-                found[corpus, number].has_headline_word |= term(word) in headline
+                found[corpus, number].has_headline_word |= to_term(word) in headline
     by_corpus: Similarities = {}
     # A search reports a failing embedder. Here the shared words are enough.
     with suppress(LoreError):
         by_corpus = embedder.compare_document(corpora, document) if embedder else {}
     for corpus, similarities in by_corpus.items():
-        for number in corpus.matching(None):
+        for number in corpus.find(None):
             if similarities.get(number, 0) >= _MIN_SIMILARITY:
-                found[corpus, number].score += _SIMILARITY_WORDS * similarities[number] * rarity(2, total)
-                found[corpus, number].is_alike = True
+                found[corpus, number].score += _SIMILARITY_WORDS * similarities[number] * compute_idf(2, total)
+                found[corpus, number].is_similar = True
     return found
 
 
@@ -81,8 +81,8 @@ def _pick_subject_words(document: Document) -> list[str]:
     uses: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     for column, some in texts.items():
-        for word in filter(_is_subject_word, words("\n".join(some))):
-            uses[spellings.setdefault(term(word), word)] += round(2 * WEIGHTS[column])
+        for word in filter(_is_subject_word, split_words("\n".join(some))):
+            uses[spellings.setdefault(to_term(word), word)] += round(2 * WEIGHTS[column])
     return [word for word, _ in uses.most_common(_SUBJECT_WORDS)]
 
 

@@ -22,13 +22,13 @@ _LINE_MARKERS = re.compile(r"(?:\s|>(?!=)|\+\s|\d+[.)]\s)*")
 _WORD = re.compile(r"(?<![^\s(])-\d+|[^\W_]+|(?<![-=<>!+])(?:[=!]==|[<>=!]=|[<>+=])(?![=<>!+])")
 
 
-def words(line: str) -> list[str]:
+def extract_words(line: str) -> list[str]:
     """Returns a line's words, signs and comparisons, without markup, comment markers or other punctuation."""
     markers = _LINE_MARKERS.match(line)
     return _WORD.findall(line, markers.end() if markers else 0, MAX_SPLIT_CHARACTERS) + _overflow_token(line)
 
 
-def statement(source: Source, first: int) -> tuple[list[str], int]:
+def tokenize_statement(source: Source, first: int) -> tuple[list[str], int]:
     """Returns the tokens and last line of the statement at `first`, with its continuation and indented lines."""
     found: list[str] = []
     indents, depth, last, continued = [indent_of(source.line(first))], 0, first, True
@@ -56,9 +56,9 @@ def statement(source: Source, first: int) -> tuple[list[str], int]:
     return found[:-1] if found[-1:] == [","] else found, last
 
 
-def statements_around(source: Source, line: int) -> Iterator[list[str]]:
+def tokenize_enclosing(source: Source, line: int) -> Iterator[list[str]]:
     """Yields the tokens of the statement that starts at `line`, then those of each enclosing statement."""
-    yield statement(source, line)[0]
+    yield tokenize_statement(source, line)[0]
     # A closing bracket is level with the line that opened it.
     indent = indent_of(source.line(line)) + source.line(line).lstrip().startswith((")", "]", "}"))
     for number in range(line - 1, max(0, line - MAX_STATEMENT_LINES), -1):
@@ -66,7 +66,7 @@ def statements_around(source: Source, line: int) -> Iterator[list[str]]:
             return
         if indent_of(source.line(number)) < indent and _tokenize_line(source, number):
             indent = indent_of(source.line(number))
-            tokens, last = statement(source, number)
+            tokens, last = tokenize_statement(source, number)
             if last >= line:
                 yield tokens
 
