@@ -109,7 +109,6 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
     Run it in a clone of the repository. It reads descriptions, reviews and comments through `gh`, and only of pull
     requests that are new or have changed. Exits 1 if GitHub or the model fails; the next run goes on from there.
     """
-    from lore_ls.cli.places import mention_withheld
     from lore_ls.compiler import run
     from lore_ls.render import compile_report
 
@@ -131,7 +130,6 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
         report,
         [*compile_report.done(report, "pull request"), *compile_report.passed_over(tally)] if has_news else [],
     )
-    mention_withheld(workspace)
     _conclude(report)
 
 

@@ -73,6 +73,8 @@ class CompileReport:
     model: str | None
     sources: tuple[CompileSource, ...]
     added: tuple[Record, ...] = ()
+    withheld: int = 0
+    """How many more were added, which the agent that ran this may not see."""
     merged: int = 0
     known: int = 0
     """Already a claim or a note, with nothing to add to it."""
@@ -150,12 +152,14 @@ class CompileRun:
 
     def report(self) -> CompileReport:
         added, fates = tuple(self._merger.added.values()), self._merger.fates
+        shown = tuple(
+            one for one in added if not (self.workspace.actor.is_agent and one.claim and one.claim.is_withheld)
+        )
         return CompileReport(
             model=self.model.describe(),
             sources=tuple(self.sources.values()),
-            added=tuple(
-                one for one in added if not (self.workspace.actor.is_agent and one.standing and one.standing.withheld)
-            ),
+            added=shown,
+            withheld=len(added) - len(shown),
             merged=fates["merged"],
             known=fates["known"],
             forgotten=fates["forgotten"],

@@ -36,6 +36,7 @@ def done(report: CompileReport, noun: str) -> list[str]:
     lines.append(f"Compiled {counted(statuses.count('compiled'), noun)}, with {calls}{f'; {work}' if work else ''}.")
     claims = {
         "added": len(report.added),
+        "added from outsiders and withheld until a person reviews them": report.withheld,
         "merged into others": report.merged,
         "already known": report.known,
         "stopped because they were forgotten": report.forgotten,

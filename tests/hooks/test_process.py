@@ -17,6 +17,14 @@ from tests.mcp.agent import PAY
 from tests.scratch import LORE_LS
 
 RULE = ["Keep the retry loop"]
+# Setup for `after`. Reading the constant before setting it makes a rename fail loudly.
+EVERY_FOLDER_IS_LARGE = """
+import os
+from lore_ls.disk import folder_digest
+folder_digest._LARGE_FOLDER_BYTES *= 0
+if sys.platform == "linux":
+    os.register_at_fork(after_in_parent=lambda: os.write(2, b"forked"))
+"""
 
 
 @pytest.fixture
@@ -75,15 +83,17 @@ def test_while_nothing_changes_nothing_slow_is_imported(repo, rule, read):
 
 @pytest.mark.usefixtures("no_failures")
 def test_other_processes_that_check_a_large_folder_miss_no_edit(repo, rule, read):
-    large = "from lore_ls.index import statuses\nstatuses._LARGE_FOLDER_BYTES, statuses._SHARE_BYTES = 0, 1"
+    large = EVERY_FOLDER_IS_LARGE + "folder_digest._SHARE_BYTES //= folder_digest._SHARE_BYTES"
     time.sleep(0.1)
     assert [bool(after(large, read).stdout) for _ in range(3)] == [True, False, False]
     repo.replace(rule.file, "# Keep the", "# Mind the")
-    assert "Mind the retry loop" in after(large, read).stdout
+    done = after(large, read)
+    assert "Mind the retry loop" in done.stdout
+    assert ("forked" in done.stderr) == (sys.platform == "linux")
 
 
 @pytest.mark.usefixtures("no_failures")
-@pytest.mark.parametrize("setup", ["", "from lore_ls.index import statuses\nstatuses._LARGE_FOLDER_BYTES = 0"])
+@pytest.mark.parametrize("setup", ["", EVERY_FOLDER_IS_LARGE], ids=["small", "large"])
 def test_a_note_that_is_pointed_at_the_file_in_place_is_told(repo, read, setup):
     repo.write("src/other.py", "x = 1\n")
     repo.write(".lore/notes/a.md", "---\npath: src/other.py\n---\n# Came here\n")

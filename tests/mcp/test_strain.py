@@ -88,7 +88,7 @@ async def test_stored_text_stays_inside_the_fence(repo):
 
 
 async def test_the_server_outlives_an_unexpected_exception(repo):
-    broken = after("from lore_ls.workspace import searching\nsearching.search = lambda *_: 1 / 0")
+    broken = after("from lore_ls.workspace import search\nsearch.search = lambda *_: 1 / 0")
     async with connect(repo.root, command=broken) as agent:
         reply = await agent.refused("lore_search", query="a")
         assert "ZeroDivisionError" in reply and "tell your user" in reply

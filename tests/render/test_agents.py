@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import agent_details, agent_notes
-from lore_ls.workspace.details import Usage
-from lore_ls.workspace.records import CheckReport, Detail, Excerpt, Finding, Hits, InvalidFile, Record
+from lore_ls.workspace.records import CallSite, CheckReport, Detail, Excerpt, Finding, Hits, InvalidFile, Record
 
 FILE = "src/pay.py"
 
@@ -84,7 +83,7 @@ def test_says_why_a_note_may_not_hold():
 
 
 def test_notes_on_used_symbols_are_counted_when_they_do_not_fit():
-    used = [Usage(line, 0, 1, (record(f"w{line // 2}", "lib.py", type="warning"),)) for line in range(200)]
+    used = [CallSite(line, 0, 1, (record(f"w{line // 2}", "lib.py", type="warning"),)) for line in range(200)]
     reply = agent_notes.applying(FILE, [], used)
     assert f"{100 - len(set(by_title(reply)))} more left out" in reply
 
@@ -117,7 +116,7 @@ def test_no_stored_text_leaves_the_fence_or_the_budget(text, short, count, budge
     ]
     findings = [Finding("changed", one.id, one.file, one.path, 1, text, "error") for one in notes]
     report = CheckReport((Finding("invalid", None, text, text, 1, text, "error"), *findings), (), count, True)
-    usages = [Usage(1, 0, 1, (replace(base, file="used"),))]
+    usages = [CallSite(1, 0, 1, (replace(base, file="used"),))]
     capped = [
         agent_notes.applying(text, notes, usages, [InvalidFile(text, "team", 1, text)] * count, budget=budget),
         agent_notes.matching(text, Hits(tuple(notes), count), budget=budget),

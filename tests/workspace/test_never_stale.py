@@ -115,7 +115,7 @@ def test_a_running_server_whose_cache_breaks_reads_every_note_again(repo):
     lay_out(repo)
     note = add_note(repo)
     with opened(repo) as server:
-        running(server).catalogue.connection.executescript("UPDATE notes SET note = '{'")
+        running(server).index.catalogue.connection.executescript("UPDATE notes SET note = '{'")
         assert reads.list_records(server) == [note]
 
 
@@ -137,7 +137,7 @@ def test_a_branch_switch_resolves_only_the_notes_of_the_files_that_it_touches(re
         write(number, "import os\n")
     repo.commit()
     with opened(repo) as workspace:
-        assert catch_up.catch_up(workspace).total == workspace.index.resolved_count == 1101
+        assert workspace.catch_up().total == workspace.index.resolved_count == 1101
         repo.git("switch", "-q", "main")
         assert [note.line for note in reads.read(workspace, "src/m7.py")] == [1]
         assert workspace.index.resolved_count == 1101 + 1000
