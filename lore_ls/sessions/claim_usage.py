@@ -1,4 +1,4 @@
-"""How this user's agents have used each claim. A read never waits for it, and never fails because of it."""
+"""Counts how this user's agents use each claim. Reading notes never waits for a count, or fails because of one."""
 
 import os
 import sqlite3
@@ -13,7 +13,7 @@ from lore_ls.settings import sessions_file
 
 CountedVerdict = Literal["influential", "overridden"]
 
-_SERVED = (
+_COUNT_SERVED = (
     "INSERT INTO claim_usage (id, served, last_used) VALUES (?1, 1, ?2)"
     " ON CONFLICT DO UPDATE SET served = served + 1, last_used = ?2"
 )
@@ -25,11 +25,11 @@ class ClaimUsage:
     influential: int = 0
     overridden: int = 0
     last_used: str | None = None
-    """The day it was last served, found influential or reopened."""
+    """The day on which the claim was last served, found influential or reopened."""
 
 
 class UsageReader:
-    """Connects at the first question, so a read without claims opens nothing."""
+    """Reads claims' counts. It connects at the first lookup, so a read without claims opens nothing."""
 
     def __init__(self) -> None:
         self._connection: sqlite3.Connection | None = None
@@ -39,11 +39,11 @@ class UsageReader:
             self._connection.close()
 
     def of(self, id: str) -> ClaimUsage | None:
-        """None if that cannot be told just now."""
+        """Returns the claim's counts, or None if the database is busy or unusable."""
         try:
             if self._connection is None and not os.path.exists(sessions_file()):
                 return ClaimUsage()
-            self._connection = self._connection or _impatient()
+            self._connection = self._connection or _connect_without_wait()
             query = "SELECT served, influential, overridden, last_used FROM claim_usage WHERE id = ?"
             return ClaimUsage(*self._connection.execute(query, [id]).fetchone() or ())
         except (sqlite3.Error, database.DatabaseProblem):
@@ -51,13 +51,13 @@ class UsageReader:
 
 
 def count_served(ids: Collection[str]) -> None:
-    """Gives up at once if the database is busy: a count is worth less than the wait."""
+    """Adds one to each claim's `served`. Gives up at once if the database is busy: a count is not worth a wait."""
     with suppress(sqlite3.Error, database.DatabaseProblem, OSError):
         if not os.path.exists(sessions_file()):
             database.connect(sessions_file(), write=False, create=True).close()
-        with closing(_impatient()) as connection, connection:
+        with closing(_connect_without_wait()) as connection, connection:
             connection.execute("PRAGMA synchronous = NORMAL")
-            connection.executemany(_SERVED, [(id, today()) for id in ids])
+            connection.executemany(_COUNT_SERVED, [(id, today()) for id in ids])
 
 
 def count_verdict(connection: sqlite3.Connection, id: str, verdict: CountedVerdict) -> None:
@@ -68,15 +68,15 @@ def count_verdict(connection: sqlite3.Connection, id: str, verdict: CountedVerdi
 
 
 def start_anew(connection: sqlite3.Connection, id: str) -> None:
-    """Takes away whatever has retired the claim."""
+    """Undoes a claim's retirement: clears its overrides and marks it as used today."""
     connection.execute("INSERT OR IGNORE INTO claim_usage (id) VALUES (?)", [id])
     connection.execute("UPDATE claim_usage SET overridden = 0, last_used = ? WHERE id = ?", (today(), id))
 
 
-def _impatient() -> sqlite3.Connection:
+def _connect_without_wait() -> sqlite3.Connection:
     connection = sqlite3.connect(sessions_file(), timeout=0)
     try:
-        database.version_of(connection, sessions_file())
+        database.check_version(connection, sessions_file())
     except BaseException:
         connection.close()
         raise

@@ -1,4 +1,4 @@
-"""The file `sessions.db`: opening, migrating and erasing. Unlike the cache, it is never thrown away."""
+"""Opens, migrates and erases the file `sessions.db`. Unlike the cache, it is never thrown away."""
 
 import os
 import sqlite3
@@ -11,9 +11,9 @@ from lore_ls.errors import LoreError
 from lore_ls.sessions.migrations import APPLICATION_ID, MIGRATIONS
 
 # Another process may be importing thousands of sessions.
-_WRITER_SECONDS = 30
+_WRITE_TIMEOUT_SECONDS = 30
 # Notes and hooks wait for this reader, and only another program's exclusive lock holds one up.
-_READER_SECONDS = 2
+_READ_TIMEOUT_SECONDS = 2
 # Closing any descriptor of a file drops the process's locks on it, so no thread connects while one creates it.
 _CREATING = threading.Lock()
 
@@ -38,40 +38,40 @@ class DatabaseProblem(LoreError):
     """The session database cannot be used. Notes do not need it, so a caller may report this and go on."""
 
 
-def problem(file: Path, error: Exception) -> DatabaseProblem:
-    advice = _FORBIDDEN if isinstance(error, OSError) else _PROBLEMS.get(_code(error), _DAMAGED)
+def explain_error(file: Path, error: Exception) -> DatabaseProblem:
+    advice = _FORBIDDEN if isinstance(error, OSError) else _PROBLEMS.get(_error_code(error), _DAMAGED)
     return DatabaseProblem(f"the session database {file} {advice} ({error})")
 
 
 def connect(file: Path, *, write: bool, create: bool) -> sqlite3.Connection:
-    """The database at the current version. A missing one that is not to be created is an empty one in memory."""
+    """Opens the database and migrates it. If it is missing and `create` is false, opens an empty one in memory."""
     with _CREATING:
         exists = file.exists()
         if create and not exists:
             file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             # SQLite gives the -wal and -shm files this mode too.
             os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
-    patience = _WRITER_SECONDS if write else _READER_SECONDS
+    timeout = _WRITE_TIMEOUT_SECONDS if write else _READ_TIMEOUT_SECONDS
     try:
-        return _opened(file if exists or create else ":memory:", file, patience)
+        return _open_and_migrate(file if exists or create else ":memory:", file, timeout)
     except sqlite3.OperationalError as error:
-        if write or _code(error) not in _NO_ROOM or _has_log(file):
+        if write or _error_code(error) not in _NO_ROOM or _has_wal(file):
             raise
-    # Even a reader creates the -shm file, which a full or read-only disk refuses. With no log, the file alone will do.
-    return _opened(f"{file.absolute().as_uri()}?immutable=1", file, patience)
+    # Even a reader creates the -shm file, which a full or read-only disk refuses. With no WAL, the file alone will do.
+    return _open_and_migrate(f"{file.absolute().as_uri()}?immutable=1", file, timeout)
 
 
-def _has_log(file: Path) -> bool:
-    log = Path(f"{file}-wal")
-    return log.exists() and log.stat().st_size > 0
+def _has_wal(file: Path) -> bool:
+    wal = Path(f"{file}-wal")
+    return wal.exists() and wal.stat().st_size > 0
 
 
-def _opened(name: Path | str, file: Path, patience: float) -> sqlite3.Connection:
-    connection = sqlite3.connect(name, patience, isolation_level=None, uri=True)
+def _open_and_migrate(name: Path | str, file: Path, timeout: float) -> sqlite3.Connection:
+    connection = sqlite3.connect(name, timeout, isolation_level=None, uri=True)
     try:
-        version = version_of(connection, file)
+        version = check_version(connection, file)
         connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = FULL")
-        _use_wal(connection, patience)
+        _use_wal(connection, timeout)
         while version < len(MIGRATIONS):
             version = _migrate_one_step(connection, file)
     except BaseException:
@@ -81,13 +81,13 @@ def _opened(name: Path | str, file: Path, patience: float) -> sqlite3.Connection
     return connection
 
 
-def erase(connection: sqlite3.Connection, patience: float) -> None:
-    """Wipe what deleted rows left behind. If a reader or a full disk prevents it, it stays due for the next write."""
+def erase(connection: sqlite3.Connection, timeout: float) -> None:
+    """Wipes what deleted rows left on disk. If a reader or a full disk prevents that, the next write tries again."""
     due = connection.execute("SELECT max(number) FROM erasures_due").fetchone()[0]
     if due is None:
         return
     with suppress(sqlite3.OperationalError):
-        connection.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}")
+        connection.execute(f"PRAGMA busy_timeout = {int(timeout * 1000)}")
         if _empty_wal(connection):
             # The full-text index only marks a row as deleted until it is merged.
             connection.execute("INSERT INTO words (words) VALUES ('optimize')")
@@ -101,7 +101,8 @@ def _empty_wal(connection: sqlite3.Connection) -> bool:
     return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
-def version_of(connection: sqlite3.Connection, file: Path) -> int:
+def check_version(connection: sqlite3.Connection, file: Path) -> int:
+    """Returns the schema version. Refuses another program's database, and a newer release's."""
     version, application, tables = connection.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id"
     ).fetchone()
@@ -115,15 +116,15 @@ def version_of(connection: sqlite3.Connection, file: Path) -> int:
     return int(version)
 
 
-def _use_wal(connection: sqlite3.Connection, patience: float) -> None:
+def _use_wal(connection: sqlite3.Connection, timeout: float) -> None:
     # Two processes that switch at once refuse each other without waiting.
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
-            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if _error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
 
@@ -132,7 +133,7 @@ def _migrate_one_step(connection: sqlite3.Connection, file: Path) -> int:
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         # Another process may have gone ahead while this one waited for the lock.
-        version = version_of(connection, file)
+        version = check_version(connection, file)
         if version == len(MIGRATIONS):
             return version
         try:
@@ -145,5 +146,5 @@ def _migrate_one_step(connection: sqlite3.Connection, file: Path) -> int:
     return version + 1
 
 
-def _code(error: Exception) -> int:
+def _error_code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -16,14 +16,14 @@ _DETAILS = ("tool", "files", "edits", "target", "ok", "back_to")
 
 
 def events_of(store: Store, id: str, after: int = 0, limit: int | None = None) -> list[Event]:
-    """The session's events with a number above `after`, in order."""
+    """Returns the session's events with a number above `after`, in order."""
     with store.reading() as db:
-        return list(stored(db, rows.find(db, id), after, limit))
+        return list(load_events(db, rows.find(db, id), after, limit))
 
 
-def stored(db: Transaction, session: int, after: int = 0, limit: int | None = None) -> Iterator[Event]:
+def load_events(db: Transaction, session: int, after: int = 0, limit: int | None = None) -> Iterator[Event]:
     query = "SELECT * FROM events WHERE session = ? AND number > ? ORDER BY number LIMIT ?"
-    return map(_loaded, db.run(query, session, after, -1 if limit is None else limit))
+    return map(_from_row, db.run(query, session, after, -1 if limit is None else limit))
 
 
 def last_number(db: Transaction, session: int) -> int:
@@ -31,13 +31,15 @@ def last_number(db: Transaction, session: int) -> int:
 
 
 def append(db: Transaction, session: int, events: Iterable[Event]) -> int:
-    """Stores those that the session does not have yet, and returns how many they are."""
+    """Stores the events that the session does not have yet, and returns their count."""
     number = before = last_number(db, session)
     for event in events:
-        if _number_of(db, session, event.ref):
+        if _find_number(db, session, event.ref):
             continue
         number += 1
-        fields = asdict(event) | {"back_to": _number_of(db, session, event.target) if event.kind == "rewind" else None}
+        fields = asdict(event) | {
+            "back_to": _find_number(db, session, event.target) if event.kind == "rewind" else None
+        }
         detail = to_json({key: fields[key] for key in _DETAILS if fields[key] not in ("", (), None)})
         db.run(
             "INSERT INTO events (session, number, ref, kind, role, time, text, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -47,12 +49,12 @@ def append(db: Transaction, session: int, events: Iterable[Event]) -> int:
     return number - before
 
 
-def _number_of(db: Transaction, session: int, ref: str) -> int | None:
+def _find_number(db: Transaction, session: int, ref: str) -> int | None:
     number: int | None = db.value("SELECT number FROM events WHERE session = ? AND ref = ?", session, ref)
     return number
 
 
-def _loaded(row: sqlite3.Row) -> Event:
+def _from_row(row: sqlite3.Row) -> Event:
     detail = from_json(row["detail"])
     detail["files"] = tuple(detail.get("files", ()))
     detail["edits"] = tuple(FileEdit(**edit) for edit in detail.get("edits", ()))

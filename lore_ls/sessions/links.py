@@ -13,7 +13,7 @@ RecordKind = Literal["note", "claim"]
 
 @dataclass(frozen=True)
 class SessionLink:
-    """Read as a sentence: `from_id` continues, is related to, or supersedes `to_id`."""
+    """A link between sessions: `from_id` continues, is related to, or supersedes `to_id`."""
 
     from_id: str
     from_title: str
@@ -29,20 +29,20 @@ class RecordLink:
 
 
 def link(store: Store, from_id: str, to_id: str, type: LinkType = "continues") -> SessionLink:
-    """In place of any link from the one to the other."""
+    """Links one session to another, replacing any link in that direction."""
     validation.choice(type, LinkType, "a link's type")
     with store.writing(create=False) as db:
         session, target = rows.find(db, from_id), rows.find(db, to_id)
         if session == target:
             raise LoreError(f"{from_id!r} and {to_id!r} are the same session; name two")
-        if type == "supersedes" and _supersedes(db, target, session):
+        if type == "supersedes" and _is_superseding(db, target, session):
             raise LoreError(f"{to_id!r} already supersedes {from_id!r}, so neither would hold; unlink them first")
         db.run("REPLACE INTO links VALUES (?, ?, ?)", session, target, type)
-        return _links(db, "session = ? AND target = ?", session, target)[0]
+        return _select_links(db, "session = ? AND target = ?", session, target)[0]
 
 
 def unlink(store: Store, one_id: str, other_id: str) -> bool:
-    """Remove the links between two sessions, either way round, and say whether there were any."""
+    """Removes the links between two sessions in both directions, and returns whether there were any."""
     with store.writing(create=False) as db:
         one, other = rows.find(db, one_id), rows.find(db, other_id)
         removal = "DELETE FROM links WHERE session = ? AND target = ?"
@@ -50,14 +50,12 @@ def unlink(store: Store, one_id: str, other_id: str) -> bool:
 
 
 def link_record(store: Store, id: str, record_id: str, kind: RecordKind = "note") -> tuple[RecordLink, ...]:
-    """Notes live in the repository, so the caller checks that this one exists and gives its whole id."""
-    record = (
-        validation.identifier(record_id, "the record's id"),
-        validation.choice(kind, RecordKind, "the record's kind"),
-    )
+    """Links a session to a note or claim. The caller checks that its file exists, and gives its whole id."""
+    record_id = validation.check_id(record_id, "the record's id")
+    validation.choice(kind, RecordKind, "the record's kind")
     with store.writing(create=False) as db:
         number = rows.find(db, id)
-        db.run("REPLACE INTO record_links VALUES (?, ?, ?)", number, *record)
+        db.run("REPLACE INTO record_links VALUES (?, ?, ?)", number, record_id, kind)
         return records_of(db, number)
 
 
@@ -68,14 +66,14 @@ def unlink_record(store: Store, id: str, record_id: str) -> bool:
 
 
 def links_of(db: Transaction, number: int) -> tuple[SessionLink, ...]:
-    return _links(db, "session = ? OR target = ?", number, number)
+    return _select_links(db, "session = ? OR target = ?", number, number)
 
 
 def records_of(db: Transaction, number: int) -> tuple[RecordLink, ...]:
     return tuple(RecordLink(*row) for row in db.run("SELECT record, kind FROM record_links WHERE session = ?", number))
 
 
-def _links(db: Transaction, condition: str, *values: int) -> tuple[SessionLink, ...]:
+def _select_links(db: Transaction, condition: str, *values: int) -> tuple[SessionLink, ...]:
     found = db.run(
         "SELECT a.id, a.title, type, b.id, b.title FROM links JOIN sessions a ON a.number = session"
         f" JOIN sessions b ON b.number = target WHERE {condition} ORDER BY a.active, b.active",
@@ -84,12 +82,10 @@ def _links(db: Transaction, condition: str, *values: int) -> tuple[SessionLink, 
     return tuple(SessionLink(*row) for row in found)
 
 
-def _supersedes(db: Transaction, newer: int, older: int) -> bool:
-    """Directly or through others."""
-    return bool(
-        db.value(
-            "WITH RECURSIVE replaced (number) AS (SELECT ? UNION SELECT target FROM links, replaced"
-            " WHERE session = number AND type = 'supersedes') SELECT 1 FROM replaced WHERE number = ?",
-            *(newer, older),
-        )
+def _is_superseding(db: Transaction, newer: int, older: int) -> bool:
+    """Returns whether `newer` supersedes `older`, directly or through other sessions."""
+    query = (
+        "WITH RECURSIVE replaced (number) AS (SELECT ? UNION SELECT target FROM links, replaced"
+        " WHERE session = number AND type = 'supersedes') SELECT 1 FROM replaced WHERE number = ?"
     )
+    return bool(db.value(query, newer, older))

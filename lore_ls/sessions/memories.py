@@ -1,4 +1,4 @@
-"""Single facts. Each is stored as a session whose source is `memory`, and is known by its title."""
+"""Memories: single facts, each stored as a session whose source is `memory` and looked up by its title."""
 
 from dataclasses import replace
 from itertools import chain, count
@@ -6,26 +6,26 @@ from itertools import chain, count
 from lore_ls.errors import LoreError
 from lore_ls.notes.names import new_id
 from lore_ls.sessions import rows, validation, writes
-from lore_ls.sessions.filters import NEWEST_FIRST, Filter, where
+from lore_ls.sessions.filters import NEWEST_FIRST, Filter, build_where
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store
 
 _TITLE_CHARACTERS = 80
-_RECALLED_HERE = Filter(project=HERE)
+_THIS_PROJECT = Filter(project=HERE)
 
 
-def memories(store: Store, wanted: Filter = _RECALLED_HERE) -> tuple[Session, ...]:
-    """Newest first."""
-    return _found(store, wanted, "source = 'memory'")
+def memories(store: Store, wanted: Filter = _THIS_PROJECT) -> tuple[Session, ...]:
+    """Returns the memories that pass the filter, newest first."""
+    return _select(store, wanted, "source = 'memory'")
 
 
 def titled(store: Store, key: str) -> tuple[Session, ...]:
-    """The memories and sessions recalled here that have this title or this whole id."""
-    return _found(store, _RECALLED_HERE, "? IN (id, title)", key)
+    """Returns the memories and sessions, of this project or the user scope, whose title or whole id is `key`."""
+    return _select(store, _THIS_PROJECT, "? IN (id, title)", key)
 
 
 def remember(store: Store, content: str, agent: str | None) -> Session:
-    """Its first line becomes a title that no other memory here has. The same text is stored once."""
+    """Stores a fact, unless the same text is stored. Its first line becomes a title that no other memory here has."""
     text = validation.text(content, "the content").strip()
     if not text:
         raise LoreError("the content is empty; give the fact to remember")
@@ -41,15 +41,15 @@ def remember(store: Store, content: str, agent: str | None) -> Session:
 
 
 def keep(store: Store, memory: Session) -> Session:
-    """Stores it in place of any with its id."""
+    """Stores the memory, replacing any with its id."""
     with store.writing() as db:
         updated = db.now if memory.created else ""
         writes.put(store, replace(memory, source="memory", updated=updated), overwrite=True)
         return rows.load(db, rows.find(db, memory.id))
 
 
-def _found(store: Store, wanted: Filter, condition: str, *given: str) -> tuple[Session, ...]:
+def _select(store: Store, wanted: Filter, condition: str, *given: str) -> tuple[Session, ...]:
     with store.reading() as db:
-        sql, values = where(db, wanted)
+        sql, values = build_where(db, wanted)
         query = f"SELECT number FROM sessions s WHERE {condition} AND {sql} ORDER BY {NEWEST_FIRST}"
         return rows.load_all(db, db.column(query, *given, *values))

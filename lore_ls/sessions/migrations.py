@@ -132,7 +132,7 @@ def create_tables(connection: sqlite3.Connection) -> None:
 
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     _run(connection, _FIRST_SCHEMA)
-    # These hold nothing of their own. A release that changes them adds a migration that drops and fills them again.
+    # The search tables hold only derived data. A release that changes them adds a migration that rebuilds them.
     _run(connection, tables.SCHEMA)
     connection.execute(tables.format_delete_trigger("sessions"))
 

@@ -1,4 +1,4 @@
-"""Named agents' stored topics, and the context that those bring. Failures are statuses here, not exceptions."""
+"""Stores topics for named agents, and searches for them. Failures are returned as statuses, not raised."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,7 @@ from typing import Any, Literal
 from lore_ls.sessions import validation
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
-from lore_ls.sessions.project_lookup import ensure_project, find_project, means_here
+from lore_ls.sessions.project_lookup import ensure_project, find_project, is_current
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.search import Hit, context_for
 from lore_ls.sessions.store import Store, Transaction, from_json, to_json
@@ -19,8 +19,8 @@ _MAX_TOPICS = 10
 _MAX_TOPIC_CHARACTERS = 200
 _MAX_PER_TOPIC = 10
 _DEFAULT_PER_TOPIC = 3
-# An agent waits for this at its start.
-_PATIENCE = timedelta(seconds=5)
+# An agent waits for this search when it starts.
+_TIMEOUT = timedelta(seconds=5)
 
 _SKIPPED = {
     "agent_not_found": "no topics are stored for this agent in this project; configure it, or pass topics",
@@ -45,7 +45,7 @@ class NamedAgent:
 
 
 @dataclass(frozen=True)
-class Configured:
+class ConfigureResult:
     status: Literal["ok", "error"]
     agent: NamedAgent | None = None
     code: str | None = None
@@ -72,8 +72,8 @@ class AgentContext:
     message: str | None = None
 
 
-class _Invalid(Exception):
-    """With a code and a message."""
+class _InvalidArgument(Exception):
+    """An invalid argument. Its `args` are a code and a message."""
 
 
 def configure_agent(
@@ -85,52 +85,44 @@ def configure_agent(
     *,
     enabled: bool = True,
     retire: bool = False,
-) -> Configured:
-    """Store its topics in place of any earlier ones. None keeps what is stored, as does retiring with no topics."""
+) -> ConfigureResult:
+    """Replaces the agent's topics. `topics=None` keeps the stored ones, as does retiring with no topics."""
     try:
         with store.reading() as db:
-            given = _checked(db, name, project, topics or [], per_topic)
+            given = _validate(db, name, project, topics or [], per_topic)
         with store.writing() as db:
             number = ensure_project(db, project)
-            old = _stored(db, number, name)
+            old = _load_agent(db, number, name)
             if old and not given and (retire or topics is None):
                 given = old.topics
+            created, extra = (old.created, old.extra) if old else (db.now, {})
             db.run(
                 "REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(number, name, to_json(given), per_topic or (old.per_topic if old else _DEFAULT_PER_TOPIC), enabled),
-                *(
-                    db.now if retire else None,
-                    old.created if old else db.now,
-                    db.now,
-                    to_json(old.extra if old else {}),
-                ),
+                *(db.now if retire else None, created, db.now, to_json(extra)),
             )
-            return Configured("ok", _stored(db, number, name))
-    except _Invalid as invalid:
-        return Configured("error", None, *invalid.args)
+            return ConfigureResult("ok", _load_agent(db, number, name))
+    except _InvalidArgument as invalid:
+        return ConfigureResult("error", None, *invalid.args)
     except DatabaseProblem as problem:
-        return Configured("error", None, "db_error", str(problem))
+        return ConfigureResult("error", None, "db_error", str(problem))
 
 
 def list_agents(store: Store, project: str | None = None) -> tuple[NamedAgent, ...]:
     with store.reading() as db:
-        return _agents(db, "? OR project = ?", not project, project and find_project(db, project))
+        return _select_agents(db, "? OR project = ?", not project, project and find_project(db, project))
 
 
 def agent_context(
-    store: Store,
-    name: str,
-    project: str = HERE,
-    topics: Sequence[str] | None = None,
-    per_topic: int | None = None,
+    store: Store, name: str, project: str = HERE, topics: Sequence[str] | None = None, per_topic: int | None = None
 ) -> AgentContext:
-    """Search the project for the agent's stored topics, or for those given."""
-    deadline = store.clock() + _PATIENCE
+    """Searches the project for the agent's stored topics, or for those given."""
+    deadline = store.clock() + _TIMEOUT
     try:
         with store.reading() as db:
-            given = _checked(db, name, project, [] if topics is None else topics, per_topic)
-            agent = _stored(db, find_project(db, project), name)
-            if reason := _reason_to_skip(agent) if topics is None else None if given else "call_time_topics":
+            given = _validate(db, name, project, [] if topics is None else topics, per_topic)
+            agent = _load_agent(db, find_project(db, project), name)
+            if reason := _find_skip_reason(agent) if topics is None else None if given else "call_time_topics":
                 return AgentContext("warning", source=reason, has_config=bool(agent), message=_SKIPPED[reason])
             wanted = given or (agent.topics if agent else ())
             limit = per_topic or (agent.per_topic if agent else _DEFAULT_PER_TOPIC)
@@ -139,29 +131,29 @@ def agent_context(
                 if store.clock() > deadline:
                     break
                 found[topic] = context_for(store, topic, Filter(project=project), limit).hits
-    except _Invalid as invalid:
+    except _InvalidArgument as invalid:
         return AgentContext("error", code=invalid.args[0], message=invalid.args[1])
     except DatabaseProblem as problem:
         return AgentContext("error", code="db_error", message=str(problem))
-    is_whole = len(found) == len(wanted)
+    is_complete = len(found) == len(wanted)
     return AgentContext(
-        "ok" if is_whole else "partial",
-        _interleaved(found),
+        "ok" if is_complete else "partial",
+        _interleave(found),
         tuple(found),
         source="call_time_topics" if given else "stored_config",
         has_config=bool(agent),
-        message=None if is_whole else f"time ran out after {len(found)} of {len(wanted)} topics",
+        message=None if is_complete else f"time ran out after {len(found)} of {len(wanted)} topics",
     )
 
 
-def _reason_to_skip(agent: NamedAgent | None) -> str | None:
+def _find_skip_reason(agent: NamedAgent | None) -> str | None:
     if not agent:
         return "agent_not_found"
     reasons = {"config_retired": agent.retired, "config_disabled": not agent.enabled, "empty_topics": not agent.topics}
     return next((reason for reason, applies in reasons.items() if applies), None)
 
 
-def _interleaved(found: dict[str, tuple[Hit, ...]]) -> tuple[TopicHit, ...]:
+def _interleave(found: dict[str, tuple[Hit, ...]]) -> tuple[TopicHit, ...]:
     hits: dict[str, TopicHit] = {}
     for rank in zip_longest(*found.values()):
         for topic, hit in zip(found, rank, strict=True):
@@ -170,27 +162,31 @@ def _interleaved(found: dict[str, tuple[Hit, ...]]) -> tuple[TopicHit, ...]:
     return tuple(hits.values())
 
 
-def _checked(db: Transaction, name: str, project: str, topics: object, per_topic: int | None) -> tuple[str, ...]:
-    """The topics, clean."""
+def _validate(db: Transaction, name: str, project: str, topics: object, per_topic: int | None) -> tuple[str, ...]:
+    """Validates the arguments, and returns the cleaned topics."""
     if not re.fullmatch(r"[a-z][a-z0-9-]{1,63}", name):
-        raise _Invalid("invalid_agent_name", "name the agent with 2 to 64 of a-z, 0-9 and -, starting with a letter")
+        raise _InvalidArgument(
+            "invalid_agent_name", "name the agent with 2 to 64 of a-z, 0-9 and -, starting with a letter"
+        )
     if not _is_project(db, project):
-        raise _Invalid("invalid_project", "name an existing project, or a new one with only a-z, 0-9 and _")
+        raise _InvalidArgument("invalid_project", "name an existing project, or a new one with only a-z, 0-9 and _")
     if not isinstance(topics, list | tuple) or not all(_is_topic(topic) for topic in topics):
-        raise _Invalid("invalid_topics", f"give a list of topics, each of 1 to {_MAX_TOPIC_CHARACTERS} characters")
+        raise _InvalidArgument(
+            "invalid_topics", f"give a list of topics, each of 1 to {_MAX_TOPIC_CHARACTERS} characters"
+        )
     if len(topics) > _MAX_TOPICS:
-        raise _Invalid("too_many_topics", f"there are {len(topics)} topics; give at most {_MAX_TOPICS}")
+        raise _InvalidArgument("too_many_topics", f"there are {len(topics)} topics; give at most {_MAX_TOPICS}")
     if len(cleaned := validation.names(topics, "the topics")) < len(topics):
-        raise _Invalid("duplicate_topics", "a topic is given twice; give each once")
+        raise _InvalidArgument("duplicate_topics", "a topic is given twice; give each once")
     if per_topic is not None and per_topic not in range(1, _MAX_PER_TOPIC + 1):
-        raise _Invalid("invalid_max_results", f"ask for 1 to {_MAX_PER_TOPIC} results for each topic")
+        raise _InvalidArgument("invalid_max_results", f"ask for 1 to {_MAX_PER_TOPIC} results for each topic")
     return cleaned
 
 
 def _is_project(db: Transaction, project: str) -> bool:
     if not project.isprintable() or validation.line(project[: validation.MAX_CHARACTERS], "the project") != project:
         return False
-    if means_here(db, project):
+    if is_current(db, project):
         return bool(db.identity)
     return bool(re.fullmatch(r"[a-z0-9_]+", project) or find_project(db, project))
 
@@ -199,11 +195,11 @@ def _is_topic(topic: object) -> bool:
     return isinstance(topic, str) and len(topic) <= _MAX_TOPIC_CHARACTERS and bool(validation.line(topic, "a topic"))
 
 
-def _stored(db: Transaction, project: int | None, name: str) -> NamedAgent | None:
-    return next(iter(_agents(db, "project = ? AND a.name = ?", project, name)), None)
+def _load_agent(db: Transaction, project: int | None, name: str) -> NamedAgent | None:
+    return next(iter(_select_agents(db, "project = ? AND a.name = ?", project, name)), None)
 
 
-def _agents(db: Transaction, condition: str, *values: object) -> tuple[NamedAgent, ...]:
+def _select_agents(db: Transaction, condition: str, *values: object) -> tuple[NamedAgent, ...]:
     found = db.run(
         "SELECT a.name, p.name, topics, per_topic, enabled, retired, a.created, updated, a.extra"
         f" FROM agents a JOIN projects p ON p.number = project WHERE {condition} ORDER BY 2, 1",

@@ -1,4 +1,4 @@
-"""Which stored project a name or a repository means.
+"""Finds the stored project that a name or a repository refers to.
 
 A project remembers each folder in which it was written to, with the remote and root commit seen there. Two
 repositories are one project if they share the remote; or the root commit, unless their remotes have different names
@@ -16,7 +16,7 @@ from lore_ls.sessions.records import HERE
 from lore_ls.sessions.store import Transaction, from_json, to_json
 
 
-class _Seen(NamedTuple):
+class _Repo(NamedTuple):
     project: int
     folder: str
     remote: str | None
@@ -24,46 +24,46 @@ class _Seen(NamedTuple):
 
 
 def find_project(db: Transaction, name: str) -> int | None:
-    """None if nothing was ever stored for it."""
-    if not means_here(db, name):
-        return _named(db, name)
-    identity = _identity(db)
-    return db.project_here or next(iter(_by_repository(db, identity) or _unclaimed(db, identity)), None)
+    """Returns the project's number, or None if nothing was ever stored for it."""
+    if not is_current(db, name):
+        return _find_by_name(db, name)
+    identity = _require_identity(db)
+    return db.project_here or next(iter(_find_by_repo(db, identity) or _find_unclaimed(db, identity)), None)
 
 
 def ensure_project(db: Transaction, name: str) -> int:
-    if not means_here(db, name):
-        return _named(db, name) or _create(db, name)
-    db.project_here = db.project_here or _register(db, _identity(db))
+    if not is_current(db, name):
+        return _find_by_name(db, name) or _create(db, name)
+    db.project_here = db.project_here or _register(db, _require_identity(db))
     return db.project_here
 
 
 def project_name(db: Transaction, name: str) -> str:
-    """What the project is called, or will be once it is stored."""
+    """Returns what the project is called, or will be called once it is stored."""
     if number := find_project(db, name):
         return str(db.value("SELECT name FROM projects WHERE number = ?", number))
-    return _free_name(db, _identity(db)) if means_here(db, name) else name
+    return _pick_name(db, _require_identity(db)) if is_current(db, name) else name
 
 
-def means_here(db: Transaction, name: str) -> bool:
+def is_current(db: Transaction, name: str) -> bool:
     if name == HERE:
         return True
-    if not db.identity or _folded(name) not in _aliases(db.identity):
+    if not db.identity or _fold(name) not in _aliases(db.identity):
         return False
     # A checkout's folder may happen to have the name of another repository's project.
-    return _folded(name) == _folded(db.identity.name) or not db.value(
-        "SELECT 1 FROM projects JOIN repositories ON project = number WHERE folded_name = ?", _folded(name)
+    return _fold(name) == _fold(db.identity.name) or not db.value(
+        "SELECT 1 FROM projects JOIN repositories ON project = number WHERE folded_name = ?", _fold(name)
     )
 
 
-def _identity(db: Transaction) -> Identity:
+def _require_identity(db: Transaction) -> Identity:
     if not db.identity:
         raise LoreError("there is no current project here; name one")
     return db.identity
 
 
-def _folded(name: str) -> str:
-    """LoreConvo's users write `web_shop` for the folder `Web-Shop`."""
+def _fold(name: str) -> str:
+    """Folds case and separators, since LoreConvo's users write `web_shop` for the folder `Web-Shop`."""
     return re.sub(r"[-_\s]+", "-", name.strip().casefold())
 
 
@@ -72,65 +72,61 @@ def _remote_names(remote: str | None) -> list[str]:
 
 
 def _aliases(identity: Identity) -> list[str]:
-    return [_folded(name) for name in (identity.name, *_remote_names(identity.remote), _spelled(identity.folder.name))]
+    return [_fold(name) for name in (identity.name, *_remote_names(identity.remote), _escape(identity.folder.name))]
 
 
-def _spelled(path: object) -> str:
+def _escape(path: object) -> str:
     return str(path).encode(errors="backslashreplace").decode()
 
 
-def _folder(identity: Identity) -> str:
-    return _spelled(os.path.normcase(identity.folder))
+def _folder_key(identity: Identity) -> str:
+    return _escape(os.path.normcase(identity.folder))
 
 
-def _named(db: Transaction, name: str) -> int | None:
-    number: int | None = db.value("SELECT number FROM projects WHERE folded_name = ?", _folded(name))
-    by_remote = (seen.project for seen in _seen(db) if _folded(name) in map(_folded, _remote_names(seen.remote)))
+def _find_by_name(db: Transaction, name: str) -> int | None:
+    number: int | None = db.value("SELECT number FROM projects WHERE folded_name = ?", _fold(name))
+    by_remote = (repo.project for repo in _load_repos(db) if _fold(name) in map(_fold, _remote_names(repo.remote)))
     return number or next(by_remote, None)
 
 
-def _seen(db: Transaction) -> list[_Seen]:
-    return [_Seen(*row) for row in db.run("SELECT project, folder, remote, root_commit FROM repositories ORDER BY 1")]
+def _load_repos(db: Transaction) -> list[_Repo]:
+    return [_Repo(*row) for row in db.run("SELECT project, folder, remote, root_commit FROM repositories ORDER BY 1")]
 
 
-def _by_repository(db: Transaction, identity: Identity) -> list[int]:
-    """The project, then any that began apart and has turned out to be the same."""
-    everywhere = _seen(db)
-    by_remote = [seen.project for seen in everywhere if identity.remote and seen.remote == identity.remote]
-    in_folder = [seen for seen in everywhere if seen.folder == _folder(identity) and seen.project not in by_remote]
+def _find_by_repo(db: Transaction, identity: Identity) -> list[int]:
+    """Returns the repository's project, then any that began apart and has turned out to be the same."""
+    known = _load_repos(db)
+    by_remote = [repo.project for repo in known if identity.remote and repo.remote == identity.remote]
+    in_folder = [repo for repo in known if repo.folder == _folder_key(identity) and repo.project not in by_remote]
     if by_remote:
         # A checkout that is pointed at another known project moves there, and its old project stays apart.
-        with_remote = {seen.project for seen in everywhere if seen.remote}
-        in_folder = [seen for seen in in_folder if seen.project not in with_remote]
-    return [*_continued(identity, in_folder)[:1], *by_remote[:1]] or _sharing_history(identity, everywhere)[:1]
+        with_remote = {repo.project for repo in known if repo.remote}
+        in_folder = [repo for repo in in_folder if repo.project not in with_remote]
+    return [*_find_in_folder(identity, in_folder)[:1], *by_remote[:1]] or _find_by_history(identity, known)[:1]
 
 
-def _continued(identity: Identity, in_folder: list[_Seen]) -> list[int]:
-    """Those whose repository is still in this folder, and was not replaced by an unrelated one."""
-    roots = {seen.root_commit for seen in in_folder if seen.root_commit}
-    held = identity.find_commits(roots)
-    by_root = [seen for seen in in_folder if seen.root_commit in (roots if held is None else held)]
-    return [
-        seen.project for seen in by_root or [seen for seen in in_folder if not seen.root_commit and not seen.remote]
-    ]
+def _find_in_folder(identity: Identity, in_folder: list[_Repo]) -> list[int]:
+    """Returns the projects whose repository is still in this folder, and was not replaced by an unrelated one."""
+    roots = {repo.root_commit for repo in in_folder if repo.root_commit}
+    held = identity.holds(roots)
+    by_root = [repo for repo in in_folder if repo.root_commit in (roots if held is None else held)]
+    unidentified = [repo for repo in in_folder if not repo.root_commit and not repo.remote]
+    return [repo.project for repo in by_root or unidentified]
 
 
-def _sharing_history(identity: Identity, everywhere: list[_Seen]) -> list[int]:
-    def has_its_name(seen: _Seen) -> bool:
-        return _folded(re.split(r"[/\\]", seen.remote or seen.folder)[-1]) == _folded(identity.name)
+def _find_by_history(identity: Identity, known: list[_Repo]) -> list[int]:
+    def has_its_name(repo: _Repo) -> bool:
+        return _fold(re.split(r"[/\\]", repo.remote or repo.folder)[-1]) == _fold(identity.name)
 
-    possible = [seen for seen in everywhere if not (seen.remote and identity.remote) or has_its_name(seen)]
-    if (
-        not identity.find_commits({seen.root_commit for seen in possible if seen.root_commit})
-        or not identity.root_commit
-    ):
+    possible = [repo for repo in known if not (repo.remote and identity.remote) or has_its_name(repo)]
+    if not identity.holds({repo.root_commit for repo in possible if repo.root_commit}) or not identity.root_commit:
         return []
     possible.sort(key=has_its_name, reverse=True)
-    return [seen.project for seen in possible if seen.root_commit == identity.root_commit]
+    return [repo.project for repo in possible if repo.root_commit == identity.root_commit]
 
 
-def _unclaimed(db: Transaction, identity: Identity) -> list[int]:
-    """Projects that have only a name, as imported ones do, and whose name is this repository's."""
+def _find_unclaimed(db: Transaction, identity: Identity) -> list[int]:
+    """Returns the projects that have this repository's name but no repository yet, as imported ones do."""
     return db.column(
         "SELECT number FROM projects WHERE folded_name IN (SELECT value FROM json_each(?))"
         " AND number NOT IN (SELECT project FROM repositories) ORDER BY length(name), number",
@@ -139,10 +135,11 @@ def _unclaimed(db: Transaction, identity: Identity) -> list[int]:
 
 
 def _register(db: Transaction, identity: Identity) -> int:
-    number, *others = _by_repository(db, identity) + _unclaimed(db, identity) or [_create(db, _free_name(db, identity))]
+    found = _find_by_repo(db, identity) + _find_unclaimed(db, identity)
+    number, *others = found or [_create(db, _pick_name(db, identity))]
     for other in others:
         _merge(db, other, number)
-    folder = _folder(identity)
+    folder = _folder_key(identity)
     root = db.value("SELECT root_commit FROM repositories WHERE project = ? AND folder = ?", number, folder)
     # Without a remote the root commit is all that clones share, and an early one is often amended.
     root = root if root and identity.remote else identity.root_commit or root
@@ -152,18 +149,18 @@ def _register(db: Transaction, identity: Identity) -> int:
 
 def _create(db: Transaction, name: str) -> int:
     insert = "INSERT INTO projects (name, folded_name, created) VALUES (?, ?, ?)"
-    return db.run(insert, name, _folded(name), db.now).lastrowid or 0
+    return db.run(insert, name, _fold(name), db.now).lastrowid or 0
 
 
-def _free_name(db: Transaction, identity: Identity) -> str:
-    longer = _remote_names(identity.remote) or [f"{_spelled(identity.folder.parent.name)}/{identity.name}"]
+def _pick_name(db: Transaction, identity: Identity) -> str:
+    longer = _remote_names(identity.remote) or [f"{_escape(identity.folder.parent.name)}/{identity.name}"]
     taken = set(db.column("SELECT folded_name FROM projects"))
     numbered = (f"{identity.name}-{number}" for number in count(2))
-    return next(name for name in chain([identity.name], longer, numbered) if _folded(name) not in taken)
+    return next(name for name in chain([identity.name], longer, numbered) if _fold(name) not in taken)
 
 
 def _merge(db: Transaction, other: int, into: int) -> None:
-    """Texts and lists are joined. Where only one setting can stand, that of `into` does."""
+    """Merges project `other` into `into`. Texts and lists are joined; for a single value, that of `into` wins."""
     for table in ("sessions", "digest_log", "repositories", "digests", "agents", "forgotten_claims"):
         db.run(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", into, other)
     kept, gone = (db.rows("SELECT * FROM projects WHERE number = ?", number)[0] for number in (into, other))

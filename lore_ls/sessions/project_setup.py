@@ -23,7 +23,7 @@ _TAGS = {
 class Onboarding:
     name: str | None
     projects: tuple[Project, ...]
-    """All of them, not only the new ones."""
+    """All projects, not only the new ones."""
     agents: tuple[str, ...]
     tag_style: TagStyle
     tags: Mapping[str, tuple[str, ...]]
@@ -39,7 +39,7 @@ def save_project(
     expected_skills: Sequence[str] | None = None,
     default_persona: str | None = None,
 ) -> Project:
-    """Create or change it. None leaves a field as it is, and an empty value clears it."""
+    """Creates or changes a project. None leaves a field as it is, and an empty value clears it."""
     name = validation.name(name, "the project's name")
     cells = {
         "description": description and validation.text(description, "the description"),
@@ -65,7 +65,7 @@ def onboard(
     agents: Sequence[str] = (),
     tag_style: TagStyle | None = None,
 ) -> Onboarding:
-    """Register projects and agents. A later call adds to an earlier one."""
+    """Registers projects, agents and the user's tag style. A later call adds to an earlier one."""
     given = {
         "name": name and validation.line(name, "the name"),
         "tag_style": tag_style and validation.choice(tag_style, TagStyle, "the tag style"),

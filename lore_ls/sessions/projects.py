@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions.project_lookup import find_project, means_here, project_name
+from lore_ls.sessions.project_lookup import find_project, is_current, project_name
 from lore_ls.sessions.records import HERE, Project
 from lore_ls.sessions.statistics import Statistics, statistics
 from lore_ls.sessions.store import Store, Transaction, from_json
@@ -23,22 +23,20 @@ def get_project(store: Store, name: str = HERE) -> ProjectDetail:
 
 def list_projects(store: Store) -> tuple[Project, ...]:
     with store.reading() as db:
-        return tuple(
-            load_project(db, number) for number in db.column("SELECT number FROM projects ORDER BY folded_name")
-        )
+        numbers = db.column("SELECT number FROM projects ORDER BY folded_name")
+        return tuple(load_project(db, number) for number in numbers)
 
 
 def require_project(db: Transaction, name: str) -> None:
-    """The current project exists even before anything is stored for it."""
-    if not means_here(db, name) and not find_project(db, name):
+    """Raises if there is no such project. The current one exists even before anything is stored for it."""
+    if not is_current(db, name) and not find_project(db, name):
         known = ", ".join(db.column("SELECT name FROM projects ORDER BY folded_name LIMIT 20"))
-        raise LoreError(
-            f"there is no project {name!r}; " + (f"create it, or use one of {known}" if known else "create it")
-        )
+        advice = f"create it, or use one of {known}" if known else "create it"
+        raise LoreError(f"there is no project {name!r}; {advice}")
 
 
 def project_named(db: Transaction, name: str) -> Project:
-    """A blank one, if it is not stored."""
+    """Returns the project with this name, or a blank one if it is not stored."""
     if number := find_project(db, name):
         return load_project(db, number)
     return Project(project_name(db, name), "", "", (), None, db.now, {}, (), 0, None)

@@ -8,7 +8,7 @@ from lore_ls.sessions.filters import ANY, Filter
 from lore_ls.sessions.links import RecordLink, SessionLink, links_of, records_of
 from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.records import HERE, EditedCode, Session
-from lore_ls.sessions.search import ranked
+from lore_ls.sessions.search import rank_sessions
 from lore_ls.sessions.store import Store, to_json
 from lore_ls.text.paths import ROOT, RepoPath
 
@@ -29,7 +29,7 @@ class SessionList:
 
 
 def get(store: Store, id: str) -> SessionDetail:
-    """By id or prefix, even if it is expired or external."""
+    """Returns the session with this id or prefix, even if it is expired or external."""
     with store.reading() as db:
         number = rows.find(db, id)
         transcripts = db.column("SELECT transcript FROM bookmarks WHERE session = ? ORDER BY 1", number)
@@ -37,24 +37,24 @@ def get(store: Store, id: str) -> SessionDetail:
 
 
 def recent(store: Store, wanted: Filter = ANY, limit: int | None = 10) -> SessionList:
-    """Newest first, without MEMORY.md."""
+    """Returns the sessions that pass the filter, newest first, without MEMORY.md's record."""
     wanted = replace(wanted, memory_files=False)
     with store.reading() as db:
-        return SessionList(rows.load_all(db, rows.newest(db, wanted, limit)), rows.count(db, wanted))
+        return SessionList(rows.load_all(db, rows.find_newest(db, wanted, limit)), rows.count(db, wanted))
 
 
 def inspect(store: Store, wanted: Filter = ANY, query: str | None = None, limit: int | None = 20) -> SessionList:
-    """What is stored, with the expired and external sessions that other lists leave out."""
+    """Lists or searches what is stored, with the expired and external sessions that other lists leave out."""
     wanted = replace(wanted, expired=True, external=True)
     with store.reading() as db:
         if not query:
-            return SessionList(rows.load_all(db, rows.newest(db, wanted, limit)), rows.count(db, wanted))
-        scores, total = ranked(db, query, wanted, limit)
+            return SessionList(rows.load_all(db, rows.find_newest(db, wanted, limit)), rows.count(db, wanted))
+        scores, total = rank_sessions(db, query, wanted, limit)
         return SessionList(rows.load_all(db, scores), total)
 
 
 def edits_within(store: Store, folder: RepoPath, others: Iterable[str]) -> list[tuple[str, str, EditedCode]]:
-    """The current project's edits at or under a path, or of the other files, each with its session's id and start."""
+    """Returns (session id, start, edit) for this project's edits at or under `folder`, or of a file in `others`."""
     with store.reading() as db:
         found = db.run(
             "SELECT id, started, path, symbol FROM sessions JOIN edits ON session = number WHERE project = ?"

@@ -1,23 +1,23 @@
-"""Sessions and projects as plain data. Times are UTC, spelled as `times.stamp` does."""
+"""Sessions and projects as plain data. Times are timestamps, as `times` defines them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 HERE = "."
-"""Wherever a project is named: that of the store's folder."""
+"""The project name that stands for the project of the store's folder."""
 
 SessionScope = Literal["project", "user"]
 SessionSource = Literal["saved", "captured", "memory", "memory-file"]
 """`memory` is a single fact and no conversation. `memory-file` is a project's MEMORY.md."""
 WrittenBy = Literal["capture", "model", "hand"]
-"""Who wrote a field, weakest first. None overwrites a stronger one."""
+"""Who wrote a field, weakest first. No author overwrites a stronger one."""
 LinkType = Literal["continues", "related", "supersedes"]
 
 
 class EditedCode(NamedTuple):
     path: str
-    """From the root of the git checkout."""
+    """Relative to the root of the git checkout."""
     symbol: str | None = None
 
 
@@ -35,7 +35,7 @@ class Session:
     ended: str | None = None
     project: str | None = None
     scope: SessionScope = "project"
-    """A `user` record holds in every project."""
+    """A `user` record applies in every project."""
     summary: str = ""
     previous_summary: str | None = None
     decisions: tuple[str, ...] = ()
@@ -62,10 +62,10 @@ class Session:
     extra: Mapping[str, Any] = field(default_factory=dict)
     """What an import brought that has no field here."""
     authors: Mapping[str, WrittenBy] = field(default_factory=dict)
-    """By field. One that is not named is free for a capture to write."""
+    """Who wrote each field. A capture may write any field that is not listed."""
     created: str = ""
     updated: str = ""
-    # Worked out on reading, and ignored on writing:
+    # Computed on reading, and ignored on writing:
     short_id: str = field(default="", compare=False)
     """Enough of the id to tell it from every other session's today."""
     expired: bool = field(default=False, compare=False)
@@ -105,7 +105,7 @@ class Draft:
 @dataclass(frozen=True)
 class Project:
     name: str
-    """No other project has it."""
+    """Unique among projects."""
     description: str
     instructions: str
     expected_skills: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""Between a `Session` and its rows. Inside the database a session is known by its number."""
+"""Loads and stores a `Session` as database rows. Inside the database a session is identified by its number."""
 
 import hashlib
 import sqlite3
@@ -8,7 +8,7 @@ from typing import Any
 from lore_ls.errors import LoreError
 from lore_ls.search import tables
 from lore_ls.sessions import documents
-from lore_ls.sessions.filters import NEWEST_FIRST, Filter, checked_limit, where
+from lore_ls.sessions.filters import NEWEST_FIRST, Filter, build_where, to_sql_limit
 from lore_ls.sessions.records import EditedCode, Persona, Session
 from lore_ls.sessions.store import Transaction, from_json, to_json
 
@@ -22,7 +22,7 @@ _MAPPINGS = ("authors", "extra")
 
 # As long as a note's id. An id of up to twice this is shown whole.
 _SHORT_ID = 8
-# With fewer characters, a slip of the finger would name a session.
+# With fewer characters, a typo could match a session.
 _MIN_PREFIX = 4
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -37,7 +37,7 @@ def exact(db: Transaction, id: str) -> int | None:
 
 
 def find(db: Transaction, id: str) -> int:
-    """By its id, or by a prefix that no other has."""
+    """Returns the number of the session with this id or unique prefix. Raises if there is none, or several."""
     id = id.strip()
     if number := exact(db, id):
         return number
@@ -57,15 +57,14 @@ def was_deleted(db: Transaction, id: str) -> bool:
     return bool(db.value("SELECT 1 FROM tombstones WHERE id_hash = ?", id_hash(id)))
 
 
-def newest(db: Transaction, wanted: Filter, limit: int | None, order: str = NEWEST_FIRST) -> list[int]:
-    sql, values = where(db, wanted)
-    return db.column(
-        f"SELECT number FROM sessions s WHERE {sql} ORDER BY {order} LIMIT ?", *values, checked_limit(limit)
-    )
+def find_newest(db: Transaction, wanted: Filter, limit: int | None, order: str = NEWEST_FIRST) -> list[int]:
+    sql, values = build_where(db, wanted)
+    query = f"SELECT number FROM sessions s WHERE {sql} ORDER BY {order} LIMIT ?"
+    return db.column(query, *values, to_sql_limit(limit))
 
 
 def count(db: Transaction, wanted: Filter) -> int:
-    sql, values = where(db, wanted)
+    sql, values = build_where(db, wanted)
     return int(db.value(f"SELECT count(*) FROM sessions s WHERE {sql}", *values))
 
 
@@ -94,18 +93,18 @@ def load(db: Transaction, number: int) -> Session:
         skills=tuple(label["name"] for label in labels["skill"]),
         personas=tuple(Persona(label["name"], label["note"]) for label in labels["persona"]),
         edits=tuple(EditedCode(path, symbol or None) for path, symbol in edits),
-        short_id=_short_id(db, row["id"]),
+        short_id=_shorten_id(db, row["id"]),
         expired=bool(row["expires"] and row["expires"] <= db.now and not row["pinned"]),
     )
 
 
-def project_of(db: Transaction, number: int) -> int | None:
+def get_project_number(db: Transaction, number: int) -> int | None:
     project: int | None = db.value("SELECT project FROM sessions WHERE number = ?", number)
     return project
 
 
 def write(db: Transaction, session: Session, project: int | None) -> int:
-    """Store a session whose values are clean, in place of any with its id."""
+    """Stores a session whose values are validated, replacing any with its id, and returns its number."""
     cells = {key: getattr(session, key) for key in (*_PLAIN, *_FLAGS, "active")} | {"project": project}
     cells |= {key: to_json(getattr(session, key)) for key in (*_LISTS, *_MAPPINGS)}
     if number := exact(db, session.id):
@@ -128,7 +127,7 @@ def write(db: Transaction, session: Session, project: int | None) -> int:
     return number
 
 
-def _short_id(db: Transaction, id: str) -> str:
+def _shorten_id(db: Transaction, id: str) -> str:
     if len(id) <= 2 * _SHORT_ID:
         return id
     # Ids that begin with a time, as Codex's do, share their first characters.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lore_ls.sessions import rows
-from lore_ls.sessions.filters import SUPERSEDED, Filter, Where, where
+from lore_ls.sessions.filters import SUPERSEDED, Filter, Where, build_where
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.store import Store, Transaction
 
@@ -26,7 +26,7 @@ _TOTALS = {
 
 @dataclass(frozen=True)
 class Statistics:
-    """Each mapping counts sessions, most first."""
+    """Totals over sessions. Each `by_` mapping counts sessions, largest count first."""
 
     total: int
     with_open_questions: int
@@ -46,40 +46,38 @@ class Statistics:
     newest: tuple[Session, ...]
     file: str
     file_bytes: int
-    """Of the whole database, and 0 if there is none."""
+    """The size of the whole database, or 0 if there is none."""
 
 
 def statistics(store: Store, project: str | None = None) -> Statistics:
     wanted = Filter(project=project, expired=True, external=True, user_scope=not project, memory_files=False)
     with store.reading() as db:
-        among = where(db, wanted)
-        [counts] = db.rows(
-            f"SELECT {', '.join(_TOTALS.values())} FROM sessions s WHERE {among.sql}",
-            *(db.now, *among.values),
-        )
+        condition = build_where(db, wanted)
+        query = f"SELECT {', '.join(_TOTALS.values())} FROM sessions s WHERE {condition.sql}"
+        [counts] = db.rows(query, db.now, *condition.values)
         size = db.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
         return Statistics(
             **dict(zip(_TOTALS, counts, strict=True)),
-            by_project=_tally(db, "p.name", "JOIN projects p ON p.number = s.project", among),
-            by_surface=_tally(db, "s.surface", "", among),
-            by_agent=_tally(db, "s.agent", "", among),
-            by_tag=_labels(db, "tag", among),
-            by_skill=_labels(db, "skill", among),
-            by_persona=_labels(db, "persona", among),
-            newest=rows.load_all(db, rows.newest(db, wanted, _NEWEST)),
+            by_project=_count_by(db, "p.name", "JOIN projects p ON p.number = s.project", condition),
+            by_surface=_count_by(db, "s.surface", "", condition),
+            by_agent=_count_by(db, "s.agent", "", condition),
+            by_tag=_count_labels(db, "tag", condition),
+            by_skill=_count_labels(db, "skill", condition),
+            by_persona=_count_labels(db, "persona", condition),
+            newest=rows.load_all(db, rows.find_newest(db, wanted, _NEWEST)),
             file=str(store.file),
             file_bytes=size if store.file.exists() else 0,
         )
 
 
-def _labels(db: Transaction, kind: str, among: Where) -> dict[str, int]:
-    return _tally(db, "l.name", f"JOIN labels l ON l.session = s.number AND l.kind = '{kind}'", among)
+def _count_labels(db: Transaction, kind: str, condition: Where) -> dict[str, int]:
+    return _count_by(db, "l.name", f"JOIN labels l ON l.session = s.number AND l.kind = '{kind}'", condition)
 
 
-def _tally(db: Transaction, key: str, join: str, among: Where) -> dict[str, int]:
+def _count_by(db: Transaction, key: str, join: str, condition: Where) -> dict[str, int]:
     found = db.run(
-        f"SELECT {key}, count(*) FROM sessions s {join} WHERE {key} IS NOT NULL AND {among.sql}"
+        f"SELECT {key}, count(*) FROM sessions s {join} WHERE {key} IS NOT NULL AND {condition.sql}"
         " GROUP BY 1 ORDER BY 2 DESC, 1",
-        *among.values,
+        *condition.values,
     )
     return {row[0]: row[1] for row in found}

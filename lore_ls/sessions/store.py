@@ -16,18 +16,18 @@ from lore_ls.sessions import database, times
 from lore_ls.settings import sessions_file
 
 # How long a delete waits for readers before it leaves the erasing to a later write.
-_ERASE_PATIENCE_SECONDS = 5.0
+_ERASE_TIMEOUT_SECONDS = 5.0
 
 
 class Transaction:
-    """One view of the database, the clock and the repository."""
+    """An open transaction, with the timestamp of its start and the repository that it was opened from."""
 
-    def __init__(self, connection: sqlite3.Connection, now: str, folder: Path | None) -> None:
+    def __init__(self, connection: sqlite3.Connection, timestamp: str, folder: Path | None) -> None:
         self.connection = connection
-        self.now = now
+        self.now = timestamp
         self.folder = folder
         self.project_here: int | None = None
-        """Remembered once it is registered, since finding it can start git."""
+        """The current project's number, cached once it is registered, since finding it can start git."""
         self.has_deleted = False
 
     @cached_property
@@ -59,11 +59,11 @@ class Store:
         self._thread = threading.local()
 
     def reading(self) -> AbstractContextManager[Transaction]:
-        """Operations inside it share one connection and one snapshot."""
+        """Opens a read transaction. Operations inside it share one connection and one snapshot."""
         return self._transaction(write=False, create=False)
 
     def writing(self, *, create: bool = True) -> AbstractContextManager[Transaction]:
-        """Operations inside it are committed together. `create=False` is for a change to what must exist already."""
+        """Opens a write transaction, which nested operations join. `create=False` creates no database file."""
         return self._transaction(write=True, create=create)
 
     @contextmanager
@@ -72,9 +72,9 @@ class Store:
         assert not (outer and write and not self._thread.is_writing), "a write cannot start inside a read"
         try:
             if outer is None:
-                yield from self._outermost(write, create)
+                yield from self._open_outermost(write, create)
             elif write:
-                yield from _undone_on_failure(outer)
+                yield from _use_savepoint(outer)
             else:
                 yield outer
         except UnicodeEncodeError as error:
@@ -82,13 +82,13 @@ class Store:
         except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise
         except sqlite3.DatabaseError as error:
-            raise database.problem(self.file, error) from error
+            raise database.explain_error(self.file, error) from error
 
-    def _outermost(self, write: bool, create: bool) -> Iterator[Transaction]:
+    def _open_outermost(self, write: bool, create: bool) -> Iterator[Transaction]:
         try:
             connection = database.connect(self.file, write=write, create=create)
         except OSError as error:
-            raise database.problem(self.file, error) from error
+            raise database.explain_error(self.file, error) from error
         with closing(connection):
             with connection:
                 connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -99,11 +99,11 @@ class Store:
                 finally:
                     self._thread.transaction = None
             if write:
-                database.erase(connection, _ERASE_PATIENCE_SECONDS if db.has_deleted else 0)
+                database.erase(connection, _ERASE_TIMEOUT_SECONDS if db.has_deleted else 0)
 
 
-def _undone_on_failure(db: Transaction) -> Iterator[Transaction]:
-    """A caller that catches one operation's error and goes on must not commit half of it."""
+def _use_savepoint(db: Transaction) -> Iterator[Transaction]:
+    """Wraps a nested write in a savepoint, so that a caller that catches its error does not commit half of it."""
     db.run("SAVEPOINT operation")
     try:
         yield db

@@ -1,10 +1,10 @@
-"""What is worth picking up again."""
+"""Suggests sessions that are worth picking up again, and expected skills that have gone unused."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from lore_ls.sessions import rows, times
-from lore_ls.sessions.filters import Filter, checked_limit, where
+from lore_ls.sessions.filters import Filter, build_where, to_sql_limit
 from lore_ls.sessions.projects import project_named
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.store import Store, Transaction
@@ -36,30 +36,30 @@ class Suggestions:
 def suggest(
     store: Store, project: str | None = None, persona: str | None = None, days: float = 14, limit: int = 5
 ) -> Suggestions:
-    """Sessions with open questions, first those that none continues; then sessions with decisions. Newest first."""
+    """Returns, newest first, sessions with open questions (those that none continues lead), then with decisions."""
     wanted = Filter(project=project, persona=persona, days=days, superseded=False, user_scope=False, memory_files=False)
     with store.reading() as db:
-        sql, values = where(db, wanted)
+        sql, values = build_where(db, wanted)
         numbers = db.column(
             f"SELECT number FROM sessions s WHERE {sql} AND (open_questions != '[]' OR decisions != '[]')"
             " ORDER BY open_questions = '[]', number IN (SELECT target FROM links WHERE type = 'continues'),"
             " active DESC LIMIT ?",
-            *(*values, checked_limit(limit)),
+            *(*values, to_sql_limit(limit)),
         )
-        suggestions = tuple(map(_suggestion, rows.load_all(db, numbers)))
-        return Suggestions(suggestions, _skill_gaps(db, project, days) if project else (), rows.count(db, wanted))
+        suggestions = tuple(map(_to_suggestion, rows.load_all(db, numbers)))
+        return Suggestions(suggestions, _find_skill_gaps(db, project, days) if project else (), rows.count(db, wanted))
 
 
-def _suggestion(session: Session) -> Suggestion:
+def _to_suggestion(session: Session) -> Suggestion:
     if session.open_questions:
         return Suggestion(session, "open_questions", session.open_questions)
     return Suggestion(session, "decisions", session.decisions)
 
 
-def _skill_gaps(db: Transaction, project: str, days: float) -> tuple[SkillGap, ...]:
+def _find_skill_gaps(db: Transaction, project: str, days: float) -> tuple[SkillGap, ...]:
     gaps = []
     for skill in project_named(db, project).expected_skills:
-        sql, values = where(db, Filter(project=project, skills=[skill], expired=True, user_scope=False))
+        sql, values = build_where(db, Filter(project=project, skills=[skill], expired=True, user_scope=False))
         last_used = db.value(f"SELECT max(active) FROM sessions s WHERE {sql}", *values)
         if not last_used or last_used < times.days_before(db.now, days):
             gaps.append(SkillGap(skill, last_used))

@@ -1,13 +1,13 @@
-"""Times as the database holds them: UTC, and of one width, so that they sort as text."""
+"""Timestamps: times as the database holds them, in UTC and of one width, so that they sort as text."""
 
 from datetime import UTC, datetime, timedelta
 
 from lore_ls.errors import LoreError
 
 
-def stamp(moment: datetime) -> str:
-    """A time with no zone is taken as UTC."""
-    utc = moment.astimezone(UTC) if moment.tzinfo else moment
+def stamp(time: datetime) -> str:
+    """Formats a time as a timestamp. A time with no zone is taken as UTC."""
+    utc = time.astimezone(UTC) if time.tzinfo else time
     return utc.replace(tzinfo=None).isoformat(timespec="microseconds") + "Z"
 
 

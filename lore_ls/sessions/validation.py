@@ -1,4 +1,4 @@
-"""What every value goes through before it is stored: checked, scrubbed and spelled one way."""
+"""Validates, scrubs and normalises each value before it is stored. `what` names the value in error messages."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -36,51 +36,53 @@ def name(value: object, what: str) -> str:
 
 
 def names(values: object, what: str) -> tuple[str, ...]:
-    """Each once, whatever its case."""
+    """Cleans a list of names, dropping empty ones and those that repeat another in any case."""
     found: dict[str, str] = {}
-    for cleaned in filter(None, (line(value, f"each of {what}") for value in _items(values, what))):
+    for cleaned in filter(None, (line(value, f"each of {what}") for value in _check_list(values, what))):
         found.setdefault(cleaned.casefold(), cleaned)
     return tuple(found.values())
 
 
-def identifier(value: object, what: str) -> str:
-    """An id must stay as its owner knows it, so one that scrubbing would change is refused."""
+def check_id(value: object, what: str) -> str:
+    """Validates an id. It must stay as its owner knows it, so one that scrubbing would change is refused."""
     if not isinstance(value, str) or not _ID.fullmatch(value := value.strip()) or scrub(value) != value:
         raise LoreError(f"{what} must be 1 to 200 characters with no control character or secret; use another")
     return value
 
 
 def choice(value: object, options: object, what: str) -> Any:
-    """`options` is a Literal type."""
+    """Returns the value if it is one of `options`, a Literal type, and raises otherwise."""
     if value not in get_args(options):
         raise LoreError(f"{what} cannot be {value!r}; use one of {', '.join(get_args(options))}")
     return value
 
 
 def mapping(value: object, what: str) -> dict[str, Any]:
-    """JSON data with every string scrubbed."""
+    """Returns a JSON object with every string scrubbed."""
     if not isinstance(value, Mapping):
         raise LoreError(f"{what} must be a JSON object, not {type(value).__name__}")
-    return dict(_data(value, what, _MAX_NESTING))
+    return dict(_clean_json(value, what, _MAX_NESTING))
 
 
 def field(key: str, value: object) -> Any:
-    """The value for a session's field."""
+    """Cleans a value by the rule for the `Session` field named `key`."""
     return _FIELDS[key](value, key.replace("_", " "))
 
 
-def _data(value: object, what: str, depth: int) -> Any:
+def _clean_json(value: object, what: str, depth: int) -> Any:
     if depth < 0:
         raise LoreError(f"{what} is nested more than {_MAX_NESTING} deep; flatten it")
     if isinstance(value, Mapping):
-        return dict(_pair(text(str(key), what), _data(item, what, depth - 1)) for key, item in value.items())
+        return dict(
+            _scrub_pair(text(str(key), what), _clean_json(item, what, depth - 1)) for key, item in value.items()
+        )
     if isinstance(value, list | tuple):
-        return [_data(item, what, depth - 1) for item in value]
+        return [_clean_json(item, what, depth - 1) for item in value]
     return value if value is None or isinstance(value, int | float) else text(value, what)
 
 
-def _pair(key: str, value: object) -> tuple[str, object]:
-    """`{"password": "x"}` is a secret only with its key."""
+def _scrub_pair(key: str, value: object) -> tuple[str, object]:
+    """Scrubs a value together with its key: `{"password": "x"}` is recognised as a secret only by the key."""
     if isinstance(value, str) and "\n" not in value:
         opening = f'{to_json(key)}: "'
         if found := re.fullmatch(r'(\[REDACTED:[a-z-]+\])"', scrub(opening + to_json(value)[1:]).removeprefix(opening)):
@@ -88,65 +90,65 @@ def _pair(key: str, value: object) -> tuple[str, object]:
     return key, value
 
 
-def _items(values: object, what: str) -> Iterable[Any]:
+def _check_list(values: object, what: str) -> Iterable[Any]:
     if not isinstance(values, list | tuple):
         raise LoreError(f"{what} must be a list, not {type(values).__name__}")
     return values
 
 
-def _texts(values: object, what: str) -> tuple[str, ...]:
-    cleaned = (text(value, f"each of {what}").strip() for value in _items(values, what))
+def _clean_texts(values: object, what: str) -> tuple[str, ...]:
+    cleaned = (text(value, f"each of {what}").strip() for value in _check_list(values, what))
     return tuple(dict.fromkeys(filter(None, cleaned)))
 
 
-def _personas(values: object, what: str) -> tuple[Persona, ...]:
-    """The last note for a name wins."""
-    given = (value if isinstance(value, Persona) else Persona(value) for value in _items(values, what))
-    cleaned = (Persona(name(each.name, "a persona's name"), _optional(text)(each.note, "its note")) for each in given)
+def _clean_personas(values: object, what: str) -> tuple[Persona, ...]:
+    """Cleans a list of personas. Where a name repeats, its last note wins."""
+    given = (value if isinstance(value, Persona) else Persona(value) for value in _check_list(values, what))
+    cleaned = (Persona(name(each.name, "a persona's name"), _or_none(text)(each.note, "its note")) for each in given)
     return tuple({persona.name.casefold(): persona for persona in cleaned}.values())
 
 
-def _edits(values: object, what: str) -> tuple[EditedCode, ...]:
-    given = (value if isinstance(value, EditedCode) else EditedCode(value) for value in _items(values, what))
-    return in_order(
-        EditedCode(repo_path(text(edit.path, "an edited path")), _optional(line)(edit.symbol, "a symbol"))
+def _clean_edits(values: object, what: str) -> tuple[EditedCode, ...]:
+    given = (value if isinstance(value, EditedCode) else EditedCode(value) for value in _check_list(values, what))
+    return sort_edits(
+        EditedCode(repo_path(text(edit.path, "an edited path")), _or_none(line)(edit.symbol, "a symbol"))
         for edit in given
     )
 
 
-def in_order(edits: Iterable[EditedCode]) -> tuple[EditedCode, ...]:
+def sort_edits(edits: Iterable[EditedCode]) -> tuple[EditedCode, ...]:
     return tuple(sorted(set(edits), key=lambda edit: (edit.path, edit.symbol or "")))
 
 
-def _flag(value: object, what: str) -> bool:
+def _check_flag(value: object, what: str) -> bool:
     if value not in (True, False):
         raise LoreError(f"{what} must be true or false, not {value!r}")
     return bool(value)
 
 
-def _authors(value: object, what: str) -> dict[str, WrittenBy]:
+def _check_authors(value: object, what: str) -> dict[str, WrittenBy]:
     return {key: choice(author, WrittenBy, "an author") for key, author in mapping(value, what).items()}
 
 
-def _optional(clean: Callable[[Any, str], str]) -> Callable[[object, str], str | None]:
+def _or_none(clean: Callable[[Any, str], str]) -> Callable[[object, str], str | None]:
     return lambda value, what: None if value in (None, "") else clean(value, what) or None
 
 
 _FIELDS: dict[str, Callable[[Any, str], object]] = {
-    "id": identifier,
+    "id": check_id,
     "title": line,
     "summary": text,
     "started": times.parse,
-    "personas": _personas,
-    "edits": _edits,
+    "personas": _clean_personas,
+    "edits": _clean_edits,
     "extra": mapping,
-    "authors": _authors,
+    "authors": _check_authors,
     "scope": lambda value, what: choice(value, SessionScope, what),
     "source": lambda value, what: choice(value, SessionSource, what),
-    **dict.fromkeys(("previous_summary", "reasoning_notes"), _optional(text)),
-    **dict.fromkeys(("project", "agent", "surface", "branch", "origin"), _optional(line)),
-    **dict.fromkeys(("ended", "expires", "created", "updated"), _optional(times.parse)),
-    **dict.fromkeys(("decisions", "artifacts", "open_questions", "cues"), _texts),
+    **dict.fromkeys(("previous_summary", "reasoning_notes"), _or_none(text)),
+    **dict.fromkeys(("project", "agent", "surface", "branch", "origin"), _or_none(line)),
+    **dict.fromkeys(("ended", "expires", "created", "updated"), _or_none(times.parse)),
+    **dict.fromkeys(("decisions", "artifacts", "open_questions", "cues"), _clean_texts),
     **dict.fromkeys(("tags", "skills"), names),
-    **dict.fromkeys(("pinned", "external"), _flag),
+    **dict.fromkeys(("pinned", "external"), _check_flag),
 }

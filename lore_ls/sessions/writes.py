@@ -1,4 +1,4 @@
-"""Writing a session, and changing one."""
+"""Saves, changes and deletes sessions."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args
@@ -7,7 +7,7 @@ from lore_ls.errors import LoreError
 from lore_ls.notes.names import new_id
 from lore_ls.sessions import rows, validation
 from lore_ls.sessions.digests import log_change
-from lore_ls.sessions.project_lookup import ensure_project, means_here
+from lore_ls.sessions.project_lookup import ensure_project, is_current
 from lore_ls.sessions.records import HERE, Draft, Persona, Session, WrittenBy
 from lore_ls.sessions.store import Store, Transaction
 
@@ -24,8 +24,8 @@ class Deletion:
 
 
 def save(store: Store, draft: Draft, id: str | None = None) -> Session:
-    """Save by hand. With the whole id of a stored session, the fields given replace that one's."""
-    changes = cleaned(draft)
+    """Saves a session as written by hand. With a stored one's whole id, replaces the fields that the draft sets."""
+    changes = clean_draft(draft)
     if changes.get("ended") and changes["ended"] < changes.get("started", ""):
         raise LoreError(f"the session ends ({draft.ended}) before it starts ({draft.started}); correct one of them")
     id = None if id is None else validation.field("id", id)
@@ -36,13 +36,13 @@ def save(store: Store, draft: Draft, id: str | None = None) -> Session:
         if not changes.get("title") and (not number or "title" in changes):
             raise LoreError("the session has no title; give one")
         session = rows.load(db, number) if number else Session(id=id, title="", started=db.now, created=db.now)
-        session = _seen_from_checkout(db, session, changes)
+        session = _add_branch_and_edits(db, session, changes)
         return rows.load(db, apply(db, number, session, changes, "hand"))
 
 
 def update(store: Store, id: str, draft: Draft, author: WrittenBy = "hand") -> Session:
-    """Change a stored session. A model's changes leave alone what was written by hand."""
-    changes = cleaned(draft)
+    """Changes a stored session. A model's changes leave alone what was written by hand."""
+    changes = clean_draft(draft)
     if changes.get("title") == "":
         raise LoreError("the title is empty; give one, or leave it out to keep the old one")
     with store.writing(create=False) as db:
@@ -51,7 +51,7 @@ def update(store: Store, id: str, draft: Draft, author: WrittenBy = "hand") -> S
 
 
 def put(store: Store, session: Session, *, overwrite: bool = False) -> SaveOutcome:
-    """Store a whole record from elsewhere. Only `overwrite` replaces a stored one or brings back a deleted one."""
+    """Stores a whole session, as from an import. Only `overwrite` replaces a stored one or restores a deleted one."""
     values = {
         each.name: validation.field(each.name, getattr(session, each.name)) for each in fields(Session) if each.compare
     }
@@ -77,25 +77,42 @@ def add_persona(store: Store, id: str, persona: str, note: str | None = None) ->
 
 def pin(store: Store, id: str, pinned: bool = True) -> Session:
     with store.writing(create=False) as db:
-        return _set(db, rows.find(db, id), "pinned", pinned)
+        return _set_column(db, rows.find(db, id), "pinned", pinned)
 
 
 def set_expiry(store: Store, id: str, expires: str | None) -> Session:
-    """From then on the session is left out unless asked for. It is not deleted, and None brings it back."""
+    """Sets the time after which the session is left out unless asked for. It is not deleted; None restores it."""
     with store.writing(create=False) as db:
-        session = _set(db, rows.find(db, id), "expires", expires)
+        session = _set_column(db, rows.find(db, id), "expires", expires)
         if session.pinned and session.expires:
             raise LoreError(f"session {session.short_id} is pinned, so it cannot expire; unpin it first")
         return session
 
 
-def cleaned(draft: Draft) -> dict[str, Any]:
-    """The fields that the draft gives. Scrubbing is slow, so this comes before the write lock is taken."""
+def delete(store: Store, *ids: str) -> Deletion:
+    """Deletes all of the sessions or none; no capture restores them. It rewrites the file, so give several at once."""
+    with store.writing(create=False) as db:
+        numbers = list(dict.fromkeys(rows.find(db, id) for id in ids))
+        sessions = rows.load_all(db, numbers)
+        projects = {rows.get_project_number(db, number) for number in numbers}
+        for number, session in zip(numbers, sessions, strict=True):
+            db.run("DELETE FROM sessions WHERE number = ?", number)
+            db.run("REPLACE INTO tombstones VALUES (?, ?)", rows.id_hash(session.id), db.now)
+        for project in filter(None, projects):
+            log_change(db, project, "delete")
+        db.run("INSERT INTO erasures_due DEFAULT VALUES")
+        db.has_deleted = True
+    with store.reading() as db:
+        return Deletion(sessions, erased=not db.value("SELECT 1 FROM erasures_due"))
+
+
+def clean_draft(draft: Draft) -> dict[str, Any]:
+    """Returns the fields that the draft sets, cleaned. Scrubbing is slow, so this precedes the write lock."""
     return {key: validation.field(key, value) for key, value in vars(draft).items() if value is not None}
 
 
 def apply(db: Transaction, number: int | None, session: Session, changes: dict[str, Any], author: WrittenBy) -> int:
-    """Write the changes that this author may make. `number` is None for a new session."""
+    """Writes the changes that `author` may make, and returns the session's number. Pass None for a new session."""
     authors = dict(session.authors)
     allowed = {
         key: value for key, value in changes.items() if _STRENGTH(author) >= _STRENGTH(authors.get(key, "capture"))
@@ -106,9 +123,9 @@ def apply(db: Transaction, number: int | None, session: Session, changes: dict[s
             allowed["previous_summary"] = session.summary
     elif "edits" in changes:
         # One session can have several transcripts, and a list given by hand is seldom complete.
-        allowed["edits"] = validation.in_order([*session.edits, *changes["edits"]])
+        allowed["edits"] = validation.sort_edits([*session.edits, *changes["edits"]])
     if number and "project" not in allowed:
-        project = rows.project_of(db, number)
+        project = rows.get_project_number(db, number)
     else:
         name = allowed.pop("project", db.folder and HERE)
         project = ensure_project(db, name) if name else None
@@ -120,35 +137,18 @@ def apply(db: Transaction, number: int | None, session: Session, changes: dict[s
     return rows.write(db, replace(session, **allowed, authors=authors, updated=db.now), project)
 
 
-def _set(db: Transaction, number: int, key: str, value: object) -> Session:
+def _set_column(db: Transaction, number: int, key: str, value: object) -> Session:
     db.run(f"UPDATE sessions SET {key} = ?, updated = ? WHERE number = ?", validation.field(key, value), db.now, number)
     return rows.load(db, number)
 
 
-def _seen_from_checkout(db: Transaction, session: Session, changes: dict[str, Any]) -> Session:
-    """With the branch and the edits, unless the session is another project's: they say nothing about that."""
+def _add_branch_and_edits(db: Transaction, session: Session, changes: dict[str, Any]) -> Session:
+    """Takes `edits` out of `changes`, and adds them and the branch to the session unless it is another project's."""
     project, edits = changes.get("project", session.project or HERE), changes.pop("edits", None)
-    if not db.identity or not project or not means_here(db, project):
+    if not db.identity or not project or not is_current(db, project):
         return session
     if edits is not None:
         # A list given by hand is seldom as complete as a transcript.
         kept = session.edits if session.source == "captured" else ()
-        session = replace(session, edits=validation.in_order([*kept, *edits]))
+        session = replace(session, edits=validation.sort_edits([*kept, *edits]))
     return replace(session, branch=session.branch or validation.field("branch", db.identity.branch))
-
-
-def delete(store: Store, *ids: str) -> Deletion:
-    """All of them or none. The file is rewritten, so give several at once. No capture brings them back."""
-    with store.writing(create=False) as db:
-        numbers = list(dict.fromkeys(rows.find(db, id) for id in ids))
-        sessions = rows.load_all(db, numbers)
-        projects = {rows.project_of(db, number) for number in numbers}
-        for number, session in zip(numbers, sessions, strict=True):
-            db.run("DELETE FROM sessions WHERE number = ?", number)
-            db.run("REPLACE INTO tombstones VALUES (?, ?)", rows.id_hash(session.id), db.now)
-        for project in filter(None, projects):
-            log_change(db, project, "delete")
-        db.run("INSERT INTO erasures_due DEFAULT VALUES")
-        db.has_deleted = True
-    with store.reading() as db:
-        return Deletion(sessions, erased=not db.value("SELECT 1 FROM erasures_due"))

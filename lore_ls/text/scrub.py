@@ -43,7 +43,7 @@ _LABELS = list(_VENDORS)
 _TOKEN = re.compile(f"{_START}(?:{'|'.join(f'({shape})' for shape in _VENDORS.values())})", re.ASCII)
 # Trying every vendor at every character is slow, so they are tried only in runs that are long enough to hold a token.
 _RUN = re.compile(r"[\w.:+/=%;\\\[-]{15,}", re.ASCII)
-# `sk-learn-compatible-estimators`. No vendor's random part is short lowercase words.
+# Plain words, as in `sk-learn-compatible-estimators`. No vendor's random part is short lowercase words.
 _WORDS = re.compile(r"[a-z]+\d?(?:[-_.](?:[a-z]{1,15}\d{0,2}|\d{1,4})){2,}[-_]?")
 
 _PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>]{0,100})?>", re.IGNORECASE)
@@ -89,7 +89,7 @@ _ASSIGNMENT = re.compile(
     re.IGNORECASE,
 )
 # After this many names in one unbroken run, a value ends at the next name. Each would read the rest of the run again.
-_CROWD = 16
+_MAX_NAMES_IN_RUN = 16
 _UNBROKEN = re.compile(r"[^\s\"'`\\]+")
 _NAME_START = re.compile(r"(?:\\[nrt])?([\w-]*)\Z", re.ASCII)
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
@@ -105,7 +105,7 @@ _NOT_A_VALUE = re.compile(
     r"|[A-Za-z_]*(?i:pass(?:word|wd|phrase)|secret|token|key|auth|credential)s?"
     r"|[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+|[a-zA-Z][a-z]*(?:[A-Z][a-z]+)+"
 )
-# `Ed25519PrivateKey`
+# A type such as `Ed25519PrivateKey`.
 _TYPE_NAME = re.compile(r"[A-Z]\w{0,40}(?:Key|Token|Secret|Password)(?:Types?)?")
 _VALUE_END = re.compile(r"&\w++=|[,;]\w++[=:]|(?<![,;)\]}])[,;)\]}]++:?\Z")
 _LINE_END = re.compile(r"[ \t]{0,40}(?:[\r\n\"'`#]|\\+[nr\"]|\Z)")
@@ -114,23 +114,23 @@ _RANDOM = re.compile(r"[\w+/=.~-]{20,}", re.ASCII)
 _VALUE = rf"(?:\\{{0,7}}[\"'])?(?P<value>{_BARE}++)"
 
 
-def _mixed(value: str) -> bool:
-    """Whether it is more than a word or a number."""
+def _is_mixed(value: str) -> bool:
+    """Returns whether the value is more than a word or a number."""
     return len(value) >= 6 and bool(re.search(r"[A-Za-z]", value) and re.search(r"[\d!@#$%^&+]", value.rstrip("!")))
 
 
-def _random(value: str) -> bool:
+def _is_random(value: str) -> bool:
     if not _RANDOM.fullmatch(value) or _WORDS.fullmatch(value.lower()):
         return False
     return len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 4
 
 
-def _literal(value: str) -> bool:
-    return _mixed(value) and not _CODE.match(value)
+def _is_literal(value: str) -> bool:
+    return _is_mixed(value) and not _CODE.match(value)
 
 
-# A word that the text must hold, the label, where the secret stands, and what it must look like.
-_PLACES: list[tuple[str, str, re.Pattern[str], Callable[[str], bool]]] = [
+# Secrets known by their context: a word that the text must hold, the label, the pattern, and a test of the value.
+_CONTEXTS: list[tuple[str, str, re.Pattern[str], Callable[[str], bool]]] = [
     (hint, label, re.compile(pattern), looks_right)
     for hint, label, pattern, looks_right in [
         (":", "uri-password", r":(?:\\*+/){2}[^\s:/\"'\\\[]{0,200}+:(?!\d+[?#,])(?P<value>[^\s/\"`\\]{1,500})@", bool),
@@ -147,19 +147,19 @@ _PLACES: list[tuple[str, str, re.Pattern[str], Callable[[str], bool]]] = [
             rf"(?P<value>(?:{_MARKER}|[\w.~+/=:|-])++)",
             lambda value: value.lower() not in ("token", "auth", "header", "scheme", "authentication"),
         ),
-        ("bearer", "authorization", r"(?i:bearer) +(?P<value>[\w.~+/=-]{12,}+)", _mixed),
+        ("bearer", "authorization", r"(?i:bearer) +(?P<value>[\w.~+/=-]{12,}+)", _is_mixed),
         (
             "cookie",
             "cookie",
             r"(?i:cookie)[\\\"']{0,9}: ?[\\\"']{0,9}(?P<value>[\w.-]{1,80}+=[^\r\n\"'\\]{12,}+)",
-            _mixed,
+            _is_mixed,
         ),
         ("sig", "secret", r"[?&](?:sig|(?:X-Amz-|X-Goog-)?Signature)=(?P<value>[\w%+/=-]{16,}+)", bool),
         (
             "--",
             "secret",
             rf"--(?:[a-z]{{1,20}}-){{0,2}}(?:password|passphrase|token|secret|api-key) +{_VALUE}",
-            _literal,
+            _is_literal,
         ),
         ("curl", "secret", rf"curl [^\n]{{0,200}}? (?:-u|--user) ?[\\\"']{{0,9}}[\w.@-]{{0,80}}+:{_VALUE}", bool),
         ("mysql", "secret", rf"mysql(?:dump|admin)? (?:[^\n|&;]{{0,120}}? )?-p{_VALUE}", bool),
@@ -168,7 +168,7 @@ _PLACES: list[tuple[str, str, re.Pattern[str], Callable[[str], bool]]] = [
             "password",
             "secret",
             rf"(?i:(?:password is|login \S{{1,80}}+\s{{1,9}}password|PASSWORD(?= '))) +`?{_VALUE}",
-            _literal,
+            _is_literal,
         ),
         ("identified", "secret", r"(?i:identified by) '(?P<value>[^'\n]{1,200}+)'", bool),
         ("</", "secret", r"<(?i:\w{0,20}(?:password|secret|token|apikey))>(?P<value>[^<\s]{1,4000}+)</", bool),
@@ -183,20 +183,20 @@ _PLACES: list[tuple[str, str, re.Pattern[str], Callable[[str], bool]]] = [
 
 
 def scrub(text: str) -> str:
-    """The text without its `<private>` spans, and with `[REDACTED:label]` for each secret.
+    """Returns the text without its `<private>` spans, and with `[REDACTED:label]` for each secret.
 
     Scrub before cutting a text short: half a secret is no longer recognised.
     """
     for _ in range(_PASSES):
         before = text
-        for step in (_drop_private, _key_blocks, _tokens, _placed, _assignments):
+        for step in (_drop_private, _redact_key_blocks, _redact_tokens, _redact_by_context, _redact_assignments):
             text = step(text)
         if text == before:
             break
     return text
 
 
-def _marker(label: str) -> str:
+def _format_marker(label: str) -> str:
     return f"[REDACTED:{label}]"
 
 
@@ -215,29 +215,29 @@ def _drop_private(text: str) -> str:
     return "".join(kept) + ("" if depth else text[start:])
 
 
-def _key_blocks(text: str) -> str:
+def _redact_key_blocks(text: str) -> str:
     if "PRIVATE KEY" not in text and "PuTTY" not in text:
         return text
-    text = _KEY_BLOCK.sub(_marker("private-key"), text)
+    text = _KEY_BLOCK.sub(_format_marker("private-key"), text)
     kept, start, previous = [], 0, 0
     for end in _KEY_END.finditer(text):
         if rows := _KEY_ROWS_BACKWARDS.match(text[max(previous, end.start() - _LONGEST_KEY) : end.start()][::-1]):
-            kept += [text[start : end.start() - rows.end()], _marker("private-key")]
+            kept += [text[start : end.start() - rows.end()], _format_marker("private-key")]
             start = end.end()
         previous = end.end()
     return "".join(kept) + text[start:]
 
 
-def _tokens(text: str) -> str:
+def _redact_tokens(text: str) -> str:
     def replace(token: re.Match[str]) -> str:
-        return token[0] if _WORDS.fullmatch(token[0]) else _marker(_LABELS[(token.lastindex or 0) - 1])
+        return token[0] if _WORDS.fullmatch(token[0]) else _format_marker(_LABELS[(token.lastindex or 0) - 1])
 
     return _RUN.sub(lambda run: _TOKEN.sub(replace, run[0]), text)
 
 
-def _placed(text: str) -> str:
+def _redact_by_context(text: str) -> str:
     lowered = text.lower()
-    for hint, label, pattern, looks_right in _PLACES:
+    for hint, label, pattern, looks_right in _CONTEXTS:
         if hint in lowered:
             found = (match for match in pattern.finditer(text) if not _PLACEHOLDER.fullmatch(match["value"]))
             text = _redact(text, [match.span("value") for match in found if looks_right(match["value"])], label)
@@ -246,10 +246,10 @@ def _placed(text: str) -> str:
 
 def _redact(text: str, spans: list[tuple[int, int]], label: str) -> str:
     edges = [0, *(edge for span in spans for edge in span), len(text)]
-    return _marker(label).join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return _format_marker(label).join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
-def _assignments(text: str) -> str:
+def _redact_assignments(text: str) -> str:
     spans: list[tuple[int, int]] = []
     # Searching lowercase text is several times faster than ignoring case; `lower` itself can change the length.
     names = _NAME.finditer(text.lower() if text.isascii() else text.translate(_ASCII_LOWER))
@@ -260,14 +260,14 @@ def _assignments(text: str) -> str:
         if start >= run_end and (run := _UNBROKEN.match(text, start)):
             run_end, in_run = run.end(), 0
         in_run += 1
-        end = following if in_run > _CROWD and following < run_end else len(text)
-        if (found := _ASSIGNMENT.match(text, start, end)) and (span := _assigned_secret(found)):
+        end = following if in_run > _MAX_NAMES_IN_RUN and following < run_end else len(text)
+        if (found := _ASSIGNMENT.match(text, start, end)) and (span := _find_assigned_secret(found)):
             spans.append(span)
     return _redact(text, spans, "secret")
 
 
-def _assigned_secret(found: re.Match[str]) -> tuple[int, int] | None:
-    """Where the value stands, if it is a secret and not code that gets one."""
+def _find_assigned_secret(found: re.Match[str]) -> tuple[int, int] | None:
+    """Returns the span of an assignment's value if it is a secret, and not code that fetches one."""
     text, name, quoted = found.string, found["name"].lower(), found["quoted"]
     start = found.start("quoted" if quoted else "bare")
     value = quoted or _VALUE_END.split(found["bare"], maxsplit=1)[0]
@@ -280,13 +280,13 @@ def _assigned_secret(found: re.Match[str]) -> tuple[int, int] | None:
     prefix = before[1] if before else ""
     variable = found["name"].isupper() and found["sign"] == "="
     if name in _VAGUE_NAMES and not (name in ("pass", "pwd") and variable and prefix.endswith("_")):
-        secret = _literal(value) if name in ("pass", "pwd") else _random(value)
+        secret = _is_literal(value) if name in ("pass", "pwd") else _is_random(value)
         secret = secret and (name != "key" or prefix.isupper() or prefix.lower().startswith(("x-", "ocp-")))
     elif quoted:
-        secret = name != "token" or (len(value) >= 4 and not re.search(r"\s|^\W", value)) or _random(value)
-    elif (_CODE.match(found["bare"]) and not _random(value)) or (not variable and _TYPE_NAME.fullmatch(value)):
+        secret = name != "token" or (len(value) >= 4 and not re.search(r"\s|^\W", value)) or _is_random(value)
+    elif (_CODE.match(found["bare"]) and not _is_random(value)) or (not variable and _TYPE_NAME.fullmatch(value)):
         secret = False
-    elif variable or _mixed(value):
+    elif variable or _is_mixed(value):
         secret = not (value.isalpha() and value.lower() in ("none", "null", "true", "false"))
     elif name == "token" and found["name"].islower() and found["sign"].startswith(" "):
         secret = False

@@ -177,7 +177,7 @@ def test_what_was_written_by_hand_stays(home, repo):
 def test_a_capture_that_is_interrupted_is_completed_by_the_next(home, repo, monkeypatch):
     write("codex", home, repo.root, WEBHOOKS)
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
-        broken.setattr(capturing, "_summed_up", lambda *_: 1 / 0)
+        broken.setattr(capturing, "_summarise", lambda *_: 1 / 0)
         capture()
     before = events()
     assert statuses() == [("updated", 0)]

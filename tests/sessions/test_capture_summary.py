@@ -14,7 +14,7 @@ def summary(*turns):
     for number, turn in enumerate(turns, 1):
         event = Event("user" if number % 2 else "agent", "message", turn) if isinstance(turn, str) else turn
         summariser.add(replace(event, number=number))
-    return summariser.summary(Facts(), [])
+    return summariser.summarise(Facts(), [])
 
 
 @pytest.mark.parametrize(

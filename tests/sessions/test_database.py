@@ -91,7 +91,7 @@ def test_delete_leaves_no_bytes_in_the_file_or_its_log(tmp_path):
 
 
 def test_erasing_that_a_reader_held_up_is_done_by_the_next_write(repo, monkeypatch):
-    monkeypatch.setattr("lore_ls.sessions.store._ERASE_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("lore_ls.sessions.store._ERASE_TIMEOUT_SECONDS", 0)
     store = Store(repo.root)
     id = writes.save(store, Draft(title="zanzibar")).id
     with closing(sqlite3.connect(sessions_file())) as reader:

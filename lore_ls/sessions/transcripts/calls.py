@@ -1,4 +1,4 @@
-"""What a tool call did: its text, its files and edits, the skill that it loaded, and whether it was a call to us."""
+"""Describes a tool call: its text, files and edits, the skill that it loaded, and whether it was a call to lore-ls."""
 
 import json
 import ntpath
@@ -7,14 +7,14 @@ import re
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from lore_ls.sessions.transcripts.cleanup import cleaned, head
-from lore_ls.sessions.transcripts.edits import PATH_KEYS, edits_of, first_string
-from lore_ls.sessions.transcripts.entries import RawRecord, ToolUse, mapping, string, texts
+from lore_ls.sessions.transcripts.cleanup import cleaned, cut_unscrubbed
+from lore_ls.sessions.transcripts.edits import PATH_KEYS, extract_edits, first_string
+from lore_ls.sessions.transcripts.entries import RawRecord, ToolUse, as_dict, as_str, extract_texts
 from lore_ls.sessions.transcripts.model import FileEdit
 
 _CALL_CHARACTERS = 2000
 _PATH_CHARACTERS = 1000
-_MOST_EDITS = 200
+_MAX_EDITS = 200
 
 # Agents put the server's name before a tool's, each with its own separator.
 _OUR_TOOL = re.compile(r"(?:^|[_.:/-])lore_[a-z]|^(?:mcp_+|user-)?(?:plugin_[\w-]{1,40}_)?lore(?:[-_]ls)?[_.:/-]")
@@ -30,79 +30,79 @@ _OUR_COMMAND = re.compile(
 _OUR_FILE = re.compile(r"\.lore[/\\](?:notes|local|knowledge|claims)\b")
 _SKILL_TOOLS = ("skill", "activate_skill")
 _SKILL_FILE = re.compile(r"skills[/\\](?:\.system[/\\])?([\w.:-]{1,80})[/\\]SKILL\.md")
-_READING = re.compile(r"(?:^|[\"' ])(?:cat|sed -n|head|Get-Content) ")
+_READ_COMMAND = re.compile(r"(?:^|[\"' ])(?:cat|sed -n|head|Get-Content) ")
 _READ_TOOLS = ("read", "read_file", "readfile", "view")
 
 
 @dataclass(frozen=True)
-class Described:
+class CallDetails:
     tool: str
     text: str
     files: tuple[str, ...]
     edits: tuple[FileEdit, ...]
     skill: str
-    # What such a call returns is what we stored, and must not be learned again.
-    ours: bool
+    # A call to lore-ls returns what lore-ls stored, which must not be learned again.
+    is_ours: bool
 
 
-def described(call: ToolUse, cwd: str) -> Described:
-    arguments = _arguments(call.input)
-    command = " ".join(texts(next(filter(None, map(arguments.get, ("command", "cmd", "input", "patch"))), "")))
-    folder = _absolute(first_string(arguments, ("workdir", "working_directory")), cwd) or cwd
+def describe_call(call: ToolUse, cwd: str) -> CallDetails:
+    arguments = _parse_arguments(call.input)
+    command = " ".join(extract_texts(next(filter(None, map(arguments.get, ("command", "cmd", "input", "patch"))), "")))
+    folder = _make_absolute(first_string(arguments, ("workdir", "working_directory")), cwd) or cwd
     edits = tuple(
-        replace(edit, path=_absolute(edit.path, folder), moved_from=_absolute(edit.moved_from, folder))
-        for edit in islice(edits_of(call.tool, arguments, command), _MOST_EDITS)
+        replace(edit, path=_make_absolute(edit.path, folder), moved_from=_make_absolute(edit.moved_from, folder))
+        for edit in islice(extract_edits(call.tool, arguments, command), _MAX_EDITS)
     )
-    path = _absolute(first_string(arguments, PATH_KEYS), folder)
+    path = _make_absolute(first_string(arguments, PATH_KEYS), folder)
     files = tuple(dict.fromkeys(filter(None, [path, *(edit.path for edit in edits)])))
-    text = "\n".join(files) if edits else command or _spelled(arguments)
-    return Described(
+    text = "\n".join(files) if edits else command or _format_arguments(arguments)
+    return CallDetails(
         tool=cleaned(call.tool, 100),
-        text=cleaned(head(text, 8 * _CALL_CHARACTERS), _CALL_CHARACTERS),
+        text=cleaned(cut_unscrubbed(text, 8 * _CALL_CHARACTERS), _CALL_CHARACTERS),
         files=files,
         edits=edits,
-        skill="" if edits else cleaned(_skill(call.tool.lower(), arguments, command, path), 100),
-        ours=not edits and _ours(call.tool, arguments, command, path),
+        skill="" if edits else cleaned(_find_skill(call.tool.lower(), arguments, command, path), 100),
+        is_ours=not edits and _is_ours(call.tool, arguments, command, path),
     )
 
 
-def _arguments(given: object) -> RawRecord:
+def _parse_arguments(given: object) -> RawRecord:
     if not isinstance(given, str):
-        return mapping(given)
+        return as_dict(given)
     try:
-        return mapping(json.loads(given, strict=False)) or {"input": given}
+        return as_dict(json.loads(given, strict=False)) or {"input": given}
     except (ValueError, RecursionError):
         return {"input": given}
 
 
-def _spelled(arguments: RawRecord) -> str:
+def _format_arguments(arguments: RawRecord) -> str:
     try:
         return json.dumps(arguments, ensure_ascii=False) if arguments else ""
     except RecursionError:
         return ""
 
 
-def _absolute(path: str, folder: str) -> str:
-    """By the rules of the system that the agent ran on, which need not be this one."""
+def _make_absolute(path: str, folder: str) -> str:
+    """Makes a path absolute by the rules of the system that the agent ran on, which need not be this one."""
     if not path:
         return ""
     rules = ntpath if re.match(r"[A-Za-z]:[\\/]|\\\\", folder or path) else posixpath
     return cleaned(rules.normpath(rules.join(folder, path)), _PATH_CHARACTERS)
 
 
-def _skill(tool: str, arguments: RawRecord, command: str, path: str) -> str:
+def _find_skill(tool: str, arguments: RawRecord, command: str, path: str) -> str:
     if tool in _SKILL_TOOLS:
         return first_string(arguments, ("skill", "name", "command"))
     # Codex and Cursor load a skill by reading its file.
-    found = _SKILL_FILE.search(path if tool in _READ_TOOLS else command if _READING.search(command) else "")
+    found = _SKILL_FILE.search(path if tool in _READ_TOOLS else command if _READ_COMMAND.search(command) else "")
     return found[1] if found else ""
 
 
-def _ours(tool: str, arguments: RawRecord, command: str, path: str) -> bool:
+def _is_ours(tool: str, arguments: RawRecord, command: str, path: str) -> bool:
     # Cursor calls every MCP tool through one of its own.
-    inner = f"{string(arguments.get('server'))}/{first_string(arguments, ('toolName', 'tool_name'))}"
+    inner = f"{as_str(arguments.get('server'))}/{first_string(arguments, ('toolName', 'tool_name'))}"
     if _OUR_TOOL.search(tool) or _OUR_TOOL.search(inner) or _OUR_FILE.search(path):
         return True
-    if _OUR_FILE.search(command) and _READING.search(command):
+    if _OUR_FILE.search(command) and _READ_COMMAND.search(command):
         return True
     return "lore" in command and bool(_OUR_COMMAND.search(command))

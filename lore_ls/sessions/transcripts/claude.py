@@ -5,22 +5,22 @@ from pathlib import Path
 
 from lore_ls.sessions.transcripts.entries import (
     Fact,
+    Header,
     Malformed,
+    Message,
     RawRecord,
-    Said,
     Skill,
-    Stamp,
     ToolResult,
     ToolUse,
     TranscriptEntry,
-    joined,
-    mapping,
-    moment,
-    sequence,
+    as_dict,
+    as_list,
+    as_str,
+    extract_tag,
+    extract_texts,
+    join_texts,
+    parse_time,
     slug,
-    string,
-    tagged,
-    texts,
 )
 
 # Claude Code cuts a slug at 200 characters, before runs of dashes are collapsed as ours are.
@@ -46,52 +46,52 @@ def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
 
 
 def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
-    kind = string(record.get("type"))
-    yield Stamp(string(record.get("uuid")), moment(record.get("timestamp")))
-    yield Fact("session_id", string(record.get("sessionId")))
-    yield Fact("cwd", string(record.get("cwd")))
-    yield Fact("branch", string(record.get("gitBranch")))
+    kind = as_str(record.get("type"))
+    yield Header(as_str(record.get("uuid")), parse_time(record.get("timestamp")))
+    yield Fact("session_id", as_str(record.get("sessionId")))
+    yield Fact("cwd", as_str(record.get("cwd")))
+    yield Fact("branch", as_str(record.get("gitBranch")))
     if kind in ("user", "assistant"):
-        yield from _message(record)
+        yield from _parse_message(record)
     elif kind in _TITLES:
-        yield Fact("title", string(record.get(_TITLES[kind])))
+        yield Fact("title", as_str(record.get(_TITLES[kind])))
     elif kind == "custom-title":
-        yield Fact("name", string(record.get("customTitle")))
+        yield Fact("name", as_str(record.get("customTitle")))
     elif kind == "attachment":
-        attachment = mapping(record.get("attachment"))
+        attachment = as_dict(record.get("attachment"))
         # What the user types while the agent works is recorded only here.
         if attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
-            yield from (Said("user", text) for text in texts(attachment.get("prompt")))
+            yield from (Message("user", text) for text in extract_texts(attachment.get("prompt")))
 
 
-def _message(record: RawRecord) -> Iterator[TranscriptEntry]:
-    message = mapping(record.get("message"))
+def _parse_message(record: RawRecord) -> Iterator[TranscriptEntry]:
+    message = as_dict(record.get("message"))
     content = message.get("content")
     if not isinstance(content, str | list):
         yield Malformed()
     # In a side chain the "user" is the main agent, and the main agent reports what came of it.
-    spoken = not any(map(record.get, ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")))
-    for block in [content] if isinstance(content, str) else sequence(content):
-        fields = {"type": "text", "text": block} if isinstance(block, str) else mapping(block)
+    is_speech = not any(map(record.get, ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")))
+    for block in [content] if isinstance(content, str) else as_list(content):
+        fields = {"type": "text", "text": block} if isinstance(block, str) else as_dict(block)
         if fields.get("type") == "tool_use":
-            yield ToolUse(string(fields.get("id")), string(fields.get("name")), fields.get("input"))
+            yield ToolUse(as_str(fields.get("id")), as_str(fields.get("name")), fields.get("input"))
         elif fields.get("type") == "tool_result":
-            yield from _result(fields, spoken)
-        elif fields.get("type") == "text" and spoken and message.get("model") != "<synthetic>":
-            text = string(fields.get("text"))
-            yield from _typed(text) if record["type"] == "user" else [Said("agent", text)]
+            yield from _parse_result(fields, is_speech)
+        elif fields.get("type") == "text" and is_speech and message.get("model") != "<synthetic>":
+            text = as_str(fields.get("text"))
+            yield from _parse_user_text(text) if record["type"] == "user" else [Message("agent", text)]
 
 
-def _result(block: RawRecord, spoken: bool) -> Iterator[TranscriptEntry]:
-    text = joined(block.get("content"))
+def _parse_result(block: RawRecord, is_speech: bool) -> Iterator[TranscriptEntry]:
+    text = join_texts(block.get("content"))
     refused = text.startswith(_REFUSAL)
-    yield ToolResult(string(block.get("tool_use_id")), text, not block.get("is_error") and not refused)
-    if refused and spoken:
-        yield Said("user", text.partition(_REASON)[2])
+    yield ToolResult(as_str(block.get("tool_use_id")), text, not block.get("is_error") and not refused)
+    if refused and is_speech:
+        yield Message("user", text.partition(_REASON)[2])
 
 
-def _typed(text: str) -> Iterator[TranscriptEntry]:
+def _parse_user_text(text: str) -> Iterator[TranscriptEntry]:
     if not text.lstrip().startswith("<command-"):
-        yield Said("user", text)
-    elif (command := tagged(text, "command-name").lstrip("/")) and command not in _BUILT_IN_COMMANDS:
-        yield Skill(command, tagged(text, "command-args"))
+        yield Message("user", text)
+    elif (command := extract_tag(text, "command-name").lstrip("/")) and command not in _BUILT_IN_COMMANDS:
+        yield Skill(command, extract_tag(text, "command-args"))

@@ -1,4 +1,4 @@
-"""Makes text fit to keep: what the agent's program or lore-ls put there goes, then secrets, then bulk."""
+"""Cleans text for storage: removes what the agent's program or lore-ls injected, then secrets, then excess length."""
 
 import re
 
@@ -6,7 +6,7 @@ from lore_ls.sessions.transcripts.oversized import CUT
 from lore_ls.text.lines import SURROGATE
 from lore_ls.text.scrub import scrub
 
-# Longer than any secret that the scrubber needs to see whole. This much goes from a text that was cut unscrubbed.
+# Longer than any secret that the scrubber needs to see whole. This much is dropped before a cut in unscrubbed text.
 _CUT_MARGIN = 4200
 _GAP = "\n[… trimmed …]\n"
 
@@ -29,7 +29,7 @@ _NOT_SPEECH = (
 )
 _INJECTED_TAG = re.compile(rf"<({_INJECTED})(?: [^<>\n]{{0,300}})?>")
 _NOT_SPEECH_TAG = re.compile(rf"(?<![^\s>])<({_NOT_SPEECH})(?: [^<>\n]{{0,300}})?>")
-# As Gemini CLI spells a hook's text.
+# Gemini CLI escapes the tags in a hook's text.
 _ESCAPED_TAG = re.compile(r"&lt;(/?lore-(?:hook|notes))&gt;")
 _FENCE_HEADING = re.compile(r"[^\n]*\bLore\b[^\n]*:\n+\Z")
 _NOT_SPEECH_START = re.compile(
@@ -40,14 +40,14 @@ _NOT_SPEECH_START = re.compile(
 )
 
 
-def speech(text: str) -> str:
-    """What a person typed, of a text that was sent in their name."""
-    return "" if _NOT_SPEECH_START.match(text) else _without(_NOT_SPEECH_TAG, text)
+def extract_speech(text: str) -> str:
+    """Returns what the user typed, without what the agent's program added to a message sent in their name."""
+    return "" if _NOT_SPEECH_START.match(text) else _remove_elements(_NOT_SPEECH_TAG, text)
 
 
 def cleaned(text: str, limit: int) -> str:
-    """The text as it may be stored: at most `limit` characters, from its start and its end."""
-    text = safe(_without(_INJECTED_TAG, _ESCAPED_TAG.sub(r"<\1>", text))).strip()
+    """Returns the text as it may be stored: scrubbed, and at most `limit` characters from its start and its end."""
+    text = safe(_remove_elements(_INJECTED_TAG, _ESCAPED_TAG.sub(r"<\1>", text))).strip()
     if len(text) <= limit:
         return text
     tail = limit // 4
@@ -55,19 +55,19 @@ def cleaned(text: str, limit: int) -> str:
 
 
 def safe(text: str) -> str:
-    """Scrubbed, and without what would hide a secret from the scrubber or could not be written as UTF-8."""
+    """Scrubs text, after removing characters that would hide a secret or could not be written as UTF-8."""
     text = _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text))
     *cut, last = scrub(text if text.isascii() else SURROGATE.sub("\ufffd", text)).split(CUT)
     return _GAP.join([*(part[:-_CUT_MARGIN] for part in cut), last])
 
 
-def head(text: str, limit: int) -> str:
-    """The start of an unscrubbed text, marked so that `safe` drops a secret that the cut has split."""
+def cut_unscrubbed(text: str, limit: int) -> str:
+    """Cuts unscrubbed text short, and marks the cut so that `sanitise` drops a secret that it has split."""
     return text if len(text) <= limit + _CUT_MARGIN else text[: limit + _CUT_MARGIN] + CUT
 
 
-def _without(opening: re.Pattern[str], text: str) -> str:
-    """An unclosed tag counts only at the start of a line: elsewhere someone is talking about it."""
+def _remove_elements(opening: re.Pattern[str], text: str) -> str:
+    """Removes the tags' elements. An unclosed tag counts only at the start of a line: elsewhere it is a mention."""
     kept, at = [], 0
     unclosed: set[str] = set()
     for tag in opening.finditer(text):

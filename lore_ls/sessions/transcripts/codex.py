@@ -7,21 +7,21 @@ from pathlib import Path
 
 from lore_ls.sessions.transcripts.entries import (
     Fact,
+    Header,
     Malformed,
+    Message,
     RawRecord,
     Rewind,
-    Said,
     Skill,
-    Stamp,
     ToolResult,
     ToolUse,
     TranscriptEntry,
-    joined,
-    mapping,
-    moment,
-    string,
-    tagged,
-    texts,
+    as_dict,
+    as_str,
+    extract_tag,
+    extract_texts,
+    join_texts,
+    parse_time,
 )
 
 # The editor extension puts the open files before this.
@@ -46,59 +46,59 @@ def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
 
 
 def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
-    kind, payload = string(record.get("type")), mapping(record.get("payload"))
-    yield Stamp("", moment(record.get("timestamp")))
+    kind, payload = as_str(record.get("type")), as_dict(record.get("payload"))
+    yield Header("", parse_time(record.get("timestamp")))
     if kind == "session_meta":
-        yield Fact("session_id", string(payload.get("id")))
-        yield Fact("cwd", string(payload.get("cwd")))
-        yield Fact("branch", string(mapping(payload.get("git")).get("branch")))
-        yield Fact("subagent", "yes" if "subagent" in mapping(payload.get("source")) else "")
+        yield Fact("session_id", as_str(payload.get("id")))
+        yield Fact("cwd", as_str(payload.get("cwd")))
+        yield Fact("branch", as_str(as_dict(payload.get("git")).get("branch")))
+        yield Fact("subagent", "yes" if "subagent" in as_dict(payload.get("source")) else "")
     elif kind == "turn_context":
-        yield Fact("cwd", string(payload.get("cwd")))
+        yield Fact("cwd", as_str(payload.get("cwd")))
     elif kind == "response_item":
-        yield from _item(payload)
+        yield from _parse_item(payload)
     elif kind == "event_msg":
         # The other events repeat the response items.
         if payload.get("type") == "thread_name_updated":
-            yield Fact("name", string(payload.get("thread_name")))
+            yield Fact("name", as_str(payload.get("thread_name")))
         elif payload.get("type") == "thread_rolled_back" and isinstance(payload.get("num_turns"), int):
             yield Rewind(turns=payload["num_turns"])
 
 
-def _item(item: RawRecord) -> Iterator[TranscriptEntry]:
-    kind, call = string(item.get("type")), string(item.get("call_id"))
+def _parse_item(item: RawRecord) -> Iterator[TranscriptEntry]:
+    kind, call = as_str(item.get("type")), as_str(item.get("call_id"))
     if kind == "message":
-        yield from _message(item)
+        yield from _parse_message(item)
     elif kind in ("function_call", "custom_tool_call"):
-        name = "__".join(filter(None, [string(item.get("namespace")).rstrip("_"), string(item.get("name"))]))
+        name = "__".join(filter(None, [as_str(item.get("namespace")).rstrip("_"), as_str(item.get("name"))]))
         yield ToolUse(call, name, item.get("arguments", item.get("input")))
     elif kind == "local_shell_call":
         yield ToolUse(call, "shell", item.get("action"))
     elif kind in ("function_call_output", "custom_tool_call_output"):
-        yield _result(call, joined(item.get("output")))
+        yield _parse_result(call, join_texts(item.get("output")))
 
 
-def _message(item: RawRecord) -> Iterator[TranscriptEntry]:
+def _parse_message(item: RawRecord) -> Iterator[TranscriptEntry]:
     if not isinstance(item.get("content"), str | list):
         yield Malformed()
-    for text in texts(item.get("content")):
+    for text in extract_texts(item.get("content")):
         if item.get("role") == "assistant":
-            yield Said("agent", text)
+            yield Message("agent", text)
         elif item.get("role") != "user" or re.fullmatch(r"</?image[^<>]*>", text):
             continue
         elif text.startswith("<skill>"):
-            yield Skill(tagged(text, "name"))
+            yield Skill(extract_tag(text, "name"))
         else:
-            yield Said("user", text.rpartition(_REQUEST)[2] if text.lstrip().startswith("# ") else text)
+            yield Message("user", text.rpartition(_REQUEST)[2] if text.lstrip().startswith("# ") else text)
 
 
-def _result(call: str, output: str) -> ToolResult:
-    """A result has no flag for failure: each of Codex's tools says so in its own way."""
+def _parse_result(call: str, output: str) -> ToolResult:
+    """Parses a tool's output. It has no flag for failure: each of Codex's tools reports that in its own way."""
     try:
-        wrapped = mapping(json.loads(output)) if output.startswith('{"output"') else {}
+        wrapped = as_dict(json.loads(output)) if output.startswith('{"output"') else {}
     except (ValueError, RecursionError):
         wrapped = {}
     if "metadata" in wrapped:
-        return ToolResult(call, string(wrapped["output"]), not mapping(wrapped["metadata"]).get("exit_code"))
+        return ToolResult(call, as_str(wrapped["output"]), not as_dict(wrapped["metadata"]).get("exit_code"))
     code = _EXIT_CODE.search(output[:_HEADER_CHARACTERS])
     return ToolResult(call, output, code[1] == "0" if code else not _FAILURE.match(output))

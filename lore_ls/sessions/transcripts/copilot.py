@@ -8,20 +8,20 @@ import yaml
 
 from lore_ls.sessions.transcripts.entries import (
     Fact,
+    Header,
     Malformed,
+    Message,
     RawRecord,
-    Said,
     Skill,
-    Stamp,
     ToolResult,
     ToolUse,
     TranscriptEntry,
-    joined,
-    mapping,
-    moment,
-    string,
+    as_dict,
+    as_str,
+    join_texts,
+    parse_time,
 )
-from lore_ls.sessions.transcripts.records import small_text
+from lore_ls.sessions.transcripts.records import read_small_text
 
 # Early releases name their folder nowhere else.
 _TRUSTED = re.compile(r"Folder (.+) has been added to trusted folders")
@@ -38,35 +38,35 @@ def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
 
 def beside(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
     try:
-        workspace = mapping(yaml.load(small_text(path.with_name("workspace.yaml")), yaml.BaseLoader))
+        workspace = as_dict(yaml.load(read_small_text(path.with_name("workspace.yaml")), yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError):
         return
-    yield Fact("cwd", string(workspace.get("cwd")))
-    yield Fact("title", string(workspace.get("name") or workspace.get("summary")))
+    yield Fact("cwd", as_str(workspace.get("cwd")))
+    yield Fact("title", as_str(workspace.get("name") or workspace.get("summary")))
 
 
 def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
-    kind, data = string(record.get("type")), mapping(record.get("data"))
-    call = string(data.get("toolCallId"))
-    yield Stamp(string(record.get("id")), moment(record.get("timestamp")))
+    kind, data = as_str(record.get("type")), as_dict(record.get("data"))
+    call = as_str(data.get("toolCallId"))
+    yield Header(as_str(record.get("id")), parse_time(record.get("timestamp")))
     if kind in ("session.start", "session.resume", "session.context_changed"):
-        context = mapping(data.get("context")) or data
-        yield Fact("session_id", string(data.get("sessionId")))
-        yield Fact("cwd", string(context.get("cwd")))
-        yield Fact("branch", string(context.get("branch")))
-    elif kind == "session.info" and (trusted := _TRUSTED.match(string(data.get("message")))):
+        context = as_dict(data.get("context")) or data
+        yield Fact("session_id", as_str(data.get("sessionId")))
+        yield Fact("cwd", as_str(context.get("cwd")))
+        yield Fact("branch", as_str(context.get("branch")))
+    elif kind == "session.info" and (trusted := _TRUSTED.match(as_str(data.get("message")))):
         yield Fact("cwd", trusted[1])
     elif kind == "session.title_changed":
-        yield Fact("name", string(data.get("title")))
+        yield Fact("name", as_str(data.get("title")))
     elif kind in ("user.message", "assistant.message"):
         if "content" not in data:
             yield Malformed()
         # A message with a source or a parent comes from a skill, a hook or a subagent.
         elif data.get("source") in (None, "user") and not (data.get("parentToolCallId") or record.get("agentId")):
-            yield Said("user" if kind == "user.message" else "agent", joined(data["content"]))
+            yield Message("user" if kind == "user.message" else "agent", join_texts(data["content"]))
     elif kind == "tool.execution_start":
-        yield ToolUse(call, string(data.get("toolName")), data.get("arguments"))
+        yield ToolUse(call, as_str(data.get("toolName")), data.get("arguments"))
     elif kind == "tool.execution_complete":
-        yield ToolResult(call, joined(data.get("result") or data.get("error")), data.get("success") is not False)
+        yield ToolResult(call, join_texts(data.get("result") or data.get("error")), data.get("success") is not False)
     elif kind == "skill.invoked":
-        yield Skill(string(data.get("name")))
+        yield Skill(as_str(data.get("name")))

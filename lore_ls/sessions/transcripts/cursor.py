@@ -8,20 +8,20 @@ from pathlib import Path
 
 from lore_ls.sessions.transcripts.entries import (
     Fact,
+    Header,
     Malformed,
+    Message,
     RawRecord,
-    Said,
-    Stamp,
     ToolUse,
     TranscriptEntry,
-    mapping,
-    moment,
-    sequence,
+    as_dict,
+    as_list,
+    as_str,
+    extract_tag,
+    parse_time,
     slug,
-    string,
-    tagged,
 )
-from lore_ls.sessions.transcripts.records import small_json
+from lore_ls.sessions.transcripts.records import read_small_json
 
 _TRANSCRIPTS = "agent-transcripts"
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
@@ -44,19 +44,19 @@ def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
 
 
 def beside(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
-    """`shop-api` may be `shop/api` or a sibling of `shop`. Only the disk can tell, and only if just one exists."""
+    """Yields the session's folder. The slug `shop-api` may also mean `shop/api`, so just one match must exist."""
     project = next((folder.parent for folder in path.parents if folder.name == _TRANSCRIPTS), None)
     if project is None:
         return
-    yield Fact("cwd", string(small_json(project / ".workspace-trusted").get("workspacePath")))
+    yield Fact("cwd", as_str(read_small_json(project / ".workspace-trusted").get("workspacePath")))
     name = slug(project.name)
     root, rest = (Path(f"{name[:1]}:/"), name[2:]) if os.name == "nt" else (Path("/"), name)
-    if len(folders := {os.path.realpath(folder): folder for folder in _spelled(root, rest)}) == 1:
+    if len(folders := {os.path.realpath(folder): folder for folder in _find_by_slug(root, rest)}) == 1:
         yield Fact("cwd", str(*folders.values()))
 
 
-def _spelled(folder: Path, rest: str) -> Iterator[Path]:
-    """The folders below this one whose path from it has the slug `rest`."""
+def _find_by_slug(folder: Path, rest: str) -> Iterator[Path]:
+    """Yields the folders below `folder` whose relative path has the slug `rest`."""
     try:
         names = os.listdir(folder)
     except OSError:
@@ -66,36 +66,37 @@ def _spelled(folder: Path, rest: str) -> Iterator[Path]:
         if part == rest and os.path.isdir(child):
             yield child
         elif rest.startswith(f"{part}-") or not (part or os.path.islink(child)):
-            yield from _spelled(child, rest.removeprefix(f"{part}-"))
+            yield from _find_by_slug(child, rest.removeprefix(f"{part}-"))
 
 
 def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
-    role, content = record.get("role"), mapping(record.get("message")).get("content")
+    role, content = record.get("role"), as_dict(record.get("message")).get("content")
     if role not in ("user", "assistant"):
         return
     if not isinstance(content, str | list):
         yield Malformed()
-    for block in [{"type": "text", "text": content}] if isinstance(content, str) else map(mapping, sequence(content)):
-        text = string(block.get("text"))
+    for block in [{"type": "text", "text": content}] if isinstance(content, str) else map(as_dict, as_list(content)):
+        text = as_str(block.get("text"))
         if block.get("type") == "tool_use":
-            yield ToolUse("", string(block.get("name")), block.get("input"), result_follows=False)
+            yield ToolUse("", as_str(block.get("name")), block.get("input"), result_follows=False)
         elif role == "assistant":
             # Cursor leaves this in place of the model's thoughts.
-            yield Said("agent", text.strip().removesuffix("[REDACTED]"))
+            yield Message("agent", text.strip().removesuffix("[REDACTED]"))
         else:
-            yield Stamp("", _time(tagged(text, "timestamp")))
-            yield Said("user", _query(text))
+            yield Header("", _parse_timestamp(extract_tag(text, "timestamp")))
+            yield Message("user", _extract_query(text))
 
 
-def _query(text: str) -> str:
+def _extract_query(text: str) -> str:
     if "<user_query>" in text:
         return text.partition("<user_query>")[2].rsplit("</user_query>", 1)[0]
     return "" if text.lstrip().startswith(("<", "[Previous conversation summary]")) else text
 
 
-def _time(text: str) -> datetime | None:
+def _parse_timestamp(text: str) -> datetime | None:
     if not (found := _TIME.search(text)):
-        return moment(text)
+        return parse_time(text)
     month, day, year, hour, minute, half, sign, hours, minutes = found.groups("")
     date = f"{year}-{_MONTHS.index(month) + 1:02}-{day:0>2}"
-    return moment(f"{date}T{int(hour) % 12 + 12 * (half == 'P'):02}:{minute}{sign or '+'}{hours:0>2}{minutes or ':00'}")
+    time = f"{int(hour) % 12 + 12 * (half == 'P'):02}:{minute}"
+    return parse_time(f"{date}T{time}{sign or '+'}{hours:0>2}{minutes or ':00'}")

@@ -1,4 +1,4 @@
-"""The edits that a tool call asks for. The agents' tools differ in little but their names for the arguments."""
+"""Extracts the edits that a tool call asks for. The agents' tools differ in little but their arguments' names."""
 
 import json
 import re
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from lore_ls.sessions.transcripts.cleanup import head, safe
-from lore_ls.sessions.transcripts.entries import RawRecord, mapping, sequence, string
+from lore_ls.sessions.transcripts.cleanup import cut_unscrubbed, safe
+from lore_ls.sessions.transcripts.entries import RawRecord, as_dict, as_list, as_str
 from lore_ls.sessions.transcripts.model import EditAction, FileEdit
 
 # Enough of each side to find the code again, and little enough to keep for every edit.
@@ -33,23 +33,23 @@ _HUNK_START = re.compile(r"^((?:@@.*\n)+)", re.MULTILINE)
 
 
 def first_string(arguments: RawRecord, keys: tuple[str, ...]) -> str:
-    return next((arguments[key] for key in keys if string(arguments.get(key))), "")
+    return next((arguments[key] for key in keys if as_str(arguments.get(key))), "")
 
 
-def edits_of(tool: str, arguments: RawRecord, command: str) -> Iterator[FileEdit]:
-    """Paths are as the agent gave them; the texts are scrubbed."""
+def extract_edits(tool: str, arguments: RawRecord, command: str) -> Iterator[FileEdit]:
+    """Yields the call's edits, with their texts scrubbed and their paths as the agent gave them."""
     name = tool.lower().replace("_", "")
     if name in ("strreplaceeditor", "strreplacebasededittool"):
         name = command.replace("_", "")
     if (action := _ACTIONS.get(name)) and (path := first_string(arguments, PATH_KEYS)):
-        for change in map(mapping, sequence(arguments.get("edits")) or [arguments]):
-            yield _edit(path, action, first_string(change, _OLD_KEYS), first_string(change, _NEW_KEYS))
+        for change in map(as_dict, as_list(arguments.get("edits")) or [arguments]):
+            yield _make_edit(path, action, first_string(change, _OLD_KEYS), first_string(change, _NEW_KEYS))
     elif _PATCH_START in command and (name == "applypatch" or re.search(r"apply_?patch", command)):
-        for patch in _patches(command):
-            yield from _patched(patch)
+        for patch in _find_patches(command):
+            yield from _parse_patch(patch)
 
 
-def _patches(command: str) -> Iterator[str]:
+def _find_patches(command: str) -> Iterator[str]:
     literals = _PATCH_IN_SCRIPT.findall(command)
     if not literals or f"{_PATCH_START}\n" in command:
         yield command
@@ -61,7 +61,7 @@ def _patches(command: str) -> Iterator[str]:
             continue
 
 
-def _patched(patch: str) -> Iterator[FileEdit]:
+def _parse_patch(patch: str) -> Iterator[FileEdit]:
     parts = _PATCH_FILE.split(patch.replace("\r\n", "\n"))[1:]
     for verb, path, target, body in zip(parts[::4], parts[1::4], parts[2::4], parts[3::4], strict=True):
         action: EditAction = "write" if verb == "Add" else "delete" if verb == "Delete" else "change"
@@ -70,25 +70,25 @@ def _patched(patch: str) -> Iterator[FileEdit]:
         for header, rows in hunks or [("", "")]:
             lines = rows.removesuffix("\n").split("\n")
             old, new = ("\n".join(line[1:] for line in lines if line[:1] != other) for other in "+-")
-            edit = _edit((target or path).strip(), action, old, new)
-            within = safe(head(header.strip().rpartition("@@")[2], 200)).strip()[:200]
+            edit = _make_edit((target or path).strip(), action, old, new)
+            within = safe(cut_unscrubbed(header.strip().rpartition("@@")[2], 200)).strip()[:200]
             yield replace(edit, within=within, moved_from=path.strip() if target else "")
 
 
-def _edit(path: str, action: EditAction, old: str, new: str) -> FileEdit:
+def _make_edit(path: str, action: EditAction, old: str, new: str) -> FileEdit:
     size = _COMPARED_CHARACTERS if old else _SIDE_CHARACTERS
-    before, after = (safe(head(side, size)).split("\n") for side in (old, new))
-    start = max(0, _shared(before, after) - _CONTEXT_LINES)
+    before, after = (safe(cut_unscrubbed(side, size)).split("\n") for side in (old, new))
+    start = max(0, _count_shared(before, after) - _CONTEXT_LINES)
     before, after = before[start:], after[start:]
-    spare = max(0, _shared(before[:_CONTEXT_LINES:-1], after[:_CONTEXT_LINES:-1]) - _CONTEXT_LINES)
-    old, new = (_capped("\n".join(side[: len(side) - spare]), _SIDE_CHARACTERS) for side in (before, after))
+    spare = max(0, _count_shared(before[:_CONTEXT_LINES:-1], after[:_CONTEXT_LINES:-1]) - _CONTEXT_LINES)
+    old, new = (_truncate("\n".join(side[: len(side) - spare]), _SIDE_CHARACTERS) for side in (before, after))
     return FileEdit(path, action, old, new)
 
 
-def _shared(one: list[str], other: list[str]) -> int:
+def _count_shared(one: list[str], other: list[str]) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
-def _capped(code: str, limit: int) -> str:
-    """Whole lines where there are any, so that what is left can be searched for."""
+def _truncate(code: str, limit: int) -> str:
+    """Cuts code to `limit`, at the end of a line if there is one, so that what is left can be searched for."""
     return code if len(code) <= limit else code[:limit].rpartition("\n")[0] or code[:limit]

@@ -1,4 +1,4 @@
-"""What an agent's reader finds in one record, before it is scrubbed, and lenient ways to look into a record."""
+"""The unscrubbed entries that each agent's parser makes of a JSON record, and lenient accessors for such records."""
 
 import re
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 RawRecord = dict[str, Any]
 
-_DEEPEST_CONTENT = 5
+_MAX_DEPTH = 5
 _BLOCK_KEYS = ("text", "content", "output", "error", "message", "functionResponse", "response")
 
 
 @dataclass(frozen=True)
-class Stamp:
+class Header:
     """The id and the time of the entries that follow in this record."""
 
     id: str
@@ -20,7 +20,7 @@ class Stamp:
 
 
 @dataclass(frozen=True)
-class Said:
+class Message:
     role: Literal["user", "agent"]
     text: str
 
@@ -48,7 +48,7 @@ class Skill:
 
 @dataclass(frozen=True)
 class Rewind:
-    """Back to before the message with this id, or by so many of the user's turns."""
+    """An undo back to before the message with this `id`, or of this many of the user's `turns`."""
 
     id: str = ""
     turns: int = 0
@@ -56,7 +56,7 @@ class Rewind:
 
 @dataclass(frozen=True)
 class Fact:
-    """`name` is a title that the user chose, which outranks the agent's `title`."""
+    """A fact about the session. The key `name` is a title that the user chose, which outranks the agent's `title`."""
 
     key: Literal["session_id", "cwd", "branch", "title", "name", "subagent"]
     value: str
@@ -67,51 +67,51 @@ class Malformed:
     """A message without the content that it should have."""
 
 
-TranscriptEntry = Stamp | Said | ToolUse | ToolResult | Skill | Rewind | Fact | Malformed
+TranscriptEntry = Header | Message | ToolUse | ToolResult | Skill | Rewind | Fact | Malformed
 
 
-def mapping(value: object) -> RawRecord:
+def as_dict(value: object) -> RawRecord:
     return value if isinstance(value, dict) else {}
 
 
-def sequence(value: object) -> list[Any]:
+def as_list(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def string(value: object) -> str:
+def as_str(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-def texts(content: object, depth: int = 0) -> list[str]:
-    """The texts in a string, a block or a list of blocks, without images and the model's thoughts."""
+def extract_texts(content: object, depth: int = 0) -> list[str]:
+    """Returns the texts in a string, a block or a list of blocks, without images and the model's thoughts."""
     if isinstance(content, str):
         return [content]
-    if depth > _DEEPEST_CONTENT or mapping(content).get("thought"):
+    if depth > _MAX_DEPTH or as_dict(content).get("thought"):
         return []
-    parts = sequence(content) or [content[key] for key in _BLOCK_KEYS if isinstance(content, dict) and key in content]
-    return [text for part in parts for text in texts(part, depth + 1)]
+    parts = as_list(content) or [content[key] for key in _BLOCK_KEYS if isinstance(content, dict) and key in content]
+    return [text for part in parts for text in extract_texts(part, depth + 1)]
 
 
-def joined(content: object) -> str:
-    return "\n".join(texts(content))
+def join_texts(content: object) -> str:
+    return "\n".join(extract_texts(content))
 
 
-def tagged(text: str, tag: str) -> str:
-    """What the first `<tag>` holds."""
+def extract_tag(text: str, tag: str) -> str:
+    """Returns the content of the first `<tag>`."""
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
-def moment(value: object) -> datetime | None:
-    """An ISO time, or seconds or milliseconds since 1970, in UTC."""
+def parse_time(value: object) -> datetime | None:
+    """Parses an ISO time, or seconds or milliseconds since 1970, into UTC. Returns None for anything else."""
     try:
         if isinstance(value, int | float):
             return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
-        time = datetime.fromisoformat(string(value))
+        time = datetime.fromisoformat(as_str(value))
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError, OSError):
         return None
 
 
 def slug(path: object) -> str:
-    """A path as agents spell it in a folder's name, without the details in which they differ."""
+    """Returns a path as agents write it in a folder's name, without the details in which they differ."""
     return re.sub(r"[^a-z0-9]+", "-", str(path).lower()).strip("-")

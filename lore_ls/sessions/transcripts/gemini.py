@@ -8,22 +8,22 @@ from pathlib import Path
 
 from lore_ls.sessions.transcripts.entries import (
     Fact,
+    Header,
     Malformed,
+    Message,
     RawRecord,
     Rewind,
-    Said,
-    Stamp,
     ToolResult,
     ToolUse,
     TranscriptEntry,
-    joined,
-    mapping,
-    moment,
-    sequence,
-    string,
-    texts,
+    as_dict,
+    as_list,
+    as_str,
+    extract_texts,
+    join_texts,
+    parse_time,
 )
-from lore_ls.sessions.transcripts.records import small_json, small_text
+from lore_ls.sessions.transcripts.records import read_small_json, read_small_text
 
 _FINISHED = ("success", "error", "cancelled")
 # The files that the user names with `@` follow this.
@@ -45,17 +45,17 @@ def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
 
 def beside(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
     project = path.parent.parent
-    yield Fact("cwd", small_text(project / ".project_root").strip())
-    for folder, name in mapping(small_json(project.parent.parent / "projects.json").get("projects")).items():
+    yield Fact("cwd", read_small_text(project / ".project_root").strip())
+    for folder, name in as_dict(read_small_json(project.parent.parent / "projects.json").get("projects")).items():
         if name == project.name:
             yield Fact("cwd", folder)
     if len(project.name) == _HASH_CHARACTERS:
-        yield from (Fact("cwd", _hashed(checkout).get(project.name, "")) for checkout in checkouts)
+        yield from (Fact("cwd", _hash_folders(checkout).get(project.name, "")) for checkout in checkouts)
 
 
 @lru_cache(maxsize=32)
-def _hashed(checkout: Path) -> dict[str, str]:
-    """Kept, since no release writes such ids any longer."""
+def _hash_folders(checkout: Path) -> dict[str, str]:
+    """Returns the checkout's folders by their hash. It is cached, since no release writes such ids any longer."""
     folders = {}
     for folder, children, _ in os.walk(checkout):
         folders[hashlib.sha256(os.fsencode(folder)).hexdigest()] = folder
@@ -66,35 +66,34 @@ def _hashed(checkout: Path) -> dict[str, str]:
 
 def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     if "$rewindTo" in record:
-        yield Rewind(id=string(record["$rewindTo"]))
+        yield Rewind(id=as_str(record["$rewindTo"]))
     elif "$set" in record or recognises(record):
-        yield from _header(mapping(record.get("$set", record)))
+        yield from _parse_header(as_dict(record.get("$set", record)))
     elif record.get("type") in ("user", "gemini"):
-        yield from _message(record)
+        yield from _parse_message(record)
 
 
-def _header(fields: RawRecord) -> Iterator[TranscriptEntry]:
-    """The messages that a new list leaves out were compressed away, not taken back, so they still count."""
-    yield Stamp("", moment(fields.get("startTime")))
-    yield Fact("session_id", string(fields.get("sessionId")))
-    yield Fact("title", string(fields.get("summary")))
+def _parse_header(fields: RawRecord) -> Iterator[TranscriptEntry]:
+    """Parses a header. Messages that a new list leaves out were compressed away, not undone, so they still count."""
+    yield Header("", parse_time(fields.get("startTime")))
+    yield Fact("session_id", as_str(fields.get("sessionId")))
+    yield Fact("title", as_str(fields.get("summary")))
     yield Fact("subagent", "yes" if fields.get("kind") == "subagent" else "")
 
 
-def _message(record: RawRecord) -> Iterator[TranscriptEntry]:
-    """A message is written again whenever it gains something."""
-    yield Stamp(string(record.get("id")), moment(record.get("timestamp")))
+def _parse_message(record: RawRecord) -> Iterator[TranscriptEntry]:
+    """Parses a message. Gemini CLI writes a message again whenever it gains something."""
+    yield Header(as_str(record.get("id")), parse_time(record.get("timestamp")))
     content = record.get("displayContent") or record.get("content")
     if not isinstance(content, str | list | dict) and "toolCalls" not in record:
         yield Malformed()
-    parts = [part for part in sequence(content) or [content] if "functionResponse" not in mapping(part)]
+    parts = [part for part in as_list(content) or [content] if "functionResponse" not in as_dict(part)]
     if record["type"] == "user":
-        yield Said("user", joined(parts).partition(_ATTACHED)[0])
+        yield Message("user", join_texts(parts).partition(_ATTACHED)[0])
         return
-    yield Said("agent", "".join(texts(parts)))
-    for call in map(mapping, sequence(record.get("toolCalls"))):
+    yield Message("agent", "".join(extract_texts(parts)))
+    for call in map(as_dict, as_list(record.get("toolCalls"))):
         if call.get("status") in _FINISHED or call.get("result"):
-            yield ToolUse(string(call.get("id")), string(call.get("name")), call.get("args"))
-            yield ToolResult(
-                string(call.get("id")), joined(call.get("result")), call.get("status", "success") == "success"
-            )
+            id = as_str(call.get("id"))
+            yield ToolUse(id, as_str(call.get("name")), call.get("args"))
+            yield ToolResult(id, join_texts(call.get("result")), call.get("status", "success") == "success")

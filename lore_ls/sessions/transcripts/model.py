@@ -1,4 +1,4 @@
-"""What leaves a reader, whichever agent wrote the transcript. All of its text is scrubbed."""
+"""The types that a transcript is read into, whichever agent wrote it. All of their text is scrubbed."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -35,12 +35,14 @@ class FileEdit:
 
 @dataclass(frozen=True)
 class Event:
+    """One step of a session: a message, a tool call or its result, the use of a skill, or a rewind."""
+
     role: Speaker
     kind: EventKind
     text: str = ""
-    # The same whenever and in however many parts the transcript is read, and after it is rewritten or compressed.
+    # A stable id: the same in however many parts the transcript is read, and after it is rewritten or compressed.
     ref: str = ""
-    # Given when it is stored: from 1 in each session, and never changed.
+    # Assigned when the event is stored: from 1 in each session, and never changed.
     number: int = 0
     time: datetime | None = None
     # The name of the tool or the skill.

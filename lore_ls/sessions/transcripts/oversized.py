@@ -22,16 +22,16 @@ _MESSAGES = re.compile(rb'"messages"\s*:\s*\Z')
 _CUT_BYTES = json.dumps(CUT)[1:-1].encode()
 
 
-def shrunk(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
-    """Each value in the chunks, with its long strings cut. Empty if it is still too big; None if it is unfinished.
+def shrink_json(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
+    """Yields each JSON value with its long strings cut: empty if it is still too big, None if it is unfinished.
 
     A value with a list of `messages` comes as what precedes the list, each message, then the value with null for it.
     """
     piece, outer = bytearray(), bytearray()
     depth = list_depth = 0
-    for token in _tokens(chunks):
+    for token in _tokenise(chunks):
         if len(piece) > _CROWDED_BYTES and token.startswith(b'"'):
-            token = _quoted(token[1:-1], _CROWDED_STRING_BYTES)  # noqa: PLW2901
+            token = _quote(token[1:-1], _CROWDED_STRING_BYTES)  # noqa: PLW2901
         if token == b"[" and not list_depth and 0 < depth <= 2 and _MESSAGES.search(piece[-64:]):
             yield bytes(piece + b"[]" + b"}" * depth)
             piece, outer, list_depth = bytearray(), piece + b"null", depth + 1
@@ -50,21 +50,21 @@ def shrunk(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
         yield None
 
 
-def _tokens(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Brackets, strings, and the stretches between them."""
+def _tokenise(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Yields brackets, strings, and the stretches between them."""
     string: bytearray | None = None
     carried = b""
     for chunk in chunks:
         data, at, carried = carried + chunk, 0, b""
         while at < len(data):
             if string is not None:
-                end = _end(_STRING_BODY, data, at)
+                end = _match_end(_STRING_BODY, data, at)
                 if len(string) <= _STRING_BYTES:
                     string += data[at : min(end, at + _STRING_BYTES + 1)]
                 if data[end : end + 1] != b'"':
                     carried = data[end:]
                     break
-                yield _quoted(bytes(string), _STRING_BYTES)
+                yield _quote(bytes(string), _STRING_BYTES)
                 string, at = None, end + 1
             elif found := _STRUCTURE.search(data, at):
                 if found.start() > at:
@@ -79,12 +79,12 @@ def _tokens(chunks: Iterable[bytes]) -> Iterator[bytes]:
                 break
 
 
-def _quoted(body: bytes, limit: int) -> bytes:
+def _quote(body: bytes, limit: int) -> bytes:
     if len(body) > limit:
-        body = body[: _end(_WHOLE_ESCAPES, body[:limit], 0)] + _CUT_BYTES
+        body = body[: _match_end(_WHOLE_ESCAPES, body[:limit], 0)] + _CUT_BYTES
     return b'"' + body + b'"'
 
 
-def _end(pattern: re.Pattern[bytes], data: bytes, at: int) -> int:
+def _match_end(pattern: re.Pattern[bytes], data: bytes, at: int) -> int:
     found = pattern.match(data, at)
     return found.end() if found else at

@@ -15,23 +15,23 @@ from pathlib import Path
 from typing import Any
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions.transcripts.calls import described
-from lore_ls.sessions.transcripts.cleanup import cleaned, head, speech
+from lore_ls.sessions.transcripts.calls import describe_call
+from lore_ls.sessions.transcripts.cleanup import cleaned, cut_unscrubbed, extract_speech
 from lore_ls.sessions.transcripts.entries import (
     Fact,
+    Header,
     Malformed,
+    Message,
     Rewind,
-    Said,
     Skill,
-    Stamp,
     ToolResult,
     ToolUse,
     TranscriptEntry,
-    moment,
+    parse_time,
 )
 from lore_ls.sessions.transcripts.formats import AGENTS, present
 from lore_ls.sessions.transcripts.model import Event, Facts, Transcript
-from lore_ls.sessions.transcripts.records import Reached, mark, opened, records
+from lore_ls.sessions.transcripts.records import Reached, hash_prefix, opened, records
 
 _VERSION = 1
 # Of a longer text the start and the end are kept. Messages hold the reasoning; results are mostly code and logs.
@@ -45,81 +45,81 @@ _UNDOABLE_TURNS = 32
 
 
 @dataclass
-class _Place:
-    """Where reading stopped in one file."""
+class _FilePosition:
+    """Where reading stopped in one file. The field names are stored in bookmarks."""
 
     offset: int = 0
-    mark: str = ""
-    # The file's size and time. They spare a compressed file from being unpacked to find that nothing is new.
+    mark: str = ""  # A hash that shows whether the bytes before `offset` were rewritten.
+    # The file's size and mtime. They spare a compressed file from being unpacked to find that nothing is new.
     stamp: str = ""
     # Events with no id of their own are told apart by their count since the time last changed.
     time: str = ""
     tick: int = 0
     cwd: str = ""
-    # The calls that await a result, as [digest of the id, ref, tool]. The ref is empty if the result is not wanted.
+    # The calls that await a result, as [hash of the id, ref, tool]. The ref is empty if the result is not wanted.
     calls: list[list[str]] = field(default_factory=list)
     # The refs of the user's latest messages.
     turns: list[str] = field(default_factory=list)
 
 
 class TranscriptReader:
-    """Iterate once for the events. `position`, `facts` and `unreadable` hold when that has ended."""
+    """Yields a transcript's events. Iterate once; `position`, `facts` and `unreadable` are valid afterwards."""
 
     def __init__(self, transcript: Transcript, position: Mapping[str, Any] | None = None) -> None:
         self._transcript = transcript
-        self._agent = AGENTS[transcript.agent]
-        # The transcript's own place is under "", and each subagent's under its file's name.
-        self._places, self._facts = _restored(position or {})
+        self._format = AGENTS[transcript.agent]
+        # The transcript's own position is under "", and each subagent's under its file's name.
+        self._positions, self._facts = _parse_position(position or {})
         self.unreadable = 0
         """How many records were broken. Those of an unknown type do not count: agents add new ones all the time."""
 
     @property
     def position(self) -> dict[str, Any]:
-        places = {name: asdict(place) for name, place in self._places.items()}
+        places = {name: asdict(place) for name, place in self._positions.items()}
         return {"version": _VERSION, "places": places, "facts": dict(self._facts)}
 
     @property
     def facts(self) -> Facts:
-        known = self._facts
-        return Facts(known.get("branch", ""), known.get("name") or known.get("title", ""), moment(known.get("ended")))
+        title = self._facts.get("name") or self._facts.get("title", "")
+        return Facts(self._facts.get("branch", ""), title, parse_time(self._facts.get("ended")))
 
     def __iter__(self) -> Iterator[Event]:
         path = present(self._transcript.path)
-        yield from self._file(path, "")
-        if self._agent.subagents:
-            for other in sorted(path.parent.glob(self._agent.subagents.format(glob.escape(path.stem)))):
+        yield from self._read_file(path, "")
+        if self._format.subagents:
+            for other in sorted(path.parent.glob(self._format.subagents.format(glob.escape(path.stem)))):
                 try:
-                    yield from self._file(other, other.name)
+                    yield from self._read_file(other, other.name)
                 except LoreError:
                     self.unreadable += 1
-        for fact in self._agent.beside(path, ()):
+        for fact in self._format.beside(path, ()):
             if fact.key == "title":
-                self._note(fact)
+                self._store_fact(fact)
 
-    def _file(self, path: Path, subagent: str) -> Iterator[Event]:
+    def _read_file(self, path: Path, subagent: str) -> Iterator[Event]:
         with opened(path) as stream:
-            status, place = path.stat(), self._places.get(subagent)
-            stamp = f"{status.st_size} {status.st_mtime_ns}"
+            stat, place = path.stat(), self._positions.get(subagent)
+            stamp = f"{stat.st_size} {stat.st_mtime_ns}"
             if place and place.stamp == stamp:
                 return
-            if not place or not place.offset or place.mark != mark(stream, place.offset):
-                place = self._places[subagent] = _Place(cwd=self._transcript.folder)
+            if not place or not place.offset or place.mark != hash_prefix(stream, place.offset):
+                place = self._positions[subagent] = _FilePosition(cwd=self._transcript.folder)
             for record in records(stream, place.offset):
                 if isinstance(record, Reached):
                     place.offset = record.offset
                 elif record is None:
                     self.unreadable += 1
                 else:
-                    yield from self._record(self._agent.entries(record), place, subagent)
-            place.mark, place.stamp = mark(stream, place.offset), stamp
-            if not self._agent.times_its_records and not subagent and (written := moment(status.st_mtime)):
+                    yield from self._read_record(self._format.entries(record), place, subagent)
+            place.mark, place.stamp = hash_prefix(stream, place.offset), stamp
+            if not self._format.times_its_records and not subagent and (written := parse_time(stat.st_mtime)):
                 self._facts["ended"] = written.isoformat()
 
-    def _record(self, entries: Iterable[TranscriptEntry], place: _Place, subagent: str) -> Iterator[Event]:
+    def _read_record(self, entries: Iterable[TranscriptEntry], place: _FilePosition, subagent: str) -> Iterator[Event]:
         record_id = ""
         counts: Counter[str] = Counter()
-        for entry in _merged(entries):
-            if isinstance(entry, Stamp):
+        for entry in _merge_messages(entries):
+            if isinstance(entry, Header):
                 record_id = entry.id
                 if entry.time and entry.time.isoformat() != place.time:
                     place.time, place.tick = entry.time.isoformat(), 0
@@ -128,39 +128,39 @@ class TranscriptReader:
             elif isinstance(entry, Fact):
                 place.cwd = cleaned(entry.value, _FACT_CHARACTERS) if entry.key == "cwd" else place.cwd
                 if not subagent:
-                    self._note(entry)
-            elif event := self._event(entry, place, bool(subagent)):
+                    self._store_fact(entry)
+            elif event := self._to_event(entry, place, bool(subagent)):
                 # An event keeps its ref when its record gains tool calls, and a rewind can work out a message's.
                 within = (entry.id if isinstance(entry, ToolUse | ToolResult) else "") or counts[event.kind]
                 origin = (record_id, within) if record_id else (subagent, place.time, place.tick, event.text)
-                event = replace(event, ref=_digest(event.kind, *origin), time=moment(place.time))
+                event = replace(event, ref=_hash(event.kind, *origin), time=parse_time(place.time))
                 counts[event.kind] += 1
                 place.tick += 1
                 if isinstance(entry, ToolUse):
-                    _await(place, entry, event.ref if event.kind == "tool_call" else "", event.tool)
+                    _expect_result(place, entry, event.ref if event.kind == "tool_call" else "", event.tool)
                 elif (event.role, event.kind) == ("user", "message"):
                     place.turns = [*place.turns, event.ref][-_UNDOABLE_TURNS:]
                 yield event
 
-    def _event(
-        self, entry: Said | ToolUse | ToolResult | Skill | Rewind, place: _Place, subagent: bool
+    def _to_event(
+        self, entry: Message | ToolUse | ToolResult | Skill | Rewind, place: _FilePosition, subagent: bool
     ) -> Event | None:
-        """Of a subagent only the edits count: the main agent reports the rest."""
+        """Converts an entry to an event. Of a subagent only the edits count: the main agent reports the rest."""
         if isinstance(entry, ToolUse):
-            return _call(entry, place, subagent)
+            return _convert_call(entry, place, subagent)
         if isinstance(entry, ToolResult):
-            return _result(entry, place, subagent)
+            return _convert_result(entry, place, subagent)
         if subagent:
             return None
         if isinstance(entry, Rewind):
-            return _rewind(entry, place)
+            return _convert_rewind(entry, place)
         if isinstance(entry, Skill):
             name, arguments = cleaned(entry.name, 100), cleaned(entry.arguments, _MESSAGE_CHARACTERS)
             return Event("user", "skill", arguments, tool=name) if name else None
         text = cleaned(entry.text, _MESSAGE_CHARACTERS)
         return Event("agent" if "subagent" in self._facts else entry.role, "message", text) if text else None
 
-    def _note(self, fact: Fact) -> None:
+    def _store_fact(self, fact: Fact) -> None:
         if fact.key in ("cwd", "session_id") or fact.value in ("", self._facts.get(fact.key)):
             return
         # Claude Code's word for having no branch.
@@ -168,10 +168,10 @@ class TranscriptReader:
             self._facts[fact.key] = cleaned(fact.value, _FACT_CHARACTERS)
 
 
-def _call(entry: ToolUse, place: _Place, subagent: bool) -> Event | None:
-    call = described(entry, place.cwd)
-    if call.ours or (subagent and not call.edits):
-        _await(place, entry, "", "")
+def _convert_call(entry: ToolUse, place: _FilePosition, subagent: bool) -> Event | None:
+    call = describe_call(entry, place.cwd)
+    if call.is_ours or (subagent and not call.edits):
+        _expect_result(place, entry, "", "")
         return None
     if call.skill:
         return Event("agent", "skill", tool=call.skill)
@@ -179,48 +179,49 @@ def _call(entry: ToolUse, place: _Place, subagent: bool) -> Event | None:
     return Event("agent", "tool_call", call.text, tool=call.tool, files=call.files, edits=call.edits, ok=ok)
 
 
-def _await(place: _Place, call: ToolUse, ref: str, tool: str) -> None:
+def _expect_result(place: _FilePosition, call: ToolUse, ref: str, tool: str) -> None:
     if call.result_follows:
-        place.calls = [*place.calls, [_digest(call.id), ref, tool]][-_WAITING_CALLS:]
+        place.calls = [*place.calls, [_hash(call.id), ref, tool]][-_WAITING_CALLS:]
 
 
-def _result(entry: ToolResult, place: _Place, subagent: bool) -> Event | None:
-    key = _digest(entry.id)
+def _convert_result(entry: ToolResult, place: _FilePosition, subagent: bool) -> Event | None:
+    key = _hash(entry.id)
     call = next((call for call in reversed(place.calls) if call[0] == key), None)
     if call:
         place.calls.remove(call)
     _, ref, tool = call or ("", "", "")
     if not ref and (call or subagent):
         return None
-    text = cleaned(head(entry.text, _SCRUBBED_RESULT_CHARACTERS), _RESULT_CHARACTERS)
+    text = cleaned(cut_unscrubbed(entry.text, _SCRUBBED_RESULT_CHARACTERS), _RESULT_CHARACTERS)
     return Event("tool", "tool_result", text, tool=tool, target=ref, ok=entry.ok)
 
 
-def _rewind(entry: Rewind, place: _Place) -> Event | None:
+def _convert_rewind(entry: Rewind, place: _FilePosition) -> Event | None:
     if entry.id:
-        return Event("user", "rewind", target=_digest("message", entry.id, 0))
+        return Event("user", "rewind", target=_hash("message", entry.id, 0))
     if entry.turns <= 0 or not place.turns:
         return None
     place.turns, undone = place.turns[: -entry.turns], place.turns[-entry.turns :]
     return Event("user", "rewind", target=undone[0])
 
 
-def _merged(entries: Iterable[TranscriptEntry]) -> Iterator[TranscriptEntry]:
-    """Neighbouring blocks of text are one message, and a `<private>` span may run across them."""
+def _merge_messages(entries: Iterable[TranscriptEntry]) -> Iterator[TranscriptEntry]:
+    """Joins neighbouring blocks of text into one message, since a `<private>` span may run across them."""
     wanted = (entry for entry in entries if not isinstance(entry, Fact) or entry.value)
-    for role, group in groupby(wanted, lambda entry: entry.role if isinstance(entry, Said) else None):
+    for role, group in groupby(wanted, lambda entry: entry.role if isinstance(entry, Message) else None):
         if role is None:
             yield from group
         else:
-            blocks = (entry.text for entry in group if isinstance(entry, Said))
-            yield Said(role, "\n\n".join(filter(None, map(speech, blocks) if role == "user" else blocks)))
+            blocks = (entry.text for entry in group if isinstance(entry, Message))
+            yield Message(role, "\n\n".join(filter(None, map(extract_speech, blocks) if role == "user" else blocks)))
 
 
-def _digest(*parts: object) -> str:
+def _hash(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def _restored(position: Mapping[str, Any]) -> tuple[dict[str, _Place], dict[str, str]]:
+def _parse_position(position: Mapping[str, Any]) -> tuple[dict[str, _FilePosition], dict[str, str]]:
     if position.get("version") != _VERSION:
         return {}, {}
-    return {name: _Place(**place) for name, place in deepcopy(position["places"]).items()}, dict(position["facts"])
+    places = deepcopy(position["places"])
+    return {name: _FilePosition(**place) for name, place in places.items()}, dict(position["facts"])

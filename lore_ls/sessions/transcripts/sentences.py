@@ -1,4 +1,4 @@
-"""The sentences of a message's prose, and what they are about."""
+"""Splits a message's prose into sentences, and compares sentences by their words."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 # A longer "sentence" is pasted data. Sentences are quoted whole or not at all, since half of one can say the opposite.
-_LONGEST = 400
+_MAX_CHARACTERS = 400
 
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _NOT_PROSE = re.compile(
@@ -36,23 +36,23 @@ _STOP_WORDS = frozenset(_FILLER.split())
 @dataclass(frozen=True)
 class Sentence:
     text: str
-    # The heading of the list that it opens an item of, in lowercase, and that item's number or letter.
+    # For the first sentence of a list item, the list's heading in lowercase; and the item's number or letter.
     heading: str = ""
     item: str = ""
-    listed: bool = False
+    is_listed: bool = False
 
 
-def sentences(message: str) -> list[Sentence]:
+def split_sentences(message: str) -> list[Sentence]:
     found = []
-    for line in _lines(message.replace("’", "'")):
+    for line in _split_paragraphs(message.replace("’", "'")):
         for index, text in enumerate(_split(_LINK.sub(r"\1", line.text).replace("**", ""))):
-            if len(text) <= _LONGEST and _WORD.search(text):
+            if len(text) <= _MAX_CHARACTERS and _WORD.search(text):
                 found.append(replace(line, text=text, heading="" if index else line.heading))
     return found
 
 
-def _lines(message: str) -> Iterator[Sentence]:
-    """Paragraphs and list items, with wrapped lines joined."""
+def _split_paragraphs(message: str) -> Iterator[Sentence]:
+    """Yields paragraphs and list items, with wrapped lines joined."""
     heading, fenced, listed = "", False, False
     held: Sentence | None = None
     for line in message.splitlines():
@@ -90,16 +90,16 @@ def _split(line: str) -> Iterator[str]:
 
 @lru_cache(maxsize=1024)
 def words(text: str) -> frozenset[str]:
-    """The stems of the words that say what a text is about."""
+    """Returns the stems of the words that say what a text is about."""
     found = (word for word in _WORD.findall(text.lower()) if word not in _STOP_WORDS)
     return frozenset(_ENDING.sub("", word)[:_STEM_LETTERS] for word in found)
 
 
-def overlap(one: str, other: str) -> float:
-    """The share of the shorter text's words that the longer has too."""
+def measure_overlap(one: str, other: str) -> float:
+    """Returns the share of the shorter text's words that the longer has too."""
     first, second = words(one), words(other)
     return len(first & second) / max(1, min(len(first), len(second)))
 
 
-def negated(text: str) -> bool:
+def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))
