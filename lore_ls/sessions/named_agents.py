@@ -16,7 +16,7 @@ from lore_ls.sessions.search import Hit, context_for
 from lore_ls.sessions.store import Store, Transaction, from_json, to_json
 
 _MAX_TOPICS = 10
-_MAX_TOPIC_CHARACTERS = 200
+_MAX_TOPIC_LENGTH = 200
 _MAX_PER_TOPIC = 10
 _DEFAULT_PER_TOPIC = 3
 # An agent waits for this search when it starts.
@@ -171,9 +171,7 @@ def _validate(db: Transaction, name: str, project: str, topics: object, per_topi
     if not _is_project(db, project):
         raise _InvalidArgument("invalid_project", "name an existing project, or a new one with only a-z, 0-9 and _")
     if not isinstance(topics, list | tuple) or not all(_is_topic(topic) for topic in topics):
-        raise _InvalidArgument(
-            "invalid_topics", f"give a list of topics, each of 1 to {_MAX_TOPIC_CHARACTERS} characters"
-        )
+        raise _InvalidArgument("invalid_topics", f"give a list of topics, each of 1 to {_MAX_TOPIC_LENGTH} characters")
     if len(topics) > _MAX_TOPICS:
         raise _InvalidArgument("too_many_topics", f"there are {len(topics)} topics; give at most {_MAX_TOPICS}")
     if len(cleaned := validation.names(topics, "the topics")) < len(topics):
@@ -184,7 +182,8 @@ def _validate(db: Transaction, name: str, project: str, topics: object, per_topi
 
 
 def _is_project(db: Transaction, project: str) -> bool:
-    if not project.isprintable() or validation.line(project[: validation.MAX_CHARACTERS], "the project") != project:
+    start = project[: validation.MAX_CHARACTERS]
+    if not project.isprintable() or validation.line(start, "the project") != project:
         return False
     if is_current(db, project):
         return bool(db.identity)
@@ -192,7 +191,7 @@ def _is_project(db: Transaction, project: str) -> bool:
 
 
 def _is_topic(topic: object) -> bool:
-    return isinstance(topic, str) and len(topic) <= _MAX_TOPIC_CHARACTERS and bool(validation.line(topic, "a topic"))
+    return isinstance(topic, str) and len(topic) <= _MAX_TOPIC_LENGTH and bool(validation.line(topic, "a topic"))
 
 
 def _load_agent(db: Transaction, project: int | None, name: str) -> NamedAgent | None:

@@ -32,15 +32,16 @@ def get(store: Store, id: str) -> SessionDetail:
     """Returns the session with this id or prefix, even if it is expired or external."""
     with store.reading() as db:
         number = rows.find(db, id)
-        transcripts = db.column("SELECT transcript FROM bookmarks WHERE session = ? ORDER BY 1", number)
-        return SessionDetail(rows.load(db, number), links_of(db, number), records_of(db, number), tuple(transcripts))
+        files = tuple(db.column("SELECT transcript FROM bookmarks WHERE session = ? ORDER BY 1", number))
+        return SessionDetail(rows.load(db, number), links_of(db, number), records_of(db, number), files)
 
 
 def recent(store: Store, wanted: Filter = ANY, limit: int | None = 10) -> SessionList:
     """Returns the sessions that pass the filter, newest first, without MEMORY.md's record."""
     wanted = replace(wanted, memory_files=False)
     with store.reading() as db:
-        return SessionList(rows.load_all(db, rows.find_newest(db, wanted, limit)), rows.count(db, wanted))
+        numbers = rows.find_newest(db, wanted, limit)
+        return SessionList(rows.load_all(db, numbers), rows.count(db, wanted))
 
 
 def inspect(store: Store, wanted: Filter = ANY, query: str | None = None, limit: int | None = 20) -> SessionList:
@@ -48,7 +49,8 @@ def inspect(store: Store, wanted: Filter = ANY, query: str | None = None, limit:
     wanted = replace(wanted, expired=True, external=True)
     with store.reading() as db:
         if not query:
-            return SessionList(rows.load_all(db, rows.find_newest(db, wanted, limit)), rows.count(db, wanted))
+            numbers = rows.find_newest(db, wanted, limit)
+            return SessionList(rows.load_all(db, numbers), rows.count(db, wanted))
         scores, total = rank_sessions(db, query, wanted, limit)
         return SessionList(rows.load_all(db, scores), total)
 

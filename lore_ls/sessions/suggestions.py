@@ -47,7 +47,8 @@ def suggest(
             *(*values, to_sql_limit(limit)),
         )
         suggestions = tuple(map(_to_suggestion, rows.load_all(db, numbers)))
-        return Suggestions(suggestions, _find_skill_gaps(db, project, days) if project else (), rows.count(db, wanted))
+        gaps = _find_skill_gaps(db, project, days) if project else ()
+        return Suggestions(suggestions, gaps, rows.count(db, wanted))
 
 
 def _to_suggestion(session: Session) -> Suggestion:

@@ -104,7 +104,7 @@ def _clean_texts(values: object, what: str) -> tuple[str, ...]:
 def _clean_personas(values: object, what: str) -> tuple[Persona, ...]:
     """Cleans a list of personas. Where a name repeats, its last note wins."""
     given = (value if isinstance(value, Persona) else Persona(value) for value in _check_list(values, what))
-    cleaned = (Persona(name(each.name, "a persona's name"), _or_none(text)(each.note, "its note")) for each in given)
+    cleaned = (Persona(name(p.name, "a persona's name"), _or_none(text)(p.note, "its note")) for p in given)
     return tuple({persona.name.casefold(): persona for persona in cleaned}.values())
 
 

@@ -35,8 +35,8 @@ def save(store: Store, draft: Draft, id: str | None = None) -> Session:
         number = rows.exact(db, id)
         if not changes.get("title") and (not number or "title" in changes):
             raise LoreError("the session has no title; give one")
-        session = rows.load(db, number) if number else Session(id=id, title="", started=db.now, created=db.now)
-        session = _add_branch_and_edits(db, session, changes)
+        blank = Session(id=id, title="", started=db.now, created=db.now)
+        session = _add_branch_and_edits(db, rows.load(db, number) if number else blank, changes)
         return rows.load(db, apply(db, number, session, changes, "hand"))
 
 
@@ -52,9 +52,8 @@ def update(store: Store, id: str, draft: Draft, author: WrittenBy = "hand") -> S
 
 def put(store: Store, session: Session, *, overwrite: bool = False) -> SaveOutcome:
     """Stores a whole session, as from an import. Only `overwrite` replaces a stored one or restores a deleted one."""
-    values = {
-        each.name: validation.field(each.name, getattr(session, each.name)) for each in fields(Session) if each.compare
-    }
+    keys = [each.name for each in fields(Session) if each.compare]
+    values = {key: validation.field(key, getattr(session, key)) for key in keys}
     with store.writing() as db:
         known = rows.exact(db, values["id"])
         if not overwrite and (known or rows.was_deleted(db, values["id"])):
@@ -138,7 +137,8 @@ def apply(db: Transaction, number: int | None, session: Session, changes: dict[s
 
 
 def _set_column(db: Transaction, number: int, key: str, value: object) -> Session:
-    db.run(f"UPDATE sessions SET {key} = ?, updated = ? WHERE number = ?", validation.field(key, value), db.now, number)
+    value = validation.field(key, value)
+    db.run(f"UPDATE sessions SET {key} = ?, updated = ? WHERE number = ?", value, db.now, number)
     return rows.load(db, number)
 
 

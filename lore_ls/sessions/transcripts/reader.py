@@ -110,12 +110,12 @@ class TranscriptReader:
                 elif record is None:
                     self.unreadable += 1
                 else:
-                    yield from self._read_record(self._format.entries(record), place, subagent)
+                    yield from self._convert(self._format.entries(record), place, subagent)
             place.mark, place.stamp = hash_prefix(stream, place.offset), stamp
             if not self._format.times_its_records and not subagent and (written := parse_time(stat.st_mtime)):
                 self._facts["ended"] = written.isoformat()
 
-    def _read_record(self, entries: Iterable[TranscriptEntry], place: _FilePosition, subagent: str) -> Iterator[Event]:
+    def _convert(self, entries: Iterable[TranscriptEntry], place: _FilePosition, subagent: str) -> Iterator[Event]:
         record_id = ""
         counts: Counter[str] = Counter()
         for entry in _merge_messages(entries):
