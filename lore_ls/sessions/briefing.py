@@ -136,6 +136,6 @@ def _score_changed_files(
 
 def _score_branch_name(db: Transaction, wanted: Filter, branch: str | None) -> dict[int, float]:
     """Returns points for the sessions that match the words of a branch name such as `fix/webhook-retries`."""
-    subject = " ".join(topical_words(_BRANCH_KIND.sub("", branch or "")))
+    subject = " ".join(extract_topic_words(_BRANCH_KIND.sub("", branch or "")))
     scores, _ = rank_sessions(db, subject, wanted, _SUBJECT_HITS)
     return {number: _BRANCH_SUBJECT * score / max(scores.values()) for number, score in scores.items()}

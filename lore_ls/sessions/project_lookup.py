@@ -108,7 +108,7 @@ def _find_by_repo(db: Transaction, identity: Identity) -> list[int]:
 def _find_in_folder(identity: Identity, in_folder: list[_Repo]) -> list[int]:
     """Returns the projects whose repository is still in this folder, and was not replaced by an unrelated one."""
     roots = {repo.root_commit for repo in in_folder if repo.root_commit}
-    held = identity.holds(roots)
+    held = identity.find_commits(roots)
     by_root = [repo for repo in in_folder if repo.root_commit in (roots if held is None else held)]
     unidentified = [repo for repo in in_folder if not repo.root_commit and not repo.remote]
     return [repo.project for repo in by_root or unidentified]
@@ -119,7 +119,10 @@ def _find_by_history(identity: Identity, known: list[_Repo]) -> list[int]:
         return _fold(re.split(r"[/\\]", repo.remote or repo.folder)[-1]) == _fold(identity.name)
 
     possible = [repo for repo in known if not (repo.remote and identity.remote) or has_its_name(repo)]
-    if not identity.holds({repo.root_commit for repo in possible if repo.root_commit}) or not identity.root_commit:
+    if (
+        not identity.find_commits({repo.root_commit for repo in possible if repo.root_commit})
+        or not identity.root_commit
+    ):
         return []
     possible.sort(key=has_its_name, reverse=True)
     return [repo.project for repo in possible if repo.root_commit == identity.root_commit]

@@ -39,13 +39,13 @@ def related(
             editors = _find_editors(db, rows.get_project_number(db, number), path)
             for other in editors if is_rare(len(editors), total) else ():
                 files[other].append(path)
-                shared[corpus, other].score += _FILE_WEIGHT * rarity(len(editors), total)
+                shared[corpus, other].score += _FILE_WEIGHT * compute_idf(len(editors), total)
         either_way = "SELECT iif(session = ?, target, session), type FROM links WHERE ? IN (session, target)"
         links = {row[0]: row[1] for row in db.run(either_way, number, number)}
         close = {
             other
             for (_, other), one in shared.items()
-            if one.is_alike or len(one.words) + _FILE_WEIGHT * len(files[other]) >= least
+            if one.is_similar or len(one.words) + _FILE_WEIGHT * len(files[other]) >= least
         }
         found = {other: shared[corpus, other] for other in {*close, *links} & corpus.find(None) - {number}}
         order = sorted(found, key=lambda other: (other in links, found[other].score, other), reverse=True)
