@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import stat
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
+from stat import S_ISDIR, S_ISLNK, S_ISREG
 from typing import TYPE_CHECKING, Literal
 
 from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
@@ -15,7 +15,7 @@ from lore_ls.text.encoding import decode_source
 from lore_ls.text.lines import blob_id
 from lore_ls.text.paths import ROOT, Paths, RepoPath, lineage, parent
 
-# What is slow to import is imported on first use: a hook may only want a symlink's stat_key.
+# These are slow to import, and a hook may only want the stat key of a symlink.
 if TYPE_CHECKING:
     from lore_ls.git.commands import Git
     from lore_ls.syntax.source import Source
@@ -23,14 +23,14 @@ if TYPE_CHECKING:
 # A larger file takes notes on the whole file, not on its lines.
 MAX_SOURCE_BYTES = 16_000_000
 MAX_SOURCE_LINES = 300_000
-# Parsed files are kept up to this much text. Their trees take some thirty times as much memory.
-_KEPT_CHARACTERS = 2_000_000
-_KEPT_BLOBS = 16
-# Outside git no ignore file says what is the user's own, so the walk skips the usual suspects.
+# Parsed files are cached up to this much text. Their trees take some thirty times as much memory.
+_CACHED_CHARACTERS = 2_000_000
+_CACHED_BLOBS = 16
+# Outside git there is no ignore file, so a walk skips these folders of tools and dependencies.
 SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", ".lore", ".tox", ".cache", "node_modules", "__pycache__"})
 
 
-class RecentSources:
+class SourceCache:
     """The sources last used, by path and version, so that an unchanged file is not parsed again."""
 
     def __init__(self) -> None:
@@ -47,37 +47,37 @@ class RecentSources:
         text = None if data is None or len(data) > MAX_SOURCE_BYTES else decode_source(data)
         if text is None or _is_too_large(text):
             return None
-        while self._characters > _KEPT_CHARACTERS:
+        while self._characters > _CACHED_CHARACTERS:
             self._characters -= len(self._sources.popitem(last=False)[1].text)
         source = self._sources[path, version] = Source(path, text)
         self._characters += len(source.text)
         return source
 
-    def parsed(self) -> set[RepoPath]:
+    def parsed_paths(self) -> set[RepoPath]:
         return {path for (path, _), source in self._sources.items() if "tree" in vars(source)}
 
 
 class DiskFiles:
-    """Each file's status is read once, so one instance serves one moment."""
+    """Each file's stat is read once, so one instance serves one moment."""
 
-    def __init__(self, top: Path, paths: Callable[[], Paths], recent: RecentSources) -> None:
-        self._top, self._paths, self._recent = str(top), paths, recent
-        self._statuses: dict[RepoPath, os.stat_result | None] = {}
+    def __init__(self, top: Path, paths: Callable[[], Paths], sources: SourceCache) -> None:
+        self._top, self._paths, self._sources = str(top), paths, sources
+        self._stats: dict[RepoPath, os.stat_result | None] = {}
         self._versions: dict[RepoPath, str | None] = {}
 
     def paths(self) -> Paths:
         return self._paths()
 
     def kind(self, path: RepoPath) -> Literal["file", "folder"] | None:
-        status = self._status(path)
-        mode = status.st_mode if status else 0
-        return "file" if stat.S_ISREG(mode) else "folder" if stat.S_ISDIR(mode) else None
+        stat = self._stat(path)
+        mode = stat.st_mode if stat else 0
+        return "file" if S_ISREG(mode) else "folder" if S_ISDIR(mode) else None
 
     def stat_key(self, path: RepoPath) -> str | None:
-        status = self._status(path)
-        if status and self.kind(path) == "file":
-            return stat_key(status)
-        return FOLDER if self.has_files_in(path) else "empty" if status else MISSING
+        stat = self._stat(path)
+        if stat and self.kind(path) == "file":
+            return stat_key(stat)
+        return FOLDER if self.has_files_in(path) else "empty" if stat else MISSING
 
     def has_files_in(self, path: RepoPath) -> bool:
         return self.kind(path) == "folder" and (path == ROOT or any(self._walk(path)))
@@ -85,19 +85,19 @@ class DiskFiles:
     def version(self, path: RepoPath) -> str | None:
         if path not in self._versions:
             is_file = self.kind(path) == "file"
-            self._versions[path] = (self.stat_key(path) or self._raw_id(path)) if is_file else None
+            self._versions[path] = (self.stat_key(path) or self._hash_bytes(path)) if is_file else None
         return self._versions[path]
 
     def source(self, path: RepoPath) -> Source | None:
         version = self.version(path)
-        return self._recent.get(path, version, lambda: self.read(path)) if version else None
+        return self._sources.get(path, version, lambda: self.read(path)) if version else None
 
     def blob(self, path: RepoPath) -> str | None:
         if source := self.source(path):
             return source.blob
-        return self._raw_id(path) if self.kind(path) == "file" else None
+        return self._hash_bytes(path) if self.kind(path) == "file" else None
 
-    def holding(self, text: str, git: Git) -> list[RepoPath]:
+    def find_files_containing(self, text: str, git: Git) -> list[RepoPath]:
         """The files that contain the text."""
         if git.is_usable():
             return list(filter(is_code, git.find_files_containing(text)))
@@ -106,9 +106,9 @@ class DiskFiles:
 
     def has_blob(self, path: RepoPath, blob: str | None) -> bool:
         """Whether git would give the file's bytes this id."""
-        return blob is not None and self.kind(path) == "file" and self._raw_id(path) == blob
+        return blob is not None and self.kind(path) == "file" and self._hash_bytes(path) == blob
 
-    def state(self, path: RepoPath) -> FileState:
+    def read_state(self, path: RepoPath) -> FileState:
         return FileState(path, self.stat_key(path), self.blob(path) or self.stat_key(path))
 
     def _walk(self, start: RepoPath) -> Iterator[RepoPath]:
@@ -119,18 +119,18 @@ class DiskFiles:
                 RepoPath(name if prefix == "." else f"{prefix}/{name}") for name in names if name != ".DS_Store"
             )
 
-    def _status(self, path: RepoPath) -> os.stat_result | None:
+    def _stat(self, path: RepoPath) -> os.stat_result | None:
         """None for what is missing, and for what lies behind a symlink that leaves the repository."""
-        if path not in self._statuses:
+        if path not in self._stats:
             file = os.path.join(self._top, path)
             try:
-                status = os.lstat(file) if path == ROOT or self._status(parent(path)) else None
-                if status and (stat.S_ISLNK(status.st_mode) or _is_junction(status)):
-                    status = os.stat(file) if Path(os.path.realpath(file)).is_relative_to(self._top) else None
+                stat = os.lstat(file) if path == ROOT or self._stat(parent(path)) else None
+                if stat and (S_ISLNK(stat.st_mode) or _is_junction(stat)):
+                    stat = os.stat(file) if Path(os.path.realpath(file)).is_relative_to(self._top) else None
             except (OSError, ValueError):
-                status = None
-            self._statuses[path] = status
-        return self._statuses[path]
+                stat = None
+            self._stats[path] = stat
+        return self._stats[path]
 
     def read(self, path: RepoPath) -> bytes | None:
         try:
@@ -139,7 +139,7 @@ class DiskFiles:
         except OSError:
             return None
 
-    def _raw_id(self, path: RepoPath) -> str:
+    def _hash_bytes(self, path: RepoPath) -> str:
         return blob_id(self.read(path) or b"")
 
 
@@ -178,10 +178,10 @@ class BufferedFiles:
 
 class CommitFiles:
     def __init__(
-        self, git: Git, commit: str, recent: RecentSources, today: DiskFiles, unsaved: Collection[RepoPath]
+        self, git: Git, commit: str, sources: SourceCache, today: DiskFiles, unsaved: Collection[RepoPath]
     ) -> None:
-        self.commit, self._git, self._recent, self._today, self._unsaved = commit, git, recent, today, unsaved
-        self._data = lru_cache(_KEPT_BLOBS)(lambda path: git.read_blob(f"{commit}:{path}"))
+        self.commit, self._git, self._sources, self._today, self._unsaved = commit, git, sources, today, unsaved
+        self._data = lru_cache(_CACHED_BLOBS)(lambda path: git.read_blob(f"{commit}:{path}"))
         self.differs = cache(self._differs)
         """Whether a file on disk is among `changed`. For a few files, this costs less."""
 
@@ -195,7 +195,7 @@ class CommitFiles:
         return path in self._folders
 
     def source(self, path: RepoPath) -> Source | None:
-        return self._recent.get(path, self.commit, lambda: self._data(path))
+        return self._sources.get(path, self.commit, lambda: self._data(path))
 
     def blob(self, path: RepoPath) -> str | None:
         return self._blobs.get(path)
@@ -222,7 +222,7 @@ class CommitFiles:
 
     @cached_property
     def _folders(self) -> set[RepoPath]:
-        return {folder for inner in set(map(parent, self._blobs)) for folder in lineage(inner)} | {ROOT}
+        return folders_above(self._blobs) | {ROOT}
 
     @cached_property
     def _changed(self) -> set[RepoPath]:
@@ -237,10 +237,18 @@ def _is_too_large(text: str) -> bool:
     return has_many_lines or len(text) > MAX_SOURCE_BYTES
 
 
-def _is_junction(status: os.stat_result) -> bool:
-    return bool(getattr(status, "st_reparse_tag", 0))
+def _is_junction(stat: os.stat_result) -> bool:
+    return bool(getattr(stat, "st_reparse_tag", 0))
 
 
 def is_code(path: RepoPath) -> bool:
     """Notes quote code, so they would look like the place it moved to. A name that is not Unicode cannot be stored."""
-    return ".lore" not in path.split("/") and (path.isascii() or path == path.encode(errors="replace").decode())
+    return ".lore" not in path.split("/") and is_unicode(path)
+
+
+def is_unicode(name: str) -> bool:
+    return name.isascii() or name == name.encode(errors="replace").decode()
+
+
+def folders_above(files: Iterable[RepoPath]) -> set[RepoPath]:
+    return {folder for inner in set(map(parent, files)) for folder in lineage(inner)}

@@ -1,4 +1,4 @@
-"""The statuses of a folder's files, summed up in one number. A hook imports this first, so it loads little."""
+"""The stats of a folder's files, summed up in one number. A hook imports this first, so it loads little."""
 
 import os
 import sys
@@ -7,32 +7,32 @@ from contextlib import contextmanager
 from functools import partial
 from operator import attrgetter
 
-_MARKS = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
-# That of a folder with some 1,000 notes, whose statuses take longer than starting a process does.
+_STAT_FIELDS = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
+# The size of a directory with about 1,000 notes. From there on, their stats take longer than starting a process.
 _LARGE_FOLDER_BYTES = 50_000
-# That of some 20,000 notes, which one process checks while a hook starts. Each must list the whole folder.
+# The size at about 20,000 notes, which one process can stat while a hook starts. Each process lists the whole folder.
 _SHARE_BYTES = 1_500_000
 _MOST_PROCESSES = 8
 
-_ahead: dict[str, int] = {}
+_pipes: dict[str, int] = {}
 """The pipe from each folder's `look_ahead`."""
 
 
-def digest(statuses: Iterable[os.stat_result]) -> int:
+def compute_digest(stats: Iterable[os.stat_result]) -> int:
     """The order does not matter, and the digests of parts add up to that of the whole."""
     # Unlike that of text, the hash of numbers is the same in every process.
-    return sum(map(hash, map(_MARKS, statuses)))
+    return sum(map(hash, map(_STAT_FIELDS, stats)))
 
 
 def has_digest(folder: str, expected: int) -> bool:
     """Whether all that is in the folder has this digest now."""
-    if (answer := _ahead.pop(folder, None)) is not None:
-        with open(answer, "rb") as pipe:
+    if (read_end := _pipes.pop(folder, None)) is not None:
+        with open(read_end, "rb") as pipe:
             if (parts := pipe.read().split()) and sum(map(int, parts)) == expected:
                 return True
     try:
-        with lstat_within(folder) as status_of:
-            return digest(map(status_of, os.listdir(folder))) == expected
+        with lstat_within(folder) as lstat:
+            return compute_digest(map(lstat, os.listdir(folder))) == expected
     except OSError:
         return False
 
@@ -41,7 +41,7 @@ def start_digest(folder: str) -> None:
     """Has other processes sum up a large folder meanwhile. For a process with no threads that ends soon."""
     if sys.platform != "linux" or (size := os.stat(folder).st_size) < _LARGE_FOLDER_BYTES:
         return
-    answer, answering = os.pipe()
+    read_end, write_end = os.pipe()
     shares = min(1 + size // _SHARE_BYTES, len(os.sched_getaffinity(0)), _MOST_PROCESSES)
     for share in range(shares):
         if os.fork() == 0:
@@ -49,13 +49,13 @@ def start_digest(folder: str) -> None:
                 # An agent waits until the hook's output is closed.
                 os.closerange(0, 3)
                 os.chdir(folder)
-                os.write(answering, b"%d " % digest(map(os.lstat, os.listdir(b".")[share::shares])))
-                # Ending a process takes a while.
-                os.close(answering)
+                os.write(write_end, b"%d " % compute_digest(map(os.lstat, os.listdir(b".")[share::shares])))
+                # The reader need not wait for the exit, which takes a while.
+                os.close(write_end)
             finally:
                 os._exit(0)
-    os.close(answering)
-    _ahead[folder] = answer
+    os.close(write_end)
+    _pipes[folder] = read_end
 
 
 @contextmanager
@@ -64,7 +64,7 @@ def lstat_within(folder: str) -> Iterator[Callable[[str], os.stat_result]]:
     try:
         descriptor = os.open(folder, os.O_RDONLY | getattr(os, "O_DIRECTORY", 0))
     except OSError:
-        # It may be none, and Windows opens no folder.
+        # The folder may be missing, and Windows cannot open one.
         yield lambda path: os.lstat(os.path.join(folder, path))
         return
     try:

@@ -16,16 +16,16 @@ _MODIFY, _ATTRIB, _CLOSE_WRITE = 0x2, 0x4, 0x8
 _MOVED_FROM, _MOVED_TO, _CREATE, _DELETE = 0x40, 0x80, 0x100, 0x200
 _DELETE_SELF, _MOVE_SELF, _UNMOUNT, _OVERFLOW = 0x400, 0x800, 0x2000, 0x4000
 _ONLY_FOLDERS, _IS_FOLDER = 0x1000000, 0x40000000
-_RENAMING = _MOVED_FROM | _MOVED_TO | _CREATE | _DELETE
-_WANTED = _MODIFY | _ATTRIB | _CLOSE_WRITE | _RENAMING | _DELETE_SELF | _MOVE_SELF | _ONLY_FOLDERS
-_UPHEAVAL = _DELETE_SELF | _MOVE_SELF | _UNMOUNT | _OVERFLOW | _IS_FOLDER
+_CREATE_OR_DELETE = _MOVED_FROM | _MOVED_TO | _CREATE | _DELETE
+_WANTED = _MODIFY | _ATTRIB | _CLOSE_WRITE | _CREATE_OR_DELETE | _DELETE_SELF | _MOVE_SELF | _ONLY_FOLDERS
+_NEEDS_RESCAN = _DELETE_SELF | _MOVE_SELF | _UNMOUNT | _OVERFLOW | _IS_FOLDER
 _HEADER = struct.Struct("iIII")
 _READ_BYTES = 65_536
 _STATFS_LONGS = 32
-# All of a user's programs draw on one allowance.
+# All of a user's programs share one limit on watches.
 _SHARE_OF_WATCHES = 0.25
 
-# Elsewhere (NFS, FUSE, a virtual machine's shared folder) another kernel may write, and this one never hears of it.
+# Elsewhere (NFS, FUSE, a virtual machine's shared folder) another kernel may write, and this one queues no event.
 _LOCAL_FILE_SYSTEMS = {
     0xEF53: "ext4",
     0x58465342: "xfs",
@@ -41,7 +41,7 @@ _LOCAL_FILE_SYSTEMS = {
 class FileEvent(NamedTuple):
     folder: str
     name: str
-    is_renaming: bool
+    is_create_or_delete: bool
     """The name has come or gone."""
 
 
@@ -63,13 +63,13 @@ class Inotify:
 
     def watch(self, folders: Collection[str]) -> bool:
         """Replaces what is watched. Returns whether any of it was not watched before."""
-        if len(folders) > _SHARE_OF_WATCHES * _most_watches():
+        if len(folders) > _SHARE_OF_WATCHES * _read_watch_limit():
             raise CannotWatch
         before, self._folders = self._folders, {}
         for folder in folders:
             try:
                 self._require_local(folder)
-                self._folders.setdefault(self._add(folder), []).append(folder)
+                self._folders.setdefault(self._add_watch(folder), []).append(folder)
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError as error:
@@ -78,18 +78,17 @@ class Inotify:
             self._libc.inotify_rm_watch(self._queue, watch)
         return any(not set(names) <= set(before.get(watch, ())) for watch, names in self._folders.items())
 
-    def events(self) -> set[FileEvent] | None:
+    def read_events(self) -> set[FileEvent] | None:
         """Those about files since the last call. None if folders have changed too, or events were dropped."""
-        found = list(self._parsed())
-        if any(mask & _UPHEAVAL for _, _, mask in found):
+        found = list(self._parse_queue())
+        if any(mask & _NEEDS_RESCAN for _, _, mask in found):
             return None
-        return {
-            FileEvent(one, name, bool(mask & _RENAMING)) for folders, name, mask in found if name for one in folders
-        }
+        named = ((folder, name, mask) for folders, name, mask in found if name for folder in folders)
+        return {FileEvent(folder, name, bool(mask & _CREATE_OR_DELETE)) for folder, name, mask in named}
 
     def paths(self) -> set[str] | None:
         """Of the files and folders that have changed since the last call. None if events were dropped."""
-        found = list(self._parsed())
+        found = list(self._parse_queue())
         if any(mask & _OVERFLOW for _, _, mask in found):
             return None
         return {os.path.join(one, name) if name else one for folders, name, _ in found for one in folders}
@@ -98,7 +97,7 @@ class Inotify:
         """To wait on."""
         return self._queue
 
-    def _parsed(self) -> Iterator[tuple[list[str], str, int]]:
+    def _parse_queue(self) -> Iterator[tuple[list[str], str, int]]:
         data, start = self._drain(), 0
         while start < len(data):
             watch, mask, _, length = _HEADER.unpack_from(data, start)
@@ -113,7 +112,7 @@ class Inotify:
         except BlockingIOError:
             return b"".join(chunks)
 
-    def _add(self, folder: str) -> int:
+    def _add_watch(self, folder: str) -> int:
         watch: int = self._libc.inotify_add_watch(self._queue, os.fsencode(folder), _WANTED)
         if watch < 0:
             raise OSError(ctypes.get_errno(), "cannot watch", folder)
@@ -121,13 +120,13 @@ class Inotify:
 
     def _require_local(self, folder: str) -> None:
         if (device := os.stat(folder).st_dev) not in self._local_devices:
-            status = (ctypes.c_long * _STATFS_LONGS)()
-            if self._libc.statfs(os.fsencode(folder), status) or status[0] & 0xFFFFFFFF not in _LOCAL_FILE_SYSTEMS:
+            statfs = (ctypes.c_long * _STATFS_LONGS)()
+            if self._libc.statfs(os.fsencode(folder), statfs) or statfs[0] & 0xFFFFFFFF not in _LOCAL_FILE_SYSTEMS:
                 raise CannotWatch
             self._local_devices.add(device)
 
 
-def _most_watches() -> int:
+def _read_watch_limit() -> int:
     try:
         with open("/proc/sys/fs/inotify/max_user_watches", "rb") as file:
             return int(file.read())

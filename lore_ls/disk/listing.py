@@ -14,53 +14,53 @@ class Listing:
         self,
         load_files: Callable[[], list[RepoPath]],
         folders: dict[RepoPath, str | None],
-        bare: Collection[RepoPath],
-        outside: Collection[RepoPath],
+        empty: Collection[RepoPath],
+        excluded: Collection[RepoPath],
         bases: Collection[RepoPath],
-        rules: dict[RepoPath, str | None],
+        ignore_files: dict[RepoPath, str | None],
         git_state: StatKeys,
         head: str | None,
-        history: str,
+        history_key: str,
     ) -> None:
         self._load_files = load_files
         self.folders = folders
         """Those that git does not ignore, with their stat_keys."""
-        self.bare = set(bare)
+        self.empty = set(empty)
         """The folders with none of `files` in or under them."""
-        self.outside = set(outside)
+        self.excluded = set(excluded)
         """The ignored folders, other repositories and symlinks in them."""
         self.bases = set(bases)
         """The folders that hold a `.lore/`."""
-        self.rules = rules
+        self.ignore_files = ignore_files
         """The stat_keys of the `.gitignore` files."""
         self.git_state = git_state
         """The stat_keys of git's own files that say what it lists and which commit is checked out."""
         self.head = head
-        self.history = history
-        """Changes when there may be other history to learn from."""
+        self.history_key = history_key
+        """Changes when there may be other history_key to learn from."""
 
     @cached_property
     def files(self) -> Paths:
         """The files in order, without notes. Most operations never need them, so they are loaded on first use."""
         return Paths(self._load_files())
 
-    def holds(self, top: str) -> bool:
-        stat_keys = {**self.git_state, **{f"{top}/{path}": seen for path, seen in (self.folders | self.rules).items()}}
-        return _hold(stat_keys)
+    def is_current(self, top: str) -> bool:
+        inside = {f"{top}/{path}": key for path, key in (self.folders | self.ignore_files).items()}
+        return _are_current(self.git_state | inside)
 
     def has_same_git_state(self) -> bool:
-        return _hold(self.git_state)
+        return _are_current(self.git_state)
 
-    def is_filled(self, path: RepoPath) -> bool:
+    def has_files_in(self, path: RepoPath) -> bool:
         """Whether it is a folder with files in it."""
-        return path in self.folders and path not in self.bare
+        return path in self.folders and path not in self.empty
 
     def covers(self, path: RepoPath) -> bool:
         """Whether any change to what is at the path shows as a change in one of the folders."""
         if parent(path) in self.folders:
-            return path not in self.outside and (path not in self.bare or path == ROOT)
-        return self.outside.isdisjoint(lineage(path))
+            return path not in self.excluded and (path not in self.empty or path == ROOT)
+        return self.excluded.isdisjoint(lineage(path))
 
 
-def _hold(stat_keys: StatKeys) -> bool:
-    return all(seen and seen == stat_key_of(path) for path, seen in stat_keys.items())
+def _are_current(stat_keys: StatKeys) -> bool:
+    return all(key and key == stat_key_of(path) for path, key in stat_keys.items())

@@ -45,7 +45,7 @@ class Roots:
         return self.checkout.main if self.checkout else self.top
 
     def has_notes_in(self, base: RepoPath) -> bool:
-        return _holds_lore(self.top / base) or (self.main != self.top and _holds_lore(self.main / base))
+        return _has_lore_folder(self.top / base) or (self.main != self.top and _has_lore_folder(self.main / base))
 
     def folder_for(self, scope: Scope, base: RepoPath) -> NoteFolder:
         """Where new notes go. Personal ones go to the main checkout: `git worktree remove` deletes ignored files."""
@@ -66,11 +66,11 @@ class Roots:
 
     def repo_path(self, file: Path) -> RepoPath | None:
         """None for a path that lies, or leads, outside the repository."""
-        # By text, because `Path.relative_to` is slow, and every operation asks this.
-        resolved, top = os.path.join(_real(file), ""), os.path.join(self.top, "")
-        if not os.path.normcase(resolved).startswith(os.path.normcase(top)):
+        # Compares strings, because `Path.relative_to` is slow and every operation calls this.
+        target, top = os.path.join(_real_text(file), ""), os.path.join(self.top, "")
+        if not os.path.normcase(target).startswith(os.path.normcase(top)):
             return None
-        return RepoPath(resolved[len(top) : -1].replace(os.sep, "/") or ROOT)
+        return RepoPath(target[len(top) : -1].replace(os.sep, "/") or ROOT)
 
     def absolute(self, path: str | Path) -> Path:
         """Makes a path absolute: from the root, or from the folder that was opened if it exists only there."""
@@ -92,7 +92,7 @@ class Roots:
 
     def display_file(self, file: Path) -> str:
         """Formats an absolute path likewise. One outside the checkout stays absolute."""
-        # By text, because `Path.relative_to` takes longer than all else that goes into a record.
+        # Compares strings, because `Path.relative_to` takes longer than building the rest of a record.
         text, top = file.as_posix(), self.top.as_posix().rstrip("/") + "/"
         return self.display_path(RepoPath(text.removeprefix(top))) if text.startswith(top) else text
 
@@ -114,23 +114,23 @@ def find_roots(path: Path, otherwise: Path | None = None) -> Roots:
     folder = path if os.path.isdir(path) else path.parent
     checkout = find_checkout(folder)
     upward = [above for above in (folder, *folder.parents) if not checkout or above.is_relative_to(checkout.root)]
-    nearest = next(filter(_holds_lore, upward), None)
+    nearest = next(filter(_has_lore_folder, upward), None)
     top = checkout.root if checkout else nearest or real(otherwise or folder)
     return Roots(top, nearest or top, checkout)
 
 
 def real(path: Path) -> Path:
-    return Path(_real(path))
+    return Path(_real_text(path))
 
 
-def _real(path: Path) -> str:
+def _real_text(path: Path) -> str:
     try:
         return os.path.realpath(path)
     except (OSError, ValueError) as error:
         raise LoreError(f"{str(path)!r} is not a usable path ({error}); check its spelling") from error
 
 
-def _holds_lore(folder: Path) -> bool:
+def _has_lore_folder(folder: Path) -> bool:
     # LORE_HOME may itself be called .lore, which does not make the home folder a repository.
     return os.path.isdir(folder / LORE) and folder / LORE != data_folder()
 

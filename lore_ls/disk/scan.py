@@ -2,19 +2,18 @@
 
 import os
 import time
-from collections.abc import Collection
 from contextlib import closing, suppress
 
-from lore_ls.disk.files import SKIPPED_FOLDERS, DiskFiles, RecentSources, is_code
+from lore_ls.disk.files import SKIPPED_FOLDERS, DiskFiles, SourceCache, folders_above, is_code
 from lore_ls.disk.listing import Listing, StatKeys
 from lore_ls.disk.roots import LORE, Roots
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.git.commands import Git
-from lore_ls.text.paths import ROOT, Paths, RepoPath, join, lineage, parent
+from lore_ls.text.paths import ROOT, Paths, RepoPath, join, parent
 
-# Outside git no ignore file says what is the user's own, so the walk stops somewhere.
+# Outside git there is no ignore file to keep a walk short, so it stops at this many files.
 _MAX_WALKED_FILES = 50_000
-_RULES = ".gitignore"
+_IGNORE_FILE = ".gitignore"
 
 
 class _Walk:
@@ -22,8 +21,8 @@ class _Walk:
         self.top = top
         self.folders: list[RepoPath] = []
         self.files: set[RepoPath] = set()
-        self.links: set[RepoPath] = set()
-        self.passed: set[RepoPath] = set()
+        self.symlinks: set[RepoPath] = set()
+        self.skipped: set[RepoPath] = set()
         """The folders that were not entered."""
 
     def enter(self, folder: RepoPath, unless_it_has: str | None) -> list[RepoPath]:
@@ -33,18 +32,18 @@ class _Walk:
             entries = list(found)
         if folder != ROOT and any(entry.name == unless_it_has for entry in entries):
             return []
-        self.passed.discard(folder)
+        self.skipped.discard(folder)
         self.folders.append(folder)
         inner = []
         for entry in entries:
             path = join(folder, RepoPath(entry.name))
             if entry.is_symlink():
-                self.links.add(path)
+                self.symlinks.add(path)
             elif entry.is_dir():
                 inner.append(path)
             elif entry.is_file():
                 self.files.add(path)
-        self.passed.update(inner)
+        self.skipped.update(inner)
         return sorted(path for path in inner if path.rpartition("/")[2] not in (LORE, ".git"))
 
 
@@ -54,56 +53,52 @@ def scan(roots: Roots) -> Listing:
 
 
 def _scan(roots: Roots, git: Git) -> Listing:
-    begun, walk, checkout = time.time_ns(), _Walk(str(roots.top)), roots.checkout
-    disk = DiskFiles(roots.top, lambda: Paths([]), RecentSources())
+    started, walk, checkout = time.time_ns(), _Walk(str(roots.top)), roots.checkout
+    disk = DiskFiles(roots.top, lambda: Paths([]), SourceCache())
     listed = git.list_files()
     is_by_git = listed is not None
     if listed is None:
-        _walk_plainly(walk)
-        listed = [path for path in walk.files | walk.links if not path.endswith(".DS_Store")]
+        _walk_without_git(walk)
+        listed = [path for path in walk.files | walk.symlinks if not path.endswith(".DS_Store")]
     else:
-        _walk_as_git(walk, git, _holders(listed))
+        _walk_with_git(walk, git, folders_above(listed))
     files = sorted(path for path in set(listed) if is_code(path) and (path in walk.files or disk.kind(path) == "file"))
-    rules = (path for folder in walk.folders if (path := join(folder, RepoPath(_RULES))) in walk.files)
-    state = [*checkout.state_files(), *git.user_config_files()] if checkout else []
-    edge = checkout.shallow_boundary() if checkout else []
+    ignore_files = (path for folder in walk.folders if (path := join(folder, RepoPath(_IGNORE_FILE))) in walk.files)
+    git_files = [*checkout.state_files(), *git.user_config_files()] if checkout else []
+    boundary = checkout.shallow_boundary() if checkout else []
     head = git.head
     if checkout and not is_by_git:
-        # Nothing shows when git can be asked again, so such a listing is never taken over.
-        state_stat_keys: StatKeys = {str(checkout.git_folder): None}
+        # Git failed, and no stat will show when it works again, so this listing never counts as current.
+        git_state: StatKeys = {str(checkout.git_folder): None}
     else:
-        state_stat_keys = {str(file): stat_key_of(file, begun) for file in state}
+        git_state = {str(file): stat_key_of(file, started) for file in git_files}
     return Listing(
         lambda: files,
-        folders={folder: stat_key_of(roots.top / folder, begun) for folder in walk.folders},
-        bare=set(walk.folders) - _holders(files),
-        outside=walk.passed | walk.links,
-        bases=[parent(path) for path in walk.passed | walk.links if path.rpartition("/")[2] == LORE],
-        rules={path: stat_key_of(roots.top / path, begun) for path in rules},
-        git_state=state_stat_keys,
+        folders={folder: stat_key_of(roots.top / folder, started) for folder in walk.folders},
+        empty=set(walk.folders) - folders_above(files),
+        excluded=walk.skipped | walk.symlinks,
+        bases=[parent(path) for path in walk.skipped | walk.symlinks if path.rpartition("/")[2] == LORE],
+        ignore_files={path: stat_key_of(roots.top / path, started) for path in ignore_files},
+        git_state=git_state,
         head=head,
-        history=f"{head}:{len(edge)}:{''.join(edge[:1])}",
+        history_key=f"{head}:{len(boundary)}:{''.join(boundary[:1])}",
     )
 
 
-def _holders(files: Collection[RepoPath]) -> set[RepoPath]:
-    return {folder for inner in set(map(parent, files)) for folder in lineage(inner)}
-
-
-def _walk_as_git(walk: _Walk, git: Git, holders: set[RepoPath]) -> None:
+def _walk_with_git(walk: _Walk, git: Git, with_files: set[RepoPath]) -> None:
     """Git lists no folder that is empty, or holds only ignored files, so it is asked about each of the others."""
-    wanted = [ROOT]
-    while wanted:
-        doubtful: list[RepoPath] = []
-        while wanted:
-            folder = wanted.pop()
-            for inner in walk.enter(folder, None if folder in holders else ".git"):
-                (wanted if inner in holders else doubtful).append(inner)
-        wanted = list(set(doubtful) - git.find_ignored(doubtful))
+    queue = [ROOT]
+    while queue:
+        unlisted: list[RepoPath] = []
+        while queue:
+            folder = queue.pop()
+            for inner in walk.enter(folder, None if folder in with_files else ".git"):
+                (queue if inner in with_files else unlisted).append(inner)
+        queue = list(set(unlisted) - git.find_ignored(unlisted))
 
 
-def _walk_plainly(walk: _Walk) -> None:
-    wanted = [ROOT]
-    while wanted and len(walk.files) < _MAX_WALKED_FILES:
-        inner = walk.enter(wanted.pop(), "pyvenv.cfg")
-        wanted += [path for path in reversed(inner) if path.rpartition("/")[2] not in SKIPPED_FOLDERS]
+def _walk_without_git(walk: _Walk) -> None:
+    queue = [ROOT]
+    while queue and len(walk.files) < _MAX_WALKED_FILES:
+        inner = walk.enter(queue.pop(), "pyvenv.cfg")
+        queue += [path for path in reversed(inner) if path.rpartition("/")[2] not in SKIPPED_FOLDERS]

@@ -1,4 +1,4 @@
-"""Telling from its status alone that a file has not changed."""
+"""Telling from its stat alone that a file has not changed."""
 
 import os
 import time
@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from lore_ls.text.paths import RepoPath
 
-# What stands for a path that is no file.
+# The stat keys of paths that are not files.
 MISSING, FOLDER = "missing", "folder"
 
 _SECOND = 1_000_000_000
-# A file can be written twice within one tick of the file system's clock and keep its times, so a stat_key counts only
+# A file can be written twice within one tick of the file system's clock and keep its times, so a stat key counts only
 # once the tick is surely over. Whole seconds mark a file system with a coarse clock.
 _FINE_TICK = _SECOND // 20
 _COARSE_TICK = 2 * _SECOND
@@ -21,20 +21,20 @@ class FileState(NamedTuple):
 
     path: RepoPath
     stat_key: str | None
-    content: str | None
+    content_id: str | None
     """An id, or what is there in place of a file. None if it was not read."""
 
 
-def stat_key(status: os.stat_result, read_at: int | None = None) -> str | None:
+def stat_key(stat: os.stat_result, read_at: int | None = None) -> str | None:
     """Equal stat_keys mean equal content. None for a file so new that only its content can tell.
 
-    `read_at` is the time, in nanoseconds, if the content was read before the status.
+    `read_at` is the time, in nanoseconds, if the content was read before the stat.
     """
-    written, now = max(status.st_mtime_ns, status.st_ctime_ns), time.time_ns()
-    tick = _FINE_TICK if status.st_mtime_ns % _SECOND else _COARSE_TICK
+    written, now = max(stat.st_mtime_ns, stat.st_ctime_ns), time.time_ns()
+    tick = _FINE_TICK if stat.st_mtime_ns % _SECOND else _COARSE_TICK
     if (read_at or now) - tick < written < now + tick:
         return None
-    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+    return f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}"
 
 
 def stat_key_of(path: str | os.PathLike[str], read_at: int | None = None) -> str | None:

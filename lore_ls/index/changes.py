@@ -1,13 +1,13 @@
 """What may have changed on disk since a workspace last looked.
 
-A short-lived process asks every folder and file for its status. One that keeps asking has the kernel keep a record
+A short-lived process asks every folder and file for its stat. One that keeps asking has the kernel keep a record
 instead, where that is possible.
 """
 
 import os
-import stat
 import time
 from collections.abc import Callable, Collection
+from stat import S_ISREG
 from typing import TYPE_CHECKING
 
 from lore_ls.disk.folder_digest import lstat_within
@@ -16,17 +16,18 @@ from lore_ls.disk.roots import Roots
 from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
 from lore_ls.index.catalogue import Catalogue
 from lore_ls.index.file_states import FileStates
-from lore_ls.index.note_folders import NoteFolders, Touched
+from lore_ls.index.note_folders import ChangedNames, NoteFolders
 from lore_ls.text.paths import RepoPath, join
 
+# These and `scan` are slow to import, and a hook needs none of them while nothing changes.
 if TYPE_CHECKING:
     from lore_ls.disk.files import DiskFiles
     from lore_ls.disk.inotify import FileEvent, Inotify
 
-# Setting up the record costs about as much as two looks without it.
+# Setting up inotify costs about as much as two polls without it.
 _POLLS_WITHOUT_INOTIFY = 2
-# For so long after a change, another process may still store what it saw before it.
-_OVERTAKING_SECONDS = 120
+# For this long after a change, another process may still overwrite the cache with what it read before the change.
+_REPLAY_SECONDS = 120
 
 
 class ChangeDetector:
@@ -41,33 +42,33 @@ class ChangeDetector:
         self._listing: Listing | None = None
         self._watched: dict[str, int | None] = {}
         """The root and the note folders, with their inodes: nothing tells when these come to be other folders."""
-        self._due: set[RepoPath] | None = None
+        self._dirty: set[RepoPath] | None = None
         """The paths that may differ from the file_states. None stands for all."""
         self._uncovered: set[RepoPath] = set()
-        self._followed = self._foreign_writes = 0
-        self._recent: dict[FileEvent, float] = {}
+        self._last_tracked = self._data_version = 0
+        self._recent_events: dict[FileEvent, float] = {}
 
     def close(self) -> None:
         if self._inotify:
             self._inotify.close()
         self._inotify = None
 
-    def poll(self) -> tuple[Listing, Touched]:
+    def poll(self) -> tuple[Listing, ChangedNames]:
         self._polls += 1
-        notes, events = self._note_folders, self._events(self._catalogue.file_states)
-        if self._listing and events is not None and not self._is_reshaped(self._listing, events):
+        notes, events = self._note_folders, self._read_events(self._catalogue.file_states)
+        if self._listing and events is not None and not self._invalidates_listing(self._listing, events):
             notes.find_bases(self._listing)
             if self._watched == self._inodes():
-                return self._listing, self._by_folder(events)
-        self._due, watched = None, self._watched
+                return self._listing, self._apply_events(events)
+        self._dirty, watched = None, self._watched
         while True:
-            listing = self._listing = self._current()
+            listing = self._listing = self._load_listing()
             notes.find_bases(listing)
-            # What changed before a watch began is found by looking once more.
+            # A change made before a new watch began has no event, so the listing is checked once more.
             if not self._watch(listing):
                 break
         if events is not None and watched == self._watched:
-            return listing, self._by_folder(events)
+            return listing, self._apply_events(events)
         if self._inotify:
             notes.expire()
         return listing, {}
@@ -76,77 +77,77 @@ class ChangeDetector:
         """Enters the changes in the file_states."""
         file_states = self._catalogue.file_states
         if self._inotify:
-            for number, path in file_states.tracked_after(self._followed):
-                self._followed = number
+            for number, path in file_states.tracked_after(self._last_tracked):
+                self._last_tracked = number
                 if not listing.covers(path):
                     self._uncovered.add(path)
-        known = file_states.stat_keys(None if self._due is None else {*self._due, *self._uncovered, *also})
-        with lstat_within(self._top) as ask:
-            doubted = [(path, seen) for path, seen in known if not seen or seen != _plain_stat_key(ask, listing, path)]
-        if changed := [disk().state(path) for path, seen in doubted if not seen or seen != disk().stat_key(path)]:
+        known = file_states.stat_keys(None if self._dirty is None else {*self._dirty, *self._uncovered, *also})
+        with lstat_within(self._top) as lstat:
+            unequal = [(path, key) for path, key in known if not key or key != _quick_stat_key(lstat, listing, path)]
+        if changed := [disk().read_state(path) for path, key in unequal if not key or key != disk().stat_key(path)]:
             with self._catalogue.transaction():
                 file_states.record(changed)
-        self._due = set()
+        self._dirty = set()
 
     def track_all(self, disk: "DiskFiles") -> None:
         """From now on the file_states follows every file, and not only those that notes name."""
-        if not self._catalogue.file_states.tracks_all():
+        if not self._catalogue.file_states.is_tracking_all():
             stat_keys = ((path, disk.stat_key(path)) for path in disk.paths())
-            states = [FileState(path, seen, None) if seen else disk.state(path) for path, seen in stat_keys]
+            states = [FileState(path, key, None) if key else disk.read_state(path) for path, key in stat_keys]
             with self._catalogue.transaction():
                 self._catalogue.file_states.track_all(states)
 
-    def _events(self, file_states: FileStates) -> "set[FileEvent] | None":
-        events = self._inotify.events() if self._inotify else None
+    def _read_events(self, file_states: FileStates) -> "set[FileEvent] | None":
+        events = self._inotify.read_events() if self._inotify else None
         if events is None:
             return None
-        before, self._foreign_writes = self._foreign_writes, file_states.foreign_writes()
-        again = set(self._recent) if before != self._foreign_writes else set()
-        if events or again:
-            clock = time.monotonic()
-            self._recent = {event: at for event, at in self._recent.items() if clock - at < _OVERTAKING_SECONDS}
-            self._recent |= {event._replace(is_renaming=False): clock for event in events}
-        return events | again
+        before, self._data_version = self._data_version, file_states.data_version()
+        replayed = set(self._recent_events) if before != self._data_version else set()
+        if events or replayed:
+            now = time.monotonic()
+            kept = {event: at for event, at in self._recent_events.items() if now - at < _REPLAY_SECONDS}
+            self._recent_events = kept | {event._replace(is_create_or_delete=False): now for event in events}
+        return events | replayed
 
-    def _is_reshaped(self, listing: Listing, events: "set[FileEvent]") -> bool:
+    def _invalidates_listing(self, listing: Listing, events: "set[FileEvent]") -> bool:
         """Saving a file by way of a temporary one leaves the same files."""
         for event in events:
-            if path := self._path(event):
+            if path := self._event_path(event):
                 file = f"{event.folder}/{event.name}"
                 is_as_listed = os.path.isfile(file) if path in listing.files else not os.path.lexists(file)
-                is_link = path in listing.outside or os.path.islink(file)
-                if event.name == ".gitignore" or (event.is_renaming and (is_link or not is_as_listed)):
+                is_symlink = path in listing.excluded or os.path.islink(file)
+                if event.name == ".gitignore" or (event.is_create_or_delete and (is_symlink or not is_as_listed)):
                     return True
         return not listing.has_same_git_state()
 
-    def _by_folder(self, events: "set[FileEvent]") -> Touched:
-        touched: dict[str, list[str]] = {folder: [] for folder, inode in self._watched.items() if inode}
+    def _apply_events(self, events: "set[FileEvent]") -> ChangedNames:
+        changed_names: dict[str, list[str]] = {folder: [] for folder, inode in self._watched.items() if inode}
         for event in events:
-            touched.get(event.folder, []).append(event.name)
-            if self._due is not None and (path := self._path(event)):
-                self._due.add(path)
-        return touched
+            changed_names.get(event.folder, []).append(event.name)
+            if self._dirty is not None and (path := self._event_path(event)):
+                self._dirty.add(path)
+        return changed_names
 
-    def _path(self, event: "FileEvent") -> RepoPath | None:
+    def _event_path(self, event: "FileEvent") -> RepoPath | None:
         folder = RepoPath(event.folder.removeprefix(f"{self._top}/"))
         return join(folder, RepoPath(event.name)) if self._listing and folder in self._listing.folders else None
 
-    def _current(self) -> Listing:
-        if self._listing and self._listing.holds(self._top):
+    def _load_listing(self) -> Listing:
+        if self._listing and self._listing.is_current(self._top):
             return self._listing
-        if (listing := self._catalogue.file_states.stored_listing()) is None or not listing.holds(self._top):
+        if (listing := self._catalogue.file_states.stored_listing()) is None or not listing.is_current(self._top):
             from lore_ls.disk.scan import scan
 
             listing = scan(self._roots)
             with self._catalogue.transaction():
                 self._catalogue.file_states.store_listing(listing)
-        self._uncovered, self._followed = set(), 0
+        self._uncovered, self._last_tracked = set(), 0
         return listing
 
     def _watch(self, listing: Listing) -> bool:
         """Returns whether a folder is watched that was not before."""
-        is_time = self._polls == _POLLS_WITHOUT_INOTIFY + 1
-        if not (self._inotify or is_time):
+        is_first_try = self._polls == _POLLS_WITHOUT_INOTIFY + 1
+        if not (self._inotify or is_first_try):
             return False
         from lore_ls.disk.inotify import CannotWatch, Inotify
 
@@ -163,15 +164,15 @@ class ChangeDetector:
         return dict(zip(folders, map(_inode, folders), strict=True))
 
 
-def _plain_stat_key(status_of: Callable[[str], os.stat_result], listing: Listing, path: RepoPath) -> str | None:
+def _quick_stat_key(lstat: Callable[[str], os.stat_result], listing: Listing, path: RepoPath) -> str | None:
     """What `DiskFiles.stat_key` would say, in the usual cases that cost one call."""
     if not listing.covers(path):
         return None
     try:
-        status = status_of(path)
+        stat = lstat(path)
     except (OSError, ValueError):
         return MISSING
-    return stat_key(status) if stat.S_ISREG(status.st_mode) else FOLDER if listing.is_filled(path) else None
+    return stat_key(stat) if S_ISREG(stat.st_mode) else FOLDER if listing.has_files_in(path) else None
 
 
 def _inode(folder: str) -> int | None:

@@ -11,7 +11,7 @@ from lore_ls.search.corpus import Corpus
 from lore_ls.search.terms import extract_topic_words, to_term
 from lore_ls.text.paths import ROOT, RepoPath
 
-# What still holds should come before a resolved note, and that should still be found.
+# An open note should rank above a resolved one, which should still be found.
 _RESOLVED_SHARE = 0.7
 _TEXT = " || char(10) || ".join(
     f"ifnull(json_extract(s.note, '$.{key}'), '')"
@@ -35,7 +35,7 @@ _FOLDERS_AND_EXTENSION = re.compile(r"(?<!\S)\S*[/\\]|(?<=\w)\.[a-z]{1,4}\b(?!\(
 _CANDIDATES = 10
 
 
-def note_corpus(
+def build_note_corpus(
     catalogue: Catalogue,
     around: RepoPath = ROOT,
     kind: str | None = None,
@@ -43,7 +43,7 @@ def note_corpus(
     before: str | None = None,
 ) -> Corpus:
     """The notes at, under or above a path. With a date, a note that does not say when it was written is left out."""
-    parts: dict[str, Sequence[object]] = {catalogue.visible: ()}
+    parts: dict[str, Sequence[object]] = {catalogue.visible_sql: ()}
     if kind:
         parts["s.kind = ?"] = [kind]
     if around != ROOT:
@@ -54,7 +54,7 @@ def note_corpus(
     if before:
         parts["s.created != '' AND substr(s.created, 1, 10) || 'T00:00:00.000000Z' < ?"] = [before]
     return Corpus(
-        catalogue.connection,
+        catalogue.db,
         "notes",
         time="s.created",
         boost=f"iif(s.is_open, 1, {_RESOLVED_SHARE})",
@@ -62,21 +62,20 @@ def note_corpus(
         text=_TEXT,
         where=" AND ".join(parts),
         values=[value for values in parts.values() for value in values],
-        is_unfiltered=len(parts) == 1 and not catalogue.count_hidden(),
+        is_unfiltered=len(parts) == 1 and not catalogue.count_withheld(),
     )
 
 
-def strong_matches(catalogue: Catalogue, prompt: str) -> list[Entry]:
+def find_strong_matches(catalogue: Catalogue, prompt: str) -> list[Entry]:
     """The best first. Words count together only within a sentence or line: a long text has some words of any note."""
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
-    common = max(_FEW, catalogue.count() * _COMMON_SHARE)
+    common = max(_FEW, catalogue.count_notes() * _COMMON_SHARE)
 
     @cache
     def weights(word: str) -> dict[int, float]:
-        found = {
-            number: weight for column, weight in _WEIGHTS.items() for number in catalogue.holding(to_term(word), column)
-        }
+        term, columns = to_term(word), _WEIGHTS.items()
+        found = {number: weight for column, weight in columns for number in catalogue.numbers_with_term(term, column)}
         return found if len(found) <= common else {}
 
     best: dict[int, tuple[float, Entry]] = {}
@@ -87,7 +86,7 @@ def strong_matches(catalogue: Catalogue, prompt: str) -> list[Entry]:
             totals.update(weights(word))
         for number, total in totals.most_common(_CANDIDATES):
             shared = [weights(word)[number] for word in words if number in weights(word)]
-            for entry in catalogue.numbered(number) if total >= _MIN_WEIGHT else []:
+            for entry in catalogue.entries_by_number(number) if total >= _MIN_WEIGHT else []:
                 in_title = shared.count(_WEIGHTS["title"])
                 is_titled = in_title >= max(2, _TITLE_SHARE * len(extract_topic_words(entry.note.title)))
                 if is_titled or len(shared) >= _SENTENCE_SHARE * len(words):

@@ -25,16 +25,16 @@ class ScopePaths:
         for path in {above for file in self.files for above in lineage(file)}:
             self._by_name.setdefault(basename(path), set()).add(path)
 
-    def named(self, scope: str) -> list[RepoPath]:
+    def named(self, crewlore_scope: str) -> list[RepoPath]:
         """A model wrote the scope, so it may hold only the end of a path, a pattern, or no path at all."""
         found = []
-        for part in scope.split(","):
+        for part in crewlore_scope.split(","):
             with suppress(LoreError):
-                spelled = part.partition(":")[0].strip(" `")
-                path = repo_path(spelled.partition("*")[0].rpartition("/")[0] if "*" in spelled else spelled)
+                text = part.partition(":")[0].strip(" `")
+                path = repo_path(text.partition("*")[0].rpartition("/")[0] if "*" in text else text)
                 namesakes = self._by_name.get(basename(path), set())
                 ends = [path] if path in namesakes else [one for one in namesakes if one.endswith(f"/{path}")]
-                is_path = " " not in path and ("/" in spelled or "." in basename(path))
+                is_path = " " not in path and ("/" in text or "." in basename(path))
                 found += ends if len(ends) == 1 else [path] if is_path else []
         return [path for path in found if path in self._by_name.get(basename(path), ())] or found[:1]
 
@@ -59,24 +59,23 @@ def rows_in(file: Path, within: Path | None) -> tuple[list[CrewloreRow], dict[in
     return read_rows(*contents)
 
 
-def sync_rows(
+def sync_claims(
     catalogue: Catalogue,
-    rows: NoteFolder,
+    folder: NoteFolder,
     notes: Sequence[NoteFolder],
     listing: Collection[RepoPath],
     forgotten_ids: Callable[[], Collection[str]],
 ) -> None:
-    watched = [rows.folder / name for name in (CLAIMS, CONFLICTS, CORRECTIONS)]
-    watched += [rows.folder.with_name(FORGOTTEN), *(one.folder for one in notes)]
+    watched = [folder.folder / name for name in (CLAIMS, CONFLICTS, CORRECTIONS)]
+    watched += [folder.folder.with_name(FORGOTTEN), *(one.folder for one in notes)]
     stat_keys = [stat_key_of(path) for path in watched]
-    state = None if None in stat_keys else short_hash([stat_keys, *listing], 24)
-    if state and state == catalogue.state_of_rows(rows, CLAIMS):
+    cache_key = None if None in stat_keys else short_hash([stat_keys, *listing], 24)
+    if cache_key and cache_key == catalogue.stored_stat_key(folder, CLAIMS):
         return
-    # Imported here, so that a hook does not pay for it while nothing changes.
-    from lore_ls.index import load
+    from lore_ls.index import load  # slow to import, and a hook does not need it while nothing changes
 
     forgotten = forgotten_ids()
-    found, problems = rows_in(rows.folder / CLAIMS, rows.within)
-    tree = ScopePaths(listing, rows.base)
+    found, problems = rows_in(folder.folder / CLAIMS, folder.within)
+    paths = ScopePaths(listing, folder.base)
     kept = [row for row in found if row.note.id not in forgotten and not catalogue.has_file_for(row.note.id)]
-    load.read_rows(catalogue, rows, CLAIMS, state, [tree.placed(row) for row in kept], problems)
+    load.store_crewlore_claims(catalogue, folder, CLAIMS, cache_key, [paths.placed(row) for row in kept], problems)

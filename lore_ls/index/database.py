@@ -24,7 +24,7 @@ CacheError = sqlite3.DatabaseError
 
 
 @contextmanager
-def checked() -> Iterator[None]:
+def detect_damage() -> Iterator[None]:
     """For decoding a stored value. SQLite does not notice damage within one."""
     try:
         yield
@@ -32,7 +32,7 @@ def checked() -> Iterator[None]:
         raise CacheError("a row is damaged") from error
 
 
-def database_file(root: Path) -> Path:
+def cache_file(root: Path) -> Path:
     return cache_folder() / "index" / f"{short_hash(str(root), 16)}-{build_id()}.db"
 
 
@@ -43,7 +43,7 @@ def connect(file: Path) -> sqlite3.Connection:
             if not file.exists():
                 file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
                 _delete_abandoned(file)
-            return _prepare(file)
+            return _open(file)
         except (OSError, sqlite3.OperationalError):
             # Two processes that create the file at once can refuse each other without waiting.
             time.sleep(0.05)
@@ -54,7 +54,7 @@ def connect(file: Path) -> sqlite3.Connection:
 
 def in_memory() -> sqlite3.Connection:
     try:
-        return _prepare(":memory:")
+        return _open(":memory:")
     except sqlite3.OperationalError as error:
         raise LoreError(f"this Python's SQLite cannot hold the index ({error}); use one built with FTS5") from error
 
@@ -65,13 +65,13 @@ def delete(file: Path) -> None:
             os.unlink(f"{file}{suffix}")
 
 
-def _prepare(file: Path | str) -> sqlite3.Connection:
+def _open(file: Path | str) -> sqlite3.Connection:
     connection = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False)
     try:
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         connection.execute(f"PRAGMA cache_size = -{_PAGE_CACHE_KILOBYTES}")
         if not connection.execute("PRAGMA user_version").fetchone()[0]:
-            from lore_ls.index.schema import SCHEMA
+            from lore_ls.index.schema import SCHEMA  # slow to import, and only a new cache needs it
 
             connection.executescript(f"BEGIN IMMEDIATE; {SCHEMA} PRAGMA user_version = 1; COMMIT;")
     except sqlite3.Error:

@@ -1,6 +1,6 @@
 """What the stored placements rest on, and which of them have to be worked out again.
 
-A note that is not pending was placed on the content that `files` gives for its home. Every write keeps that true in
+A note that is not pending was placed on the content that `files` gives for its stored_path. Every write keeps that true in
 one transaction, so processes that saw the disk at different times can disagree with it, but not with each other.
 """
 
@@ -10,13 +10,13 @@ from collections.abc import Collection, Iterable
 
 from lore_ls.disk.listing import Listing
 from lore_ls.disk.stat_keys import MISSING, FileState
-from lore_ls.index.database import checked
+from lore_ls.index.database import detect_damage
 from lore_ls.text.paths import RepoPath
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_COLUMNS = "(path, stat_key, content, revision)"
-# A path that is gone, and that no note names, is dropped so many revisions after the last deps has heard of it.
-_REVISIONS_GONE = 100
+_COLUMNS = "(path, stat_key, content_id, revision)"
+# A deleted path that no note names is dropped once it is this many revisions older than every row of `search_deps`.
+_REVISIONS_KEPT = 100
 _REVISION = "(SELECT ifnull(max(revision), 0) FROM files)"
 
 
@@ -35,7 +35,7 @@ class FileStates:
     def set_meta(self, name: str, value: str) -> None:
         self._db.execute("REPLACE INTO meta VALUES (?, ?)", (name, value))
 
-    def foreign_writes(self) -> int:
+    def data_version(self) -> int:
         """Changes when another process has written."""
         return int(self._db.execute("PRAGMA data_version").fetchone()[0])
 
@@ -43,7 +43,7 @@ class FileStates:
         """Of those that are followed: all, or the ones among `paths`."""
         if paths is None:
             return self._db.execute("SELECT path, stat_key FROM files").fetchall()
-        return self._db.execute(f"SELECT path, stat_key FROM files WHERE path {_AMONG}", [_json(paths)]).fetchall()
+        return self._db.execute(f"SELECT path, stat_key FROM files WHERE path {_AMONG}", [_to_json(paths)]).fetchall()
 
     def tracked_after(self, number: int) -> list[tuple[int, RepoPath]]:
         return self._db.execute("SELECT number, path FROM files WHERE number > ? ORDER BY 1", [number]).fetchall()
@@ -51,45 +51,44 @@ class FileStates:
     def record(self, states: Iterable[FileState]) -> None:
         """Stores the states, in a transaction. New content makes a path's notes pending and its revision the latest."""
         revision = self.revision() + 1
-        for path, stat_key, content in states:
-            known = self._db.execute("SELECT stat_key, content FROM files WHERE path = ?", [path]).fetchone()
+        for path, stat_key, content_id in states:
+            known = self._db.execute("SELECT stat_key, content_id FROM files WHERE path = ?", [path]).fetchone()
             if known is None:
-                self._db.execute(f"INSERT INTO files {_COLUMNS} VALUES (?, ?, ?, 0)", (path, stat_key, content))
-            elif (content and content == known[1]) or (stat_key and stat_key == known[0]):
-                same = "UPDATE files SET stat_key = ?, content = ifnull(?, content) WHERE path = ?"
-                self._db.execute(same, (stat_key, content, path))
+                self._db.execute(f"INSERT INTO files {_COLUMNS} VALUES (?, ?, ?, 0)", (path, stat_key, content_id))
+            elif (content_id and content_id == known[1]) or (stat_key and stat_key == known[0]):
+                same = "UPDATE files SET stat_key = ?, content_id = ifnull(?, content_id) WHERE path = ?"
+                self._db.execute(same, (stat_key, content_id, path))
             else:
-                new = "UPDATE files SET stat_key = ?, content = ?, revision = ? WHERE path = ?"
-                self._db.execute(new, (stat_key, content, revision, path))
-                self._db.execute("INSERT OR IGNORE INTO pending SELECT number, home FROM notes WHERE home = ?", [path])
+                new = "UPDATE files SET stat_key = ?, content_id = ?, revision = ? WHERE path = ?"
+                self._db.execute(new, (stat_key, content_id, revision, path))
+                self._mark_pending("stored_path = ?", path)
 
     def stored_listing(self) -> Listing | None:
         files, rest = self.meta_values("files", "folders")
-        with checked():
+        with detect_damage():
             return Listing(lambda: _parse_paths(files), *json.loads(rest)) if rest else None
 
     def store_listing(self, new: Listing) -> None:
         """Needs a transaction."""
-        if (before := self.meta("files")) != (files := _json(new.files)):
-            self._relist(set(_parse_paths(before)).symmetric_difference(new.files))
+        if (before := self.meta("files")) != (files := _to_json(new.files)):
+            self._record_added_or_removed(set(_parse_paths(before)).symmetric_difference(new.files))
             self.set_meta("files", files)
-        rest = [new.folders, new.bare, new.outside, new.bases, new.rules, new.git_state, new.head, new.history]
-        self.set_meta("folders", json.dumps(rest, default=sorted))
+        rest = [new.folders, new.empty, new.excluded, new.bases, new.ignore_files, new.git_state]
+        self.set_meta("folders", json.dumps([*rest, new.head, new.history_key], default=sorted))
 
-    def _relist(self, paths: Iterable[RepoPath]) -> None:
+    def _record_added_or_removed(self, paths: Iterable[RepoPath]) -> None:
         """The paths have joined or left the repository's files. Needs a transaction."""
-        if self.tracks_all():
+        if self.is_tracking_all():
             revision = self.revision() + 1
-            unnamed = "NOT EXISTS (SELECT 1 FROM notes WHERE home = files.path)"
-            heard = "revision < (SELECT ifnull(min(revision), ?2) FROM search_deps) - ?3"
-            self._db.execute(
-                f"DELETE FROM files WHERE stat_key = ?1 AND {heard} AND {unnamed}", (MISSING, revision, _REVISIONS_GONE)
-            )
+            unnamed = "NOT EXISTS (SELECT 1 FROM notes WHERE stored_path = files.path)"
+            is_old = "revision < (SELECT ifnull(min(revision), ?2) FROM search_deps) - ?3"
+            delete = f"DELETE FROM files WHERE stat_key = ?1 AND {is_old} AND {unnamed}"
+            self._db.execute(delete, (MISSING, revision, _REVISIONS_KEPT))
             upsert = f"INSERT INTO files {_COLUMNS} VALUES (?1, NULL, NULL, ?2) ON CONFLICT DO UPDATE SET revision = ?2"
             self._db.executemany(upsert, [(path, revision) for path in paths])
 
-    def tracks_all(self) -> bool:
-        """Until a note is looked for outside its home, only homes are followed."""
+    def is_tracking_all(self) -> bool:
+        """Until a note is looked for outside its stored_path, only homes are followed."""
         return self.meta("tracks all") is not None
 
     def track_all(self, states: Iterable[FileState]) -> None:
@@ -103,21 +102,20 @@ class FileStates:
     def changed_after(self, revision: int) -> list[RepoPath]:
         return [path for (path,) in self._db.execute("SELECT path FROM files WHERE revision > ?", [revision])]
 
-    def has_work(self, history: str) -> bool:
-        """Whether any placement may be out of date. `history` is today's stat_key of it."""
+    def has_outdated_placements(self, history_key: str) -> bool:
+        """Whether any placement may be out of date. `history_key` is today's stat_key of it."""
         query = (
             f"SELECT EXISTS (SELECT 1 FROM pending) OR EXISTS (SELECT 1 FROM search_deps WHERE revision < {_REVISION})"
-            " OR EXISTS (SELECT 1 FROM notes WHERE history < ?1) OR EXISTS (SELECT 1 FROM notes WHERE history > ?1)"
+            " OR EXISTS (SELECT 1 FROM notes WHERE history_key < ?1)"
+            " OR EXISTS (SELECT 1 FROM notes WHERE history_key > ?1)"
         )
-        return bool(self._db.execute(query, [history]).fetchone()[0])
+        return bool(self._db.execute(query, [history_key]).fetchone()[0])
 
-    def outdate_history(self, history: str) -> None:
-        """Makes the notes pending that were placed with another history, for want of a better one."""
+    def invalidate_other_history(self, history_key: str) -> None:
+        """Makes the notes pending that were placed with another history_key, for want of a better one."""
         with self._db:
-            for other in ("history < ?", "history > ?"):
-                self._db.execute(
-                    f"INSERT OR IGNORE INTO pending SELECT number, home FROM notes WHERE {other}", [history]
-                )
+            self._mark_pending("history_key < ?", history_key)
+            self._mark_pending("history_key > ?", history_key)
 
     def outdated_search_deps(self) -> list[tuple[int, int, str]]:
         """The number, revision and deps of each note that was looked for elsewhere before the latest change."""
@@ -129,9 +127,7 @@ class FileStates:
         with self._db:
             for number, former, deps in revised:
                 if deps is None:
-                    self._db.execute(
-                        "INSERT OR IGNORE INTO pending SELECT number, home FROM notes WHERE number = ?", [number]
-                    )
+                    self._mark_pending("number = ?", number)
                 else:
                     query = "UPDATE search_deps SET revision = ?, deps = ? WHERE number = ? AND revision = ?"
                     self._db.execute(query, (revision, deps, number, former))
@@ -139,21 +135,23 @@ class FileStates:
     def count_pending(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM pending").fetchone()[0])
 
-    def pending_homes(self, among: Collection[RepoPath] | None) -> list[RepoPath]:
-        where, values = ("", []) if among is None else (f"WHERE home {_AMONG}", [_json(among)])
-        return [
-            home for (home,) in self._db.execute(f"SELECT DISTINCT home FROM pending {where} ORDER BY home", values)
-        ]
+    def pending_paths(self, among: Collection[RepoPath] | None) -> list[RepoPath]:
+        where, values = ("", []) if among is None else (f"WHERE stored_path {_AMONG}", [_to_json(among)])
+        query = f"SELECT DISTINCT stored_path FROM pending {where} ORDER BY stored_path"
+        return [path for (path,) in self._db.execute(query, values)]
 
-    def pending_homes_after(self, path: str, limit: int) -> list[RepoPath]:
-        query = "SELECT DISTINCT home FROM pending WHERE home > ? ORDER BY home LIMIT ?"
-        return [home for (home,) in self._db.execute(query, (path, limit))]
+    def pending_paths_after(self, path: str, limit: int) -> list[RepoPath]:
+        query = "SELECT DISTINCT stored_path FROM pending WHERE stored_path > ? ORDER BY stored_path LIMIT ?"
+        return [found for (found,) in self._db.execute(query, (path, limit))]
+
+    def _mark_pending(self, where: str, value: object) -> None:
+        self._db.execute(f"INSERT OR IGNORE INTO pending SELECT number, stored_path FROM notes WHERE {where}", [value])
 
 
-@checked()
+@detect_damage()
 def _parse_paths(stored: str | None) -> list[RepoPath]:
     return list(json.loads(stored or "[]"))
 
 
-def _json(paths: Collection[RepoPath]) -> str:
+def _to_json(paths: Collection[RepoPath]) -> str:
     return json.dumps(list(paths))

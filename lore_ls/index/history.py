@@ -11,7 +11,7 @@ from lore_ls.anchor.freshness import fingerprint
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.resolve import line_in
 from lore_ls.anchor.stored import BLOB_DIGITS, anchor_from
-from lore_ls.disk.files import CommitFiles, DiskFiles, RecentSources
+from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
 from lore_ls.disk.roots import Roots
 from lore_ls.git.commands import Git, Revision
 from lore_ls.index.catalogue import Entry
@@ -31,9 +31,9 @@ class History:
     """Remembers what git answered, so one instance serves only while no file changes."""
 
     def __init__(
-        self, roots: Roots, git: Git, recent: RecentSources, today: DiskFiles, unsaved: Collection[RepoPath]
+        self, roots: Roots, git: Git, sources: SourceCache, today: DiskFiles, unsaved: Collection[RepoPath]
     ) -> None:
-        self._roots, self._git, self._recent, self._today, self._unsaved = roots, git, recent, today, unsaved
+        self._roots, self._git, self._sources, self._today, self._unsaved = roots, git, sources, today, unsaved
         self._commits: dict[str, CommitFiles | None] = {}
         self._revisions: dict[RepoPath, dict[RepoPath, list[Revision]]] = {}
 
@@ -45,24 +45,24 @@ class History:
         if revision and revision not in self._commits:
             commit = self._git.resolve_commit(revision)
             if commit and commit not in self._commits:
-                self._commits[commit] = CommitFiles(self._git, commit, self._recent, self._today, self._unsaved)
+                self._commits[commit] = CommitFiles(self._git, commit, self._sources, self._today, self._unsaved)
             self._commits[revision] = self._commits[commit] if commit else None
         return self._commits[revision] if revision else None
 
-    def text(self, path: RepoPath, blob: str, commit: str | None = None) -> Source | None:
+    def find_text(self, path: RepoPath, blob: str, commit: str | None = None) -> Source | None:
         """The text with this blob id. The commit has it under another id if git holds it with CRLF or as Latin-1."""
-        found = self._recent.get(path, blob, lambda: kept_text(blob) or self._git.read_blob(blob))
+        found = self._sources.get(path, blob, lambda: _load_text(blob) or self._git.read_blob(blob))
         if found is None and (past := self.at(commit)):
             found = past.source(path)
         return found if found and found.blob.startswith(blob) else None
 
-    def origin(self, entry: Entry, anchor: Anchor) -> tuple[Anchor, Origin, bool]:
+    def find_origin(self, entry: Entry, anchor: Anchor) -> tuple[Anchor, Origin, bool]:
         """The anchor with what history adds to it, its origin, and whether that is the best there can be."""
         past = self.at(anchor.commit)
-        if anchor.blob and (source := self.text(anchor.path, anchor.blob, anchor.commit)):
-            return anchor, Origin(source, anchor.line, past or self._written(entry)[0]), True
+        if anchor.blob and (source := self.find_text(anchor.path, anchor.blob, anchor.commit)):
+            return anchor, Origin(source, anchor.line, past or self._find_placing_commit(entry)[0]), True
 
-        written, note = self._written(entry)
+        written, note = self._find_placing_commit(entry)
         then = replace(anchor, path=join(entry.base, note.place.path), line=note.place.line)
         if written and written.kind(then.path) and not anchor.is_on_code:
             return anchor, Origin(written.source(then.path), None, written), True
@@ -83,9 +83,9 @@ class History:
 
     def note_at(self, commit: str, file: Path) -> Note | None:
         """The note in this file of the checkout, as the commit has it."""
-        return self._note(f"{commit}:{file.relative_to(self._roots.top).as_posix()}", file)
+        return self._read_note(f"{commit}:{file.relative_to(self._roots.top).as_posix()}", file)
 
-    def _written(self, entry: Entry) -> tuple[CommitFiles | None, Note]:
+    def _find_placing_commit(self, entry: Entry) -> tuple[CommitFiles | None, Note]:
         """The commit that gave the note its present place, and the note as it was then."""
         if entry.scope != "team":
             return None, entry.note
@@ -94,13 +94,13 @@ class History:
             self._revisions[parent(path)] = self._git.revisions(parent(path))
         commit, then = None, entry.note
         for revision in self._revisions[parent(path)].get(path, []):
-            note = self._note(revision.blob, entry.file)
-            if note is None or _place(note) != _place(entry.note):
+            note = self._read_note(revision.blob, entry.file)
+            if note is None or _place_key(note) != _place_key(entry.note):
                 break
             commit, then = revision.commit, note
-        return (None, entry.note) if commit in self._shallow_edge else (self.at(commit), then)
+        return (None, entry.note) if commit in self._shallow_boundary else (self.at(commit), then)
 
-    def _note(self, blob: str, file: Path) -> Note | None:
+    def _read_note(self, blob: str, file: Path) -> Note | None:
         data = self._git.read_blob(blob)
         try:
             return None if data is None else read_note(data, file.name)
@@ -108,30 +108,30 @@ class History:
             return None
 
     @cached_property
-    def _shallow_edge(self) -> list[str]:
+    def _shallow_boundary(self) -> list[str]:
         return self._roots.checkout.shallow_boundary() if self._roots.checkout else []
 
 
-def _place(note: Note) -> tuple[object, ...]:
+def _place_key(note: Note) -> tuple[object, ...]:
     """What ties a note to its code. Lore's extension updates `line` and `symbol` as the same code moves about."""
     return (note.place.path, note.anchor, note.place.snippet or (note.place.symbol, note.place.line))
 
 
-def keep_text(blob: str, data: bytes) -> None:
-    if kept_text(blob) is None:
+def store_text(blob: str, data: bytes) -> None:
+    if _load_text(blob) is None:
         with suppress(OSError):
-            _file(blob).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            _file(blob).write_bytes(zlib.compress(data))
+            _text_file(blob).parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            _text_file(blob).write_bytes(zlib.compress(data))
 
 
-def kept_text(blob: str) -> bytes | None:
+def _load_text(blob: str) -> bytes | None:
     """The text whose id starts with `blob`. A half-written copy fails the check and counts as missing."""
     try:
-        data = zlib.decompress(_file(blob).read_bytes())
+        data = zlib.decompress(_text_file(blob).read_bytes())
     except (OSError, zlib.error):
         return None
     return data if blob_id(data).startswith(blob) else None
 
 
-def _file(blob: str) -> Path:
+def _text_file(blob: str) -> Path:
     return cache_folder() / "texts" / blob

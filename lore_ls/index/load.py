@@ -3,12 +3,13 @@
 import hashlib
 import os
 import sqlite3
-import stat
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from stat import S_ISDIR, S_ISLNK
 from typing import Any
 
-from lore_ls.disk.folder_digest import digest, lstat_within
+from lore_ls.disk.files import is_unicode
+from lore_ls.disk.folder_digest import compute_digest, lstat_within
 from lore_ls.disk.roots import NoteFolder
 from lore_ls.disk.stat_keys import stat_key, stat_key_of
 from lore_ls.errors import LoreError
@@ -20,83 +21,82 @@ from lore_ls.search import tables
 from lore_ls.search.documents import Document
 from lore_ls.text.paths import join
 
-Row = dict[str, Any]
+_Columns = dict[str, Any]
 
 
-def sweep(catalogue: Catalogue, folder: NoteFolder, unread: Collection[str]) -> list[str]:
+def sweep(catalogue: Catalogue, folder: NoteFolder, dirty: Collection[str]) -> list[str]:
     """The other names that are new, changed or gone, the latest first. With none at all, the folder is sealed."""
-    where, folder_stat_key = str(folder.folder), stat_key_of(folder.folder)
+    where, folder_key = str(folder.folder), stat_key_of(folder.folder)
     try:
-        statuses = {name: status for name, status in note_files(folder.folder, unread).items() if _is_text(name)}
+        stats = {name: stat for name, stat in note_files(folder.folder, dirty).items() if is_unicode(name)}
     except LoreError as error:
         with catalogue.transaction():
-            catalogue.connection.execute("DELETE FROM notes WHERE folder = ?", [where])
-            _put(catalogue, folder, {"name": ".", "problem": str(error), "problem_line": 1}, None)
+            catalogue.db.execute("DELETE FROM notes WHERE folder = ?", [where])
+            _replace_row(catalogue, folder, {"name": ".", "problem": str(error), "problem_line": 1}, None)
         return []
-    stat_keys = {name: stat_key(status) for name, status in statuses.items()}
+    stat_keys = {name: stat_key(stat) for name, stat in stats.items()}
     with catalogue.transaction():
-        _drop(catalogue, folder, ".")
-        known = dict(catalogue.connection.execute("SELECT name, stat_key FROM notes WHERE folder = ?", [where]))
-        changed = [name for name, now in stat_keys.items() if now is None or now != known.get(name)]
-        gone = [name for name in known.keys() - stat_keys.keys() if name not in unread]
-        if folder_stat_key and not (changed or gone or unread):
-            _store_digest(catalogue.connection, where, folder_stat_key, statuses)
-    return gone + sorted(changed, key=lambda name: -statuses[name].st_mtime_ns)
+        _delete_row(catalogue, folder, ".")
+        known = dict(catalogue.db.execute("SELECT name, stat_key FROM notes WHERE folder = ?", [where]))
+        changed = [name for name, key in stat_keys.items() if key is None or key != known.get(name)]
+        gone = [name for name in known.keys() - stat_keys.keys() if name not in dirty]
+        if folder_key and not (changed or gone or dirty):
+            _store_digest(catalogue.db, where, folder_key, stats)
+    return gone + sorted(changed, key=lambda name: -stats[name].st_mtime_ns)
 
 
-def first_names(catalogue: Catalogue, folder: NoteFolder) -> list[str]:
-    """While the folder has no rows, all that it holds is new, and no status is needed to tell. Otherwise none."""
-    if catalogue.connection.execute("SELECT 1 FROM notes WHERE folder = ?", [str(folder.folder)]).fetchone():
+def list_if_new(catalogue: Catalogue, folder: NoteFolder) -> list[str]:
+    """While the folder has no rows, all that it holds is new, and no stat is needed to tell. Otherwise none."""
+    if catalogue.db.execute("SELECT 1 FROM notes WHERE folder = ?", [str(folder.folder)]).fetchone():
         return []
     try:
-        return [name for name in os.listdir(folder.folder) if is_note_name(name) and _is_text(name)]
+        return [name for name in os.listdir(folder.folder) if is_note_name(name) and is_unicode(name)]
     except OSError:
         return []
 
 
-def read_files(catalogue: Catalogue, folder: NoteFolder, names: Iterable[str]) -> None:
+def load_files(catalogue: Catalogue, folder: NoteFolder, names: Iterable[str]) -> None:
     """Brings the rows of these names up to date, whether or not they are files."""
-    db, where = catalogue.connection, str(folder.folder)
+    db, where = catalogue.db, str(folder.folder)
     # Other processes wait for the transaction, so the parsing comes before it.
-    found = {name: _read(catalogue, folder, name) for name in names if is_note_name(name) and _is_text(name)}
+    found = {name: _parse_file(catalogue, folder, name) for name in names if is_note_name(name) and is_unicode(name)}
     with catalogue.transaction():
         for name, read in found.items():
             if read is None:
-                _drop(catalogue, folder, name)
+                _delete_row(catalogue, folder, name)
             elif "is_known" in read[0]:
-                same = "folder = ? AND name = ? AND digest = ?"
-                db.execute(
-                    f"UPDATE notes SET stat_key = ? WHERE {same}", (read[0]["stat_key"], where, name, read[0]["digest"])
-                )
+                same = "folder = ? AND name = ? AND content_hash = ?"
+                values = (read[0]["stat_key"], where, name, read[0]["content_hash"])
+                db.execute(f"UPDATE notes SET stat_key = ? WHERE {same}", values)
             else:
-                _put(catalogue, folder, *read)
+                _replace_row(catalogue, folder, *read)
 
 
-def read_rows(
+def store_crewlore_claims(
     catalogue: Catalogue,
     folder: NoteFolder,
     file: str,
-    state: str | None,
+    cache_key: str | None,
     notes: Iterable[Note],
     problems: Mapping[int, str],
 ) -> None:
     """For a file that holds many notes. `state` stands for all that they were worked out from."""
     with catalogue.transaction():
-        query = "SELECT name, digest FROM notes WHERE folder = ?"
-        known = dict(catalogue.connection.execute(query, [str(folder.folder)]))
-        _put(catalogue, folder, {"name": file, "stat_key": state}, None)
+        query = "SELECT name, content_hash FROM notes WHERE folder = ?"
+        known = dict(catalogue.db.execute(query, [str(folder.folder)]))
+        _replace_row(catalogue, folder, {"name": file, "stat_key": cache_key}, None)
         known.pop(file, None)
         for note in notes:
-            row = {"name": f"{file}#{note.id}", "digest": digest_of(note_json(note).encode())}
-            if known.pop(row["name"], None) != row["digest"]:
-                _put(catalogue, folder, row, note)
+            row = {"name": f"{file}#{note.id}", "content_hash": hash_content(note_json(note).encode())}
+            if known.pop(row["name"], None) != row["content_hash"]:
+                _replace_row(catalogue, folder, row, note)
         for name in known:
-            _drop(catalogue, folder, name)
+            _delete_row(catalogue, folder, name)
         for line, cause in problems.items():
-            _put(catalogue, folder, {"name": f"{file}/{line}", "problem": cause, "problem_line": line}, None)
+            _replace_row(catalogue, folder, {"name": f"{file}/{line}", "problem": cause, "problem_line": line}, None)
 
 
-def document(note: Note) -> Document:
+def make_document(note: Note) -> Document:
     claim, places = note.claim, list(filter(None, (note.place.path, note.place.symbol, note.place.snippet)))
     if claim is None:
         return Document(note.title, note.body, places=places)
@@ -104,59 +104,52 @@ def document(note: Note) -> Document:
     return Document(note.title, note.body, claim.cues, [claim.category], points, places)
 
 
-def digest_of(data: bytes) -> str:
+def hash_content(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=12).hexdigest()
 
 
-def _read(catalogue: Catalogue, folder: NoteFolder, name: str) -> tuple[Row, Note | None] | None:
+def _parse_file(catalogue: Catalogue, folder: NoteFolder, name: str) -> tuple[_Columns, Note | None] | None:
     file = folder.folder / name
     try:
-        status = os.lstat(file)
+        stat = os.lstat(file)
     except OSError:
         return None
-    if stat.S_ISDIR(status.st_mode):
+    if S_ISDIR(stat.st_mode):
         return None
-    # A link's own status says nothing of its target.
-    row: Row = {"name": name, "stat_key": None if stat.S_ISLNK(status.st_mode) else stat_key(status)}
+    # A symlink's own stat says nothing of its target.
+    row: _Columns = {"name": name, "stat_key": None if S_ISLNK(stat.st_mode) else stat_key(stat)}
     try:
         data = read_file(file, folder.within)
-        row["digest"] = digest_of(data)
-        query = "SELECT 1 FROM notes WHERE folder = ? AND name = ? AND digest = ?"
-        if catalogue.connection.execute(query, (str(folder.folder), name, row["digest"])).fetchone():
+        row["content_hash"] = hash_content(data)
+        query = "SELECT 1 FROM notes WHERE folder = ? AND name = ? AND content_hash = ?"
+        if catalogue.db.execute(query, (str(folder.folder), name, row["content_hash"])).fetchone():
             return row | {"is_known": True}, None
         return row, read_note(data, name)
     except InvalidNoteError as error:
         return row | {"problem": error.cause, "problem_line": error.line}, None
 
 
-def _put(catalogue: Catalogue, folder: NoteFolder, row: Row, note: Note | None) -> None:
+def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: Note | None) -> None:
     if note and not note.is_draft:
-        home, created, is_open = join(folder.base, note.place.path), note.created or "", note.status == "open"
-        row |= {"id": note.id, "note": note_json(note), "home": home, "path": home}
+        path, created, is_open = join(folder.base, note.place.path), note.created or "", note.status == "open"
+        row |= {"id": note.id, "note": note_json(note), "stored_path": path, "path": path}
         row |= {"is_open": is_open, "is_binding": is_open and note.type in BINDING_TYPES}
         row |= {"kind": "claim" if note.claim else "note", "withheld": bool(note.claim and note.claim.is_withheld)}
         row |= {"created": created if created[:4].isdecimal() and created.isascii() else ""}
     row |= {"folder": str(folder.folder), "scope": folder.scope, "base": folder.base}
-    _drop(catalogue, folder, row["name"])
-    added = catalogue.connection.execute(f"INSERT INTO notes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+    _delete_row(catalogue, folder, row["name"])
+    added = catalogue.db.execute(f"INSERT INTO notes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
     if note and not note.is_draft:
-        tables.index_record(catalogue.connection, added.lastrowid or 0, document(note))
+        tables.index_record(catalogue.db, added.lastrowid or 0, make_document(note))
 
 
-def _drop(catalogue: Catalogue, folder: NoteFolder, name: str) -> None:
-    catalogue.connection.execute("DELETE FROM notes WHERE folder = ? AND name = ?", (str(folder.folder), name))
+def _delete_row(catalogue: Catalogue, folder: NoteFolder, name: str) -> None:
+    catalogue.db.execute("DELETE FROM notes WHERE folder = ? AND name = ?", (str(folder.folder), name))
 
 
-def _is_text(name: str) -> bool:
-    """SQLite cannot hold a file name that is not valid Unicode."""
-    return name.isascii() or name == name.encode(errors="replace").decode()
-
-
-def _store_digest(
-    db: sqlite3.Connection, folder: str, folder_stat_key: str, statuses: Mapping[str, os.stat_result]
-) -> None:
-    """For a folder whose rows agree with the statuses. A trigger breaks the seal when one of the rows changes."""
-    whole = digest(statuses.values())
-    with suppress(OSError), lstat_within(folder) as status_of:
-        whole += digest(status_of(name) for name in os.listdir(folder) if name not in statuses)
-    db.execute("REPLACE INTO folder_digests VALUES (?, ?, ?)", (folder, folder_stat_key, str(whole)))
+def _store_digest(db: sqlite3.Connection, folder: str, folder_key: str, stats: Mapping[str, os.stat_result]) -> None:
+    """For a folder whose rows agree with the stats. A trigger breaks the seal when one of the rows changes."""
+    whole = compute_digest(stats.values())
+    with suppress(OSError), lstat_within(folder) as lstat:
+        whole += compute_digest(lstat(name) for name in os.listdir(folder) if name not in stats)
+    db.execute("REPLACE INTO folder_digests VALUES (?, ?, ?)", (folder, folder_key, str(whole)))

@@ -1,7 +1,6 @@
 """Keeping the catalogue in step with the folders that hold notes."""
 
 import os
-import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -13,15 +12,14 @@ from lore_ls.disk.roots import NoteFolder, Roots
 from lore_ls.disk.stat_keys import MISSING, stat_key_of
 from lore_ls.frozen import replace
 from lore_ls.index.catalogue import Catalogue
-from lore_ls.index.database import checked
+from lore_ls.index.database import detect_damage
 from lore_ls.text.paths import ROOT, RepoPath, lineage
 
-# Every write of ours renames a file, which its folder's stat_key shows at once. Only a note edited in place needs a
-# sweep, where no events tell of it, and a busy server does one at most this often.
+# Without inotify, a busy server looks for notes that were edited in place at most this often.
 _SWEEP_SECONDS = 0.5
-_CREWLORE = "claims/claims.jsonl"
+_CREWLORE_FILE = "claims/claims.jsonl"
 
-Touched = Mapping[str, Collection[str]]
+ChangedNames = Mapping[str, Collection[str]]
 """For each folder whose changes are all known, the names in it that have changed."""
 ForgottenIds = Callable[[Sequence[NoteFolder]], Collection[str]]
 """Gives the ids of the claims that were forgotten, given the note folders."""
@@ -33,12 +31,12 @@ class NoteFolders:
         self._set_bases({ROOT})
         self._listing: Listing | None = None
         self._stat_keys: dict[Path, str | None] = {}
-        self._swept: float | None = None
-        self._are_rows_due = False
+        self._last_sweep: float | None = None
+        self._is_crewlore_dirty = False
         self._without_digest: set[NoteFolder] = set()
-        self.unread: dict[NoteFolder, dict[str, None]] = {}
+        self.dirty: dict[NoteFolder, dict[str, None]] = {}
         """The names whose rows are known to be out of date, in the order that they will be read."""
-        self.peeked: dict[NoteFolder, dict[str, RepoPath]] = {}
+        self.peeked_paths: dict[NoteFolder, dict[str, RepoPath]] = {}
         """The paths that some of them seem to name."""
 
     def all(self) -> list[NoteFolder]:
@@ -46,12 +44,12 @@ class NoteFolders:
 
     def row_folders(self) -> list[NoteFolder]:
         """Those where crewlore keeps claims."""
-        files = ((one, one.folder.parent / _CREWLORE) for one in self._all if one.scope == "team")
+        files = ((one, one.folder.parent / _CREWLORE_FILE) for one in self._all if one.scope == "team")
         return [replace(team, folder=file.parent) for team, file in files if os.path.lexists(file)]
 
     def expire(self) -> None:
         """Makes the next look a sweep."""
-        self._swept = None
+        self._last_sweep = None
 
     def base_for(self, path: RepoPath) -> RepoPath:
         """The nearest folder at or above `path` that has a `.lore/`."""
@@ -61,83 +59,82 @@ class NoteFolders:
         return base
 
     def find_bases(self, listing: Listing) -> None:
-        if self._is_due() or listing is not self._listing:
+        if self._is_sweep_due() or listing is not self._listing:
             # A worktree also has the personal notes in the main checkout's folders.
             likely = listing.bases if self._roots.main == self._roots.top else listing.folders
             self._set_bases({ROOT, *filter(self._roots.has_notes_in, {*likely, *self._bases})})
-            self._listing, self._swept = listing, None
+            self._listing, self._last_sweep = listing, None
 
-    def poll(self, catalogue: Catalogue, touched: Touched, may_sweep: bool) -> bool:
+    def poll(self, catalogue: Catalogue, changed_names: ChangedNames, may_sweep: bool) -> bool:
         """Finds out what is `unread`, and returns whether that has grown. `may_sweep` is for changes in place."""
-        is_due, has_grown = self._swept is None or (may_sweep and self._is_due()), False
+        is_due, has_grown = self._last_sweep is None or (may_sweep and self._is_sweep_due()), False
         if is_due:
-            catalogue.keep_only({str(folder.folder) for folder in (*self._all, *self.row_folders())})
+            catalogue.drop_other_folders({str(folder.folder) for folder in (*self._all, *self.row_folders())})
         for folder in self._all:
-            now, names = stat_key_of(folder.folder), touched.get(str(folder.folder))
+            key, names = stat_key_of(folder.folder), changed_names.get(str(folder.folder))
             if names is not None:
-                names = [*names, *(catalogue.unkeyed(folder) if is_due else ())]
-            elif is_due or now is None or now != self._stat_keys.get(folder.folder):
+                names = [*names, *(catalogue.names_without_stat_key(folder) if is_due else ())]
+            elif is_due or key is None or key != self._stat_keys.get(folder.folder):
                 names = self._sweep(catalogue, folder)
             if names:
-                self.unread[folder] = dict.fromkeys(names) | self.unread.get(folder, {})
+                self.dirty[folder] = dict.fromkeys(names) | self.dirty.get(folder, {})
                 has_grown = True
-            self._stat_keys[folder.folder] = now
-        self._are_rows_due |= is_due or has_grown
+            self._stat_keys[folder.folder] = key
+        self._is_crewlore_dirty |= is_due or has_grown
         if is_due:
-            self._swept = time.monotonic()
+            self._last_sweep = time.monotonic()
         return has_grown
 
-    def read(self, catalogue: Catalogue, listing: Listing, batch_size: int) -> Iterator[int]:
+    def load_dirty(self, catalogue: Catalogue, listing: Listing, batch_size: int) -> Iterator[int]:
         """Reads what is unread, and yields the size of each batch."""
-        while self.unread:
-            folder = min(self.unread, key=lambda one: len(self.unread[one]))
-            names = list(islice(self.unread[folder], batch_size))
-            self.read_now(catalogue, folder, names)
+        while self.dirty:
+            folder = min(self.dirty, key=lambda one: len(self.dirty[one]))
+            names = list(islice(self.dirty[folder], batch_size))
+            self.load_now(catalogue, folder, names)
             yield len(names)
         for folder in list(self._without_digest):
-            # Now that it finds nothing, a sweep folder_digests the folder.
+            # The rows are up to date now, so this sweep finds nothing and stores the folder's digest.
             self._sweep(catalogue, folder)
         self._without_digest = set()
-        for folder in self.row_folders() if self._are_rows_due else ():
-            from lore_ls.index.crewlore import sync_rows
+        for folder in self.row_folders() if self._is_crewlore_dirty else ():
+            from lore_ls.index.crewlore import sync_claims
 
-            sync_rows(catalogue, folder, self._all, listing.files, lambda: self._forgotten_ids(self._all))
-        self._are_rows_due = False
+            sync_claims(catalogue, folder, self._all, listing.files, lambda: self._forgotten_ids(self._all))
+        self._is_crewlore_dirty = False
 
-    def read_now(self, catalogue: Catalogue, folder: NoteFolder, names: Collection[str]) -> None:
+    def load_now(self, catalogue: Catalogue, folder: NoteFolder, names: Collection[str]) -> None:
         from lore_ls.index import load
 
-        load.read_files(catalogue, folder, names)
+        load.load_files(catalogue, folder, names)
         for name in names:
-            self.unread.get(folder, {}).pop(name, None)
-        if not self.unread.get(folder):
-            self.unread.pop(folder, None)
-            self.peeked.pop(folder, None)
+            self.dirty.get(folder, {}).pop(name, None)
+        if not self.dirty.get(folder):
+            self.dirty.pop(folder, None)
+            self.peeked_paths.pop(folder, None)
 
     def _sweep(self, catalogue: Catalogue, folder: NoteFolder) -> list[str]:
-        if _has_stored_digest(catalogue.connection, str(folder.folder)):
+        if _has_stored_digest(catalogue, str(folder.folder)):
             return []
-        # Imported here, so that a hook does not pay for it while nothing changes.
         from lore_ls.index import load
 
-        first = [] if folder.folder in self._stat_keys else load.first_names(catalogue, folder)
-        if names := first or load.sweep(catalogue, folder, self.unread.get(folder, {})):
+        first = [] if folder.folder in self._stat_keys else load.list_if_new(catalogue, folder)
+        if names := first or load.sweep(catalogue, folder, self.dirty.get(folder, {})):
             self._without_digest.add(folder)
         return names
 
-    def _is_due(self) -> bool:
-        return self._swept is None or time.monotonic() - self._swept > _SWEEP_SECONDS
+    def _is_sweep_due(self) -> bool:
+        return self._last_sweep is None or time.monotonic() - self._last_sweep > _SWEEP_SECONDS
 
     def _set_bases(self, bases: Iterable[RepoPath]) -> None:
         self._bases = set(bases)
         self._all = self._roots.note_folders(self._bases)
 
 
-def _has_stored_digest(db: sqlite3.Connection, folder: str) -> bool:
+def _has_stored_digest(catalogue: Catalogue, folder: str) -> bool:
     """Whether the rows are known to agree with the folder's files as they are now."""
-    found = db.execute("SELECT stat_key, digest FROM folder_digests WHERE folder = ?", [folder]).fetchone()
+    found = catalogue.db.execute("SELECT stat_key, digest FROM folder_digests WHERE folder = ?", [folder]).fetchone()
     if found is None or found[0] != stat_key_of(folder):
         return False
-    with checked():
+    with detect_damage():
         expected = int(found[1])
     return found[0] == MISSING or has_digest(folder, expected)

@@ -9,25 +9,25 @@ from lore_ls.anchor.placements import on_line
 from lore_ls.anchor.resolve import has_gained, sought
 from lore_ls.index.catalogue import Entry
 from lore_ls.index.history import anchor_of
-from lore_ls.index.resolution import place_in
+from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Buffer, Snapshot
 from lore_ls.syntax.source import Source
 
 _HOW = "followed through your edits"
 
-# By piece, then by fingerprint and line in the piece. None where the piece alone cannot tell.
-_judged: WeakKeyDictionary[Source, dict[tuple[str | None, int], Placed | None]] = WeakKeyDictionary()
+# Placements by piece of a buffer, then by fingerprint and line in the piece. None where the whole file is needed.
+_placed_in_piece: WeakKeyDictionary[Source, dict[tuple[str | None, int], Placed | None]] = WeakKeyDictionary()
 
 
-def movable_notes(snap: Snapshot) -> list[Entry]:
+def find_movable_notes(snap: Snapshot) -> list[Entry]:
     """The notes that unsaved text may take elsewhere, found without reading all that are lost."""
-    found = snap.catalogue.at_paths(snap.unsaved)
-    for number, wanted in snap.catalogue.sought():
-        if _is_gained(snap, wanted):
-            found += snap.catalogue.numbered(number)
+    found = snap.catalogue.entries_at_paths(snap.unsaved)
+    for number, wanted in snap.catalogue.sought_texts():
+        if _is_newly_typed(snap, wanted):
+            found += snap.catalogue.entries_by_number(number)
     tracked = {name for buffer in snap.buffers.values() for name in buffer.tracked}
     others = tracked.difference(snap.roots.display_file(entry.file) for entry in found)
-    return [*found, *filter(None, (snap.catalogue.at_file(snap.roots.root / name) for name in others))]
+    return [*found, *filter(None, (snap.catalogue.entry_at_file(snap.roots.root / name) for name in others))]
 
 
 def place_in_buffers(snap: Snapshot, entry: Entry) -> Placed:
@@ -40,51 +40,53 @@ def place_in_buffers(snap: Snapshot, entry: Entry) -> Placed:
             return _place_tracked(snap, entry, buffer, buffer.tracked[name])
     if not _may_differ(snap, entry, placed):
         return placed
-    known = snap.buffers[entry.home].placed if entry.home in snap.buffers else {}
-    placed = known.get((entry.file, entry.digest)) or place_in(snap, snap.files, entry)
+    known = snap.buffers[entry.stored_path].placed if entry.stored_path in snap.buffers else {}
+    placed = known.get((entry.file, entry.content_hash)) or place_in(snap, snap.files, entry)
     if not placed.looked_elsewhere:
-        known[entry.file, entry.digest] = placed
+        known[entry.file, entry.content_hash] = placed
     return placed
 
 
 def _may_differ(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
     """Whether unsaved text could place the note otherwise than the disk does."""
-    if entry.home in snap.unsaved or placed.path in snap.unsaved:
+    if entry.stored_path in snap.unsaved or placed.path in snap.unsaved:
         return True
     if placed.placement == "line" or not placed.looked_elsewhere:
         return False
-    return _is_gained(snap, sought(entry.note.place.snippet, entry.note.place.symbol))
+    return _is_newly_typed(snap, sought(entry.note.place.snippet, entry.note.place.symbol))
 
 
-def _is_gained(snap: Snapshot, wanted: str) -> bool:
+def _is_newly_typed(snap: Snapshot, wanted: str) -> bool:
     return any(has_gained(wanted, snap.disk.source(path), snap.buffers[path].source) for path in snap.unsaved)
 
 
 def _place_tracked(snap: Snapshot, entry: Entry, buffer: Buffer, line: int) -> Placed:
-    anchor, (piece, above) = _anchor(snap, entry, buffer), buffer.pieces.at(line)
-    if piece is not buffer.source and (placed := _in_piece(anchor, piece, line - above)):
+    anchor, (piece, above) = _load_anchor(snap, entry, buffer), buffer.pieces.at(line)
+    if piece is not buffer.source and (placed := _place_in_piece(anchor, piece, line - above)):
         return replace(placed, line=line)
     # The origin costs a call of git, and matters only beside a syntax error.
-    origin = snap.history.origin(entry, anchor_of(entry.note, entry.base))[1] if buffer.source.has_error else Origin()
+    origin = (
+        snap.history.find_origin(entry, anchor_of(entry.note, entry.base))[1] if buffer.source.has_error else Origin()
+    )
     return on_line(anchor, origin, buffer.source, line, _HOW)
 
 
-def _in_piece(anchor: Anchor, piece: Source, line: int) -> Placed | None:
-    judged, key = _judged.setdefault(piece, {}), (anchor.fingerprint, line)
-    if key not in judged:
+def _place_in_piece(anchor: Anchor, piece: Source, line: int) -> Placed | None:
+    cached, key = _placed_in_piece.setdefault(piece, {}), (anchor.fingerprint, line)
+    if key not in cached:
         placed = on_line(anchor, Origin(), piece, line, _HOW)
-        judged[key] = placed if rests_on_part(anchor.fingerprint, placed.freshness, piece, line) else None
-    return judged[key]
+        cached[key] = placed if rests_on_part(anchor.fingerprint, placed.freshness, piece, line) else None
+    return cached[key]
 
 
-def _anchor(snap: Snapshot, entry: Entry, buffer: Buffer) -> Anchor:
+def _load_anchor(snap: Snapshot, entry: Entry, buffer: Buffer) -> Anchor:
     """With its fingerprint, which for another tool's note takes a search of the history."""
-    own = (entry.file, entry.digest, None)
+    own = (entry.file, entry.content_hash, None)
     if own not in buffer.anchors:
         buffer.anchors[own] = anchor_of(entry.note, entry.base)
     if (anchor := buffer.anchors[own]).fingerprint or anchor.blob:
         return anchor
-    recovered = (entry.file, entry.digest, snap.listing.history)
+    recovered = (entry.file, entry.content_hash, snap.listing.history_key)
     if recovered not in buffer.anchors:
-        buffer.anchors[recovered] = snap.history.origin(entry, anchor)[0]
+        buffer.anchors[recovered] = snap.history.find_origin(entry, anchor)[0]
     return buffer.anchors[recovered]

@@ -15,13 +15,12 @@ def refresh(snap: Snapshot, paths: Collection[RepoPath] = ()) -> None:
         return
     file_states, is_indexing = snap.catalogue.file_states, snap.index.is_indexing
     snap.index.changes.record_changes(snap.listing, lambda: snap.disk, paths)
-    if file_states.has_work(snap.listing.history):
-        # Imported here, so that a hook does not pay for it while nothing changes.
-        from lore_ls.index.resolution import find_pending, resolve_pending
+    if file_states.has_outdated_placements(snap.listing.history_key):
+        from lore_ls.index.placer import invalidate_dependents, place_pending
 
         if not is_indexing:
-            find_pending(snap)
-        sum(resolve_pending(snap, file_states.pending_homes(paths if is_indexing else None)))
+            invalidate_dependents(snap)
+        sum(place_pending(snap, file_states.pending_paths(paths if is_indexing else None)))
     snap.is_refreshed = not is_indexing
 
 
@@ -40,31 +39,33 @@ def notes_applying_to(
     """
     wanted = PathFilter(paths, and_inside)
     refresh(snap, wanted.at_or_above)
-    entries = with_unsaved(snap, snap.catalogue.matching(wanted))
-    found = with_places(snap, (one for one in entries if not but or snap.roots.display_file(one.file) not in but))
+    entries = add_movable_notes(snap, snap.catalogue.entries_matching(wanted))
+    found = attach_placements(snap, (one for one in entries if not but or snap.roots.display_file(one.file) not in but))
     return [
         (one, placed)
         for one, placed in found
-        if wanted.matches(placed.path) or (and_moved_away and wanted.matches(one.home))
+        if wanted.matches(placed.path) or (and_moved_away and wanted.matches(one.stored_path))
     ]
 
 
-def with_unsaved(snap: Snapshot, entries: list[Entry]) -> list[Entry]:
+def add_movable_notes(snap: Snapshot, entries: list[Entry]) -> list[Entry]:
     """The entries, and the notes that unsaved text may take anywhere."""
     if not snap.unsaved:
         return entries
-    from lore_ls.index.overlay import movable_notes
+    from lore_ls.index.overlay import find_movable_notes
 
-    return list({entry.number: entry for entry in (*entries, *movable_notes(snap))}.values())
+    return list({entry.number: entry for entry in (*entries, *find_movable_notes(snap))}.values())
 
 
-def with_places(snap: Snapshot, entries: Iterable[Entry]) -> list[tuple[Entry, Placed]]:
+def attach_placements(snap: Snapshot, entries: Iterable[Entry]) -> list[tuple[Entry, Placed]]:
     """Each note with its place in the editor's text. The entries were read after `settle`."""
     is_edited = snap.buffers and (snap.unsaved or any(buffer.tracked for buffer in snap.buffers.values()))
-    return [(entry, entry.placed if entry.placed and not is_edited else _anew(snap, entry)) for entry in entries]
+    return [
+        (entry, entry.placed if entry.placed and not is_edited else _place_in_buffers(snap, entry)) for entry in entries
+    ]
 
 
-def _anew(snap: Snapshot, entry: Entry) -> Placed:
+def _place_in_buffers(snap: Snapshot, entry: Entry) -> Placed:
     from lore_ls.index.overlay import place_in_buffers
 
     return place_in_buffers(snap, entry)

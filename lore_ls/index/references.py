@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from lore_ls.index.database import checked
+from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.syntax.references import Reference, find_references, find_target_files, refers_to
 from lore_ls.syntax.scopes import DEFAULT_EXPORT
@@ -13,7 +13,7 @@ from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import surface_from_json, surface_to_json
 from lore_ls.text.paths import Paths, RepoPath
 
-Read = Callable[[RepoPath], Source | None]
+_ReadSource = Callable[[RepoPath], Source | None]
 
 
 class Use(NamedTuple):
@@ -22,7 +22,7 @@ class Use(NamedTuple):
     line: int
     column: int
     end_column: int
-    home: RepoPath
+    declared_in: RepoPath
     symbol: str
     first: int
     last: int
@@ -31,7 +31,7 @@ class Use(NamedTuple):
 
 class Uses(NamedTuple):
     found: list[Use]
-    open_names: list[str]
+    unbound_names: list[str]
     """In a language whose imports name no files, a reference can only be held against a given declaration."""
 
 
@@ -54,40 +54,40 @@ class _RecordingPaths(Paths):
         return self.endings[tail]
 
 
-def uses_in(snap: Snapshot, path: RepoPath) -> Uses:
+def load_uses(snap: Snapshot, path: RepoPath) -> Uses:
     """For the file on disk."""
-    db = snap.catalogue.connection
-    if stored := db.execute("SELECT links FROM links WHERE path = ?", [path]).fetchone():
-        with checked():
-            found, open_names, versions, present, endings = json.loads(stored[0])
+    db = snap.catalogue.db
+    if stored := db.execute("SELECT uses FROM uses WHERE path = ?", [path]).fetchone():
+        with detect_damage():
+            found, unbound_names, versions, present, endings = json.loads(stored[0])
         paths = snap.listing.files
         if (
             all(snap.disk.version(read) == version for read, version in versions.items())
             and all((asked in paths) == answer for asked, answer in present.items())
             and all(paths.ending_with(tail) == answer for tail, answer in endings.items())
         ):
-            return Uses([Use(*one) for one in found], open_names)
+            return Uses([Use(*one) for one in found], unbound_names)
     versions, asked = {}, _RecordingPaths(snap.listing.files)
 
     def read(other: RepoPath) -> Source | None:
         versions[other] = snap.disk.version(other)
-        return with_surface(snap, snap.disk.source(other))
+        return load_surface(snap, snap.disk.source(other))
 
     source = read(path)
-    links = follow_references(source, find_references(source), asked, read) if source else Uses([], [])
+    uses = follow_references(source, find_references(source), asked, read) if source else Uses([], [])
     if source:
         with db:
-            row = (path, json.dumps([*links, versions, asked.present, asked.endings]))
-            db.execute("REPLACE INTO links VALUES (?, ?)", row)
-    return links
+            row = (path, json.dumps([*uses, versions, asked.present, asked.endings]))
+            db.execute("REPLACE INTO uses VALUES (?, ?)", row)
+    return uses
 
 
-def with_surface(snap: Snapshot, source: Source | None) -> Source | None:
+def load_surface(snap: Snapshot, source: Source | None) -> Source | None:
     """A file that many import is parsed for the first of them only."""
     if source and source.language and "surface" not in vars(source) and source.path not in snap.unsaved:
-        db, key = snap.catalogue.connection, (source.path, source.blob)
+        db, key = snap.catalogue.db, (source.path, source.blob)
         if stored := db.execute("SELECT surface FROM surfaces WHERE path = ? AND blob = ?", key).fetchone():
-            with checked():
+            with detect_damage():
                 source.surface = surface_from_json(stored[0], source.language.description.get("references", {}))
         elif source.surface:
             with db:
@@ -95,33 +95,39 @@ def with_surface(snap: Snapshot, source: Source | None) -> Source | None:
     return source
 
 
-def follow_references(source: Source, used: Collection[Reference], paths: Collection[RepoPath], read: Read) -> Uses:
+def follow_references(
+    source: Source, used: Collection[Reference], paths: Collection[RepoPath], read: _ReadSource
+) -> Uses:
     found: list[Use] = []
-    open_names = set()
+    unbound_names = set()
     by_route: dict[object, list[Reference]] = {}
     for reference in used:
         by_route.setdefault(reference.route, []).append(reference)
     for alike in by_route.values():
-        homes = find_target_files(alike[0], source, paths, read)
-        if homes is None:
-            open_names.add(alike[0].name)
-        for home in homes or ():
-            found += uses_of(source, alike, home, paths, read)
-    return Uses(found, sorted(open_names))
+        targets = find_target_files(alike[0], source, paths, read)
+        if targets is None:
+            unbound_names.add(alike[0].name)
+        for target in targets or ():
+            found += find_uses(source, alike, target, paths, read)
+    return Uses(found, sorted(unbound_names))
 
 
-def uses_of(
-    source: Source, used: Collection[Reference], home: Source, paths: Collection[RepoPath], read: Read
+def find_uses(
+    source: Source, used: Collection[Reference], target: Source, paths: Collection[RepoPath], read: _ReadSource
 ) -> Iterator[Use]:
-    """Those of the references that certainly mean something that `home` declares."""
-    if home.surface is None:
+    """Those of the references that certainly mean something that `target` declares."""
+    if target.surface is None:
         return
     names = dict.fromkeys(reference.name for reference in used)
-    declared = home.surface.declarations if DEFAULT_EXPORT in names else chain(*map(home.surface.find_by_name, names))
+    declared = (
+        target.surface.declarations if DEFAULT_EXPORT in names else chain(*map(target.surface.find_by_name, names))
+    )
     for symbol in declared:
         meant: dict[object, bool] = {}
         for one in (reference for reference in used if reference.name in (symbol.name, DEFAULT_EXPORT)):
             if one.route not in meant:
-                meant[one.route] = refers_to(one, source, symbol, home, paths, read)
+                meant[one.route] = refers_to(one, source, symbol, target, paths, read)
             if meant[one.route]:
-                yield Use(one.line, one.column, one.end_column, home.path, symbol.qualified, symbol.start, symbol.line)
+                yield Use(
+                    one.line, one.column, one.end_column, target.path, symbol.qualified, symbol.start, symbol.line
+                )

@@ -5,11 +5,10 @@ from lore_ls.search import tables
 SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS notes (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
-    folder TEXT NOT NULL, name TEXT NOT NULL, stat_key TEXT, digest TEXT, scope TEXT NOT NULL, base TEXT NOT NULL,
-    problem TEXT, problem_line INTEGER,
-    id TEXT, kind TEXT, withheld INTEGER, created TEXT, path TEXT, home TEXT, is_open INTEGER, is_binding INTEGER,
-    is_doubtful INTEGER, leaf TEXT, history TEXT, placed TEXT, note TEXT, code TEXT,
-    UNIQUE (folder, name)
+    folder TEXT NOT NULL, name TEXT NOT NULL, stat_key TEXT, content_hash TEXT, scope TEXT NOT NULL, base TEXT NOT NULL,
+    problem TEXT, problem_line INTEGER, id TEXT, kind TEXT, withheld INTEGER, created TEXT, path TEXT, stored_path TEXT,
+    is_open INTEGER, is_binding INTEGER, is_changed_or_moved INTEGER, symbol_name TEXT, history_key TEXT,
+    placed TEXT, note TEXT, code TEXT, UNIQUE (folder, name)
 );
 CREATE INDEX IF NOT EXISTS by_id ON notes (id);
 CREATE INDEX IF NOT EXISTS claims ON notes (kind) WHERE kind = 'claim';
@@ -23,29 +22,29 @@ CREATE TRIGGER IF NOT EXISTS drop_conflicts AFTER DELETE ON notes WHEN old.kind 
 END;
 CREATE INDEX IF NOT EXISTS searchable ON notes (number, id, kind, withheld, created, name, is_open);
 CREATE INDEX IF NOT EXISTS by_path ON notes (path);
-CREATE INDEX IF NOT EXISTS by_home ON notes (home);
-CREATE INDEX IF NOT EXISTS by_leaf ON notes (leaf, is_binding, path) WHERE leaf IS NOT NULL;
-CREATE INDEX IF NOT EXISTS by_history ON notes (history) WHERE history IS NOT NULL;
-CREATE INDEX IF NOT EXISTS doubtful ON notes (number) WHERE is_doubtful;
+CREATE INDEX IF NOT EXISTS by_stored_path ON notes (stored_path);
+CREATE INDEX IF NOT EXISTS by_symbol_name ON notes (symbol_name, is_binding, path) WHERE symbol_name IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_history ON notes (history_key) WHERE history_key IS NOT NULL;
+CREATE INDEX IF NOT EXISTS changed_or_moved ON notes (number) WHERE is_changed_or_moved;
 CREATE INDEX IF NOT EXISTS withheld ON notes (number) WHERE withheld;
 CREATE INDEX IF NOT EXISTS problems ON notes (number) WHERE problem IS NOT NULL;
-CREATE INDEX IF NOT EXISTS unkeyed ON notes (folder, name) WHERE stat_key IS NULL;
+CREATE INDEX IF NOT EXISTS without_stat_key ON notes (folder, name) WHERE stat_key IS NULL;
 CREATE TABLE IF NOT EXISTS folder_digests (folder TEXT PRIMARY KEY, stat_key TEXT, digest TEXT);
 CREATE TABLE IF NOT EXISTS files (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stat_key TEXT, content TEXT, revision INTEGER
+    number INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stat_key TEXT, content_id TEXT, revision INTEGER
 );
 CREATE INDEX IF NOT EXISTS files_by_revision ON files (revision);
-CREATE TABLE IF NOT EXISTS pending (number INTEGER PRIMARY KEY, home TEXT);
-CREATE INDEX IF NOT EXISTS pending_by_home ON pending (home);
+CREATE TABLE IF NOT EXISTS pending (number INTEGER PRIMARY KEY, stored_path TEXT);
+CREATE INDEX IF NOT EXISTS pending_by_path ON pending (stored_path);
 CREATE TABLE IF NOT EXISTS search_deps (number INTEGER PRIMARY KEY, revision INTEGER, sought TEXT, deps TEXT);
 CREATE INDEX IF NOT EXISTS search_deps_by_revision ON search_deps (revision);
-CREATE TABLE IF NOT EXISTS links (path TEXT PRIMARY KEY, links TEXT);
+CREATE TABLE IF NOT EXISTS uses (path TEXT PRIMARY KEY, uses TEXT);
 CREATE TABLE IF NOT EXISTS surfaces (path TEXT PRIMARY KEY, blob TEXT, surface TEXT);
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT);
-INSERT OR IGNORE INTO meta VALUES ('cache', hex(randomblob(8))), ('placements_revision', '0');
+INSERT OR IGNORE INTO meta VALUES ('cache_id', hex(randomblob(8))), ('placements_revision', '0');
 CREATE TRIGGER IF NOT EXISTS add_note AFTER INSERT ON notes BEGIN
     DELETE FROM folder_digests WHERE folder = new.folder;
-    INSERT INTO pending SELECT new.number, new.home WHERE new.home IS NOT NULL;
+    INSERT INTO pending SELECT new.number, new.stored_path WHERE new.stored_path IS NOT NULL;
 END;
 CREATE TRIGGER IF NOT EXISTS drop_note AFTER DELETE ON notes BEGIN
     DELETE FROM folder_digests WHERE folder = old.folder;

@@ -13,13 +13,13 @@ from lore_ls.anchor.model import Clues, Origin, Placed, Rated, Shortlist
 from lore_ls.anchor.vocabulary import likeliest, relatives
 from lore_ls.disk.files import CommitFiles
 from lore_ls.index.catalogue import Entry
-from lore_ls.index.database import checked
+from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import RepoPath, basename
 
 
 class SearchDeps(NamedTuple):
-    home: RepoPath
+    stored_path: RepoPath
     is_folder: bool
     commit: str | None
     """The past that today's files were compared with."""
@@ -28,13 +28,12 @@ class SearchDeps(NamedTuple):
     shortlist: Shortlist | None
 
 
-def search_deps_of(snap: Snapshot, entry: Entry, placed: Placed, origin: Origin) -> str:
+def serialise_deps(snap: Snapshot, entry: Entry, placed: Placed, origin: Origin) -> str:
     past = origin.past if isinstance(origin.past, CommitFiles) else None
     searched = likeliest(placed.shortlist) if placed.shortlist else []
     new_names = [basename(path) for path in searched if past and not past.kind(path)]
-    return json.dumps(
-        SearchDeps(entry.home, placed.is_folder, past.commit if past else None, new_names, placed.shortlist)
-    )
+    commit = past.commit if past else None
+    return json.dumps(SearchDeps(entry.stored_path, placed.is_folder, commit, new_names, placed.shortlist))
 
 
 def revise(snap: Snapshot) -> None:
@@ -42,19 +41,18 @@ def revise(snap: Snapshot) -> None:
     file_states = snap.catalogue.file_states
     revision, changed_after = file_states.revision(), cache(lambda revision: set(file_states.changed_after(revision)))
 
-    def revised(text: str, at: int) -> str | None:
-        after = _revised(snap, before := _parse(text), changed_after(at))
+    def revise_row(text: str, at: int) -> str | None:
+        after = _revise_one(snap, before := _parse(text), changed_after(at))
         return text if after == before else after and json.dumps(after)
 
-    file_states.revise_search_deps(
-        revision, [(number, at, revised(text, at)) for number, at, text in file_states.outdated_search_deps()]
-    )
+    rows = [(number, at, revise_row(text, at)) for number, at, text in file_states.outdated_search_deps()]
+    file_states.revise_search_deps(revision, rows)
 
 
-def _revised(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath]) -> SearchDeps | None:
+def _revise_one(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath]) -> SearchDeps | None:
     past = snap.history.at(deps.commit)
     if deps.shortlist is None:
-        near = changed if deps.is_folder else relatives(deps.home, changed)
+        near = changed if deps.is_folder else relatives(deps.stored_path, changed)
         return None if any(past is None or not past.has_file(path) for path in near) else deps
     searched = likeliest(deps.shortlist)
     if any(path in changed for path in searched) or any(basename(path) in deps.new_names for path in changed):
@@ -64,7 +62,7 @@ def _revised(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath]) ->
     return deps._replace(shortlist=shortlist) if shortlist and likeliest(shortlist) == searched else None
 
 
-@checked()
+@detect_damage()
 def _parse(text: str) -> SearchDeps:
     deps = SearchDeps(*json.loads(text))
     if deps.shortlist is None:

@@ -26,14 +26,14 @@ from lore_ls.text.paths import RepoPath
 
 if TYPE_CHECKING:
     from lore_ls.anchor.vocabulary import Vocabulary
-    from lore_ls.disk.files import DiskFiles, RecentSources
+    from lore_ls.disk.files import DiskFiles, SourceCache
     from lore_ls.git.commands import Git
     from lore_ls.index.history import History
     from lore_ls.syntax.pieces import Pieces
     from lore_ls.syntax.source import Source
 
-# While indexing, a snapshot loads only so many of the notes that have changed: the latest, so one just written too.
-_LATEST = 50
+# While indexing, a snapshot loads only this many changed notes. They are the latest, so one just written is included.
+_LOADED_WHILE_INDEXING = 50
 
 
 class _Closable(Protocol):
@@ -84,17 +84,17 @@ class Index:
         self.changes = ChangeDetector(roots, self.catalogue, self.note_folders)
         self.buffers: Mapping[RepoPath, Buffer] = {}
         self.is_indexing = False
-        self.resolved_count = 0
+        self.placed_count = 0
         """How many placements this index has had to work out and store."""
         self.cached_history: tuple[object, History] | None = None
         """What git answered during the last slice of indexing, and the state of the files that it holds for."""
         self._shared: Callable[[], Snapshot] | None = None
 
     @cached_property
-    def recent(self) -> "RecentSources":
-        from lore_ls.disk.files import RecentSources
+    def sources(self) -> "SourceCache":
+        from lore_ls.disk.files import SourceCache
 
-        return RecentSources()
+        return SourceCache()
 
     @cached_property
     def vocabulary(self) -> "Vocabulary":
@@ -168,16 +168,16 @@ class Snapshot:
         self._closing = closing
         self._resources: dict[object, Any] = {}
         try:
-            self.listing, touched = index.changes.poll()
-            has_grown = index.note_folders.poll(self.catalogue, touched, may_sweep=not index.is_indexing)
+            self.listing, changed_names = index.changes.poll()
+            has_grown = index.note_folders.poll(self.catalogue, changed_names, may_sweep=not index.is_indexing)
         except BaseException:
             index.changes.reset()
             index.note_folders.expire()
             raise
         if not index.is_indexing:
-            sum(index.note_folders.read(self.catalogue, self.listing, BATCH))
+            sum(index.note_folders.load_dirty(self.catalogue, self.listing, BATCH))
         elif has_grown:
-            next(index.note_folders.read(self.catalogue, self.listing, _LATEST), None)
+            next(index.note_folders.load_dirty(self.catalogue, self.listing, _LOADED_WHILE_INDEXING), None)
 
     def resource(self, create: Callable[[], Resource]) -> Resource:
         """Returns this snapshot's one instance of what `create` makes, which is closed with the snapshot."""
@@ -196,7 +196,7 @@ class Snapshot:
     def disk(self) -> "DiskFiles":
         from lore_ls.disk.files import DiskFiles
 
-        return DiskFiles(self.roots.top, lambda: self.listing.files, self.index.recent)
+        return DiskFiles(self.roots.top, lambda: self.listing.files, self.index.sources)
 
     @cached_property
     def unsaved(self) -> set[RepoPath]:
@@ -214,12 +214,12 @@ class Snapshot:
     def history(self) -> "History":
         from lore_ls.index.history import History
 
-        return History(self.roots, self.git, self.index.recent, self.disk, self.unsaved)
+        return History(self.roots, self.git, self.index.sources, self.disk, self.unsaved)
 
     def reuse_history(self) -> None:
         """Takes over what git told the last snapshot that called this, if no file has changed. Needs `refresh`."""
         states, cached = self.catalogue.file_states, self.index.cached_history
-        key = (self.listing, states.tracks_all(), states.revision(), self.unsaved)
+        key = (self.listing, states.is_tracking_all(), states.revision(), self.unsaved)
         if cached and cached[0] == key:
             self.history = self._closing.enter_context(closing(cached[1]))
         self.index.cached_history = key, self.history

@@ -9,9 +9,9 @@ from lore_ls import settings
 from lore_ls.anchor.model import Placed
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Entry
-from lore_ls.index.placements import notes_applying_to, refresh, with_places
+from lore_ls.index.placements import attach_placements, notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.workspace.reads import boost_by_standing, count_inside, invalid_files, make_record, read
+from lore_ls.workspace.reads import boost_by_standing, count_inside, invalid_files, make_record, make_records, read
 from lore_ls.workspace.records import Briefing, FileContext, Hits, Record, Topic, interleave
 from lore_ls.workspace.workspace import Workspace, operation
 
@@ -32,20 +32,19 @@ def briefing(
     agent = agent and agent.strip()
     recalled = None
     if os.path.exists(settings.sessions_file()):
-        # Imported here, so that the hook on each file does not pay for it.
         from lore_ls.workspace.sessions import recall
 
         recalled = recall(snap, names, agent, _ON_A_TOPIC)
     on_topics = dict.fromkeys(names, Hits((), 0)) | dict(recalled.topics if recalled else {})
     if agent and not (recalled and recalled.agent):
         on_topics.setdefault(agent, Hits((), 0))
-    general = _open(snap, notes_applying_to(snap, [snap.roots.locate(folder or snap.roots.root)]))
-    places = [placed for _, placed in with_places(snap, snap.catalogue.doubtful())]
+    general = _make_open_records(snap, notes_applying_to(snap, [snap.roots.locate(folder or snap.roots.root)]))
+    changed_or_moved = make_records(snap, snap.catalogue.changed_or_moved_entries())
     return Briefing(
         general=tuple(general),
-        topics=tuple(_topic(snap, name, sessions) for name, sessions in on_topics.items()),
+        topics=tuple(_search_topic(snap, name, sessions) for name, sessions in on_topics.items()),
         notes=snap.catalogue.count_open(),
-        doubtful=sum(placed.placement == "lost" or placed.freshness == "changed" for placed in places),
+        doubtful=sum(one.alarm is not None for one in changed_or_moved),
         invalid=len(snap.catalogue.problems()),
         recall=recalled,
         tokens=settings.get(settings.BRIEFING_TOKENS, snap.roots.root, snap.roots.top),
@@ -54,9 +53,8 @@ def briefing(
 
 def file_context(workspace: Workspace, file: Path, symbol: str | None = None, line: int | None = None) -> FileContext:
     """Gathers all that an agent should know of a file or folder, which need not exist, from one snapshot."""
-    # Imported here, so that the hook on each file does not pay for it.
     from lore_ls.workspace.details import call_sites
-    from lore_ls.workspace.sessions import past_work
+    from lore_ls.workspace.sessions import find_past_work
 
     is_folder, is_file = os.path.isdir(file), os.path.isfile(file)
     path = workspace.roots.display_path(workspace.roots.locate(file), is_folder)
@@ -69,7 +67,7 @@ def file_context(workspace: Workspace, file: Path, symbol: str | None = None, li
             records=read(workspace, file, symbol, line),
             call_sites=call_sites(workspace, file, only_binding=True) if is_file else [],
             invalid=invalid_files(workspace),
-            past_work=past_work(workspace, file, symbol, line),
+            past_work=find_past_work(workspace, file, symbol, line),
             inside=count_inside(workspace, file) if is_folder else 0,
         )
 
@@ -77,32 +75,31 @@ def file_context(workspace: Workspace, file: Path, symbol: str | None = None, li
 @operation
 def applying(snap: Snapshot, files: Sequence[Path]) -> list[Record]:
     """The open notes that apply to any of the files, which need not exist."""
-    return _open(snap, notes_applying_to(snap, list(map(snap.roots.locate, files))))
+    return _make_open_records(snap, notes_applying_to(snap, list(map(snap.roots.locate, files))))
 
 
 @operation
 def relevant(snap: Snapshot, prompt: str) -> list[Record]:
     """The few open notes that the prompt is plainly about, the best first."""
-    # Imported here, so that the hook on each file does not pay for it.
-    from lore_ls.index.corpus import strong_matches
+    from lore_ls.index.corpus import find_strong_matches
 
     refresh(snap)
-    return _open(snap, with_places(snap, strong_matches(snap.catalogue, prompt)))[:_ON_A_PROMPT]
+    return _make_open_records(snap, attach_placements(snap, find_strong_matches(snap.catalogue, prompt)))[:_ON_A_PROMPT]
 
 
-def _topic(snap: Snapshot, name: str, sessions: Hits) -> Topic:
-    # Imported here, so that the hook on each file does not pay for it.
-    from lore_ls.index.corpus import note_corpus
+def _search_topic(snap: Snapshot, name: str, sessions: Hits) -> Topic:
+    from lore_ls.index.corpus import build_note_corpus
     from lore_ls.search.query import parse
     from lore_ls.search.ranking import rank
 
-    corpus = boost_by_standing(snap, note_corpus(snap.catalogue))
+    corpus = boost_by_standing(snap, build_note_corpus(snap.catalogue))
     ranking = rank([corpus], parse(name), _ON_A_TOPIC, date.today())
-    entries = [entry for match in ranking.matches for entry in snap.catalogue.numbered(match.number)]
-    notes = [make_record(snap, *pair) for pair in with_places(snap, entries)]
-    return Topic(name, interleave(notes, sessions.records), ranking.totals[corpus] + sessions.total)
+    entries = [entry for match in ranking.matches for entry in snap.catalogue.entries_by_number(match.number)]
+    return Topic(
+        name, interleave(make_records(snap, entries), sessions.records), ranking.totals[corpus] + sessions.total
+    )
 
 
-def _open(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
+def _make_open_records(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
     records = (make_record(snap, entry, placed) for entry, placed in found if entry.note.status == "open")
     return [one for one in records if one.status == "open"]

@@ -15,12 +15,12 @@ from lore_ls.index.catalogue import Entry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import notes_applying_to
-from lore_ls.index.resolution import place_in
+from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import BINDING_TYPES, Note
 from lore_ls.notes.store import read_file
 from lore_ls.text.paths import ROOT, parent
-from lore_ls.workspace.edits import anchor_conflicts
+from lore_ls.workspace.edits import find_anchor_conflicts
 from lore_ls.workspace.reads import make_record
 from lore_ls.workspace.records import (
     ADVICE,
@@ -44,37 +44,37 @@ def check(
     targets = [snap.roots.locate(path) for path in paths or [snap.roots.root]]
     wanted = PathFilter(targets, and_inside=True)
     # Before the first commit, as in its pre-commit hook, everything is new.
-    base = _base(snap, since) if since and (since != "HEAD" or snap.git.head) else None
-    then = _notes_at(snap, base) if base else {}
+    base = _find_base(snap, since) if since and (since != "HEAD" or snap.git.head) else None
+    then = _read_notes_at(snap, base) if base else {}
     around = notes_applying_to(snap, targets, and_inside=True, and_moved_away=True)
     found = [(entry, placed) for entry, placed in around if entry.scope != "user" or entry.note.claim]
-    every = list(_invalid(snap, base, wanted))
+    findings = list(_report_invalid_files(snap, base, wanted))
     conflicts: dict[frozenset[str], Finding] = {}
     for entry, placed in found:
         current = make_record(snap, entry, placed)
         if entry.scope == "team":
-            # The gate gives the same answer on every machine, whatever this one has retired.
+            # The check gives the same answer on findings machine, whatever this one has retired.
             current = replace(current, status=entry.note.status)
         if entry.is_row and base:
             continue
-        if (finding := _attention(snap.actor, current, placed, strict)) and (
-            not base or _is_new(snap, base, then, entry, placed)
-        ):
-            every.append(replace(finding, level="notice") if entry.is_row else finding)
+        finding = _report_alarm(snap.actor, current, placed, strict)
+        if finding and (not base or _is_new_trouble(snap, base, then, entry, placed)):
+            findings.append(replace(finding, level="notice") if entry.is_row else finding)
         for rival in current.standing.rivals if current.standing and current.status == "open" else ():
             pair = frozenset((current.id, rival.id))
             is_teams = current.scope == rival.scope == "team" and not entry.is_row
             if not base or (is_teams and not all(id in then and then[id].note.status == "open" for id in pair)):
-                conflicts.setdefault(pair, _conflict(current, rival, is_teams or strict))
-    every += [finding for finding in conflicts.values() if finding.level == "error"]
-    every.sort(key=lambda finding: (finding.path, finding.line or 0, finding.file))
-    errors = [finding for finding in every if finding.level == "error"]
-    notices = [*(one for one in conflicts.values() if one.level == "notice"), *_notices(snap, then.values(), wanted)]
-    minor = tuple(finding for finding in every if finding.level != "error")
+                conflicts.setdefault(pair, _report_conflict(current, rival, is_teams or strict))
+    findings += [finding for finding in conflicts.values() if finding.level == "error"]
+    findings.sort(key=lambda finding: (finding.path, finding.line or 0, finding.file))
+    errors = [finding for finding in findings if finding.level == "error"]
+    notices = [one for one in conflicts.values() if one.level == "notice"]
+    notices += _report_dropped_or_verified(snap, then.values(), wanted)
+    minor = tuple(finding for finding in findings if finding.level != "error")
     return CheckReport((*errors, *notices), minor, len(found), base is not None)
 
 
-def _attention(actor: Actor, current: Record, placed: Placed, strict: bool) -> Finding | None:
+def _report_alarm(actor: Actor, current: Record, placed: Placed, strict: bool) -> Finding | None:
     if (rule := current.alarm) is None:
         return None
     if rule == "lost":
@@ -87,7 +87,7 @@ def _attention(actor: Actor, current: Record, placed: Placed, strict: bool) -> F
     return Finding(rule, current.id, current.file, current.path, current.line, message, "error" if fails else "notice")
 
 
-def _conflict(current: Record, rival: Rival, fails: bool) -> Finding:
+def _report_conflict(current: Record, rival: Rival, fails: bool) -> Finding:
     message = (
         f"“{current.title}” conflicts with {rival.id}, “{rival.title}”. Keep one with `lore-ls settle {current.id}`"
         f" or `lore-ls settle {rival.id}`, or add --both if they agree."
@@ -96,9 +96,9 @@ def _conflict(current: Record, rival: Rival, fails: bool) -> Finding:
     return Finding("conflict", current.id, current.file, current.path, current.line, message, level)
 
 
-def _invalid(snap: Snapshot, base: CommitFiles | None, wanted: PathFilter) -> Iterator[Finding]:
+def _report_invalid_files(snap: Snapshot, base: CommitFiles | None, wanted: PathFilter) -> Iterator[Finding]:
     """An invalid note may be about any path, so each `.lore/` that covers a target counts."""
-    conflicts = anchor_conflicts(snap)
+    conflicts = find_anchor_conflicts(snap)
     bases = {folder.folder: folder.base for folder in snap.index.note_folders.all()}
     for problem in snap.catalogue.problems():
         if not wanted.matches(bases.get(problem.file.parent, ROOT)):
@@ -122,7 +122,7 @@ def _is_as_committed(snap: Snapshot, base: CommitFiles, file: Path) -> bool:
     return committed in (data, data.replace(b"\r\n", b"\n"))
 
 
-def _base(snap: Snapshot, since: str) -> CommitFiles:
+def _find_base(snap: Snapshot, since: str) -> CommitFiles:
     commit, head = snap.git.resolve_commit(since), snap.git.head
     if head is None and snap.roots.checkout and not snap.git.is_usable():
         raise LoreError(f"comparing with {since!r} needs git, which does not run here; see that `git status` works")
@@ -137,7 +137,7 @@ def _base(snap: Snapshot, since: str) -> CommitFiles:
     return base
 
 
-def _notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, Entry]:
+def _read_notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, Entry]:
     """The team's notes in a commit, by id."""
     top, entries = snap.roots.top, {}
     for path in snap.git.files_at(base.commit, with_notes=True):
@@ -147,11 +147,11 @@ def _notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, Entry]:
     return entries
 
 
-def _is_new(snap: Snapshot, base: CommitFiles, then: dict[str, Entry], entry: Entry, placed: Placed) -> bool:
+def _is_new_trouble(snap: Snapshot, base: CommitFiles, then: dict[str, Entry], entry: Entry, placed: Placed) -> bool:
     """Whether the note's trouble is not just what it already had in `base`."""
     if entry.scope == "team":
         before = then.get(entry.note.id)
-        if before is None or _terms(before.note) != _terms(entry.note):
+        if before is None or _note_key(before.note) != _note_key(entry.note):
             return True
     was = place_in(snap, base, entry)
     if entry.scope != "team" and was.freshness != "fresh":
@@ -159,28 +159,28 @@ def _is_new(snap: Snapshot, base: CommitFiles, then: dict[str, Entry], entry: En
         written = snap.git.resolve_commit(anchor_of(entry.note, entry.base).commit or "HEAD")
         if written and snap.git.merge_base(written, base.commit) == base.commit:
             return True
-    return _state(base, was) != _state(snap.files, placed)
+    return _code_key(base, was) != _code_key(snap.files, placed)
 
 
-def _terms(note: Note) -> tuple[object, ...]:
+def _note_key(note: Note) -> tuple[object, ...]:
     return (note.place.path, note.place.snippet, note.anchor, note.type, note.status)
 
 
-def _state(files: Files, placed: Placed) -> tuple[str, str | None]:
+def _code_key(files: Files, placed: Placed) -> tuple[str, str | None]:
     source = files.source(placed.path) if placed.placement == "line" else None
     return placed.placement, fingerprint(source, placed.line) if source and placed.line else None
 
 
-def _notices(snap: Snapshot, then: Iterable[Entry], wanted: PathFilter) -> Iterator[Finding]:
+def _report_dropped_or_verified(snap: Snapshot, then: Iterable[Entry], wanted: PathFilter) -> Iterator[Finding]:
     """A change can pass the gate by dropping or confirming an instruction, so a reviewer should see those."""
     for before in then:
         old = before.note
-        if old.type not in BINDING_TYPES or old.status != "open" or not wanted.matches(before.home):
+        if old.type not in BINDING_TYPES or old.status != "open" or not wanted.matches(before.stored_path):
             continue
         file = snap.roots.display_file(before.file)
-        path = snap.roots.display_path(before.home, old.place.is_folder)
+        path = snap.roots.display_path(before.stored_path, old.place.is_folder)
         notice = Finding("lost", old.id, file, path, None, "", "notice")
-        after = next((one for one in snap.catalogue.with_id(old.id) if one.scope == "team"), None)
+        after = next((one for one in snap.catalogue.entries_by_id_prefix(old.id) if one.scope == "team"), None)
         if after is None:
             if not any(problem.file == before.file for problem in snap.catalogue.problems()):
                 yield replace(notice, message=f"{old.title}: this {old.type} was removed.")
@@ -191,11 +191,11 @@ def _notices(snap: Snapshot, then: Iterable[Entry], wanted: PathFilter) -> Itera
         if after.note.status != "open" or after.note.type not in BINDING_TYPES:
             how = "resolved" if after.note.status != "open" else f"made a {after.note.type}"
             yield replace(notice, message=f"{old.title}: this {old.type} was removed: it was {how}.")
-        elif after.note.verified != old.verified or _fingerprint(snap, after) != _fingerprint(snap, before):
+        elif after.note.verified != old.verified or _find_fingerprint(snap, after) != _find_fingerprint(snap, before):
             when = f" ({after.note.verified})" if after.note.verified else ""
             yield replace(notice, rule="changed", message=f"{old.title}: this {old.type} was re-verified{when}.")
 
 
-def _fingerprint(snap: Snapshot, entry: Entry) -> str | None:
+def _find_fingerprint(snap: Snapshot, entry: Entry) -> str | None:
     anchor = anchor_of(entry.note, entry.base)
-    return anchor.fingerprint or snap.history.origin(entry, anchor)[0].fingerprint
+    return anchor.fingerprint or snap.history.find_origin(entry, anchor)[0].fingerprint

@@ -7,7 +7,7 @@ from pathlib import Path
 from lore_ls.disk.roots import LORE, require_inside
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Entry
-from lore_ls.index.placements import notes_applying_to, refresh, with_places
+from lore_ls.index.placements import notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.claim import Citation, Claim, Correction, labelled, statement_of, title_and_body
@@ -24,13 +24,12 @@ from lore_ls.text.place import Place
 from lore_ls.text.scrub import scrub
 from lore_ls.workspace import reads
 from lore_ls.workspace.edits import NoteRef, current_bytes, edit_operation, require_permission, rewrite
-from lore_ls.workspace.reads import make_record
 from lore_ls.workspace.records import BOOK_MARK, VERDICTS, Record, needs_review
 from lore_ls.workspace.workspace import Workspace, operation
 from lore_ls.workspace.writes import (
     NewNote,
     create,
-    one_of,
+    require_choice,
     require_title,
     scrub_for,
     sign_today,
@@ -58,8 +57,10 @@ class Tombstone:
 def every_claim(snap: Snapshot) -> list[Record]:
     """Of all scopes, the resolved, lost and withheld ones too."""
     refresh(snap)
-    entries = sorted(snap.catalogue.claims(), key=lambda entry: (entry.note.created or "", entry.file, entry.note.id))
-    return [make_record(snap, *pair) for pair in with_places(snap, entries)]
+    entries = sorted(
+        snap.catalogue.claim_entries(), key=lambda entry: (entry.note.created or "", entry.file, entry.note.id)
+    )
+    return reads.make_records(snap, entries)
 
 
 @edit_operation
@@ -82,10 +83,10 @@ def amend(
 ) -> Path:
     """Adds what the claim does not have yet. With nothing new, its file is not touched."""
     entry = reads.find_note(snap, reference)[0]
-    claim = claim_in(entry)
-    cited = {_identity(one): one for one in claim.citations}
+    claim = _require_claim(entry)
+    cited = {_citation_key(one): one for one in claim.citations}
     for one in citations:
-        cited.setdefault(_identity(one), replace(one, added=today()))
+        cited.setdefault(_citation_key(one), replace(one, added=today()))
     amended = replace(
         claim,
         citations=tuple(cited.values()),
@@ -93,18 +94,17 @@ def amend(
         conflicts=_union(claim.conflicts, conflicts),
         supersedes=_union(claim.supersedes, supersedes),
     )
-    return entry.file if amended == claim else store_claim(snap, entry, amended)
+    return entry.file if amended == claim else _store_claim(snap, entry, amended)
 
 
-def claim_in(entry: Entry) -> Claim:
+def _require_claim(entry: Entry) -> Claim:
     if entry.note.claim is None:
-        raise LoreError(
-            f"{entry.note.id} is a note, and this is only for claims; edit, resolve or forget the note instead"
-        )
+        id = entry.note.id
+        raise LoreError(f"{id} is a note, and this is only for claims; edit, resolve or forget the note instead")
     return entry.note.claim
 
 
-def store_claim(snap: Snapshot, entry: Entry, claim: Claim) -> Path:
+def _store_claim(snap: Snapshot, entry: Entry, claim: Claim) -> Path:
     entry = with_own_file(snap, entry)
     stored = parse(current_bytes(entry), entry.file.name).frontmatter.entries
     return rewrite(snap, entry, claim_keys(claim, stored))
@@ -114,7 +114,7 @@ def _union(known: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*known, *filter(str.strip, more)]))
 
 
-def _identity(citation: Citation) -> tuple[object, ...]:
+def _citation_key(citation: Citation) -> tuple[object, ...]:
     return citation.source, citation.origin, citation.login, citation.quote
 
 
@@ -127,7 +127,7 @@ def awaiting_review(workspace: Workspace, path: Path | None = None) -> list[Reco
 @edit_operation
 def accept(snap: Snapshot, reference: NoteRef) -> Path:
     entry = reads.find_note(snap, reference)[0]
-    if claim_in(entry).accepted:
+    if _require_claim(entry).accepted:
         return entry.file
     return rewrite(snap, entry, {"accepted": sign_today(snap)})
 
@@ -136,7 +136,7 @@ def accept(snap: Snapshot, reference: NoteRef) -> Path:
 def reword(snap: Snapshot, reference: NoteRef, title: str, body: str, action: str) -> Path:
     entry = reads.find_note(snap, reference)[0]
     title, body, action = (scrub_for(snap.actor, text) or "" for text in (title, body, action))
-    title = labelled(require_title(title), claim_in(entry).adoption)
+    title = labelled(require_title(title), _require_claim(entry).adoption)
     return rewrite(snap, entry, {"action": " ".join(action.split())}, title=title, body=body)
 
 
@@ -144,30 +144,34 @@ def reword(snap: Snapshot, reference: NoteRef, title: str, body: str, action: st
 def settle(snap: Snapshot, reference: NoteRef, both: bool = False) -> Path:
     """Accepts the claim and resolves those that it conflicts with; with `both`, only ends the conflict."""
     entry = reads.find_note(snap, reference)[0]
-    id, claim = entry.note.id, claim_in(entry)
-    rivals = snap.catalogue.rivals(id, claim.conflicts) if entry.note.status == "open" else []
+    id, claim = entry.note.id, _require_claim(entry)
+    rivals = snap.catalogue.rival_entries(id, claim.conflicts) if entry.note.status == "open" else []
     if not rivals:
         raise LoreError(f"{id} is in no conflict; `lore-ls check` lists the claims that are")
     ids = [rival.note.id for rival in rivals]
     for rival in rivals:
-        theirs = claim_in(rival)
+        theirs = _require_claim(rival)
         if not both:
             rewrite(snap, rival, {"status": "resolved"})
         elif id in theirs.conflicts:
             others = tuple(one for one in theirs.conflicts if one != id)
-            store_claim(snap, rival, replace(theirs, conflicts=others))
+            _store_claim(snap, rival, replace(theirs, conflicts=others))
     if both:
         settled = replace(claim, conflicts=tuple(one for one in claim.conflicts if one not in ids))
     else:
         settled = replace(claim, supersedes=_union(claim.supersedes, ids), accepted=claim.accepted or sign_today(snap))
-    return entry.file if settled == claim else store_claim(snap, entry, settled)
+    return entry.file if settled == claim else _store_claim(snap, entry, settled)
 
 
 @edit_operation
 def give_feedback(snap: Snapshot, reference: NoteRef, verdict: str, correction: str | None = None) -> Path:
     """A correction goes into the claim's file. The other verdicts are counted for this user alone."""
     entry = reads.find_note(snap, reference)[0]
-    claim, verdict, text = claim_in(entry), one_of(VERDICTS, verdict, "verdict"), " ".join((correction or "").split())
+    claim, verdict, text = (
+        _require_claim(entry),
+        require_choice(VERDICTS, verdict, "verdict"),
+        " ".join((correction or "").split()),
+    )
     if verdict != "corrected":
         if text:
             raise LoreError("a correction goes with the verdict corrected; give that, or leave the text out")
@@ -182,7 +186,7 @@ def give_feedback(snap: Snapshot, reference: NoteRef, verdict: str, correction: 
     if any(one.text == text for one in claim.corrections):
         return entry.file
     corrections = (*claim.corrections, Correction(text, signature(snap), today()))
-    return store_claim(snap, require_permission(snap, entry), replace(claim, corrections=corrections))
+    return _store_claim(snap, require_permission(snap, entry), replace(claim, corrections=corrections))
 
 
 @operation
@@ -208,10 +212,10 @@ def book_contents(snap: Snapshot) -> list[Record]:
     found = []
     for entry, placed in notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True):
         if entry.scope == "team" and entry.note.status == "open":
-            found.append(replace(make_record(snap, entry, placed), status="open"))
+            found.append(replace(reads.make_record(snap, entry, placed), status="open"))
     found = [one for one in found if not (one.claim and one.claim.is_withheld)]
     ids = {one.id for one in found}
-    return [_among(one, ids) for one in found]
+    return [_keep_rivals_among(one, ids) for one in found]
 
 
 def book_file(workspace: Workspace) -> Path:
@@ -237,7 +241,7 @@ def write_book(workspace: Workspace, text: str, overwrite: bool = False) -> bool
     return old != text
 
 
-def _among(one: Record, ids: set[str]) -> Record:
+def _keep_rivals_among(one: Record, ids: set[str]) -> Record:
     if one.standing is None:
         return one
     rivals = tuple(rival for rival in one.standing.rivals if rival.id in ids)

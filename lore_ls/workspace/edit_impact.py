@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from lore_ls.anchor.model import Files, Placed
 from lore_ls.frozen import frozen, replace
 from lore_ls.index.catalogue import Entry, NotedCode
-from lore_ls.index.placements import refresh, with_places
+from lore_ls.index.placements import attach_placements, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.workspace.records import Cause, Detail
 from lore_ls.workspace.workspace import operation
@@ -35,7 +35,7 @@ class ToolCall:
 
 
 class CodeState(NamedTuple):
-    digest: str
+    content_hash: str
     """Of the note. One that was rewritten, as by `verify`, starts anew."""
     placement: str
     freshness: str
@@ -48,13 +48,13 @@ class CodeState(NamedTuple):
 class Checkpoint(NamedTuple):
     """It holds only what differs from the usual: a note that was there, and is not named, was fresh at its own path."""
 
-    cache: str | None
+    cache_id: str | None
     placements_revision: str | None
-    """Changes with every placement that the cache stores."""
-    newest: int
-    doubtful: Mapping[str, Sequence[Any]]
+    """Changes with every placement that the cache_id stores."""
+    highest_number: int
+    changed_or_moved: Mapping[str, Sequence[Any]]
     opened: Mapping[str, Sequence[Any]]
-    """On the files that a tool was about to touch. Like `doubtful`, a `State` by the note's file."""
+    """On the files that a tool was about to touch. Like `changed_or_moved`, a `State` by the note's file."""
 
 
 @frozen
@@ -78,62 +78,63 @@ def measure_impact(snap: Snapshot, stored: Sequence[Any] | None, call: ToolCall)
     paths = {snap.roots.locate(file) for file in call.files}
     refresh(snap, paths)
     catalogue, earlier = snap.catalogue, Checkpoint(*stored) if stored else None
-    cache, placements_revision = catalogue.file_states.meta_values("cache", "placements_revision")
-    newest, opened = catalogue.newest(), _states(snap, with_places(snap, catalogue.binding_at(paths)))
-    if earlier and (earlier.cache, earlier.placements_revision) == (cache, placements_revision):
+    cache_id, placements_revision = catalogue.file_states.meta_values("cache_id", "placements_revision")
+    highest_number = catalogue.highest_number()
+    opened = _collect_states(snap, attach_placements(snap, catalogue.binding_entries_at(paths)))
+    if earlier and (earlier.cache_id, earlier.placements_revision) == (cache_id, placements_revision):
         return Impact(earlier._replace(opened=opened), [], catalogue.has_notes())
-    doubtful = with_places(snap, catalogue.doubtful())
+    changed_or_moved = attach_placements(snap, catalogue.changed_or_moved_entries())
     changes: list[CodeChange] = []
-    states = _states(snap, doubtful)
-    for entry, placed in doubtful:
-        known = _known(earlier, cache, entry)
+    states = _collect_states(snap, changed_or_moved)
+    for entry, placed in changed_or_moved:
+        known = _find_earlier_state(earlier, cache_id, entry)
         if known == states[str(entry.file)] or placed.freshness == "fresh" or placed.placement == "path":
             continue
-        is_in_files = bool(paths & {entry.home, placed.path, known and known.path})
+        is_in_files = bool(paths & {entry.stored_path, placed.path, known and known.path})
         if known or (call.has_written and (is_in_files or (call.action == "shell" and earlier is None))):
-            changes += filter(None, [_change_to(snap, entry, placed, known, call, is_in_files)])
-    return Impact(Checkpoint(cache, placements_revision, newest, states, opened), changes, catalogue.has_notes())
+            changes += filter(None, [_find_change(snap, entry, placed, known, call, is_in_files)])
+    checkpoint = Checkpoint(cache_id, placements_revision, highest_number, states, opened)
+    return Impact(checkpoint, changes, catalogue.has_notes())
 
 
-def _state_of(entry: Entry, placed: Placed, code: NotedCode | None) -> CodeState:
-    return CodeState(entry.digest, placed.placement, placed.freshness, placed.path, *code or ())
+def _make_state(entry: Entry, placed: Placed, code: NotedCode | None) -> CodeState:
+    return CodeState(entry.content_hash, placed.placement, placed.freshness, placed.path, *code or ())
 
 
-def _states(snap: Snapshot, found: list[tuple[Entry, Placed]]) -> dict[str, Sequence[Any]]:
-    return {str(entry.file): _state_of(entry, placed, snap.catalogue.code_of(entry)) for entry, placed in found}
+def _collect_states(snap: Snapshot, found: list[tuple[Entry, Placed]]) -> dict[str, Sequence[Any]]:
+    return {str(entry.file): _make_state(entry, placed, snap.catalogue.noted_code(entry)) for entry, placed in found}
 
 
-def _known(earlier: Checkpoint | None, cache: str | None, entry: Entry) -> CodeState | None:
+def _find_earlier_state(earlier: Checkpoint | None, cache_id: str | None, entry: Entry) -> CodeState | None:
     if earlier is None:
         return None
-    if stored := earlier.doubtful.get(str(entry.file)) or earlier.opened.get(str(entry.file)):
-        return CodeState(*stored) if stored[0] == entry.digest else None
-    if earlier.cache != cache or entry.number > earlier.newest:
+    if stored := earlier.changed_or_moved.get(str(entry.file)) or earlier.opened.get(str(entry.file)):
+        return CodeState(*stored) if stored[0] == entry.content_hash else None
+    if earlier.cache_id != cache_id or entry.number > earlier.highest_number:
         return None
-    return CodeState(
-        entry.digest, *(("line", "fresh") if entry.note.place.is_on_code else ("path", "unknown")), entry.home
-    )
+    placement, freshness = ("line", "fresh") if entry.note.place.is_on_code else ("path", "unknown")
+    return CodeState(entry.content_hash, placement, freshness, entry.stored_path)
 
 
-def _change_to(
+def _find_change(
     snap: Snapshot, entry: Entry, placed: Placed, known: CodeState | None, call: ToolCall, is_in_files: bool
 ) -> CodeChange | None:
     """The note is not fresh now. `known` is how it stood at the last look, if there was one."""
     if known and not _has_changed(snap, known, placed):
         return None
     before, is_by_edit = known, None
-    if is_in_files and (undone := _undone(snap, call)):
-        just_before = _state_in(snap, undone, entry)
+    if is_in_files and (undone := _undo_replacement(snap, call)):
+        just_before = _compute_state_in(snap, undone, entry)
         is_by_edit = _has_changed(snap, just_before, placed)
         before = just_before if is_by_edit else known
     elif known is None:
-        before = _committed(snap, entry)
+        before = _compute_state_at_head(snap, entry)
     if before and _has_changed(snap, before, placed):
-        return CodeChange(_explained(snap, entry, placed, before), _cause(call, is_in_files, is_by_edit))
+        return CodeChange(_explain_change(snap, entry, placed, before), _attribute(call, is_in_files, is_by_edit))
     return None
 
 
-def _cause(call: ToolCall, is_in_files: bool, is_by_edit: bool | None) -> Cause:
+def _attribute(call: ToolCall, is_in_files: bool, is_by_edit: bool | None) -> Cause:
     """Blames the tool call only on evidence. `is_by_edit` is whether its replacement made the change, if known."""
     if call.has_run and call.action == "shell" and call.is_bracketed:
         return "shell"
@@ -141,11 +142,11 @@ def _cause(call: ToolCall, is_in_files: bool, is_by_edit: bool | None) -> Cause:
     return "edit" if call.has_run and call.action == "edit" and is_own else "unknown"
 
 
-def _state_in(snap: Snapshot, files: Files, entry: Entry) -> CodeState:
-    from lore_ls.index.resolution import code_at, place_in
+def _compute_state_in(snap: Snapshot, files: Files, entry: Entry) -> CodeState:
+    from lore_ls.index.placer import place_in, read_noted_code
 
     placed = place_in(snap, files, entry)
-    return _state_of(entry, placed, code_at(files, placed))
+    return _make_state(entry, placed, read_noted_code(files, placed))
 
 
 def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
@@ -162,7 +163,7 @@ def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
     return bool(source and placed.line and freshness(before.fingerprint, source, placed.line) == "changed")
 
 
-def _undone(snap: Snapshot, call: ToolCall) -> Files | None:
+def _undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:
     """The files as they were before the replacement, if it can be found."""
     from lore_ls.disk.files import BufferedFiles
     from lore_ls.syntax.source import Source
@@ -177,21 +178,21 @@ def _undone(snap: Snapshot, call: ToolCall) -> Files | None:
     return BufferedFiles(snap.disk, {path: Source(path, source.text.replace(new, old))})
 
 
-def _committed(snap: Snapshot, entry: Entry) -> CodeState:
+def _compute_state_at_head(snap: Snapshot, entry: Entry) -> CodeState:
     if head := snap.history.at(snap.listing.head):
-        state = _state_in(snap, head, entry)
-        if head.kind(entry.home) or state.placement != "lost":
+        state = _compute_state_in(snap, head, entry)
+        if head.kind(entry.stored_path) or state.placement != "lost":
             return state
     # The note is younger than the last commit, and it was right when it was written.
-    return CodeState(entry.digest, "line", "fresh", entry.home)
+    return CodeState(entry.content_hash, "line", "fresh", entry.stored_path)
 
 
-def _explained(snap: Snapshot, entry: Entry, placed: Placed, before: CodeState) -> Detail:
-    from lore_ls.index.resolution import code_at
-    from lore_ls.workspace.details import detail_of, short_diff
+def _explain_change(snap: Snapshot, entry: Entry, placed: Placed, before: CodeState) -> Detail:
+    from lore_ls.index.placer import read_noted_code
+    from lore_ls.workspace.details import make_detail, make_short_diff
 
-    detail = detail_of(snap, entry, placed)
+    detail = make_detail(snap, entry, placed)
     if not before.code or (before.freshness == "fresh" and detail.diff):
         return detail
-    today = code.text if (code := code_at(snap.disk, placed)) else ""
-    return replace(detail, diff=short_diff(before.code.splitlines(), today.splitlines()) or detail.diff)
+    today = code.text if (code := read_noted_code(snap.disk, placed)) else ""
+    return replace(detail, diff=make_short_diff(before.code.splitlines(), today.splitlines()) or detail.diff)

@@ -11,9 +11,9 @@ from lore_ls.anchor.model import Anchor, Candidate, Placed
 from lore_ls.anchor.rows import snippet_of
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Entry
-from lore_ls.index.load import digest_of
+from lore_ls.index.load import hash_content
 from lore_ls.index.placements import notes_applying_to
-from lore_ls.index.resolution import place_in
+from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, labelled
@@ -28,22 +28,22 @@ from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today
 from lore_ls.sessions.tombstones import write_tombstone
 from lore_ls.settings import cache_folder, data_folder
-from lore_ls.text.paths import ROOT, is_within, relative_to
+from lore_ls.text.paths import ROOT, RepoPath, is_within, relative_to
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads
-from lore_ls.workspace.reads import find_note, make_record, note_file, standing_of
+from lore_ls.workspace.reads import compute_standing, find_note, locate_note_file, make_record
 from lore_ls.workspace.records import Drift, Record, Written
 from lore_ls.workspace.workspace import Workspace, operation
 from lore_ls.workspace.writes import (
-    anchor_at,
-    anchor_for,
     anchor_keys,
-    one_of,
+    capture_anchor,
+    capture_place,
+    keep_old_fingerprint,
     prepare_folder,
+    require_choice,
     require_title,
     scrub_for,
     sign_today,
-    with_old_fingerprint,
     with_own_file,
 )
 
@@ -100,16 +100,19 @@ def verify(workspace: Workspace, reference: NoteRef) -> Record:
 
 @edit_operation
 def _update(snap: Snapshot, reference: NoteRef, changes: Changes) -> Path:
-    entry, placed, merged = (changes.verify and _best_side(snap, reference)) or (*find_note(snap, reference), None)
+    entry, placed, merged = (changes.verify and _pick_conflict_side(snap, reference)) or (
+        *find_note(snap, reference),
+        None,
+    )
     require_permission(snap, entry)
-    keys, title, claim = _changed_keys(snap, entry, changes), changes.title, entry.note.claim
+    keys, title, claim = _collect_keys(snap, entry, changes), changes.title, entry.note.claim
     if title is not None:
         title = labelled(require_title(title), claim.adoption) if claim else require_title(title)
-    anchor = _changed_anchor(snap, entry, placed, changes)
+    anchor = _choose_anchor(snap, entry, placed, changes)
     if entry.is_row:
-        # Text that cannot be stored must be refused before the row gets a file of its own.
+        # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
         rewritten(current_bytes(entry), entry.file.name, {}, title=title, body=changes.body)
-    is_retired = claim and keys.get("status") == "open" and standing_of(snap, entry, claim).retired
+    is_retired = claim and keys.get("status") == "open" and compute_standing(snap, entry, claim).retired
     file = rewrite(snap, entry, keys, anchor=anchor, title=title, body=changes.body, merged=merged)
     if is_retired:
         with Store().writing() as db:
@@ -117,12 +120,12 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes) -> Path:
     return file
 
 
-def _changed_keys(snap: Snapshot, entry: Entry, changes: Changes) -> dict[str, str]:
+def _collect_keys(snap: Snapshot, entry: Entry, changes: Changes) -> dict[str, str]:
     keys, claim = {"verified": sign_today(snap)} if changes.verify else {}, entry.note.claim
     if changes.type is not None:
-        keys["type"] = one_of(NOTE_TYPES, changes.type, "type")
+        keys["type"] = require_choice(NOTE_TYPES, changes.type, "type")
     if changes.status is not None:
-        keys["status"] = one_of(STATUSES, changes.status, "status")
+        keys["status"] = require_choice(STATUSES, changes.status, "status")
     if claim and keys.get("type") == "ai-instruction":
         raise LoreError("a claim cannot be an ai-instruction; write the instruction as a note of its own")
     if claim and claim.accepted and snap.actor.is_restricted and (changes.title, changes.body) != (None, None):
@@ -130,49 +133,49 @@ def _changed_keys(snap: Snapshot, entry: Entry, changes: Changes) -> dict[str, s
     return keys
 
 
-def _changed_anchor(snap: Snapshot, entry: Entry, placed: Placed, changes: Changes) -> Anchor | None:
+def _choose_anchor(snap: Snapshot, entry: Entry, placed: Placed, changes: Changes) -> Anchor | None:
     """Returns the anchor to store, or None if the note keeps its own."""
     if place := changes.place:
         if entry.scope == "user":
             raise LoreError("a user note holds in every repository and has no place to move; write a new note there")
-        anchor = anchor_for(snap, replace(place, path=placed.path) if changes.keeps_path else place)
-        return anchor if changes.verify else with_old_fingerprint(snap, entry, anchor)
+        anchor = capture_place(snap, replace(place, path=placed.path) if changes.keeps_path else place)
+        return anchor if changes.verify else keep_old_fingerprint(snap, entry, anchor)
     if not changes.verify or entry.scope == "user":
         return None
     if placed.placement == "lost":
         raise LoreError(f"{entry.note.title!r} is lost, so there is no code to confirm it on; reattach it first")
-    return anchor_at(snap, placed.path, placed.line)
+    return capture_anchor(snap, placed.path, placed.line)
 
 
 @edit_operation
 def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
     """Shares a note with the team, or makes it personal. Sharing a claim accepts it."""
-    entry, placed = reads.find_note(snap, reference)
+    entry, placed = find_note(snap, reference)
     if entry.scope == scope:
         return entry.file
     if entry.scope == "user":
         raise LoreError(f"{entry.note.title!r} is a user note, which no repository owns; write a {scope} note instead")
     keys: KeyChanges = {}
     if entry.note.anchor is None and placed.is_certain and placed.freshness != "unknown":
-        # History speaks for a note without an anchor only while git follows its file, so keep what it says.
-        keys = anchor_keys(with_old_fingerprint(snap, entry, anchor_at(snap, placed.path, placed.line)), entry.base)
+        # A note without an anchor is placed from its file's git history, which the move ends, so store an anchor now.
+        keys = anchor_keys(_recapture(snap, entry, placed.path, placed.line), entry.base)
     if scope == "team" and entry.note.claim and not entry.note.claim.accepted:
         keys = {**keys, "accepted": sign_today(snap)}
     entry = with_own_file(snap, entry)
     data = current_bytes(entry)
     folder = prepare_folder(snap, scope, entry.base).folder
-    return store.move(entry.file, folder, data, rewritten(data, entry.file.name, keys), _locks())
+    return store.move(entry.file, folder, data, rewritten(data, entry.file.name, keys), _locks_folder())
 
 
 @operation
 def forget(snap: Snapshot, reference: NoteRef) -> tuple[Record, Path]:
     """Takes the note out of the repository. Returns it, and the file in the user's trash that still holds it."""
-    entry, placed = reads.find_note(snap, reference)
+    entry, placed = find_note(snap, reference)
     entry = with_own_file(snap, require_permission(snap, entry))
     data = current_bytes(entry)
     if entry.note.claim:
-        leave_tombstone(snap, entry, entry.note.claim)
-    return make_record(snap, entry, placed), store.move(entry.file, trash_folder(snap), data, data, _locks())
+        _write_tombstone(snap, entry, entry.note.claim)
+    return make_record(snap, entry, placed), store.move(entry.file, trash_folder(snap), data, data, _locks_folder())
 
 
 def trash_folder(snap: Snapshot) -> Path:
@@ -200,8 +203,8 @@ def rewrite(
     data = current_bytes(entry)
     new = rewritten(merged or data, entry.file.name, keys, title=title, body=body)
     if base != entry.base:
-        return store.move(entry.file, prepare_folder(snap, entry.scope, base).folder, data, new, _locks())
-    store.replace(entry.file, data, new, _locks())
+        return store.move(entry.file, prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
+    store.replace(entry.file, data, new, _locks_folder())
     return entry.file
 
 
@@ -219,19 +222,19 @@ def current_bytes(entry: Entry) -> bytes:
     if entry.is_row:
         return note_bytes(entry.note)
     data = store.read_file(entry.file, Path(entry.file.anchor))
-    if digest_of(data) != entry.digest:
+    if hash_content(data) != entry.content_hash:
         raise LoreError(f"{entry.file} has just been changed by someone else; look at it and try again")
     return data
 
 
-def _best_side(snap: Snapshot, reference: NoteRef) -> tuple[Entry, Placed, bytes] | None:
+def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[Entry, Placed, bytes] | None:
     """If the note's anchor is in a merge conflict, returns the version that is placed best, with its bytes."""
     text = str(reference).strip()
     matches = []
-    for file, sides in anchor_conflicts(snap).items():
-        is_named = file == reads.note_file(snap, text) or text in (file.name, file.stem)
-        has_id = text and not snap.catalogue.with_id(text) and any(side.note.id.startswith(text) for side, _ in sides)
-        if is_named or has_id:
+    for file, sides in find_anchor_conflicts(snap).items():
+        is_named = file == locate_note_file(snap, text) or text in (file.name, file.stem)
+        has_id = text and any(side.note.id.startswith(text) for side, _ in sides)
+        if is_named or (has_id and not snap.catalogue.entries_by_id_prefix(text)):
             matches.append(sides)
     if len(matches) != 1:
         return None
@@ -241,7 +244,11 @@ def _best_side(snap: Snapshot, reference: NoteRef) -> tuple[Entry, Placed, bytes
     )
 
 
-def _locks() -> Path:
+def _recapture(snap: Snapshot, entry: Entry, path: RepoPath, line: int | None) -> Anchor:
+    return keep_old_fingerprint(snap, entry, capture_anchor(snap, path, line))
+
+
+def _locks_folder() -> Path:
     return cache_folder() / "locks"
 
 
@@ -264,14 +271,10 @@ def _find_drifts(snap: Snapshot) -> list[Drift]:
     found = []
     for entry, placed in notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True):
         if entry.scope != "user" and not entry.is_row and _has_drifted(snap, entry, placed):
-            note, current = entry.note, make_record(snap, entry, placed)
-            stored = Candidate(
-                snap.roots.display_path(entry.home, placed.is_folder),
-                note.place.line,
-                note.place.symbol,
-                note.place.snippet or "",
-            )
-            today = Candidate(current.path, current.line, current.symbol, _text(snap, placed))
+            place, current = entry.note.place, make_record(snap, entry, placed)
+            path = snap.roots.display_path(entry.stored_path, placed.is_folder)
+            stored = Candidate(path, place.line, place.symbol, place.snippet or "")
+            today = Candidate(current.path, current.line, current.symbol, _read_snippet(snap, placed))
             is_lost = placed.placement == "lost"
             if not is_lost or current.status == "open":
                 found.append(Drift(current, stored, None if is_lost else today, placed.is_certain, placed.how))
@@ -279,12 +282,12 @@ def _find_drifts(snap: Snapshot) -> list[Drift]:
 
 
 @operation
-def reanchor(snap: Snapshot, reference: str | Path) -> None:
+def reanchor(snap: Snapshot, reference: NoteRef) -> None:
     """Stores the place where the note was found."""
     entry, placed = find_note(snap, reference)
     if placed.placement == "lost":
         raise LoreError(f"{entry.note.title!r} is lost, so it has no place to store; reattach it")
-    rewrite(snap, entry, {}, anchor=with_old_fingerprint(snap, entry, anchor_at(snap, placed.path, placed.line)))
+    rewrite(snap, entry, {}, anchor=_recapture(snap, entry, placed.path, placed.line))
 
 
 @operation
@@ -293,9 +296,8 @@ def store_tracked(snap: Snapshot, file: Path) -> None:
     path, checkout = snap.roots.locate(file), snap.roots.checkout
     if path not in snap.buffers or path in snap.unsaved or (checkout and checkout.is_merging()):
         return
-    entries = [
-        (snap.catalogue.at_file(note_file(snap, name)), line) for name, line in snap.buffers[path].tracked.items()
-    ]
+    tracked = snap.buffers[path].tracked.items()
+    entries = [(snap.catalogue.entry_at_file(locate_note_file(snap, name)), line) for name, line in tracked]
     for entry, line in entries:
         if entry is None or not snap.buffers[path].source.line(line).strip():
             continue
@@ -303,32 +305,30 @@ def store_tracked(snap: Snapshot, file: Path) -> None:
         if (placed.placement, placed.path, placed.line) != ("line", path, line):
             # A note that cannot be rewritten just now is no worse off than before.
             with suppress(LoreError):
-                rewrite(snap, entry, {}, anchor=with_old_fingerprint(snap, entry, anchor_at(snap, path, line)))
+                rewrite(snap, entry, {}, anchor=_recapture(snap, entry, path, line))
 
 
 def _has_drifted(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
-    note = entry.note
-    if placed.placement in ("lost", "symbol") or placed.path != entry.home:
+    place = entry.note.place
+    if placed.placement in ("lost", "symbol") or placed.path != entry.stored_path:
         return True
     source = snap.files.source(placed.path)
     if source is None or placed.line is None:
         return False
-    if note.place.snippet and note.place.snippet.strip() not in (_text(snap, placed), source.line(placed.line).strip()):
+    if place.snippet and place.snippet.strip() not in (_read_snippet(snap, placed), source.line(placed.line).strip()):
         return True
-    if note.anchor is not None and source.tree is not None:
-        return note.place.symbol != placed.symbol
+    if entry.note.anchor is not None and source.tree is not None:
+        return place.symbol != placed.symbol
     # Other tools name symbols in their own way, so only a name that is no longer around the line counts.
-    return bool(
-        note.place.symbol and placed.symbol and note.place.symbol.split(".")[-1] not in placed.symbol.split(".")
-    )
+    return bool(place.symbol and placed.symbol and place.symbol.split(".")[-1] not in placed.symbol.split("."))
 
 
-def _text(snap: Snapshot, placed: Placed) -> str:
+def _read_snippet(snap: Snapshot, placed: Placed) -> str:
     source = snap.files.source(placed.path)
     return snippet_of(source.line(placed.line)) if source and placed.line else ""
 
 
-def anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[Entry, bytes]]]:
+def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[Entry, bytes]]]:
     """The note files that `verify` can settle, each with both its versions."""
     folders = {folder.folder: folder for folder in snap.index.note_folders.all()}
     conflicts = {}
@@ -337,16 +337,14 @@ def anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[Entry, bytes]]]:
         with suppress(LoreError):
             data = store.read_file(file, folder.within)
             if versions := without_anchor_conflict(data, file.name):
-                conflicts[file] = [
-                    (Entry(file, folder.scope, folder.base, digest_of(data), read_note(one, file.name), None), one)
-                    for one in versions
-                ]
+                entry = functools.partial(Entry, file, folder.scope, folder.base, hash_content(data))
+                conflicts[file] = [(entry(read_note(one, file.name), None), one) for one in versions]
     return conflicts
 
 
-def leave_tombstone(snap: Snapshot, entry: Entry, claim: Claim) -> None:
+def _write_tombstone(snap: Snapshot, entry: Entry, claim: Claim) -> None:
     old, last = entry.note, entry.placed or entry.note.place
-    path = entry.placed.path if entry.placed else entry.home
+    path = entry.placed.path if entry.placed else entry.stored_path
     base = entry.base if entry.scope == "team" and is_within(path, entry.base) else ROOT
     note = Note(
         id=old.id,

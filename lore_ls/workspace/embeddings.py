@@ -2,12 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lore_ls import settings
 from lore_ls.errors import LoreError
-from lore_ls.index.load import document
+from lore_ls.index.load import make_document
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.search import tables
 from lore_ls.search.documents import Document
@@ -25,7 +25,7 @@ _CATCH_UP_SECONDS = 1.0
 INSTALL_EXTRA = 'install lore-ls again with the `semantic` extra, as in `pipx install --force ".[semantic]"`'
 
 # A search waits this long for another thread's download, and then goes by keywords.
-_PATIENCE_SECONDS = 15
+_LOAD_WAIT_SECONDS = 15
 # A download that failed is not tried again for every search.
 _RETRY_SECONDS = 60
 
@@ -36,11 +36,11 @@ _failed: dict[tuple[str, str, bool], tuple[float, str]] = {}
 
 class _Unembedded(NamedTuple):
     number: int
-    digest: int
+    text_hash: int
     document: Document
 
 
-_Done = Sequence[tuple[_Unembedded, bytes]]
+_Embedded = Sequence[tuple[_Unembedded, bytes]]
 
 
 def count_unembedded(workspace: Workspace, model: Embedder | None) -> int:
@@ -60,10 +60,10 @@ def embed(workspace: Workspace, model: Embedder) -> Iterator[int]:
     left = count_unembedded(workspace, model)
     while left > 0:
         before = left
-        for fetch, keep in _SOURCES:
+        for fetch, store in ((_fetch_notes, _store_note_vectors), (_fetch_sessions, _store_session_vectors)):
             if batch := fetch(workspace, model.key):
                 vectors = model.embed([one.document for one in batch])
-                keep(workspace, model.key, list(zip(batch, vectors, strict=True)))
+                store(workspace, model.key, list(zip(batch, vectors, strict=True)))
                 left -= len(batch)
                 yield len(batch)
         if left == before:
@@ -89,43 +89,37 @@ def prepare_model(workspace: Workspace, may_download: bool = True) -> tuple[Embe
 
 @operation
 def _count_notes(snap: Snapshot, key: str | None) -> int:
-    return tables.count_unembedded(snap.catalogue.connection, key)
+    return tables.count_unembedded(snap.catalogue.db, key)
 
 
 @operation
 def _fetch_notes(snap: Snapshot, key: str) -> list[_Unembedded]:
-    digests = tables.list_unembedded(snap.catalogue.connection, key, _BATCH)
-    notes = snap.catalogue.notes_to_embed(digests)
-    return [_Unembedded(number, digests[number], document(notes[number])) for number in digests if number in notes]
+    hashes = tables.list_unembedded(snap.catalogue.db, key, _BATCH)
+    notes = snap.catalogue.notes_to_embed(hashes)
+    return [_Unembedded(number, hashes[number], make_document(notes[number])) for number in hashes if number in notes]
 
 
 @operation
-def _keep_notes(snap: Snapshot, key: str, done: _Done) -> None:
-    with snap.catalogue.connection as db:
+def _store_note_vectors(snap: Snapshot, key: str, done: _Embedded) -> None:
+    with snap.catalogue.db as db:
         for one, data in done:
-            tables.store_vectors(db, one.number, one.digest, key, data)
+            tables.store_vectors(db, one.number, one.text_hash, key, data)
 
 
 def _fetch_sessions(workspace: Workspace, key: str) -> list[_Unembedded]:
     """None if the database cannot be read: a search says so, and notes do not need it."""
     try:
         with Store().reading() as db:
-            digests = tables.list_unembedded(db.connection, key, _BATCH)
-            return [_Unembedded(one, digest, documents.document(rows.load(db, one))) for one, digest in digests.items()]
+            hashes = tables.list_unembedded(db.connection, key, _BATCH)
+            return [_Unembedded(one, hashes[one], documents.document(rows.load(db, one))) for one in hashes]
     except DatabaseProblem:
         return []
 
 
-def _keep_sessions(workspace: Workspace, key: str, done: _Done) -> None:
+def _store_session_vectors(workspace: Workspace, key: str, done: _Embedded) -> None:
     with Store().writing(create=False) as db:
         for one, data in done:
-            tables.store_vectors(db.connection, one.number, one.digest, key, data)
-
-
-_SOURCES: Sequence[tuple[Callable[[Workspace, str], list[_Unembedded]], Callable[[Workspace, str, _Done], None]]] = (
-    (_fetch_notes, _keep_notes),
-    (_fetch_sessions, _keep_sessions),
-)
+            tables.store_vectors(db.connection, one.number, one.text_hash, key, data)
 
 
 def is_loaded() -> bool:
@@ -137,7 +131,7 @@ def load_model(may_download: bool = True) -> Embedder | None:
     if not settings.get(settings.SEMANTIC):
         return None
     choice = (settings.get(settings.EMBEDDING_MODEL), settings.get(settings.EMBEDDING_BASE_URL))
-    if not _loading.acquire(timeout=_PATIENCE_SECONDS):
+    if not _loading.acquire(timeout=_LOAD_WAIT_SECONDS):
         raise LoreError(f"{choice[0]} is still being loaded; search again in a while")
     try:
         if choice not in _loaded:
@@ -155,6 +149,7 @@ def load_model(may_download: bool = True) -> Embedder | None:
 
 
 def _load(name: str, base_url: str, may_download: bool) -> Embedder:
+    # These imports are slow, and need the `semantic` extra.
     try:
         from lore_ls.search.embedding.similarity import ModelEmbedder
 

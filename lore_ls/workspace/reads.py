@@ -6,17 +6,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from lore_ls.anchor.model import Placed
-from lore_ls.disk.roots import LORE, NoteFolder, real
+from lore_ls.disk.roots import FORGOTTEN, LORE, NoteFolder, real
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
 from lore_ls.index.catalogue import Entry
-from lore_ls.index.placements import notes_applying_to, refresh, with_places, with_unsaved
+from lore_ls.index.placements import add_movable_notes, attach_placements, notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.claim import NOT_ADOPTED, Claim, labelled
 from lore_ls.notes.model import SCOPES, Note, Scope, note_from_json
 from lore_ls.sessions.claim_usage import ClaimUsage, UsageReader, count_served
 from lore_ls.text.paths import ROOT, RepoPath, join
-from lore_ls.workspace.records import InvalidFile, Record, RecordKind, Retirement, Rival, Standing, is_doubted, support
+from lore_ls.workspace.records import (
+    InvalidFile,
+    Record,
+    RecordKind,
+    Retirement,
+    Rival,
+    Standing,
+    compute_support,
+    is_doubted,
+)
 from lore_ls.workspace.workspace import Workspace, operation
 
 if TYPE_CHECKING:
@@ -24,9 +33,9 @@ if TYPE_CHECKING:
 
 KINDS: tuple[RecordKind, ...] = get_args(RecordKind)
 
-# Long enough that a claim on code which is touched once a quarter survives.
+# An unused claim is retired after this long. One on code that is touched once a quarter survives.
 _UNUSED_DAYS = 90
-# Once may be the agent's mistake.
+# A claim is retired after this many overrides. One may be the agent's mistake.
 _OVERRIDES = 2
 # In a search the words matter most: standing only decides among near equals, and doubt costs what being resolved does.
 _SHARE_PER_SOURCE, _MAX_SOURCES, _DOUBTED_SHARE = 0.03, 4, 0.7
@@ -57,14 +66,14 @@ def read(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int 
 
         spans = spans_of(source, symbol, line)
         found = [(entry, placed) for entry, placed in found if concerns(source, placed, spans)]
-    return _records(snap, found)
+    return _make_sorted_records(snap, found)
 
 
 @operation
 def list_records(snap: Snapshot, path: str | Path | None = None) -> list[Record]:
     """Every note at or under `path`, by default the root, and those that it inherits. Lost ones too."""
     target = snap.roots.locate(snap.roots.root if path is None else path)
-    return _records(snap, notes_applying_to(snap, [target], and_inside=True))
+    return _make_sorted_records(snap, notes_applying_to(snap, [target], and_inside=True))
 
 
 @operation
@@ -83,12 +92,12 @@ def get(snap: Snapshot, reference: str | Path) -> Record:
 @operation
 def count_withheld(snap: Snapshot) -> int:
     """How many claims this reader does not get."""
-    return snap.catalogue.count_hidden()
+    return snap.catalogue.count_withheld()
 
 
 def holder_of(workspace: Workspace, id: str) -> Workspace:
     """Returns the repository inside this one that has a note with this whole id, unless this one has it."""
-    for path in _inner_repositories_unless_known(workspace, id):
+    for path in _list_inner_unless_found(workspace, id):
         inner = workspace.at(workspace.roots.top / path)
         if inner is not workspace and _has_id(holder := holder_of(inner, id), id):
             return holder
@@ -96,13 +105,13 @@ def holder_of(workspace: Workspace, id: str) -> Workspace:
 
 
 @operation
-def _inner_repositories_unless_known(snap: Snapshot, id: str) -> Iterable[RepoPath]:
-    return snap.git.inner_repositories() if id.isascii() and not snap.catalogue.with_id(id) else []
+def _list_inner_unless_found(snap: Snapshot, id: str) -> Iterable[RepoPath]:
+    return snap.git.inner_repositories() if id.isascii() and not snap.catalogue.entries_by_id_prefix(id) else []
 
 
 @operation
 def _has_id(snap: Snapshot, id: str) -> bool:
-    return any(entry.note.id == id for entry in snap.catalogue.with_id(id))
+    return any(entry.note.id == id for entry in snap.catalogue.entries_by_id_prefix(id))
 
 
 @operation
@@ -116,12 +125,12 @@ def invalid_files(snap: Snapshot) -> list[InvalidFile]:
 def find_note(snap: Snapshot, reference: str | Path) -> tuple[Entry, Placed]:
     refresh(snap)
     text = str(reference).strip().encode(errors="replace").decode()
-    file = note_file(snap, text)
-    if entry := snap.catalogue.at_file(file):
-        return with_places(snap, [entry])[0]
-    found = (snap.catalogue.with_id(text) or snap.catalogue.with_name(text)) if text else []
+    file = locate_note_file(snap, text)
+    if entry := snap.catalogue.entry_at_file(file):
+        return attach_placements(snap, [entry])[0]
+    found = (snap.catalogue.entries_by_id_prefix(text) or snap.catalogue.entries_by_name(text)) if text else []
     if len(found) == 1:
-        return with_places(snap, found)[0]
+        return attach_placements(snap, found)[0]
     if found:
         choices = "; ".join(f"{entry.note.id} ({snap.roots.display_file(entry.file)})" for entry in found[:5])
         raise LoreError(f"{text!r} matches {len(found)} notes; give more of the id, or the file: {choices}")
@@ -131,18 +140,18 @@ def find_note(snap: Snapshot, reference: str | Path) -> tuple[Entry, Placed]:
     raise NoSuchNote(f"no note has the id or file {text!r}; list or search the notes to find its id")
 
 
-def note_file(snap: Snapshot, reference: str) -> Path:
+def locate_note_file(snap: Snapshot, reference: str) -> Path:
     """The file that a reference would name. A note may itself be a symlink, so only its folder is resolved."""
     file = snap.roots.absolute(reference)
     return real(file.parent) / file.name
 
 
-def _records(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
-    return [make_record(snap, *pair) for pair in sorted(found, key=lambda pair: broadest_first(*pair))]
+def _make_sorted_records(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
+    return [make_record(snap, *pair) for pair in sorted(found, key=lambda pair: sort_key(*pair))]
 
 
-def broadest_first(entry: Entry, placed: Placed) -> tuple[object, ...]:
-    # NUL sorts before all else, so a folder's notes come before those of a neighbour whose name goes on.
+def sort_key(entry: Entry, placed: Placed) -> tuple[object, ...]:
+    # NUL sorts before all else, so a folder's notes come before those of a neighbour with a longer name.
     folders = "" if placed.path == ROOT else placed.path.replace("/", "\0")
     is_lost = placed.placement == "lost"
     return (entry.scope != "user", folders, is_lost, placed.line or 0, SCOPES.index(entry.scope), entry.file.name)
@@ -150,7 +159,7 @@ def broadest_first(entry: Entry, placed: Placed) -> tuple[object, ...]:
 
 def make_record(snap: Snapshot, entry: Entry, placed: Placed) -> Record:
     note = entry.note
-    standing = standing_of(snap, entry, note.claim) if note.claim else None
+    standing = compute_standing(snap, entry, note.claim) if note.claim else None
     return Record(
         id=note.id,
         kind="claim" if note.claim else "note",
@@ -173,37 +182,38 @@ def make_record(snap: Snapshot, entry: Entry, placed: Placed) -> Record:
     )
 
 
+def make_records(snap: Snapshot, entries: Iterable[Entry]) -> list[Record]:
+    return [make_record(snap, *pair) for pair in attach_placements(snap, entries)]
+
+
 @operation
 def list_folders(snap: Snapshot) -> Folders:
-    lore = (
-        join(base, RepoPath(LORE + inner)) for base in snap.listing.bases for inner in ("", "/claims", "/forgotten")
-    )
-    folders = {*snap.listing.folders, *lore}
+    inner = (RepoPath(LORE), RepoPath(f"{LORE}/claims"), RepoPath(f"{LORE}/{FORGOTTEN}"))
+    folders = {*snap.listing.folders, *(join(base, one) for base in snap.listing.bases for one in inner)}
     ordered = sorted(folders, key=lambda folder: (folder.count("/"), folder))
     return Folders(tuple(snap.roots.top / one for one in ordered), tuple(snap.index.note_folders.all()))
 
 
 @operation
 def note_ids(snap: Snapshot) -> list[str]:
-    return snap.catalogue.ids()
+    return snap.catalogue.note_ids()
 
 
 @operation
 def ranked_records(snap: Snapshot, ids: Sequence[str]) -> list[tuple[tuple[object, ...], Record]]:
     """The notes with these whole ids, each after what `reading.records` would sort it by."""
     refresh(snap)
-    return [
-        (broadest_first(*pair), make_record(snap, *pair)) for pair in with_places(snap, snap.catalogue.with_ids(ids))
-    ]
+    found = attach_placements(snap, snap.catalogue.entries_by_ids(ids))
+    return [(sort_key(*pair), make_record(snap, *pair)) for pair in found]
 
 
 @operation
 def lost_notes(snap: Snapshot) -> list[Record]:
     """The open notes that are lost, found without reading all the others."""
     refresh(snap)
-    entries = {entry.file: entry for entry in (*snap.catalogue.lost(), *snap.catalogue.at_paths(snap.unsaved))}
-    records = (make_record(snap, *pair) for pair in with_places(snap, (entries[file] for file in sorted(entries))))
-    return [one for one in records if one.placement == "lost" and one.status == "open"]
+    found = (*snap.catalogue.lost_entries(), *snap.catalogue.entries_at_paths(snap.unsaved))
+    entries = {entry.file: entry for entry in found}
+    return [one for one in make_records(snap, (entries[file] for file in sorted(entries))) if one.alarm == "lost"]
 
 
 @operation
@@ -212,13 +222,13 @@ def find_by_title(snap: Snapshot, query: str, limit: int) -> list[Record]:
     refresh(snap)
     words, found = query.casefold().split(), []
 
-    def fits(title: str) -> bool:
+    def matches(title: str) -> bool:
         return all(map(title.casefold().__contains__, words))
 
     for number, title, is_claim in snap.catalogue.open_titles():
-        if fits(NOT_ADOPTED * is_claim + title):
-            records = (make_record(snap, *pair) for pair in with_places(snap, snap.catalogue.numbered(number)))
-            found += [one for one in records if one.status == "open" and fits(one.title)]
+        if matches(NOT_ADOPTED * is_claim + title):
+            records = make_records(snap, snap.catalogue.entries_by_number(number))
+            found += [one for one in records if one.status == "open" and matches(one.title)]
             if len(found) == limit:
                 break
     return found
@@ -229,20 +239,14 @@ def change_token(snap: Snapshot) -> int:
     """Differs whenever `reading.records` would, and costs nothing for a note that no unsaved text can move."""
     refresh(snap)
     catalogue = snap.catalogue
-    unsaved = with_places(snap, with_unsaved(snap, []))
-    moved = {(entry.file, _place(placed)) for entry, placed in unsaved if _place(placed) != _place(entry.placed)}
-    claims = (make_record(snap, *pair) for pair in with_places(snap, catalogue.claims()))
-    return hash(
-        (
-            *catalogue.file_states.meta_values("cache", "placements_revision"),
-            catalogue.count(),
-            frozenset(moved),
-            *claims,
-        )
-    )
+    unsaved = attach_placements(snap, add_movable_notes(snap, []))
+    moved = {(one.file, key) for one, placed in unsaved if (key := _state_key(placed)) != _state_key(one.placed)}
+    claims = make_records(snap, catalogue.claim_entries())
+    versions = catalogue.file_states.meta_values("cache_id", "placements_revision")
+    return hash((*versions, catalogue.count_notes(), frozenset(moved), *claims))
 
 
-def _place(placed: Placed | None) -> object:
+def _state_key(placed: Placed | None) -> object:
     return placed and (placed.placement, placed.path, placed.line, placed.symbol, placed.freshness)
 
 
@@ -266,13 +270,13 @@ def lines_of(snap: Snapshot, path: str | Path) -> list[str]:
     return source.lines if source else []
 
 
-def standing_of(snap: Snapshot, entry: Entry, claim: Claim) -> Standing:
+def compute_standing(snap: Snapshot, entry: Entry, claim: Claim) -> Standing:
     usage = snap.resource(UsageReader).of(entry.note.id)
     is_open = entry.note.status == "open"
-    retired = _retirement(entry.note, entry.scope, claim, usage) if usage and is_open else None
+    retired = _find_retirement(entry.note, entry.scope, claim, usage) if usage and is_open else None
     rivals = (
         Rival(other.note.id, labelled(other.note.title, other.note.claim.adoption), other.scope)
-        for other in (snap.catalogue.rivals(entry.note.id, claim.conflicts) if is_open else [])
+        for other in (snap.catalogue.rival_entries(entry.note.id, claim.conflicts) if is_open else [])
         if other.note.claim
     )
     usage = usage or ClaimUsage()
@@ -284,15 +288,17 @@ def standing_of(snap: Snapshot, entry: Entry, claim: Claim) -> Standing:
 def boost_by_standing(snap: Snapshot, corpus: "Corpus") -> "Corpus":
     """The corpus with each claim's standing in its worth to a search."""
 
-    def share(stored: str, scope: Scope) -> float:
+    def boost(stored: str, scope: Scope) -> float:
         note = note_from_json(stored)
         claim, usage = note.claim or Claim(), snap.resource(UsageReader).of(note.id) or ClaimUsage()
-        if is_doubted(claim, usage) or _retirement(note, scope, claim, usage):
+        if is_doubted(claim, usage) or _find_retirement(note, scope, claim, usage):
             return _DOUBTED_SHARE
-        return 1 + _SHARE_PER_SOURCE * (min(support(claim, usage) + bool(claim.accepted), _MAX_SOURCES) - _MAX_SOURCES)
+        return 1 + _SHARE_PER_SOURCE * (
+            min(compute_support(claim, usage) + bool(claim.accepted), _MAX_SOURCES) - _MAX_SOURCES
+        )
 
-    snap.catalogue.standing = share
-    return replace(corpus, boost=f"{corpus.boost} * iif(s.kind = 'claim', standing(s.note, s.scope), 1)")
+    snap.catalogue.standing_boost = boost
+    return replace(corpus, boost=f"{corpus.boost} * iif(s.kind = 'claim', standing_boost(s.note, s.scope), 1)")
 
 
 def count_as_served(records: Iterable[Record], reply: str) -> str:
@@ -302,7 +308,7 @@ def count_as_served(records: Iterable[Record], reply: str) -> str:
     return reply
 
 
-def _retirement(note: Note, scope: Scope, claim: Claim, usage: ClaimUsage) -> Retirement | None:
+def _find_retirement(note: Note, scope: Scope, claim: Claim, usage: ClaimUsage) -> Retirement | None:
     if usage.overridden >= _OVERRIDES and usage.overridden > usage.influential:
         return "overridden"
     # One machine's disuse says nothing of a team's claim, and a withheld one has had no chance.

@@ -348,10 +348,10 @@ def claim_rank(record: Record) -> tuple[int, int, int]:
     if claim is None or standing is None:
         return (0, 0, 0)
     tier = 3 if is_doubted(claim, standing) else 1 if claim.accepted else 2
-    return (tier, -support(claim, standing), -standing.served)
+    return (tier, -compute_support(claim, standing), -standing.served)
 
 
-def support(claim: Claim, usage: "ClaimUsage | Standing") -> int:
+def compute_support(claim: Claim, usage: "ClaimUsage | Standing") -> int:
     return claim.authority + min(usage.influential, _MAX_PRAISE) - usage.overridden
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from lore_ls.errors import LoreError
-from lore_ls.index.corpus import note_corpus
-from lore_ls.index.load import document
-from lore_ls.index.placements import refresh, with_places
+from lore_ls.index.corpus import build_note_corpus
+from lore_ls.index.load import make_document
+from lore_ls.index.placements import refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.search.documents import Document
 from lore_ls.search.query import Query, parse
@@ -30,7 +30,7 @@ from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store, Transaction
 from lore_ls.text.paths import ROOT, RepoPath
 from lore_ls.workspace import embeddings, sessions
-from lore_ls.workspace.reads import KINDS, boost_by_standing, make_record, note_file, read
+from lore_ls.workspace.reads import KINDS, boost_by_standing, locate_note_file, make_records, read
 from lore_ls.workspace.records import Hits, LinkedSession, Record, RecordContext
 from lore_ls.workspace.workspace import Workspace, operation
 
@@ -62,16 +62,15 @@ def search(
 
     `only` narrows the sessions. Its dates hold for notes too, and what only a session can have leaves notes out.
     """
-    asked, remarks = _request(workspace, query, kind, path, only, limit, may_download=True)
+    asked, remarks = _build_request(workspace, query, kind, path, only, limit, may_download=True)
     has_sessions = kind in (None, "session") and os.path.exists(sessions.store(workspace).file)
     try:
         if has_sessions:
             sessions.read_memory_file(workspace)
         if has_sessions and asked.around != ROOT:
-            asked = replace(asked, only=replace(only, ids=sessions.ids_on(workspace, path or ROOT)))
-        hits = _retry_after_cache_repair(
-            partial(_search, workspace, asked), has_sessions or only.project not in (None, HERE)
-        )
+            asked = replace(asked, only=replace(only, ids=sessions.find_ids_on(workspace, path or ROOT)))
+        with_sessions = has_sessions or only.project not in (None, HERE)
+        hits = _retry_after_cache_repair(partial(_search, workspace, asked), with_sessions)
     except DatabaseProblem as problem:
         if kind == "session":
             raise
@@ -81,7 +80,7 @@ def search(
 
 def search_notes(workspace: Workspace, query: str, path: str | Path | None = None, limit: int = 10) -> Hits:
     """For an editor, which has no place to show a session, and whose hovers must not wait for a download."""
-    asked, _ = _request(workspace, query, None, path, THIS_PROJECT, limit, may_download=False)
+    asked, _ = _build_request(workspace, query, None, path, THIS_PROJECT, limit, may_download=False)
     return _search(workspace, asked, False)
 
 
@@ -108,7 +107,7 @@ def get_with_related(workspace: Workspace, reference: str | Path, with_neighbour
     record, file = subject.record, workspace.root / subject.record.path
     # A lost note's path may have become a symlink that leads outside.
     neighbours = read(workspace, file) if workspace.roots.repo_path(file) else []
-    linking = sessions.linked_to(workspace, record)
+    linking = sessions.list_linked_to(workspace, record)
     shown = [*(one.id for one in linking), *(one.id for one in neighbours if one.path == record.path)]
     return RecordContext(subject, related(workspace, record, shown), neighbours, linking)
 
@@ -118,20 +117,20 @@ def related(workspace: Workspace, subject: Record | Session, shown: Sequence[str
     model, _ = embeddings.prepare_model(workspace, may_download=False)
     with suppress(DatabaseProblem):
         has_sessions = os.path.exists(sessions.store(workspace).file)
-        return _retry_after_cache_repair(partial(_related, workspace, subject, shown, model), has_sessions)
-    return _related(workspace, subject, shown, model, False)
+        return _retry_after_cache_repair(partial(_find_related, workspace, subject, shown, model), has_sessions)
+    return _find_related(workspace, subject, shown, model, False)
 
 
-def _retry_after_cache_repair(look: Callable[[bool], T], with_sessions: bool) -> T:
+def _retry_after_cache_repair(run: Callable[[bool], T], with_sessions: bool) -> T:
     """SQLite's errors do not name their file, so a broken cache can pass for a broken session database."""
     try:
-        return look(with_sessions)
+        return run(with_sessions)
     except DatabaseProblem:
-        look(False)  # this mends the cache
-        return look(with_sessions)
+        run(False)  # this rebuilds the cache if it is broken
+        return run(with_sessions)
 
 
-def _request(
+def _build_request(
     workspace: Workspace,
     text: str,
     kind: str | None,
@@ -161,13 +160,12 @@ def _search(snap: Snapshot, asked: _Request, with_sessions: bool) -> Hits:
         corpora = []
         if has_notes:
             refresh(snap)
-            corpora.append(
-                boost_by_standing(snap, note_corpus(snap.catalogue, asked.around, asked.kind, only.since, only.before))
-            )
+            notes = build_note_corpus(snap.catalogue, asked.around, asked.kind, only.since, only.before)
+            corpora.append(boost_by_standing(snap, notes))
         past = documents.session_corpus(db, only) if db and asked.kind in (None, "session") else None
         ranking = rank([*corpora, *filter(None, [past])], asked.query, asked.limit, date.today(), asked.model)
         return Hits(
-            tuple(_records(snap, store, db, ranking.matches)),
+            tuple(_load_matches(snap, store, db, ranking.matches)),
             total=sum(ranking.totals.values()),
             sessions=ranking.totals[past] if past else 0,
             remarks=ranking.remarks,
@@ -175,33 +173,32 @@ def _search(snap: Snapshot, asked: _Request, with_sessions: bool) -> Hits:
 
 
 @operation
-def _related(
+def _find_related(
     snap: Snapshot, subject: Record | Session, shown: Sequence[str], model: Embedder | None, with_sessions: bool
 ) -> tuple[Record, ...]:
     store = Store(snap.roots.top)
     if isinstance(subject, Session):
         text = documents.document(subject)
     else:
-        entry = snap.catalogue.at_file(note_file(snap, subject.file))
-        text = document(entry.note) if entry else Document(subject.title, subject.body)
+        entry = snap.catalogue.entry_at_file(locate_note_file(snap, subject.file))
+        text = make_document(entry.note) if entry else Document(subject.title, subject.body)
     refresh(snap)
     with store.reading() if with_sessions else nullcontext() as db:
-        corpora = [note_corpus(snap.catalogue)]
+        corpora = [build_note_corpus(snap.catalogue)]
         if db:
             corpora.append(documents.session_corpus(db, replace(THIS_PROJECT, superseded=False)))
-        found = [
-            RankedRecord(*which, one.score)
-            for which, one in find_relations(corpora, text, model).items()
-            if one.is_confident
-        ]
+        relations = find_relations(corpora, text, model)
+        found = [RankedRecord(*which, one.score) for which, one in relations.items() if one.is_confident]
         found.sort(key=lambda match: (-match.score, match.number))
-        others = (one for one in _records(snap, store, db, found) if one.id not in (subject.id, *shown))
+        others = (one for one in _load_matches(snap, store, db, found) if one.id not in (subject.id, *shown))
         return tuple(islice(others, _RELATED))
 
 
-def _records(snap: Snapshot, store: Store, db: Transaction | None, matches: Sequence[RankedRecord]) -> Iterator[Record]:
+def _load_matches(
+    snap: Snapshot, store: Store, db: Transaction | None, matches: Sequence[RankedRecord]
+) -> Iterator[Record]:
     for match in matches:
         if db and match.corpus.db is db.connection:
             yield sessions.as_record(store, rows.load(db, match.number))
         else:
-            yield from (make_record(snap, *pair) for pair in with_places(snap, snap.catalogue.numbered(match.number)))
+            yield from make_records(snap, snap.catalogue.entries_by_number(match.number))

@@ -10,6 +10,7 @@ from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
+from lore_ls.disk.files import is_unicode
 from lore_ls.disk.listing import Listing
 from lore_ls.errors import LoreError
 from lore_ls.git.commands import Git, Rename
@@ -30,17 +31,17 @@ from lore_ls.workspace.records import Detail, Hits, LinkedSession, PastWork, Rec
 from lore_ls.workspace.workspace import Workspace, operation
 
 _MEMORY_FILE = "MEMORY.md"
-_PLACE = re.compile(r"(?P<path>.+?)(?:(?:::?|#)(?P<within>[^\s/\\]+))?")
+_ARTIFACT = re.compile(r"(?P<path>.+?)(?:(?:::?|#)(?P<within>[^\s/\\]+))?")
 
 # Where a branch may have begun, the likeliest first.
-_BASES = ("origin/HEAD", "main", "master")
+_BASE_BRANCHES = ("origin/HEAD", "main", "master")
 # More than the largest budget has room to name.
-_SESSIONS = 12
+_RECALLED_SESSIONS = 12
 
 # Renames are looked for in this many commits. More reaches older sessions, and slows the first read after each commit.
-_COMMITS = 1000
+_RENAME_COMMITS = 1000
 # An agent that reads a file gets a pointer to its history, not the history.
-_BRIEF = 3
+_PAST_WORK_SESSIONS = 3
 
 
 def store(workspace: Workspace) -> Store:
@@ -59,7 +60,7 @@ def save(
 ) -> Session:
     """All of it or nothing. `id` names a session to change; with `may_create` it may also be a new one's."""
     if draft.artifacts is not None:
-        draft = replace(draft, edits=_edits(workspace, draft.artifacts))
+        draft = replace(draft, edits=_parse_artifacts(workspace, draft.artifacts))
     records = [get(workspace, note) for note in notes]
     sessions = store(workspace)
     with sessions.writing(create=bool(draft.title)):
@@ -121,7 +122,7 @@ def unlink(workspace: Workspace, id: str, other: str) -> None:
         raise LoreError(f"{id!r} and {other!r} are not linked; `lore-ls session show {id}` lists its links")
 
 
-def linked_to(workspace: Workspace, record: Record) -> tuple[Session, ...]:
+def list_linked_to(workspace: Workspace, record: Record) -> tuple[Session, ...]:
     """A note is served without them if the database cannot be read."""
     try:
         return reads.recent(store(workspace), Filter(record=record.id)).sessions
@@ -171,10 +172,10 @@ def _link_record(sessions: Store, id: str, record: Record) -> None:
 
 
 @operation
-def _edits(snap: Snapshot, artifacts: Sequence[str]) -> list[EditedCode]:
+def _parse_artifacts(snap: Snapshot, artifacts: Sequence[str]) -> list[EditedCode]:
     """The artifacts that are files here: `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
     edits = []
-    for found in filter(None, (_PLACE.fullmatch(artifact.strip()) for artifact in artifacts)):
+    for found in filter(None, (_ARTIFACT.fullmatch(artifact.strip()) for artifact in artifacts)):
         with suppress(LoreError, OSError):
             path, symbol = snap.roots.locate(found["path"]), found["within"]
             if symbol and symbol.isdecimal():
@@ -191,7 +192,9 @@ def recall(snap: Snapshot, topics: Sequence[str], agent: str | None, per_topic: 
     found = {}
     try:
         with sessions.reading():
-            past = briefing.briefing(sessions, identify(snap.roots.top).branch, _branch_files(snap), _SESSIONS)
+            past = briefing.briefing(
+                sessions, identify(snap.roots.top).branch, _list_branch_files(snap), _RECALLED_SESSIONS
+            )
             for topic in topics:
                 hits = context_for(sessions, topic, Filter(project=HERE), per_topic)
                 found[topic] = Hits(tuple(as_record(sessions, hit.session) for hit in hits.hits), hits.total)
@@ -206,55 +209,61 @@ def recall(snap: Snapshot, topics: Sequence[str], agent: str | None, per_topic: 
     return Recall(past, found, context)
 
 
-def _branch_files(snap: Snapshot) -> list[RepoPath]:
+def _list_branch_files(snap: Snapshot) -> list[RepoPath]:
     """The files that this branch and its uncommitted work have touched."""
     if not snap.git.head:
         return snap.git.untracked
-    base = next(filter(snap.git.resolve_commit, _BASES), None)
+    base = next(filter(snap.git.resolve_commit, _BASE_BRANCHES), None)
     start = base and snap.git.merge_base(base, snap.git.head)
     return [*snap.git.changed_since(start or snap.git.head), *snap.git.untracked]
 
 
 def sessions_on(workspace: Workspace, path: str | Path) -> tuple[Session, ...]:
     """All that edited the file or something in the folder, newest first."""
-    return reads.recent(store(workspace), Filter(ids=ids_on(workspace, path)), None).sessions
+    return reads.recent(store(workspace), Filter(ids=find_ids_on(workspace, path)), None).sessions
 
 
-def past_work(workspace: Workspace, path: str | Path, symbol: str | None = None, line: int | None = None) -> PastWork:
+def find_past_work(
+    workspace: Workspace, path: str | Path, symbol: str | None = None, line: int | None = None
+) -> PastWork:
     """The latest that are not superseded."""
     try:
-        ids = ids_on(workspace, path, symbol, line)
+        ids = find_ids_on(workspace, path, symbol, line)
         if not ids:
             return PastWork()
-        found = reads.recent(store(workspace), Filter(ids=ids, superseded=False), _BRIEF)
+        found = reads.recent(store(workspace), Filter(ids=ids, superseded=False), _PAST_WORK_SESSIONS)
     except DatabaseProblem as problem:
         return PastWork(problem=str(problem))
     return PastWork(found.sessions, found.total)
 
 
 @operation
-def ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int | None = None) -> list[str]:
+def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int | None = None) -> list[str]:
     """A symbol or line leaves out the sessions that are known to have edited only other symbols."""
     target, sessions = snap.roots.locate(path), Store(snap.roots.top)
-    if not os.path.exists(sessions.file) or not _is_text(target):
+    if not os.path.exists(sessions.file) or not is_unicode(target):
         return []
     if line and not symbol and (source := snap.files.source(target)) and (around := source.outline.symbol_at(line)):
         symbol = around.qualified
     top, head = snap.roots.top, snap.listing.head
     renames = [*_committed_renames(top, head), *_staged_renames(top, snap.listing)] if head else []
-    former = {rename.old for rename in renames if _is_text(rename.old)}
+    former = {rename.old for rename in renames if is_unicode(rename.old)}
     edited: defaultdict[str, set[str]] = defaultdict(set)
     for id, started, edit in reads.edits_within(sessions, target, former):
-        today = _path_today(snap, RepoPath(edit.path), started, renames) if edit.path in former else RepoPath(edit.path)
-        if is_within(today, target):
+        then = RepoPath(edit.path)
+        if is_within(_follow_renames(snap, then, started, renames) if then in former else then, target):
             edited[id].update(filter(None, [edit.symbol]))
-    return [id for id, names in edited.items() if not (symbol and names) or any(_meets(one, symbol) for one in names)]
+    return [
+        id
+        for id, names in edited.items()
+        if not (symbol and names) or any(_symbols_overlap(one, symbol) for one in names)
+    ]
 
 
 @lru_cache(maxsize=8)
 def _committed_renames(top: Path, head: str) -> list[Rename]:
     """`head` is the key under which the answer stays true."""
-    return Git(top).committed_renames(_COMMITS)
+    return Git(top).committed_renames(_RENAME_COMMITS)
 
 
 @lru_cache(maxsize=2)
@@ -263,7 +272,7 @@ def _staged_renames(top: Path, listing: Listing) -> list[Rename]:
     return Git(top).staged_renames()
 
 
-def _path_today(snap: Snapshot, path: RepoPath, started: str, renames: Sequence[Rename]) -> RepoPath:
+def _follow_renames(snap: Snapshot, path: RepoPath, started: str, renames: Sequence[Rename]) -> RepoPath:
     """A name that was given up before the session began has come to mean another file, if there is one."""
     since = int(datetime.fromisoformat(started).timestamp()) if snap.files.kind(path) else 0
     for rename in renames:
@@ -272,11 +281,6 @@ def _path_today(snap: Snapshot, path: RepoPath, started: str, renames: Sequence[
     return path
 
 
-def _meets(edited: str, asked: str) -> bool:
+def _symbols_overlap(edited: str, asked: str) -> bool:
     """`Payments.charge` meets `Payments` and `charge`."""
     return f".{asked}." in f".{edited}." or f".{edited}." in f".{asked}."
-
-
-def _is_text(path: str) -> bool:
-    """A name that is not UTF-8 cannot be in the database."""
-    return path.encode(errors="replace").decode() == path

@@ -29,7 +29,7 @@ class Workspace:
 
     def __init__(self, roots: Roots, actor: Actor) -> None:
         self.roots, self.actor = roots, actor
-        self.index = Index(roots, actor, functools.partial(_forgotten_ids, roots))
+        self.index = Index(roots, actor, functools.partial(_read_forgotten_ids, roots))
         """The cache. Front ends leave it to the operations."""
         self._related: dict[Path, Workspace] = {}
 
@@ -102,7 +102,7 @@ class Workspace:
         self, first: Sequence[Path] = (), seconds: float | None = None, on_progress: OnProgress | None = None
     ) -> IndexProgress:
         """Indexes the notes that apply to `first`, then the others for about `seconds`, or to the end."""
-        from lore_ls.index.catch_up import catch_up  # slow to import, and a hook never needs it
+        from lore_ls.index.catch_up import catch_up
 
         return catch_up(self.index, first, seconds, on_progress)
 
@@ -123,8 +123,8 @@ def operation(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Conca
     return run
 
 
-def _forgotten_ids(roots: Roots, folders: Sequence[NoteFolder]) -> set[str]:
-    from lore_ls.sessions.tombstones import read_tombstones  # slow to import, and only crewlore's file needs it
+def _read_forgotten_ids(roots: Roots, folders: Sequence[NoteFolder]) -> set[str]:
+    from lore_ls.sessions.tombstones import read_tombstones
 
     ids = set()
     with suppress(LoreError):  # the team's tombstones come first, and need no database

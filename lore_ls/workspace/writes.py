@@ -18,7 +18,7 @@ from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from lore_ls.disk.roots import LORE, NoteFolder, require_inside
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Entry
-from lore_ls.index.history import anchor_of, keep_text
+from lore_ls.index.history import anchor_of, store_text
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, statement_of
@@ -38,7 +38,7 @@ Option = TypeVar("Option", bound=str)
 # A shorter line, such as `return False`, may stand once in a file by chance.
 _MIN_QUOTED_CHARACTERS = 20
 _CODE = re.compile(r"[=({\[]")
-_SPAN = re.compile(r"`([^`\n]+)`")
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
 # A plain word names a symbol only where it is marked as code.
 _NAME = re.compile(r"(?<=`)[\w.]+(?=`)|[\w.]*\w(?=\()|[\w.]*(?:_|[a-z][A-Z]|\w\.\w)[\w.]*")
 
@@ -69,7 +69,7 @@ def write_draft(snap: Snapshot, place: Place, type: str = "note", scope: str = "
 @operation
 def check_place(snap: Snapshot, place: Place) -> None:
     """Raises what a write would, so that nobody types a note for a place that is not there."""
-    anchor_for(snap, place)
+    capture_place(snap, place)
 
 
 @operation
@@ -96,7 +96,7 @@ def prepare_folder(snap: Snapshot, scope: Scope, base: RepoPath) -> NoteFolder:
     return folder
 
 
-def one_of(choices: Sequence[Option], given: str, what: str) -> Option:
+def require_choice(choices: Sequence[Option], given: str, what: str) -> Option:
     for choice in choices:
         if choice == given.strip().lower():
             return choice
@@ -132,10 +132,10 @@ def sign_today(snap: Snapshot) -> str:
 
 def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
     """Stores a new note and returns its file. A claim has no author: its citations say who spoke."""
-    type, scope = one_of(NOTE_TYPES, new.type, "type"), one_of(SCOPES, new.scope, "scope")
+    type, scope = require_choice(NOTE_TYPES, new.type, "type"), require_choice(SCOPES, new.scope, "scope")
     if scope == "user" and (snap.roots.top / place.path != snap.roots.root or place.line or place.symbol):
         raise LoreError("a user note holds in every repository, so it has no place in this one; give the path '.'")
-    anchor = anchor_for(snap, Place() if scope == "user" else place)
+    anchor = capture_place(snap, Place() if scope == "user" else place)
     base = ROOT if scope == "user" else snap.index.note_folders.base_for(anchor.path)
     note = Note(
         id=new.id or new_id(),
@@ -159,37 +159,37 @@ def store_note(snap: Snapshot, note: Note, scope: Scope, base: RepoPath) -> Path
     return store.create(prepare_folder(snap, scope, base).folder, name, data, avoid=siblings)
 
 
-def anchor_for(snap: Snapshot, place: Place) -> Anchor:
+def capture_place(snap: Snapshot, place: Place) -> Anchor:
     """Captures the anchor of a place that someone named. Refuses one that is not there, naming the nearest that are."""
     shown, kind = snap.roots.display_path(place.path), snap.files.kind(place.path)
     if kind is None:
-        raise LoreError(f"{shown} does not exist; {_instead(snap, place.path)}")
+        raise LoreError(f"{shown} does not exist; {_suggest_paths(snap, place.path)}")
     if place.line is None and not place.is_on_code:
-        return anchor_at(snap, place.path, None)
+        return capture_anchor(snap, place.path, None)
     source = snap.files.source(place.path)
     if source is None:
         limits = f"{MAX_SOURCE_BYTES // 10**6} MB or {MAX_SOURCE_LINES:,} lines"
         what = "a folder" if kind == "folder" else f"unreadable, binary or over {limits}"
         raise LoreError(f"{shown} is {what}, so it has no lines or symbols; leave them out to note all of it")
-    return anchor_at(snap, place.path, find_line(source, place.line, place.symbol, place.snippet))
+    return capture_anchor(snap, place.path, find_line(source, place.line, place.symbol, place.snippet))
 
 
-def anchor_at(snap: Snapshot, path: RepoPath, line: int | None) -> Anchor:
+def capture_anchor(snap: Snapshot, path: RepoPath, line: int | None) -> Anchor:
     source = snap.files.source(path)
     if source and line:
-        anchor = capture_line(source, line, snap.disk.holding(snippet_of(source.line(line)), snap.git))
+        anchor = capture_line(source, line, snap.disk.find_files_containing(snippet_of(source.line(line)), snap.git))
     else:
         anchor = capture_path(snap.files, path)
     if source and anchor.blob:
-        keep_text(anchor.blob, source.data)
+        store_text(anchor.blob, source.data)
     return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and path != ROOT else None)
 
 
-def with_old_fingerprint(snap: Snapshot, entry: Entry, anchor: Anchor) -> Anchor:
+def keep_old_fingerprint(snap: Snapshot, entry: Entry, anchor: Anchor) -> Anchor:
     """The new anchor with the note's old fingerprint: only `verify` makes a note fresh."""
     if not anchor.is_on_code:
         return anchor
-    old = snap.history.origin(entry, anchor_of(entry.note, entry.base))[0]
+    old = snap.history.find_origin(entry, anchor_of(entry.note, entry.base))[0]
     if old.fingerprint == anchor.fingerprint:
         return anchor
     was = old.verified_at or ((old.blob, old.line) if old.blob and old.line and old.fingerprint else None)
@@ -202,7 +202,7 @@ def anchor_keys(anchor: Anchor, base: RepoPath) -> dict[str, str | int | StoredA
     return {**place_keys(anchor.relative_to(base)), "anchor": stored_form(anchor)}
 
 
-def _instead(snap: Snapshot, path: RepoPath) -> str:
+def _suggest_paths(snap: Snapshot, path: RepoPath) -> str:
     paths = snap.files.paths()
     namesakes: list[str] = [other for other in paths if basename(other) == basename(path)]
     near: Sequence[str] = namesakes[:3] or difflib.get_close_matches(path, paths, cutoff=0.75)
@@ -220,29 +220,34 @@ def with_own_file(snap: Snapshot, entry: Entry) -> Entry:
     if entry.placed and entry.placed.placement == "path" and is_within(entry.placed.path, entry.base):
         note = replace(note, place=replace(note.place, path=relative_to(entry.placed.path, entry.base)))
     file = store_note(snap, anchor_row(snap, note, entry.base, [note.place.path]), "team", entry.base)
-    snap.index.note_folders.read_now(snap.catalogue, snap.roots.folder_for("team", entry.base), [file.name])
-    if adopted := snap.catalogue.at_file(file):
+    snap.index.note_folders.load_now(snap.catalogue, snap.roots.folder_for("team", entry.base), [file.name])
+    if adopted := snap.catalogue.entry_at_file(file):
         return adopted
     raise LoreError(f"{file} has just been moved by someone else; look at it and try again")
 
 
 def anchor_row(snap: Snapshot, note: Note, base: RepoPath, files: Sequence[RepoPath]) -> Note:
     sources = [source for file in files if (source := snap.files.source(join(base, file)))]
-    path, line = next(_places_named(note, sources), (join(base, note.place.path), None))
+    path, line = next(_find_named_places(note, sources), (join(base, note.place.path), None))
     if path == base or not snap.files.kind(path):
         return note
-    anchor = anchor_at(snap, path, line)
+    anchor = capture_anchor(snap, path, line)
     return replace(note, place=anchor.relative_to(base), anchor=stored_form(anchor))
 
 
-def _places_named(note: Note, sources: Sequence[Source]) -> Iterator[tuple[RepoPath, int | None]]:
+def _find_named_places(note: Note, sources: Sequence[Source]) -> Iterator[tuple[RepoPath, int | None]]:
     """Quoted code that stands once in the files, then each symbol that the claim names and they declare once."""
     claim = note.claim or Claim()
     quotes = [citation.quote for citation in claim.citations]
-    for text in (text for quote in quotes for text in (*quote.split("\n"), *_SPAN.findall(quote))):
-        code = _squeezed(text.strip().lstrip("+-"))
+    for text in (text for quote in quotes for text in (*quote.split("\n"), *_CODE_SPAN.findall(quote))):
+        code = _remove_whitespace(text.strip().lstrip("+-"))
         if len(code) >= _MIN_QUOTED_CHARACTERS and _CODE.search(code):
-            found = [(one.path, n) for one in sources for n, line in enumerate(one.lines, 1) if _squeezed(line) == code]
+            found = [
+                (one.path, n)
+                for one in sources
+                for n, line in enumerate(one.lines, 1)
+                if _remove_whitespace(line) == code
+            ]
             yield from found if len(found) == 1 else []
     # The topic names what the claim is about, where the statement also names things in passing.
     for name in _NAME.findall(" ".join([*claim.cues, statement_of(note.title, note.body)])):
@@ -250,5 +255,5 @@ def _places_named(note: Note, sources: Sequence[Source]) -> Iterator[tuple[RepoP
         yield from found if len(found) == 1 else []
 
 
-def _squeezed(text: str) -> str:
+def _remove_whitespace(text: str) -> str:
     return "".join(text.split())

@@ -1,4 +1,4 @@
-"""A small project with one note, and a fresh look at where that note is."""
+"""A small project with one note, and ways to read that note in a new workspace."""
 
 import re
 import shutil

@@ -19,7 +19,7 @@ def shop(repo):
     add_note(repo)
 
 
-def resolved(repo):
+def placed(repo):
     workspace = Workspace.open(repo.root, PERSON)
     try:
         return workspace.update_index()[1]
@@ -27,22 +27,22 @@ def resolved(repo):
         workspace.close()
 
 
-def test_only_the_notes_of_changed_files_are_resolved_again(repo):
+def test_only_the_notes_of_changed_files_are_placed_again(repo):
     add_note(repo, "shop/stock.py", "def reserve")
-    assert resolved(repo) == 0
+    assert placed(repo) == 0
     repo.replace("shop/pay.py", "import time\n", "import os\nimport time\n")
-    assert (resolved(repo), resolved(repo)) == (1, 0)
+    assert (placed(repo), placed(repo)) == (1, 0)
     repo.write("shop/pay.py", repo.read("shop/pay.py"))
     repo.commit()
-    assert resolved(repo) == 0
+    assert placed(repo) == 0
 
 
-def test_a_lost_note_is_not_resolved_again_until_some_file_changes(repo):
+def test_a_lost_note_is_not_placed_again_until_some_file_changes(repo):
     text = repo.read("shop/pay.py")
     (repo.root / "shop/pay.py").unlink()
-    # A file's status stands for its content only once the file system's clock has moved on.
+    # A file's stat stands for its content only once the file system's clock has moved on.
     time.sleep(0.1)
-    assert (resolved(repo), resolved(repo)) == (1, 0)
+    assert (placed(repo), placed(repo)) == (1, 0)
     repo.write("later/billing.py", text)
     assert state(repo) == ("line", "later/billing.py", NOTED, "fresh")
 

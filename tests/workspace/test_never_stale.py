@@ -52,7 +52,7 @@ def test_random_changes(repo, monkeypatch, seed):
         # So that files enter and leave the shortlists, as they do in a large repository.
         for name, size in (("_SHORTLIST", 3), ("_RESERVE", 4), ("_SEARCHED", 2)):
             monkeypatch.setattr(vocabulary, name, size)
-    # A test is quicker than a person, and would otherwise leave nearly every file too new for a stamp.
+    # A test is quicker than a person, and would otherwise leave nearly every file too new for a stat key.
     monkeypatch.setattr(stat_keys, "_FINE_TICK", 12_000_000)
     upheaval, history = Upheaval(repo, seed), []
     with ExitStack() as stack:
@@ -115,11 +115,11 @@ def test_a_running_server_whose_cache_breaks_reads_every_note_again(repo):
     lay_out(repo)
     note = add_note(repo)
     with opened(repo) as server:
-        running(server).index.catalogue.connection.executescript("UPDATE notes SET note = '{'")
+        running(server).index.catalogue.db.executescript("UPDATE notes SET note = '{'")
         assert reads.list_records(server) == [note]
 
 
-def test_a_branch_switch_resolves_only_the_notes_of_the_files_that_it_touches(repo):
+def test_a_branch_switch_places_only_the_notes_of_the_files_that_it_touches(repo):
     def write(number, first_line=""):
         repo.write(f"src/m{number}.py", f"{first_line}def f{number}(x):\n    return x * {number} + g{number}(x)\n")
 
@@ -137,10 +137,10 @@ def test_a_branch_switch_resolves_only_the_notes_of_the_files_that_it_touches(re
         write(number, "import os\n")
     repo.commit()
     with opened(repo) as workspace:
-        assert workspace.catch_up().total == workspace.index.resolved_count == 1101
+        assert workspace.catch_up().total == workspace.index.placed_count == 1101
         repo.git("switch", "-q", "main")
         assert [note.line for note in reads.read(workspace, "src/m7.py")] == [1]
-        assert workspace.index.resolved_count == 1101 + 1000
+        assert workspace.index.placed_count == 1101 + 1000
         assert reads.get(workspace, gone.id).placement == "symbol"
 
 
@@ -152,8 +152,8 @@ def test_indexing_in_steps_serves_the_file_asked_for_first(repo):
     with opened(repo, with_own_cache=True) as workspace:
         seen = []
         progress = workspace.catch_up([repo.root / "shop/pay.py"], seconds=0, on_progress=seen.append)
-        assert not progress.is_finished and workspace.index.resolved_count == 1
-        assert reads.read(workspace, "shop/pay.py") == [wanted] and workspace.index.resolved_count == 1
+        assert not progress.is_finished and workspace.index.placed_count == 1
+        assert reads.read(workspace, "shop/pay.py") == [wanted] and workspace.index.placed_count == 1
         written = add_note(repo, "shop/gateway.py", "def send")
         assert reads.get(workspace, written.file) == written
         while not workspace.catch_up(seconds=0, on_progress=seen.append).is_finished:
@@ -164,7 +164,7 @@ def test_indexing_in_steps_serves_the_file_asked_for_first(repo):
 
 @pytest.mark.parametrize("is_changed_meanwhile", [False, True])
 def test_indexing_in_steps_asks_git_again_only_after_a_change(repo, monkeypatch, is_changed_meanwhile):
-    monkeypatch.setattr(catch_up, "_FEW_PLACED", 1)
+    monkeypatch.setattr(catch_up, "_TIMED_PLACE_BATCH", 1)
     paths = [f"old/m{number}.py" for number in range(5)]
     for number, path in enumerate(paths):
         repo.write(path, f"def charge_{number}(order):\n    return gateway_{number}.send(order.total_{number})\n")
@@ -177,7 +177,7 @@ def test_indexing_in_steps_asks_git_again_only_after_a_change(repo, monkeypatch,
     monkeypatch.setattr(Git, "changed_since", lambda *given, **more: asked.append(1) or changed_since(*given, **more))
     with opened(repo, with_own_cache=True) as workspace:
         while not workspace.catch_up(seconds=0).is_finished:
-            if is_changed_meanwhile and workspace.index.resolved_count == 3:
+            if is_changed_meanwhile and workspace.index.placed_count == 3:
                 repo.write("new.py", text)
         assert reads.get(workspace, last.id).path == ("new.py" if is_changed_meanwhile else last.path)
     assert is_changed_meanwhile or len(asked) <= 2

@@ -8,7 +8,7 @@ from lore_ls.workspace.workspace import Workspace
 from tests.workspace.project import NOTED, add_note, lay_out
 
 
-def test_the_digest_changes_when_the_records_do_and_only_then(repo):
+def test_the_token_changes_when_the_records_do_and_only_then(repo):
     lay_out(repo)
     note, file, text = add_note(repo), repo.root / "shop/pay.py", repo.read("shop/pay.py")
     with closing(Workspace.open(repo.root, PERSON)) as workspace:
@@ -23,10 +23,10 @@ def test_the_digest_changes_when_the_records_do_and_only_then(repo):
             ((repo.root / note.file).unlink, True),
         ]
         for step, is_change in steps:
-            digest, records = reads.change_token(workspace), reads.list_records(workspace)
+            token, records = reads.change_token(workspace), reads.list_records(workspace)
             step()
             workspace.expire_notes()
-            assert (reads.change_token(workspace) != digest, reads.list_records(workspace) != records) == (
+            assert (reads.change_token(workspace) != token, reads.list_records(workspace) != records) == (
                 is_change,
             ) * 2
 

@@ -1,4 +1,4 @@
-"""Notes on what a file uses, as the cache keeps the way to them."""
+"""A file's uses of noted code, and the cache of where its references lead."""
 
 from contextlib import closing
 
@@ -11,7 +11,7 @@ from tests.workspace.project import add_note, lay_out
 
 def used(repo):
     with closing(Workspace.open(repo.root, PERSON)) as workspace:
-        return [(usage.line, usage.records[0].path) for usage in call_sites(workspace, "shop/pay.py")]
+        return [(site.line, site.records[0].path) for site in call_sites(workspace, "shop/pay.py")]
 
 
 def lay_out_with_a_reexport(repo):

@@ -1,0 +1,85 @@
+"""Running the resolver on the notes whose placements are out of date."""
+
+import textwrap
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from lore_ls.anchor.freshness import fingerprint, noted_lines
+from lore_ls.anchor.model import Files, Origin, Placed
+from lore_ls.anchor.resolve import Resolver, is_untouched, sought
+from lore_ls.index import search_deps
+from lore_ls.index.catalogue import BATCH, Entry, NotedCode, PlacementResult
+from lore_ls.index.history import anchor_of
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.model import BINDING_TYPES
+from lore_ls.text.paths import RepoPath
+
+# difflib's time grows with the square of this.
+_MAX_CODE_LINES = 1000
+
+
+class _Found(NamedTuple):
+    placed: Placed
+    origin: Origin
+    is_final: bool
+    """No other history could improve on it."""
+
+
+def place_in(snap: Snapshot, files: Files, entry: Entry) -> Placed:
+    """The note's place among some files, with no cache."""
+    return replace(_run_resolver(snap, files, entry).placed, shortlist=None)
+
+
+def invalidate_dependents(snap: Snapshot) -> None:
+    """Adds the notes that other files than their own, or other history, may now place otherwise."""
+    snap.catalogue.file_states.invalidate_other_history(snap.listing.history_key)
+    search_deps.revise(snap)
+
+
+def place_pending(snap: Snapshot, paths: Collection[RepoPath], batch_size: int = BATCH) -> Iterator[int]:
+    """Yields the size of each batch once it is stored."""
+    revision = snap.catalogue.file_states.revision()
+    batch: list[PlacementResult] = []
+    for path in paths:
+        batch += [_place_on_disk(snap, entry) for entry in snap.catalogue.pending_entries_at(path)]
+        if len(batch) >= batch_size:
+            yield _store_batch(snap, batch, revision)
+            batch = []
+    if batch:
+        yield _store_batch(snap, batch, revision)
+
+
+def read_noted_code(files: Files, placed: Placed) -> NotedCode | None:
+    source = files.source(placed.path) if placed.placement == "line" else None
+    if source is None or not placed.line:
+        return None
+    first, last = noted_lines(source, placed.line)
+    text = textwrap.dedent("\n".join(source.lines[first - 1 : last][:_MAX_CODE_LINES]))
+    return NotedCode(source.blob, fingerprint(source, placed.line), text)
+
+
+def _run_resolver(snap: Snapshot, files: Files, entry: Entry) -> _Found:
+    anchor, origin, is_final = anchor_of(entry.note, entry.base), Origin(), True
+    if not is_untouched(anchor, files):
+        anchor, origin, is_final = snap.history.find_origin(entry, anchor)
+    return _Found(Resolver(files, snap.index.vocabulary).place(anchor, origin), origin, is_final)
+
+
+def _place_on_disk(snap: Snapshot, entry: Entry) -> PlacementResult:
+    placed, origin, is_final = _run_resolver(snap, snap.disk, entry)
+    deps = search_deps.serialise_deps(snap, entry, placed, origin) if placed.looked_elsewhere else None
+    code = read_noted_code(snap.disk, placed) if entry.note.type in BINDING_TYPES else None
+    missed = "" if placed.placement == "line" else sought(entry.note.place.snippet, entry.note.place.symbol)
+    return PlacementResult(entry, placed, None if is_final else snap.listing.history_key, deps, missed, code)
+
+
+def _store_batch(snap: Snapshot, batch: list[PlacementResult], revision: int) -> int:
+    if any(result.deps for result in batch):
+        snap.index.changes.track_all(snap.disk)
+    paths = [snap.disk.read_state(path) for path in {result.entry.stored_path for result in batch}]
+    with snap.catalogue.transaction():
+        snap.catalogue.file_states.record(paths)
+        snap.catalogue.store_placements(batch, revision)
+    snap.index.placed_count += len(batch)
+    return len(batch)
