@@ -1,4 +1,4 @@
-"""The repository's files as the resolver sees them: today's, with unsaved buffers on top, or a commit's."""
+"""Three views of a repository's files for the resolver: on disk, with unsaved buffers on top, and in a commit."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", ".lore", ".tox", ".cache", "
 
 
 class SourceCache:
-    """The sources last used, by path and version, so that an unchanged file is not parsed again."""
+    """An LRU cache of sources by path and version, so that an unchanged file is not parsed again."""
 
     def __init__(self) -> None:
         self._sources: OrderedDict[tuple[RepoPath, str], Source] = OrderedDict()
@@ -58,7 +58,7 @@ class SourceCache:
 
 
 class DiskFiles:
-    """Each file's stat is read once, so one instance serves one moment."""
+    """The files on disk. It stats each path once, so an instance is valid for one snapshot only."""
 
     def __init__(self, top: Path, paths: Callable[[], Paths], sources: SourceCache) -> None:
         self._top, self._paths, self._sources = str(top), paths, sources
@@ -73,20 +73,8 @@ class DiskFiles:
         mode = stat.st_mode if stat else 0
         return "file" if S_ISREG(mode) else "folder" if S_ISDIR(mode) else None
 
-    def stat_key(self, path: RepoPath) -> str | None:
-        stat = self._stat(path)
-        if stat and self.kind(path) == "file":
-            return stat_key(stat)
-        return FOLDER if self.has_files_in(path) else "empty" if stat else MISSING
-
     def has_files_in(self, path: RepoPath) -> bool:
         return self.kind(path) == "folder" and (path == ROOT or any(self._walk(path)))
-
-    def version(self, path: RepoPath) -> str | None:
-        if path not in self._versions:
-            is_file = self.kind(path) == "file"
-            self._versions[path] = (self.stat_key(path) or self._hash_bytes(path)) if is_file else None
-        return self._versions[path]
 
     def source(self, path: RepoPath) -> Source | None:
         version = self.version(path)
@@ -97,19 +85,37 @@ class DiskFiles:
             return source.blob
         return self._hash_bytes(path) if self.kind(path) == "file" else None
 
+    def version(self, path: RepoPath) -> str | None:
+        if path not in self._versions:
+            is_file = self.kind(path) == "file"
+            self._versions[path] = (self.stat_key(path) or self._hash_bytes(path)) if is_file else None
+        return self._versions[path]
+
+    def stat_key(self, path: RepoPath) -> str | None:
+        stat = self._stat(path)
+        if stat and self.kind(path) == "file":
+            return stat_key(stat)
+        return FOLDER if self.has_files_in(path) else "empty" if stat else MISSING
+
+    def has_blob(self, path: RepoPath, blob: str | None) -> bool:
+        """Returns whether git would give the file's bytes this blob id."""
+        return blob is not None and self.kind(path) == "file" and self._hash_bytes(path) == blob
+
+    def read(self, path: RepoPath) -> bytes | None:
+        try:
+            with open(os.path.join(self._top, path), "rb") as file:
+                return file.read(MAX_SOURCE_BYTES + 1)
+        except OSError:
+            return None
+
+    def read_state(self, path: RepoPath) -> FileState:
+        return FileState(path, self.stat_key(path), self.blob(path) or self.stat_key(path))
+
     def find_files_containing(self, text: str, git: Git) -> list[RepoPath]:
-        """The files that contain the text."""
         if git.is_usable():
             return list(filter(is_code, git.find_files_containing(text)))
         wanted = text.encode(errors="replace")
         return [path for path in self.paths() if wanted in (self.read(path) or b"")]
-
-    def has_blob(self, path: RepoPath, blob: str | None) -> bool:
-        """Whether git would give the file's bytes this id."""
-        return blob is not None and self.kind(path) == "file" and self._hash_bytes(path) == blob
-
-    def read_state(self, path: RepoPath) -> FileState:
-        return FileState(path, self.stat_key(path), self.blob(path) or self.stat_key(path))
 
     def _walk(self, start: RepoPath) -> Iterator[RepoPath]:
         for folder, folders, names in os.walk(os.path.join(self._top, start)):
@@ -120,7 +126,7 @@ class DiskFiles:
             )
 
     def _stat(self, path: RepoPath) -> os.stat_result | None:
-        """None for what is missing, and for what lies behind a symlink that leaves the repository."""
+        """Returns None for a path that is missing, or lies behind a symlink that leaves the repository."""
         if path not in self._stats:
             file = os.path.join(self._top, path)
             try:
@@ -132,19 +138,12 @@ class DiskFiles:
             self._stats[path] = stat
         return self._stats[path]
 
-    def read(self, path: RepoPath) -> bytes | None:
-        try:
-            with open(os.path.join(self._top, path), "rb") as file:
-                return file.read(MAX_SOURCE_BYTES + 1)
-        except OSError:
-            return None
-
     def _hash_bytes(self, path: RepoPath) -> str:
         return blob_id(self.read(path) or b"")
 
 
 class BufferedFiles:
-    """The disk with an editor's unsaved text on top."""
+    """The files on disk with an editor's unsaved text on top."""
 
     def __init__(self, disk: DiskFiles, buffers: Mapping[RepoPath, Source]) -> None:
         self._disk, self._buffers = disk, buffers
@@ -183,7 +182,7 @@ class CommitFiles:
         self.commit, self._git, self._sources, self._today, self._unsaved = commit, git, sources, today, unsaved
         self._data = lru_cache(_CACHED_BLOBS)(lambda path: git.read_blob(f"{commit}:{path}"))
         self.differs = cache(self._differs)
-        """Whether a file on disk is among `changed`. For a few files, this costs less."""
+        """Tells whether a file on disk is among `changed`, at less cost when only a few are asked about."""
 
     def paths(self) -> Collection[RepoPath]:
         return self._blobs
@@ -206,7 +205,7 @@ class CommitFiles:
         return self._changed
 
     def has_file(self, path: RepoPath) -> bool:
-        """Like `kind`, without listing the commit's files."""
+        """Checks for one file without listing the commit's files, as `kind` must."""
         return self._data(path) is not None
 
     def _differs(self, path: RepoPath) -> bool:
@@ -232,6 +231,20 @@ class CommitFiles:
         return {*listed, *untracked, *self._unsaved}
 
 
+def is_code(path: RepoPath) -> bool:
+    """Returns whether a note can be on this path. Not in `.lore/`: notes quote code, so it would seem to move there."""
+    return ".lore" not in path.split("/") and is_unicode(path)
+
+
+def is_unicode(name: str) -> bool:
+    """Returns whether the file name is valid Unicode. SQLite cannot store any other."""
+    return name.isascii() or name == name.encode(errors="replace").decode()
+
+
+def folders_above(files: Iterable[RepoPath]) -> set[RepoPath]:
+    return {folder for inner in set(map(parent, files)) for folder in lineage(inner)}
+
+
 def _is_too_large(text: str) -> bool:
     has_many_lines = len(text) > MAX_SOURCE_LINES and max(text.count("\n"), text.count("\r")) > MAX_SOURCE_LINES
     return has_many_lines or len(text) > MAX_SOURCE_BYTES
@@ -239,16 +252,3 @@ def _is_too_large(text: str) -> bool:
 
 def _is_junction(stat: os.stat_result) -> bool:
     return bool(getattr(stat, "st_reparse_tag", 0))
-
-
-def is_code(path: RepoPath) -> bool:
-    """Notes quote code, so they would look like the place it moved to. A name that is not Unicode cannot be stored."""
-    return ".lore" not in path.split("/") and is_unicode(path)
-
-
-def is_unicode(name: str) -> bool:
-    return name.isascii() or name == name.encode(errors="replace").decode()
-
-
-def folders_above(files: Iterable[RepoPath]) -> set[RepoPath]:
-    return {folder for inner in set(map(parent, files)) for folder in lineage(inner)}

@@ -1,4 +1,4 @@
-"""The stats of a folder's files, summed up in one number. A hook imports this first, so it loads little."""
+"""A folder's digest: the sum of its files' stats, which changes when any file does. Hooks import this module first."""
 
 import os
 import sys
@@ -15,17 +15,17 @@ _SHARE_BYTES = 1_500_000
 _MOST_PROCESSES = 8
 
 _pipes: dict[str, int] = {}
-"""The pipe from each folder's `look_ahead`."""
+"""The pipe on which each folder's `start_digest` processes write their partial sums."""
 
 
 def compute_digest(stats: Iterable[os.stat_result]) -> int:
-    """The order does not matter, and the digests of parts add up to that of the whole."""
+    """Sums the stats. Their order does not matter, and the digests of parts add up to that of the whole."""
     # Unlike that of text, the hash of numbers is the same in every process.
     return sum(map(hash, map(_STAT_FIELDS, stats)))
 
 
 def has_digest(folder: str, expected: int) -> bool:
-    """Whether all that is in the folder has this digest now."""
+    """Returns whether the folder's entries have this digest now."""
     if (read_end := _pipes.pop(folder, None)) is not None:
         with open(read_end, "rb") as pipe:
             if (parts := pipe.read().split()) and sum(map(int, parts)) == expected:
@@ -38,7 +38,7 @@ def has_digest(folder: str, expected: int) -> bool:
 
 
 def start_digest(folder: str) -> None:
-    """Has other processes sum up a large folder meanwhile. For a process with no threads that ends soon."""
+    """Forks processes that sum a large folder for `has_digest`. The caller must have no threads, and end soon."""
     if sys.platform != "linux" or (size := os.stat(folder).st_size) < _LARGE_FOLDER_BYTES:
         return
     read_end, write_end = os.pipe()
@@ -60,7 +60,7 @@ def start_digest(folder: str) -> None:
 
 @contextmanager
 def lstat_within(folder: str) -> Iterator[Callable[[str], os.stat_result]]:
-    """An `lstat` for paths that start at the folder, which spares the kernel the way there."""
+    """Yields an `lstat` for paths relative to the folder, so that the kernel looks the folder up only once."""
     try:
         descriptor = os.open(folder, os.O_RDONLY | getattr(os, "O_DIRECTORY", 0))
     except OSError:

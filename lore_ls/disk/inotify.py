@@ -1,7 +1,7 @@
-"""Linux's record of changes in some folders.
+"""A binding to Linux's inotify, which queues the changes in watched folders.
 
 The kernel queues an event before the call that caused it returns, so an empty queue proves that nothing has changed.
-watchfiles cannot say that: it hands events over from a thread, some time later.
+watchfiles cannot prove that: it hands events over from a thread, some time later.
 """
 
 import ctypes
@@ -42,7 +42,7 @@ class FileEvent(NamedTuple):
     folder: str
     name: str
     is_create_or_delete: bool
-    """The name has come or gone."""
+    """Whether the name has appeared or gone, which includes a rename."""
 
 
 class CannotWatch(Exception):
@@ -62,7 +62,7 @@ class Inotify:
         self._local_devices: set[int] = set()
 
     def watch(self, folders: Collection[str]) -> bool:
-        """Replaces what is watched. Returns whether any of it was not watched before."""
+        """Replaces the watched folders. Returns whether any of them was not watched before."""
         if len(folders) > _SHARE_OF_WATCHES * _read_watch_limit():
             raise CannotWatch
         before, self._folders = self._folders, {}
@@ -79,7 +79,7 @@ class Inotify:
         return any(not set(names) <= set(before.get(watch, ())) for watch, names in self._folders.items())
 
     def read_events(self) -> set[FileEvent] | None:
-        """Those about files since the last call. None if folders have changed too, or events were dropped."""
+        """Returns the events on files since the last read. None if a folder changed too, or events were dropped."""
         found = list(self._parse_queue())
         if any(mask & _NEEDS_RESCAN for _, _, mask in found):
             return None
@@ -87,14 +87,13 @@ class Inotify:
         return {FileEvent(folder, name, bool(mask & _CREATE_OR_DELETE)) for folder, name, mask in named}
 
     def paths(self) -> set[str] | None:
-        """Of the files and folders that have changed since the last call. None if events were dropped."""
+        """Returns the files and folders that have changed since the last read. None if events were dropped."""
         found = list(self._parse_queue())
         if any(mask & _OVERFLOW for _, _, mask in found):
             return None
         return {os.path.join(one, name) if name else one for folders, name, _ in found for one in folders}
 
     def fileno(self) -> int:
-        """To wait on."""
         return self._queue
 
     def _parse_queue(self) -> Iterator[tuple[list[str], str, int]]:

@@ -1,4 +1,4 @@
-"""Which files and folders a repository has. It is kept in the cache for as long as no folder or rule has changed."""
+"""The list of a repository's files and folders. It is valid until a folder, a `.gitignore` or git's state changes."""
 
 from collections.abc import Callable, Collection
 from functools import cached_property
@@ -24,20 +24,20 @@ class Listing:
     ) -> None:
         self._load_files = load_files
         self.folders = folders
-        """Those that git does not ignore, with their stat_keys."""
+        """The folders that git does not ignore, with their stat keys."""
         self.empty = set(empty)
         """The folders with none of `files` in or under them."""
         self.excluded = set(excluded)
-        """The ignored folders, other repositories and symlinks in them."""
+        """What the scan met and did not enter: ignored folders, other repositories and symlinks."""
         self.bases = set(bases)
         """The folders that hold a `.lore/`."""
         self.ignore_files = ignore_files
-        """The stat_keys of the `.gitignore` files."""
+        """The stat keys of the `.gitignore` files."""
         self.git_state = git_state
-        """The stat_keys of git's own files that say what it lists and which commit is checked out."""
+        """The stat keys of git's own files that decide what it lists and which commit is checked out."""
         self.head = head
         self.history_key = history_key
-        """Changes when there may be other history_key to learn from."""
+        """A cache key that changes when git may have other history, as after a commit or a deeper fetch."""
 
     @cached_property
     def files(self) -> Paths:
@@ -52,11 +52,10 @@ class Listing:
         return _are_current(self.git_state)
 
     def has_files_in(self, path: RepoPath) -> bool:
-        """Whether it is a folder with files in it."""
         return path in self.folders and path not in self.empty
 
     def covers(self, path: RepoPath) -> bool:
-        """Whether any change to what is at the path shows as a change in one of the folders."""
+        """Returns whether every change to the path would show as an event in one of `folders`."""
         if parent(path) in self.folders:
             return path not in self.excluded and (path not in self.empty or path == ROOT)
         return self.excluded.isdisjoint(lineage(path))

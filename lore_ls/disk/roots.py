@@ -1,4 +1,4 @@
-"""Finding the repository that a path belongs to, and the folders that hold its notes."""
+"""Finds the repository that a path belongs to and the folders that hold its notes, and converts paths."""
 
 import os
 from collections.abc import Iterable
@@ -22,22 +22,22 @@ class NoteFolder:
     base: RepoPath
     """The folder that its notes' paths start from."""
     within: Path
-    """No symlink in it may lead outside this."""
+    """The folder that no symlink in this one may leave."""
 
 
 @frozen
 class Roots:
     top: Path
-    """What a `RepoPath` is relative to: the git root if there is one."""
+    """The folder that a `RepoPath` is relative to: the git root if there is one."""
     root: Path
-    """What the paths that people see are relative to: the nearest folder with a `.lore/`, else `top`."""
+    """The folder that displayed paths are relative to: the nearest with a `.lore/`, else `top`."""
     checkout: Checkout | None
     start: Path | None = None
     """The folder that was opened, if one was named."""
 
     @property
     def is_project(self) -> bool:
-        """Whether it is a git checkout or has a `.lore/`, and so is no mere folder."""
+        """Whether the folder is a git checkout or has a `.lore/`."""
         return self.checkout is not None or self.has_notes_in(ROOT)
 
     @property
@@ -48,7 +48,7 @@ class Roots:
         return _has_lore_folder(self.top / base) or (self.main != self.top and _has_lore_folder(self.main / base))
 
     def folder_for(self, scope: Scope, base: RepoPath) -> NoteFolder:
-        """Where new notes go. Personal ones go to the main checkout: `git worktree remove` deletes ignored files."""
+        """Returns the folder for new notes. Personal ones go to the main checkout, as a worktree may be deleted."""
         if scope == "user":
             folder = real(data_folder() / "notes")
             return NoteFolder(folder, scope, ROOT, Path(folder.anchor))
@@ -65,7 +65,7 @@ class Roots:
         return folders
 
     def repo_path(self, file: Path) -> RepoPath | None:
-        """None for a path that lies, or leads, outside the repository."""
+        """Converts an absolute path. Returns None if it lies, or leads, outside the repository."""
         # Compares strings, because `Path.relative_to` is slow and every operation calls this.
         target, top = os.path.join(_real_text(file), ""), os.path.join(self.top, "")
         if not os.path.normcase(target).startswith(os.path.normcase(top)):
@@ -91,7 +91,7 @@ class Roots:
         return f"{relative}/" if is_folder and relative != "." else relative
 
     def display_file(self, file: Path) -> str:
-        """Formats an absolute path likewise. One outside the checkout stays absolute."""
+        """Formats an absolute path as `display_path` does. One outside the checkout stays absolute."""
         # Compares strings, because `Path.relative_to` takes longer than building the rest of a record.
         text, top = file.as_posix(), self.top.as_posix().rstrip("/") + "/"
         return self.display_path(RepoPath(text.removeprefix(top))) if text.startswith(top) else text
@@ -109,7 +109,7 @@ def open_roots(folder: str | os.PathLike[str] | None = None) -> Roots:
 
 
 def find_roots(path: Path, otherwise: Path | None = None) -> Roots:
-    """The nearest `.lore/` upward, else the git root, else `otherwise`, else the path's own folder."""
+    """Finds a path's roots: the nearest `.lore/` upward, else the git root, else `otherwise`, else its own folder."""
     path = real(path)
     folder = path if os.path.isdir(path) else path.parent
     checkout = find_checkout(folder)
@@ -123,6 +123,11 @@ def real(path: Path) -> Path:
     return Path(_real_text(path))
 
 
+def require_inside(path: Path, within: Path) -> None:
+    if not real(path).is_relative_to(within):
+        raise LoreError(f"{path} is a symlink that leads outside the repository; make it a real folder")
+
+
 def _real_text(path: Path) -> str:
     try:
         return os.path.realpath(path)
@@ -133,8 +138,3 @@ def _real_text(path: Path) -> str:
 def _has_lore_folder(folder: Path) -> bool:
     # LORE_HOME may itself be called .lore, which does not make the home folder a repository.
     return os.path.isdir(folder / LORE) and folder / LORE != data_folder()
-
-
-def require_inside(path: Path, within: Path) -> None:
-    if not real(path).is_relative_to(within):
-        raise LoreError(f"{path} is a symlink that leads outside the repository; make it a real folder")

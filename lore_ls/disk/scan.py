@@ -1,4 +1,4 @@
-"""Making a listing: git says which files count, and a walk finds every folder where a new one could appear."""
+"""Builds a `Listing`: git says which files count, and a walk finds every folder where a new one could appear."""
 
 import os
 import time
@@ -23,10 +23,10 @@ class _Walk:
         self.files: set[RepoPath] = set()
         self.symlinks: set[RepoPath] = set()
         self.skipped: set[RepoPath] = set()
-        """The folders that were not entered."""
+        """The folders that were seen and not entered."""
 
     def enter(self, folder: RepoPath, unless_it_has: str | None) -> list[RepoPath]:
-        """Returns its subfolders."""
+        """Records the folder's entries and returns its subfolders. Skips it if it has an entry `unless_it_has`."""
         entries = []
         with suppress(OSError), os.scandir(f"{self.top}/{folder}") as found:
             entries = list(found)
@@ -86,7 +86,7 @@ def _scan(roots: Roots, git: Git) -> Listing:
 
 
 def _walk_with_git(walk: _Walk, git: Git, with_files: set[RepoPath]) -> None:
-    """Git lists no folder that is empty, or holds only ignored files, so it is asked about each of the others."""
+    """Walks the folders that git does not ignore. Git lists only files, so it is asked about folders without any."""
     queue = [ROOT]
     while queue:
         unlisted: list[RepoPath] = []

@@ -1,4 +1,4 @@
-"""Telling from its stat alone that a file has not changed."""
+"""Stat keys: cache keys made of a file's times and size, which show that it is unchanged without reading it."""
 
 import os
 import time
@@ -17,18 +17,18 @@ _COARSE_TICK = 2 * _SECOND
 
 
 class FileState(NamedTuple):
-    """A path as someone found it."""
+    """A path's stat key and content as one process saw them."""
 
     path: RepoPath
     stat_key: str | None
     content_id: str | None
-    """An id, or what is there in place of a file. None if it was not read."""
+    """The file's blob id, or the stat key of a path that is no file. None if the file was not read."""
 
 
 def stat_key(stat: os.stat_result, read_at: int | None = None) -> str | None:
-    """Equal stat_keys mean equal content. None for a file so new that only its content can tell.
+    """Returns a key that is equal only for equal content, or None for a file so new that its times prove nothing.
 
-    `read_at` is the time, in nanoseconds, if the content was read before the stat.
+    `read_at` is when the content was read, in nanoseconds, if that was before the stat.
     """
     written, now = max(stat.st_mtime_ns, stat.st_ctime_ns), time.time_ns()
     tick = _FINE_TICK if stat.st_mtime_ns % _SECOND else _COARSE_TICK

@@ -21,9 +21,9 @@ _SKIPPED = frozenset(
 
 @cache
 def build_id() -> str:
-    """Differs between installs that could place a note differently, also where the version number does not.
+    """Returns an id that differs between installs that could place a note differently, even with the same version.
 
-    Every hook pays for this, so it takes each file's size and time and reads none.
+    Every hook calls this, so it takes each file's size and time and reads none.
     """
     own = [_PACKAGE] if os.path.isdir(os.path.join(_PACKAGE, "grammars")) else [_PACKAGE, _GRAMMARS]
     entries = [*(entry for folder in own for entry in _source_files(folder)), *_library_entries()]
@@ -40,7 +40,7 @@ def _source_files(folder: str) -> Iterator[os.DirEntry[str]]:
 
 
 def _library_entries() -> Iterator[os.DirEntry[str]]:
-    """Each library's `.dist-info` folder, which is named for its version and made anew by every install."""
+    """Yields each library's `.dist-info` folder, which is named for its version and created by every install."""
     for folder in sys.path:
         with suppress(OSError):
             for entry in os.scandir(folder):

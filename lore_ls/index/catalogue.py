@@ -1,4 +1,4 @@
-"""Every note file of a repository, parsed, with its last placement."""
+"""Queries on the `notes` table: every note file of a repository, parsed, with its last placement."""
 
 import json
 import sqlite3
@@ -25,28 +25,30 @@ _IS_PENDING = "EXISTS (SELECT 1 FROM pending WHERE pending.number = notes.number
 _CACHED_ENTRIES = 1000
 _ENTRY_COLUMNS = f"number, folder, name, scope, base, content_hash, note, iif({_IS_PENDING}, NULL, placed)"
 _SELECT_ENTRY = f"SELECT {_ENTRY_COLUMNS} FROM notes"
+_path = lru_cache(Path)
 
 
 @frozen
 class Entry:
+    """A parsed note with its file and its cached placement."""
+
     file: Path
     scope: Scope
     base: RepoPath
     content_hash: str
-    """Of the file's bytes."""
     note: Note
     placed: Placed | None
-    """None while it has to be worked out."""
+    """None while the note is pending."""
     number: int = 0
 
     @property
     def stored_path(self) -> RepoPath:
-        """The path that the note names."""
+        """The path that the note names, which need not be where it is placed."""
         return join(self.base, self.note.place.path)
 
     @property
     def is_row(self) -> bool:
-        """It is a row of another tool's file, and `file` is that file with `#` and the id."""
+        """Whether it is a claim in crewlore's file. `file` is then that file with `#` and the id."""
         return self.file.name.endswith(f".jsonl#{self.note.id}") and self.file.parent.name == "claims"
 
 
@@ -59,7 +61,7 @@ class LoadError:
 
 
 class NotedCode(NamedTuple):
-    """What an instruction or warning stands on today."""
+    """The code that an instruction or warning is on today."""
 
     blob: str
     fingerprint: str | None
@@ -67,16 +69,16 @@ class NotedCode(NamedTuple):
 
 
 class PlacementResult(NamedTuple):
-    """A placement, with what it rests on beside its stored_path's content."""
+    """A placement to store, with what it depends on besides the content of the note's stored path."""
 
     entry: Entry
     placed: Placed
     history_key: str | None
-    """Its stat_key, if other history_key could place the note better."""
+    """The listing's key, if other git history could place the note better."""
     deps: str | None
-    """Where else the note was looked for, if it was."""
+    """The serialised `SearchDeps`, if the note was searched for in other files."""
     sought: str
-    """What was looked for in vain, if anything was."""
+    """The text that was searched for and not found, if any."""
     code: NotedCode | None
 
 
@@ -85,13 +87,12 @@ class Catalogue:
         self._file = database.cache_file(root)
         self._set_connection(database.connect(self._file))
         self._hides_withheld = hides_withheld
-        """Whether to leave out the claims that are withheld from agents."""
         self.standing_boost: Callable[[str, Scope], float] = lambda note, scope: 1
-        """What SQL's function of this name calls. Defining it anew would have every statement prepared again."""
+        """Backs the SQL function of this name. Registering a new one would invalidate all prepared statements."""
 
     @property
     def visible_sql(self) -> str:
-        """SQL for the rows that the reader may get."""
+        """The SQL condition for the notes that the actor may get. An agent gets no withheld claim."""
         return "+id IS NOT NULL" + " AND NOT withheld" * self._hides_withheld
 
     @property
@@ -100,7 +101,7 @@ class Catalogue:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """What is read in it stays true until its end."""
+        """Opens a write transaction at once, so that what is read in it stays true until its end."""
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
             yield
@@ -114,46 +115,8 @@ class Catalogue:
             database.delete(self._file)
         self._set_connection(database.in_memory() if in_memory else database.connect(self._file))
 
-    def stored_stat_key(self, folder: NoteFolder, file: str) -> str | None:
-        found = self.db.execute("SELECT stat_key FROM notes WHERE folder = ? AND name = ?", (str(folder.folder), file))
-        return next((key for (key,) in found), None)
-
-    def has_file_for(self, id: str) -> bool:
-        query = "SELECT 1 FROM notes WHERE id = ? AND lower(name) LIKE '%.md'"
-        return self.db.execute(query, [id]).fetchone() is not None
-
-    def rival_entries(self, id: str, named: Sequence[str]) -> list[Entry]:
-        """The open claims that the claim with this id names as conflicting, or that name it."""
-        numbers = "SELECT number FROM conflicts WHERE id = ?1 UNION SELECT number FROM notes WHERE id IN (SELECT value"
-        condition = f"number IN ({numbers} FROM json_each(?2))) AND +kind = 'claim' AND id != ?1 AND is_open"
-        return self._select(f"{condition} ORDER BY id", id, json.dumps(named))
-
-    def drop_other_folders(self, folders: Collection[str]) -> None:
-        folder = ""
-        while folder := self.db.execute("SELECT min(folder) FROM notes WHERE folder > ?", [folder]).fetchone()[0]:
-            if folder not in folders:
-                with self.db:
-                    self.db.execute("DELETE FROM notes WHERE folder = ?", [folder])
-
-    def names_without_stat_key(self, folder: NoteFolder) -> list[str]:
-        """The names of symlinks, and of files that were too new to have a stat_key."""
-        query = "SELECT name FROM notes INDEXED BY without_stat_key WHERE folder = ? AND stat_key IS NULL"
-        return [name for (name,) in self.db.execute(query, [str(folder.folder)])]
-
     def entries(self) -> list[Entry]:
         return self._select("1")
-
-    def open_titles(self) -> Iterator[tuple[int, str, bool]]:
-        """Each open note's number and stored title, and whether it is a claim, in the order of their paths."""
-        columns = "number, json_extract(note, '$.title'), kind = 'claim'"
-        return self.db.execute(f"SELECT {columns} FROM notes WHERE {self.visible_sql} AND is_open ORDER BY path")
-
-    def noted_paths(self) -> list[RepoPath]:
-        """Where notes are."""
-        return [path for (path,) in self.db.execute("SELECT DISTINCT path FROM notes WHERE path > '' ORDER BY path")]
-
-    def count_notes(self) -> int:
-        return int(self.db.execute("SELECT count(*) FROM vectors").fetchone()[0])
 
     def entry_at_file(self, file: Path) -> Entry | None:
         return next(iter(self._select("folder = ? AND name = ?", str(file.parent), file.name)), None)
@@ -162,17 +125,18 @@ class Catalogue:
         return self._select("name IN (?, ?)", name, f"{name}.md")
 
     def entries_by_id_prefix(self, prefix: str) -> list[Entry]:
+        """Returns the notes with exactly this id if there are any, else those whose id starts with it."""
         found = self._select("id >= ? AND id < ?", prefix, prefix + "\U0010ffff")
         return [entry for entry in found if entry.note.id == prefix] or found
-
-    def note_ids(self) -> list[str]:
-        return [id for (id,) in self.db.execute("SELECT DISTINCT id FROM notes WHERE id IS NOT NULL")]
 
     def entries_by_ids(self, ids: Sequence[str]) -> list[Entry]:
         return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
 
+    def entries_by_number(self, number: int) -> list[Entry]:
+        return self._select("number = ?", number)
+
     def entries_at_paths(self, paths: Collection[RepoPath]) -> list[Entry]:
-        """The notes that name one of the paths or were last placed there."""
+        """Returns the notes that name one of the paths or were last placed there."""
         among = "IN (SELECT value FROM json_each(?1))"
         return self._select(f"(path {among} OR stored_path {among})", json.dumps(list(paths)))
 
@@ -181,48 +145,102 @@ class Catalogue:
         query, values = wanted.sql("path", "stored_path")
         return self.entries() if wanted.matches_all else self._select(f"number IN ({query})", *values)
 
-    def paths_by_symbol_name(self, names: Collection[str], only_binding: bool) -> set[RepoPath]:
-        """The files with notes in a symbol that has one of the names."""
-        query = "SELECT path FROM notes WHERE symbol_name IN (SELECT value FROM json_each(?)) AND is_binding >= ?"
-        return {path for (path,) in self.db.execute(query, (json.dumps(list(names)), only_binding))}
+    def binding_entries_at(self, paths: Collection[RepoPath]) -> list[Entry]:
+        return self._select("is_binding AND path IN (SELECT value FROM json_each(?))", json.dumps(list(paths)))
 
-    def paths_by_symbol(self, symbols: Collection[tuple[str, RepoPath]], only_binding: bool) -> set[RepoPath]:
-        """The same, for names that are each in a given file."""
-        query = (
-            "SELECT 1 FROM notes INDEXED BY by_symbol_name WHERE symbol_name = ? AND is_binding IN (?, 1) AND path = ?"
-        )
-        return {path for name, path in symbols if self.db.execute(query, (name, only_binding, path)).fetchone()}
+    def pending_entries_at(self, stored_path: RepoPath) -> list[Entry]:
+        """Returns the pending notes that name this path, withheld claims included."""
+        query = f"{_SELECT_ENTRY} WHERE number IN (SELECT number FROM pending WHERE stored_path = ?)"
+        return list(map(_parse_entry, self.db.execute(query, [stored_path])))
+
+    def changed_or_moved_entries(self) -> list[Entry]:
+        """Returns the open instructions and warnings that are not fresh, or not at the path that they name."""
+        return self._select("is_changed_or_moved")
 
     def lost_entries(self) -> list[Entry]:
         searched = "number IN (SELECT number FROM search_deps)"
         return self._select(f"{searched} AND json_extract(placed, '$.placement') = 'lost'")
 
-    def changed_or_moved_entries(self) -> list[Entry]:
-        """The open instructions and warnings that are not fresh, or not at the path that they name."""
-        return self._select("is_changed_or_moved")
+    def claim_entries(self) -> list[Entry]:
+        return self._select("kind = 'claim'")
 
-    def binding_entries_at(self, paths: Collection[RepoPath]) -> list[Entry]:
-        return self._select("is_binding AND path IN (SELECT value FROM json_each(?))", json.dumps(list(paths)))
+    def rival_entries(self, id: str, named: Sequence[str]) -> list[Entry]:
+        """Returns the open claims that the claim with this id names as conflicting, or that name it."""
+        numbers = "SELECT number FROM conflicts WHERE id = ?1 UNION SELECT number FROM notes WHERE id IN (SELECT value"
+        condition = f"number IN ({numbers} FROM json_each(?2))) AND +kind = 'claim' AND id != ?1 AND is_open"
+        return self._select(f"{condition} ORDER BY id", id, json.dumps(named))
+
+    def problems(self) -> list[LoadError]:
+        rows = self.db.execute("SELECT folder, name, scope, problem_line, problem FROM notes WHERE problem IS NOT NULL")
+        found = (LoadError(Path(folder, name.partition("/")[0]), *rest) for folder, name, *rest in rows)
+        return sorted(found, key=lambda one: (one.file, one.line))
+
+    def note_ids(self) -> list[str]:
+        return [id for (id,) in self.db.execute("SELECT DISTINCT id FROM notes WHERE id IS NOT NULL")]
+
+    def noted_paths(self) -> list[RepoPath]:
+        return [path for (path,) in self.db.execute("SELECT DISTINCT path FROM notes WHERE path > '' ORDER BY path")]
+
+    def open_titles(self) -> Iterator[tuple[int, str, bool]]:
+        """Yields each open note's number, stored title and whether it is a claim, ordered by path."""
+        columns = "number, json_extract(note, '$.title'), kind = 'claim'"
+        return self.db.execute(f"SELECT {columns} FROM notes WHERE {self.visible_sql} AND is_open ORDER BY path")
 
     def noted_code(self, entry: Entry) -> NotedCode | None:
         stored = self.db.execute("SELECT max(code) FROM notes WHERE number = ?", [entry.number]).fetchone()[0]
         with detect_damage():
             return NotedCode(*json.loads(stored)) if stored else None
 
-    def pending_entries_at(self, stored_path: RepoPath) -> list[Entry]:
-        """Whoever the reader is."""
-        query = f"{_SELECT_ENTRY} WHERE number IN (SELECT number FROM pending WHERE stored_path = ?)"
-        return list(map(_parse_entry, self.db.execute(query, [stored_path])))
+    def notes_to_embed(self, numbers: Collection[int]) -> dict[int, Note]:
+        """Returns the notes by number, withheld claims included: those would otherwise never get vectors."""
+        query = "SELECT number, note FROM notes WHERE number IN (SELECT value FROM json_each(?)) AND note NOT NULL"
+        return {number: note_from_json(note) for number, note in self.db.execute(query, [json.dumps(list(numbers))])}
+
+    def paths_by_symbol_name(self, names: Collection[str], only_binding: bool) -> set[RepoPath]:
+        """Returns the files that have a note in a symbol with one of these unqualified names."""
+        query = "SELECT path FROM notes WHERE symbol_name IN (SELECT value FROM json_each(?)) AND is_binding >= ?"
+        return {path for (path,) in self.db.execute(query, (json.dumps(list(names)), only_binding))}
+
+    def paths_by_symbol(self, symbols: Collection[tuple[str, RepoPath]], only_binding: bool) -> set[RepoPath]:
+        """Returns the files, out of pairs of a name and a file, that have a note in a symbol with that name."""
+        index = "INDEXED BY by_symbol_name"
+        query = f"SELECT 1 FROM notes {index} WHERE symbol_name = ? AND is_binding IN (?, 1) AND path = ?"
+        return {path for name, path in symbols if self.db.execute(query, (name, only_binding, path)).fetchone()}
+
+    def numbers_with_term(self, term: str, column: str) -> set[int]:
+        """Returns the numbers of the notes that have the term in this column of the full-text index."""
+        rows = self.db.execute("SELECT rowid FROM words WHERE words MATCH ?", [f'{column}: "{term}"'])
+        return {number for (number,) in rows}
+
+    def sought_texts(self) -> list[tuple[int, str]]:
+        """Returns the number of each note whose line is gone, with the text that was searched for."""
+        return self.db.execute("SELECT number, sought FROM search_deps WHERE sought != ''").fetchall()
+
+    def stored_stat_key(self, folder: NoteFolder, file: str) -> str | None:
+        found = self.db.execute("SELECT stat_key FROM notes WHERE folder = ? AND name = ?", (str(folder.folder), file))
+        return next((key for (key,) in found), None)
+
+    def names_without_stat_key(self, folder: NoteFolder) -> list[str]:
+        """Returns the names of symlinks, and of files that were too new to have a stat key."""
+        query = "SELECT name FROM notes INDEXED BY without_stat_key WHERE folder = ? AND stat_key IS NULL"
+        return [name for (name,) in self.db.execute(query, [str(folder.folder)])]
 
     def highest_number(self) -> int:
-        """Every note that is read or rewritten later gets a higher number."""
+        """Returns the highest row number. A note that is added or rewritten later gets a higher one."""
         return int(self.db.execute("SELECT ifnull(max(number), 0) FROM notes").fetchone()[0])
 
     def has_notes(self) -> bool:
         return self.db.execute("SELECT 1 FROM notes WHERE id > ''").fetchone() is not None
 
-    def claim_entries(self) -> list[Entry]:
-        return self._select("kind = 'claim'")
+    def has_file_for(self, id: str) -> bool:
+        query = "SELECT 1 FROM notes WHERE id = ? AND lower(name) LIKE '%.md'"
+        return self.db.execute(query, [id]).fetchone() is not None
+
+    def count_notes(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM vectors").fetchone()[0])
+
+    def count_open(self) -> int:
+        return int(self.db.execute(f"SELECT count(*) FROM notes WHERE {self.visible_sql} AND is_open").fetchone()[0])
 
     def count_under(self, folder: RepoPath) -> int:
         bounds = ("", "\U0010ffff") if folder == ROOT else (f"{folder}/", f"{folder}0")
@@ -233,39 +251,13 @@ class Catalogue:
         query = "SELECT count(*) FROM notes WHERE withheld"
         return int(self.db.execute(query).fetchone()[0]) if self._hides_withheld else 0
 
-    def count_open(self) -> int:
-        return int(self.db.execute(f"SELECT count(*) FROM notes WHERE {self.visible_sql} AND is_open").fetchone()[0])
-
-    def entries_by_number(self, number: int) -> list[Entry]:
-        return self._select("number = ?", number)
-
-    def notes_to_embed(self, numbers: Collection[int]) -> dict[int, Note]:
-        """Returns the notes by number, withheld claims included: those would otherwise never get vectors."""
-        query = "SELECT number, note FROM notes WHERE number IN (SELECT value FROM json_each(?)) AND note NOT NULL"
-        return {number: note_from_json(note) for number, note in self.db.execute(query, [json.dumps(list(numbers))])}
-
-    def numbers_with_term(self, term: str, column: str) -> set[int]:
-        """The numbers of the notes that have the term in this column of the index."""
-        rows = self.db.execute("SELECT rowid FROM words WHERE words MATCH ?", [f'{column}: "{term}"'])
-        return {number for (number,) in rows}
-
-    def sought_texts(self) -> list[tuple[int, str]]:
-        """The number of each note whose line is gone, and what was looked for."""
-        return self.db.execute("SELECT number, sought FROM search_deps WHERE sought != ''").fetchall()
-
-    def problems(self) -> list[LoadError]:
-        rows = self.db.execute("SELECT folder, name, scope, problem_line, problem FROM notes WHERE problem IS NOT NULL")
-        found = (LoadError(Path(folder, name.partition("/")[0]), *rest) for folder, name, *rest in rows)
-        return sorted(found, key=lambda one: (one.file, one.line))
-
     def store_placements(self, results: Iterable[PlacementResult], revision: int) -> None:
-        """`revision` is the file_states's, from before the search_deps were made. Needs a transaction."""
+        """Stores the results. `revision` is that of `file_states` before they were computed. Needs a transaction."""
         from lore_ls.search import tables  # slow to import, and a warm hook stores nothing
 
         for entry, placed, history_key, deps, sought, code in results:
-            is_unchanged = placed.path == entry.stored_path and (
-                placed.placement == "path" or placed.freshness == "fresh"
-            )
+            is_fresh = placed.placement == "path" or placed.freshness == "fresh"
+            is_unchanged = is_fresh and placed.path == entry.stored_path
             stored = json.dumps(vars(placed) | {"shortlist": None}, default=vars)
             symbol_name = placed.symbol and placed.symbol.rpartition(".")[2]
             # A note that another process has rewritten meanwhile has another number.
@@ -283,6 +275,13 @@ class Catalogue:
                 tables.update_places(self.db, entry.number, filter(None, places))
         self.db.execute("UPDATE meta SET value = value + 1 WHERE name = 'placements_revision'")
 
+    def drop_other_folders(self, folders: Collection[str]) -> None:
+        folder = ""
+        while folder := self.db.execute("SELECT min(folder) FROM notes WHERE folder > ?", [folder]).fetchone()[0]:
+            if folder not in folders:
+                with self.db:
+                    self.db.execute("DELETE FROM notes WHERE folder = ?", [folder])
+
     def _set_connection(self, db: sqlite3.Connection) -> None:
         self.db = db
         db.create_function("standing_boost", 2, self._call_standing_boost)
@@ -291,9 +290,8 @@ class Catalogue:
         return self.standing_boost(note, scope)
 
     def _select(self, condition: str, *values: object) -> list[Entry]:
-        return list(
-            map(_parse_entry, self.db.execute(f"{_SELECT_ENTRY} WHERE {self.visible_sql} AND {condition}", values))
-        )
+        rows = self.db.execute(f"{_SELECT_ENTRY} WHERE {self.visible_sql} AND {condition}", values)
+        return list(map(_parse_entry, rows))
 
 
 # An editor reads the notes of its file again at each keystroke.
@@ -303,9 +301,6 @@ def _parse_entry(row: tuple[Any, ...]) -> Entry:
     with detect_damage():
         file, placed = _path(folder) / name, placed and _parse_placed(placed)
         return Entry(file, scope, base, content_hash, note_from_json(note), placed, number)
-
-
-_path = lru_cache(Path)
 
 
 def _parse_placed(stored: str) -> Placed:

@@ -1,4 +1,11 @@
-"""Bringing the cache up to date in steps, so that a large repository shows progress and keeps nobody waiting."""
+"""Fills the cache in time slices, so that a large repository shows progress and other operations can run in between.
+
+The stages are *reading* dirty note files, *placing* pending notes and, for `update`, caching each noted file's
+*references*. All progress is in the cache and the dirty names, so a slice can stop after any batch. From the first
+slice until one finishes or fails, `Index.is_indexing` is set, and other operations answer from what is indexed so far.
+
+The resolver, the parsers and the search tables are slow to import, and are imported only by the stage that needs them.
+"""
 
 import re
 import time
@@ -33,10 +40,9 @@ def catch_up(
     on_progress: OnProgress | None = None,
     follow_imports: bool = False,
 ) -> IndexProgress:
-    """Settles the notes that apply to `first`, then works on the others for about `seconds`, or to the end.
+    """Indexes the notes that apply to `first`, then the others for about `seconds`, or to the end.
 
-    Until a call has finished, the workspace's other operations leave the rest to it and answer from what is indexed.
-    `follow_imports` also follows each placed file's imports, while it is still parsed.
+    `follow_imports` also caches each placed file's references, while the file is still parsed.
     """
     report = on_progress or (lambda _: None)
     with index.lock:
@@ -51,7 +57,7 @@ def catch_up(
 
 
 def update(index: Index, on_progress: OnProgress | None = None) -> tuple[int, int]:
-    """Does all that a later read would have to. Returns how many notes there are, and how many had to be resolved."""
+    """Does all the work that a later read would. Returns how many notes there are, and how many had to be placed."""
     before = index.placed_count
     notes = catch_up(index, on_progress=on_progress, follow_imports=True).total
     index.run(lambda snap: _prepare_reads(snap, on_progress or (lambda _: None)))
@@ -97,7 +103,7 @@ def _run_steps(snap: Snapshot, is_timed: bool, follow_imports: bool) -> Iterator
 
 
 def _group_pending_paths(snap: Snapshot) -> Iterator[list[RepoPath]]:
-    """The paths of the pending notes. A file that was parsed for another's sake comes next, so it is parsed once."""
+    """Yields the pending notes' paths in groups. Files that are parsed already come first, so each is parsed once."""
     file_states, last = snap.catalogue.file_states, ""
     given: set[RepoPath] = set()
     while True:
@@ -111,7 +117,7 @@ def _group_pending_paths(snap: Snapshot) -> Iterator[list[RepoPath]]:
 
 
 def _peek_for_notes_on(snap: Snapshot, folder: NoteFolder, paths: set[RepoPath]) -> list[str]:
-    """The unread notes that seem to name one of the paths. Peeking at a file costs far less than parsing it."""
+    """Returns the dirty notes that seem to name one of the paths. Peeking at a file costs far less than parsing it."""
     notes, where = snap.index.note_folders, str(folder.folder)
     peeked = notes.peeked_paths.setdefault(folder, {})
     to_stored_path = cache(lambda text: join(folder.base, repo_path(text.decode(errors="replace"))))

@@ -1,7 +1,10 @@
-"""What may have changed on disk since a workspace last looked.
+"""Detects what has changed on disk since the last snapshot.
 
-A short-lived process asks every folder and file for its stat. One that keeps asking has the kernel keep a record
-instead, where that is possible.
+The detector starts by *polling*: it stats every folder and tracked path for each snapshot. On the third poll it tries
+once to start *watching* with inotify, and then stats only the *dirty* paths, which events have named, and the
+*uncovered* ones, which no watch reports on. Dropped events, or any change that invalidates the listing, make every path
+dirty again. Other processes share the cache and may overwrite it with something older, so after they have written, the
+recent events are replayed.
 """
 
 import os
@@ -15,7 +18,6 @@ from lore_ls.disk.listing import Listing
 from lore_ls.disk.roots import Roots
 from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
 from lore_ls.index.catalogue import Catalogue
-from lore_ls.index.file_states import FileStates
 from lore_ls.index.note_folders import ChangedNames, NoteFolders
 from lore_ls.text.paths import RepoPath, join
 
@@ -38,12 +40,12 @@ class ChangeDetector:
         self.reset()
 
     def reset(self) -> None:
-        """For a new cache, or after a look that failed."""
+        """Forgets all that is known of the disk, after the cache was replaced or a poll failed."""
         self._listing: Listing | None = None
         self._watched: dict[str, int | None] = {}
-        """The root and the note folders, with their inodes: nothing tells when these come to be other folders."""
+        """The inodes of the root and the note folders. No event tells when one of these paths gets another folder."""
         self._dirty: set[RepoPath] | None = None
-        """The paths that may differ from the file_states. None stands for all."""
+        """The paths whose state may differ from the stored one. None stands for all."""
         self._uncovered: set[RepoPath] = set()
         self._last_tracked = self._data_version = 0
         self._recent_events: dict[FileEvent, float] = {}
@@ -54,8 +56,9 @@ class ChangeDetector:
         self._inotify = None
 
     def poll(self) -> tuple[Listing, ChangedNames]:
+        """Returns the current listing, and the changed names in each note folder for which events are complete."""
         self._polls += 1
-        notes, events = self._note_folders, self._read_events(self._catalogue.file_states)
+        notes, events = self._note_folders, self._read_events()
         if self._listing and events is not None and not self._invalidates_listing(self._listing, events):
             notes.find_bases(self._listing)
             if self._watched == self._inodes():
@@ -74,7 +77,7 @@ class ChangeDetector:
         return listing, {}
 
     def record_changes(self, listing: Listing, disk: "Callable[[], DiskFiles]", also: Collection[RepoPath]) -> None:
-        """Enters the changes in the file_states."""
+        """Stats the dirty and uncovered paths and those in `also`, and stores the states that have changed."""
         file_states = self._catalogue.file_states
         if self._inotify:
             for number, path in file_states.tracked_after(self._last_tracked):
@@ -90,18 +93,19 @@ class ChangeDetector:
         self._dirty = set()
 
     def track_all(self, disk: "DiskFiles") -> None:
-        """From now on the file_states follows every file, and not only those that notes name."""
+        """Starts tracking every file, and not only those that notes name."""
         if not self._catalogue.file_states.is_tracking_all():
             stat_keys = ((path, disk.stat_key(path)) for path in disk.paths())
             states = [FileState(path, key, None) if key else disk.read_state(path) for path, key in stat_keys]
             with self._catalogue.transaction():
                 self._catalogue.file_states.track_all(states)
 
-    def _read_events(self, file_states: FileStates) -> "set[FileEvent] | None":
+    def _read_events(self) -> "set[FileEvent] | None":
+        """Returns the new and the replayed events, or None if there is no complete record of changes."""
         events = self._inotify.read_events() if self._inotify else None
         if events is None:
             return None
-        before, self._data_version = self._data_version, file_states.data_version()
+        before, self._data_version = self._data_version, self._catalogue.file_states.data_version()
         replayed = set(self._recent_events) if before != self._data_version else set()
         if events or replayed:
             now = time.monotonic()
@@ -110,7 +114,7 @@ class ChangeDetector:
         return events | replayed
 
     def _invalidates_listing(self, listing: Listing, events: "set[FileEvent]") -> bool:
-        """Saving a file by way of a temporary one leaves the same files."""
+        """Returns whether the set of files may have changed. Saving through a temporary file leaves it the same."""
         for event in events:
             if path := self._event_path(event):
                 file = f"{event.folder}/{event.name}"
@@ -121,6 +125,7 @@ class ChangeDetector:
         return not listing.has_same_git_state()
 
     def _apply_events(self, events: "set[FileEvent]") -> ChangedNames:
+        """Marks the events' paths dirty, and returns their names by watched note folder."""
         changed_names: dict[str, list[str]] = {folder: [] for folder, inode in self._watched.items() if inode}
         for event in events:
             changed_names.get(event.folder, []).append(event.name)
@@ -133,6 +138,7 @@ class ChangeDetector:
         return join(folder, RepoPath(event.name)) if self._listing and folder in self._listing.folders else None
 
     def _load_listing(self) -> Listing:
+        """Returns the listing in memory or else the one in the cache, if it is current. Otherwise scans."""
         if self._listing and self._listing.is_current(self._top):
             return self._listing
         if (listing := self._catalogue.file_states.stored_listing()) is None or not listing.is_current(self._top):
@@ -145,7 +151,7 @@ class ChangeDetector:
         return listing
 
     def _watch(self, listing: Listing) -> bool:
-        """Returns whether a folder is watched that was not before."""
+        """Updates the watches, and returns whether a folder is watched that was not before."""
         is_first_try = self._polls == _POLLS_WITHOUT_INOTIFY + 1
         if not (self._inotify or is_first_try):
             return False
@@ -165,7 +171,7 @@ class ChangeDetector:
 
 
 def _quick_stat_key(lstat: Callable[[str], os.stat_result], listing: Listing, path: RepoPath) -> str | None:
-    """What `DiskFiles.stat_key` would say, in the usual cases that cost one call."""
+    """Returns what `DiskFiles.stat_key` would where one `lstat` can tell, and otherwise None."""
     if not listing.covers(path):
         return None
     try:

@@ -1,4 +1,4 @@
-"""The catalogue's notes as search sees them."""
+"""Makes the cached notes a corpus for search, and matches them against an agent's prompt."""
 
 import re
 from collections import Counter
@@ -42,7 +42,7 @@ def build_note_corpus(
     since: str | None = None,
     before: str | None = None,
 ) -> Corpus:
-    """The notes at, under or above a path. With a date, a note that does not say when it was written is left out."""
+    """Returns the notes at, under or above a path. A date filter leaves out the notes that have no date."""
     parts: dict[str, Sequence[object]] = {catalogue.visible_sql: ()}
     if kind:
         parts["s.kind = ?"] = [kind]
@@ -67,7 +67,7 @@ def build_note_corpus(
 
 
 def find_strong_matches(catalogue: Catalogue, prompt: str) -> list[Entry]:
-    """The best first. Words count together only within a sentence or line: a long text has some words of any note."""
+    """Returns the notes that a sentence or line of the prompt is about, best first. A whole prompt matches too much."""
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
     common = max(_FEW, catalogue.count_notes() * _COMMON_SHARE)

@@ -1,4 +1,4 @@
-"""crewlore's claims, served from its own file. A row gives way to a note file or a tombstone with its id."""
+"""Serves crewlore's claims from crewlore's own file. A note file or a tombstone with the same id hides a claim."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -17,7 +17,7 @@ from lore_ls.text.place import Place
 
 
 class ScopePaths:
-    """The files and folders that a scope may name, from the folder that holds the `.lore/`."""
+    """Maps the free text of crewlore's `scope` field to files and folders, relative to the `.lore/`'s folder."""
 
     def __init__(self, listing: Collection[RepoPath], base: RepoPath) -> None:
         self.files = {relative_to(path, base) for path in listing if is_within(path, base)}
@@ -26,7 +26,7 @@ class ScopePaths:
             self._by_name.setdefault(basename(path), set()).add(path)
 
     def named(self, crewlore_scope: str) -> list[RepoPath]:
-        """A model wrote the scope, so it may hold only the end of a path, a pattern, or no path at all."""
+        """Returns the paths that the text names. A model wrote it, so it may be a path's end, a pattern, or no path."""
         found = []
         for part in crewlore_scope.split(","):
             with suppress(LoreError):
@@ -39,7 +39,7 @@ class ScopePaths:
         return [path for path in found if path in self._by_name.get(basename(path), ())] or found[:1]
 
     def placed(self, row: CrewloreRow) -> Note:
-        """The row's note, on what holds all that its scope names."""
+        """Returns the claim as a note on the deepest path that holds all the paths that it names."""
         first, *others = self.named(row.scope) or [ROOT]
         path = next(above for above in reversed(lineage(first)) if all(is_within(one, above) for one in others))
         is_folder = path != ROOT and path not in self.files and path in self._by_name.get(basename(path), ())
@@ -47,7 +47,7 @@ class ScopePaths:
 
 
 def rows_in(file: Path, within: Path | None) -> tuple[list[CrewloreRow], dict[int, str]]:
-    """With the conflicts and corrections that lie beside the file. No symlink may lead outside `within`."""
+    """Reads the claims, with the conflicts and corrections beside them. No symlink may lead outside `within`."""
     contents = []
     for one in (file, file.with_name(CONFLICTS), file.with_name(CORRECTIONS)):
         if within and not real(one).is_relative_to(within):
@@ -66,6 +66,7 @@ def sync_claims(
     listing: Collection[RepoPath],
     forgotten_ids: Callable[[], Collection[str]],
 ) -> None:
+    """Reloads the folder's claims if their files, the notes, the tombstones or the listing have changed."""
     watched = [folder.folder / name for name in (CLAIMS, CONFLICTS, CORRECTIONS)]
     watched += [folder.folder.with_name(FORGOTTEN), *(one.folder for one in notes)]
     stat_keys = [stat_key_of(path) for path in watched]

@@ -1,4 +1,4 @@
-"""The cache's SQLite file. Whatever is wrong with it, the answer is an empty one that fills again."""
+"""Opens the cache's SQLite file. A damaged or unusable one is replaced by an empty one, which fills again."""
 
 import os
 import sqlite3
@@ -19,13 +19,12 @@ _PAGE_CACHE_KILOBYTES = 8000
 # The cache of another build of lore-ls is deleted once it has gone unused for this long.
 _ABANDONED_SECONDS = 14 * 24 * 3600
 
-
 CacheError = sqlite3.DatabaseError
 
 
 @contextmanager
 def detect_damage() -> Iterator[None]:
-    """For decoding a stored value. SQLite does not notice damage within one."""
+    """Turns an error in decoding a stored value into `CacheError`. SQLite does not notice damage within a value."""
     try:
         yield
     except (ValueError, TypeError, KeyError) as error:
@@ -37,7 +36,7 @@ def cache_file(root: Path) -> Path:
 
 
 def connect(file: Path) -> sqlite3.Connection:
-    """The cache in `file`; one in memory if that cannot be used."""
+    """Opens the cache in `file`, or one in memory if the file cannot be used."""
     for _ in range(2):
         try:
             if not file.exists():

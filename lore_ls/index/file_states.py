@@ -1,7 +1,10 @@
-"""What the stored placements rest on, and which of them have to be worked out again.
+"""Tracks the file contents that stored placements were computed from, and which notes must be placed again.
 
-A note that is not pending was placed on the content that `files` gives for its stored_path. Every write keeps that true in
-one transaction, so processes that saw the disk at different times can disagree with it, but not with each other.
+A path is *tracked* if it has a row in `files`: at first only those that notes name, and all once any note has been
+searched for in other files. New content gives a path the next *revision*, and makes the notes that name it *pending*. A
+new note is pending too. Every other note was placed on the content that `files` has for its stored path. Each write
+keeps that true within one transaction, so processes that saw the disk at different times may disagree with the disk,
+but never with each other.
 """
 
 import json
@@ -24,23 +27,21 @@ class FileStates:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def meta(self, name: str) -> str | None:
-        return self.meta_values(name)[0]
-
     def meta_values(self, *names: str) -> list[str | None]:
-        """As they stood at one time."""
+        """Returns the values from one query, so that they are consistent with each other."""
         found = dict(self._db.execute(f"SELECT name, value FROM meta WHERE name {_AMONG}", [json.dumps(names)]))
         return [found.get(name) for name in names]
 
-    def set_meta(self, name: str, value: str) -> None:
-        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (name, value))
-
     def data_version(self) -> int:
-        """Changes when another process has written."""
+        """Returns a number that changes when another process has written to the cache."""
         return int(self._db.execute("PRAGMA data_version").fetchone()[0])
 
+    def revision(self) -> int:
+        """Returns the latest revision, which grows whenever a tracked path changes."""
+        return int(self._db.execute(f"SELECT {_REVISION}").fetchone()[0])
+
     def stat_keys(self, paths: Collection[RepoPath] | None = None) -> list[tuple[RepoPath, str | None]]:
-        """Of those that are followed: all, or the ones among `paths`."""
+        """Returns the stored stat key of every tracked path, or of those among `paths`."""
         if paths is None:
             return self._db.execute("SELECT path, stat_key FROM files").fetchall()
         return self._db.execute(f"SELECT path, stat_key FROM files WHERE path {_AMONG}", [_to_json(paths)]).fetchall()
@@ -48,8 +49,18 @@ class FileStates:
     def tracked_after(self, number: int) -> list[tuple[int, RepoPath]]:
         return self._db.execute("SELECT number, path FROM files WHERE number > ? ORDER BY 1", [number]).fetchall()
 
+    def changed_after(self, revision: int) -> list[RepoPath]:
+        return [path for (path,) in self._db.execute("SELECT path FROM files WHERE revision > ?", [revision])]
+
+    def is_tracking_all(self) -> bool:
+        return self.meta_values("is_tracking_all") != [None]
+
+    def track_all(self, states: Iterable[FileState]) -> None:
+        self._db.executemany(f"INSERT OR IGNORE INTO files {_COLUMNS} VALUES (?, ?, ?, 0)", states)
+        self._set_meta("is_tracking_all", "")
+
     def record(self, states: Iterable[FileState]) -> None:
-        """Stores the states, in a transaction. New content makes a path's notes pending and its revision the latest."""
+        """Stores the states. New content gets the next revision and makes its notes pending. Needs a transaction."""
         revision = self.revision() + 1
         for path, stat_key, content_id in states:
             known = self._db.execute("SELECT stat_key, content_id FROM files WHERE path = ?", [path]).fetchone()
@@ -69,41 +80,15 @@ class FileStates:
             return Listing(lambda: _parse_paths(files), *json.loads(rest)) if rest else None
 
     def store_listing(self, new: Listing) -> None:
-        """Needs a transaction."""
-        if (before := self.meta("files")) != (files := _to_json(new.files)):
+        """Stores the listing for other processes. Needs a transaction."""
+        if (before := self.meta_values("files")[0]) != (files := _to_json(new.files)):
             self._record_added_or_removed(set(_parse_paths(before)).symmetric_difference(new.files))
-            self.set_meta("files", files)
+            self._set_meta("files", files)
         rest = [new.folders, new.empty, new.excluded, new.bases, new.ignore_files, new.git_state]
-        self.set_meta("folders", json.dumps([*rest, new.head, new.history_key], default=sorted))
-
-    def _record_added_or_removed(self, paths: Iterable[RepoPath]) -> None:
-        """The paths have joined or left the repository's files. Needs a transaction."""
-        if self.is_tracking_all():
-            revision = self.revision() + 1
-            unnamed = "NOT EXISTS (SELECT 1 FROM notes WHERE stored_path = files.path)"
-            is_old = "revision < (SELECT ifnull(min(revision), ?2) FROM search_deps) - ?3"
-            delete = f"DELETE FROM files WHERE stat_key = ?1 AND {is_old} AND {unnamed}"
-            self._db.execute(delete, (MISSING, revision, _REVISIONS_KEPT))
-            upsert = f"INSERT INTO files {_COLUMNS} VALUES (?1, NULL, NULL, ?2) ON CONFLICT DO UPDATE SET revision = ?2"
-            self._db.executemany(upsert, [(path, revision) for path in paths])
-
-    def is_tracking_all(self) -> bool:
-        """Until a note is looked for outside its stored_path, only homes are followed."""
-        return self.meta("tracks all") is not None
-
-    def track_all(self, states: Iterable[FileState]) -> None:
-        self._db.executemany(f"INSERT OR IGNORE INTO files {_COLUMNS} VALUES (?, ?, ?, 0)", states)
-        self.set_meta("tracks all", "")
-
-    def revision(self) -> int:
-        """Grows whenever a followed path changes."""
-        return int(self._db.execute(f"SELECT {_REVISION}").fetchone()[0])
-
-    def changed_after(self, revision: int) -> list[RepoPath]:
-        return [path for (path,) in self._db.execute("SELECT path FROM files WHERE revision > ?", [revision])]
+        self._set_meta("folders", json.dumps([*rest, new.head, new.history_key], default=sorted))
 
     def has_outdated_placements(self, history_key: str) -> bool:
-        """Whether any placement may be out of date. `history_key` is today's stat_key of it."""
+        """Returns whether any placement may be out of date, given the current listing's `history_key`."""
         query = (
             f"SELECT EXISTS (SELECT 1 FROM pending) OR EXISTS (SELECT 1 FROM search_deps WHERE revision < {_REVISION})"
             " OR EXISTS (SELECT 1 FROM notes WHERE history_key < ?1)"
@@ -112,18 +97,18 @@ class FileStates:
         return bool(self._db.execute(query, [history_key]).fetchone()[0])
 
     def invalidate_other_history(self, history_key: str) -> None:
-        """Makes the notes pending that were placed with another history_key, for want of a better one."""
+        """Makes the notes pending whose placement depends on git history other than the current one."""
         with self._db:
             self._mark_pending("history_key < ?", history_key)
             self._mark_pending("history_key > ?", history_key)
 
     def outdated_search_deps(self) -> list[tuple[int, int, str]]:
-        """The number, revision and deps of each note that was looked for elsewhere before the latest change."""
+        """Returns the number, revision and dependencies of each search that is older than the latest change."""
         condition = f"revision < {_REVISION} AND number NOT IN (SELECT number FROM pending)"
         return self._db.execute(f"SELECT number, revision, deps FROM search_deps WHERE {condition}").fetchall()
 
     def revise_search_deps(self, revision: int, revised: Iterable[tuple[int, int, str | None]]) -> None:
-        """Each with its number and former revision. None makes the note pending."""
+        """Stores new dependencies, each given after its note's number and old revision. None makes the note pending."""
         with self._db:
             for number, former, deps in revised:
                 if deps is None:
@@ -143,6 +128,20 @@ class FileStates:
     def pending_paths_after(self, path: str, limit: int) -> list[RepoPath]:
         query = "SELECT DISTINCT stored_path FROM pending WHERE stored_path > ? ORDER BY stored_path LIMIT ?"
         return [found for (found,) in self._db.execute(query, (path, limit))]
+
+    def _set_meta(self, name: str, value: str) -> None:
+        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (name, value))
+
+    def _record_added_or_removed(self, paths: Iterable[RepoPath]) -> None:
+        """Gives the next revision to the paths that have joined or left the listing. Needs a transaction."""
+        if self.is_tracking_all():
+            revision = self.revision() + 1
+            unnamed = "NOT EXISTS (SELECT 1 FROM notes WHERE stored_path = files.path)"
+            is_old = "revision < (SELECT ifnull(min(revision), ?2) FROM search_deps) - ?3"
+            delete = f"DELETE FROM files WHERE stat_key = ?1 AND {is_old} AND {unnamed}"
+            self._db.execute(delete, (MISSING, revision, _REVISIONS_KEPT))
+            upsert = f"INSERT INTO files {_COLUMNS} VALUES (?1, NULL, NULL, ?2) ON CONFLICT DO UPDATE SET revision = ?2"
+            self._db.executemany(upsert, [(path, revision) for path in paths])
 
     def _mark_pending(self, where: str, value: object) -> None:
         self._db.execute(f"INSERT OR IGNORE INTO pending SELECT number, stored_path FROM notes WHERE {where}", [value])

@@ -1,4 +1,4 @@
-"""Recovering the text that a note was anchored on, from our own copies and from git."""
+"""Recovers the text that a note was anchored on, from copies in the cache folder and from git."""
 
 import zlib
 from collections.abc import Collection
@@ -23,12 +23,8 @@ from lore_ls.text.lines import blob_id
 from lore_ls.text.paths import RepoPath, join, parent
 
 
-def anchor_of(note: Note, base: RepoPath) -> Anchor:
-    return anchor_from(replace(Anchor(**vars(note.place)), path=join(base, note.place.path)), note.anchor)
-
-
 class History:
-    """Remembers what git answered, so one instance serves only while no file changes."""
+    """Caches git's answers, so an instance is valid only while no file changes."""
 
     def __init__(
         self, roots: Roots, git: Git, sources: SourceCache, today: DiskFiles, unsaved: Collection[RepoPath]
@@ -38,10 +34,11 @@ class History:
         self._revisions: dict[RepoPath, dict[RepoPath, list[Revision]]] = {}
 
     def close(self) -> None:
-        """It can still be used, and must then be closed again."""
+        """Ends git's process. Further use starts another, which must be closed too."""
         self._git.close()
 
     def at(self, revision: str | None) -> CommitFiles | None:
+        """Returns the files of a commit, or None if git does not know it."""
         if revision and revision not in self._commits:
             commit = self._git.resolve_commit(revision)
             if commit and commit not in self._commits:
@@ -50,14 +47,14 @@ class History:
         return self._commits[revision] if revision else None
 
     def find_text(self, path: RepoPath, blob: str, commit: str | None = None) -> Source | None:
-        """The text with this blob id. The commit has it under another id if git holds it with CRLF or as Latin-1."""
+        """Finds the text with this blob id, or else in `commit`, where CRLF or Latin-1 would give it another id."""
         found = self._sources.get(path, blob, lambda: _load_text(blob) or self._git.read_blob(blob))
         if found is None and (past := self.at(commit)):
             found = past.source(path)
         return found if found and found.blob.startswith(blob) else None
 
     def find_origin(self, entry: Entry, anchor: Anchor) -> tuple[Anchor, Origin, bool]:
-        """The anchor with what history adds to it, its origin, and whether that is the best there can be."""
+        """Returns the anchor with what history adds to it, its origin, and whether no other history could do better."""
         past = self.at(anchor.commit)
         if anchor.blob and (source := self.find_text(anchor.path, anchor.blob, anchor.commit)):
             return anchor, Origin(source, anchor.line, past or self._find_placing_commit(entry)[0]), True
@@ -82,11 +79,11 @@ class History:
         return anchor, Origin(past=past), False
 
     def note_at(self, commit: str, file: Path) -> Note | None:
-        """The note in this file of the checkout, as the commit has it."""
+        """Returns the note in this file of the checkout, as the commit has it."""
         return self._read_note(f"{commit}:{file.relative_to(self._roots.top).as_posix()}", file)
 
     def _find_placing_commit(self, entry: Entry) -> tuple[CommitFiles | None, Note]:
-        """The commit that gave the note its present place, and the note as it was then."""
+        """Returns the commit that gave the note its present place, and the note as it was then."""
         if entry.scope != "team":
             return None, entry.note
         path = RepoPath(entry.file.relative_to(self._roots.top).as_posix())
@@ -112,9 +109,8 @@ class History:
         return self._roots.checkout.shallow_boundary() if self._roots.checkout else []
 
 
-def _place_key(note: Note) -> tuple[object, ...]:
-    """What ties a note to its code. Lore's extension updates `line` and `symbol` as the same code moves about."""
-    return (note.place.path, note.anchor, note.place.snippet or (note.place.symbol, note.place.line))
+def anchor_of(note: Note, base: RepoPath) -> Anchor:
+    return anchor_from(replace(Anchor(**vars(note.place)), path=join(base, note.place.path)), note.anchor)
 
 
 def store_text(blob: str, data: bytes) -> None:
@@ -124,8 +120,13 @@ def store_text(blob: str, data: bytes) -> None:
             _text_file(blob).write_bytes(zlib.compress(data))
 
 
+def _place_key(note: Note) -> tuple[object, ...]:
+    """Returns what ties a note to its code. Lore's extension updates `line` and `symbol` as the same code moves."""
+    return (note.place.path, note.anchor, note.place.snippet or (note.place.symbol, note.place.line))
+
+
 def _load_text(blob: str) -> bytes | None:
-    """The text whose id starts with `blob`. A half-written copy fails the check and counts as missing."""
+    """Returns the stored text whose blob id starts with `blob`. A half-written copy counts as missing."""
     try:
         data = zlib.decompress(_text_file(blob).read_bytes())
     except (OSError, zlib.error):

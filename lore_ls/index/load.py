@@ -1,4 +1,4 @@
-"""Reading note files into the catalogue."""
+"""Parses note files and writes their rows in the `notes` table."""
 
 import hashlib
 import os
@@ -25,7 +25,7 @@ _Columns = dict[str, Any]
 
 
 def sweep(catalogue: Catalogue, folder: NoteFolder, dirty: Collection[str]) -> list[str]:
-    """The other names that are new, changed or gone, the latest first. With none at all, the folder is sealed."""
+    """Returns the new, changed or deleted names that are not yet dirty, latest first. With none, stores the digest."""
     where, folder_key = str(folder.folder), stat_key_of(folder.folder)
     try:
         stats = {name: stat for name, stat in note_files(folder.folder, dirty).items() if is_unicode(name)}
@@ -46,7 +46,7 @@ def sweep(catalogue: Catalogue, folder: NoteFolder, dirty: Collection[str]) -> l
 
 
 def list_if_new(catalogue: Catalogue, folder: NoteFolder) -> list[str]:
-    """While the folder has no rows, all that it holds is new, and no stat is needed to tell. Otherwise none."""
+    """Returns all note names of a folder that has no rows yet, which needs no stat. For any other, returns none."""
     if catalogue.db.execute("SELECT 1 FROM notes WHERE folder = ?", [str(folder.folder)]).fetchone():
         return []
     try:
@@ -56,7 +56,7 @@ def list_if_new(catalogue: Catalogue, folder: NoteFolder) -> list[str]:
 
 
 def load_files(catalogue: Catalogue, folder: NoteFolder, names: Iterable[str]) -> None:
-    """Brings the rows of these names up to date, whether or not they are files."""
+    """Updates the rows of these names, and deletes the rows of those that are no longer files."""
     db, where = catalogue.db, str(folder.folder)
     # Other processes wait for the transaction, so the parsing comes before it.
     found = {name: _parse_file(catalogue, folder, name) for name in names if is_note_name(name) and is_unicode(name)}
@@ -80,7 +80,7 @@ def store_crewlore_claims(
     notes: Iterable[Note],
     problems: Mapping[int, str],
 ) -> None:
-    """For a file that holds many notes. `state` stands for all that they were worked out from."""
+    """Updates the rows of one file with many claims. `cache_key` covers all that they were computed from."""
     with catalogue.transaction():
         query = "SELECT name, content_hash FROM notes WHERE folder = ?"
         known = dict(catalogue.db.execute(query, [str(folder.folder)]))
@@ -97,6 +97,7 @@ def store_crewlore_claims(
 
 
 def make_document(note: Note) -> Document:
+    """Returns the note's searchable text."""
     claim, places = note.claim, list(filter(None, (note.place.path, note.place.symbol, note.place.snippet)))
     if claim is None:
         return Document(note.title, note.body, places=places)
@@ -109,6 +110,7 @@ def hash_content(data: bytes) -> str:
 
 
 def _parse_file(catalogue: Catalogue, folder: NoteFolder, name: str) -> tuple[_Columns, Note | None] | None:
+    """Returns the columns and the note, or None if there is no file. Unchanged bytes give `is_known` and no note."""
     file = folder.folder / name
     try:
         stat = os.lstat(file)
@@ -148,7 +150,7 @@ def _delete_row(catalogue: Catalogue, folder: NoteFolder, name: str) -> None:
 
 
 def _store_digest(db: sqlite3.Connection, folder: str, folder_key: str, stats: Mapping[str, os.stat_result]) -> None:
-    """For a folder whose rows agree with the stats. A trigger breaks the seal when one of the rows changes."""
+    """Stores the digest of a folder whose rows match the stats. A trigger deletes it when one of the rows changes."""
     whole = compute_digest(stats.values())
     with suppress(OSError), lstat_within(folder) as lstat:
         whole += compute_digest(lstat(name) for name in os.listdir(folder) if name not in stats)

@@ -1,4 +1,10 @@
-"""Keeping the catalogue in step with the folders that hold notes."""
+"""Keeps the `notes` table up to date with the note folders of each *base*, which is a folder that has a `.lore/`.
+
+`poll` marks file names *dirty*, and `load_dirty` parses those files. The names come from inotify if it is watching, or
+else from a *sweep*, which compares the folder's digest with the stored one and, if they differ, each file's stat key. A
+folder is swept when its own stat key changes, as it does with every write by lore-ls. An edit in place leaves that key
+alone, so a sweep is also *due* at intervals and after `expire`.
+"""
 
 import os
 import time
@@ -20,9 +26,9 @@ _SWEEP_SECONDS = 0.5
 _CREWLORE_FILE = "claims/claims.jsonl"
 
 ChangedNames = Mapping[str, Collection[str]]
-"""For each folder whose changes are all known, the names in it that have changed."""
+"""The names that have changed in each folder whose changes are all known."""
 ForgottenIds = Callable[[Sequence[NoteFolder]], Collection[str]]
-"""Gives the ids of the claims that were forgotten, given the note folders."""
+"""Returns the ids of the forgotten claims, given the note folders."""
 
 
 class NoteFolders:
@@ -35,24 +41,24 @@ class NoteFolders:
         self._is_crewlore_dirty = False
         self._without_digest: set[NoteFolder] = set()
         self.dirty: dict[NoteFolder, dict[str, None]] = {}
-        """The names whose rows are known to be out of date, in the order that they will be read."""
+        """The names whose rows are out of date, in the order in which they will be loaded."""
         self.peeked_paths: dict[NoteFolder, dict[str, RepoPath]] = {}
-        """The paths that some of them seem to name."""
+        """The path that each dirty note seems to name, as far as `catch_up` has peeked."""
 
     def all(self) -> list[NoteFolder]:
         return self._all
 
     def row_folders(self) -> list[NoteFolder]:
-        """Those where crewlore keeps claims."""
+        """Returns the folders in which crewlore keeps claims."""
         files = ((one, one.folder.parent / _CREWLORE_FILE) for one in self._all if one.scope == "team")
         return [replace(team, folder=file.parent) for team, file in files if os.path.lexists(file)]
 
     def expire(self) -> None:
-        """Makes the next look a sweep."""
+        """Makes a sweep due at the next poll."""
         self._last_sweep = None
 
     def base_for(self, path: RepoPath) -> RepoPath:
-        """The nearest folder at or above `path` that has a `.lore/`."""
+        """Returns the nearest base at or above `path`, and includes its notes from now on."""
         base = next(filter(self._roots.has_notes_in, reversed(lineage(path))), ROOT)
         if base not in self._bases:
             self._set_bases({*self._bases, base})
@@ -66,7 +72,7 @@ class NoteFolders:
             self._listing, self._last_sweep = listing, None
 
     def poll(self, catalogue: Catalogue, changed_names: ChangedNames, may_sweep: bool) -> bool:
-        """Finds out what is `unread`, and returns whether that has grown. `may_sweep` is for changes in place."""
+        """Marks the changed files dirty and returns whether there were any. `may_sweep` allows the timed sweep."""
         is_due, has_grown = self._last_sweep is None or (may_sweep and self._is_sweep_due()), False
         if is_due:
             catalogue.drop_other_folders({str(folder.folder) for folder in (*self._all, *self.row_folders())})
@@ -86,7 +92,7 @@ class NoteFolders:
         return has_grown
 
     def load_dirty(self, catalogue: Catalogue, listing: Listing, batch_size: int) -> Iterator[int]:
-        """Reads what is unread, and yields the size of each batch."""
+        """Loads the dirty files, then crewlore's claims. Yields the size of each batch of files."""
         while self.dirty:
             folder = min(self.dirty, key=lambda one: len(self.dirty[one]))
             names = list(islice(self.dirty[folder], batch_size))
@@ -103,7 +109,7 @@ class NoteFolders:
         self._is_crewlore_dirty = False
 
     def load_now(self, catalogue: Catalogue, folder: NoteFolder, names: Collection[str]) -> None:
-        from lore_ls.index import load
+        from lore_ls.index import load  # like `crewlore`, slow to import and unused while nothing changes
 
         load.load_files(catalogue, folder, names)
         for name in names:
@@ -131,7 +137,7 @@ class NoteFolders:
 
 
 def _has_stored_digest(catalogue: Catalogue, folder: str) -> bool:
-    """Whether the rows are known to agree with the folder's files as they are now."""
+    """Returns whether the folder still has the digest that was stored when its rows were up to date."""
     found = catalogue.db.execute("SELECT stat_key, digest FROM folder_digests WHERE folder = ?", [folder]).fetchone()
     if found is None or found[0] != stat_key_of(folder):
         return False

@@ -1,4 +1,4 @@
-"""Where a note is in the editor's unsaved text."""
+"""Places notes in the editor's unsaved text."""
 
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -20,7 +20,7 @@ _placed_in_piece: WeakKeyDictionary[Source, dict[tuple[str | None, int], Placed 
 
 
 def find_movable_notes(snap: Snapshot) -> list[Entry]:
-    """The notes that unsaved text may take elsewhere, found without reading all that are lost."""
+    """Returns the notes that unsaved text may place elsewhere, without loading every lost note."""
     found = snap.catalogue.entries_at_paths(snap.unsaved)
     for number, wanted in snap.catalogue.sought_texts():
         if _is_newly_typed(snap, wanted):
@@ -48,7 +48,7 @@ def place_in_buffers(snap: Snapshot, entry: Entry) -> Placed:
 
 
 def _may_differ(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
-    """Whether unsaved text could place the note otherwise than the disk does."""
+    """Returns whether unsaved text could place the note differently than the disk does."""
     if entry.stored_path in snap.unsaved or placed.path in snap.unsaved:
         return True
     if placed.placement == "line" or not placed.looked_elsewhere:
@@ -65,9 +65,9 @@ def _place_tracked(snap: Snapshot, entry: Entry, buffer: Buffer, line: int) -> P
     if piece is not buffer.source and (placed := _place_in_piece(anchor, piece, line - above)):
         return replace(placed, line=line)
     # The origin costs a call of git, and matters only beside a syntax error.
-    origin = (
-        snap.history.find_origin(entry, anchor_of(entry.note, entry.base))[1] if buffer.source.has_error else Origin()
-    )
+    origin = Origin()
+    if buffer.source.has_error:
+        origin = snap.history.find_origin(entry, anchor_of(entry.note, entry.base))[1]
     return on_line(anchor, origin, buffer.source, line, _HOW)
 
 
@@ -80,7 +80,7 @@ def _place_in_piece(anchor: Anchor, piece: Source, line: int) -> Placed | None:
 
 
 def _load_anchor(snap: Snapshot, entry: Entry, buffer: Buffer) -> Anchor:
-    """With its fingerprint, which for another tool's note takes a search of the history."""
+    """Returns the note's anchor with its fingerprint, which for another tool's note takes a search of the history."""
     own = (entry.file, entry.content_hash, None)
     if own not in buffer.anchors:
         buffer.anchors[own] = anchor_of(entry.note, entry.base)

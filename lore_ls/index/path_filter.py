@@ -14,7 +14,7 @@ _INSIDE = (
 
 
 class PathFilter:
-    """A note applies to its own path and all under it. `and_inside` adds the notes on what the paths hold."""
+    """Matches the notes at or above the paths, which apply to them. `and_inside` adds the notes under them."""
 
     def __init__(self, paths: Collection[RepoPath], and_inside: bool = False) -> None:
         self.at_or_above = {above for path in paths for above in lineage(path)}

@@ -1,4 +1,7 @@
-"""Where each note is today: from the cache while what it rests on is unchanged, else from the resolver."""
+"""Tells where each note is today: from the cache while its inputs are unchanged, else from the resolver.
+
+`placer` and `overlay` are slow to import, and a hook needs neither while nothing changes, so they are imported late.
+"""
 
 from collections.abc import Collection, Iterable
 
@@ -10,7 +13,7 @@ from lore_ls.text.paths import RepoPath
 
 
 def refresh(snap: Snapshot, paths: Collection[RepoPath] = ()) -> None:
-    """Brings the stored placements up to date with the disk; in a workspace that is behind, those that name `paths`."""
+    """Brings the stored placements up to date with the disk; while indexing, only for the notes that name `paths`."""
     if snap.is_refreshed:
         return
     file_states, is_indexing = snap.catalogue.file_states, snap.index.is_indexing
@@ -49,7 +52,7 @@ def notes_applying_to(
 
 
 def add_movable_notes(snap: Snapshot, entries: list[Entry]) -> list[Entry]:
-    """The entries, and the notes that unsaved text may take anywhere."""
+    """Returns the entries together with the notes that unsaved text may place elsewhere."""
     if not snap.unsaved:
         return entries
     from lore_ls.index.overlay import find_movable_notes
@@ -58,14 +61,12 @@ def add_movable_notes(snap: Snapshot, entries: list[Entry]) -> list[Entry]:
 
 
 def attach_placements(snap: Snapshot, entries: Iterable[Entry]) -> list[tuple[Entry, Placed]]:
-    """Each note with its place in the editor's text. The entries were read after `settle`."""
+    """Pairs each entry with its placement, unsaved text included. The entries must have been read after `refresh`."""
     is_edited = snap.buffers and (snap.unsaved or any(buffer.tracked for buffer in snap.buffers.values()))
-    return [
-        (entry, entry.placed if entry.placed and not is_edited else _place_in_buffers(snap, entry)) for entry in entries
-    ]
+    return [(one, one.placed if one.placed and not is_edited else _overlay(snap, one)) for one in entries]
 
 
-def _place_in_buffers(snap: Snapshot, entry: Entry) -> Placed:
+def _overlay(snap: Snapshot, entry: Entry) -> Placed:
     from lore_ls.index.overlay import place_in_buffers
 
     return place_in_buffers(snap, entry)

@@ -1,9 +1,8 @@
-"""Running the resolver on the notes whose placements are out of date."""
+"""Runs the resolver on the pending notes, and stores their placements."""
 
 import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from lore_ls.anchor.freshness import fingerprint, noted_lines
 from lore_ls.anchor.model import Files, Origin, Placed
@@ -19,26 +18,19 @@ from lore_ls.text.paths import RepoPath
 _MAX_CODE_LINES = 1000
 
 
-class _Found(NamedTuple):
-    placed: Placed
-    origin: Origin
-    is_final: bool
-    """No other history could improve on it."""
-
-
 def place_in(snap: Snapshot, files: Files, entry: Entry) -> Placed:
-    """The note's place among some files, with no cache."""
-    return replace(_run_resolver(snap, files, entry).placed, shortlist=None)
+    """Places the note among the given files, bypassing the cache."""
+    return replace(_run_resolver(snap, files, entry)[0], shortlist=None)
 
 
 def invalidate_dependents(snap: Snapshot) -> None:
-    """Adds the notes that other files than their own, or other history, may now place otherwise."""
+    """Makes the notes pending that a change to other files, or to git's history, may place differently."""
     snap.catalogue.file_states.invalidate_other_history(snap.listing.history_key)
     search_deps.revise(snap)
 
 
 def place_pending(snap: Snapshot, paths: Collection[RepoPath], batch_size: int = BATCH) -> Iterator[int]:
-    """Yields the size of each batch once it is stored."""
+    """Places the pending notes that name the paths. Yields the size of each batch once it is stored."""
     revision = snap.catalogue.file_states.revision()
     batch: list[PlacementResult] = []
     for path in paths:
@@ -59,11 +51,12 @@ def read_noted_code(files: Files, placed: Placed) -> NotedCode | None:
     return NotedCode(source.blob, fingerprint(source, placed.line), text)
 
 
-def _run_resolver(snap: Snapshot, files: Files, entry: Entry) -> _Found:
+def _run_resolver(snap: Snapshot, files: Files, entry: Entry) -> tuple[Placed, Origin, bool]:
+    """Returns the placement, its origin, and whether no other git history could improve it."""
     anchor, origin, is_final = anchor_of(entry.note, entry.base), Origin(), True
     if not is_untouched(anchor, files):
         anchor, origin, is_final = snap.history.find_origin(entry, anchor)
-    return _Found(Resolver(files, snap.index.vocabulary).place(anchor, origin), origin, is_final)
+    return Resolver(files, snap.index.vocabulary).place(anchor, origin), origin, is_final
 
 
 def _place_on_disk(snap: Snapshot, entry: Entry) -> PlacementResult:

@@ -1,4 +1,4 @@
-"""Where a file's references lead, kept in the cache so that reading its notes needs no parse."""
+"""Follows a file's references to their declarations, and caches the result so that reading its notes needs no parse."""
 
 import json
 from collections.abc import Callable, Collection, Iterator
@@ -26,17 +26,17 @@ class Use(NamedTuple):
     symbol: str
     first: int
     last: int
-    """The lines of its declaration, up to that of its name."""
+    """The first and last line of its declaration, up to the line with its name."""
 
 
 class Uses(NamedTuple):
     found: list[Use]
     unbound_names: list[str]
-    """In a language whose imports name no files, a reference can only be held against a given declaration."""
+    """The names in a language whose imports name no files. Each can only be tested against a given declaration."""
 
 
 class _RecordingPaths(Paths):
-    """Notes the answers that were given, so that they can be checked again."""
+    """Records each lookup with its answer, so that a cached result can be validated later."""
 
     def __init__(self, paths: Paths) -> None:
         self.__dict__.update(vars(paths))
@@ -55,7 +55,7 @@ class _RecordingPaths(Paths):
 
 
 def load_uses(snap: Snapshot, path: RepoPath) -> Uses:
-    """For the file on disk."""
+    """Returns the uses in the file on disk, from the cache while the files and lookups behind them are unchanged."""
     db = snap.catalogue.db
     if stored := db.execute("SELECT uses FROM uses WHERE path = ?", [path]).fetchone():
         with detect_damage():
@@ -83,7 +83,7 @@ def load_uses(snap: Snapshot, path: RepoPath) -> Uses:
 
 
 def load_surface(snap: Snapshot, source: Source | None) -> Source | None:
-    """A file that many import is parsed for the first of them only."""
+    """Gives the source its cached declarations, so that a file that many import is parsed only once."""
     if source and source.language and "surface" not in vars(source) and source.path not in snap.unsaved:
         db, key = snap.catalogue.db, (source.path, source.blob)
         if stored := db.execute("SELECT surface FROM surfaces WHERE path = ? AND blob = ?", key).fetchone():
@@ -115,19 +115,16 @@ def follow_references(
 def find_uses(
     source: Source, used: Collection[Reference], target: Source, paths: Collection[RepoPath], read: _ReadSource
 ) -> Iterator[Use]:
-    """Those of the references that certainly mean something that `target` declares."""
-    if target.surface is None:
+    """Yields the references that certainly mean something that `target` declares."""
+    if (surface := target.surface) is None:
         return
     names = dict.fromkeys(reference.name for reference in used)
-    declared = (
-        target.surface.declarations if DEFAULT_EXPORT in names else chain(*map(target.surface.find_by_name, names))
-    )
+    declared = surface.declarations if DEFAULT_EXPORT in names else chain(*map(surface.find_by_name, names))
     for symbol in declared:
         meant: dict[object, bool] = {}
         for one in (reference for reference in used if reference.name in (symbol.name, DEFAULT_EXPORT)):
             if one.route not in meant:
                 meant[one.route] = refers_to(one, source, symbol, target, paths, read)
             if meant[one.route]:
-                yield Use(
-                    one.line, one.column, one.end_column, target.path, symbol.qualified, symbol.start, symbol.line
-                )
+                span = one.line, one.column, one.end_column
+                yield Use(*span, target.path, symbol.qualified, symbol.start, symbol.line)

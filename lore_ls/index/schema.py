@@ -1,4 +1,19 @@
-"""The cache's tables. `file_states.py` explains those that say what is up to date."""
+"""The cache's tables. `file_states.py` explains how they are kept up to date.
+
+`notes` has a row for each note file, crewlore claim and load error. A rewritten note gets a new row and `number`.
+
+- `folder`, `name`, `stat_key`, `content_hash`: the file. `base` is the folder that holds its `.lore/`.
+- `problem`, `problem_line`: why it did not load. `id` is NULL then, and for a draft.
+- `note`, `placed`, `code`: JSON of the `Note`, its last `Placed` and, for an instruction or warning, its `NotedCode`.
+- `stored_path`: the path that the note names. `path` and `symbol_name` (unqualified): where it was last placed.
+- `is_binding`: an open instruction or warning. `is_changed_or_moved`: one that is not fresh, or not at `stored_path`.
+- `history_key`: the listing's key when the note was placed, if other git history could place it better.
+
+`conflicts` has the ids that each claim contradicts, `folder_digests` the note folders whose rows are up to date,
+`files` the state of each tracked path, `pending` the notes to place again, and `search_deps` what each search in other
+files depended on and the text that it `sought`. `uses` and `surfaces` cache each file's references and declarations.
+`meta` has the listing, a random `cache_id`, and `placements_revision`, which grows with every stored batch.
+"""
 
 from lore_ls.search import tables
 

@@ -1,7 +1,9 @@
-"""Which changes to other files matter to a note that was looked for outside its own.
+"""Decides whether a change to other files invalidates a note that was searched for outside the file that it names.
 
-Few do. A note on code depends on the handful of files that were searched for it, and on those staying the likeliest.
-A note on a whole file or folder depends on the files that are new since it was written.
+Each such search is stored with its dependencies, and the revision of `file_states` at which they held. A note on code
+depends on the few files that were parsed for it, and on those staying the likeliest. A note on a whole file or folder
+depends on the files that are new since it was written. After any change the row is *outdated*, and `revise` either
+carries it to the latest revision, which is the usual case, or makes the note *pending*.
 """
 
 import json
@@ -22,9 +24,9 @@ class SearchDeps(NamedTuple):
     stored_path: RepoPath
     is_folder: bool
     commit: str | None
-    """The past that today's files were compared with."""
+    """The commit that today's files were compared with."""
     new_names: list[str]
-    """Of the searched files that are new since then. The resolver asks whether a namesake of each has gone."""
+    """The names of the searched files that are new since then. The resolver asks if a namesake of each has gone."""
     shortlist: Shortlist | None
 
 
@@ -37,7 +39,7 @@ def serialise_deps(snap: Snapshot, entry: Entry, placed: Placed, origin: Origin)
 
 
 def revise(snap: Snapshot) -> None:
-    """Brings each deps up to date, or makes its note pending."""
+    """Updates the dependencies of each outdated search, or makes its note pending."""
     file_states = snap.catalogue.file_states
     revision, changed_after = file_states.revision(), cache(lambda revision: set(file_states.changed_after(revision)))
 
@@ -50,6 +52,7 @@ def revise(snap: Snapshot) -> None:
 
 
 def _revise_one(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath]) -> SearchDeps | None:
+    """Returns the dependencies as they are after these paths changed, or None if the search must run again."""
     past = snap.history.at(deps.commit)
     if deps.shortlist is None:
         near = changed if deps.is_folder else relatives(deps.stored_path, changed)

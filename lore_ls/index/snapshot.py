@@ -1,8 +1,8 @@
 """The cache of one repository, and one operation's view of it.
 
-An `Index` lives as long as its workspace. Each operation gets a new `Snapshot`, which first checks what the index
-remembers against the disk. While `is_indexing` is set, `catch_up` has left work undone: other operations then answer
-from what is indexed so far, and refresh only the notes at the paths that they ask about.
+An `Index` lives as long as its workspace. Each operation gets a new `Snapshot`, which first checks the index against
+the disk. While `is_indexing` is set, `catch_up` has work left: other operations then answer from what is indexed so
+far, and refresh only the notes at the paths that they ask about.
 
 What is slow to import is imported on first use, so that a hook does not pay for it while nothing changes.
 """
@@ -49,7 +49,7 @@ class IndexProgress:
     stage: Literal["reading", "placing", "linking", "done"]
     done: int
     total: int
-    """Counts notes while reading and placing, and files while linking."""
+    """The number of notes while reading and placing, and of files while following references."""
 
     @property
     def is_finished(self) -> bool:
@@ -68,13 +68,13 @@ class Buffer:
     """The lines that the editor has followed through the user's own edits, by the record's `file`."""
     pieces: "Pieces"
     anchors: dict[tuple[Path, str, str | None], Anchor]
-    """The tracked notes' anchors, by the note's file and digest, and the history's key if that gave the fingerprint."""
+    """The tracked notes' anchors, by file, content hash and, if history gave the fingerprint, history key."""
     placed: dict[tuple[Path, str], Placed]
-    """The placements already worked out in this text, by the note's file and digest."""
+    """The placements already computed in this text, by the note's file and content hash."""
 
 
 class Index:
-    """All that is remembered between operations. Safe to share between threads: operations take turns."""
+    """The state that is kept between operations. Safe to share between threads: a lock serialises operations."""
 
     def __init__(self, roots: Roots, actor: Actor, forgotten_ids: ForgottenIds) -> None:
         self.roots, self.actor = roots, actor
@@ -85,9 +85,9 @@ class Index:
         self.buffers: Mapping[RepoPath, Buffer] = {}
         self.is_indexing = False
         self.placed_count = 0
-        """How many placements this index has had to work out and store."""
+        """How many placements this index has had to compute and store."""
         self.cached_history: tuple[object, History] | None = None
-        """What git answered during the last slice of indexing, and the state of the files that it holds for."""
+        """The `History` of the last slice of indexing, after the cache key that it is valid for."""
         self._shared: Callable[[], Snapshot] | None = None
 
     @cached_property
@@ -200,6 +200,7 @@ class Snapshot:
 
     @cached_property
     def unsaved(self) -> set[RepoPath]:
+        """The paths whose buffer differs from the file on disk."""
         return {path for path, buffer in self.buffers.items() if buffer.source.blob != self.disk.blob(path)}
 
     @cached_property
@@ -217,7 +218,7 @@ class Snapshot:
         return History(self.roots, self.git, self.index.sources, self.disk, self.unsaved)
 
     def reuse_history(self) -> None:
-        """Takes over what git told the last snapshot that called this, if no file has changed. Needs `refresh`."""
+        """Reuses the `History` of the last snapshot that called this, if no file has changed. Needs `refresh` first."""
         states, cached = self.catalogue.file_states, self.index.cached_history
         key = (self.listing, states.is_tracking_all(), states.revision(), self.unsaved)
         if cached and cached[0] == key:

@@ -1,4 +1,7 @@
-"""What an agent should know without having asked: at its start, on its prompt and on the files that it opens."""
+"""Gathers what an agent should know unasked: at its start, on its prompt and on the files that it opens.
+
+Sessions, search and references are slow to import, and the hook on each file needs none, so they are imported late.
+"""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -25,7 +28,7 @@ _MAX_TOPICS = 10
 def briefing(
     snap: Snapshot, folder: Path | None = None, topics: Sequence[str] = (), agent: str | None = None
 ) -> Briefing:
-    """`agent` adds its stored topics; if it has none, its name is a topic."""
+    """Builds the briefing for an agent's start. `agent` adds its stored topics or, if it has none, its name as one."""
     names = list(dict.fromkeys(filter(None, map(str.strip, topics))))
     if len(names) > _MAX_TOPICS:
         raise LoreError(f"there are {len(names)} topics; give at most {_MAX_TOPICS}, or search for the others")
@@ -74,13 +77,13 @@ def file_context(workspace: Workspace, file: Path, symbol: str | None = None, li
 
 @operation
 def applying(snap: Snapshot, files: Sequence[Path]) -> list[Record]:
-    """The open notes that apply to any of the files, which need not exist."""
+    """Returns the open notes that apply to any of the files, which need not exist."""
     return _make_open_records(snap, notes_applying_to(snap, list(map(snap.roots.locate, files))))
 
 
 @operation
 def relevant(snap: Snapshot, prompt: str) -> list[Record]:
-    """The few open notes that the prompt is plainly about, the best first."""
+    """Returns the few open notes that the prompt is plainly about, best first."""
     from lore_ls.index.corpus import find_strong_matches
 
     refresh(snap)
@@ -95,9 +98,8 @@ def _search_topic(snap: Snapshot, name: str, sessions: Hits) -> Topic:
     corpus = boost_by_standing(snap, build_note_corpus(snap.catalogue))
     ranking = rank([corpus], parse(name), _ON_A_TOPIC, date.today())
     entries = [entry for match in ranking.matches for entry in snap.catalogue.entries_by_number(match.number)]
-    return Topic(
-        name, interleave(make_records(snap, entries), sessions.records), ranking.totals[corpus] + sessions.total
-    )
+    notes = make_records(snap, entries)
+    return Topic(name, interleave(notes, sessions.records), ranking.totals[corpus] + sessions.total)
 
 
 def _make_open_records(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:

@@ -1,4 +1,4 @@
-"""The gate: which notes need attention, and which of that the changes since a commit caused."""
+"""Checks which notes need attention, and which of that the changes since a commit caused."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,19 +20,10 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import BINDING_TYPES, Note
 from lore_ls.notes.store import read_file
 from lore_ls.text.paths import ROOT, parent
+from lore_ls.workspace import records
 from lore_ls.workspace.edits import find_anchor_conflicts
 from lore_ls.workspace.reads import make_record
-from lore_ls.workspace.records import (
-    ADVICE,
-    ASK_USER,
-    CheckReport,
-    Finding,
-    Record,
-    Rival,
-    is_binding,
-    is_team_rule,
-    noun,
-)
+from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Finding, Record, Rival
 from lore_ls.workspace.workspace import operation
 
 
@@ -40,7 +31,7 @@ from lore_ls.workspace.workspace import operation
 def check(
     snap: Snapshot, paths: Sequence[str | Path] = (), since: str | None = None, strict: bool = False
 ) -> CheckReport:
-    """`since` counts from where HEAD parted from that revision, as a pull request does, up to the working files."""
+    """Reports on the notes at the paths. `since` compares the working files with where HEAD left that revision."""
     targets = [snap.roots.locate(path) for path in paths or [snap.roots.root]]
     wanted = PathFilter(targets, and_inside=True)
     # Before the first commit, as in its pre-commit hook, everything is new.
@@ -77,13 +68,15 @@ def check(
 def _report_alarm(actor: Actor, current: Record, placed: Placed, strict: bool) -> Finding | None:
     if (rule := current.alarm) is None:
         return None
+    noun = records.noun(current)
     if rule == "lost":
-        fails, message = current.scope == "team", f"this {noun(current)} is lost: {placed.how}."
+        fails, message = current.scope == "team", f"this {noun} is lost: {placed.how}."
     else:
         what = "the noted line is gone" if current.trouble == "line-gone" else "the noted code has changed"
         since = "last verified" if current.verified else "written"
-        fails, message = strict or is_binding(current), f"{what} since this {noun(current)} was {since}."
-    message = f"{current.title}: {message}{ASK_USER if actor.is_agent and is_team_rule(current) else ADVICE[rule]}"
+        fails, message = strict or records.is_binding(current), f"{what} since this {noun} was {since}."
+    advice = ASK_USER if actor.is_agent and records.is_team_rule(current) else ADVICE[rule]
+    message = f"{current.title}: {message}{advice}"
     return Finding(rule, current.id, current.file, current.path, current.line, message, "error" if fails else "notice")
 
 
@@ -97,7 +90,7 @@ def _report_conflict(current: Record, rival: Rival, fails: bool) -> Finding:
 
 
 def _report_invalid_files(snap: Snapshot, base: CommitFiles | None, wanted: PathFilter) -> Iterator[Finding]:
-    """An invalid note may be about any path, so each `.lore/` that covers a target counts."""
+    """Reports the invalid files of each `.lore/` that covers a target, since they may be about any path."""
     conflicts = find_anchor_conflicts(snap)
     bases = {folder.folder: folder.base for folder in snap.index.note_folders.all()}
     for problem in snap.catalogue.problems():
@@ -138,7 +131,7 @@ def _find_base(snap: Snapshot, since: str) -> CommitFiles:
 
 
 def _read_notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, Entry]:
-    """The team's notes in a commit, by id."""
+    """Returns the team's notes in a commit, by id."""
     top, entries = snap.roots.top, {}
     for path in snap.git.files_at(base.commit, with_notes=True):
         is_note = f"/{parent(path)}".endswith(f"/{LORE}/notes") and path.lower().endswith(".md")
@@ -148,7 +141,7 @@ def _read_notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, Entry]:
 
 
 def _is_new_trouble(snap: Snapshot, base: CommitFiles, then: dict[str, Entry], entry: Entry, placed: Placed) -> bool:
-    """Whether the note's trouble is not just what it already had in `base`."""
+    """Returns whether the note's trouble differs from what it already had in `base`."""
     if entry.scope == "team":
         before = then.get(entry.note.id)
         if before is None or _note_key(before.note) != _note_key(entry.note):
@@ -172,7 +165,7 @@ def _code_key(files: Files, placed: Placed) -> tuple[str, str | None]:
 
 
 def _report_dropped_or_verified(snap: Snapshot, then: Iterable[Entry], wanted: PathFilter) -> Iterator[Finding]:
-    """A change can pass the gate by dropping or confirming an instruction, so a reviewer should see those."""
+    """Reports removed or re-verified instructions: a change can pass that way, so a reviewer should see them."""
     for before in then:
         old = before.note
         if old.type not in BINDING_TYPES or old.status != "open" or not wanted.matches(before.stored_path):

@@ -1,4 +1,4 @@
-"""Listing, creating and amending claims."""
+"""Lists, creates, amends and reviews claims, and writes the book of the team's notes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -22,20 +22,10 @@ from lore_ls.text.lines import with_newlines
 from lore_ls.text.paths import join
 from lore_ls.text.place import Place
 from lore_ls.text.scrub import scrub
-from lore_ls.workspace import reads
+from lore_ls.workspace import reads, writes
 from lore_ls.workspace.edits import NoteRef, current_bytes, edit_operation, require_permission, rewrite
 from lore_ls.workspace.records import BOOK_MARK, VERDICTS, Record, needs_review
 from lore_ls.workspace.workspace import Workspace, operation
-from lore_ls.workspace.writes import (
-    NewNote,
-    create,
-    require_choice,
-    require_title,
-    scrub_for,
-    sign_today,
-    signature,
-    with_own_file,
-)
 
 # crewlore's limit. A correction is shown wherever its claim is.
 _CORRECTION_CHARACTERS = 500
@@ -48,27 +38,49 @@ class Tombstone:
     claim: Claim
     """Its category, adoption, action and cues."""
     path: str
-    """As a record's."""
+    """The path, formatted as a record's is."""
     symbol: str | None
     scope: Scope
 
 
 @operation
 def every_claim(snap: Snapshot) -> list[Record]:
-    """Of all scopes, the resolved, lost and withheld ones too."""
+    """Returns the claims of all scopes, oldest first, including resolved and lost ones."""
     refresh(snap)
-    entries = sorted(
-        snap.catalogue.claim_entries(), key=lambda entry: (entry.note.created or "", entry.file, entry.note.id)
-    )
+    entries = snap.catalogue.claim_entries()
+    entries.sort(key=lambda entry: (entry.note.created or "", entry.file, entry.note.id))
     return reads.make_records(snap, entries)
+
+
+def awaiting_review(workspace: Workspace, path: Path | None = None) -> list[Record]:
+    """Returns the open claims that are unreviewed or in conflict, the withheld ones first."""
+    found = [record for record in reads.list_records(workspace, path) if needs_review(record)]
+    return sorted(found, key=lambda one: (not (one.claim and one.claim.is_withheld), one.path, one.line or 0))
+
+
+@operation
+def tombstones(snap: Snapshot) -> list[Tombstone]:
+    """Returns the forgotten claims: the team's, this project's personal ones and the user's."""
+    found = read_tombstones(snap.roots, snap.index.note_folders.all())
+    return [
+        Tombstone(
+            note.id,
+            statement_of(note.title, note.body),
+            note.claim or Claim(),
+            snap.roots.display_path(join(base, note.place.path), note.place.is_folder),
+            note.place.symbol,
+            scope,
+        )
+        for note, base, scope in found
+    ]
 
 
 @edit_operation
 def add(
     snap: Snapshot, place: Place, statement: str, claim: Claim, scope: str = "personal", id: str | None = None
 ) -> Path:
-    title, body = title_and_body(require_title(statement), claim.adoption)
-    return create(snap, place, NewNote(title, body, scope=scope, claim=claim, id=id))
+    title, body = title_and_body(writes.require_title(statement), claim.adoption)
+    return writes.create(snap, place, writes.NewNote(title, body, scope=scope, claim=claim, id=id))
 
 
 @edit_operation
@@ -81,7 +93,7 @@ def amend(
     conflicts: Iterable[str] = (),
     supersedes: Iterable[str] = (),
 ) -> Path:
-    """Adds what the claim does not have yet. With nothing new, its file is not touched."""
+    """Adds the citations, cues and ids that the claim lacks. With nothing new, its file is not touched."""
     entry = reads.find_note(snap, reference)[0]
     claim = _require_claim(entry)
     cited = {_citation_key(one): one for one in claim.citations}
@@ -97,46 +109,19 @@ def amend(
     return entry.file if amended == claim else _store_claim(snap, entry, amended)
 
 
-def _require_claim(entry: Entry) -> Claim:
-    if entry.note.claim is None:
-        id = entry.note.id
-        raise LoreError(f"{id} is a note, and this is only for claims; edit, resolve or forget the note instead")
-    return entry.note.claim
-
-
-def _store_claim(snap: Snapshot, entry: Entry, claim: Claim) -> Path:
-    entry = with_own_file(snap, entry)
-    stored = parse(current_bytes(entry), entry.file.name).frontmatter.entries
-    return rewrite(snap, entry, claim_keys(claim, stored))
-
-
-def _union(known: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*known, *filter(str.strip, more)]))
-
-
-def _citation_key(citation: Citation) -> tuple[object, ...]:
-    return citation.source, citation.origin, citation.login, citation.quote
-
-
-def awaiting_review(workspace: Workspace, path: Path | None = None) -> list[Record]:
-    """The open claims that are unreviewed or in conflict; first those that agents do not get until then."""
-    found = [record for record in reads.list_records(workspace, path) if needs_review(record)]
-    return sorted(found, key=lambda one: (not (one.claim and one.claim.is_withheld), one.path, one.line or 0))
-
-
 @edit_operation
 def accept(snap: Snapshot, reference: NoteRef) -> Path:
     entry = reads.find_note(snap, reference)[0]
     if _require_claim(entry).accepted:
         return entry.file
-    return rewrite(snap, entry, {"accepted": sign_today(snap)})
+    return rewrite(snap, entry, {"accepted": writes.sign_today(snap)})
 
 
 @edit_operation
 def reword(snap: Snapshot, reference: NoteRef, title: str, body: str, action: str) -> Path:
     entry = reads.find_note(snap, reference)[0]
-    title, body, action = (scrub_for(snap.actor, text) or "" for text in (title, body, action))
-    title = labelled(require_title(title), _require_claim(entry).adoption)
+    title, body, action = (writes.scrub_for(snap.actor, text) or "" for text in (title, body, action))
+    title = labelled(writes.require_title(title), _require_claim(entry).adoption)
     return rewrite(snap, entry, {"action": " ".join(action.split())}, title=title, body=body)
 
 
@@ -159,19 +144,18 @@ def settle(snap: Snapshot, reference: NoteRef, both: bool = False) -> Path:
     if both:
         settled = replace(claim, conflicts=tuple(one for one in claim.conflicts if one not in ids))
     else:
-        settled = replace(claim, supersedes=_union(claim.supersedes, ids), accepted=claim.accepted or sign_today(snap))
+        settled = replace(
+            claim, supersedes=_union(claim.supersedes, ids), accepted=claim.accepted or writes.sign_today(snap)
+        )
     return entry.file if settled == claim else _store_claim(snap, entry, settled)
 
 
 @edit_operation
 def give_feedback(snap: Snapshot, reference: NoteRef, verdict: str, correction: str | None = None) -> Path:
-    """A correction goes into the claim's file. The other verdicts are counted for this user alone."""
+    """Records a verdict. A correction goes into the claim's file; the others are counted for this user alone."""
     entry = reads.find_note(snap, reference)[0]
-    claim, verdict, text = (
-        _require_claim(entry),
-        require_choice(VERDICTS, verdict, "verdict"),
-        " ".join((correction or "").split()),
-    )
+    claim, verdict = _require_claim(entry), writes.require_choice(VERDICTS, verdict, "verdict")
+    text = " ".join((correction or "").split())
     if verdict != "corrected":
         if text:
             raise LoreError("a correction goes with the verdict corrected; give that, or leave the text out")
@@ -185,30 +169,13 @@ def give_feedback(snap: Snapshot, reference: NoteRef, verdict: str, correction: 
     text = scrub(text)
     if any(one.text == text for one in claim.corrections):
         return entry.file
-    corrections = (*claim.corrections, Correction(text, signature(snap), today()))
+    corrections = (*claim.corrections, Correction(text, writes.signature(snap), today()))
     return _store_claim(snap, require_permission(snap, entry), replace(claim, corrections=corrections))
 
 
 @operation
-def tombstones(snap: Snapshot) -> list[Tombstone]:
-    """The team's, this project's personal ones and the user's."""
-    found = read_tombstones(snap.roots, snap.index.note_folders.all())
-    return [
-        Tombstone(
-            note.id,
-            statement_of(note.title, note.body),
-            note.claim or Claim(),
-            snap.roots.display_path(join(base, note.place.path), note.place.is_folder),
-            note.place.symbol,
-            scope,
-        )
-        for note, base, scope in found
-    ]
-
-
-@operation
 def book_contents(snap: Snapshot) -> list[Record]:
-    """The team's open records, the same in every clone. Agents read the book too, so withheld claims stay out."""
+    """Returns the team's open records, the same in every clone. Agents read the book, so withheld claims stay out."""
     found = []
     for entry, placed in notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True):
         if entry.scope == "team" and entry.note.status == "open":
@@ -229,7 +196,7 @@ def stored_book(workspace: Workspace) -> str | None:
 
 
 def write_book(workspace: Workspace, text: str, overwrite: bool = False) -> bool:
-    """Returns whether the file changed."""
+    """Writes the book, and returns whether the file changed."""
     old, file = stored_book(workspace), book_file(workspace)
     if old and old.strip() and not old.startswith(BOOK_MARK) and not overwrite:
         raise LoreError(
@@ -239,6 +206,27 @@ def write_book(workspace: Workspace, text: str, overwrite: bool = False) -> bool
     if old != text:
         store.put(file, text.encode())
     return old != text
+
+
+def _require_claim(entry: Entry) -> Claim:
+    if entry.note.claim is None:
+        id = entry.note.id
+        raise LoreError(f"{id} is a note, and this is only for claims; edit, resolve or forget the note instead")
+    return entry.note.claim
+
+
+def _store_claim(snap: Snapshot, entry: Entry, claim: Claim) -> Path:
+    entry = writes.with_own_file(snap, entry)
+    stored = parse(current_bytes(entry), entry.file.name).frontmatter.entries
+    return rewrite(snap, entry, claim_keys(claim, stored))
+
+
+def _union(known: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*known, *filter(str.strip, more)]))
+
+
+def _citation_key(citation: Citation) -> tuple[object, ...]:
+    return citation.source, citation.origin, citation.login, citation.quote
 
 
 def _keep_rivals_among(one: Record, ids: set[str]) -> Record:

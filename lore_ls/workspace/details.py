@@ -1,4 +1,4 @@
-"""Explaining one note: its code, what changed in it, and where a lost one may belong."""
+"""Explains notes (their code, what changed in it, where a lost one may belong) and finds the uses of noted code."""
 
 import difflib
 import textwrap
@@ -37,7 +37,7 @@ def detail(snap: Snapshot, reference: str | Path) -> Detail:
 
 @operation
 def details(snap: Snapshot, files: list[str]) -> list[Detail]:
-    """The details of many records at once, by their `file`. Those that are gone meanwhile are left out."""
+    """Explains many notes at once, given each record's `file`. Those that have gone meanwhile are left out."""
     refresh(snap)
     entries = filter(None, (snap.catalogue.entry_at_file(locate_note_file(snap, file)) for file in files))
     return [make_detail(snap, *pair) for pair in attach_placements(snap, entries)]
@@ -45,7 +45,7 @@ def details(snap: Snapshot, files: list[str]) -> list[Detail]:
 
 @operation
 def in_file(snap: Snapshot, file: Path, but: Collection[str] = ()) -> list[Detail]:
-    """What `read` gives, but for the records with these files. An editor shows the code, so that is left out."""
+    """Explains the notes that `read` returns, except those whose file is in `but`. Omits the code: an editor has it."""
     paths = [snap.roots.locate(file)]
     found = notes_applying_to(snap, paths, but=but)
     if snap.index.is_indexing:
@@ -56,69 +56,11 @@ def in_file(snap: Snapshot, file: Path, but: Collection[str] = ()) -> list[Detai
     return [_make_detail_without_code(snap, *pair) for pair in sorted(found, key=lambda pair: sort_key(*pair))]
 
 
-def make_detail(snap: Snapshot, entry: Entry, placed: Placed) -> Detail:
-    code = None
-    if placed.line and (source := snap.files.source(placed.path)):
-        last = min(noted_lines(source, placed.line)[1], placed.line + _EXCERPT_LINES - 1)
-        code = Excerpt(placed.line, tuple(line[:_LINE_CHARACTERS] for line in source.lines[placed.line - 1 : last]))
-    return replace(_make_detail_without_code(snap, entry, placed), code=code)
-
-
-def _make_detail_without_code(snap: Snapshot, entry: Entry, placed: Placed) -> Detail:
-    candidates = tuple(
-        replace(one, path=snap.roots.display_path(RepoPath(one.path), placed.is_folder)) for one in placed.candidates
-    )
-    diff = _diff_since_verified(snap, entry, placed) if placed.freshness == "changed" else ()
-    record = make_record(snap, entry, placed)
-    return Detail(record, placed.how, entry.note.place.snippet, None, diff, candidates, placed.is_certain)
-
-
-def _diff_since_verified(snap: Snapshot, entry: Entry, placed: Placed) -> tuple[str, ...]:
-    from lore_ls.index.history import anchor_of  # slow to import, and most files have no changed note
-
-    if placed.line is None or (source := snap.files.source(placed.path)) is None:
-        return ()
-    anchor = anchor_of(entry.note, entry.base)
-    # Finding the origin always calls git. Finding the text by its blob id does not, once it is cached.
-    old, line = snap.history.find_text(anchor.path, anchor.blob) if anchor.blob else None, anchor.line
-    if old is None:
-        anchor, origin, _ = snap.history.find_origin(entry, anchor)
-        old, line = origin.source, origin.line
-    if anchor.verified_at and not (old and old.blob.startswith(anchor.verified_at[0])):
-        old, line = snap.history.find_text(anchor.path, anchor.verified_at[0]), anchor.verified_at[1]
-    if old is None or line is None or freshness(anchor.fingerprint, old, line) != "fresh":
-        return ()
-    buffer = snap.buffers.get(placed.path)
-    piece, above = buffer.pieces.at(placed.line) if buffer else (source, 0)
-    # Reworded comments and docstrings would crowd out the code, so they are shown only if nothing else differs.
-    for keep_comments in (False, True):
-        today = _read_noted_lines(piece, placed.line - above, keep_comments) if placed.placement == "line" else []
-        if diff := make_short_diff(_read_noted_lines(old, line, keep_comments), today):
-            break
-    return diff
-
-
-def make_short_diff(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
-    """Returns a unified diff without headers, cut to what fits in a hover."""
-    lines = list(difflib.unified_diff(old, new, n=1, lineterm=""))[3:]
-    shown = ["…" if line.startswith("@@") else line[:_LINE_CHARACTERS] for line in lines]
-    if len(shown) > _DIFF_LINES:
-        shown[_DIFF_LINES - 1 :] = [f"… {len(shown) - _DIFF_LINES + 1} more lines"]
-    return tuple(shown)
-
-
-def _read_noted_lines(source: Source, line: int, keep_comments: bool) -> list[str]:
-    first, last = noted_lines(source, line)
-    numbers = range(first, last + 1)[:_MAX_COMPARED_LINES]
-    lines = [source.line(number) for number in numbers if keep_comments or not holds_words(source, number)]
-    return textwrap.dedent("\n".join(lines)).split("\n") if lines else []
-
-
 @operation
 def call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False) -> list[CallSite]:
-    """The file's references that certainly mean a noted symbol, in the file's order.
+    """Returns the file's references that certainly mean a noted symbol, in the file's order.
 
-    `only_binding` keeps to the instructions and warnings in other files.
+    `only_binding` keeps only the instructions and warnings in other files.
     """
     target = snap.roots.locate(path)
     refresh(snap, [target])
@@ -151,12 +93,71 @@ def call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False) -> 
     return sorted(found, key=lambda site: (site.line, site.column))
 
 
+def make_detail(snap: Snapshot, entry: Entry, placed: Placed) -> Detail:
+    code = None
+    if placed.line and (source := snap.files.source(placed.path)):
+        last = min(noted_lines(source, placed.line)[1], placed.line + _EXCERPT_LINES - 1)
+        code = Excerpt(placed.line, tuple(line[:_LINE_CHARACTERS] for line in source.lines[placed.line - 1 : last]))
+    return replace(_make_detail_without_code(snap, entry, placed), code=code)
+
+
+def make_short_diff(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
+    """Returns a unified diff without headers, cut to what fits in a hover."""
+    lines = list(difflib.unified_diff(old, new, n=1, lineterm=""))[3:]
+    shown = ["…" if line.startswith("@@") else line[:_LINE_CHARACTERS] for line in lines]
+    if len(shown) > _DIFF_LINES:
+        shown[_DIFF_LINES - 1 :] = [f"… {len(shown) - _DIFF_LINES + 1} more lines"]
+    return tuple(shown)
+
+
+def _make_detail_without_code(snap: Snapshot, entry: Entry, placed: Placed) -> Detail:
+    candidates = tuple(
+        replace(one, path=snap.roots.display_path(RepoPath(one.path), placed.is_folder)) for one in placed.candidates
+    )
+    diff = _diff_since_verified(snap, entry, placed) if placed.freshness == "changed" else ()
+    record = make_record(snap, entry, placed)
+    return Detail(record, placed.how, entry.note.place.snippet, None, diff, candidates, placed.is_certain)
+
+
+def _diff_since_verified(snap: Snapshot, entry: Entry, placed: Placed) -> tuple[str, ...]:
+    """Returns the diff of the noted code since it was last fresh, or nothing if that text cannot be found."""
+    from lore_ls.index.history import anchor_of  # slow to import, and most files have no changed note
+
+    if placed.line is None or (source := snap.files.source(placed.path)) is None:
+        return ()
+    anchor = anchor_of(entry.note, entry.base)
+    # Finding the origin always calls git. Finding the text by its blob id does not, once it is cached.
+    old, line = snap.history.find_text(anchor.path, anchor.blob) if anchor.blob else None, anchor.line
+    if old is None:
+        anchor, origin, _ = snap.history.find_origin(entry, anchor)
+        old, line = origin.source, origin.line
+    if anchor.verified_at and not (old and old.blob.startswith(anchor.verified_at[0])):
+        old, line = snap.history.find_text(anchor.path, anchor.verified_at[0]), anchor.verified_at[1]
+    if old is None or line is None or freshness(anchor.fingerprint, old, line) != "fresh":
+        return ()
+    buffer = snap.buffers.get(placed.path)
+    piece, above = buffer.pieces.at(placed.line) if buffer else (source, 0)
+    # Reworded comments and docstrings would crowd out the code, so they are shown only if nothing else differs.
+    for keep_comments in (False, True):
+        today = _read_noted_lines(piece, placed.line - above, keep_comments) if placed.placement == "line" else []
+        if diff := make_short_diff(_read_noted_lines(old, line, keep_comments), today):
+            break
+    return diff
+
+
+def _read_noted_lines(source: Source, line: int, keep_comments: bool) -> list[str]:
+    first, last = noted_lines(source, line)
+    numbers = range(first, last + 1)[:_MAX_COMPARED_LINES]
+    lines = [source.line(number) for number in numbers if keep_comments or not holds_words(source, number)]
+    return textwrap.dedent("\n".join(lines)).split("\n") if lines else []
+
+
 def _read_source(snap: Snapshot, path: RepoPath) -> Source | None:
     return load_surface(snap, snap.files.source(path))
 
 
 def _find_likely_references(snap: Snapshot, source: Source) -> list[Reference]:
-    """The references with the name of a noted symbol, or of one in unsaved text, where a note may have gone."""
+    """Returns the references named like a noted symbol, or like one in unsaved text, where a note may have moved."""
     used = find_references(source)
     unsaved = (snap.buffers[path].source for path in snap.unsaved)
     names = {DEFAULT_EXPORT, *(symbol.name for one in unsaved for symbol in one.outline.symbols)}

@@ -19,13 +19,13 @@ from lore_ls.workspace.workspace import operation
 
 @frozen
 class ToolCall:
-    """The tool call that a look belongs to."""
+    """The tool call that a hook runs before or after."""
 
     files: Sequence[Path] = ()
     action: Literal["read", "edit", "shell"] | None = None
     has_run: bool = False
     is_bracketed: bool = False
-    """The last checkpoint was taken just before this tool ran, so what has changed since is its doing."""
+    """Whether the last checkpoint was taken just before this tool ran, so that it caused any change since."""
     replaced: tuple[str, str] | None = None
     """The old and the new text, if it replaced one with the other."""
 
@@ -35,8 +35,10 @@ class ToolCall:
 
 
 class CodeState(NamedTuple):
+    """A note's placement and code at one time. The hook stores it as a JSON array, so the order is fixed."""
+
     content_hash: str
-    """Of the note. One that was rewritten, as by `verify`, starts anew."""
+    """The hash of the note's file. A state does not outlive a rewrite of the note, as by `verify`."""
     placement: str
     freshness: str
     path: str
@@ -46,35 +48,34 @@ class CodeState(NamedTuple):
 
 
 class Checkpoint(NamedTuple):
-    """It holds only what differs from the usual: a note that was there, and is not named, was fresh at its own path."""
+    """The state at one hook call, stored likewise. A note that existed and is not listed was fresh at its own path."""
 
     cache_id: str | None
     placements_revision: str | None
-    """Changes with every placement that the cache_id stores."""
     highest_number: int
     changed_or_moved: Mapping[str, Sequence[Any]]
     opened: Mapping[str, Sequence[Any]]
-    """On the files that a tool was about to touch. Like `changed_or_moved`, a `State` by the note's file."""
+    """The notes on the files that the tool names. Like `changed_or_moved`, a `CodeState` by the note's file."""
 
 
 @frozen
 class CodeChange:
     detail: Detail
-    """Its diff is of this change alone."""
+    """The note, with a diff of this change alone."""
     cause: Cause
 
 
 @frozen
 class Impact:
     checkpoint: Checkpoint
-    """Plain data, to give to the next look."""
+    """Plain data, to pass to the next call."""
     changes: list[CodeChange]
     has_notes: bool
 
 
 @operation
 def measure_impact(snap: Snapshot, stored: Sequence[Any] | None, call: ToolCall) -> Impact:
-    """With no earlier look at a note, what a tool has written is compared with the text before it, or with HEAD."""
+    """Finds the changes since the `stored` checkpoint or, for a note that it lacks, since before the edit or HEAD."""
     paths = {snap.roots.locate(file) for file in call.files}
     refresh(snap, paths)
     catalogue, earlier = snap.catalogue, Checkpoint(*stored) if stored else None
@@ -119,7 +120,7 @@ def _find_earlier_state(earlier: Checkpoint | None, cache_id: str | None, entry:
 def _find_change(
     snap: Snapshot, entry: Entry, placed: Placed, known: CodeState | None, call: ToolCall, is_in_files: bool
 ) -> CodeChange | None:
-    """The note is not fresh now. `known` is how it stood at the last look, if there was one."""
+    """Returns the change to a note that is not fresh, if any. `known` is its state at the last checkpoint."""
     if known and not _has_changed(snap, known, placed):
         return None
     before, is_by_edit = known, None
@@ -150,7 +151,7 @@ def _compute_state_in(snap: Snapshot, files: Files, entry: Entry) -> CodeState:
 
 
 def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
-    """Code that comes back, or that only a formatter has touched, is not disturbed."""
+    """Returns whether the code differs from `before`. Code that came back, or was only reformatted, does not."""
     from lore_ls.anchor.freshness import freshness
 
     if placed.placement != "line":
@@ -164,7 +165,7 @@ def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
 
 
 def _undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:
-    """The files as they were before the replacement, if it can be found."""
+    """Returns the files as they were before the call's replacement, if that can be found."""
     from lore_ls.disk.files import BufferedFiles
     from lore_ls.syntax.source import Source
 

@@ -1,4 +1,4 @@
-"""Changing one note. Each change is checked against the bytes that it was worked out from."""
+"""Updates, moves, forgets and re-anchors notes. A change fails if the note's file has changed since it was read."""
 
 import functools
 from collections.abc import Callable, Mapping
@@ -30,22 +30,10 @@ from lore_ls.sessions.tombstones import write_tombstone
 from lore_ls.settings import cache_folder, data_folder
 from lore_ls.text.paths import ROOT, RepoPath, is_within, relative_to
 from lore_ls.text.place import Place
-from lore_ls.workspace import reads
+from lore_ls.workspace import reads, writes
 from lore_ls.workspace.reads import compute_standing, find_note, locate_note_file, make_record
 from lore_ls.workspace.records import Drift, Record, Written
 from lore_ls.workspace.workspace import Workspace, operation
-from lore_ls.workspace.writes import (
-    anchor_keys,
-    capture_anchor,
-    capture_place,
-    keep_old_fingerprint,
-    prepare_folder,
-    require_choice,
-    require_title,
-    scrub_for,
-    sign_today,
-    with_own_file,
-)
 
 P = ParamSpec("P")
 NoteRef = str | Path
@@ -63,13 +51,13 @@ class Changes:
     place: Place | None = None
     """Moves the note. That alone does not make it fresh."""
     keeps_path: bool = False
-    """The new place is in the file where the note is now, whatever its `path`."""
+    """Whether the new place is in the file where the note is now, whatever its `path`."""
     verify: bool = False
-    """Confirms that the note holds for the code as it is now. Settles a merge conflict that is only in the anchor."""
+    """Confirms that the note holds for the code as it is now. Ends a merge conflict that is only in the anchor."""
 
 
 def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callable[Concatenate[Workspace, P], Record]:
-    """For a function that returns the file it wrote: callers get the record that is now in it."""
+    """Like `operation`, for a function that returns the file it wrote. Callers get the record that is now in it."""
 
     @functools.wraps(function)
     def run(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> Record:
@@ -81,7 +69,7 @@ def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callab
 
 def update(workspace: Workspace, reference: NoteRef, changes: Changes) -> Written:
     """Makes all the changes in one rewrite of the note's file, or none of them."""
-    title, body = scrub_for(workspace.actor, changes.title), scrub_for(workspace.actor, changes.body)
+    title, body = writes.scrub_for(workspace.actor, changes.title), writes.scrub_for(workspace.actor, changes.body)
     record = _update(workspace, reference, replace(changes, title=title, body=body))
     return Written(record, (title, body) != (changes.title, changes.body))
 
@@ -99,55 +87,6 @@ def verify(workspace: Workspace, reference: NoteRef) -> Record:
 
 
 @edit_operation
-def _update(snap: Snapshot, reference: NoteRef, changes: Changes) -> Path:
-    entry, placed, merged = (changes.verify and _pick_conflict_side(snap, reference)) or (
-        *find_note(snap, reference),
-        None,
-    )
-    require_permission(snap, entry)
-    keys, title, claim = _collect_keys(snap, entry, changes), changes.title, entry.note.claim
-    if title is not None:
-        title = labelled(require_title(title), claim.adoption) if claim else require_title(title)
-    anchor = _choose_anchor(snap, entry, placed, changes)
-    if entry.is_row:
-        # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
-        rewritten(current_bytes(entry), entry.file.name, {}, title=title, body=changes.body)
-    is_retired = claim and keys.get("status") == "open" and compute_standing(snap, entry, claim).retired
-    file = rewrite(snap, entry, keys, anchor=anchor, title=title, body=changes.body, merged=merged)
-    if is_retired:
-        with Store().writing() as db:
-            claim_usage.start_anew(db.connection, entry.note.id)
-    return file
-
-
-def _collect_keys(snap: Snapshot, entry: Entry, changes: Changes) -> dict[str, str]:
-    keys, claim = {"verified": sign_today(snap)} if changes.verify else {}, entry.note.claim
-    if changes.type is not None:
-        keys["type"] = require_choice(NOTE_TYPES, changes.type, "type")
-    if changes.status is not None:
-        keys["status"] = require_choice(STATUSES, changes.status, "status")
-    if claim and keys.get("type") == "ai-instruction":
-        raise LoreError("a claim cannot be an ai-instruction; write the instruction as a note of its own")
-    if claim and claim.accepted and snap.actor.is_restricted and (changes.title, changes.body) != (None, None):
-        raise LoreError("a person has accepted this claim's words; give the feedback corrected, with a correction")
-    return keys
-
-
-def _choose_anchor(snap: Snapshot, entry: Entry, placed: Placed, changes: Changes) -> Anchor | None:
-    """Returns the anchor to store, or None if the note keeps its own."""
-    if place := changes.place:
-        if entry.scope == "user":
-            raise LoreError("a user note holds in every repository and has no place to move; write a new note there")
-        anchor = capture_place(snap, replace(place, path=placed.path) if changes.keeps_path else place)
-        return anchor if changes.verify else keep_old_fingerprint(snap, entry, anchor)
-    if not changes.verify or entry.scope == "user":
-        return None
-    if placed.placement == "lost":
-        raise LoreError(f"{entry.note.title!r} is lost, so there is no code to confirm it on; reattach it first")
-    return capture_anchor(snap, placed.path, placed.line)
-
-
-@edit_operation
 def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
     """Shares a note with the team, or makes it personal. Sharing a claim accepts it."""
     entry, placed = find_note(snap, reference)
@@ -158,12 +97,12 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
     keys: KeyChanges = {}
     if entry.note.anchor is None and placed.is_certain and placed.freshness != "unknown":
         # A note without an anchor is placed from its file's git history, which the move ends, so store an anchor now.
-        keys = anchor_keys(_recapture(snap, entry, placed.path, placed.line), entry.base)
+        keys = writes.anchor_keys(_recapture(snap, entry, placed.path, placed.line), entry.base)
     if scope == "team" and entry.note.claim and not entry.note.claim.accepted:
-        keys = {**keys, "accepted": sign_today(snap)}
-    entry = with_own_file(snap, entry)
+        keys = {**keys, "accepted": writes.sign_today(snap)}
+    entry = writes.with_own_file(snap, entry)
     data = current_bytes(entry)
-    folder = prepare_folder(snap, scope, entry.base).folder
+    folder = writes.prepare_folder(snap, scope, entry.base).folder
     return store.move(entry.file, folder, data, rewritten(data, entry.file.name, keys), _locks_folder())
 
 
@@ -171,15 +110,51 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
 def forget(snap: Snapshot, reference: NoteRef) -> tuple[Record, Path]:
     """Takes the note out of the repository. Returns it, and the file in the user's trash that still holds it."""
     entry, placed = find_note(snap, reference)
-    entry = with_own_file(snap, require_permission(snap, entry))
+    entry = writes.with_own_file(snap, require_permission(snap, entry))
     data = current_bytes(entry)
     if entry.note.claim:
         _write_tombstone(snap, entry, entry.note.claim)
     return make_record(snap, entry, placed), store.move(entry.file, trash_folder(snap), data, data, _locks_folder())
 
 
-def trash_folder(snap: Snapshot) -> Path:
-    return data_folder() / "trash" / (snap.roots.main.name or "root")
+def reanchor_certain(workspace: Workspace, write: bool) -> tuple[list[Drift], list[LoreError]]:
+    """Finds the drifts, and with `write` stores those that are certain. Also returns why any could not be stored."""
+    drifts, errors = _find_drifts(workspace), []
+    for index, drift in enumerate(drifts):
+        if write and drift.certain:
+            try:
+                reanchor(workspace, drift.record.file)
+                drifts[index] = replace(drift, written=True)
+            except LoreError as error:
+                errors.append(LoreError(f"{drift.record.file}: {error}"))
+    return drifts, errors
+
+
+@operation
+def reanchor(snap: Snapshot, reference: NoteRef) -> None:
+    """Stores the place where the note was found."""
+    entry, placed = find_note(snap, reference)
+    if placed.placement == "lost":
+        raise LoreError(f"{entry.note.title!r} is lost, so it has no place to store; reattach it")
+    rewrite(snap, entry, {}, anchor=_recapture(snap, entry, placed.path, placed.line))
+
+
+@operation
+def store_tracked(snap: Snapshot, file: Path) -> None:
+    """Re-anchors, after a save, the notes that the editor followed to where their anchors would not find them."""
+    path, checkout = snap.roots.locate(file), snap.roots.checkout
+    if path not in snap.buffers or path in snap.unsaved or (checkout and checkout.is_merging()):
+        return
+    tracked = snap.buffers[path].tracked.items()
+    entries = [(snap.catalogue.entry_at_file(locate_note_file(snap, name)), line) for name, line in tracked]
+    for entry, line in entries:
+        if entry is None or not snap.buffers[path].source.line(line).strip():
+            continue
+        placed = place_in(snap, snap.disk, entry)
+        if (placed.placement, placed.path, placed.line) != ("line", path, line):
+            # A note that cannot be rewritten just now is no worse off than before.
+            with suppress(LoreError):
+                rewrite(snap, entry, {}, anchor=_recapture(snap, entry, path, line))
 
 
 def rewrite(
@@ -196,14 +171,14 @@ def rewrite(
 
     A note whose anchor has left its package goes to the `.lore/` that covers it.
     """
-    entry, base = with_own_file(snap, entry), entry.base
+    entry, base = writes.with_own_file(snap, entry), entry.base
     if anchor:
         base = base if is_within(anchor.path, base) else snap.index.note_folders.base_for(anchor.path)
-        keys = {**anchor_keys(anchor, base), **keys}
+        keys = {**writes.anchor_keys(anchor, base), **keys}
     data = current_bytes(entry)
     new = rewritten(merged or data, entry.file.name, keys, title=title, body=body)
     if base != entry.base:
-        return store.move(entry.file, prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
+        return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
     store.replace(entry.file, data, new, _locks_folder())
     return entry.file
 
@@ -219,12 +194,78 @@ def require_permission(snap: Snapshot, entry: Entry) -> Entry:
 
 
 def current_bytes(entry: Entry) -> bytes:
+    """Returns the note's bytes, and raises if they are no longer those that the entry was parsed from."""
     if entry.is_row:
         return note_bytes(entry.note)
     data = store.read_file(entry.file, Path(entry.file.anchor))
     if hash_content(data) != entry.content_hash:
         raise LoreError(f"{entry.file} has just been changed by someone else; look at it and try again")
     return data
+
+
+def trash_folder(snap: Snapshot) -> Path:
+    return data_folder() / "trash" / (snap.roots.main.name or "root")
+
+
+def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[Entry, bytes]]]:
+    """Returns the note files whose merge conflict `verify` can end, each with both its versions."""
+    folders = {folder.folder: folder for folder in snap.index.note_folders.all()}
+    conflicts = {}
+    for file in (problem.file for problem in snap.catalogue.problems() if problem.file.parent in folders):
+        folder = folders[file.parent]
+        with suppress(LoreError):
+            data = store.read_file(file, folder.within)
+            if versions := without_anchor_conflict(data, file.name):
+                entry = functools.partial(Entry, file, folder.scope, folder.base, hash_content(data))
+                conflicts[file] = [(entry(read_note(one, file.name), None), one) for one in versions]
+    return conflicts
+
+
+@edit_operation
+def _update(snap: Snapshot, reference: NoteRef, changes: Changes) -> Path:
+    side = _pick_conflict_side(snap, reference) if changes.verify else None
+    entry, placed, merged = side or (*find_note(snap, reference), None)
+    require_permission(snap, entry)
+    keys, title, claim = _collect_keys(snap, entry, changes), changes.title, entry.note.claim
+    if title is not None:
+        title = labelled(writes.require_title(title), claim.adoption) if claim else writes.require_title(title)
+    anchor = _choose_anchor(snap, entry, placed, changes)
+    if entry.is_row:
+        # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
+        rewritten(current_bytes(entry), entry.file.name, {}, title=title, body=changes.body)
+    is_retired = claim and keys.get("status") == "open" and compute_standing(snap, entry, claim).retired
+    file = rewrite(snap, entry, keys, anchor=anchor, title=title, body=changes.body, merged=merged)
+    if is_retired:
+        with Store().writing() as db:
+            claim_usage.start_anew(db.connection, entry.note.id)
+    return file
+
+
+def _collect_keys(snap: Snapshot, entry: Entry, changes: Changes) -> dict[str, str]:
+    keys, claim = {"verified": writes.sign_today(snap)} if changes.verify else {}, entry.note.claim
+    if changes.type is not None:
+        keys["type"] = writes.require_choice(NOTE_TYPES, changes.type, "type")
+    if changes.status is not None:
+        keys["status"] = writes.require_choice(STATUSES, changes.status, "status")
+    if claim and keys.get("type") == "ai-instruction":
+        raise LoreError("a claim cannot be an ai-instruction; write the instruction as a note of its own")
+    if claim and claim.accepted and snap.actor.is_restricted and (changes.title, changes.body) != (None, None):
+        raise LoreError("a person has accepted this claim's words; give the feedback corrected, with a correction")
+    return keys
+
+
+def _choose_anchor(snap: Snapshot, entry: Entry, placed: Placed, changes: Changes) -> Anchor | None:
+    """Returns the anchor to store, or None if the note keeps its own."""
+    if place := changes.place:
+        if entry.scope == "user":
+            raise LoreError("a user note holds in every repository and has no place to move; write a new note there")
+        anchor = writes.capture_place(snap, replace(place, path=placed.path) if changes.keeps_path else place)
+        return anchor if changes.verify else writes.keep_old_fingerprint(snap, entry, anchor)
+    if not changes.verify or entry.scope == "user":
+        return None
+    if placed.placement == "lost":
+        raise LoreError(f"{entry.note.title!r} is lost, so there is no code to confirm it on; reattach it first")
+    return writes.capture_anchor(snap, placed.path, placed.line)
 
 
 def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[Entry, Placed, bytes] | None:
@@ -245,29 +286,16 @@ def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[Entry, Plac
 
 
 def _recapture(snap: Snapshot, entry: Entry, path: RepoPath, line: int | None) -> Anchor:
-    return keep_old_fingerprint(snap, entry, capture_anchor(snap, path, line))
+    return writes.keep_old_fingerprint(snap, entry, writes.capture_anchor(snap, path, line))
 
 
 def _locks_folder() -> Path:
     return cache_folder() / "locks"
 
 
-def reanchor_certain(workspace: Workspace, write: bool) -> tuple[list[Drift], list[LoreError]]:
-    """Finds the drifts, and with `write` stores those that are certain. Also returns why any could not be stored."""
-    drifts, errors = _find_drifts(workspace), []
-    for index, drift in enumerate(drifts):
-        if write and drift.certain:
-            try:
-                reanchor(workspace, drift.record.file)
-                drifts[index] = replace(drift, written=True)
-            except LoreError as error:
-                errors.append(LoreError(f"{drift.record.file}: {error}"))
-    return drifts, errors
-
-
 @operation
 def _find_drifts(snap: Snapshot) -> list[Drift]:
-    """The notes whose path, symbol or snippet is out of date. A line number alone is not worth a rewrite."""
+    """Finds the notes whose path, symbol or snippet is out of date. A line number alone is not worth a rewrite."""
     found = []
     for entry, placed in notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True):
         if entry.scope != "user" and not entry.is_row and _has_drifted(snap, entry, placed):
@@ -279,33 +307,6 @@ def _find_drifts(snap: Snapshot) -> list[Drift]:
             if not is_lost or current.status == "open":
                 found.append(Drift(current, stored, None if is_lost else today, placed.is_certain, placed.how))
     return sorted(found, key=lambda drift: (drift.record.path, drift.record.line or 0, drift.record.file))
-
-
-@operation
-def reanchor(snap: Snapshot, reference: NoteRef) -> None:
-    """Stores the place where the note was found."""
-    entry, placed = find_note(snap, reference)
-    if placed.placement == "lost":
-        raise LoreError(f"{entry.note.title!r} is lost, so it has no place to store; reattach it")
-    rewrite(snap, entry, {}, anchor=_recapture(snap, entry, placed.path, placed.line))
-
-
-@operation
-def store_tracked(snap: Snapshot, file: Path) -> None:
-    """After a save: re-anchors the notes that the editor followed to where their anchors would not find them."""
-    path, checkout = snap.roots.locate(file), snap.roots.checkout
-    if path not in snap.buffers or path in snap.unsaved or (checkout and checkout.is_merging()):
-        return
-    tracked = snap.buffers[path].tracked.items()
-    entries = [(snap.catalogue.entry_at_file(locate_note_file(snap, name)), line) for name, line in tracked]
-    for entry, line in entries:
-        if entry is None or not snap.buffers[path].source.line(line).strip():
-            continue
-        placed = place_in(snap, snap.disk, entry)
-        if (placed.placement, placed.path, placed.line) != ("line", path, line):
-            # A note that cannot be rewritten just now is no worse off than before.
-            with suppress(LoreError):
-                rewrite(snap, entry, {}, anchor=_recapture(snap, entry, path, line))
 
 
 def _has_drifted(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
@@ -326,20 +327,6 @@ def _has_drifted(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
 def _read_snippet(snap: Snapshot, placed: Placed) -> str:
     source = snap.files.source(placed.path)
     return snippet_of(source.line(placed.line)) if source and placed.line else ""
-
-
-def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[Entry, bytes]]]:
-    """The note files that `verify` can settle, each with both its versions."""
-    folders = {folder.folder: folder for folder in snap.index.note_folders.all()}
-    conflicts = {}
-    for file in (problem.file for problem in snap.catalogue.problems() if problem.file.parent in folders):
-        folder = folders[file.parent]
-        with suppress(LoreError):
-            data = store.read_file(file, folder.within)
-            if versions := without_anchor_conflict(data, file.name):
-                entry = functools.partial(Entry, file, folder.scope, folder.base, hash_content(data))
-                conflicts[file] = [(entry(read_note(one, file.name), None), one) for one in versions]
-    return conflicts
 
 
 def _write_tombstone(snap: Snapshot, entry: Entry, claim: Claim) -> None:

@@ -1,4 +1,4 @@
-"""Giving notes and sessions their vectors. No lock or transaction is held while the model runs."""
+"""Loads the embedding model and embeds notes and sessions. No lock or transaction is held while the model runs."""
 
 import threading
 import time
@@ -43,8 +43,50 @@ class _Unembedded(NamedTuple):
 _Embedded = Sequence[tuple[_Unembedded, bytes]]
 
 
+def load_model(may_download: bool = True) -> Embedder | None:
+    """Returns the model, or None if search is by keywords only. Raises `LoreError` if a wanted one cannot load."""
+    if not settings.get(settings.SEMANTIC):
+        return None
+    choice = (settings.get(settings.EMBEDDING_MODEL), settings.get(settings.EMBEDDING_BASE_URL))
+    if not _loading.acquire(timeout=_LOAD_WAIT_SECONDS):
+        raise LoreError(f"{choice[0]} is still being loaded; search again in a while")
+    try:
+        if choice not in _loaded:
+            until, cause = _failed.get((*choice, may_download), (0.0, ""))
+            if time.monotonic() < until:
+                raise LoreError(cause)
+            try:
+                _loaded[choice] = _load(*choice, may_download)
+            except LoreError as error:
+                _failed[*choice, may_download] = (time.monotonic() + _RETRY_SECONDS, str(error))
+                raise
+        return _loaded[choice]
+    finally:
+        _loading.release()
+
+
+def is_loaded() -> bool:
+    return bool(_loaded)
+
+
+def prepare_model(workspace: Workspace, may_download: bool = True) -> tuple[Embedder | None, tuple[str, ...]]:
+    """Loads the model for a search and briefly embeds new records. Also returns remarks on what went wrong."""
+    model = None
+    try:
+        if model := load_model(may_download):
+            deadline = time.monotonic() + _CATCH_UP_SECONDS
+            is_cut_short = any(time.monotonic() > deadline for _ in embed(workspace, model))
+            if is_cut_short and (left := count_unembedded(workspace, model)):
+                return model, (f"Not embedded yet, so found by keywords only: {left:,}; `lore-ls index` embeds them",)
+    except DatabaseProblem as problem:
+        return model, (f"New sessions are found by keywords only: {problem}",)
+    except LoreError as error:
+        return None, (format_fallback_remark(error),)
+    return model, ()
+
+
 def count_unembedded(workspace: Workspace, model: Embedder | None) -> int:
-    """How many records have no vectors from the model; with None, from any."""
+    """Counts the records that have no vectors from the model or, for None, from any model."""
     key = model.key if model else None
     notes = _count_notes(workspace, key)
     try:
@@ -55,7 +97,7 @@ def count_unembedded(workspace: Workspace, model: Embedder | None) -> int:
 
 
 def embed(workspace: Workspace, model: Embedder) -> Iterator[int]:
-    """Yields the size of each batch once it is stored. Notes and sessions take turns, the latest of each first."""
+    """Embeds notes and sessions in turn, the latest first. Yields the size of each batch once it is stored."""
     # Counted beforehand, so that a process with another model cannot keep this one busy for ever.
     left = count_unembedded(workspace, model)
     while left > 0:
@@ -68,23 +110,6 @@ def embed(workspace: Workspace, model: Embedder) -> Iterator[int]:
                 yield len(batch)
         if left == before:
             return
-
-
-def prepare_model(workspace: Workspace, may_download: bool = True) -> tuple[Embedder | None, tuple[str, ...]]:
-    """The model for a search, and what the search should say of it."""
-    model = None
-    try:
-        if model := load_model(may_download):
-            deadline = time.monotonic() + _CATCH_UP_SECONDS
-            if any(time.monotonic() > deadline for _ in embed(workspace, model)) and (
-                left := count_unembedded(workspace, model)
-            ):
-                return model, (f"Not embedded yet, so found by keywords only: {left:,}; `lore-ls index` embeds them",)
-    except DatabaseProblem as problem:
-        return model, (f"New sessions are found by keywords only: {problem}",)
-    except LoreError as error:
-        return None, (format_fallback_remark(error),)
-    return model, ()
 
 
 @operation
@@ -107,7 +132,7 @@ def _store_note_vectors(snap: Snapshot, key: str, done: _Embedded) -> None:
 
 
 def _fetch_sessions(workspace: Workspace, key: str) -> list[_Unembedded]:
-    """None if the database cannot be read: a search says so, and notes do not need it."""
+    """Returns no sessions if the database cannot be read: a search reports that, and notes do not need it."""
     try:
         with Store().reading() as db:
             hashes = tables.list_unembedded(db.connection, key, _BATCH)
@@ -120,32 +145,6 @@ def _store_session_vectors(workspace: Workspace, key: str, done: _Embedded) -> N
     with Store().writing(create=False) as db:
         for one, data in done:
             tables.store_vectors(db.connection, one.number, one.text_hash, key, data)
-
-
-def is_loaded() -> bool:
-    return bool(_loaded)
-
-
-def load_model(may_download: bool = True) -> Embedder | None:
-    """None if search is by keywords only. Raises `LoreError` if the model is wanted and cannot be had."""
-    if not settings.get(settings.SEMANTIC):
-        return None
-    choice = (settings.get(settings.EMBEDDING_MODEL), settings.get(settings.EMBEDDING_BASE_URL))
-    if not _loading.acquire(timeout=_LOAD_WAIT_SECONDS):
-        raise LoreError(f"{choice[0]} is still being loaded; search again in a while")
-    try:
-        if choice not in _loaded:
-            until, cause = _failed.get((*choice, may_download), (0.0, ""))
-            if time.monotonic() < until:
-                raise LoreError(cause)
-            try:
-                _loaded[choice] = _load(*choice, may_download)
-            except LoreError as error:
-                _failed[*choice, may_download] = (time.monotonic() + _RETRY_SECONDS, str(error))
-                raise
-        return _loaded[choice]
-    finally:
-        _loading.release()
 
 
 def _load(name: str, base_url: str, may_download: bool) -> Embedder:

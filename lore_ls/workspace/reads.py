@@ -1,4 +1,4 @@
-"""Finding notes: by place and by id. Nothing here writes to the repository."""
+"""Reads notes by place and by id, and builds their records, with each claim's standing. Nothing here writes a note."""
 
 import datetime
 from collections.abc import Iterable, Sequence
@@ -16,16 +16,8 @@ from lore_ls.notes.claim import NOT_ADOPTED, Claim, labelled
 from lore_ls.notes.model import SCOPES, Note, Scope, note_from_json
 from lore_ls.sessions.claim_usage import ClaimUsage, UsageReader, count_served
 from lore_ls.text.paths import ROOT, RepoPath, join
-from lore_ls.workspace.records import (
-    InvalidFile,
-    Record,
-    RecordKind,
-    Retirement,
-    Rival,
-    Standing,
-    compute_support,
-    is_doubted,
-)
+from lore_ls.workspace import records
+from lore_ls.workspace.records import InvalidFile, Record, RecordKind, Retirement, Rival, Standing
 from lore_ls.workspace.workspace import Workspace, operation
 
 if TYPE_CHECKING:
@@ -37,7 +29,7 @@ KINDS: tuple[RecordKind, ...] = get_args(RecordKind)
 _UNUSED_DAYS = 90
 # A claim is retired after this many overrides. One may be the agent's mistake.
 _OVERRIDES = 2
-# In a search the words matter most: standing only decides among near equals, and doubt costs what being resolved does.
+# In a search, standing only decides among near equals, and a doubted claim ranks as a resolved one.
 _SHARE_PER_SOURCE, _MAX_SOURCES, _DOUBTED_SHARE = 0.03, 4, 0.7
 
 
@@ -48,14 +40,14 @@ class NoSuchNote(LoreError):
 @frozen
 class Folders:
     folders: tuple[Path, ...]
-    """Those that git does not ignore, the shallowest first."""
+    """The folders that git does not ignore, the shallowest first."""
     note_folders: tuple[NoteFolder, ...]
-    """Also those that do not exist yet."""
+    """The note folders, including those that do not exist yet."""
 
 
 @operation
 def read(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int | None = None) -> list[Record]:
-    """What applies to a file or folder, which need not exist: inherited notes first, then its own, by line.
+    """Returns the notes that apply to a file or folder, which need not exist: inherited first, then its own by line.
 
     With `symbol` or `line`, the notes on the file's other code are left out. Lost notes that name the file stay.
     """
@@ -71,28 +63,15 @@ def read(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int 
 
 @operation
 def list_records(snap: Snapshot, path: str | Path | None = None) -> list[Record]:
-    """Every note at or under `path`, by default the root, and those that it inherits. Lost ones too."""
+    """Returns every note at or under `path`, by default the root, with the inherited and the lost ones."""
     target = snap.roots.locate(snap.roots.root if path is None else path)
     return _make_sorted_records(snap, notes_applying_to(snap, [target], and_inside=True))
 
 
 @operation
-def count_inside(snap: Snapshot, folder: str | Path) -> int:
-    """How many notes are on what the folder holds."""
-    refresh(snap)
-    return snap.catalogue.count_under(snap.roots.locate(folder))
-
-
-@operation
 def get(snap: Snapshot, reference: str | Path) -> Record:
-    """One note, by its id, the start of its id, or its file."""
+    """Returns one note by its id, the start of its id, or its file."""
     return make_record(snap, *find_note(snap, reference))
-
-
-@operation
-def count_withheld(snap: Snapshot) -> int:
-    """How many claims this reader does not get."""
-    return snap.catalogue.count_withheld()
 
 
 def holder_of(workspace: Workspace, id: str) -> Workspace:
@@ -105,16 +84,6 @@ def holder_of(workspace: Workspace, id: str) -> Workspace:
 
 
 @operation
-def _list_inner_unless_found(snap: Snapshot, id: str) -> Iterable[RepoPath]:
-    return snap.git.inner_repositories() if id.isascii() and not snap.catalogue.entries_by_id_prefix(id) else []
-
-
-@operation
-def _has_id(snap: Snapshot, id: str) -> bool:
-    return any(entry.note.id == id for entry in snap.catalogue.entries_by_id_prefix(id))
-
-
-@operation
 def invalid_files(snap: Snapshot) -> list[InvalidFile]:
     return [
         InvalidFile(snap.roots.display_file(problem.file), problem.scope, problem.line, problem.cause)
@@ -122,7 +91,108 @@ def invalid_files(snap: Snapshot) -> list[InvalidFile]:
     ]
 
 
+@operation
+def count_inside(snap: Snapshot, folder: str | Path) -> int:
+    """Counts the notes on files and folders inside the folder."""
+    refresh(snap)
+    return snap.catalogue.count_under(snap.roots.locate(folder))
+
+
+@operation
+def count_withheld(snap: Snapshot) -> int:
+    """Counts the claims that are withheld from the workspace's actor."""
+    return snap.catalogue.count_withheld()
+
+
+def count_as_served(served: Iterable[Record], reply: str) -> str:
+    """Counts the open claims among `served` that found room in the reply, and returns the reply."""
+    if ids := {one.id for one in served if one.claim and one.status == "open" and one.id in reply}:
+        count_served(ids)
+    return reply
+
+
+@operation
+def list_folders(snap: Snapshot) -> Folders:
+    inner = (RepoPath(LORE), RepoPath(f"{LORE}/claims"), RepoPath(f"{LORE}/{FORGOTTEN}"))
+    folders = {*snap.listing.folders, *(join(base, one) for base in snap.listing.bases for one in inner)}
+    ordered = sorted(folders, key=lambda folder: (folder.count("/"), folder))
+    return Folders(tuple(snap.roots.top / one for one in ordered), tuple(snap.index.note_folders.all()))
+
+
+@operation
+def note_ids(snap: Snapshot) -> list[str]:
+    return snap.catalogue.note_ids()
+
+
+@operation
+def ranked_records(snap: Snapshot, ids: Sequence[str]) -> list[tuple[tuple[object, ...], Record]]:
+    """Returns the notes with these whole ids, each after the key that `list_records` would sort it by."""
+    refresh(snap)
+    found = attach_placements(snap, snap.catalogue.entries_by_ids(ids))
+    return [(sort_key(*pair), make_record(snap, *pair)) for pair in found]
+
+
+@operation
+def lost_notes(snap: Snapshot) -> list[Record]:
+    """Returns the open notes that are lost, without loading the others."""
+    refresh(snap)
+    found = (*snap.catalogue.lost_entries(), *snap.catalogue.entries_at_paths(snap.unsaved))
+    entries = {entry.file: entry for entry in found}
+    return [one for one in make_records(snap, (entries[file] for file in sorted(entries))) if one.alarm == "lost"]
+
+
+@operation
+def find_by_title(snap: Snapshot, query: str, limit: int) -> list[Record]:
+    """Returns the first open notes whose title has every word of the query, without loading the others."""
+    refresh(snap)
+    words, found = query.casefold().split(), []
+
+    def matches(title: str) -> bool:
+        return all(map(title.casefold().__contains__, words))
+
+    for number, title, is_claim in snap.catalogue.open_titles():
+        if matches(NOT_ADOPTED * is_claim + title):
+            candidates = make_records(snap, snap.catalogue.entries_by_number(number))
+            found += [one for one in candidates if one.status == "open" and matches(one.title)]
+            if len(found) == limit:
+                break
+    return found
+
+
+@operation
+def change_token(snap: Snapshot) -> int:
+    """Returns a number that changes whenever `list_records` would. It loads only claims and what buffers can move."""
+    refresh(snap)
+    catalogue = snap.catalogue
+    unsaved = attach_placements(snap, add_movable_notes(snap, []))
+    moved = {(one.file, key) for one, placed in unsaved if (key := _state_key(placed)) != _state_key(one.placed)}
+    claims = make_records(snap, catalogue.claim_entries())
+    versions = catalogue.file_states.meta_values("cache_id", "placements_revision")
+    return hash((*versions, catalogue.count_notes(), frozenset(moved), *claims))
+
+
+@operation
+def file_paths(snap: Snapshot) -> list[RepoPath]:
+    """Returns the files that a note can be about."""
+    return list(snap.files.paths())
+
+
+@operation
+def symbols_in(snap: Snapshot, path: str | Path) -> list[tuple[str, int]]:
+    """Returns the qualified name and the line of each symbol in a file."""
+    source = snap.files.source(snap.roots.locate(path))
+    return [(symbol.qualified, symbol.line) for symbol in source.outline.symbols] if source else []
+
+
+@operation
+def lines_of(snap: Snapshot, path: str | Path) -> list[str]:
+    """Returns a file's lines, or none if the path is missing, binary or a folder."""
+    source = snap.files.source(snap.roots.locate(path))
+    return source.lines if source else []
+
+
 def find_note(snap: Snapshot, reference: str | Path) -> tuple[Entry, Placed]:
+    """Finds the note that `get` returns. The error says whether it is ambiguous, invalid or missing."""
     refresh(snap)
     text = str(reference).strip().encode(errors="replace").decode()
     file = locate_note_file(snap, text)
@@ -141,20 +211,9 @@ def find_note(snap: Snapshot, reference: str | Path) -> tuple[Entry, Placed]:
 
 
 def locate_note_file(snap: Snapshot, reference: str) -> Path:
-    """The file that a reference would name. A note may itself be a symlink, so only its folder is resolved."""
+    """Returns the file that a reference would name. A note may be a symlink, so only its folder is made real."""
     file = snap.roots.absolute(reference)
     return real(file.parent) / file.name
-
-
-def _make_sorted_records(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
-    return [make_record(snap, *pair) for pair in sorted(found, key=lambda pair: sort_key(*pair))]
-
-
-def sort_key(entry: Entry, placed: Placed) -> tuple[object, ...]:
-    # NUL sorts before all else, so a folder's notes come before those of a neighbour with a longer name.
-    folders = "" if placed.path == ROOT else placed.path.replace("/", "\0")
-    is_lost = placed.placement == "lost"
-    return (entry.scope != "user", folders, is_lost, placed.line or 0, SCOPES.index(entry.scope), entry.file.name)
 
 
 def make_record(snap: Snapshot, entry: Entry, placed: Placed) -> Record:
@@ -186,88 +245,12 @@ def make_records(snap: Snapshot, entries: Iterable[Entry]) -> list[Record]:
     return [make_record(snap, *pair) for pair in attach_placements(snap, entries)]
 
 
-@operation
-def list_folders(snap: Snapshot) -> Folders:
-    inner = (RepoPath(LORE), RepoPath(f"{LORE}/claims"), RepoPath(f"{LORE}/{FORGOTTEN}"))
-    folders = {*snap.listing.folders, *(join(base, one) for base in snap.listing.bases for one in inner)}
-    ordered = sorted(folders, key=lambda folder: (folder.count("/"), folder))
-    return Folders(tuple(snap.roots.top / one for one in ordered), tuple(snap.index.note_folders.all()))
-
-
-@operation
-def note_ids(snap: Snapshot) -> list[str]:
-    return snap.catalogue.note_ids()
-
-
-@operation
-def ranked_records(snap: Snapshot, ids: Sequence[str]) -> list[tuple[tuple[object, ...], Record]]:
-    """The notes with these whole ids, each after what `reading.records` would sort it by."""
-    refresh(snap)
-    found = attach_placements(snap, snap.catalogue.entries_by_ids(ids))
-    return [(sort_key(*pair), make_record(snap, *pair)) for pair in found]
-
-
-@operation
-def lost_notes(snap: Snapshot) -> list[Record]:
-    """The open notes that are lost, found without reading all the others."""
-    refresh(snap)
-    found = (*snap.catalogue.lost_entries(), *snap.catalogue.entries_at_paths(snap.unsaved))
-    entries = {entry.file: entry for entry in found}
-    return [one for one in make_records(snap, (entries[file] for file in sorted(entries))) if one.alarm == "lost"]
-
-
-@operation
-def find_by_title(snap: Snapshot, query: str, limit: int) -> list[Record]:
-    """The first open notes whose title holds every word of the query, found without reading all the others."""
-    refresh(snap)
-    words, found = query.casefold().split(), []
-
-    def matches(title: str) -> bool:
-        return all(map(title.casefold().__contains__, words))
-
-    for number, title, is_claim in snap.catalogue.open_titles():
-        if matches(NOT_ADOPTED * is_claim + title):
-            records = make_records(snap, snap.catalogue.entries_by_number(number))
-            found += [one for one in records if one.status == "open" and matches(one.title)]
-            if len(found) == limit:
-                break
-    return found
-
-
-@operation
-def change_token(snap: Snapshot) -> int:
-    """Differs whenever `reading.records` would, and costs nothing for a note that no unsaved text can move."""
-    refresh(snap)
-    catalogue = snap.catalogue
-    unsaved = attach_placements(snap, add_movable_notes(snap, []))
-    moved = {(one.file, key) for one, placed in unsaved if (key := _state_key(placed)) != _state_key(one.placed)}
-    claims = make_records(snap, catalogue.claim_entries())
-    versions = catalogue.file_states.meta_values("cache_id", "placements_revision")
-    return hash((*versions, catalogue.count_notes(), frozenset(moved), *claims))
-
-
-def _state_key(placed: Placed | None) -> object:
-    return placed and (placed.placement, placed.path, placed.line, placed.symbol, placed.freshness)
-
-
-@operation
-def file_paths(snap: Snapshot) -> list[RepoPath]:
-    """The files that a note can be about."""
-    return list(snap.files.paths())
-
-
-@operation
-def symbols_in(snap: Snapshot, path: str | Path) -> list[tuple[str, int]]:
-    """The full name and the line of each symbol in a file."""
-    source = snap.files.source(snap.roots.locate(path))
-    return [(symbol.qualified, symbol.line) for symbol in source.outline.symbols] if source else []
-
-
-@operation
-def lines_of(snap: Snapshot, path: str | Path) -> list[str]:
-    """Empty for what is missing, binary or a folder."""
-    source = snap.files.source(snap.roots.locate(path))
-    return source.lines if source else []
+def sort_key(entry: Entry, placed: Placed) -> tuple[object, ...]:
+    """Orders notes from the broadest to the narrowest: the user's, then by path and line."""
+    # NUL sorts before all else, so a folder's notes come before those of a neighbour with a longer name.
+    folders = "" if placed.path == ROOT else placed.path.replace("/", "\0")
+    is_lost = placed.placement == "lost"
+    return (entry.scope != "user", folders, is_lost, placed.line or 0, SCOPES.index(entry.scope), entry.file.name)
 
 
 def compute_standing(snap: Snapshot, entry: Entry, claim: Claim) -> Standing:
@@ -286,26 +269,36 @@ def compute_standing(snap: Snapshot, entry: Entry, claim: Claim) -> Standing:
 
 
 def boost_by_standing(snap: Snapshot, corpus: "Corpus") -> "Corpus":
-    """The corpus with each claim's standing in its worth to a search."""
+    """Returns the corpus with each claim's search score weighted by its standing."""
 
     def boost(stored: str, scope: Scope) -> float:
         note = note_from_json(stored)
         claim, usage = note.claim or Claim(), snap.resource(UsageReader).of(note.id) or ClaimUsage()
-        if is_doubted(claim, usage) or _find_retirement(note, scope, claim, usage):
+        if records.is_doubted(claim, usage) or _find_retirement(note, scope, claim, usage):
             return _DOUBTED_SHARE
-        return 1 + _SHARE_PER_SOURCE * (
-            min(compute_support(claim, usage) + bool(claim.accepted), _MAX_SOURCES) - _MAX_SOURCES
-        )
+        sources = min(records.compute_support(claim, usage) + bool(claim.accepted), _MAX_SOURCES)
+        return 1 + _SHARE_PER_SOURCE * (sources - _MAX_SOURCES)
 
     snap.catalogue.standing_boost = boost
     return replace(corpus, boost=f"{corpus.boost} * iif(s.kind = 'claim', standing_boost(s.note, s.scope), 1)")
 
 
-def count_as_served(records: Iterable[Record], reply: str) -> str:
-    """Counts the open claims among the records that found room in the reply, and returns the reply."""
-    if ids := {one.id for one in records if one.claim and one.status == "open" and one.id in reply}:
-        count_served(ids)
-    return reply
+@operation
+def _list_inner_unless_found(snap: Snapshot, id: str) -> Iterable[RepoPath]:
+    return snap.git.inner_repositories() if id.isascii() and not snap.catalogue.entries_by_id_prefix(id) else []
+
+
+@operation
+def _has_id(snap: Snapshot, id: str) -> bool:
+    return any(entry.note.id == id for entry in snap.catalogue.entries_by_id_prefix(id))
+
+
+def _make_sorted_records(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
+    return [make_record(snap, *pair) for pair in sorted(found, key=lambda pair: sort_key(*pair))]
+
+
+def _state_key(placed: Placed | None) -> object:
+    return placed and (placed.placement, placed.path, placed.line, placed.symbol, placed.freshness)
 
 
 def _find_retirement(note: Note, scope: Scope, claim: Claim, usage: ClaimUsage) -> Retirement | None:

@@ -23,24 +23,24 @@ RecordKind = Literal["note", "claim", "session"]
 Retirement = Literal["overridden", "unused"]
 Trouble = Literal["lost", "line-gone", "changed"]
 Cause = Literal["edit", "shell", "unknown"]
-"""Which of an agent's tool calls changed some noted code."""
+"""The kind of tool call by which an agent changed some noted code."""
 
 VERDICTS = ("influential", "overridden", "corrected")
 
 ADVICE = {"lost": " Reattach, resolve or forget it.", "changed": " If it still holds, verify it."}
-"""What a finding's message ends with, by its rule."""
+"""The last sentence of a finding's message, by its rule."""
 ASK_USER = " If your change goes against it, fix the code. Otherwise ask your user, who decides whether it still holds."
-"""What it ends with for an agent, if the note is a team instruction or warning."""
+"""The last sentence for an agent, if the note is a team instruction or warning."""
 # An agent can praise a claim at will, so praise counts for no more than this many sources.
 _MAX_PRAISE = 3
 
-# Books on disk are known as ours by these very words.
+# `write_book` recognises its own files by this exact text.
 BOOK_MARK = "<!-- Written by `lore-ls book`. Change the notes, not this file. -->"
 
 
 @frozen
 class Rival:
-    """An open claim that says otherwise."""
+    """An open claim that contradicts another."""
 
     id: str
     title: str
@@ -49,7 +49,7 @@ class Rival:
 
 @frozen
 class Standing:
-    """What speaks for and against a claim. From `retired` on, it is this user's alone."""
+    """The evidence for and against a claim. The fields from `retired` on are this user's alone."""
 
     authority: int
     withheld: bool
@@ -102,7 +102,7 @@ class Record:
 
     @property
     def is_row(self) -> bool:
-        """It is served from crewlore's file, and `file` is that file with `#` and the id."""
+        """Whether it is served from crewlore's file. `file` is then that file with `#` and the id."""
         return self.file.endswith(f".jsonl#{self.id}")
 
     @property
@@ -168,7 +168,7 @@ class Detail:
     candidates: tuple[Candidate, ...]
     """For a note whose line or path was not found: the likeliest places, best first."""
     certain: bool = False
-    """No guess was involved in placing it."""
+    """Whether it was placed without a guess."""
 
 
 @frozen
@@ -193,22 +193,22 @@ class Drift:
     certain: bool
     how: str
     written: bool = False
-    """The found place has just been stored."""
+    """Whether the found place has just been stored."""
 
 
 @frozen
 class Written:
     record: Record
     was_scrubbed: bool
-    """Some of an agent's text looked like a secret. That can be wrong, so the agent should hear of it."""
+    """Whether something like a secret was taken out of an agent's text. That can be wrong, so the agent is told."""
 
 
 @frozen
 class CheckReport:
     findings: tuple[Finding, ...]
-    """Errors, conflicts, and with `since` notices of the instructions that were removed or confirmed anew."""
+    """Errors, conflicts, and with `since` notices of the instructions that were removed or verified again."""
     minor: tuple[Finding, ...]
-    """What needs attention but does not fail the gate: other changed notes, lost or invalid personal ones."""
+    """The findings that do not fail the check: other changed notes, and lost or invalid personal ones."""
     checked: int
     is_since_commit: bool
     """Whether it holds only what the changes since a commit caused."""
@@ -240,7 +240,7 @@ class PastWork:
 
 @frozen
 class FileContext:
-    """All that bears on one file or folder."""
+    """Everything that an agent should know about one file or folder."""
 
     path: str
     kind: Literal["file", "folder"] | None
@@ -269,11 +269,13 @@ class RecordContext:
 
 @frozen
 class Recall:
+    """What a briefing takes from past sessions."""
+
     past: "SessionBriefing | None" = None
     topics: Mapping[str, Hits] = MappingProxyType({})
     """The sessions on each topic that was asked for, then on each of the agent's stored ones."""
     agent: "AgentContext | None" = None
-    """For an agent that is configured in this project."""
+    """The agent's context, if it is configured in this project."""
     problem: str | None = None
     """Why the sessions could not be read."""
 
@@ -294,7 +296,7 @@ class Briefing:
     notes: int
     """How many open notes there are."""
     doubtful: int
-    """How many instructions and warnings are lost, or stand on code that has changed."""
+    """How many instructions and warnings are lost, or are on code that has changed."""
     invalid: int
     recall: Recall | None
     """None until a session or project has been stored."""
@@ -303,24 +305,24 @@ class Briefing:
 
     @property
     def total(self) -> int:
-        """How many things there are to tell of: notes, sessions, the project's instructions, or a problem."""
+        """How many things there are to report: notes, sessions, the project's instructions, or a problem."""
         past = self.recall and self.recall.past
         stored = past.total + bool(past.project.instructions) if past else 0
         return self.notes + stored + bool(self.recall and self.recall.problem)
 
 
 def is_binding(record: Record) -> bool:
-    """An open instruction or warning."""
+    """Returns whether the record is an open instruction or warning."""
     return record.type in BINDING_TYPES and record.status == "open"
 
 
 def is_team_rule(record: Record) -> bool:
-    """Whether it is an open instruction or warning of the team's, which an agent should leave to a person."""
+    """Returns whether it is an open team instruction or warning, which an agent should leave to a person."""
     return record.scope == "team" and is_binding(record)
 
 
 def content_key(record: Record) -> str:
-    """A hash that changes when an agent should be told of the note again: with its words or state, not its line."""
+    """Returns a hash of the note's text and state, but not its line. An agent is told of it again when that changes."""
     said: tuple[object, ...] = (record.title, record.body, record.type, record.placement, record.freshness)
     if record.claim and record.standing:
         said += (record.claim.action, record.claim.corrections, record.standing.rivals)
@@ -333,17 +335,17 @@ def needs_review(record: Record) -> bool:
 
 
 def noun(record: Record) -> str:
-    """What to call it: a claim by that word, unless a person has given it a type."""
+    """Returns the word for the record: its type, or "claim" for a claim that no person has given one."""
     return "claim" if record.claim and record.type == "note" else record.type
 
 
 def interleave(notes: Sequence[Record], sessions: Sequence[Record]) -> tuple[Record, ...]:
-    """Two rankings as one in which each has its share."""
+    """Merges two rankings by taking from each in turn."""
     return tuple(filter(None, chain.from_iterable(zip_longest(notes, sessions))))
 
 
 def claim_rank(record: Record) -> tuple[int, int, int]:
-    """The weightiest first: what a person wrote, what a person accepted, the unreviewed, then the doubted."""
+    """Returns a sort key: what a person wrote, then accepted claims, unreviewed ones, and last the doubted."""
     claim, standing = record.claim, record.standing
     if claim is None or standing is None:
         return (0, 0, 0)

@@ -1,4 +1,4 @@
-"""One search over notes, claims and sessions."""
+"""Searches notes, claims and sessions together, and finds those related to one."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -58,9 +58,9 @@ def search(
     limit: int = 10,
     only: Filter = THIS_PROJECT,
 ) -> Hits:
-    """The best first. `path` keeps to the notes that `records` gives for it, and the sessions that worked on it.
+    """Returns the matches, best first. `path` keeps the notes that `list_records` gives for it, and its sessions.
 
-    `only` narrows the sessions. Its dates hold for notes too, and what only a session can have leaves notes out.
+    `only` filters the sessions. Its dates apply to notes too, and a filter that only sessions have leaves notes out.
     """
     asked, remarks = _build_request(workspace, query, kind, path, only, limit, may_download=True)
     has_sessions = kind in (None, "session") and os.path.exists(sessions.store(workspace).file)
@@ -79,13 +79,13 @@ def search(
 
 
 def search_notes(workspace: Workspace, query: str, path: str | Path | None = None, limit: int = 10) -> Hits:
-    """For an editor, which has no place to show a session, and whose hovers must not wait for a download."""
+    """Searches for an editor, which cannot show a session and whose hovers must not wait for a model's download."""
     asked, _ = _build_request(workspace, query, None, path, THIS_PROJECT, limit, may_download=False)
     return _search(workspace, asked, False)
 
 
 def search_sessions(workspace: Workspace, query: str, only: Filter, limit: int | None) -> session_search.SessionHits:
-    """Whole sessions, with their scores."""
+    """Searches sessions only, and returns them whole, with their scores."""
     sessions.read_memory_file(workspace)
     return session_search.search(sessions.store(workspace), query, only, limit, embeddings.prepare_model(workspace)[0])
 
@@ -113,7 +113,7 @@ def get_with_related(workspace: Workspace, reference: str | Path, with_neighbour
 
 
 def related(workspace: Workspace, subject: Record | Session, shown: Sequence[str] = ()) -> tuple[Record, ...]:
-    """The few notes and sessions of this project on the same subject, the closest first. `shown` ids are left out."""
+    """Returns this project's few notes and sessions on the same subject, closest first, without the ids in `shown`."""
     model, _ = embeddings.prepare_model(workspace, may_download=False)
     with suppress(DatabaseProblem):
         has_sessions = os.path.exists(sessions.store(workspace).file)
@@ -122,7 +122,7 @@ def related(workspace: Workspace, subject: Record | Session, shown: Sequence[str
 
 
 def _retry_after_cache_repair(run: Callable[[bool], T], with_sessions: bool) -> T:
-    """SQLite's errors do not name their file, so a broken cache can pass for a broken session database."""
+    """Runs a search, and again after a repair: SQLite's errors name no file, so the cache may be what is broken."""
     try:
         return run(with_sessions)
     except DatabaseProblem:
@@ -165,7 +165,7 @@ def _search(snap: Snapshot, asked: _Request, with_sessions: bool) -> Hits:
         past = documents.session_corpus(db, only) if db and asked.kind in (None, "session") else None
         ranking = rank([*corpora, *filter(None, [past])], asked.query, asked.limit, date.today(), asked.model)
         return Hits(
-            tuple(_load_matches(snap, store, db, ranking.matches)),
+            tuple(_to_records(snap, store, db, ranking.matches)),
             total=sum(ranking.totals.values()),
             sessions=ranking.totals[past] if past else 0,
             remarks=ranking.remarks,
@@ -190,11 +190,11 @@ def _find_related(
         relations = find_relations(corpora, text, model)
         found = [RankedRecord(*which, one.score) for which, one in relations.items() if one.is_confident]
         found.sort(key=lambda match: (-match.score, match.number))
-        others = (one for one in _load_matches(snap, store, db, found) if one.id not in (subject.id, *shown))
+        others = (one for one in _to_records(snap, store, db, found) if one.id not in (subject.id, *shown))
         return tuple(islice(others, _RELATED))
 
 
-def _load_matches(
+def _to_records(
     snap: Snapshot, store: Store, db: Transaction | None, matches: Sequence[RankedRecord]
 ) -> Iterator[Record]:
     for match in matches:

@@ -1,4 +1,4 @@
-"""Sessions as seen from one repository. What needs no repository is a function of `store(workspace)`."""
+"""The operations on sessions that need a repository's notes, files or git. The others take only the session store."""
 
 import os
 import re
@@ -35,7 +35,7 @@ _ARTIFACT = re.compile(r"(?P<path>.+?)(?:(?:::?|#)(?P<within>[^\s/\\]+))?")
 
 # Where a branch may have begun, the likeliest first.
 _BASE_BRANCHES = ("origin/HEAD", "main", "master")
-# More than the largest budget has room to name.
+# More sessions than the largest briefing has room to name.
 _RECALLED_SESSIONS = 12
 
 # Renames are looked for in this many commits. More reaches older sessions, and slows the first read after each commit.
@@ -58,7 +58,7 @@ def save(
     notes: Sequence[str] = (),
     may_create: bool = False,
 ) -> Session:
-    """All of it or nothing. `id` names a session to change; with `may_create` it may also be a new one's."""
+    """Saves and links a session in one transaction. `id` names one to change or, with `may_create`, a new one."""
     if draft.artifacts is not None:
         draft = replace(draft, edits=_parse_artifacts(workspace, draft.artifacts))
     records = [get(workspace, note) for note in notes]
@@ -101,7 +101,7 @@ def note_or_session(workspace: Workspace, reference: str | Path) -> Detail | Lin
 
 
 def link(workspace: Workspace, id: str, other: str, type: LinkType = "continues") -> links.SessionLink | Record:
-    """To another session, or else to a note, for which the type means nothing."""
+    """Links the session to another session or else to a note, in which case `type` is ignored."""
     sessions = store(workspace)
     id = reads.get(sessions, id).session.id
     try:
@@ -123,7 +123,7 @@ def unlink(workspace: Workspace, id: str, other: str) -> None:
 
 
 def list_linked_to(workspace: Workspace, record: Record) -> tuple[Session, ...]:
-    """A note is served without them if the database cannot be read."""
+    """Returns the sessions that link to the note, or none if the database cannot be read."""
     try:
         return reads.recent(store(workspace), Filter(record=record.id)).sessions
     except DatabaseProblem:
@@ -131,7 +131,7 @@ def list_linked_to(workspace: Workspace, record: Record) -> tuple[Session, ...]:
 
 
 def read_memory_file(workspace: Workspace) -> None:
-    """Lets a search see MEMORY.md as it is now, once there is a database: reading creates none."""
+    """Indexes MEMORY.md as it is now for a search, but only if there is a database: reading creates none."""
     sessions = store(workspace)
     if os.path.exists(sessions.file):
         # A file that cannot be indexed must not stop the search. `reindex` says what is wrong with it.
@@ -146,7 +146,7 @@ def reindex(workspace: Workspace) -> int:
 
 
 def as_record(sessions: Store, session: Session) -> Record:
-    """For lists that it shares with notes."""
+    """Converts a session to a record, for lists that it shares with notes."""
     return Record(
         id=session.id,
         kind="session",
@@ -167,34 +167,14 @@ def as_record(sessions: Store, session: Session) -> Record:
     )
 
 
-def _link_record(sessions: Store, id: str, record: Record) -> None:
-    links.link_record(sessions, id, record.id, "claim" if record.kind == "claim" else "note")
-
-
-@operation
-def _parse_artifacts(snap: Snapshot, artifacts: Sequence[str]) -> list[EditedCode]:
-    """The artifacts that are files here: `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
-    edits = []
-    for found in filter(None, (_ARTIFACT.fullmatch(artifact.strip()) for artifact in artifacts)):
-        with suppress(LoreError, OSError):
-            path, symbol = snap.roots.locate(found["path"]), found["within"]
-            if symbol and symbol.isdecimal():
-                source = snap.files.source(path)
-                around = source.outline.symbol_at(int(symbol[:9])) if source else None
-                symbol = around.qualified if around else None
-            if snap.files.kind(path) == "file":
-                edits.append(EditedCode(path, symbol))
-    return edits
-
-
 def recall(snap: Snapshot, topics: Sequence[str], agent: str | None, per_topic: int) -> Recall:
+    """Gathers the past sessions for a briefing: on this branch, on each topic and on the agent's stored topics."""
     sessions = Store(snap.roots.top)
     found = {}
     try:
         with sessions.reading():
-            past = briefing.briefing(
-                sessions, identify(snap.roots.top).branch, _list_branch_files(snap), _RECALLED_SESSIONS
-            )
+            branch = identify(snap.roots.top).branch
+            past = briefing.briefing(sessions, branch, _list_branch_files(snap), _RECALLED_SESSIONS)
             for topic in topics:
                 hits = context_for(sessions, topic, Filter(project=HERE), per_topic)
                 found[topic] = Hits(tuple(as_record(sessions, hit.session) for hit in hits.hits), hits.total)
@@ -209,24 +189,15 @@ def recall(snap: Snapshot, topics: Sequence[str], agent: str | None, per_topic: 
     return Recall(past, found, context)
 
 
-def _list_branch_files(snap: Snapshot) -> list[RepoPath]:
-    """The files that this branch and its uncommitted work have touched."""
-    if not snap.git.head:
-        return snap.git.untracked
-    base = next(filter(snap.git.resolve_commit, _BASE_BRANCHES), None)
-    start = base and snap.git.merge_base(base, snap.git.head)
-    return [*snap.git.changed_since(start or snap.git.head), *snap.git.untracked]
-
-
 def sessions_on(workspace: Workspace, path: str | Path) -> tuple[Session, ...]:
-    """All that edited the file or something in the folder, newest first."""
+    """Returns all sessions that edited the file or something in the folder, newest first."""
     return reads.recent(store(workspace), Filter(ids=find_ids_on(workspace, path)), None).sessions
 
 
 def find_past_work(
     workspace: Workspace, path: str | Path, symbol: str | None = None, line: int | None = None
 ) -> PastWork:
-    """The latest that are not superseded."""
+    """Returns the latest few sessions that edited the place and are not superseded."""
     try:
         ids = find_ids_on(workspace, path, symbol, line)
         if not ids:
@@ -239,7 +210,7 @@ def find_past_work(
 
 @operation
 def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int | None = None) -> list[str]:
-    """A symbol or line leaves out the sessions that are known to have edited only other symbols."""
+    """Returns the sessions that edited the path, but not those known to have edited only other symbols than this."""
     target, sessions = snap.roots.locate(path), Store(snap.roots.top)
     if not os.path.exists(sessions.file) or not is_unicode(target):
         return []
@@ -253,27 +224,52 @@ def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, lin
         then = RepoPath(edit.path)
         if is_within(_follow_renames(snap, then, started, renames) if then in former else then, target):
             edited[id].update(filter(None, [edit.symbol]))
-    return [
-        id
-        for id, names in edited.items()
-        if not (symbol and names) or any(_symbols_overlap(one, symbol) for one in names)
-    ]
+    return [id for id, symbols in edited.items() if not (symbol and symbols) or _overlaps_any(symbol, symbols)]
+
+
+def _link_record(sessions: Store, id: str, record: Record) -> None:
+    links.link_record(sessions, id, record.id, "claim" if record.kind == "claim" else "note")
+
+
+@operation
+def _parse_artifacts(snap: Snapshot, artifacts: Sequence[str]) -> list[EditedCode]:
+    """Returns the artifacts that name a file here, as `PATH`, `PATH:LINE` or `PATH:SYMBOL`."""
+    edits = []
+    for found in filter(None, (_ARTIFACT.fullmatch(artifact.strip()) for artifact in artifacts)):
+        with suppress(LoreError, OSError):
+            path, symbol = snap.roots.locate(found["path"]), found["within"]
+            if symbol and symbol.isdecimal():
+                source = snap.files.source(path)
+                around = source.outline.symbol_at(int(symbol[:9])) if source else None
+                symbol = around.qualified if around else None
+            if snap.files.kind(path) == "file":
+                edits.append(EditedCode(path, symbol))
+    return edits
+
+
+def _list_branch_files(snap: Snapshot) -> list[RepoPath]:
+    """Returns the files that this branch and its uncommitted work have touched."""
+    if not snap.git.head:
+        return snap.git.untracked
+    base = next(filter(snap.git.resolve_commit, _BASE_BRANCHES), None)
+    start = base and snap.git.merge_base(base, snap.git.head)
+    return [*snap.git.changed_since(start or snap.git.head), *snap.git.untracked]
 
 
 @lru_cache(maxsize=8)
 def _committed_renames(top: Path, head: str) -> list[Rename]:
-    """`head` is the key under which the answer stays true."""
+    """Returns the renames in recent commits. `head` serves only as the cache key."""
     return Git(top).committed_renames(_RENAME_COMMITS)
 
 
 @lru_cache(maxsize=2)
 def _staged_renames(top: Path, listing: Listing) -> list[Rename]:
-    """A listing is replaced when git's index changes."""
+    """Returns the staged renames. `listing` serves as the cache key: it is replaced when git's index changes."""
     return Git(top).staged_renames()
 
 
 def _follow_renames(snap: Snapshot, path: RepoPath, started: str, renames: Sequence[Rename]) -> RepoPath:
-    """A name that was given up before the session began has come to mean another file, if there is one."""
+    """Returns the path's name today. If the path exists, renames from before the session began were of another file."""
     since = int(datetime.fromisoformat(started).timestamp()) if snap.files.kind(path) else 0
     for rename in renames:
         if rename.old == path and rename.time >= since:
@@ -281,6 +277,6 @@ def _follow_renames(snap: Snapshot, path: RepoPath, started: str, renames: Seque
     return path
 
 
-def _symbols_overlap(edited: str, asked: str) -> bool:
-    """`Payments.charge` meets `Payments` and `charge`."""
-    return f".{asked}." in f".{edited}." or f".{edited}." in f".{asked}."
+def _overlaps_any(asked: str, edited: set[str]) -> bool:
+    """Returns whether the symbol overlaps an edited one, as `Payments` and `charge` overlap `Payments.charge`."""
+    return any(f".{asked}." in f".{one}." or f".{one}." in f".{asked}." for one in edited)

@@ -1,4 +1,7 @@
-"""One open repository, and who is acting in it. The operations on it are functions in the modules beside this one."""
+"""One open repository, and who is acting in it. The operations on it are functions in the modules beside this one.
+
+`catch_up` and the tombstones are slow to import, and a hook seldom needs them, so they are imported late.
+"""
 
 import functools
 import os
@@ -25,7 +28,7 @@ T = TypeVar("T")
 
 
 class Workspace:
-    """Safe to share between threads: operations take turns."""
+    """An open repository. Safe to share between threads: a lock serialises operations."""
 
     def __init__(self, roots: Roots, actor: Actor) -> None:
         self.roots, self.actor = roots, actor
@@ -46,7 +49,7 @@ class Workspace:
 
     @property
     def root(self) -> Path:
-        """`root / record.path` and `root / record.file` are files on disk."""
+        """The folder that a record's `path` and `file` are relative to."""
         return self.roots.root
 
     def place(
@@ -107,7 +110,7 @@ class Workspace:
         return catch_up(self.index, first, seconds, on_progress)
 
     def update_index(self, on_progress: OnProgress | None = None) -> tuple[int, int]:
-        """Does all that a later read would have to. Returns how many notes there are, and how many were resolved."""
+        """Does all the work that a later read would. Returns how many notes there are, and how many were placed."""
         from lore_ls.index.catch_up import update
 
         return update(self.index, on_progress)

@@ -1,4 +1,4 @@
-"""Creating notes."""
+"""Creates notes, and holds what every write shares: anchoring, signing, scrubbing and choosing the folder."""
 
 import difflib
 import os
@@ -63,6 +63,7 @@ def write(workspace: Workspace, place: Place, new: NewNote) -> Written:
 
 @operation
 def write_draft(snap: Snapshot, place: Place, type: str = "note", scope: str = "personal") -> Path:
+    """Creates a note with its anchor and no text, and returns its file."""
     return create(snap, place, NewNote(None, type=type, scope=scope))
 
 
@@ -87,13 +88,109 @@ def initialise(snap: Snapshot, folder: Path) -> list[Path]:
     return created
 
 
+def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
+    """Stores a new note and returns its file. A claim has no author: its citations say who spoke."""
+    type, scope = require_choice(NOTE_TYPES, new.type, "type"), require_choice(SCOPES, new.scope, "scope")
+    if scope == "user" and (snap.roots.top / place.path != snap.roots.root or place.line or place.symbol):
+        raise LoreError("a user note holds in every repository, so it has no place in this one; give the path '.'")
+    anchor = capture_place(snap, Place() if scope == "user" else place)
+    base = ROOT if scope == "user" else snap.index.note_folders.base_for(anchor.path)
+    note = Note(
+        id=new.id or new_id(),
+        title=new.title or "",
+        body=new.body.strip(),
+        place=anchor.relative_to(base),
+        type=type,
+        author=None if new.claim else signature(snap),
+        created=today(),
+        anchor=None if anchor.path == base else stored_form(anchor),
+        is_draft=new.title is None,
+        claim=new.claim,
+    )
+    return store_note(snap, note, scope, base)
+
+
+def store_note(snap: Snapshot, note: Note, scope: Scope, base: RepoPath) -> Path:
+    """Writes the note to a new file, whose name is unique across scopes so that sharing it never renames it."""
+    data, name = note_bytes(note), note.title or note.place.symbol or Path(join(base, note.place.path)).name
+    siblings = [snap.roots.folder_for(other, base).folder for other in ("team", "personal")]
+    return store.create(prepare_folder(snap, scope, base).folder, name, data, avoid=siblings)
+
+
 def prepare_folder(snap: Snapshot, scope: Scope, base: RepoPath) -> NoteFolder:
-    """The folder for new notes of a scope; a personal one is ignored by git before anything is in it."""
+    """Returns the folder for new notes of a scope. Git is made to ignore a personal one before anything is in it."""
     folder = snap.roots.folder_for(scope, base)
     require_inside(folder.folder, folder.within)
     if scope == "personal":
         store.ignore_in_git(folder.folder)
     return folder
+
+
+def with_own_file(snap: Snapshot, entry: Entry) -> Entry:
+    """Returns the entry, after copying a crewlore claim to a note file: crewlore's file is never rewritten."""
+    if not entry.is_row:
+        return entry
+    note = entry.note
+    if entry.placed and entry.placed.placement == "path" and is_within(entry.placed.path, entry.base):
+        note = replace(note, place=replace(note.place, path=relative_to(entry.placed.path, entry.base)))
+    file = store_note(snap, anchor_row(snap, note, entry.base, [note.place.path]), "team", entry.base)
+    snap.index.note_folders.load_now(snap.catalogue, snap.roots.folder_for("team", entry.base), [file.name])
+    if adopted := snap.catalogue.entry_at_file(file):
+        return adopted
+    raise LoreError(f"{file} has just been moved by someone else; look at it and try again")
+
+
+def capture_place(snap: Snapshot, place: Place) -> Anchor:
+    """Captures the anchor of a place that someone named. Refuses one that is not there, naming the nearest that are."""
+    shown, kind = snap.roots.display_path(place.path), snap.files.kind(place.path)
+    if kind is None:
+        raise LoreError(f"{shown} does not exist; {_suggest_paths(snap, place.path)}")
+    if place.line is None and not place.is_on_code:
+        return capture_anchor(snap, place.path, None)
+    source = snap.files.source(place.path)
+    if source is None:
+        limits = f"{MAX_SOURCE_BYTES // 10**6} MB or {MAX_SOURCE_LINES:,} lines"
+        what = "a folder" if kind == "folder" else f"unreadable, binary or over {limits}"
+        raise LoreError(f"{shown} is {what}, so it has no lines or symbols; leave them out to note all of it")
+    return capture_anchor(snap, place.path, find_line(source, place.line, place.symbol, place.snippet))
+
+
+def capture_anchor(snap: Snapshot, path: RepoPath, line: int | None) -> Anchor:
+    source = snap.files.source(path)
+    if source and line:
+        anchor = capture_line(source, line, snap.disk.find_files_containing(snippet_of(source.line(line)), snap.git))
+    else:
+        anchor = capture_path(snap.files, path)
+    if source and anchor.blob:
+        store_text(anchor.blob, source.data)
+    return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and path != ROOT else None)
+
+
+def anchor_row(snap: Snapshot, note: Note, base: RepoPath, files: Sequence[RepoPath]) -> Note:
+    """Anchors a crewlore claim on the code that it quotes or names in these files, or else on its path."""
+    sources = [source for file in files if (source := snap.files.source(join(base, file)))]
+    path, line = next(_find_named_places(note, sources), (join(base, note.place.path), None))
+    if path == base or not snap.files.kind(path):
+        return note
+    anchor = capture_anchor(snap, path, line)
+    return replace(note, place=anchor.relative_to(base), anchor=stored_form(anchor))
+
+
+def keep_old_fingerprint(snap: Snapshot, entry: Entry, anchor: Anchor) -> Anchor:
+    """Returns the new anchor with the note's old fingerprint, since only `verify` makes a note fresh."""
+    if not anchor.is_on_code:
+        return anchor
+    old = snap.history.find_origin(entry, anchor_of(entry.note, entry.base))[0]
+    if old.fingerprint == anchor.fingerprint:
+        return anchor
+    was = old.verified_at or ((old.blob, old.line) if old.blob and old.line and old.fingerprint else None)
+    return replace(anchor, fingerprint=old.fingerprint, verified_at=was)
+
+
+def anchor_keys(anchor: Anchor, base: RepoPath) -> dict[str, str | int | StoredAnchor | None]:
+    """Returns the frontmatter that stores the anchor in a note whose `.lore/` is in `base`."""
+    assert is_within(anchor.path, base)
+    return {**place_keys(anchor.relative_to(base)), "anchor": stored_form(anchor)}
 
 
 def require_choice(choices: Sequence[Option], given: str, what: str) -> Option:
@@ -130,78 +227,6 @@ def sign_today(snap: Snapshot) -> str:
     return f"{today()} by {name}" if name else today()
 
 
-def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
-    """Stores a new note and returns its file. A claim has no author: its citations say who spoke."""
-    type, scope = require_choice(NOTE_TYPES, new.type, "type"), require_choice(SCOPES, new.scope, "scope")
-    if scope == "user" and (snap.roots.top / place.path != snap.roots.root or place.line or place.symbol):
-        raise LoreError("a user note holds in every repository, so it has no place in this one; give the path '.'")
-    anchor = capture_place(snap, Place() if scope == "user" else place)
-    base = ROOT if scope == "user" else snap.index.note_folders.base_for(anchor.path)
-    note = Note(
-        id=new.id or new_id(),
-        title=new.title or "",
-        body=new.body.strip(),
-        place=anchor.relative_to(base),
-        type=type,
-        author=None if new.claim else signature(snap),
-        created=today(),
-        anchor=None if anchor.path == base else stored_form(anchor),
-        is_draft=new.title is None,
-        claim=new.claim,
-    )
-    return store_note(snap, note, scope, base)
-
-
-def store_note(snap: Snapshot, note: Note, scope: Scope, base: RepoPath) -> Path:
-    """Writes the note to a new file, whose name is unique across scopes so that sharing it never renames it."""
-    data, name = note_bytes(note), note.title or note.place.symbol or Path(join(base, note.place.path)).name
-    siblings = [snap.roots.folder_for(other, base).folder for other in ("team", "personal")]
-    return store.create(prepare_folder(snap, scope, base).folder, name, data, avoid=siblings)
-
-
-def capture_place(snap: Snapshot, place: Place) -> Anchor:
-    """Captures the anchor of a place that someone named. Refuses one that is not there, naming the nearest that are."""
-    shown, kind = snap.roots.display_path(place.path), snap.files.kind(place.path)
-    if kind is None:
-        raise LoreError(f"{shown} does not exist; {_suggest_paths(snap, place.path)}")
-    if place.line is None and not place.is_on_code:
-        return capture_anchor(snap, place.path, None)
-    source = snap.files.source(place.path)
-    if source is None:
-        limits = f"{MAX_SOURCE_BYTES // 10**6} MB or {MAX_SOURCE_LINES:,} lines"
-        what = "a folder" if kind == "folder" else f"unreadable, binary or over {limits}"
-        raise LoreError(f"{shown} is {what}, so it has no lines or symbols; leave them out to note all of it")
-    return capture_anchor(snap, place.path, find_line(source, place.line, place.symbol, place.snippet))
-
-
-def capture_anchor(snap: Snapshot, path: RepoPath, line: int | None) -> Anchor:
-    source = snap.files.source(path)
-    if source and line:
-        anchor = capture_line(source, line, snap.disk.find_files_containing(snippet_of(source.line(line)), snap.git))
-    else:
-        anchor = capture_path(snap.files, path)
-    if source and anchor.blob:
-        store_text(anchor.blob, source.data)
-    return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and path != ROOT else None)
-
-
-def keep_old_fingerprint(snap: Snapshot, entry: Entry, anchor: Anchor) -> Anchor:
-    """The new anchor with the note's old fingerprint: only `verify` makes a note fresh."""
-    if not anchor.is_on_code:
-        return anchor
-    old = snap.history.find_origin(entry, anchor_of(entry.note, entry.base))[0]
-    if old.fingerprint == anchor.fingerprint:
-        return anchor
-    was = old.verified_at or ((old.blob, old.line) if old.blob and old.line and old.fingerprint else None)
-    return replace(anchor, fingerprint=old.fingerprint, verified_at=was)
-
-
-def anchor_keys(anchor: Anchor, base: RepoPath) -> dict[str, str | int | StoredAnchor | None]:
-    """The frontmatter that stores the anchor in a note whose `.lore/` is in `base`."""
-    assert is_within(anchor.path, base)
-    return {**place_keys(anchor.relative_to(base)), "anchor": stored_form(anchor)}
-
-
 def _suggest_paths(snap: Snapshot, path: RepoPath) -> str:
     paths = snap.files.paths()
     namesakes: list[str] = [other for other in paths if basename(other) == basename(path)]
@@ -212,42 +237,14 @@ def _suggest_paths(snap: Snapshot, path: RepoPath) -> str:
     return f"create it first, or put the note on {snap.roots.display_path(folder, True)}, whose notes it will inherit"
 
 
-def with_own_file(snap: Snapshot, entry: Entry) -> Entry:
-    """The entry itself, unless it is a row: crewlore's file is never rewritten, so a change goes to a copy."""
-    if not entry.is_row:
-        return entry
-    note = entry.note
-    if entry.placed and entry.placed.placement == "path" and is_within(entry.placed.path, entry.base):
-        note = replace(note, place=replace(note.place, path=relative_to(entry.placed.path, entry.base)))
-    file = store_note(snap, anchor_row(snap, note, entry.base, [note.place.path]), "team", entry.base)
-    snap.index.note_folders.load_now(snap.catalogue, snap.roots.folder_for("team", entry.base), [file.name])
-    if adopted := snap.catalogue.entry_at_file(file):
-        return adopted
-    raise LoreError(f"{file} has just been moved by someone else; look at it and try again")
-
-
-def anchor_row(snap: Snapshot, note: Note, base: RepoPath, files: Sequence[RepoPath]) -> Note:
-    sources = [source for file in files if (source := snap.files.source(join(base, file)))]
-    path, line = next(_find_named_places(note, sources), (join(base, note.place.path), None))
-    if path == base or not snap.files.kind(path):
-        return note
-    anchor = capture_anchor(snap, path, line)
-    return replace(note, place=anchor.relative_to(base), anchor=stored_form(anchor))
-
-
 def _find_named_places(note: Note, sources: Sequence[Source]) -> Iterator[tuple[RepoPath, int | None]]:
-    """Quoted code that stands once in the files, then each symbol that the claim names and they declare once."""
+    """Yields the quoted code that occurs once in the files, then each named symbol that they declare once."""
     claim = note.claim or Claim()
     quotes = [citation.quote for citation in claim.citations]
     for text in (text for quote in quotes for text in (*quote.split("\n"), *_CODE_SPAN.findall(quote))):
-        code = _remove_whitespace(text.strip().lstrip("+-"))
+        code = _unspace(text.strip().lstrip("+-"))
         if len(code) >= _MIN_QUOTED_CHARACTERS and _CODE.search(code):
-            found = [
-                (one.path, n)
-                for one in sources
-                for n, line in enumerate(one.lines, 1)
-                if _remove_whitespace(line) == code
-            ]
+            found = [(one.path, n) for one in sources for n, line in enumerate(one.lines, 1) if _unspace(line) == code]
             yield from found if len(found) == 1 else []
     # The topic names what the claim is about, where the statement also names things in passing.
     for name in _NAME.findall(" ".join([*claim.cues, statement_of(note.title, note.body)])):
@@ -255,5 +252,5 @@ def _find_named_places(note: Note, sources: Sequence[Source]) -> Iterator[tuple[
         yield from found if len(found) == 1 else []
 
 
-def _remove_whitespace(text: str) -> str:
+def _unspace(text: str) -> str:
     return "".join(text.split())
