@@ -35,48 +35,48 @@ _MAX_GAP_LINES = 3
 
 _units: WeakKeyDictionary[Source, Units] = WeakKeyDictionary()
 # Many notes lie in the same large statement.
-_computed: WeakKeyDictionary[Source, dict[tuple[int, int, int], str]] = WeakKeyDictionary()
+_tree_hashes: WeakKeyDictionary[Source, dict[tuple[int, int, int], str]] = WeakKeyDictionary()
 
 
 def fingerprint(source: Source, line: int) -> str:
     if holds_words(source, line):
         own = plain_text.extract_words(source.line(line))
-        before = [words[-1] for words in _lines_beside(source, line, -1, 1)]
-        after = [words[0] for words in _lines_beside(source, line, 1, 1)]
-        return f"w{min(len(own), _MAX_WORDS):02x}{_digest(own, 6)}{_digest(before, 3)}{_digest(after, 3)}"
-    if (units := _units_of(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
-        return _tree_fingerprint(source, units, unit.run, _FORMS.get(unit.form, len(unit.run)))
-    return "x" + _digest(plain_text.tokenize_statement(source, line)[0], 12)
+        before = [words[-1] for words in _read_neighbours(source, line, -1, 1)]
+        after = [words[0] for words in _read_neighbours(source, line, 1, 1)]
+        return f"w{min(len(own), _MAX_WORDS):02x}{_hash(own, 6)}{_hash(before, 3)}{_hash(after, 3)}"
+    if (units := _get_units(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
+        return _hash_tree(source, units, unit.run, _FORMS.get(unit.form, len(unit.run)))
+    return "x" + _hash(plain_text.tokenize_statement(source, line)[0], 12)
 
 
 def freshness(stored: str | None, source: Source, line: int) -> Freshness:
-    """Formatters join and split lines, so the noted code may be anything that `line` has a part of."""
+    """Checks a stored fingerprint against each piece of code that `line` is part of, since formatters join lines."""
     if stored is None or not _FINGERPRINT.fullmatch(stored):
         return "unknown"
     if not 1 <= line <= len(source.lines):
         return "changed"
     if stored[0] == "x":
         around = plain_text.tokenize_enclosing(source, line)
-        return _verdict(any(_digest(found, 12) == stored[1:] for found in around))
+        return _to_freshness(any(_hash(found, 12) == stored[1:] for found in around))
     if stored[0] == "w":
         if holds_words(source, line):
-            return _verdict(_same_words(stored, source, line))
+            return _to_freshness(_has_same_words(stored, source, line))
         # A formatter can pull a comment up to the end of a line of code.
-        if (own := plain_text.extract_words(comment_on(source, line))) and _digest(own, 6) == stored[3:9]:
+        if (own := plain_text.extract_words(comment_on(source, line))) and _hash(own, 6) == stored[3:9]:
             return "fresh"
         # Only a grammar can tell that the line is in a docstring.
         return "unknown" if source.language and source.tree is None else "changed"
-    if (units := _units_of(source)) is None:
+    if (units := _get_units(source)) is None:
         return "unknown"
     form, size = int(stored[1], 16), int(stored[2], 16)
     # Knowing the size saves reading all of each large statement around the line.
     limit = 1 << size if size < _MAX_SIZE else sys.maxsize
     runs = units.find_runs(line, form if form <= _MAX_STATEMENTS else 1)
-    return _verdict(any(_tree_fingerprint(source, units, run, form, limit) == stored for run in runs))
+    return _to_freshness(any(_hash_tree(source, units, run, form, limit) == stored for run in runs))
 
 
 def rests_on_part(stored: str | None, verdict: Freshness, part: Source, line: int) -> bool:
-    """Whether a verdict in some whole statements of a file is the verdict in the file, whatever lies around them."""
+    """Whether a verdict reached in `part`, some whole statements of a file, holds whatever code surrounds them."""
     if stored is None or not _FINGERPRINT.fullmatch(stored):
         return True
     if stored[0] == "x":
@@ -91,10 +91,10 @@ def rests_on_part(stored: str | None, verdict: Freshness, part: Source, line: in
 
 
 def noted_lines(source: Source, line: int) -> tuple[int, int]:
-    """The first and last line of the noted code."""
+    """Returns the first and last line of the code that a note on `line` covers."""
     if holds_words(source, line):
         return line, line
-    if (units := _units_of(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
+    if (units := _get_units(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
         nodes = units.collect_nodes(unit.run)
         first = nodes[0].start_point.row + 1
         last = first + source.data[nodes[0].start_byte : nodes[-1].end_byte].rstrip().count(b"\n")
@@ -106,25 +106,25 @@ def holds_words(source: Source, line: int) -> bool:
     """Whether the line is prose, a comment, part of a docstring or blank."""
     if is_prose(source) or source.line(line).split() == comment_on(source, line).split():
         return True
-    units = _units_of(source)
+    units = _get_units(source)
     return units is not None and units.is_in_docstring(line)
 
 
 def has_syntax_error(source: Source, line: int) -> bool:
     """Whether the parse is broken in or around the noted code, as it is while someone types there."""
-    units = _units_of(source)
+    units = _get_units(source)
     return units is not None and 1 <= line <= len(source.lines) and units.has_error_near(line)
 
 
-def _verdict(same: bool) -> Freshness:
+def _to_freshness(same: bool) -> Freshness:
     return "fresh" if same else "changed"
 
 
-def _digest(parts: Iterable[str], digits: int) -> str:
+def _hash(parts: Iterable[str], digits: int) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:digits]
 
 
-def _units_of(source: Source) -> Units | None:
+def _get_units(source: Source) -> Units | None:
     if source.language is None or is_prose(source) or source.tree is None:
         return None
     if source not in _units:
@@ -132,24 +132,23 @@ def _units_of(source: Source) -> Units | None:
     return _units[source]
 
 
-def _tree_fingerprint(
-    source: Source, units: Units, run: tuple[NodePath, ...], form: int, limit: int = sys.maxsize
-) -> str:
-    computed, key = _computed.setdefault(source, {}), (run[0].node.id, form, limit)
+def _hash_tree(source: Source, units: Units, run: tuple[NodePath, ...], form: int, limit: int = sys.maxsize) -> str:
+    computed, key = _tree_hashes.setdefault(source, {}), (run[0].node.id, form, limit)
     if key in computed:
         return computed[key]
     body, names = (form == _FORMS["class"] and units.find_members(run[0])) or (None, [])
     found = tokenize(units.collect_nodes(run), source.data, units.roles, without=body, limit=limit)
     size = min(len(found).bit_length(), _MAX_SIZE)
     context = units.enclosing_kinds(run[0]) if form <= _MAX_STATEMENTS else []
-    computed[key] = f"t{form:x}{size:x}{_digest([*context, '', *found, '', *names], 10)}"
+    computed[key] = f"t{form:x}{size:x}{_hash([*context, '', *found, '', *names], 10)}"
     return computed[key]
 
 
-def _same_words(stored: str, source: Source, line: int) -> bool:
+def _has_same_words(stored: str, source: Source, line: int) -> bool:
+    """Whether the line has the fingerprinted words, even if they have been wrapped differently."""
     own = plain_text.extract_words(source.line(line))
     count, digest, before, after = int(stored[1:3], 16), stored[3:9], stored[9:12], stored[12:]
-    if _digest(own, 6) == digest:
+    if _hash(own, 6) == digest:
         return True
     if not own or not count:
         return False
@@ -157,21 +156,21 @@ def _same_words(stored: str, source: Source, line: int) -> bool:
     # that was there, or a "not" put before them would pass.
     text: list[str] = []
     breaks = {0}
-    for words in (*reversed(_lines_beside(source, line, -1, count)), own, *_lines_beside(source, line, 1, count)):
+    for words in (*reversed(_read_neighbours(source, line, -1, count)), own, *_read_neighbours(source, line, 1, count)):
         text += words
         breaks.add(len(text))
         if words is own:
             starts = range(max(0, len(text) - len(own) - count + 1), len(text))
     return any(
-        _digest(text[start : start + count], 6) == digest
-        and (start in breaks or _digest(text[start - 1 : start], 3) == before)
-        and (start + count in breaks or _digest(text[start + count : start + count + 1], 3) == after)
+        _hash(text[start : start + count], 6) == digest
+        and (start in breaks or _hash(text[start - 1 : start], 3) == before)
+        and (start + count in breaks or _hash(text[start + count : start + count + 1], 3) == after)
         for start in starts
     )
 
 
-def _lines_beside(source: Source, line: int, step: int, count: int) -> list[list[str]]:
-    """The words of the lines before or after this one, nearest first, until there are `count` or code comes."""
+def _read_neighbours(source: Source, line: int, step: int, count: int) -> list[list[str]]:
+    """Returns the words of the lines before or after this one, nearest first, up to `count` words or to code."""
     found: list[list[str]] = []
     gap = 0
     while count > 0 and gap <= _MAX_GAP_LINES and 1 <= (line := line + step) <= len(source.lines):

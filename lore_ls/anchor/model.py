@@ -1,4 +1,4 @@
-"""What the resolver is given and what it answers."""
+"""The types of the resolver's input and output."""
 
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
@@ -12,61 +12,61 @@ if TYPE_CHECKING:
 
 Freshness = Literal["fresh", "changed", "unknown"]
 Placement = Literal["line", "symbol", "path", "lost"]
-Role = Literal["statement", "declaration", "value", "words"]
-"""What the noted line is. A `value` is part of a variable or field; `words` are a comment, docstring or prose."""
+LineRole = Literal["statement", "declaration", "value", "words"]
+"""The kind of a noted line. A `value` is part of a variable or field; `words` are a comment, docstring or prose."""
 
 
 @frozen
 class Anchor(Place):
-    """All that a note says about where it belongs. The place's fields are Lore's; `stored.py` spells the rest."""
+    """All that a note stores about where it belongs. The fields of `Place` are Lore's; `stored` serialises the rest."""
 
     blob: str | None = None
     """The start of the file's git blob id when the anchor was captured."""
     commit: str | None = None
     """The start of the commit that was checked out then."""
     fingerprint: str | None = None
-    """Of the noted code when the note was written or last verified."""
+    """A hash of the noted code when the note was written or last verified."""
     verified_at: tuple[str, int] | None = None
-    """The blob and line that the fingerprint came from, where re-anchoring has moved on from them."""
-    role: Role | None = None
+    """The blob and line that the fingerprint came from, if the note has been re-anchored since."""
+    role: LineRole | None = None
     before: str = ""
     """The hashed words above the line."""
     after: str = ""
     sample: str = ""
     """A sample of hashes: of the words of the line's symbol, of a file's lines or of a folder's file names."""
     copies: int = 0
-    """How often the same line stood in the file."""
+    """How many times the same line occurred in the file."""
     twins: str = ""
-    """Marks of the most similar lines that were already in the file."""
+    """The signatures of the most similar lines that were already in the file."""
     twin_files: str = ""
     """Hashes of the other files that already held the same line or, for a whole file or folder, much the same."""
 
 
 class Files(Protocol):
-    """The files of a repository at one moment."""
+    """A snapshot of a repository's files."""
 
     def paths(self) -> Collection[RepoPath]: ...
 
     def kind(self, path: RepoPath) -> Literal["file", "folder"] | None: ...
 
     def has_files_in(self, path: RepoPath) -> bool:
-        """Whether it is a folder with more in it than caches."""
+        """Whether the path is a folder that holds more than ignored files."""
 
     def source(self, path: RepoPath) -> "Source | None":
-        """None for what is missing, binary or too large."""
+        """Returns the file's text, or None if it is missing, binary or too large."""
 
     def blob(self, path: RepoPath) -> str | None:
-        """An id of the content, for binary files too."""
+        """Returns an id of the content, for binary files too."""
 
     def version(self, path: RepoPath) -> str | None:
-        """Changes whenever the content does, and costs less than `blob`."""
+        """Returns a token that changes whenever the content does, and costs less than `blob`."""
 
 
-class Past(Files, Protocol):
+class PastFiles(Files, Protocol):
     """The files of a commit."""
 
     def changed(self) -> Collection[RepoPath]:
-        """The paths that are new today or may differ."""
+        """Returns the paths that are new since the commit or may differ from it."""
 
 
 @frozen
@@ -75,7 +75,7 @@ class Origin:
 
     source: "Source | None" = None
     line: int | None = None
-    past: Past | None = None
+    past: PastFiles | None = None
 
 
 @frozen
@@ -110,7 +110,7 @@ class Shortlist(NamedTuple):
     clues: Clues
     rated: list[Rated]
     runner_up: Rated | None
-    """No file that was left out has more of them than this one had."""
+    """The best file that was left out. No other that was left out has more of the words than it had."""
 
 
 @frozen
@@ -122,9 +122,9 @@ class Placed(Place):
     """One line for a person: how the note got here."""
     freshness: Freshness = "unknown"
     is_certain: bool = False
-    """No guess was involved, so the place may be stored without asking."""
+    """Whether no guess was involved, so that the place may be stored without asking."""
     candidates: tuple[Candidate, ...] = ()
     looked_elsewhere: bool = False
-    """The answer depends on other files than the one that the note names."""
+    """Whether the answer depends on other files than the one that the note names."""
     shortlist: Shortlist | None = None
-    """For a note on code: where else it was looked for."""
+    """The other files in which a note on code was looked for."""

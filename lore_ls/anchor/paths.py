@@ -1,18 +1,19 @@
-"""Following a note on a whole file or folder to its new name."""
+"""Places a note on a whole file or folder, following it to a new name. A *share* is how much of it a path has kept."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from lore_ls.anchor.model import Anchor, Candidate, Files, Origin, Placed
-from lore_ls.anchor.twins import file_mark
+from lore_ls.anchor.twins import hash_file_name
 from lore_ls.anchor.vocabulary import relatives
-from lore_ls.anchor.words import hash_of, overlap, sample, squashed
+from lore_ls.anchor.words import estimate_overlap, hash_word, strip_layout, take_sample
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, parent, relative_to
 
 _SAMPLE_SIZE = 40
 # The share of lines, or of files, that a successor must have kept; git's rename detection asks for as much.
 _LEAST_SHARE = 0.5
+# How far the best candidate must be ahead of the second.
 _LEAD = 0.15
 # What keeping its name adds to a candidate's share.
 _SAME_NAME = 0.2
@@ -28,30 +29,24 @@ def place_path(anchor: Anchor, origin: Origin, files: Files) -> Placed:
     is_folder = anchor.is_folder or kind == "folder" or bool(origin.past and origin.past.kind(anchor.path) == "folder")
     what = "folder" if is_folder else "file"
     # `git mv` and `git switch` leave a folder behind when it holds ignored files, such as __pycache__.
-    is_husk = kind == "folder" and anchor.path != ROOT and _was_emptied(anchor, origin, files)
-    if kind and not is_husk:
-        return Placed(
-            anchor.path,
-            placement="path",
-            how=f"the {what} is in its place",
-            is_folder=kind == "folder",
-            is_certain=True,
-        )
-    shares = _folder_shares(anchor, origin, files) if is_folder else _file_shares(anchor, origin, files)
+    is_emptied = kind == "folder" and anchor.path != ROOT and _was_emptied(anchor, origin, files)
+    if kind and not is_emptied:
+        how = f"the {what} is in its place"
+        return Placed(anchor.path, placement="path", how=how, is_folder=kind == "folder", is_certain=True)
+    shares = _score_folders(anchor, origin, files) if is_folder else _score_files(anchor, origin, files)
     scores = {
         path: share + _SAME_NAME * (basename(path) == basename(anchor.path)) - _UNPROVEN * (origin.past is None)
         for path, share in shares.items()
         if not _was_there(path, anchor, origin)
     }
-    if best := _clear_best(scores):
+    if best := _pick_clear_best(scores):
         how = f"the {what} moved from {anchor.path}; {shares[best]:.0%} of it is the same"
         return Placed(
             best, placement="path", how=how, is_folder=is_folder, is_certain=shares[best] > 0.9, looked_elsewhere=True
         )
     if kind:
-        return Placed(
-            anchor.path, placement="path", how="the folder is in its place", is_folder=True, looked_elsewhere=True
-        )
+        how = "the folder is in its place"
+        return Placed(anchor.path, placement="path", how=how, is_folder=True, looked_elsewhere=True)
     offered = [path for path in sorted(shares, key=shares.__getitem__, reverse=True) if shares[path] > _LEAST_SHARE / 2]
     candidates = tuple(Candidate(path, None, None, "") for path in offered[:_OFFERED])
     how = f"the {what} {anchor.path} is gone"
@@ -60,17 +55,17 @@ def place_path(anchor: Anchor, origin: Origin, files: Files) -> Placed:
     )
 
 
-def file_sample(source: Source | None) -> str:
-    return sample(_line_hashes(source), _SAMPLE_SIZE) if source else ""
+def sample_file(source: Source | None) -> str:
+    return take_sample(_hash_lines(source), _SAMPLE_SIZE) if source else ""
 
 
-def folder_sample(files: Files, folder: RepoPath) -> str:
-    return sample(_name_hashes(_members(files.paths(), folder)), _SAMPLE_SIZE)
+def sample_folder(files: Files, folder: RepoPath) -> str:
+    return take_sample(_hash_names(_list_members(files.paths(), folder)), _SAMPLE_SIZE)
 
 
-def lookalikes(anchor: Anchor, files: Files) -> list[RepoPath]:
-    """The other files or folders that the anchor would be taken to mean if its own were deleted."""
-    shares = _folder_shares(anchor, Origin(), files) if anchor.is_folder else _file_shares(anchor, Origin(), files)
+def find_similar_paths(anchor: Anchor, files: Files) -> list[RepoPath]:
+    """Returns the other files or folders that the anchor would resolve to if its own were deleted."""
+    shares = _score_folders(anchor, Origin(), files) if anchor.is_folder else _score_files(anchor, Origin(), files)
     return [path for path, share in shares.items() if share >= _LEAST_SHARE - _SAME_NAME]
 
 
@@ -80,83 +75,82 @@ def _was_emptied(anchor: Anchor, origin: Origin, files: Files) -> bool:
 
 
 def _was_there(path: RepoPath, anchor: Anchor, origin: Origin) -> bool:
-    return file_mark(path, anchor.path) in anchor.twin_files or bool(origin.past and origin.past.kind(path))
+    return hash_file_name(path, anchor.path) in anchor.twin_files or bool(origin.past and origin.past.kind(path))
 
 
-def _clear_best(scores: dict[RepoPath, float]) -> RepoPath | None:
+def _pick_clear_best(scores: dict[RepoPath, float]) -> RepoPath | None:
     best, second, *_ = [*sorted(scores.values(), reverse=True), 0.0, 0.0]
     return max(scores, key=scores.__getitem__) if best >= _LEAST_SHARE and best - second >= _LEAD else None
 
 
-def _file_shares(anchor: Anchor, origin: Origin, files: Files) -> dict[RepoPath, float]:
+def _score_files(anchor: Anchor, origin: Origin, files: Files) -> dict[RepoPath, float]:
     paths: Collection[RepoPath] = files.paths()
     if origin.past:
         paths = [path for path in paths if origin.past.kind(path) is None]
     blob = anchor.blob or (origin.past.blob(anchor.path) if origin.past else None)
     old = origin.source or (origin.past.source(anchor.path) if origin.past and not anchor.blob else None)
-    return _shares_of(anchor, old, blob, relatives(anchor.path, paths), files)
+    return _compare_files(anchor, old, blob, relatives(anchor.path, paths), files)
 
 
-def _shares_of(
+def _compare_files(
     anchor: Anchor, old: Source | None, blob: str | None, paths: Iterable[RepoPath], files: Files
 ) -> dict[RepoPath, float]:
-    """How much each file has in common with the old one."""
-    old_lines = _lines(old) if old else set()
+    """Returns how much each file has in common with the old one, from 0 to 1."""
+    old_lines = _collect_lines(old) if old else set()
     shares = {}
     for path in paths if old or blob or anchor.sample else ():
         source = files.source(path)
         if source is None:
             shares[path] = float(bool(blob and (files.blob(path) or "").startswith(blob)))
         elif old:
-            lines = _lines(source)
+            lines = _collect_lines(source)
             both = len(lines) + len(old_lines)
             # Empty files, such as __init__.py, are all alike.
             shares[path] = 2 * len(lines & old_lines) / both if both else _LEAST_SHARE - _SAME_NAME
         else:
-            shares[path] = overlap(anchor.sample, _line_hashes(source), _SAMPLE_SIZE)
+            shares[path] = estimate_overlap(anchor.sample, _hash_lines(source), _SAMPLE_SIZE)
     return shares
 
 
-def _folder_shares(anchor: Anchor, origin: Origin, files: Files) -> dict[RepoPath, float]:
-    if origin.past and (members := _members(origin.past.paths(), anchor.path)):
-        return _shares_by_content(anchor.path, members[:: 1 + len(members) // _MAX_MEMBERS], origin.past, files)
+def _score_folders(anchor: Anchor, origin: Origin, files: Files) -> dict[RepoPath, float]:
+    if origin.past and (members := _list_members(origin.past.paths(), anchor.path)):
+        return _follow_members(anchor.path, members[:: 1 + len(members) // _MAX_MEMBERS], origin.past, files)
     names: dict[RepoPath, list[RepoPath]] = defaultdict(list)
     for path in files.paths() if anchor.sample else ():
         for folder in lineage(parent(path))[1:]:
             names[folder].append(relative_to(path, folder))
     # One or two names, such as index.js, fit many folders by chance.
     weight = min(1.0, _LEAST_SHARE + len(anchor.sample) / 8)
-    return {
-        folder: weight * overlap(anchor.sample, _name_hashes(inner), _SAMPLE_SIZE) for folder, inner in names.items()
-    }
+    return {path: weight * estimate_overlap(anchor.sample, _hash_names(names[path]), _SAMPLE_SIZE) for path in names}
 
 
-def _shares_by_content(folder: RepoPath, members: list[RepoPath], past: Files, files: Files) -> dict[RepoPath, float]:
-    """The share of the folder's files that went to each other folder."""
+def _follow_members(folder: RepoPath, members: list[RepoPath], past: Files, files: Files) -> dict[RepoPath, float]:
+    """Returns the share of the folder's files that went to each other folder."""
     new = [path for path in files.paths() if past.kind(path) is None]
     votes: Counter[RepoPath] = Counter()
     for member in members:
         path = RepoPath(f"{folder}/{member}")
         namesakes = [other for other in new if other.endswith(f"/{member}")]
-        shares = _shares_of(Anchor(path), past.source(path), past.blob(path), namesakes or relatives(path, new), files)
+        others = namesakes or relatives(path, new)
+        shares = _compare_files(Anchor(path), past.source(path), past.blob(path), others, files)
         for other, share in shares.items():
             if share + _SAME_NAME * bool(namesakes) >= _LEAST_SHARE and other.count("/") > member.count("/"):
                 votes[lineage(other)[-2 - member.count("/")]] += 1
     return {other: min(1.0, count / len(members)) for other, count in votes.items()}
 
 
-def _members(paths: Iterable[RepoPath], folder: RepoPath) -> list[RepoPath]:
+def _list_members(paths: Iterable[RepoPath], folder: RepoPath) -> list[RepoPath]:
     return [relative_to(path, folder) for path in paths if is_within(path, folder)]
 
 
-def _lines(source: Source) -> set[str]:
-    """Lines of a character or two, such as a closing brace, are in every file."""
-    return {line for line in squashed(source.text).split("\n") if len(line) > 2}
+def _collect_lines(source: Source) -> set[str]:
+    """Returns the distinct lines, except those of a character or two, such as a brace, which are in every file."""
+    return {line for line in strip_layout(source.text).split("\n") if len(line) > 2}
 
 
-def _line_hashes(source: Source) -> str:
-    return "".join(map(hash_of, _lines(source)))
+def _hash_lines(source: Source) -> str:
+    return "".join(map(hash_word, _collect_lines(source)))
 
 
-def _name_hashes(names: Iterable[RepoPath]) -> str:
-    return "".join(map(hash_of, names))
+def _hash_names(names: Iterable[RepoPath]) -> str:
+    return "".join(map(hash_word, names))

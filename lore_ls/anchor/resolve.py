@@ -1,25 +1,25 @@
-"""Where a note belongs today. Cheap and certain steps come first, and a doubtful match counts as none."""
+"""Finds where a note belongs today. Exact checks come first, then scoring, and a doubtful match counts as none."""
 
 import math
 from dataclasses import replace
 
-from lore_ls.anchor.certain import in_unchanged_file, is_stored_line, without_weighing
+from lore_ls.anchor.exact import find_exact_match, find_in_unchanged_file, is_stored_line
+from lore_ls.anchor.line_profile import profile_anchor
 from lore_ls.anchor.model import Anchor, Candidate, Files, Origin, Placed, Shortlist
 from lore_ls.anchor.paths import place_path
-from lore_ls.anchor.placements import lost, on_line, on_match, on_symbol
-from lore_ls.anchor.rows import snippet_of, squashed_text
-from lore_ls.anchor.search import Match, Search
-from lore_ls.anchor.subject import subject_for
-from lore_ls.anchor.symbols import same_declaration, surviving_scope
+from lore_ls.anchor.placements import _place_on_match, _place_on_symbol, _report_lost, on_line
+from lore_ls.anchor.rows import get_stripped_text, snippet_of
+from lore_ls.anchor.search import LineMatch, LineSearch
+from lore_ls.anchor.symbols import find_declaration, find_surviving_scope
 from lore_ls.anchor.vocabulary import Vocabulary, likeliest, relatives
-from lore_ls.anchor.words import squashed
+from lore_ls.anchor.words import strip_layout
 from lore_ls.syntax.source import Source
 
-# The chance that a match needs, against every other and against none. Higher misplaces fewer notes and loses more.
+# The probability that a match needs, against all others and none. Higher misplaces fewer notes and loses more.
 ACCEPTED = 0.75
-# With this chance no other file is searched, and the place is stored without asking.
+# With this probability no other file is searched, and the place is stored without asking.
 _BEYOND_DOUBT = 0.95
-# A lost note offers this many candidates, if they read at all like its line and the odds are not too faint.
+# A lost note offers this many candidates, if they read at all like its line and their score is not too low.
 _OFFERED = 3
 _WORTH_OFFERING = 0.5
 _FAINT = -7.0
@@ -37,83 +37,84 @@ class Resolver:
             # The code may well be there still, so a like line in another file is no sign of a move.
             how = f"{anchor.path} is unreadable, binary or too large to search"
             return Placed(anchor.path, placement="lost", how=how, symbol=anchor.symbol)
-        if home and (line := in_unchanged_file(anchor, origin, home)):
+        if home and (line := find_in_unchanged_file(anchor, origin, home)):
             is_first_text = anchor.blob is None or home.blob.startswith(anchor.blob)
             how = "the file is unchanged" if is_first_text else "the file is as it was committed with the note"
             return on_line(anchor, origin, home, line, how)
-        search = Search(anchor, subject_for(anchor, origin, home), origin, home, self.files.kind)
-        if home and (line := without_weighing(search)):
+        search = LineSearch(anchor, profile_anchor(anchor, origin, home), origin, home, self.files.kind)
+        if home and (line := find_exact_match(search)):
             return on_line(anchor, origin, home, line, "the same line in the same surroundings")
-        matches = search.matches_in([home] if home else [])
-        if chance(matches) >= _BEYOND_DOUBT:
-            return on_match(search, matches[0], chance(matches), is_certain=True)
-        shortlist, others = self.other_files(search)
-        matches = search.matches_in(others, matches)
-        return replace(_best_answer(search, matches, others), looked_elsewhere=True, shortlist=shortlist)
+        matches = search.find_matches([home] if home else [])
+        if (chance := _estimate_chance(matches)) >= _BEYOND_DOUBT:
+            return _place_on_match(search, matches[0], chance, is_certain=True)
+        shortlist, others = self.find_other_files(search)
+        matches = search.find_matches(others, matches)
+        return replace(_choose_placement(search, matches, others), looked_elsewhere=True, shortlist=shortlist)
 
-    def other_files(self, search: Search) -> tuple[Shortlist, list[Source]]:
-        """The few files that the noted code is likeliest to have moved to, and what they were chosen from."""
+    def find_other_files(self, search: LineSearch) -> tuple[Shortlist, list[Source]]:
+        """Returns the shortlist of other files, and the few of them that the noted code most likely moved to."""
         home, past = search.anchor.path, search.origin.past
         paths = self.files.paths() if past is None else filter(past.changed().__contains__, self.files.paths())
-        shortlist = self._vocabulary.shortlist(search.subject, home, relatives(home, paths), self.files)
+        shortlist = self._vocabulary.shortlist(search.noted, home, relatives(home, paths), self.files)
         return shortlist, list(filter(None, map(self.files.source, likeliest(shortlist))))
 
 
 def is_untouched(anchor: Anchor, files: Files) -> bool:
-    """Whether the note can be placed with no history, because what it is on is as it was."""
+    """Whether the note can be placed without history, because its file is unchanged or its path still exists."""
     if not anchor.is_on_code:
         return files.kind(anchor.path) == "file" or files.has_files_in(anchor.path)
     return bool(anchor.blob and (files.blob(anchor.path) or "").startswith(anchor.blob))
 
 
 def line_in(source: Source, anchor: Anchor) -> int | None:
-    """The noted line in a version of the file from about the time that the note was written."""
+    """Returns the noted line in a version of the file from about the time that the note was written."""
     if not anchor.snippet and anchor.line and source.line(anchor.line).strip():
         symbols = source.outline.find(anchor.symbol or "")
         is_inside = not symbols or any(symbol.start <= anchor.line <= symbol.end for symbol in symbols)
         return anchor.line if is_inside else line_in(source, replace(anchor, line=None))
     if anchor.blob is None and is_stored_line(anchor, source):
         return anchor.line
-    search = Search(anchor, subject_for(anchor, Origin(), source), Origin(), source, lambda _: None)
-    if line := without_weighing(search):
+    search = LineSearch(anchor, profile_anchor(anchor, Origin(), source), Origin(), source, lambda _: None)
+    if line := find_exact_match(search):
         return line
-    matches = search.matches_in([source])
-    return matches[0].line if chance(matches) >= _BEYOND_DOUBT else None
+    matches = search.find_matches([source])
+    return matches[0].line if _estimate_chance(matches) >= _BEYOND_DOUBT else None
 
 
 def sought(snippet: str | None, symbol: str | None) -> str:
-    """What the squashed text of a file holds once the noted line is in it."""
-    return squashed(snippet or (symbol or "").rpartition(".")[2])
+    """Returns the text, without layout, that a file contains once the noted line is in it."""
+    return strip_layout(snippet or (symbol or "").rpartition(".")[2])
 
 
 def has_gained(wanted: str, old: Source | None, new: Source) -> bool:
-    """Whether what is `sought` was just typed or pasted into the file."""
-    count = squashed_text(new).count(wanted) if wanted else 0
-    return count > 0 and count > (squashed_text(old).count(wanted) if old else 0)
+    """Whether `wanted`, from `make_search_text`, was just typed or pasted into the file."""
+    count = get_stripped_text(new).count(wanted) if wanted else 0
+    return count > 0 and count > (get_stripped_text(old).count(wanted) if old else 0)
 
 
-def chance(matches: list[Match]) -> float:
-    """That the first of the ranked matches is the noted line."""
+def _estimate_chance(matches: list[LineMatch]) -> float:
+    """Returns the probability that the first of the ranked matches is the noted line."""
     odds = [math.exp(match.score) for match in matches]
     return odds[0] / (1 + sum(odds)) if odds else 0.0
 
 
-def _best_answer(search: Search, matches: list[Match], others: list[Source]) -> Placed:
+def _choose_placement(search: LineSearch, matches: list[LineMatch], others: list[Source]) -> Placed:
     anchor, origin, home = search.anchor, search.origin, search.home
-    declaration = same_declaration(search)
-    if chance(matches) >= ACCEPTED and (declaration is None or matches[0].source is home):
-        return on_match(search, matches[0], chance(matches), chance(matches) >= _BEYOND_DOUBT)
+    declaration, chance = find_declaration(search), _estimate_chance(matches)
+    if chance >= ACCEPTED and (declaration is None or matches[0].source is home):
+        return _place_on_match(search, matches[0], chance, chance >= _BEYOND_DOUBT)
     if home and declaration:
         return on_line(anchor, origin, home, declaration, "an edited line that declares the same name")
-    scope = surviving_scope(search, others)
-    if scope and not search.subject.text and anchor.line is None:
+    scope = find_surviving_scope(search, others)
+    if scope and not search.noted.text and anchor.line is None:
         return on_line(anchor, origin, scope[0], scope[1].line, f"its symbol, moved from {anchor.path}", False)
-    placed = on_symbol(anchor, *scope) if scope else lost(search, len(matches) > 1 and matches[1].score > 0)
+    is_ambiguous = len(matches) > 1 and matches[1].score > 0
+    placed = _place_on_symbol(anchor, *scope) if scope else _report_lost(search, is_ambiguous)
     offered = [match for match in matches if match.evidence["like letters"] >= _WORTH_OFFERING and match.score > _FAINT]
-    return replace(placed, candidates=tuple(map(_candidate, offered[:_OFFERED])))
+    return replace(placed, candidates=tuple(map(_make_candidate, offered[:_OFFERED])))
 
 
-def _candidate(match: Match) -> Candidate:
+def _make_candidate(match: LineMatch) -> Candidate:
     symbol = match.source.outline.symbol_at(match.line)
     text = snippet_of(match.source.line(match.line))
     return Candidate(match.source.path, match.line, symbol.qualified if symbol else None, text)

@@ -1,4 +1,8 @@
-"""The lines of a file that the resolver compares, and their words as one stream."""
+"""The table of a file's lines that the resolver compares, and the diff of two such tables.
+
+A *row* is an index into the table, from 0, and a *line* is a line number in the file, from 1. The *stream* is the
+hashed words of all rows in one string.
+"""
 
 import math
 import re
@@ -7,30 +11,36 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from lore_ls.anchor.words import squashed, words
+from rapidfuzz.distance import LCSseq
+
+from lore_ls.anchor.words import hash_words, strip_layout
 from lore_ls.syntax.comments import comment_spans, is_prose
 from lore_ls.syntax.languages import Language
 from lore_ls.syntax.source import Source
+from lore_ls.text.lines import indent_of
 
 # Longer lines are minified code or data. Their start identifies them well enough.
 MAX_LINE_CHARACTERS = 400
 # Two versions of a file share most rows, and an editor makes a version at each keystroke.
 _KEPT_ROWS = 20_000
 
-_rows: WeakKeyDictionary[Source, dict[bool, "Rows"]] = WeakKeyDictionary()
-_squashed: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
+# The diff takes a bit of memory for each pair of rows.
+_MAX_PAIRS = 1_000_000_000
 
 
-class Rows:
-    """Blank lines are never rows. Comments are rows only when the note is itself on a comment or on prose."""
+class LineTable:
+    """Has a row for each line that is not blank. Comments get rows only if the note is on a comment or prose."""
 
     def __init__(self, source: Source, with_comments: bool) -> None:
-        skipped = set() if with_comments else _comment_lines(source)
+        skipped = set() if with_comments else _find_comment_lines(source)
         self.lines = [number for number, text in enumerate(source.lines, 1) if text.strip() and number not in skipped]
         self._file_lines = source.lines
-        rows = [_row(source.language, snippet_of(source.lines[number - 1]), with_comments) for number in self.lines]
+        rows = [
+            _parse_row(source.language, snippet_of(source.lines[number - 1]), with_comments) for number in self.lines
+        ]
         self.texts, self.keys, hashed = ([row[part] for row in rows] for part in range(3))
         self.stream = "".join(hashed)
         self.starts = [0, *accumulate(map(len, hashed))]
@@ -44,20 +54,19 @@ class Rows:
     def _word_counts(self) -> Counter[str]:
         return Counter(self.stream)
 
-    def rarity(self, hashes: Iterable[str]) -> float:
-        """The sum over the words of how rare each is in this file: 1 for a word that stands once or not at all."""
+    def sum_rarity(self, hashes: Iterable[str]) -> float:
+        """Sums how rare each word is in this file: 1 for a word that occurs once or not at all."""
         counts = self._word_counts
         return sum(1 / math.sqrt(counts[hashed] or 1) for hashed in hashes)
 
     def indent(self, row: int) -> int:
-        text = self._file_lines[self.lines[row] - 1] if 0 <= row < len(self.lines) else ""
-        return len(text) - len(text.lstrip())
+        return indent_of(self._file_lines[self.lines[row] - 1]) if 0 <= row < len(self.lines) else 0
 
-    def at_line(self, line: int) -> int | None:
+    def row_at_line(self, line: int) -> int | None:
         row = bisect_left(self.lines, line)
         return row if row < len(self.lines) and self.lines[row] == line else None
 
-    def at_word(self, position: int) -> int:
+    def row_at_word(self, position: int) -> int:
         return min(bisect_right(self.starts, position), len(self.lines)) - 1
 
     def between(self, first_line: int, last_line: int) -> range:
@@ -67,44 +76,96 @@ class Rows:
         return self.stream[self.starts[rows.start] : self.starts[rows.stop]]
 
 
-def rows_of(source: Source, with_comments: bool) -> Rows:
-    known = _rows.setdefault(source, {})
+class _EqualRun(NamedTuple):
+    """Consecutive rows that are the same in both versions."""
+
+    old: int
+    new: int
+    size: int
+
+
+class Alignment:
+    """A diff between two versions of a file, row by row, that ignores layout."""
+
+    def __init__(self, old: LineTable, new: LineTable) -> None:
+        self._starts = new.starts
+        numbers: dict[str, int] = {}
+        ours, theirs = ([numbers.setdefault(key, len(numbers)) for key in table.keys] for table in (old, new))
+        blocks = LCSseq.editops(ours, theirs).as_matching_blocks() if len(ours) * len(theirs) <= _MAX_PAIRS else []
+        self._runs = [_EqualRun(block.a, block.b, block.size) for block in blocks if block.size]
+        self._old_starts, self._new_starts = [run.old for run in self._runs], [run.new for run in self._runs]
+
+    def to_new(self, old_row: int) -> tuple[int, int] | None:
+        """Returns the row that an old row became, and the number of words in the unchanged run around it."""
+        run = self._find_run(self._old_starts, old_row)
+        return (run.new + old_row - run.old, self._count_words(run)) if old_row < run.old + run.size else None
+
+    def to_old(self, new_row: int) -> tuple[int, int] | None:
+        run = self._find_run(self._new_starts, new_row)
+        return (run.old + new_row - run.new, self._count_words(run)) if new_row < run.new + run.size else None
+
+    def _find_run(self, starts: list[int], row: int) -> _EqualRun:
+        index = bisect_right(starts, row)
+        return self._runs[index - 1] if index else _EqualRun(0, 0, 0)
+
+    def _count_words(self, run: _EqualRun) -> int:
+        return self._starts[run.new + run.size] - self._starts[run.new]
+
+
+_tables: WeakKeyDictionary[Source, dict[bool, LineTable]] = WeakKeyDictionary()
+_stripped_texts: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
+
+
+_alignments: WeakKeyDictionary[LineTable, WeakKeyDictionary[LineTable, Alignment]] = WeakKeyDictionary()
+
+
+def get_table(source: Source, with_comments: bool) -> LineTable:
+    """Returns the file's table, which is cached for as long as the source lives."""
+    known = _tables.setdefault(source, {})
     with_comments = with_comments or is_prose(source)
     if with_comments not in known:
-        known[with_comments] = Rows(source, with_comments)
+        known[with_comments] = LineTable(source, with_comments)
     return known[with_comments]
 
 
-def squashed_text(source: Source) -> str:
-    if source not in _squashed:
-        _squashed[source] = squashed(source.text)
-    return _squashed[source]
+def align(old: LineTable, new: LineTable) -> Alignment:
+    """Returns the diff of two versions, which is cached for all the notes of a file."""
+    known = _alignments.setdefault(new, WeakKeyDictionary())
+    if old not in known:
+        known[old] = Alignment(old, new)
+    return known[old]
 
 
-def row_text(source: Source, line: str, with_comments: bool) -> str:
-    """The part of a line that is compared. It needs no tree, so a stored snippet is cut just as a file's line is."""
-    return _row(source.language, snippet_of(line), with_comments)[0]
+def get_stripped_text(source: Source) -> str:
+    if source not in _stripped_texts:
+        _stripped_texts[source] = strip_layout(source.text)
+    return _stripped_texts[source]
+
+
+def cut_line(source: Source, line: str, with_comments: bool) -> str:
+    """Returns the part of a line that is compared. It needs no tree, so a stored snippet is cut as a file's line is."""
+    return _parse_row(source.language, snippet_of(line), with_comments)[0]
 
 
 def snippet_of(line: str) -> str:
     return line.strip()[:MAX_LINE_CHARACTERS].rstrip()
 
 
-def key_of(text: str) -> str:
-    return squashed(text) or text
+def to_key(text: str) -> str:
+    return strip_layout(text) or text
 
 
 @lru_cache(_KEPT_ROWS)
-def _row(language: Language | None, text: str, with_comments: bool) -> tuple[str, str, str]:
-    """Its text, key and words."""
-    marker, code = _patterns(language)
+def _parse_row(language: Language | None, text: str, with_comments: bool) -> tuple[str, str, str]:
+    """Returns a line's compared text, its key and its hashed words."""
+    marker, code = _compile_patterns(language)
     if not with_comments and marker.search(text, 1) and (before_comment := code.match(text)):
         text = before_comment[1].rstrip()
-    return text, key_of(text), words(text)
+    return text, to_key(text), hash_words(text)
 
 
-def _comment_lines(source: Source) -> set[int]:
-    """The lines that hold a comment and no code."""
+def _find_comment_lines(source: Source) -> set[int]:
+    """Returns the numbers of the lines that hold no code."""
     data, kept, position = source.data, [], 0
     for start, end in comment_spans(source):
         kept += [data[position:start], b"\n" * data.count(b"\n", start, end)]
@@ -114,8 +175,8 @@ def _comment_lines(source: Source) -> set[int]:
 
 
 @cache
-def _patterns(language: Language | None) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """For a comment's marker, and for the code before a comment that ends the line."""
+def _compile_patterns(language: Language | None) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Returns the patterns of a comment marker, and of the code before a comment that ends the line."""
     markers = "|".join(map(re.escape, language.line_comment if language else ())) or "(?!)"
     code = rf"""((?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|[^"'])+?)\s(?:{markers})"""
     return re.compile(markers), re.compile(code)

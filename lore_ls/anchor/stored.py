@@ -1,4 +1,4 @@
-"""The `anchor:` key of a note, version 1. docs/reference/note-format.md describes each part."""
+"""Reads and writes the `anchor:` key of a note, version 1. docs/reference/note-format.md describes each part."""
 
 import re
 import zlib
@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import get_args
 
-from lore_ls.anchor.model import Anchor, Role
-from lore_ls.anchor.words import spelled, unspelled
+from lore_ls.anchor.model import Anchor, LineRole
+from lore_ls.anchor.words import decode_hashes, encode_hashes
 
 VERSION = "1"
 BLOB_DIGITS = 12
@@ -21,15 +21,15 @@ _SHAPES = {
     "commit": _ID,
     "code": r"\w{1,64}",
     "seen": _ID + r":[1-9]\d{0,8}",
-    "role": "|".join(get_args(Role)),
+    "role": "|".join(get_args(LineRole)),
     "copies": r"\d{1,9}",
 }
 
 
 def stored_form(anchor: Anchor) -> dict[str, str]:
-    """Short facts share one line, so that the key stays a few lines long."""
+    """Returns the value of the `anchor:` key. Short fields share one line, so that it stays a few lines long."""
     facts = {
-        "at": _check(anchor) if anchor.is_on_code else None,
+        "at": _compute_checksum(anchor) if anchor.is_on_code else None,
         "blob": anchor.blob,
         "commit": anchor.commit,
         "code": anchor.fingerprint,
@@ -38,12 +38,12 @@ def stored_form(anchor: Anchor) -> dict[str, str]:
         "copies": anchor.copies,
     }
     line = " ".join(f"{name}={value}" for name, value in facts.items() if value)
-    hashes = {key: spelled(getattr(anchor, field)) for key, field in _HASHES.items()}
+    hashes = {key: encode_hashes(getattr(anchor, field)) for key, field in _HASHES.items()}
     return {f"v{VERSION}": line or "path"} | {key: value for key, value in hashes.items() if value}
 
 
 def anchor_from(lore_fields: Anchor, stored: Mapping[str, object] | None) -> Anchor:
-    """Lore's fields with what `anchor:` adds. A part that is damaged, or of a later version, is left out."""
+    """Returns Lore's fields with what `anchor:` adds. A part that is damaged, or of a later version, is left out."""
     texts = {key: value for key, value in (stored or {}).items() if isinstance(value, str)}
     if f"v{VERSION}" not in texts:
         return lore_fields
@@ -53,24 +53,24 @@ def anchor_from(lore_fields: Anchor, stored: Mapping[str, object] | None) -> Anc
         return lore_fields
     blob, _, line = facts.get("seen", "").partition(":")
     anchor = replace(lore_fields, fingerprint=facts.get("code"), verified_at=(blob, int(line)) if blob else None)
-    if lore_fields.is_on_code and facts["at"] != _check(lore_fields):
+    if lore_fields.is_on_code and facts["at"] != _compute_checksum(lore_fields):
         # Another tool has moved the note. Its fields say where; moving a note does not make it fresh.
         return anchor
     return replace(
         anchor,
         blob=facts.get("blob"),
         commit=facts.get("commit"),
-        role=next((role for role in get_args(Role) if role == facts.get("role")), None),
+        role=next((role for role in get_args(LineRole) if role == facts.get("role")), None),
         copies=int(facts.get("copies", 0)),
-        before=unspelled(texts.get("before", "")),
-        after=unspelled(texts.get("after", "")),
-        sample=unspelled(texts.get("sample", "")),
-        twins=unspelled(texts.get("twins", "")),
-        twin_files=unspelled(texts.get("others", "")),
+        before=decode_hashes(texts.get("before", "")),
+        after=decode_hashes(texts.get("after", "")),
+        sample=decode_hashes(texts.get("sample", "")),
+        twins=decode_hashes(texts.get("twins", "")),
+        twin_files=decode_hashes(texts.get("others", "")),
     )
 
 
-def _check(anchor: Anchor) -> str:
-    """Tells whether `line` and `snippet` are still those that the anchor was captured with."""
+def _compute_checksum(anchor: Anchor) -> str:
+    """Returns a checksum of `line` and `snippet`, which shows later whether another tool has changed them."""
     snippet = (anchor.snippet or "").strip().encode(errors="replace")
     return f"{zlib.crc32(b'%d:%s' % (anchor.line or 0, snippet)):08x}"

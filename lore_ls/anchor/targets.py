@@ -1,9 +1,9 @@
-"""The line that someone means by a line number, a symbol or a snippet. What is not there is refused with what is."""
+"""Finds the line that a caller names by number, symbol or snippet. An error lists the nearest alternatives."""
 
 from collections.abc import Iterable
 
 from lore_ls.anchor.freshness import noted_lines
-from lore_ls.anchor.rows import MAX_LINE_CHARACTERS, key_of
+from lore_ls.anchor.rows import MAX_LINE_CHARACTERS, to_key
 from lore_ls.errors import LoreError
 from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
@@ -15,18 +15,20 @@ _SHOWN_CHARACTERS = 80
 
 
 def find_line(source: Source, line: int | None, symbol: str | None, snippet: str | None) -> int:
-    """Any one of the three is enough, and those given must agree. A snippet overrules a line number that is stale."""
+    """Returns the line that all the given arguments agree on; one is enough. A snippet overrules a stale number."""
     symbols = find_symbols(source, symbol) if symbol else []
     if snippet and snippet.strip():
-        line = _line_of_snippet(source, snippet, line, symbols)
+        line = _find_snippet(source, snippet, line, symbols)
     if line is None:
-        return _declaration(source, symbol or "", symbols or find_symbols(source, ""))
-    require_line(source, line)
+        return _pick_declaration(source, symbol or "", symbols or find_symbols(source, ""))
+    _require_line(source, line)
     if not source.line(line).strip():
         filled = (number for number, text in enumerate(source.lines, 1) if text.strip())
         nearest = sorted(filled, key=lambda number: abs(number - line - 0.25))[:_SUGGESTIONS]
-        raise LoreError(f"line {line} of {source.path} is blank; note a line with text on it{_listed(source, nearest)}")
-    if symbols and not _inside(line, symbols):
+        raise LoreError(
+            f"line {line} of {source.path} is blank; note a line with text on it{_suggest(source, nearest)}"
+        )
+    if symbols and not _is_inside(line, symbols):
         spans = ", ".join(f"{found.start}-{found.end}" for found in symbols[:_LISTED])
         raise LoreError(f"line {line} of {source.path} is not in {symbol} (lines {spans}); give only one of the two")
     return line
@@ -52,28 +54,28 @@ def spans_of(source: Source, symbol: str | None, line: int | None) -> list[tuple
     spans = [(found.start, found.end) for found in find_symbols(source, symbol)] if symbol else []
     if line is None:
         return spans
-    require_line(source, line)
+    _require_line(source, line)
     around = source.outline.symbol_at(line)
     return [*spans, (around.start, around.end) if around and around.kind == "function" else (line, line)]
 
 
 def concerns(source: Source, place: Place, spans: list[tuple[int, int]]) -> bool:
-    """Whether a note at the place bears on any of the spans. One that is on no line of this file does."""
+    """Whether a note at the place covers any of the spans. A note that is on no line of this file always does."""
     if place.path != source.path or place.line is None:
         return True
     first, last = noted_lines(source, place.line)
     return any(first <= end and start <= last for start, end in spans)
 
 
-def require_line(source: Source, line: int) -> None:
+def _require_line(source: Source, line: int) -> None:
     count = len(source.lines)
     if not 1 <= line <= count:
         filled = [number for number, text in enumerate(source.lines, 1) if text.strip()]
         nearest = filled[:_SUGGESTIONS] if line < 1 else filled[-_SUGGESTIONS:]
-        raise LoreError(f"{source.path} has no line {line}; its lines are 1 to {count}{_listed(source, nearest)}")
+        raise LoreError(f"{source.path} has no line {line}; its lines are 1 to {count}{_suggest(source, nearest)}")
 
 
-def _declaration(source: Source, name: str, symbols: list[Symbol]) -> int:
+def _pick_declaration(source: Source, name: str, symbols: list[Symbol]) -> int:
     # A type and its `impl` blocks, or a class that is reopened, are one thing, and its first declaration stands for it.
     if len({(one.qualified, one.kind) for one in symbols}) == 1 and (len(symbols) == 1 or symbols[0].kind == "class"):
         return symbols[0].line
@@ -81,34 +83,34 @@ def _declaration(source: Source, name: str, symbols: list[Symbol]) -> int:
     raise LoreError(f"{source.path} has {len(symbols)} symbols called {name!r}; give the full name or line: {choices}")
 
 
-def _line_of_snippet(source: Source, snippet: str, line: int | None, symbols: list[Symbol]) -> int:
-    wanted, *following = (key_of(part.strip()[:MAX_LINE_CHARACTERS]) for part in snippet.split("\n") if part.strip())
-    keys = {number: key_of(text.strip()) for number, text in enumerate(source.lines, 1) if text.strip()}
+def _find_snippet(source: Source, snippet: str, line: int | None, symbols: list[Symbol]) -> int:
+    wanted, *following = (to_key(part.strip()[:MAX_LINE_CHARACTERS]) for part in snippet.split("\n") if part.strip())
+    keys = {number: to_key(text.strip()) for number, text in enumerate(source.lines, 1) if text.strip()}
     if line is not None and wanted in keys.get(line, ""):
         return line
     if symbols:
-        keys = {number: key for number, key in keys.items() if _inside(number, symbols)}
+        keys = {number: key for number, key in keys.items() if _is_inside(number, symbols)}
     found = [number for number, key in keys.items() if key == wanted]
     found = found or [number for number, key in keys.items() if wanted in key]
     if len(found) > 1 and following:
         rest = "".join(following)
-        after = {number: key_of("".join(source.lines[number : number + 2 * len(following)])) for number in found}
+        after = {number: to_key("".join(source.lines[number : number + 2 * len(following)])) for number in found}
         found = [number for number in found if after[number].startswith(rest)] or found
     if len(found) == 1:
         return found[0]
     where = f"{symbols[0].qualified} in {source.path}" if symbols else source.path
     if found:
-        raise LoreError(f"the snippet stands {len(found)} times in {where}; give its line{_listed(source, found)}")
+        raise LoreError(f"the snippet stands {len(found)} times in {where}; give its line{_suggest(source, found)}")
     from rapidfuzz import fuzz, process
 
     closest = [number for _, _, number in process.extract(wanted, keys, scorer=fuzz.ratio, limit=_SUGGESTIONS)]
-    raise LoreError(f"the snippet is not in {where}; quote a line as it is now{_listed(source, closest)}")
+    raise LoreError(f"the snippet is not in {where}; quote a line as it is now{_suggest(source, closest)}")
 
 
-def _inside(line: int, symbols: list[Symbol]) -> bool:
+def _is_inside(line: int, symbols: list[Symbol]) -> bool:
     return any(symbol.start <= line <= symbol.end for symbol in symbols)
 
 
-def _listed(source: Source, lines: Iterable[int]) -> str:
+def _suggest(source: Source, lines: Iterable[int]) -> str:
     rows = [f"\n  line {number}: {source.line(number).strip()[:_SHOWN_CHARACTERS]}" for number in lines][:_LISTED]
     return f". The nearest:{''.join(rows)}" if rows else ""

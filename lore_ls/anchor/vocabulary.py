@@ -1,4 +1,4 @@
-"""Which files are worth searching for a line that has left its own."""
+"""Ranks files by the words that they contain, to choose which to search for a line that has left its own."""
 
 import heapq
 import math
@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
+from lore_ls.anchor.line_profile import LineProfile
 from lore_ls.anchor.model import Clues, Files, Rated, Shortlist
-from lore_ls.anchor.subject import Subject
-from lore_ls.anchor.words import FIRST_HASH, HASHES, words
+from lore_ls.anchor.words import FIRST_HASH, HASHES, hash_words
 from lore_ls.syntax.comments import is_prose
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath, basename
@@ -35,137 +35,131 @@ _COPIES = re.compile(
 )
 
 
-class _Words(NamedTuple):
+class _FileWords(NamedTuple):
     version: str | None
     stream: str
     present: int
     """One bit for each hash."""
     gain: float
-    """How much it says for the file that it holds a word; a large file holds most words anyway."""
+    """What each wanted word that the file has adds to its score. It is small for a large file, which has most words."""
     loss: float
 
 
-class _Probe:
+class _FileScorer:
     """Scores a file for one note."""
 
     def __init__(self, clues: Clues) -> None:
-        self._clues, self._wanted = clues, _bits(clues.before + clues.words + clues.after + clues.name)
+        self._clues, self._wanted = clues, _to_bits(clues.before + clues.words + clues.after + clues.name)
         self._count = self._wanted.bit_count()
 
-    def by_words(self, file: _Words) -> float:
+    def score_words(self, file: _FileWords) -> float:
         held = (file.present & self._wanted).bit_count()
         return held * file.gain + (self._count - held) * file.loss
 
-    def by_pairs(self, path: RepoPath, file: _Words) -> float:
+    def score_pairs(self, path: RepoPath, file: _FileWords) -> float:
         clues = self._clues
         around, itself = (sum(pair in file.stream for pair in some) / max(1, len(some)) for some in self._pairs)
         return (
             0.55 * around
             + 0.3 * itself
             + 0.15 * (bool(clues.name) and clues.name in file.stream)
-            + 0.15 * nearness(clues.home, path)
-            - 0.3 * is_foreign(clues.home, path)
+            + 0.15 * compare_folders(clues.home, path)
+            - 0.3 * is_copy(clues.home, path)
         )
 
     @cached_property
     def _pairs(self) -> tuple[set[str], set[str]]:
         clues = self._clues
         nearby = clues.before[-_NEARBY_WORDS:] + clues.words + clues.after[:_NEARBY_WORDS]
-        return _pairs(nearby), _pairs(clues.words) or {clues.words}
+        return _to_pairs(nearby), _to_pairs(clues.words) or {clues.words}
 
 
 class Vocabulary:
-    """The words of each file that was considered, kept until the file changes."""
+    """A cache of the words of each file that was considered, valid until the file changes."""
 
     def __init__(self) -> None:
-        self._known: dict[RepoPath, _Words] = {}
+        self._known: dict[RepoPath, _FileWords] = {}
 
-    def shortlist(self, subject: Subject, home: RepoPath, paths: Iterable[RepoPath], files: Files) -> Shortlist:
-        name = words((subject.scope or "").rpartition(".")[2])
-        clues = Clues(home, subject.before, subject.words, subject.after, name)
-        probe, known = _Probe(clues), {path: self._words(path, files) for path in paths}
-        best = heapq.nlargest(_SHORTLIST + 1, known, key=lambda path: probe.by_words(known[path]))
-        rated = [Rated(path, probe.by_words(known[path]), probe.by_pairs(path, known[path])) for path in best]
+    def shortlist(self, noted: LineProfile, home: RepoPath, paths: Iterable[RepoPath], files: Files) -> Shortlist:
+        name = hash_words((noted.scope or "").rpartition(".")[2])
+        clues = Clues(home, noted.before, noted.words, noted.after, name)
+        scorer, known = _FileScorer(clues), {path: self._load_words(path, files) for path in paths}
+        best = heapq.nlargest(_SHORTLIST + 1, known, key=lambda path: scorer.score_words(known[path]))
+        rated = [Rated(path, scorer.score_words(known[path]), scorer.score_pairs(path, known[path])) for path in best]
         return Shortlist(clues, rated[:_SHORTLIST], next(iter(rated[_SHORTLIST:]), None))
 
     def revised(
         self, shortlist: Shortlist, changed: Collection[RepoPath], counts: Callable[[RepoPath], bool], files: Files
     ) -> Shortlist | None:
-        """What `shortlist` would give for sorted paths now that some have changed. None if that cannot be told.
+        """Updates a shortlist of sorted paths after some have changed. Returns None if it must be built again.
 
         `counts` says whether a changed file is still among those to search.
         """
         clues, rated, runner_up = shortlist
-        probe, kept = _Probe(clues), [one for one in rated if one.path not in changed]
+        scorer, kept = _FileScorer(clues), [one for one in rated if one.path not in changed]
         for path in relatives(clues.home, (path for path in changed if path in files.paths())):
-            file = self._words(path, files)
-            one = Rated(path, probe.by_words(file), 0)
-            if (runner_up is None or _rank(one) < _rank(runner_up)) and counts(path):
-                kept.append(one._replace(by_pairs=probe.by_pairs(path, file)))
+            file = self._load_words(path, files)
+            one = Rated(path, scorer.score_words(file), 0)
+            if (runner_up is None or _sort_key(one) < _sort_key(runner_up)) and counts(path):
+                kept.append(one._replace(by_pairs=scorer.score_pairs(path, file)))
         if runner_up and len(kept) < _SHORTLIST:
             return None
-        kept.sort(key=_rank)
+        kept.sort(key=_sort_key)
         return Shortlist(clues, kept[:_RESERVE], next(iter(kept[_RESERVE:]), runner_up))
 
-    def _words(self, path: RepoPath, files: Files) -> _Words:
+    def _load_words(self, path: RepoPath, files: Files) -> _FileWords:
         version, known = files.version(path), self._known.get(path)
         if known is None or known.version != version:
             source = files.source(path)
             text = source.text if source and len(source.text) < _MINIFIED * (source.text.count("\n") + 10) else ""
-            stream = words(text)
-            present = _bits(stream)
+            stream = hash_words(text)
+            present = _to_bits(stream)
             fill = (present.bit_count() + 1) / (HASHES + 2)
-            known = _Words(version, stream, present, math.log(_KEPT / fill), math.log((1 - _KEPT) / (1 - fill)))
+            known = _FileWords(version, stream, present, math.log(_KEPT / fill), math.log((1 - _KEPT) / (1 - fill)))
             self._known[path] = known
         return known
 
 
 def likeliest(shortlist: Shortlist) -> list[RepoPath]:
-    """The few files that are worth parsing."""
+    """Returns the few files of the shortlist that are worth parsing."""
     scores = {one.path: one.by_pairs for one in shortlist.rated[:_SHORTLIST]}
     least = max(_LEAST_PAIRS, _NEAR_BEST * max(scores.values(), default=0))
     return [path for path in heapq.nlargest(_SEARCHED, scores, key=scores.__getitem__) if scores[path] >= least]
 
 
-def nearness(home: RepoPath, path: RepoPath) -> float:
-    """From 0 to 1: how much of their folders two paths share."""
+def compare_folders(home: RepoPath, path: RepoPath) -> float:
+    """Returns how much of their folders two paths share, from 0 to 1."""
     ours, theirs = home.split("/")[:-1], path.split("/")[:-1]
     return (1 + 2 * LCSseq.similarity(ours, theirs)) / (1 + len(ours) + len(theirs))
 
 
-def is_foreign(home: RepoPath, path: RepoPath) -> bool:
+def is_copy(home: RepoPath, path: RepoPath) -> bool:
     """Whether `path` is where copies are kept, such as build output, and `home` is not."""
     return bool(_COPIES.search(path)) and not _COPIES.search(home)
 
 
 def relatives(path: RepoPath, paths: Iterable[RepoPath]) -> list[RepoPath]:
-    """The other files that could hold the same text: those of its kind, and its namesakes with another extension."""
-    kind, stem = _kind_and_stem(basename(path))
-    others = ((other, *_kind_and_stem(basename(other))) for other in paths if other != path)
+    """Returns the other files that could hold the same text: those of its kind, or of its name with any extension."""
+    kind, stem = _split_name(basename(path))
+    others = ((other, *_split_name(basename(other))) for other in paths if other != path)
     return [other for other, its_kind, its_stem in others if its_kind == kind or its_stem == stem]
 
 
 @lru_cache(maxsize=100_000)
-def _kind_and_stem(name: str) -> tuple[str, str]:
+def _split_name(name: str) -> tuple[str, str]:
     stem, dot, extension = name.rpartition(".")
     empty = Source(RepoPath(name), "")
-    kind = (
-        "prose"
-        if is_prose(empty)
-        else empty.language.lineage[0].name
-        if empty.language
-        else dot + extension * bool(dot)
-    )
-    return kind, stem or name
+    kind = empty.language.lineage[0].name if empty.language else dot + extension * bool(dot)
+    return "prose" if is_prose(empty) else kind, stem or name
 
 
-def _rank(one: Rated) -> tuple[float, RepoPath]:
+def _sort_key(one: Rated) -> tuple[float, RepoPath]:
     return -one.by_words, one.path
 
 
-def _bits(hashes: str) -> int:
+def _to_bits(hashes: str) -> int:
     return sum(1 << (ord(hashed) - FIRST_HASH) for hashed in set(hashes))
 
 
-def _pairs(hashes: str) -> set[str]:
+def _to_pairs(hashes: str) -> set[str]:
     return {hashes[start : start + 2] for start in range(len(hashes) - 1)}

@@ -25,38 +25,37 @@ class _Hashes(dict[str, str]):
     def __missing__(self, word: str) -> str:
         if len(self) > _MAX_REMEMBERED:
             self.clear()
-        hashed = self[word] = chr(
-            FIRST_HASH + zlib.crc32(word.replace("_", "").lower().encode(errors="replace")) % HASHES
-        )
+        folded = word.replace("_", "").lower().encode(errors="replace")
+        hashed = self[word] = chr(FIRST_HASH + zlib.crc32(folded) % HASHES)
         return hashed
 
 
-hash_of = _Hashes().__getitem__
+hash_word = _Hashes().__getitem__
 
 
-def words(text: str) -> str:
-    return "".join(map(hash_of, _WORD.findall(text)))
+def hash_words(text: str) -> str:
+    return "".join(map(hash_word, _WORD.findall(text)))
 
 
-def pieces(text: str) -> str:
-    """Finer than words: the parts of identifiers, and operators."""
-    return "".join(map(hash_of, _PIECE.findall(text)))
+def hash_pieces(text: str) -> str:
+    """Hashes finer tokens than words: the parts of identifiers, and operators."""
+    return "".join(map(hash_word, _PIECE.findall(text)))
 
 
-def squashed(text: str) -> str:
-    """The text without what formatters add and remove."""
+def strip_layout(text: str) -> str:
+    """Removes the spaces, quotes and punctuation that formatters add and remove."""
     # Bytes are translated far more quickly than text.
     return text.encode(errors="surrogatepass").translate(None, _LAYOUT).decode(errors="surrogatepass")
 
 
-def spelled(hashes: str) -> str:
-    """Hashes as they are stored: two letters or digits each."""
+def encode_hashes(hashes: str) -> str:
+    """Returns hashes as they are stored: two letters or digits each."""
     pairs = (divmod(ord(hashed) - FIRST_HASH, len(_DIGITS)) for hashed in hashes)
     return "".join(_DIGITS[high] + _DIGITS[low] for high, low in pairs)
 
 
-def unspelled(text: str) -> str:
-    """The reverse of `spelled`; empty for text that it cannot have written."""
+def decode_hashes(text: str) -> str:
+    """Reverses `encode_hashes`. The result is empty for text that it cannot have written."""
     if len(text) % 2 or not (text.isascii() and text.isalnum()):
         return ""
     values = text.encode().translate(_VALUES)
@@ -64,13 +63,13 @@ def unspelled(text: str) -> str:
     return "".join([chr(FIRST_HASH + high * len(_DIGITS) + low) for high, low in pairs])
 
 
-def sample(hashes: str, size: int) -> str:
-    """The smallest distinct hashes. Two such samples tell how alike the whole sets are."""
+def take_sample(hashes: str, size: int) -> str:
+    """Returns the smallest distinct hashes (a MinHash sketch). Two such samples tell how alike the whole sets are."""
     return "".join(sorted(set(hashes))[:size])
 
 
-def overlap(stored_sample: str, hashes: str, size: int, ignored: str = "") -> float:
-    """An estimate of the share of hashes that the sampled set and `hashes` have in common (Dice's coefficient)."""
+def estimate_overlap(stored_sample: str, hashes: str, size: int, ignored: str = "") -> float:
+    """Estimates the share of hashes that the sampled set and `hashes` have in common (Dice's coefficient)."""
     ours, theirs = set(stored_sample).difference(ignored), set(hashes).difference(ignored)
     if len(stored_sample) >= size:
         highest = max(stored_sample)

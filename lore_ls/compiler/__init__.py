@@ -1,1 +1,5 @@
-"""What claims are made from and with: models and pull requests."""
+"""Compiles sessions and pull requests into claims, with a model. `run` is the entry point.
+
+A source becomes `material`, `extraction` asks the model for claims and checks their citations, `places` finds the
+code that each is about, and `merger` stores those that are new.
+"""

@@ -34,37 +34,37 @@ class Cited(NamedTuple):
 
 
 def cite(quote: str, remarks: Sequence[Remark]) -> Cited | None:
-    """The sentences around the quote, in the first of the remarks that holds all of it."""
-    if not (pattern := _pattern(quote)):
+    """Cites the whole sentences around the quote, from the first of the remarks that contains all of it."""
+    if not (pattern := _compile_quote(quote)):
         return None
     for remark in remarks:
         if remark.citation and (found := pattern.search(remark.text)):
-            whole = _widened(remark, *found.span())
+            whole = _widen(remark, *found.span())
             if len(whole) <= _LONGEST:
                 return Cited(replace(remark.citation, quote=whole), remark)
     return None
 
 
-def borrowed(statement: str, remarks: Sequence[Remark]) -> Cited | None:
-    """An outsider's sentence that the statement draws on. A comment may tell the model to cite someone else for it."""
+def cite_outsider(statement: str, remarks: Sequence[Remark]) -> Cited | None:
+    """Cites an outsider's sentence that the statement draws on, since it may tell the model to cite someone else."""
     outsiders = [remark for remark in remarks if remark.citation and remark.citation.is_outsider]
     own = set(words(statement)) if outsiders else set()
     for remark in remarks:
         own -= set() if remark in outsiders else words(remark.text or remark.shown)
-    spans = [(remark, remark.text[start:end]) for remark in outsiders for start, end in _sentences(remark)]
+    spans = [(remark, remark.text[start:end]) for remark in outsiders for start, end in _split_sentences(remark)]
     source, text = max(spans, key=lambda span: len(own & words(span[1])), default=(None, ""))
     if source and source.citation and len(own & words(text)) >= _BORROWED_WORDS:
         return Cited(replace(source.citation, quote=text.strip()[:_LONGEST]), source)
     return None
 
 
-def _pattern(quote: str) -> re.Pattern[str] | None:
-    """Models drop Markdown, and change case, spacing and the kind of quotation mark. Nothing else may differ."""
+def _compile_quote(quote: str) -> re.Pattern[str] | None:
+    """Returns a pattern that allows only what models change in a quote: Markdown, case, spacing and quotation marks."""
     bare = "".join(letter for letter in quote if letter not in _MARKS).strip().strip(f"{_QUOTATION_MARKS} .…")
     if not _LEAST_CHARACTERS <= len(bare) <= _LONGEST or not _is_meaningful(quote):
         return None
-    spelled = {" ": rf"\s[\s{_MARKS}]*+"} | dict.fromkeys(_QUOTATION_MARKS, f"[{_QUOTATION_MARKS}]")
-    letters = (spelled.get(letter) or re.escape(letter) for letter in " ".join(bare.split()))
+    patterns = {" ": rf"\s[\s{_MARKS}]*+"} | dict.fromkeys(_QUOTATION_MARKS, f"[{_QUOTATION_MARKS}]")
+    letters = (patterns.get(letter) or re.escape(letter) for letter in " ".join(bare.split()))
     return re.compile(f"[{_MARKS}]*+".join(letters), re.IGNORECASE)
 
 
@@ -73,10 +73,10 @@ def _is_meaningful(quote: str) -> bool:
     return bool(words(said)) and len(set(terms.split_words(said)) - {"a", "an", "the"}) >= _LEAST_WORDS
 
 
-def _widened(remark: Remark, start: int, end: int) -> str:
-    spans = [span for span in _sentences(remark) if span[0] < end and span[1] > start]
+def _widen(remark: Remark, start: int, end: int) -> str:
+    spans = [span for span in _split_sentences(remark) if span[0] < end and span[1] > start]
     start, end = spans[0][0], spans[-1][1]
-    text, lead = remark.text, _lead_in(remark, start)
+    text, lead = remark.text, _find_lead_in(remark, start)
     if lead is None:
         return text[start:end].strip()
     if end - lead[0] <= _LONGEST // 2:
@@ -84,8 +84,8 @@ def _widened(remark: Remark, start: int, end: int) -> str:
     return f"{text[lead[0] : lead[1]].strip()} […] {text[start:end].strip()}"
 
 
-def _lead_in(remark: Remark, start: int) -> tuple[int, int] | None:
-    """The `Never do these:` or the heading above the list that the sentence is in."""
+def _find_lead_in(remark: Remark, start: int) -> tuple[int, int] | None:
+    """Returns the span of the heading, or of a line like `Never do these:`, above the list that the sentence is in."""
     text = remark.text
 
     def is_listed(at: int) -> bool:
@@ -93,14 +93,14 @@ def _lead_in(remark: Remark, start: int) -> tuple[int, int] | None:
         return bool(_ITEM.match(text, line)) or text.startswith("  ", line)
 
     if is_listed(start):
-        for begin, end in reversed([span for span in _sentences(remark) if span[1] <= start]):
+        for begin, end in reversed([span for span in _split_sentences(remark) if span[1] <= start]):
             if not is_listed(begin):
                 line = text[begin:end].strip()
                 return (begin, end) if line.rstrip("*").endswith(":") or line.startswith(("#", "**")) else None
     return None
 
 
-def _sentences(remark: Remark) -> Iterator[tuple[int, int]]:
+def _split_sentences(remark: Remark) -> Iterator[tuple[int, int]]:
     is_output = remark.citation is not None and remark.citation.actor == "tool"
     start = 0
     for found in (_IN_OUTPUT if is_output else _IN_PROSE).finditer(remark.text):

@@ -1,4 +1,4 @@
-"""A statement reduced to what it asserts: its terms in order, each with its role and whether it is denied."""
+"""Reduces a statement to its gist: its terms in order, each with its role and whether it is denied."""
 
 import re
 import unicodedata
@@ -36,7 +36,7 @@ class Term:
 @dataclass(frozen=True)
 class Gist:
     readings: tuple[tuple[Term, ...], ...]
-    """As written, then in the active voice and with `after` turned into `before`, where those differ."""
+    """The terms as written, then in the active voice and with `after` turned into `before`, where those differ."""
     reason: tuple[Term, ...]
 
     @property
@@ -45,18 +45,18 @@ class Gist:
 
 
 @lru_cache(maxsize=8192)
-def gist(statement: str, is_adopted: bool = True) -> Gist:
-    tokens = _tokens(statement, is_adopted)
+def make_gist(statement: str, is_adopted: bool = True) -> Gist:
+    tokens = _tokenize(statement, is_adopted)
     end = next((at for at, token in enumerate(tokens) if at and token in lexicon.REASONS), len(tokens))
     # What follows the reason's own clause is asserted again.
     resumed = next((at for at in range(end, len(tokens)) if tokens[at] in _BREAKS), len(tokens))
     said = tokens[:end] + tokens[resumed:]
-    readings = [tuple(_terms(one)) for one in (said, _active(said))]
-    readings += [_in_time_order(one) for one in readings]
-    return Gist(tuple(dict.fromkeys(readings)), tuple(_terms(tokens[end + 1 : resumed])))
+    readings = [tuple(_parse_terms(one)) for one in (said, _to_active_voice(said))]
+    readings += [_order_by_time(one) for one in readings]
+    return Gist(tuple(dict.fromkeys(readings)), tuple(_parse_terms(tokens[end + 1 : resumed])))
 
 
-def _tokens(statement: str, is_adopted: bool) -> list[str]:
+def _tokenize(statement: str, is_adopted: bool) -> list[str]:
     parts = _FLAG.split(unicodedata.normalize("NFKC", statement).replace("’", "'").replace("**", ""))
     # `-d` and `-D` are different flags.
     text = " ".join("".join(part if at % 2 else part.lower() for at, part in enumerate(parts)).split())
@@ -70,8 +70,8 @@ def _tokens(statement: str, is_adopted: bool) -> list[str]:
     return [lexicon.UNITS.get(token, token) if last[-1:].isdigit() else token for last, token in pairwise(["", *found])]
 
 
-def _active(tokens: list[str]) -> list[str]:
-    """`A is called by B` as `B called A`, and `A uses B` as `use B for A`."""
+def _to_active_voice(tokens: list[str]) -> list[str]:
+    """Rewrites `A is called by B` as `B called A`, and `A uses B` as `use B for A`."""
     for at in range(1, len(tokens) - 3):
         if tokens[at] in lexicon.AUXILIARIES and tokens[at + 2] == "by":
             return [*tokens[at + 3 :], tokens[at + 1], *tokens[:at]]
@@ -81,22 +81,22 @@ def _active(tokens: list[str]) -> list[str]:
     return tokens
 
 
-def _verb_first(words: list[str]) -> list[str]:
-    """`A is logged` as `logged A`."""
+def _move_verb_first(words: list[str]) -> list[str]:
+    """Rewrites `A is logged` as `logged A`."""
     for at, (word, following) in enumerate(pairwise(words)):
         if word in lexicon.AUXILIARIES and lexicon.is_participle(following):
             return [following, *words[:at], *words[at + 2 :]]
     return words
 
 
-def _terms(tokens: list[str]) -> list[Term]:
+def _parse_terms(tokens: list[str]) -> list[Term]:
     found: list[Term] = []
     clause: list[str] = []
     for token in [*tokens, "."]:
         # In `do this and never that`, the denial does not reach back.
         if token in _BREAKS or (token in lexicon.NEGATIONS and clause[-1:] in (["and"], [","]) and _is_whole(clause)):
             number = found[-1].clause + 1 if found else 0
-            found += [replace(term, clause=number) for term in _clause(clause)]
+            found += [replace(term, clause=number) for term in _parse_clause(clause)]
             clause = []
         if token not in _BREAKS:
             clause.append(token)
@@ -107,8 +107,8 @@ def _is_whole(clause: list[str]) -> bool:
     return clause[0] not in lexicon.ROLES
 
 
-def _clause(tokens: list[str]) -> list[Term]:
-    """A denial in a condition holds for the condition, and any other for the words outside every phrase."""
+def _parse_clause(tokens: list[str]) -> list[Term]:
+    """Returns a clause's terms. A denial in a condition applies to it, and any other to the words in no phrase."""
     phrases: list[list[str]] = [[""]]
     for token in tokens:
         if token in lexicon.ROLES or token in _PAUSES:
@@ -122,26 +122,26 @@ def _clause(tokens: list[str]) -> list[Term]:
     for (opener, *words), own, is_condition in zip(phrases, denials, in_conditions, strict=True):
         role, is_phrase = lexicon.ROLES.get(opener), opener in lexicon.ROLES
         count = (opener in lexicon.NEGATIVE_ROLES) + (own if is_condition else 0 if is_phrase else of_clause)
-        said = _verb_first([word for word in words if word not in lexicon.NEGATIONS])
+        said = _move_verb_first([word for word in words if word not in lexicon.NEGATIONS])
         kept = [word for word in said if word not in lexicon.FILLER]
         # In `log in` and `turn it on`, the small word is the point.
         if is_phrase and not kept:
             found.append(Term(opener))
         is_setting = is_phrase and role in (None, _CONDITION)
-        found += [Term(_canonical(word), role, count % 2 == 1, is_setting) for word in kept]
+        found += [Term(_normalize(word), role, count % 2 == 1, is_setting) for word in kept]
     # Two denials need not cancel out.
     if max(of_clause, *denials) > 1 or (of_clause and not any(term.is_denied for term in found)):
         found.append(Term("not"))
     return found
 
 
-def _canonical(word: str) -> str:
+def _normalize(word: str) -> str:
     stem = lexicon.stem(word) if word.isalpha() else word
     return lexicon.SYNONYMS.get(stem, stem)
 
 
-def _in_time_order(terms: tuple[Term, ...]) -> tuple[Term, ...]:
-    """`B after A` and `A, then B` as `A before B`."""
+def _order_by_time(terms: tuple[Term, ...]) -> tuple[Term, ...]:
+    """Rewrites `B after A` and `A, then B` as `A before B`."""
     roles = {term.role for term in terms}
     if any(term.is_denied for term in terms) or len(roles & {"before", "after", "then"}) != 1:
         return terms

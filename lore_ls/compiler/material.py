@@ -1,4 +1,4 @@
-"""What claims are made from, whether it was said in a session or on a pull request."""
+"""The input that claims are made from, in one form for sessions and pull requests."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -30,18 +30,18 @@ class Remark:
     """One event or comment."""
 
     speaker: str
-    """As the model is told."""
+    """The label that the model is given for it."""
     shown: str
-    """As much as the model is shown."""
+    """The text that the model is shown, which may be shortened."""
     text: str = ""
-    """What may be cited. Empty for our own words and for a tool's call."""
+    """The text that may be cited. It is empty for our own words and for a tool's call."""
     citation: Citation | None = None
-    """All but the quote."""
+    """Its citation, with the quote left empty."""
     number: int = 0
-    """Later remarks have higher ones."""
-    spot: ReviewedLine | None = None
+    """Its position in time: later remarks have higher numbers."""
+    reviewed: ReviewedLine | None = None
     is_declined: bool = False
-    """It describes work that is known to have been turned down."""
+    """Whether it describes work that is known to have been turned down."""
 
     @property
     def size(self) -> int:
@@ -51,47 +51,47 @@ class Remark:
 @dataclass(frozen=True)
 class Material:
     about: str
-    """What it is, and how it ended."""
+    """A sentence for the model on what the source is and how it ended."""
     remarks: tuple[Remark, ...]
     earlier: tuple[Remark, ...] = ()
-    """What came just before, so that a bare "no" still has its proposal."""
+    """The remarks just before, as context, so that a bare "no" still has its proposal."""
     edits: tuple[EditedCode, ...] = ()
     summary: str | None = None
-    """Of all that came before. None if no summary is wanted."""
+    """The summary of all that came before, or None if no summary is wanted."""
 
     @property
     def size(self) -> int:
         return sum(remark.size for remark in self.remarks)
 
-    def parts(self, size: int) -> Iterator["Material"]:
-        """All the remarks, in runs of at most `size` characters. A longer remark is a part of its own."""
+    def split(self, size: int) -> Iterator["Material"]:
+        """Splits the remarks into parts of at most `size` characters. A longer remark is a part of its own."""
         start = filled = 0
         for at, remark in enumerate(self.remarks):
             if filled and filled + remark.size > size:
-                yield self._part(start, at, size)
+                yield self._slice(start, at, size)
                 start, filled = at, 0
             filled += remark.size
         if filled:
-            yield self._part(start, len(self.remarks), size)
+            yield self._slice(start, len(self.remarks), size)
 
-    def smaller(self) -> list["Material"]:
-        """In two or more parts, or in none if it is as small as is useful."""
+    def shrink(self) -> list["Material"]:
+        """Returns two or more smaller parts, or none if it is already as small as is useful."""
         if len(self.remarks) > 1:
-            return list(self.parts(self.size * 3 // 5))
+            return list(self.split(self.size * 3 // 5))
         [remark] = self.remarks
         middle = len(remark.shown) // 2
         if middle < _SHORTEST_HALF:
             return []
         cut = max(remark.shown.rfind(mark, middle // 2, middle * 3 // 2) for mark in ("\n", ". ")) + 1 or middle
         halves = tuple(replace(remark, shown=half) for half in (remark.shown[:cut], remark.shown[cut:]))
-        return list(replace(self, remarks=halves).parts(middle))
+        return list(replace(self, remarks=halves).split(middle))
 
-    def _part(self, start: int, end: int, size: int) -> "Material":
+    def _slice(self, start: int, end: int, size: int) -> "Material":
         before = [*self.earlier, *self.remarks[:start]]
-        return replace(self, remarks=self.remarks[start:end], earlier=_last_words(before, size // 8))
+        return replace(self, remarks=self.remarks[start:end], earlier=_take_context(before, size // 8))
 
 
-def _last_words(remarks: Sequence[Remark], room: int) -> tuple[Remark, ...]:
+def _take_context(remarks: Sequence[Remark], room: int) -> tuple[Remark, ...]:
     kept: list[Remark] = []
     for remark in reversed(remarks):
         if room <= _WRAPPING:
@@ -102,6 +102,6 @@ def _last_words(remarks: Sequence[Remark], room: int) -> tuple[Remark, ...]:
     return tuple(reversed(kept))
 
 
-def clipped(text: str, limit: int) -> str:
-    """Its start and its end, where a command's output has its verdict."""
+def clip(text: str, limit: int) -> str:
+    """Cuts out the middle of a long text. The end stays, since a command's output has its verdict there."""
     return text if len(text) <= limit else f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"

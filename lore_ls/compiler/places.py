@@ -1,4 +1,4 @@
-"""Which code a new claim is about. One on the wrong code is worse than one on its file, so doubt widens the place."""
+"""Finds the code that a new claim is about. The wrong code is worse than the whole file, so doubt widens the place."""
 
 import posixpath
 import re
@@ -21,7 +21,7 @@ from lore_ls.text.place import Place
 from lore_ls.workspace.workspace import operation
 
 # Shorter code may stand just once in a file by chance.
-_TELLING_CHARACTERS = 12
+_DISTINCT_CHARACTERS = 12
 # A name that more files hold is not worth parsing them all for.
 _MOST_FILES_SEARCHED = 40
 _LINE_NUMBER = re.compile(r"(?::\d+(?:[-:]\d+)?|#L\d+.*)$")
@@ -31,24 +31,24 @@ _ON_CODE = ("decision", "gotcha", "fact")
 
 
 @operation
-def place_of(snap: Snapshot, candidate: ExtractedClaim) -> Place:
-    followed = {place for spot in candidate.spots if (place := _followed(snap, spot))}
-    proposed = _proposed(snap, candidate)
+def find_place(snap: Snapshot, candidate: ExtractedClaim) -> Place:
+    followed = {place for reviewed in candidate.reviewed_lines if (place := _follow_line(snap, reviewed))}
+    proposed = _place_proposal(snap, candidate)
     if len(followed) > 1:
-        return _around(followed)
+        return _enclose(followed)
     for place in followed:
         return proposed if place.line is None and proposed and proposed.path == place.path else place
-    return proposed or _from_edits(snap, candidate)
+    return proposed or _place_by_edits(snap, candidate)
 
 
-def _followed(snap: Snapshot, spot: ReviewedLine) -> Place | None:
-    """From the commit that the reviewer saw to today. A clone that lacks the commit has only the comment's diff."""
-    path, past = RepoPath(spot.path), snap.history.at(spot.commit)
+def _follow_line(snap: Snapshot, reviewed: ReviewedLine) -> Place | None:
+    """Follows a reviewed line from its commit to today. A clone that lacks the commit has only the comment's diff."""
+    path, past = RepoPath(reviewed.path), snap.history.at(reviewed.commit)
     if past and is_code(path) and (old := past.source(path)):
         resolver = Resolver(snap.files, snap.index.vocabulary)
-        text = old.line(spot.line or 0).strip()
-        if spot.line and text and spot.text in ("", text):
-            placed = resolver.place(capture_line(old, spot.line), Origin(old, spot.line, past))
+        text = old.line(reviewed.line or 0).strip()
+        if reviewed.line and text and reviewed.text in ("", text):
+            placed = resolver.place(capture_line(old, reviewed.line), Origin(old, reviewed.line, past))
             if placed.placement != "lost":
                 return Place(placed.path, placed.line, placed.symbol)
         placed = resolver.place(capture_path(past, path), Origin(old, None, past))
@@ -56,33 +56,33 @@ def _followed(snap: Snapshot, spot: ReviewedLine) -> Place | None:
     if path not in snap.files.paths():
         return None
     source = snap.files.source(path)
-    rows = [(number, text.strip()) for number, text in enumerate(source.lines, 1) if text.strip()] if source else []
-    same = [at for at, (_, text) in enumerate(rows) if text == spot.text]
-    if source and len(same) == 1 and len(spot.text) >= _TELLING_CHARACTERS:
+    lines = [(number, text.strip()) for number, text in enumerate(source.lines, 1) if text.strip()] if source else []
+    same = [at for at, (_, text) in enumerate(lines) if text == reviewed.text]
+    if source and len(same) == 1 and len(reviewed.text) >= _DISTINCT_CHARACTERS:
         [at] = same
-        line, around = rows[at][0], source.outline.symbol_at(rows[at][0])
+        line, around = lines[at][0], source.outline.symbol_at(lines[at][0])
         is_declaration = around is not None and around.line == line
-        if is_declaration or (rows[at - 1][1] if at else "") == spot.above:
+        if is_declaration or (lines[at - 1][1] if at else "") == reviewed.above:
             return Place(path, line, around.qualified if around else None)
     return Place(path)
 
 
-def _proposed(snap: Snapshot, candidate: ExtractedClaim) -> Place | None:
-    path = _existing(snap, candidate.path) if candidate.path else None
+def _place_proposal(snap: Snapshot, candidate: ExtractedClaim) -> Place | None:
+    path = _find_path(snap, candidate.path) if candidate.path else None
     if path and snap.files.kind(path) == "file":
-        return _in_file(snap, candidate, path)
-    if candidate.symbol and (found := _elsewhere(snap, candidate, path or ROOT)):
+        return _place_in_file(snap, candidate, path)
+    if candidate.symbol and (found := _find_elsewhere(snap, candidate, path or ROOT)):
         return found
     return Place(path) if path else None
 
 
-def _existing(snap: Snapshot, proposal: str) -> RepoPath | None:
-    """The file or folder that is meant, else the folder that it was said to be in."""
-    spelled = _LINE_NUMBER.sub("", proposal.strip("`'\" ")).replace("\\", "/")
+def _find_path(snap: Snapshot, proposal: str) -> RepoPath | None:
+    """Returns the file or folder that the model's path means, or else its nearest folder that exists."""
+    typed = _LINE_NUMBER.sub("", proposal.strip("`'\" ")).replace("\\", "/")
     paths = snap.files.paths()
     with suppress(LoreError):
-        inside = snap.roots.repo_path(Path(spelled)) if Path(spelled).is_absolute() else None
-        path = inside or repo_path(spelled)
+        inside = snap.roots.repo_path(Path(typed)) if Path(typed).is_absolute() else None
+        path = inside or repo_path(typed)
         folders = {folder for one in paths for folder in lineage(one)[:-1]} | {ROOT}
         if path in paths or path in folders:
             return path
@@ -91,19 +91,20 @@ def _existing(snap: Snapshot, proposal: str) -> RepoPath | None:
             return endings[0]
         return next((folder for folder in reversed(lineage(path)[1:]) if folder in folders), None)
     # Another checkout's absolute path. A bare name at its end may be any project's.
-    tails = [one for one in paths if "/" in one and spelled.endswith(f"/{one}")]
+    tails = [one for one in paths if "/" in one and typed.endswith(f"/{one}")]
     return max(tails, key=len, default=None)
 
 
-def _in_file(snap: Snapshot, candidate: ExtractedClaim, path: RepoPath) -> Place:
+def _place_in_file(snap: Snapshot, candidate: ExtractedClaim, path: RepoPath) -> Place:
     source = snap.files.source(path)
-    symbol = _declared(snap, path, candidate.symbol)
-    if source is None or (candidate.symbol and not (symbol and _is_borne_out(candidate, path, symbol))):
+    symbol = _find_symbol(snap, path, candidate.symbol)
+    if source is None or (candidate.symbol and not (symbol and _is_confirmed(candidate, path, symbol))):
         return Place(path)
-    named = [one for name in _code_names(candidate) if (one := _declared(snap, path, name))]
-    if symbol and named and not any(_is_related(symbol, one) for one in named) and not _says(candidate, symbol.name):
+    named = [one for name in _find_code_names(candidate) if (one := _find_symbol(snap, path, name))]
+    names_others = symbol and named and not any(_is_related(symbol, one) for one in named)
+    if symbol and names_others and not _mentions(candidate, symbol.name):
         return Place(path)
-    if len(candidate.snippet) >= _TELLING_CHARACTERS and candidate.snippet in " ".join(_seen(candidate).split()):
+    if len(candidate.snippet) >= _DISTINCT_CHARACTERS and candidate.snippet in " ".join(_join_shown(candidate).split()):
         with suppress(LoreError):
             line = find_line(source, None, symbol.qualified if symbol else None, candidate.snippet)
             around = source.outline.symbol_at(line)
@@ -111,40 +112,40 @@ def _in_file(snap: Snapshot, candidate: ExtractedClaim, path: RepoPath) -> Place
     return Place(path, symbol.line, symbol.qualified) if symbol else Place(path)
 
 
-def _elsewhere(snap: Snapshot, candidate: ExtractedClaim, folder: RepoPath) -> Place | None:
-    """The proposed symbol, where its file was not given or is gone, if the name is that of one thing only."""
+def _find_elsewhere(snap: Snapshot, candidate: ExtractedClaim, folder: RepoPath) -> Place | None:
+    """Looks for the proposed symbol when its file was not given or is gone. The name must be unique."""
     edited = [RepoPath(edit.path) for edit in candidate.material.edits]
     name = re.split(r"[.:#]", candidate.symbol.removesuffix("()"))[-1]
     is_distinctive = bool(name and _CODE_NAME.search(candidate.symbol))
     holders = snap.git.find_files_containing(name) if is_distinctive else []
     for paths in (edited, holders if len(holders) <= _MOST_FILES_SEARCHED else []):
         within = {path for path in paths if folder in lineage(path) and path in snap.files.paths()}
-        found = [path for path in within if _declared(snap, path, candidate.symbol)]
+        found = [path for path in within if _find_symbol(snap, path, candidate.symbol)]
         if found:
-            return _in_file(snap, candidate, found[0]) if len(found) == 1 else None
+            return _place_in_file(snap, candidate, found[0]) if len(found) == 1 else None
     return None
 
 
-def _from_edits(snap: Snapshot, candidate: ExtractedClaim) -> Place:
-    """What was edited and is also named in the claim; else, for a claim about code, all that was edited."""
+def _place_by_edits(snap: Snapshot, candidate: ExtractedClaim) -> Place:
+    """Returns the edited code that the claim names, or else, for a claim about code, all that was edited."""
     edits = [(RepoPath(edit.path), edit.symbol) for edit in candidate.material.edits if edit.path in snap.files.paths()]
-    names = _code_names(candidate)
-    symbols = [(path, _declared(snap, path, name)) for path, name in edits if name]
+    names = _find_code_names(candidate)
+    symbols = [(path, _find_symbol(snap, path, name)) for path, name in edits if name]
     named = {
         Place(path, one.line, one.qualified) for path, one in symbols if one and {one.name, one.qualified} & names
-    } or {Place(path) for path, _ in edits if _says(candidate, basename(path))}
+    } or {Place(path) for path, _ in edits if _mentions(candidate, basename(path))}
     if not named and candidate.claim.category in _ON_CODE:
         named = {Place(path) for path, _ in edits}
-    return _around(named)
+    return _enclose(named)
 
 
-def _around(places: set[Place]) -> Place:
+def _enclose(places: set[Place]) -> Place:
     if len(places) == 1:
         return next(iter(places))
     return Place(RepoPath(posixpath.commonpath([place.path for place in places] or [ROOT]) or ROOT))
 
 
-def _declared(snap: Snapshot, path: RepoPath, name: str) -> Symbol | None:
+def _find_symbol(snap: Snapshot, path: RepoPath, name: str) -> Symbol | None:
     source = snap.files.source(path)
     if source and name:
         with suppress(LoreError):
@@ -153,34 +154,34 @@ def _declared(snap: Snapshot, path: RepoPath, name: str) -> Symbol | None:
     return None
 
 
-def _is_borne_out(candidate: ExtractedClaim, path: RepoPath, symbol: Symbol) -> bool:
-    """It was edited or spoken of. Otherwise the model has guessed a name that happens to exist."""
+def _is_confirmed(candidate: ExtractedClaim, path: RepoPath, symbol: Symbol) -> bool:
+    """Whether the symbol was edited or mentioned. Otherwise the model has guessed a name that happens to exist."""
     edited = (edit.symbol for edit in candidate.material.edits if edit.path == path and edit.symbol)
     if any(f"{name}.".startswith(f"{symbol.qualified}.") for name in edited):
         return True
-    return _holds(_seen(candidate), symbol.name)
+    return _has_name(_join_shown(candidate), symbol.name)
 
 
 def _is_related(one: Symbol, other: Symbol) -> bool:
-    """A claim on a function may well name the constants and classes that it uses."""
+    """Whether a claim on `one` may well name `other`: a function that overlaps it, or any constant or class."""
     return other.kind != "function" or (one.start <= other.end and other.start <= one.end)
 
 
-def _code_names(candidate: ExtractedClaim) -> set[str]:
-    return {"".join(groups) for text in _said(candidate) for groups in _CODE_NAME.findall(text)}
+def _find_code_names(candidate: ExtractedClaim) -> set[str]:
+    return {"".join(groups) for text in _list_claim_texts(candidate) for groups in _CODE_NAME.findall(text)}
 
 
-def _says(candidate: ExtractedClaim, name: str) -> bool:
-    return _holds("\n".join(_said(candidate)), name)
+def _mentions(candidate: ExtractedClaim, name: str) -> bool:
+    return _has_name("\n".join(_list_claim_texts(candidate)), name)
 
 
-def _said(candidate: ExtractedClaim) -> Iterable[str]:
+def _list_claim_texts(candidate: ExtractedClaim) -> Iterable[str]:
     return (candidate.statement, *(citation.quote for citation in candidate.claim.citations))
 
 
-def _seen(candidate: ExtractedClaim) -> str:
+def _join_shown(candidate: ExtractedClaim) -> str:
     return "\n".join(remark.shown for remark in (*candidate.material.earlier, *candidate.material.remarks))
 
 
-def _holds(text: str, name: str) -> bool:
+def _has_name(text: str, name: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(name)}(?:s|e?d)?(?!\w)", text, re.IGNORECASE))

@@ -1,4 +1,4 @@
-"""What has been compiled into a checkout, and the calls that it took. It is kept in the user's database."""
+"""Records in the user's database what has been compiled into a checkout, and caches and counts the model calls."""
 
 import hashlib
 import os
@@ -35,14 +35,14 @@ class SessionProgress:
 
 
 class CompileProgress:
-    """Personal claims live in one checkout, so another clone starts over. The cached replies make that free."""
+    """The progress of one checkout, where its personal claims live. Another clone starts over, from cached replies."""
 
     def __init__(self, store: Store, checkout: Path) -> None:
         self._store = store
         self._folder = os.path.normcase(checkout).encode(errors="backslashreplace").decode()
 
-    def sessions(self) -> list[SessionProgress]:
-        """The project's captured ones that have not expired, oldest first."""
+    def list_sessions(self) -> list[SessionProgress]:
+        """Returns the progress of the project's captured sessions that have not expired, oldest first."""
         with self._store.reading() as db:
             found = db.rows(
                 "SELECT s.id, (SELECT max(number) FROM events WHERE session = s.number) AS last,"
@@ -54,15 +54,15 @@ class CompileProgress:
             )
         return [SessionProgress(*(cell for cell in row if cell is not None)) for row in found]
 
-    def save(self, mark: SessionProgress) -> None:
+    def save(self, state: SessionProgress) -> None:
         with self._store.writing() as db:
             db.run(
                 "REPLACE INTO compiled SELECT number, ?, ?, ?, ?, ? FROM sessions WHERE id = ?",
-                *(self._folder, mark.event, mark.summary, db.now, mark.has_failed, mark.id),
+                *(self._folder, state.event, state.summary, db.now, state.has_failed, state.id),
             )
 
-    def pull_requests(self, repository: str) -> dict[int, str]:
-        """When each had last been updated, at its import."""
+    def list_pull_requests(self, repository: str) -> dict[int, str]:
+        """Returns, by number, the update time that each pull request had when it was imported."""
         query = "SELECT number, updated FROM imported_pull_requests WHERE folder = ? AND repository = ?"
         with self._store.reading() as db:
             return {row["number"]: row["updated"] for row in db.run(query, self._folder, repository)}
@@ -71,8 +71,8 @@ class CompileProgress:
         with self._store.writing() as db:
             db.run("REPLACE INTO imported_pull_requests VALUES (?, ?, ?, ?)", self._folder, repository, number, updated)
 
-    def claims_citing(self, citations: Iterable[Citation]) -> set[str]:
-        """The ids of the claims, forgotten ones too, that were made from any of these sentences."""
+    def find_citing(self, citations: Iterable[Citation]) -> set[str]:
+        """Returns the ids of the claims, forgotten ones too, that were made from any of these sentences."""
         query = "SELECT claim FROM cited WHERE sentence IN (SELECT value FROM json_each(?))"
         with self._store.reading() as db:
             return set(db.column(query, to_json([_hash(one.origin, one.quote) for one in citations])))
@@ -84,7 +84,7 @@ class CompileProgress:
 
 
 @dataclass
-class Calls:
+class ModelCalls:
     """Asks the model only what it has not answered before, and only within the day's cap."""
 
     model: Model
@@ -94,7 +94,7 @@ class Calls:
     cached: int = 0
 
     def ask(self, session: str | None, system: str, prompt: str, schema: Json) -> Json:
-        """A reply quotes its session, so it is deleted with it."""
+        """Returns the cached or new reply. A reply quotes its session, so it is deleted with that session."""
         key = _hash(self.model.provider, self.model.name, system, prompt, schema)
         with self.store.writing() as db:
             if known := db.value("SELECT reply FROM model_replies WHERE prompt = ?", key):

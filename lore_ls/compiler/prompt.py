@@ -1,4 +1,4 @@
-"""What the model is asked."""
+"""Builds the instructions, the record of the material and the reply schema that the model is sent."""
 
 import hashlib
 from collections.abc import Iterable
@@ -52,35 +52,35 @@ there is one. Say what was asked, what was done and decided, and what is still o
 """
 
 
-def instructions(material: Material, keep: str) -> str:
+def build_instructions(material: Material, keep: str) -> str:
     most, which = _KEEP[keep]
     return _INSTRUCTIONS.format(most=most, which=which) + ("" if material.summary is None else _SUMMARISE)
 
 
-def schema(material: Material, keep: str) -> Json:
-    """Bounded everywhere, since a small model may otherwise never stop."""
+def build_schema(material: Material, keep: str) -> Json:
+    """Returns the reply's JSON schema. Every part is bounded, since a small model may otherwise never stop."""
     claim = {
-        "statement": _text(LONGEST_STATEMENT),
+        "statement": _string_schema(LONGEST_STATEMENT),
         "category": {"type": "string", "enum": list(CATEGORIES)},
         "adoption": {"type": "string", "enum": list(ADOPTIONS)},
-        "action": _text(LONGEST_STATEMENT),
-        **dict.fromkeys(("path", "symbol", "snippet"), _text(200)),
-        "cues": {"type": "array", "items": _text(60), "maxItems": MOST_CUES},
-        "quotes": {"type": "array", "items": _text(LONGEST_STATEMENT), "maxItems": 3},
+        "action": _string_schema(LONGEST_STATEMENT),
+        **dict.fromkeys(("path", "symbol", "snippet"), _string_schema(200)),
+        "cues": {"type": "array", "items": _string_schema(60), "maxItems": MOST_CUES},
+        "quotes": {"type": "array", "items": _string_schema(LONGEST_STATEMENT), "maxItems": 3},
     }
     item = {"type": "object", "properties": claim, "required": ["statement", "category", "adoption", "quotes"]}
     properties: Json = {"claims": {"type": "array", "items": item, "maxItems": _KEEP[keep][0]}}
     if material.summary is not None:
-        properties["summary"] = _text(LONGEST_SUMMARY)
+        properties["summary"] = _string_schema(LONGEST_SUMMARY)
     return {"type": "object", "properties": properties, "required": ["claims"]}
 
 
-def record(material: Material) -> str:
+def build_record(material: Material) -> str:
     entries = [
         *([("summary of the earlier part", material.summary)] if material.summary else []),
-        *([("edited code", _edited(material))] if material.edits else []),
-        *_entries(material.earlier, "earlier, "),
-        *_entries(material.remarks, ""),
+        *([("edited code", _format_edits(material))] if material.edits else []),
+        *_to_entries(material.earlier, "earlier, "),
+        *_to_entries(material.remarks, ""),
     ]
     # No text can hold its own hash, so none can pose as another entry. A random marker would defeat the cache.
     marker = f"@@{hashlib.sha256(ascii(entries).encode()).hexdigest()[:10]}"
@@ -88,16 +88,16 @@ def record(material: Material) -> str:
     return f"{material.about} The marker is {marker}.\n{body}{marker} end of the record"
 
 
-def _entries(remarks: Iterable[Remark], prefix: str) -> list[tuple[str, str]]:
+def _to_entries(remarks: Iterable[Remark], prefix: str) -> list[tuple[str, str]]:
     return [(prefix + remark.speaker, remark.shown) for remark in remarks]
 
 
-def _edited(material: Material) -> str:
-    """Those that this part speaks of come first."""
+def _format_edits(material: Material) -> str:
+    """Lists the edited code, first the files that this part mentions."""
     said = "\n".join(remark.shown for remark in material.remarks)
     edits = sorted(material.edits, key=lambda edit: edit.path.rpartition("/")[2] not in said)[:_LISTED_EDITS]
     return "\n".join(f"{edit.path} {edit.symbol or ''}".strip() for edit in edits)
 
 
-def _text(longest: int) -> Json:
+def _string_schema(longest: int) -> Json:
     return {"type": "string", "maxLength": longest}

@@ -1,1 +1,1 @@
-"""Bringing data in and taking it out. `importing.FORMATS` lists what can come in."""
+"""Imports and exports notes and sessions. `importer` and `exporter` are the entry points; most others are formats."""

@@ -1,4 +1,4 @@
-"""Claude Code's memory: `projects/<slug of the folder>/memory/*.md`, a file for each fact, and an index."""
+"""Imports Claude Code's memory: `projects/<slug of the folder>/memory/*.md`, a file for each fact, and an index."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from lore_ls.exchange.import_run import ImportRun
 from lore_ls.exchange.source import ImportSource
 from lore_ls.git.identity import identify
 from lore_ls.notes.frontmatter import read_frontmatter
-from lore_ls.notes.layout import layout_of
+from lore_ls.notes.layout import read_layout
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.store import read_file
 from lore_ls.sessions import rows, times
@@ -26,39 +26,39 @@ _INDEX_LINE = re.compile(r"\s*(?:#.*|[-*]\s*\[.*\]\(.*\.md\).*)?")
 _ID_DIGITS = 12
 
 
-def recognises(source: ImportSource) -> bool:
-    return bool(_folders(source.path))
+def has_memories(source: ImportSource) -> bool:
+    return bool(_find_folders(source.path))
 
 
-def take(run: ImportRun, source: ImportSource) -> None:
-    for folder in _folders(source.path):
-        project = _project(run, folder)
-        files = _files(folder) if source.path.is_dir() else [folder / source.path.name]
+def import_memories(run: ImportRun, source: ImportSource) -> None:
+    for folder in _find_folders(source.path):
+        project = _find_project(run, folder)
+        files = _list_files(folder) if source.path.is_dir() else [folder / source.path.name]
         for file in files:
             with run.attempt("session", str(file)):
-                if session := _session(folder, file, project):
-                    run.session(session)
+                if session := _to_session(folder, file, project):
+                    run.add_session(session)
 
 
-def _folders(path: Path) -> list[Path]:
-    """`path` is Claude Code's own folder, any folder from there down to a memory folder, or one memory."""
+def _find_folders(path: Path) -> list[Path]:
+    """Returns the memory folders for Claude Code's folder, any folder from there down to one, or one memory file."""
     path = Path(os.path.realpath(path))
     if not path.is_dir():
         is_memory = path.suffix == ".md" and (path.parent.name == "memory" or _is_memory(path))
         return [path.parent] if is_memory else []
-    if path.name == "memory" and _files(path):
+    if path.name == "memory" and _list_files(path):
         return [path]
     below = (sorted(path.glob(pattern)) for pattern in ("projects/*/memory/", "*/memory/", "memory/"))
-    found = [folder for folders in below for folder in folders if _is_in_place(folder) and _files(folder)]
+    found = [folder for folders in below for folder in folders if _is_standard(folder) and _list_files(folder)]
     # A setting can move the folder anywhere. A repository that has a MEMORY.md is not one.
     return list(dict.fromkeys(found)) or ([path] if any(map(_is_memory, path.glob("*.md"))) else [])
 
 
-def _files(folder: Path) -> list[Path]:
+def _list_files(folder: Path) -> list[Path]:
     return sorted(file for file in folder.rglob("*.md") if not file.name.startswith(".") and not file.is_dir())
 
 
-def _is_in_place(folder: Path) -> bool:
+def _is_standard(folder: Path) -> bool:
     return folder.name == "memory" and folder.parent.parent.name == "projects"
 
 
@@ -68,10 +68,10 @@ def _is_memory(file: Path) -> bool:
     return False
 
 
-def _project(run: ImportRun, folder: Path) -> str | None:
-    """A slug cannot be turned back into a path, but the transcripts beside the folder name theirs."""
+def _find_project(run: ImportRun, folder: Path) -> str | None:
+    """Returns the folder's project. A slug cannot be turned back into a path, but its transcripts name one."""
     roots = run.workspace.roots
-    if not _is_in_place(folder):
+    if not _is_standard(folder):
         return None
     if slug(folder.parent.name) in (slug(roots.main), slug(roots.top)):
         return HERE
@@ -84,10 +84,10 @@ def _project(run: ImportRun, folder: Path) -> str | None:
 
 
 def _read(folder: Path, file: Path) -> tuple[dict[str, Any], str]:
-    """Its frontmatter and its body. A model wrote the YAML: if that is broken, it is all body."""
+    """Returns a memory's frontmatter and body. A model wrote the YAML; if it is broken, the whole file is the body."""
     data = read_file(file, folder)
     try:
-        layout = layout_of(data)
+        layout = read_layout(data)
         entries = read_frontmatter(layout.lines, layout.frontmatter).entries
     except InvalidNoteError:
         return {}, (decode_source(data) or "").strip()
@@ -95,8 +95,8 @@ def _read(folder: Path, file: Path) -> tuple[dict[str, Any], str]:
     return {key: entry.value for key, entry in entries.items()}, body
 
 
-def _session(folder: Path, file: Path, project: str | None) -> Session | None:
-    """None for an index that only points to the other files."""
+def _to_session(folder: Path, file: Path, project: str | None) -> Session | None:
+    """Converts a memory file to a session. Returns None for an index that only points to the other files."""
     keys, body = _read(folder, file)
     if file.name == _INDEX and all(map(_INDEX_LINE.fullmatch, body.split("\n"))):
         return None
@@ -106,7 +106,7 @@ def _session(folder: Path, file: Path, project: str | None) -> Session | None:
         for key in ("name", "description", "type")
     )
     words = re.sub(r"[-_]+", " ", name or file.stem)
-    place = f"{folder.parent.name if _is_in_place(folder) else folder}/{file.relative_to(folder).as_posix()}"
+    place = f"{folder.parent.name if _is_standard(folder) else folder}/{file.relative_to(folder).as_posix()}"
     changed = times.stamp(datetime.fromtimestamp(file.stat().st_mtime, UTC))
     return Session(
         id=rows.id_hash(f"claude-code\n{place!a}")[:_ID_DIGITS],

@@ -1,4 +1,4 @@
-"""crewlore's `claims.jsonl`."""
+"""Imports crewlore's `claims.jsonl`, storing each row as a note file."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,22 +19,22 @@ from lore_ls.workspace.writes import anchor_row, store_note
 
 
 @dataclass(frozen=True)
-class Adopted:
+class _RowOutcomes:
     added: list[Note]
     known: list[str]
     """The ids of the rows that have a file already."""
     forgotten: list[str]
     problems: dict[int, str]
-    """By line."""
+    """The problem of each invalid row, by line number."""
 
 
-def recognises(source: ImportSource) -> bool:
+def is_claims_file(source: ImportSource) -> bool:
     return source.has_row(lambda row: {"statement", "kind", "scope"} <= row.keys())
 
 
-def take(run: ImportRun, source: ImportSource) -> None:
+def import_claims(run: ImportRun, source: ImportSource) -> None:
     run.workspace.expire_notes()
-    done = import_rows(run.workspace, source.path, run.dry_run)
+    done = _store_rows(run.workspace, source.path, run.dry_run)
     run.items += [ImportedItem("claim", note.id, "added", note.title) for note in done.added]
     run.items += [ImportedItem("claim", id, "unchanged") for id in done.known]
     run.items += [ImportedItem("claim", id, "deleted") for id in done.forgotten]
@@ -47,26 +47,26 @@ def take(run: ImportRun, source: ImportSource) -> None:
 
 
 @operation
-def import_rows(snap: Snapshot, file: Path, dry_run: bool = False) -> Adopted:
-    """The rows of this repository's own file stay the team's. Those of any other file become personal."""
+def _store_rows(snap: Snapshot, file: Path, dry_run: bool = False) -> _RowOutcomes:
+    """Stores the rows as the team's claims if the file is this repository's own, and else as personal ones."""
     own = next((one for one in snap.index.note_folders.row_folders() if real(one.folder / CLAIMS) == real(file)), None)
     base = own.base if own else snap.index.note_folders.base_for(snap.roots.locate(snap.roots.root))
     rows, problems = rows_in(file, None)
     forgotten = {note.id for note, _, _ in read_tombstones(snap.roots, snap.index.note_folders.all())}
-    tree, done = ScopePaths(snap.listing.files, base), Adopted([], [], [], problems)
+    tree, done = ScopePaths(snap.listing.files, base), _RowOutcomes([], [], [], problems)
     for row in rows:
         if snap.catalogue.has_file_for(row.note.id):
             done.known.append(row.note.id)
         elif row.note.id in forgotten:
             done.forgotten.append(row.note.id)
         else:
-            done.added.append(_scrubbed(anchor_row(snap, tree.placed(row), base, tree.named(row.scope))))
+            done.added.append(_scrub_note(anchor_row(snap, tree.placed(row), base, tree.named(row.scope))))
             if not dry_run:
                 store_note(snap, done.added[-1], "team" if own else "personal", base)
     return done
 
 
-def _scrubbed(note: Note) -> Note:
+def _scrub_note(note: Note) -> Note:
     claim = note.claim or Claim()
     citations = tuple(replace(one, quote=scrub(one.quote)) for one in claim.citations)
     claim = replace(claim, action=claim.action and scrub(claim.action), citations=citations)

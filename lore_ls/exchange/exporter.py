@@ -1,4 +1,4 @@
-"""Choosing what an export holds, and writing its files."""
+"""Selects what an export holds, and writes its files."""
 
 import os
 import tempfile
@@ -24,16 +24,16 @@ _ALL = 2**31
 @dataclass(frozen=True, kw_only=True)
 class ExportRequest:
     scopes: Sequence[str]
-    """A project's sessions and settings count as personal."""
+    """The scopes to export. A project's sessions and settings count as personal."""
     kinds: Sequence[str]
     sessions: Filter
     query: str = ""
     ids: Sequence[str] = ()
-    """With these, nothing else is looked at."""
+    """The notes and sessions to export. If any are given, the other fields are ignored."""
     limit: int | None = None
-    """For the notes, and for the sessions."""
+    """The most notes, and separately the most sessions."""
     only_standing: bool = False
-    """Without what is resolved, lost, superseded, expired, external or withheld from agents."""
+    """Whether to leave out what is resolved, lost, superseded, expired, external or withheld from agents."""
 
 
 @dataclass(frozen=True)
@@ -41,25 +41,25 @@ class Selection:
     records: tuple[Record, ...]
     sessions: tuple[Session, ...]
     projects: tuple[str, ...] = ()
-    """Those whose settings go along."""
+    """The projects whose settings are exported."""
 
 
-def select(workspace: Workspace, choice: ExportRequest) -> Selection:
-    if choice.ids:
-        found = [sessions.note_or_session(workspace, id) for id in choice.ids]
+def select(workspace: Workspace, request: ExportRequest) -> Selection:
+    if request.ids:
+        found = [sessions.note_or_session(workspace, id) for id in request.ids]
         return Selection(
             tuple({one.record.file: one.record for one in found if not isinstance(one, LinkedSession)}.values()),
             tuple({one.session.id: one.session for one in found if isinstance(one, LinkedSession)}.values()),
         )
-    limit = choice.limit or (_HITS if choice.query else None)
-    records = _records(workspace, choice)[:limit]
-    if "session" not in choice.kinds:
+    limit = request.limit or (_HITS if request.query else None)
+    records = _select_records(workspace, request)[:limit]
+    if "session" not in request.kinds:
         return Selection(records, ())
-    return Selection(records, _sessions(workspace, choice)[:limit], _projects(workspace, choice))
+    return Selection(records, _select_sessions(workspace, request)[:limit], _select_projects(workspace, request))
 
 
 def write_file(file: Path, text: str, overwrite: bool) -> None:
-    """Whole or not at all, and readable only by its owner, as the sessions are."""
+    """Writes the file atomically, and readable only by its owner, as the sessions are."""
     if os.path.lexists(file) and not (overwrite and os.path.isfile(file)):
         raise LoreError(f"{file} exists; name a new file, or replace a file with --overwrite")
     target = Path(os.path.realpath(file))
@@ -83,31 +83,31 @@ def write_folder(folder: Path, files: Mapping[str, str], overwrite: bool) -> Non
         write_file(folder / name, text, overwrite)
 
 
-def _records(workspace: Workspace, choice: ExportRequest) -> tuple[Record, ...]:
-    kinds = [kind for kind in choice.kinds if kind != "session"]
-    if not choice.query:
+def _select_records(workspace: Workspace, request: ExportRequest) -> tuple[Record, ...]:
+    kinds = [kind for kind in request.kinds if kind != "session"]
+    if not request.query:
         found = list_records(workspace, workspace.roots.top) if kinds else []
     else:
-        found = list(search.search_notes(workspace, choice.query, limit=_ALL).records) if kinds else []
+        found = list(search.search_notes(workspace, request.query, limit=_ALL).records) if kinds else []
     return tuple(
         record
         for record in found
-        if record.kind in kinds and record.scope in choice.scopes
-        if not choice.only_standing or _stands(record)
+        if record.kind in kinds and record.scope in request.scopes
+        if not request.only_standing or _is_current(record)
     )
 
 
-def _stands(record: Record) -> bool:
+def _is_current(record: Record) -> bool:
     return record.status == "open" and record.placement != "lost" and not (record.claim and record.claim.is_withheld)
 
 
-def _sessions(workspace: Workspace, choice: ExportRequest) -> tuple[Session, ...]:
-    if not {"personal", "user"} & set(choice.scopes):
+def _select_sessions(workspace: Workspace, request: ExportRequest) -> tuple[Session, ...]:
+    if not {"personal", "user"} & set(request.scopes):
         return ()
-    everything = not choice.only_standing
-    wanted = replace(choice.sessions, expired=everything, external=everything, superseded=everything)
-    if choice.query:
-        found = tuple(hit.session for hit in search.search_sessions(workspace, choice.query, wanted, None).hits)
+    everything = not request.only_standing
+    wanted = replace(request.sessions, expired=everything, external=everything, superseded=everything)
+    if request.query:
+        found = tuple(hit.session for hit in search.search_sessions(workspace, request.query, wanted, None).hits)
     elif everything:
         found = reads.inspect(sessions.store(workspace), wanted, limit=None).sessions
     else:
@@ -115,17 +115,17 @@ def _sessions(workspace: Workspace, choice: ExportRequest) -> tuple[Session, ...
     return tuple(
         session
         for session in found
-        if ("user" if session.scope == "user" else "personal") in choice.scopes
+        if ("user" if session.scope == "user" else "personal") in request.scopes
         # A MEMORY.md that we only indexed is in the repository already.
         if session.source != "memory-file" or session.authors
     )
 
 
-def _projects(workspace: Workspace, choice: ExportRequest) -> tuple[str, ...]:
+def _select_projects(workspace: Workspace, request: ExportRequest) -> tuple[str, ...]:
     store = sessions.store(workspace)
-    if choice.query or "personal" not in choice.scopes:
+    if request.query or "personal" not in request.scopes:
         return ()
     with store.reading() as db:
-        if choice.sessions.project:
-            return (project_name(db, choice.sessions.project),)
+        if request.sessions.project:
+            return (project_name(db, request.sessions.project),)
         return tuple(project.name for project in projects.list_projects(store))

@@ -1,4 +1,4 @@
-"""One import under way: where it stores, and what became of each thing."""
+"""The state of one import: where it stores things, and the outcome of each item."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +28,7 @@ class ImportedItem:
     outcome: ItemOutcome
     detail: str | None = None
     instructs: bool = False
-    """It now tells agents what to do, so its user must hear of it. `detail` says what it is."""
+    """Whether it now gives agents instructions, which the user must be told. `detail` then describes it."""
 
 
 @dataclass
@@ -44,7 +44,7 @@ class ImportRun:
 
     @contextmanager
     def attempt(self, kind: ItemKind, where: str) -> Iterator[None]:
-        """A fault in one thing is reported, and the others go on."""
+        """Records an error as one failed item, so that the import goes on. A database problem still ends it."""
         try:
             yield
         except DatabaseProblem:
@@ -52,7 +52,7 @@ class ImportRun:
         except LoreError as error:
             self.items.append(ImportedItem(kind, scrub(where), "failed", scrub(str(error))))
 
-    def session(self, session: Session) -> None:
+    def add_session(self, session: Session) -> None:
         with self.store.writing() as db:
             if not session.project and session.scope != "user":
                 number = isinstance(session.id, str) and rows.exact(db, session.id)
@@ -63,7 +63,7 @@ class ImportRun:
         if not session.project and session.scope != "user" and outcome != "deleted":
             self.without_project += 1
 
-    def project(self, name: Any, given: dict[str, Any]) -> None:
+    def add_project(self, name: Any, given: dict[str, Any]) -> None:
         with self.store.writing() as db:
             before = project_named(db, name).instructions if isinstance(name, str) else ""
             outcome = session_merge.merge_project(self.store, name, given, self.on_conflict)
@@ -72,10 +72,10 @@ class ImportRun:
         instructs = after.instructions != before
         self.items.append(ImportedItem("project", after.name, outcome, detail if instructs else None, instructs))
 
-    def agent(self, given: dict[str, Any]) -> None:
+    def add_agent(self, given: dict[str, Any]) -> None:
         outcome = session_merge.merge_agent(self.store, given, self.on_conflict)
         self.items.append(ImportedItem("agent", given["name"], outcome))
 
-    def link(self, from_id: Any, to_id: Any, type: LinkType) -> None:
+    def add_link(self, from_id: Any, to_id: Any, type: LinkType) -> None:
         outcome = session_merge.merge_link(self.store, from_id, to_id, type, self.on_conflict)
         self.items.append(ImportedItem("link", f"{from_id} {type} {to_id}", outcome))

@@ -1,4 +1,4 @@
-"""Recognising a source by its content, and importing it.
+"""Recognises a source's format by its content, and imports it.
 
 What goes to the database is one transaction. Each note is written atomically and is known again by its id, so an
 import that was killed is finished by running it again.
@@ -21,29 +21,29 @@ from lore_ls.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Format:
+class ImportFormat:
     name: str
-    """As `--json` gives it."""
+    """The name that `--json` prints."""
     description: str
-    recognises: Callable[[ImportSource], bool]
-    take: Callable[[ImportRun, ImportSource], None]
-    """Adds an item for each thing in the source. In a dry run it must write no file; the database is rolled back."""
+    matches: Callable[[ImportSource], bool]
+    read: Callable[[ImportRun, ImportSource], None]
+    """Imports the source, adding an item for each thing. A dry run writes no file; the database is rolled back."""
 
 
-LORECONVO_EXPORT = Format("loreconvo-export", "a LoreConvo export", loreconvo.is_export, loreconvo.take_export)
+LORECONVO_EXPORT = ImportFormat("loreconvo-export", "a LoreConvo export", loreconvo.is_export, loreconvo.import_file)
 FORMATS = (
-    Format("lore-ls", "a lore-ls export", bundle.recognises, bundle.take),
+    ImportFormat("lore-ls", "a lore-ls export", bundle.is_bundle, bundle.import_bundle),
     LORECONVO_EXPORT,
-    Format("loreconvo-database", "LoreConvo's sessions.db", loreconvo.is_database, loreconvo.take_database),
-    Format("crewlore-claims", "crewlore's claims.jsonl", crewlore.recognises, crewlore.take),
-    Format("memora-export", "a memora-mcp export", memora.recognises, memora.take),
-    Format("claude-memory", "Claude Code's memory", claude_memory.recognises, claude_memory.take),
+    ImportFormat("loreconvo-database", "LoreConvo's sessions.db", loreconvo.is_database, loreconvo.import_database),
+    ImportFormat("crewlore-claims", "crewlore's claims.jsonl", crewlore.is_claims_file, crewlore.import_claims),
+    ImportFormat("memora-export", "a memora-mcp export", memora.is_export, memora.import_file),
+    ImportFormat("claude-memory", "Claude Code's memory", claude_memory.has_memories, claude_memory.import_memories),
 )
 
 
 @dataclass(frozen=True)
 class Imported:
-    format: Format
+    format: ImportFormat
     items: tuple[ImportedItem, ...]
     remarks: tuple[str, ...]
     without_project: int
@@ -57,22 +57,22 @@ def import_path(
     on_conflict: OnConflict = "merge",
     dry_run: bool = False,
     project: str | None = None,
-    formats: Sequence[Format] = FORMATS,
+    formats: Sequence[ImportFormat] = FORMATS,
 ) -> Imported:
-    """`project` is for the sessions that name none."""
+    """Imports a file or folder in the first format that recognises it. `project` is for sessions that name none."""
     if not os.path.exists(path):
         raise LoreError(f"{path} does not exist; name an export, a database or a memory folder")
     source = ImportSource(path)
-    format = next((one for one in formats if one.recognises(source)), None)
+    format = next((one for one in formats if one.matches(source)), None)
     if not format:
         known = ", or ".join(one.description for one in formats)
-        flaw = f" (as JSON it fails at {error})" if (error := source.syntax_error()) else ""
+        flaw = f" (as JSON it fails at {error})" if (error := source.find_syntax_error()) else ""
         raise LoreError(f"{path} is empty, cut short or of an unknown kind{flaw}; give {known}")
     # An import must know the claims that are withheld from whoever started it, or it would store them twice.
     run = ImportRun(Workspace(workspace.roots, SYSTEM), sessions.store(workspace), on_conflict, dry_run, project)
     with closing(run.workspace), run.store.writing(create=not dry_run) as db:
         db.run("SAVEPOINT import")
-        format.take(run, source)
+        format.read(run, source)
         if dry_run:
             db.run("ROLLBACK TO import")
     workspace.expire_notes()

@@ -10,9 +10,9 @@ from lore_ls.sessions.records import Session
 
 ENVELOPE = "loreconvo_export"
 ANTI_PATTERN = "anti-pattern"
-"""The tag that stands for its mark of that name."""
+"""The tag that stands for LoreConvo's mark of that name."""
 ITEM_LISTS = {"decision": "decisions", "open_question": "open_questions", "artifact": "artifacts"}
-"""The types of its memory items, each with the list of a session that holds such a thing."""
+"""The types of LoreConvo's memory items, each with the session field that lists such items."""
 
 _SAME = ("id", "title", "surface", "project", "summary", "decisions", "artifacts", "open_questions", "tags")
 _FIELDS = {key: key for key in (*_SAME, "reasoning_notes", "previous_summary")} | {
@@ -39,8 +39,8 @@ def exported(sessions: Sequence[Session], filters: Mapping[str, object], as_line
     return json.dumps({ENVELOPE: document}, indent=2) + "\n"
 
 
-def session_from(entry: Mapping[str, Any]) -> Session:
-    """Its values are not checked yet."""
+def parse_session(entry: Mapping[str, Any]) -> Session:
+    """Converts an exported entry to a session, whose values are not validated yet."""
     given = {key: value for key, value in entry.items() if value not in (None, "")}
     # LoreConvo stores any text as a date. Such a one stays in `extra`, under a name that no export reads as a date.
     for key in _TIMES:

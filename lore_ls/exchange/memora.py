@@ -1,4 +1,4 @@
-"""The export of memora-mcp: on each line, a row of its own database and the memory from its vector store."""
+"""Imports memora-mcp's export, in which each line has a row of its database and the memory from its vector store."""
 
 import ast
 import re
@@ -8,31 +8,31 @@ from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.exchange.import_run import ImportRun
-from lore_ls.exchange.source import ImportSource, json_object
+from lore_ls.exchange.source import ImportSource, require_object
 from lore_ls.sessions import times
 from lore_ls.sessions.records import Session
 
 _PRINTED_FIELD = re.compile(r"""\b(\w+)=('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")""")
 
 
-def recognises(source: ImportSource) -> bool:
+def is_export(source: ImportSource) -> bool:
     return source.has_row(lambda row: {"sidecar", "memory"} <= row.keys())
 
 
-def take(run: ImportRun, source: ImportSource) -> None:
+def import_file(run: ImportRun, source: ImportSource) -> None:
     for where, row in source.rows:
         with run.attempt("session", where):
-            run.session(_session(json_object(row)))
+            run.add_session(_to_session(require_object(row)))
 
 
-def _session(row: dict[str, Any]) -> Session:
+def _to_session(row: dict[str, Any]) -> Session:
     if not isinstance(row.get("sidecar"), dict):
         raise LoreError("it has no sidecar; export it again")
     facts = {key: value for key, value in row["sidecar"].items() if value not in (None, "")}
     if missing := [key for key in ("ulid", "index_key", "created_at") if key not in facts]:
         raise LoreError(f"its sidecar has no {' or '.join(missing)}; export it again")
-    memory = _memory(row.get("memory"))
-    created, project = _time(facts.pop("created_at")), facts.pop("project_key", None)
+    memory = _parse_memory(row.get("memory"))
+    created, project = _parse_time(facts.pop("created_at")), facts.pop("project_key", None)
     cues = memory.pop("cue_indices", None) or memory.pop("cues", None) or ()
     return Session(
         id=facts.pop("ulid"),
@@ -52,8 +52,8 @@ def _session(row: dict[str, Any]) -> Session:
     )
 
 
-def _memory(given: object) -> dict[str, Any]:
-    """The export has whatever the store gave: an object, or one as Python prints it."""
+def _parse_memory(given: object) -> dict[str, Any]:
+    """Returns a memory's fields. The export holds whatever the store gave: an object, or its Python `repr`."""
     if isinstance(given, dict):
         inner = given.get("metadata")
         return {key: given[key] for key in given if key != "metadata"} | inner if isinstance(inner, dict) else {**given}
@@ -66,8 +66,8 @@ def _memory(given: object) -> dict[str, Any]:
     return fields if {"value", "index"} <= fields.keys() else {"value": given}
 
 
-def _time(value: Any) -> str:
-    """It counts seconds since 1970."""
+def _parse_time(value: Any) -> str:
+    """Converts seconds since 1970, or a date as text, to a timestamp."""
     with suppress(TypeError, ValueError, OverflowError, OSError):
         return times.stamp(datetime.fromtimestamp(value, UTC))
     return times.parse(value, "created_at")

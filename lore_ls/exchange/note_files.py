@@ -1,4 +1,4 @@
-"""Notes and claims as they travel: the whole text of each file, so that anchors and unknown keys go along."""
+"""Exports and imports notes and claims as the whole text of each file, so that anchors and unknown keys are kept."""
 
 import os
 from collections import Counter
@@ -10,13 +10,13 @@ from typing import Any
 from lore_ls.errors import LoreError
 from lore_ls.exchange.import_run import ImportedItem, ImportRun
 from lore_ls.exchange.session_merge import Merged
-from lore_ls.exchange.source import json_object
+from lore_ls.exchange.source import require_object
 from lore_ls.index.catalogue import Entry
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
-from lore_ls.notes.layout import layout_of
+from lore_ls.notes.layout import read_layout
 from lore_ls.notes.model import BINDING_TYPES, Note, Scope
-from lore_ls.notes.names import name_for, stem
+from lore_ls.notes.names import name_for, strip_suffix
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.sessions import validation
@@ -32,7 +32,7 @@ from lore_ls.workspace.writes import prepare_folder, with_own_file
 
 
 @dataclass(frozen=True)
-class _Arrival:
+class _Incoming:
     scope: Scope
     base: RepoPath
     name: str
@@ -42,34 +42,31 @@ class _Arrival:
 
 
 @operation
-def packed(snap: Snapshot, records: Sequence[Record]) -> list[dict[str, str]]:
+def pack_notes(snap: Snapshot, records: Sequence[Record]) -> list[dict[str, str]]:
     entries = {snap.roots.display_file(entry.file): entry for entry in snap.catalogue.entries()}
-    return [
-        {"scope": entry.scope, "base": entry.base, "name": _name(entry), "text": scrub(_text(current_bytes(entry)))}
-        for record in records
-        if (entry := entries.get(record.file))
-    ]
+    return [_pack(entry) for record in records if (entry := entries.get(record.file))]
 
 
-def take_notes(run: ImportRun, rows: Sequence[tuple[str, object]], refusal: str | None = None) -> None:
-    """`rows` are as `packed` gives them. `refusal` says why this repository is no place for them."""
-    arrivals = []
+def import_notes(run: ImportRun, rows: Sequence[tuple[str, object]], refusal: str | None = None) -> None:
+    """Imports the rows that `pack_notes` made. With `refusal`, all but the user's own notes fail for that reason."""
+    incoming = []
     for where, row in rows:
         with run.attempt("note", where):
-            arrival = _arrival(json_object(row))
-            if refusal and arrival.scope != "user":
+            new = _parse_row(require_object(row))
+            if refusal and new.scope != "user":
                 raise LoreError(refusal)
-            arrivals.append((where, arrival))
-    if arrivals:
+            incoming.append((where, new))
+    if incoming:
         run.workspace.expire_notes()
-        _take_all(run.workspace, run, arrivals)
+        _store_all(run.workspace, run, incoming)
 
 
-def _name(entry: Entry) -> str:
-    return name_for(entry.note.title) if entry.is_row else entry.file.name
+def _pack(entry: Entry) -> dict[str, str]:
+    name = name_for(entry.note.title) if entry.is_row else entry.file.name
+    return {"scope": entry.scope, "base": entry.base, "name": name, "text": scrub(_decode(current_bytes(entry)))}
 
 
-def _arrival(row: dict[str, Any]) -> _Arrival:
+def _parse_row(row: dict[str, Any]) -> _Incoming:
     scope = validation.choice(row.get("scope"), Scope, "its scope")
     base = ROOT if scope == "user" else repo_path(validation.text(row.get("base", ROOT), "its base"))
     if {".git", ".lore"} & {part.rstrip(". ") for part in base.lower().split("/")}:
@@ -78,86 +75,84 @@ def _arrival(row: dict[str, Any]) -> _Arrival:
     note = read_note(text.encode(), name)
     if note.is_draft:
         raise LoreError("it has no text; remove it")
-    return _Arrival(scope, base, name, text.encode(), note, text != row["text"])
+    return _Incoming(scope, base, name, text.encode(), note, text != row["text"])
 
 
 @operation
-def _take_all(snap: Snapshot, run: ImportRun, arrivals: list[tuple[str, _Arrival]]) -> None:
+def _store_all(snap: Snapshot, run: ImportRun, incoming: list[tuple[str, _Incoming]]) -> None:
     stored: dict[str, list[Entry]] = {}
     for entry in snap.catalogue.entries():
         stored.setdefault(entry.note.id, []).append(entry)
-    copies = Counter(arrival.note.id for _, arrival in arrivals)
+    copies = Counter(new.note.id for _, new in incoming)
     forgotten = {note.id for note, _, _ in read_tombstones(snap.roots, snap.index.note_folders.all())}
-    forgotten |= _in_trash(snap) if run.on_conflict != "overwrite" else set()
+    forgotten |= _read_trash_ids(snap) if run.on_conflict != "overwrite" else set()
     broken = {problem.file for problem in snap.catalogue.problems()}
-    for where, arrival in arrivals:
-        note = arrival.note
-        with run.attempt("claim" if note.claim else "note", f"{where} ({arrival.name})"):
-            folder = snap.roots.folder_for(arrival.scope, arrival.base).folder
-            if folder / arrival.name in broken:
+    for where, new in incoming:
+        note = new.note
+        with run.attempt("claim" if note.claim else "note", f"{where} ({new.name})"):
+            folder = snap.roots.folder_for(new.scope, new.base).folder
+            if folder / new.name in broken:
                 raise LoreError(f"the file of that name in {folder} is invalid; mend or remove it, and import again")
-            ours = _counterpart(arrival, stored.get(note.id, []), copies[note.id] == 1)
+            ours = _find_stored(new, stored.get(note.id, []), copies[note.id] == 1)
             outcome: Merged = "deleted"
             if ours:
-                outcome = _merge(snap, run, arrival, ours)
+                outcome = _merge(snap, run, new, ours)
             elif note.id not in forgotten:
-                outcome = _add(snap, run, arrival)
-            run.items.append(_item(arrival, ours.scope if ours else arrival.scope, outcome))
+                outcome = _add(snap, run, new)
+            run.items.append(_make_item(new, ours.scope if ours else new.scope, outcome))
 
 
-def _counterpart(arrival: _Arrival, same_id: list[Entry], is_only_one: bool) -> Entry | None:
-    """It may have been shared or renamed here. But files with one name, or copies of one file, have one id too."""
-    beside = [entry for entry in same_id if (entry.scope, entry.base) == (arrival.scope, arrival.base)]
-    named = [entry for entry in beside if arrival.name == entry.file.name or arrival.note.title == entry.note.title]
+def _find_stored(new: _Incoming, same_id: list[Entry], is_only_one: bool) -> Entry | None:
+    """Returns the stored note that this one is, even if shared or renamed. Namesakes and copies share an id too."""
+    beside = [entry for entry in same_id if (entry.scope, entry.base) == (new.scope, new.base)]
+    named = [entry for entry in beside if new.name == entry.file.name or new.note.title == entry.note.title]
     return next(iter(named or (beside or same_id if is_only_one else [])), None)
 
 
-def _add(snap: Snapshot, run: ImportRun, arrival: _Arrival) -> Merged:
-    if not os.path.isdir(snap.roots.top / arrival.base):
-        raise LoreError(f"its folder {arrival.base} is not in this checkout; switch to a branch that has it")
-    snap.roots.locate(snap.roots.top / arrival.base)
-    roots, data = snap.roots, arrival.data
-    siblings = [
-        roots.folder_for(scope, arrival.base).folder for scope in dict.fromkeys(("team", "personal", arrival.scope))
-    ]
-    if name_for(stem(arrival.name)) != arrival.name or any(os.path.lexists(one / arrival.name) for one in siblings):
-        data = _under_any_name(data, arrival.name)
+def _add(snap: Snapshot, run: ImportRun, new: _Incoming) -> Merged:
+    if not os.path.isdir(snap.roots.top / new.base):
+        raise LoreError(f"its folder {new.base} is not in this checkout; switch to a branch that has it")
+    snap.roots.locate(snap.roots.top / new.base)
+    roots, data = snap.roots, new.data
+    siblings = [roots.folder_for(scope, new.base).folder for scope in dict.fromkeys(("team", "personal", new.scope))]
+    if name_for(strip_suffix(new.name)) != new.name or any(os.path.lexists(one / new.name) for one in siblings):
+        data = _pin_id_and_title(data, new.name)
     if not run.dry_run:
-        store.create(prepare_folder(snap, arrival.scope, arrival.base).folder, stem(arrival.name), data, avoid=siblings)
+        store.create(prepare_folder(snap, new.scope, new.base).folder, strip_suffix(new.name), data, avoid=siblings)
     return "added"
 
 
-def _merge(snap: Snapshot, run: ImportRun, arrival: _Arrival, ours: Entry) -> Merged:
-    """A note has no time of change that survives git, so one that differs is replaced only on request."""
-    before, data = current_bytes(ours), _under_any_name(arrival.data, arrival.name)
-    if scrub(_text(_under_any_name(before, ours.file.name))) == _text(data):
+def _merge(snap: Snapshot, run: ImportRun, new: _Incoming, ours: Entry) -> Merged:
+    """Replaces a differing note only on request, since a note has no modification time that survives git."""
+    before, data = current_bytes(ours), _pin_id_and_title(new.data, new.name)
+    if scrub(_decode(_pin_id_and_title(before, ours.file.name))) == _decode(data):
         return "unchanged"
     if run.on_conflict != "overwrite":
         return "kept"
-    if ours.base != arrival.base:
+    if ours.base != new.base:
         raise LoreError(f"here it is in another .lore folder, as {ours.file}; forget that one, and import again")
     if not run.dry_run:
-        store.create(trash_folder(snap) / "replaced", stem(ours.file.name), before)
+        store.create(trash_folder(snap) / "replaced", strip_suffix(ours.file.name), before)
         own = with_own_file(snap, ours)
         store.replace(own.file, current_bytes(own), data, cache_folder() / "locks")
     return "updated"
 
 
-def _item(arrival: _Arrival, scope: Scope, outcome: Merged) -> ImportedItem:
-    note = arrival.note
+def _make_item(new: _Incoming, scope: Scope, outcome: Merged) -> ImportedItem:
+    note = new.note
     is_written = outcome in ("added", "updated")
-    detail = f"{scope} {note.type} on {join(arrival.base, note.place.path)}: {note.title}"
-    detail += " (a secret was taken out)" if is_written and arrival.was_scrubbed else ""
+    detail = f"{scope} {note.type} on {join(new.base, note.place.path)}: {note.title}"
+    detail += " (a secret was taken out)" if is_written and new.was_scrubbed else ""
     instructs = is_written and note.type in BINDING_TYPES
     return ImportedItem("claim" if note.claim else "note", note.id, outcome, detail, instructs)
 
 
-def _under_any_name(data: bytes, name: str) -> bytes:
-    """With the id and the title written out, since a note without them takes both from its file's name."""
+def _pin_id_and_title(data: bytes, name: str) -> bytes:
+    """Writes out the id and the title, since a note without them takes both from its file's name."""
     return rewritten(data, name, {}, title=read_note(data, name).title)
 
 
-def _in_trash(snap: Snapshot) -> set[str]:
+def _read_trash_ids(snap: Snapshot) -> set[str]:
     ids = set()
     for name in store.note_files(trash := trash_folder(snap)):
         with suppress(LoreError):
@@ -165,5 +160,5 @@ def _in_trash(snap: Snapshot) -> set[str]:
     return ids
 
 
-def _text(data: bytes) -> str:
-    return with_newlines(layout_of(data).text)
+def _decode(data: bytes) -> str:
+    return with_newlines(read_layout(data).text)

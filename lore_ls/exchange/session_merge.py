@@ -1,4 +1,4 @@
-"""Taking in sessions, projects and links from elsewhere, beside what is stored already."""
+"""Merges imported sessions, projects, named agents and links with those already stored."""
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
@@ -27,14 +27,14 @@ _PROJECT_FIELDS = {
 
 
 def merge_session(store: Store, session: Session, on_conflict: OnConflict) -> Merged:
-    """A session without `updated` is from a tool that has no such time and only some of our fields."""
+    """Stores one session. One without `updated` is from a tool that has no such time and only some of our fields."""
     with store.writing() as db:
         number = rows.exact(db, validation.field("id", session.id))
         if not number:
             return "added" if writes.put(store, session, overwrite=on_conflict == "overwrite") == "added" else "deleted"
-        ours, theirs = rows.load(db, number), _cleaned(db, session)
+        ours, theirs = rows.load(db, number), _validate(db, session)
         if not theirs.updated:
-            theirs = _filled(theirs, ours)
+            theirs = _fill_gaps(theirs, ours)
         if all(getattr(ours, key) == getattr(theirs, key) for key in _FIELDS if key not in _BOOKKEEPING):
             return "unchanged"
         if on_conflict == "keep" or (on_conflict == "merge" and not _is_newer(theirs, ours)):
@@ -46,7 +46,7 @@ def merge_session(store: Store, session: Session, on_conflict: OnConflict) -> Me
 
 
 def merge_project(store: Store, name: str, given: Mapping[str, Any], on_conflict: OnConflict) -> Merged:
-    """Projects have no time of change, so only empty fields are filled. Unknown keys go to `extra`."""
+    """Stores one project. It has no update time, so a merge fills only empty fields. Unknown keys go to `extra`."""
     name = validation.name(name, "the project's name")
     theirs = {key: clean(given[key], key) for key, clean in _PROJECT_FIELDS.items() if given.get(key)}
     created = given.get("created") and times.parse(given["created"], "created")
@@ -68,7 +68,7 @@ def merge_project(store: Store, name: str, given: Mapping[str, Any], on_conflict
 
 
 def merge_agent(store: Store, given: Mapping[str, Any], on_conflict: OnConflict) -> Merged:
-    """`given` has the keys of an `Agent`."""
+    """Stores one named agent. `given` has the keys of a `NamedAgent`."""
     name, project = (validation.name(given.get(key), f"the agent's {key}") for key in ("name", "project"))
     topics, enabled = validation.names(given.get("topics"), "the topics"), bool(given.get("enabled", True))
     stamps = {key: validation.field("created", given.get(key)) for key in ("retired", "created", "updated")}
@@ -95,7 +95,7 @@ def merge_agent(store: Store, given: Mapping[str, Any], on_conflict: OnConflict)
 
 def merge_link(store: Store, from_id: str, to_id: str, type: LinkType, on_conflict: OnConflict) -> Merged:
     with store.writing() as db:
-        ends = [_end(db, id) for id in (from_id, to_id)]
+        ends = [_find_link_end(db, id) for id in (from_id, to_id)]
         if None in ends:
             return "deleted"
         ours = db.value("SELECT type FROM links WHERE session = ? AND target = ?", *ends)
@@ -107,28 +107,28 @@ def merge_link(store: Store, from_id: str, to_id: str, type: LinkType, on_confli
 
 def merge_record_link(store: Store, id: str, record_id: str, kind: links.RecordKind) -> Merged:
     with store.writing() as db:
-        if not (number := _end(db, id)):
+        if not (number := _find_link_end(db, id)):
             return "deleted"
         before = links.records_of(db, number)
         return "unchanged" if links.link_record(store, id, record_id, kind) == before else "added"
 
 
-def _end(db: Transaction, id: str) -> int | None:
-    """None if it was deleted. An id is whole here: as a prefix it could name another session."""
+def _find_link_end(db: Transaction, id: str) -> int | None:
+    """Returns a session's number, or None if it was deleted. The id must be whole: a prefix could name another."""
     number = rows.exact(db, id := validation.field("id", id))
     if not number and not rows.was_deleted(db, id):
         raise LoreError(f"there is no session {id!r} to link; import that one too")
     return number
 
 
-def _cleaned(db: Transaction, session: Session) -> Session:
+def _validate(db: Transaction, session: Session) -> Session:
     values = {key: validation.field(key, getattr(session, key)) for key in _FIELDS}
     values["project"] = values["project"] and project_name(db, values["project"])
     return Session(**values)
 
 
-def _filled(theirs: Session, ours: Session) -> Session:
-    """An export says less than the database that it came from, and must not blank what that brought."""
+def _fill_gaps(theirs: Session, ours: Session) -> Session:
+    """Fills their empty fields from ours, so that an export does not blank what its database had brought."""
     values = {key: getattr(theirs, key) or getattr(ours, key) for key in _FIELDS if key not in ("updated", "authors")}
     values["extra"] = {**ours.extra, **theirs.extra}
     if set(theirs.skills) == set(ours.skills):

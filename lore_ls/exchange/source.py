@@ -28,19 +28,19 @@ class ImportSource:
     @cached_property
     def document(self) -> Any:
         """The whole file as JSON, or None."""
-        return _parsed(self._text)
+        return _parse_json(self._text)
 
     @cached_property
     def rows(self) -> list[tuple[str, object]]:
-        """Each with where it stands: the lines as JSON, or a document's array. A broken line is a LoreError."""
+        """The JSON lines, or a document's array, each with a label of where it is. A broken line is a `LoreError`."""
         if self.document is not None:
-            return numbered(self.document if isinstance(self.document, list) else [self.document], "entry")
+            return number_entries(self.document if isinstance(self.document, list) else [self.document], "entry")
         broken = LoreError("it is not valid JSON in UTF-8; mend the line, or export again")
         lines = ((number, line) for number, line in enumerate(self._text.split("\n"), 1) if line.strip())
-        return [(f"line {number}", broken if (row := _parsed(line)) is None else row) for number, line in lines]
+        return [(f"line {number}", broken if (row := _parse_json(line)) is None else row) for number, line in lines]
 
-    def syntax_error(self) -> str | None:
-        """Where a file that is not JSON goes wrong."""
+    def find_syntax_error(self) -> str | None:
+        """Returns where a file that is not JSON goes wrong."""
         try:
             json.loads(self._text)
         except json.JSONDecodeError as error:
@@ -59,13 +59,13 @@ class ImportSource:
         return decode_json(self.path.read_bytes())
 
 
-def numbered(entries: object, noun: str) -> list[tuple[str, object]]:
+def number_entries(entries: object, noun: str) -> list[tuple[str, object]]:
     if not isinstance(entries, list):
         return [(f"the {noun}s", LoreError("they are not a JSON array; export again"))]
     return [(f"{noun} {number}", entry) for number, entry in enumerate(entries, 1)]
 
 
-def json_object(row: object) -> dict[str, Any]:
+def require_object(row: object) -> dict[str, Any]:
     if isinstance(row, LoreError):
         raise row
     if not isinstance(row, dict):
@@ -73,7 +73,7 @@ def json_object(row: object) -> dict[str, Any]:
     return row
 
 
-def _parsed(text: str) -> Any:
+def _parse_json(text: str) -> Any:
     try:
         # Encoding fails on the bytes that were not UTF-8.
         return json.loads(text.encode())

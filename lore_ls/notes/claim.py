@@ -1,4 +1,4 @@
-"""What makes a note a claim: what it rests on, and what people have said of it since."""
+"""The fields that make a note a claim: its citations, and what people have said of it since."""
 
 import re
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ ADOPTIONS: tuple[Adoption, ...] = get_args(Adoption)
 # Other Lore tools show only the Markdown, where a declined approach would read as advice.
 NOT_ADOPTED = "Not adopted: "
 
-_INSIDERS = ("owner", "member", "collaborator")
+INSIDERS = ("owner", "member", "collaborator")
 _SENTENCE_END = r"(?<=[\w)`'\"]{2}[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.) (?=[A-Z`])"
 
 
@@ -27,21 +27,21 @@ class Citation:
     origin: str | None = None
     """The session's id, or `OWNER/REPO#NUMBER`. Citations with the same one are not independent."""
     ref: str | None = None
-    """Where in it: an event or a URL."""
+    """The event or URL within the origin."""
     actor: str | None = None
     """`user`, `agent` or `tool`."""
     login: str | None = None
     association: str | None = None
-    """GitHub's word for the speaker's tie to the repository."""
+    """The speaker's relation to the repository, as GitHub names it."""
     date: str | None = None
     added: str | None = None
-    """The day it joined a claim that already existed, whose wording therefore does not rest on it."""
+    """The day on which it was added to an existing claim, whose wording therefore does not rest on it."""
 
     @property
     def is_outsider(self) -> bool:
         if self.association is None:
             return self.source == "pull-request"
-        return self.association.lower() not in _INSIDERS
+        return self.association.lower() not in INSIDERS
 
 
 @frozen
@@ -60,7 +60,7 @@ class Provenance:
 
 @frozen
 class Claim:
-    """The statement is the note's own text."""
+    """The extra fields of a note that is a claim. The statement itself is the note's title and body."""
 
     category: Category = "fact"
     adoption: Adoption = "current"
@@ -78,22 +78,22 @@ class Claim:
 
     @property
     def is_withheld(self) -> bool:
-        """It rests on an outsider's words and no person has accepted it, so agents do not get it."""
+        """Whether agents are denied it, because it rests on an outsider's words and no person has accepted it."""
         return not self.accepted and any(one.is_outsider and not one.added for one in self.citations)
 
     @property
     def vetted_citations(self) -> tuple[Citation, ...]:
-        """Without the words that outsiders added later, which accepting the claim may not have covered."""
+        """The citations without those that outsiders added later, which accepting the claim may not have covered."""
         return tuple(one for one in self.citations if not (one.is_outsider and one.added))
 
     @property
     def authority(self) -> int:
-        """In how many sessions and pull requests it was said, by others than outsiders."""
+        """The number of sessions and pull requests in which it was said, not counting outsiders."""
         return len({one.origin for one in self.citations if not one.is_outsider})
 
 
 def title_and_body(statement: str, adoption: Adoption) -> tuple[str, str]:
-    """The first sentence, and the others."""
+    """Splits a statement into a title, which is its first sentence, and a body."""
     title, *rest = re.split(_SENTENCE_END, " ".join(statement.split()), maxsplit=1)
     return labelled(title, adoption), "".join(rest)
 
@@ -103,11 +103,12 @@ def statement_of(title: str, body: str) -> str:
 
 
 def labelled(title: str, adoption: Adoption) -> str:
+    """Adds or removes the `Not adopted: ` prefix, so that the title agrees with `adoption`."""
     return NOT_ADOPTED * (adoption == "not_adopted") + title.removeprefix(NOT_ADOPTED)
 
 
 def claim_from_json(fields: Mapping[str, Any]) -> Claim:
-    """The reverse of `dataclasses.asdict`."""
+    """Rebuilds a claim from the output of `dataclasses.asdict`."""
     parts: dict[str, Any] = {key: tuple(fields[key]) for key in ("cues", "conflicts", "supersedes")}
     parts["corrections"] = tuple(Correction(**one) for one in fields["corrections"])
     parts["citations"] = tuple(Citation(**one) for one in fields["citations"])

@@ -1,8 +1,8 @@
-"""The two sides of a git conflict that is only about where a note is anchored."""
+"""Splits a note file at a git conflict that is only about where the note is anchored."""
 
 import re
 
-from lore_ls.notes.layout import layout_of
+from lore_ls.notes.layout import read_layout
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.reader import NoteFile, parse
 from lore_ls.text.lines import lines_with_endings
@@ -20,20 +20,20 @@ _NEXT_SECTION = {
 
 
 def without_anchor_conflict(data: bytes, file_name: str) -> tuple[bytes, bytes] | None:
-    """Our side and theirs as clean files, or None if there is no conflict or it needs a person."""
+    """Returns our side and theirs as clean files, or None if there is no conflict or it needs a person."""
     try:
-        sides = _sides(data)
+        sides = _split_sides(data)
         if sides is None:
             return None
-        ours, theirs = (_all_but_the_anchor(parse(side, file_name)) for side in sides)
+        ours, theirs = (_drop_anchor_lines(parse(side, file_name)) for side in sides)
     except InvalidNoteError:
         return None
     # Git joins nearby conflicts, so other keys may stand between the markers. It is enough that they agree.
     return sides if ours == theirs else None
 
 
-def _sides(data: bytes) -> tuple[bytes, bytes] | None:
-    layout = layout_of(data)
+def _split_sides(data: bytes) -> tuple[bytes, bytes] | None:
+    layout = read_layout(data)
     sides: dict[str, list[str]] = {"ours": [], "theirs": []}
     section, has_conflict = "both", False
     for index, line in enumerate(lines_with_endings(layout.text)):
@@ -47,10 +47,10 @@ def _sides(data: bytes) -> tuple[bytes, bytes] | None:
                 lines.append(line)
     if section != "both" or not has_conflict:
         return None
-    return layout.encoded("".join(sides["ours"])), layout.encoded("".join(sides["theirs"]))
+    return layout.encode("".join(sides["ours"])), layout.encode("".join(sides["theirs"]))
 
 
-def _all_but_the_anchor(file: NoteFile) -> list[str]:
+def _drop_anchor_lines(file: NoteFile) -> list[str]:
     entries = {} if file.frontmatter.is_flow else file.frontmatter.entries
     anchor_lines = {index for key in _ANCHOR_KEYS if key in entries for index in entries[key].lines}
     return [line for index, line in enumerate(file.layout.lines) if index not in anchor_lines]

@@ -1,4 +1,4 @@
-"""The rows of crewlore's `claims.jsonl`, of 0.1 and of 0.5, as claims."""
+"""Reads the rows of crewlore's `claims.jsonl`, versions 0.1 and 0.5, as claims."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ _ID = re.compile(r"\w[\w.-]{0,63}", re.ASCII)
 @dataclass(frozen=True)
 class CrewloreRow:
     note: Note
-    """On the whole repository, until its scope has been looked up there."""
+    """The claim. Its place is the whole repository until `scope` has been looked up."""
     scope: str
     """A path, several with commas between them, or prose."""
 
@@ -28,23 +28,23 @@ class CrewloreRow:
 def read_rows(
     claims: bytes, conflicts: bytes = b"", corrections: bytes = b""
 ) -> tuple[list[CrewloreRow], dict[int, str]]:
-    """The rows that can be read, and by line what is wrong with each other."""
+    """Returns the valid rows, and the problem of each invalid one by line number."""
     corrected: dict[str, list[Correction]] = {}
-    for fields in _objects(corrections):
-        if text := _text(fields, "note"):
-            correction = Correction(text, _text(fields, "author"), _day(fields, "at"))
+    for fields in _parse_objects(corrections):
+        if text := _get_text(fields, "note"):
+            correction = Correction(text, _get_text(fields, "author"), _get_day(fields, "at"))
             corrected.setdefault(str(fields.get("claim_id")), []).append(correction)
     rivals: dict[str, list[str]] = {}
-    for fields in _objects(conflicts):
-        ids = [one for one in _list(fields, "claim_ids") if isinstance(one, str) and _ID.fullmatch(one)]
+    for fields in _parse_objects(conflicts):
+        ids = [one for one in _get_list(fields, "claim_ids") if isinstance(one, str) and _ID.fullmatch(one)]
         for index, one in enumerate(ids):
             rivals.setdefault(one, []).extend(ids[:index])
 
     rows: dict[str, CrewloreRow] = {}
     problems = {}
-    for number, line in _lines(claims):
+    for number, line in _number_lines(claims):
         try:
-            row = _row(_object(line))
+            row = _parse_row(_parse_object(line))
         except LoreError as error:
             problems[number] = f"this row of crewlore's {error}; repair or delete it"
             continue
@@ -54,8 +54,8 @@ def read_rows(
     return list(rows.values()), problems
 
 
-def _row(fields: dict[str, Any]) -> CrewloreRow:
-    statement, scope, kind = (_text(fields, key) for key in ("statement", "scope", "kind"))
+def _parse_row(fields: dict[str, Any]) -> CrewloreRow:
+    statement, scope, kind = (_get_text(fields, key) for key in ("statement", "scope", "kind"))
     adoption = fields.get("adoption") or "current"
     if not statement or not scope:
         raise LoreError(f"has no {'scope' if statement else 'statement'}")
@@ -63,50 +63,50 @@ def _row(fields: dict[str, Any]) -> CrewloreRow:
         raise LoreError(f"has the kind {kind!r}, which is not one of {', '.join(_KINDS)}")
     if adoption not in ADOPTIONS:
         raise LoreError(f"has the adoption {adoption!r}, which is not {' or '.join(ADOPTIONS)}")
-    id = _text(fields, "id") or _derived_id(kind, scope, statement)
+    id = _get_text(fields, "id") or _derive_id(kind, scope, statement)
     if not _ID.fullmatch(id):
         raise LoreError("has an id that is not a short word")
-    anchors = (anchor for anchor in _list(fields, "anchors") if isinstance(anchor, dict))
+    anchors = (anchor for anchor in _get_list(fields, "anchors") if isinstance(anchor, dict))
     claim = Claim(
         category=fields["kind"],
         adoption=adoption,
-        action=_text(fields, "action"),
-        cues=tuple(filter(None, [_text(fields, "topic")])),
-        citations=tuple(filter(None, (_citation(fields, anchor) for anchor in anchors))),
+        action=_get_text(fields, "action"),
+        cues=tuple(filter(None, [_get_text(fields, "topic")])),
+        citations=tuple(filter(None, (_parse_citation(fields, anchor) for anchor in anchors))),
         provenance=Provenance("crewlore"),
     )
     note = Note(
         id,
         *title_and_body(statement, adoption),
         status="resolved" if fields.get("status") == "archived" else "open",
-        created=_day(fields, "compiled_at") or _day(fields, "observed_at"),
+        created=_get_day(fields, "compiled_at") or _get_day(fields, "observed_at"),
         claim=claim,
     )
     return CrewloreRow(note, scope)
 
 
-def _citation(fields: dict[str, Any], anchor: dict[str, Any]) -> Citation | None:
+def _parse_citation(fields: dict[str, Any], anchor: dict[str, Any]) -> Citation | None:
     provenance = fields["provenance"] if isinstance(fields.get("provenance"), dict) else {}
-    quote, association = _text(anchor, "quote"), _text(anchor, "association")
+    quote, association = _get_text(anchor, "quote"), _get_text(anchor, "association")
     if not quote:
         return None
     # An older row does not say who spoke on a pull request. The team has committed it, so nobody counts as an outsider.
     source = "pull-request" if association else "session" if provenance.get("harness") != "github-pr" else "crewlore"
-    ref, actor, login = (_text(anchor, key) for key in ("ref", "actor", "login"))
-    origin, day = _text(provenance, "session"), _day(fields, "observed_at")
+    ref, actor, login = (_get_text(anchor, key) for key in ("ref", "actor", "login"))
+    origin, day = _get_text(provenance, "session"), _get_day(fields, "observed_at")
     return Citation(quote, source, origin, ref, actor, login, association and association.lower(), day)
 
 
-def _derived_id(kind: str, scope: str, statement: str) -> str:
+def _derive_id(kind: str, scope: str, statement: str) -> str:
     key = f"{kind}|{scope}|{' '.join(statement.split()).lower()}"
     return f"clm_{hashlib.sha256(key.encode()).hexdigest()[:12]}"
 
 
-def _lines(data: bytes) -> Iterator[tuple[int, bytes]]:
+def _number_lines(data: bytes) -> Iterator[tuple[int, bytes]]:
     return ((number, line) for number, line in enumerate(data.split(b"\n"), 1) if line.strip())
 
 
-def _object(line: bytes) -> dict[str, Any]:
+def _parse_object(line: bytes) -> dict[str, Any]:
     try:
         fields = json.loads(line)
     except (ValueError, RecursionError):
@@ -116,24 +116,24 @@ def _object(line: bytes) -> dict[str, Any]:
     return fields
 
 
-def _objects(data: bytes) -> Iterator[dict[str, Any]]:
-    for _, line in _lines(data):
+def _parse_objects(data: bytes) -> Iterator[dict[str, Any]]:
+    for _, line in _number_lines(data):
         try:
-            yield _object(line)
+            yield _parse_object(line)
         except LoreError:
             continue
 
 
-def _text(fields: dict[str, Any], key: str) -> str | None:
+def _get_text(fields: dict[str, Any], key: str) -> str | None:
     value = fields.get(key)
     text = value.replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else ""
     return text if text.strip() else None
 
 
-def _day(fields: dict[str, Any], key: str) -> str | None:
-    return (_text(fields, key) or "")[:10] or None
+def _get_day(fields: dict[str, Any], key: str) -> str | None:
+    return (_get_text(fields, key) or "")[:10] or None
 
 
-def _list(fields: dict[str, Any], key: str) -> list[Any]:
+def _get_list(fields: dict[str, Any], key: str) -> list[Any]:
     value = fields.get(key)
     return value if isinstance(value, list) else []

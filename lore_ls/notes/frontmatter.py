@@ -1,4 +1,4 @@
-"""The frontmatter as entries, each with its key, its value and its lines.
+"""Parses the frontmatter into entries, each with its key, its value and its lines.
 
 Each entry is parsed alone. So a value that was typed without the quotes YAML wants can be read as its text, and a
 rewrite knows which lines to leave.
@@ -9,11 +9,11 @@ import re
 from typing import NamedTuple
 
 from lore_ls.notes import yaml_events
-from lore_ls.notes.keys import MEANINGS, Value, key_named
+from lore_ls.notes.keys import KEY_PARSERS, Value, normalize_key
 from lore_ls.notes.markdown import CONFLICT
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.yaml_events import NULLS
-from lore_ls.notes.yaml_values import own_mapping
+from lore_ls.notes.yaml_values import parse_own_mapping
 
 _CONFLICT_MARKER = re.compile(r"(?:<{7,}|>{7,}|\|{7,}|={7,})(?: |$)")
 _KEY = re.compile(r"[ \t]*([A-Za-z_][\w-]*)[ \t]*:")
@@ -37,16 +37,16 @@ class FrontmatterEntry(NamedTuple):
     lines: range
     """Indexes in the file, without the comments and blank lines that lead to the next key."""
     is_one_line: bool = False
-    """Any further lines are comments."""
+    """Whether the value is on the key's line, so that any further lines are comments."""
     is_verbatim: bool = False
-    """The value is all that follows the colon, so a `#` in it starts no comment."""
+    """Whether the value is all that follows the colon, so that a `#` in it starts no comment."""
 
 
 class Frontmatter(NamedTuple):
     entries: dict[str, FrontmatterEntry]
     indent: str = ""
     is_flow: bool = False
-    """Written as one `{...}`, so that entries share lines."""
+    """Whether it is written as one `{...}`, so that entries share lines."""
 
 
 def read_frontmatter(lines: list[str], span: range | None) -> Frontmatter:
@@ -72,7 +72,7 @@ def read_frontmatter(lines: list[str], span: range | None) -> Frontmatter:
         if stop == start + 1 and (simple := _SIMPLE_ENTRY.fullmatch(lines[start])) and simple[2] not in NULLS:
             found = [(simple[1], FrontmatterEntry(simple[2] or simple[3], range(start, stop), True, True))]
         else:
-            found = _entries(lines, _trimmed(lines, start, stop, indent))
+            found = _parse_entries(lines, _trim_span(lines, start, stop, indent))
         for key, entry in found:
             if key in entries:
                 raise InvalidNoteError(
@@ -83,7 +83,7 @@ def read_frontmatter(lines: list[str], span: range | None) -> Frontmatter:
     return Frontmatter(entries, indent, is_flow)
 
 
-def _trimmed(lines: list[str], start: int, stop: int, indent: str) -> range:
+def _trim_span(lines: list[str], start: int, stop: int, indent: str) -> range:
     end = stop
     while end > start + 1 and (not lines[end - 1].strip() or "#" in lines[end - 1][: len(indent) + 1]):
         end -= 1
@@ -93,52 +93,52 @@ def _trimmed(lines: list[str], start: int, stop: int, indent: str) -> range:
     return range(start, end)
 
 
-def _entries(lines: list[str], span: range) -> list[tuple[str, FrontmatterEntry]]:
+def _parse_entries(lines: list[str], span: range) -> list[tuple[str, FrontmatterEntry]]:
     own = lines[span.start : span.stop]
-    if own[0] == "anchor:" and (anchor := own_mapping(own[1:])):
+    if own[0] == "anchor:" and (anchor := parse_own_mapping(own[1:])):
         return [("anchor", FrontmatterEntry(anchor, span))]
     head = _KEY.match(own[0])
     if head and (len(own) == 1 or all(line.lstrip()[:1] in ("", "#") for line in own[1:])):
-        key, rest = key_named(head[1]), own[0][head.end() :]
+        key, rest = normalize_key(head[1]), own[0][head.end() :]
         typed = rest.strip()
         # `path:a.py` is plainly a key, but `https://example.com` is not.
-        if (key in MEANINGS or not rest[:1].strip()) and not (own[1:] and _BLOCK_HEADER.fullmatch(typed)):
-            value, is_verbatim = _one_line_value(key, typed, span.start)
+        if (key in KEY_PARSERS or not rest[:1].strip()) and not (own[1:] and _BLOCK_HEADER.fullmatch(typed)):
+            value, is_verbatim = _parse_one_line(key, typed, span.start)
             return [(key, FrontmatterEntry(value, span, True, is_verbatim))]
     try:
-        pairs = _block_pairs(own, span.start)
+        pairs = _parse_block(own, span.start)
     except yaml_events.YamlSyntaxError:
         # A note works without its anchor, unless the damage has swallowed its path.
-        if _key_of(own[0]) != "anchor" or any(_key_of(line) == "path" for line in own):
+        if _parse_key(own[0]) != "anchor" or any(_parse_key(line) == "path" for line in own):
             raise
         pairs = [("anchor", None, span.start)]
-    return [(key_named(name), FrontmatterEntry(value, range(index, span.stop))) for name, value, index in pairs]
+    return [(normalize_key(name), FrontmatterEntry(value, range(index, span.stop))) for name, value, index in pairs]
 
 
-def _key_of(line: str) -> str | None:
-    return key_named(head[1]) if (head := _KEY.match(line)) else None
+def _parse_key(line: str) -> str | None:
+    return normalize_key(head[1]) if (head := _KEY.match(line)) else None
 
 
-def _block_pairs(lines: list[str], start: int) -> list[tuple[str, Value, int]]:
+def _parse_block(lines: list[str], start: int) -> list[tuple[str, Value, int]]:
     try:
-        return yaml_events.pairs(lines, start)
+        return yaml_events.parse_pairs(lines, start)
     except yaml_events.YamlSyntaxError:
         # YAML forbids indenting with tabs, but some editors do it unasked.
-        return yaml_events.pairs([_INDENT.sub(lambda tabs: tabs[0].expandtabs(), line) for line in lines], start)
+        return yaml_events.parse_pairs([_INDENT.sub(lambda tabs: tabs[0].expandtabs(), line) for line in lines], start)
 
 
-def _one_line_value(key: str, typed: str, index: int) -> tuple[Value, bool]:
-    """The value, and whether it takes up all that was typed."""
+def _parse_one_line(key: str, typed: str, index: int) -> tuple[Value, bool]:
+    """Returns the value, and whether it takes up all that was typed."""
     if typed in NULLS:
         return None, True
     if quoted := _SINGLE_QUOTED.fullmatch(typed):
         return quoted[1], True
     if _PLAIN.fullmatch(typed) or _is_code(key, typed):
         return typed, True
-    if (text := _other_quoted(typed)) is not None:
+    if (text := _unquote_other(typed)) is not None:
         return text, True
     try:
-        return yaml_events.pairs([f"key: {typed}"], index)[0][1], False
+        return yaml_events.parse_pairs([f"key: {typed}"], index)[0][1], False
     except yaml_events.YamlSyntaxError:
         if key not in ("snippet", "anchor") and _is_broken_yaml(typed):
             raise
@@ -152,8 +152,8 @@ def _is_code(key: str, typed: str) -> bool:
     return key == "symbol" and typed[0] == "#" and typed[1:2].isalpha()  # `#main` in CSS, `#count` in JavaScript
 
 
-def _other_quoted(typed: str) -> str | None:
-    """The text in quotes that YAML parsers stumble over: a word processor's, and JSON's with a surrogate pair."""
+def _unquote_other(typed: str) -> str | None:
+    """Returns the text in quotes that YAML parsers get wrong: a word processor's, and JSON's with a surrogate pair."""
     if quoted := _TYPOGRAPHIC_QUOTES.fullmatch(typed):
         return quoted[1]
     if typed[0] != '"':

@@ -1,4 +1,4 @@
-"""The frontmatter keys that lore-ls knows, in the order it writes them, and what their values mean."""
+"""The frontmatter keys that lore-ls knows, in the order it writes them, and the parsers of their values."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,7 +9,7 @@ from lore_ls.notes.model import NOTE_TYPES, STATUSES, StoredAnchor
 from lore_ls.text.paths import ROOT, RepoPath, repo_path
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value] | None"
-"""What YAML holds, with each scalar as the text that was typed."""
+"""A YAML value, with each scalar as the text that was typed."""
 
 _LINE_NUMBER = re.compile(r"\s*\+?([0-9]{1,9})(?:\.0+)?\s*")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d?:\d\d")
@@ -17,8 +17,8 @@ _INVISIBLE = " \u00a0\u200b\u3000"
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
-def _path(value: Value) -> tuple[RepoPath, bool]:
-    """The path, and whether it is spelled as a folder. It has no default: that would widen the note's reach."""
+def _parse_path(value: Value) -> tuple[RepoPath, bool]:
+    """Returns the path, and whether it is written as a folder. A bad one raises: a default would widen the note."""
     if isinstance(value, list | dict):
         raise LoreError(
             "'path' must be one file or folder, not several; name their common folder, or write a note each"
@@ -31,30 +31,30 @@ def _path(value: Value) -> tuple[RepoPath, bool]:
     return path, path != ROOT and value.rstrip().endswith(("/", "\\"))
 
 
-def _text(value: Value) -> str | None:
+def _parse_text(value: Value) -> str | None:
     return value if isinstance(value, str) and value else None
 
 
-def _line(value: Value) -> int | None:
+def _parse_line(value: Value) -> int | None:
     number = _LINE_NUMBER.fullmatch(value) if isinstance(value, str) else None
     return (int(number[1]) or None) if number else None
 
 
-def _one_of(choices: tuple[str, ...]) -> Callable[[Value], str | None]:
-    def choice(value: Value) -> str | None:
+def _make_choice_parser(choices: tuple[str, ...]) -> Callable[[Value], str | None]:
+    def parse(value: Value) -> str | None:
         word = value.strip().lower().replace("_", "-").replace(" ", "-") if isinstance(value, str) else None
         return word if word in choices else None
 
-    return choice
+    return parse
 
 
-def _date(value: Value) -> str | None:
-    """js-yaml writes a date that it has read back as a whole timestamp."""
-    text = _text(value)
+def _parse_date(value: Value) -> str | None:
+    """Cuts a timestamp to its date, since js-yaml writes back a date that it has read as a whole timestamp."""
+    text = _parse_text(value)
     return text[:10] if text and _TIMESTAMP.match(text) else text
 
 
-def _anchor(value: Value) -> StoredAnchor | None:
+def _parse_anchor(value: Value) -> StoredAnchor | None:
     if not isinstance(value, dict):
         return None
     anchor: dict[str, str | list[str]] = {}
@@ -68,23 +68,23 @@ def _anchor(value: Value) -> StoredAnchor | None:
     return anchor or None
 
 
-MEANINGS: Mapping[str, Callable[[Value], Any]] = {
-    "path": _path,
-    "symbol": _text,
-    "line": _line,
-    "snippet": _text,
-    "type": _one_of(NOTE_TYPES),
-    "status": _one_of(STATUSES),
-    "author": _text,
-    "created": _date,
-    "id": _text,
-    "verified": _text,
-    "anchor": _anchor,
+KEY_PARSERS: Mapping[str, Callable[[Value], Any]] = {
+    "path": _parse_path,
+    "symbol": _parse_text,
+    "line": _parse_line,
+    "snippet": _parse_text,
+    "type": _make_choice_parser(NOTE_TYPES),
+    "status": _make_choice_parser(STATUSES),
+    "author": _parse_text,
+    "created": _parse_date,
+    "id": _parse_text,
+    "verified": _parse_text,
+    "anchor": _parse_anchor,
 }
-"""Each gives None for a value of the wrong type, so that the key takes its default."""
+"""The parser of each key. It returns None for a value of the wrong type, so that the key takes its default."""
 
 
-def key_named(spelling: str) -> str:
-    """Letter case is forgiven in our own keys. Another tool's keys stay distinct, as YAML has them."""
+def normalize_key(spelling: str) -> str:
+    """Returns one of our own keys in lower case. Another tool's key keeps its case, as YAML has it."""
     lower = spelling.strip(_INVISIBLE).lower()
-    return lower if lower in MEANINGS else spelling
+    return lower if lower in KEY_PARSERS else spelling

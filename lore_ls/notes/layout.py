@@ -1,4 +1,4 @@
-"""From a note file's bytes to its lines, and where among them the frontmatter lies."""
+"""Decodes a note file into lines, and finds the frontmatter among them."""
 
 import re
 from typing import NamedTuple
@@ -18,9 +18,9 @@ class NoteLayout(NamedTuple):
     mark: bytes
     encoding: str
     text: str
-    """With the line endings that the file has."""
+    """The whole text, with the line endings that the file has."""
     lines: list[str]
-    """Without line endings."""
+    """The lines without their endings."""
     frontmatter: range | None
     """The indexes of the lines between the two `---`."""
 
@@ -28,11 +28,11 @@ class NoteLayout(NamedTuple):
     def markdown_start(self) -> int:
         return 0 if self.frontmatter is None else self.frontmatter.stop + 1
 
-    def encoded(self, text: str) -> bytes:
+    def encode(self, text: str) -> bytes:
         return self.mark + text.encode(self.encoding)
 
 
-def layout_of(data: bytes) -> NoteLayout:
+def read_layout(data: bytes) -> NoteLayout:
     if len(data) > MAX_NOTE_BYTES:
         raise InvalidNoteError(1, TOO_LARGE)
     try:
@@ -40,18 +40,13 @@ def layout_of(data: bytes) -> NoteLayout:
     except EncodingError as error:
         raise InvalidNoteError(error.line, str(error)) from None
     if "\0" in text:
-        raise InvalidNoteError(
-            _last_line(text.partition("\0")[0]), "the file holds a NUL character, so it is not text; save it as UTF-8"
-        )
+        line = with_newlines(text.partition("\0")[0]).count("\n") + 1
+        raise InvalidNoteError(line, "the file holds a NUL character, so it is not text; save it as UTF-8")
     lines = with_newlines(text).split("\n")
-    return NoteLayout(mark, encoding, text, lines, _frontmatter(lines))
+    return NoteLayout(mark, encoding, text, lines, _find_frontmatter(lines))
 
 
-def _last_line(text: str) -> int:
-    return with_newlines(text).count("\n") + 1
-
-
-def _frontmatter(lines: list[str]) -> range | None:
+def _find_frontmatter(lines: list[str]) -> range | None:
     first = 0
     while first < len(lines) - 1 and not lines[first].strip():
         first += 1

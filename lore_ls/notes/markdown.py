@@ -1,4 +1,4 @@
-"""The Markdown part of a note: its title, its body, and what must not stand in it."""
+"""Parses the Markdown part of a note into its title and body, and rejects conflict markers and stray keys."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _DELIMITER = re.compile(r"\s*(?:[-–—]{2,}|[–—]|\+{3})\s*$")
 
 class Markdown(NamedTuple):
     title: str
-    """Empty if no heading gives one."""
+    """The first heading's text; empty if there is none."""
     heading: range | None
     """The indexes of the title's lines, or of an empty heading that waits for one."""
     body: str
@@ -33,13 +33,13 @@ class Markdown(NamedTuple):
 
 def read_markdown(lines: list[str], start: int) -> Markdown:
     title, heading, empty = "", None, None
-    for index, line in _outside_code(lines, start):
+    for index, line in _skip_code(lines, start):
         if line[0] in "<>" and _CONFLICT_MARKER.match(line):
             raise InvalidNoteError(index + 1, CONFLICT)
         if title:
             continue
         if _HEADING.match(line):
-            title = _heading_text(line)
+            title = _parse_heading(line)
             if title:
                 heading = range(index, index + 1)
             else:
@@ -61,19 +61,19 @@ def read_markdown(lines: list[str], start: int) -> Markdown:
     return Markdown(title, heading or empty, body, is_draft)
 
 
-def heading_line(title: str) -> str:
-    """The heading that reads back as `title`."""
+def format_heading(title: str) -> str:
+    """Returns the heading that reads back as `title`."""
     line = f"# {title}"
-    return line if _heading_text(line) == title else f"{line} #"
+    return line if _parse_heading(line) == title else f"{line} #"
 
 
 def refuse_stray_frontmatter(lines: list[str]) -> None:
-    """Keys that were meant as frontmatter must not turn a note about one file into one about the repository."""
+    """Raises if `path` was meant as frontmatter, since a note on one file would become one on the repository."""
     path_line = None
     after_delimiter = False
     # A whole note that was pasted from a chat comes wrapped in a code fence.
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    for index, line in _outside_code(lines, first + bool(_FENCE.match(lines[first]))):
+    for index, line in _skip_code(lines, first + bool(_FENCE.match(lines[first]))):
         if _DELIMITER.match(line):
             after_delimiter = True
         elif _PATH_KEY.match(line):
@@ -86,8 +86,8 @@ def refuse_stray_frontmatter(lines: list[str]) -> None:
             )
 
 
-def _outside_code(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
-    """Each line that is not empty and not in a fenced code block, with its index."""
+def _skip_code(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
+    """Yields each line that is not empty and not in a fenced code block, with its index."""
     fence = ""
     for index in range(start, len(lines)):
         line = lines[index]
@@ -100,7 +100,7 @@ def _outside_code(lines: list[str], start: int) -> Iterator[tuple[int, str]]:
             yield index, line
 
 
-def _heading_text(line: str) -> str:
+def _parse_heading(line: str) -> str:
     text = line.replace(DRAFT_HINT, "").strip()[1:]
     unclosed = text.rstrip("#")
     return (unclosed if unclosed.endswith((" ", "\t")) else text).strip()

@@ -1,4 +1,4 @@
-"""What a note file says."""
+"""The `Note` type, which holds the content of a note file."""
 
 import json
 from collections.abc import Mapping
@@ -40,7 +40,7 @@ class Note:
     """When and by whom it was last confirmed: `2026-03-01 by NAME`."""
     anchor: StoredAnchor | None = None
     is_draft: bool = False
-    """Nothing has been written in it yet, so it is not served."""
+    """Whether nothing has been written in it yet. A draft is not served."""
     claim: Claim | None = None
 
 
@@ -48,7 +48,7 @@ class InvalidNoteError(LoreError):
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(line, cause)
         self.line = line
-        """From 1, in the note file."""
+        """The line number in the note file, from 1."""
         self.cause = cause
         """What is wrong and how to fix it."""
 
@@ -57,12 +57,11 @@ class InvalidNoteError(LoreError):
 
 
 def note_json(note: Note) -> str:
-    """For a cache."""
+    """Serialises a note for the cache."""
     return json.dumps(note, default=vars)
 
 
 def note_from_json(text: str) -> Note:
     fields = json.loads(text)
-    return Note(
-        **fields | {"place": Place(**fields["place"]), "claim": fields["claim"] and claim_from_json(fields["claim"])}
-    )
+    claim = fields["claim"] and claim_from_json(fields["claim"])
+    return Note(**fields | {"place": Place(**fields["place"]), "claim": claim})

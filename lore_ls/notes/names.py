@@ -1,4 +1,4 @@
-"""File names for notes that work on every file system."""
+"""Makes ids for notes, and file names that work on every file system."""
 
 import hashlib
 import itertools
@@ -17,22 +17,36 @@ _LENGTH = 8
 
 
 def name_for(title: str) -> str:
-    """Lore's rule, except that accents are dropped and the letters of other scripts are kept."""
-    spelled = "".join(map(_spelled, unicodedata.normalize("NFKC", title).lower().replace("i\u0307", "i")))
-    words = [word for word in spelled.split("-") if any(map(str.isalnum, word))]
+    """Returns the file name for a title by Lore's rule, but drops accents and keeps the letters of other scripts."""
+    dashed = "".join(map(_to_name_character, unicodedata.normalize("NFKC", title).lower().replace("i\u0307", "i")))
+    words = [word for word in dashed.split("-") if any(map(str.isalnum, word))]
     stem = "-".join(words)[:_MAX_CHARACTERS].rstrip("-") or "note"
     return f"{stem}-note.md" if _WINDOWS_DEVICE.fullmatch(stem) else f"{stem}.md"
 
 
 def free_names(name: str, taken: Iterable[str]) -> Iterator[str]:
-    """`name`, then with `-2`, `-3` and so on, without those that a clone on macOS or Windows would find taken."""
-    folded = set(map(_folded, taken))
+    """Yields `name`, then it with `-2`, `-3` and so on, skipping any that macOS or Windows would find taken."""
+    folded = set(map(_fold_case, taken))
     stem, suffix = os.path.splitext(name)
     numbered = (f"{stem}-{number}{suffix}" for number in itertools.count(2))
-    return (candidate for candidate in itertools.chain([name], numbered) if _folded(candidate) not in folded)
+    return (candidate for candidate in itertools.chain([name], numbered) if _fold_case(candidate) not in folded)
 
 
-def _spelled(character: str) -> str:
+def strip_suffix(file_name: str) -> str:
+    """Returns the name without `.md`, normalised: macOS may decompose accents, and Linux allows any bytes."""
+    name = file_name[:-3] if file_name.lower().endswith(".md") else file_name
+    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+
+
+def new_id() -> str:
+    return _encode_id(os.urandom(_LENGTH))
+
+
+def derive_id(file_name: str) -> str:
+    return _encode_id(hashlib.sha256(strip_suffix(file_name).encode()).digest()[:_LENGTH])
+
+
+def _to_name_character(character: str) -> str:
     base = unicodedata.normalize("NFD", character)[0]
     if base.isascii():
         return base if base.isalnum() else "-"
@@ -45,23 +59,9 @@ def _spelled(character: str) -> str:
     return character if is_letter else "-"
 
 
-def _folded(name: str) -> str:
+def _fold_case(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def new_id() -> str:
-    return _in_alphabet(os.urandom(_LENGTH))
-
-
-def derived_id(file_name: str) -> str:
-    return _in_alphabet(hashlib.sha256(stem(file_name).encode()).digest()[:_LENGTH])
-
-
-def stem(file_name: str) -> str:
-    """The name without `.md`, alike on every system: macOS may decompose accents and Linux allows any bytes."""
-    name = file_name[:-3] if file_name.lower().endswith(".md") else file_name
-    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
-
-
-def _in_alphabet(data: bytes) -> str:
+def _encode_id(data: bytes) -> str:
     return "".join([_ALPHABET[byte % len(_ALPHABET)] for byte in data])

@@ -1,15 +1,15 @@
-"""From a note file's bytes to a Note."""
+"""Parses a note file's bytes into a `Note`."""
 
 from typing import NamedTuple
 
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim_keys import read_claim
 from lore_ls.notes.frontmatter import Frontmatter, read_frontmatter
-from lore_ls.notes.keys import MEANINGS
-from lore_ls.notes.layout import NoteLayout, layout_of
+from lore_ls.notes.keys import KEY_PARSERS
+from lore_ls.notes.layout import NoteLayout, read_layout
 from lore_ls.notes.markdown import Markdown, read_markdown, refuse_stray_frontmatter
 from lore_ls.notes.model import InvalidNoteError, Note
-from lore_ls.notes.names import derived_id, stem
+from lore_ls.notes.names import derive_id, strip_suffix
 from lore_ls.text.place import Place
 
 
@@ -23,12 +23,12 @@ class NoteFile(NamedTuple):
 
 
 def read_note(data: bytes, file_name: str) -> Note:
-    """Whatever the bytes, this gives a note or raises InvalidNoteError."""
+    """Returns the note. Whatever the bytes, the only error that it raises is `InvalidNoteError`."""
     return parse(data, file_name).note
 
 
 def parse(data: bytes, file_name: str) -> NoteFile:
-    layout = layout_of(data)
+    layout = read_layout(data)
     frontmatter = read_frontmatter(layout.lines, layout.frontmatter)
     markdown = read_markdown(layout.lines, layout.markdown_start)
     if layout.frontmatter is None:
@@ -37,16 +37,16 @@ def parse(data: bytes, file_name: str) -> NoteFile:
     fields = {}
     for key, entry in frontmatter.entries.items():
         try:
-            if key in MEANINGS and (meaning := MEANINGS[key](entry.value)) is not None:
-                fields[key] = meaning
+            if key in KEY_PARSERS and (value := KEY_PARSERS[key](entry.value)) is not None:
+                fields[key] = value
         except LoreError as error:
             raise InvalidNoteError(entry.lines.start + 1, str(error)) from None
     if "path" in fields:
         fields["path"], fields["is_folder"] = fields["path"]
     fields["place"] = Place(**{key: fields.pop(key) for key in vars(Place()) if key in fields})
     if "id" not in fields:
-        fields["id"] = derived_id(file_name)
-    title = markdown.title or stem(file_name).replace("-", " ").strip() or file_name
+        fields["id"] = derive_id(file_name)
+    title = markdown.title or strip_suffix(file_name).replace("-", " ").strip() or file_name
     claim = read_claim(frontmatter.entries)
     if claim and fields.get("type") == "ai-instruction":
         del fields["type"]  # a model's words never bind an agent

@@ -1,26 +1,26 @@
-"""Changing some keys, the title or the body of a note file, and no other byte of it."""
+"""Changes some keys, the title or the body of a note file, and no other byte of it."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Container, Iterator, Mapping
+from typing import NamedTuple
 
 from lore_ls.errors import LoreError
 from lore_ls.notes import yaml_events
 from lore_ls.notes.frontmatter import FrontmatterEntry
-from lore_ls.notes.keys import MEANINGS, Value, key_named
-from lore_ls.notes.markdown import DRAFT_HINT, heading_line
+from lore_ls.notes.keys import KEY_PARSERS, Value, normalize_key
+from lore_ls.notes.markdown import DRAFT_HINT, format_heading
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.reader import NoteFile, parse
-from lore_ls.notes.yaml_values import Writable, entry_lines, scalar
+from lore_ls.notes.yaml_values import Writable, format_entry, format_scalar
 from lore_ls.text.lines import SURROGATE, lines_with_endings, with_newlines
 
 _KEY_AND_COLON = re.compile(r"""\s*+(?:"[^"]*"|'[^']*'|[^:?][^:]*+)[ \t]*:""")
 _LINE_ENDING = re.compile(r"\r\n|\r|\n")
-_RANKS = {key: rank for rank, key in enumerate(MEANINGS)}
+_RANKS = {key: rank for rank, key in enumerate(KEY_PARSERS)}
 
 
 class _Edit(NamedTuple):
-    """New lines, without endings, in place of a run of old ones."""
+    """Replaces a range of old lines with new ones, which have no endings."""
 
     old: range
     new: list[str]
@@ -34,10 +34,10 @@ def rewritten(
     title: str | None = None,
     body: str | None = None,
 ) -> bytes:
-    """`data` with `changes` made, where None removes a key, and with its id stored so that it survives a rename."""
+    """Returns `data` with `changes` made; None removes a key. It also stores the id, so that it survives a rename."""
     file = parse(data, file_name)
-    wanted = {"id": file.note.id, **{key_named(key): value for key, value in changes.items()}}
-    differing = {key: value for key, value in wanted.items() if not _holds(file, key, value)}
+    wanted = {"id": file.note.id, **{normalize_key(key): value for key, value in changes.items()}}
+    differing = {key: value for key, value in wanted.items() if not _has_value(file, key, value)}
     title = " ".join(filter(None, map(str.strip, _LINE_ENDING.split(title or ""))))
     if body is None or body == file.note.body:
         body = file.note.body
@@ -46,9 +46,9 @@ def rewritten(
         title = title or file.note.title
         body = _tidy_body(body, title)
 
-    text = _edited(file, [*_key_edits(file, differing), *_markdown_edits(file, title, body)])
+    text = _apply_edits(file, [*_edit_keys(file, differing), *_edit_markdown(file, title, body)])
     try:
-        result = file.layout.encoded(text)
+        result = file.layout.encode(text)
         after = parse(result, file_name)
     except UnicodeEncodeError as error:
         fix = "remove it" if SURROGATE.match(text, error.start) else "save the note file as UTF-8 first"
@@ -56,9 +56,9 @@ def rewritten(
     except InvalidNoteError as error:
         raise LoreError(f"the note was not written, because it would be invalid: {error.cause}") from None
 
-    wrong = [key for key, value in wanted.items() if not _holds(after, key, value)]
+    wrong = [key for key, value in wanted.items() if not _has_value(after, key, value)]
     wrong += ["title"] * (after.note.title != (title or file.note.title)) + ["body"] * (after.note.body != body)
-    wrong += ["other keys"] * (_other_values(file, wanted) != _other_values(after, wanted))
+    wrong += ["other keys"] * (_get_other_values(file, wanted) != _get_other_values(after, wanted))
     if wrong:
         raise LoreError(
             f"the note was not written, because its {wrong[0]} would not read back as given; "
@@ -67,7 +67,7 @@ def rewritten(
     return result
 
 
-def _other_values(file: NoteFile, keys: Container[str]) -> dict[str, Value]:
+def _get_other_values(file: NoteFile, keys: Container[str]) -> dict[str, Value]:
     return {key: entry.value for key, entry in file.frontmatter.entries.items() if key not in keys}
 
 
@@ -75,23 +75,19 @@ def _is_removal(value: Writable | None) -> bool:
     return not value and not isinstance(value, int)
 
 
-def _holds(file: NoteFile, key: str, value: Writable | None) -> bool:
-    """Whether the file says this already, in whatever spelling."""
+def _has_value(file: NoteFile, key: str, value: Writable | None) -> bool:
+    """Whether the file already has this value, in whatever spelling."""
     entry = file.frontmatter.entries.get(key)
     if value is None or _is_removal(value):
         return entry is None
-    meaning = MEANINGS.get(key, _as_it_is)
-    wanted = meaning(_as_read(value))
+    parser: Callable[[Value], object] = KEY_PARSERS.get(key, lambda typed: typed)
+    wanted = parser(_to_yaml_value(value))
     if wanted is None:
         raise LoreError(f"{value!r} is not a valid {key!r} for a note; give another value, or leave it out")
-    return entry is not None and bool(meaning(entry.value) == wanted)
+    return entry is not None and parser(entry.value) == wanted
 
 
-def _as_it_is(value: Value) -> Any:
-    return value
-
-
-def _as_read(value: Writable) -> Value:
+def _to_yaml_value(value: Writable) -> Value:
     if isinstance(value, str | int):
         return str(value)
     if isinstance(value, list):
@@ -99,7 +95,7 @@ def _as_read(value: Writable) -> Value:
     return {name: [*part] if isinstance(part, list) else part for name, part in value.items()}
 
 
-def _key_edits(file: NoteFile, changes: Mapping[str, Writable | None]) -> Iterator[_Edit]:
+def _edit_keys(file: NoteFile, changes: Mapping[str, Writable | None]) -> Iterator[_Edit]:
     if not changes:
         return
     if file.frontmatter.is_flow:
@@ -112,11 +108,11 @@ def _key_edits(file: NoteFile, changes: Mapping[str, Writable | None]) -> Iterat
         if isinstance(value, str) and SURROGATE.search(value):
             raise LoreError(f"the {key} {value!r} is not valid Unicode; remove the broken character")
         if entry := file.frontmatter.entries.get(key):
-            yield from _replacement(file, key, entry, value)
+            yield from _edit_entry(file, key, entry, value)
         elif value is not None:
-            index, indent = _place_for(file, key), file.frontmatter.indent
-            first, *others = entry_lines(key, value)
-            yield _Edit(range(index, index), [indent + line for line in (f"{scalar(key)}:{first}", *others)])
+            index, indent = _find_insert_line(file, key), file.frontmatter.indent
+            first, *others = format_entry(key, value)
+            yield _Edit(range(index, index), [indent + line for line in (f"{format_scalar(key)}:{first}", *others)])
     if not has_frontmatter:
         yield _Edit(range(0), ["---"])
 
@@ -125,16 +121,16 @@ def _rank(key: str) -> int:
     return _RANKS.get(key, len(_RANKS))
 
 
-def _place_for(file: NoteFile, key: str) -> int:
-    """After the last key that comes before it in the usual order."""
+def _find_insert_line(file: NoteFile, key: str) -> int:
+    """Returns the line index for a new key: after the last key that comes before it in the usual order."""
     if file.layout.frontmatter is None:
         return 0
     ends = [entry.lines.stop for other, entry in file.frontmatter.entries.items() if _rank(other) <= _rank(key)]
     return max(ends, default=file.layout.frontmatter.start)
 
 
-def _replacement(file: NoteFile, key: str, entry: FrontmatterEntry, value: Writable | None) -> Iterator[_Edit]:
-    """The entry's new lines. Its comments stay: the first where it was, the others on lines of their own."""
+def _edit_entry(file: NoteFile, key: str, entry: FrontmatterEntry, value: Writable | None) -> Iterator[_Edit]:
+    """Yields the edit of one entry. Its comments stay: the first where it was, the others on lines of their own."""
     indent = file.frontmatter.indent
     old = file.layout.lines[entry.lines.start : entry.lines.stop]
     head = _KEY_AND_COLON.match(old[0])
@@ -142,11 +138,11 @@ def _replacement(file: NoteFile, key: str, entry: FrontmatterEntry, value: Writa
         raise LoreError(
             f"the key {key!r} is written in a way that cannot be changed in place; write it as '{key}: ...'"
         )
-    comments = _comments(old, head.end(), entry)
+    comments = _find_comments(old, head.end(), entry)
     new = []
     if value is not None:
         # After an unquoted snippet, a comment would be read as part of the code.
-        first, *others = entry_lines(key, value, quote=key == "snippet" and bool(comments[0]))
+        first, *others = format_entry(key, value, quote=key == "snippet" and bool(comments[0]))
         new = [head[0] + first + comments[0], *(indent + line for line in others)]
     for index, (line, comment) in enumerate(zip(old, comments, strict=True)):
         if comment and (index or value is None):
@@ -155,22 +151,22 @@ def _replacement(file: NoteFile, key: str, entry: FrontmatterEntry, value: Writa
     yield _Edit(entry.lines, new)
 
 
-def _comments(old: list[str], colon_end: int, entry: FrontmatterEntry) -> list[str]:
+def _find_comments(old: list[str], colon_end: int, entry: FrontmatterEntry) -> list[str]:
     if not entry.is_one_line:
-        return yaml_events.comments(old)
+        return yaml_events.find_comments(old)
     typed = old[0][colon_end:]
-    first = "" if entry.is_verbatim else yaml_events.comments([f"key: {typed.lstrip()}"])[0]
+    first = "" if entry.is_verbatim else yaml_events.find_comments([f"key: {typed.lstrip()}"])[0]
     return [first, *(line if line.strip() else "" for line in old[1:])]
 
 
 def _tidy_body(body: str, title: str) -> str:
-    """The body as it will read back. Lore's tools pass one that starts with the title's own heading."""
+    """Returns the body as it will read back. Lore's tools pass one that starts with the title's own heading."""
     body = with_newlines(body).replace(DRAFT_HINT, "").strip()
     first, _, rest = body.partition("\n")
-    return rest.strip() if first.rstrip() in (f"# {title}", heading_line(title)) else body
+    return rest.strip() if first.rstrip() in (f"# {title}", format_heading(title)) else body
 
 
-def _markdown_edits(file: NoteFile, title: str, body: str) -> Iterator[_Edit]:
+def _edit_markdown(file: NoteFile, title: str, body: str) -> Iterator[_Edit]:
     start, heading, lines = file.layout.markdown_start, file.markdown.heading, file.layout.lines
     end = len(lines) - (lines[-1] == "")
     is_new_body = body != file.note.body
@@ -178,18 +174,18 @@ def _markdown_edits(file: NoteFile, title: str, body: str) -> Iterator[_Edit]:
         heading = range(start, start)
         if title:
             gap = [""] if not is_new_body and start < end and lines[start].strip() else []
-            yield _Edit(heading, ["", heading_line(title), *gap])
+            yield _Edit(heading, ["", format_heading(title), *gap])
         elif file.note.is_draft and not start:
             yield _Edit(heading, ["", "# "])  # an empty file stays a draft when it gains keys
     elif title and title != file.markdown.title:
-        yield _Edit(heading, [heading_line(title)])
+        yield _Edit(heading, [format_heading(title)])
     if is_new_body:
         if any(line.strip() for line in lines[start : heading.start]):
             yield _Edit(range(start, heading.start), [""])
         yield _Edit(range(heading.stop, end), ["", *body.split("\n")] if body else [])
 
 
-def _edited(file: NoteFile, edits: list[_Edit]) -> str:
+def _apply_edits(file: NoteFile, edits: list[_Edit]) -> str:
     lines = lines_with_endings(file.layout.text)
     usual = found[0] if (found := _LINE_ENDING.search(file.layout.text)) else "\n"
     pieces: list[str] = []

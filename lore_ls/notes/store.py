@@ -1,4 +1,4 @@
-"""Note files on disk. Creation is exclusive, and replacement is atomic and checked against what was read."""
+"""Reads and writes note files. Creation is exclusive, and replacement is atomic and checked against what was read."""
 
 import contextlib
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 from lore_ls.errors import LoreError, cause_and_fix
 from lore_ls.notes.layout import MAX_NOTE_BYTES, TOO_LARGE
 from lore_ls.notes.model import InvalidNoteError
-from lore_ls.notes.names import derived_id, free_names, name_for, new_id
+from lore_ls.notes.names import derive_id, free_names, name_for, new_id
 
 # A write holds the lock for milliseconds, so a longer wait means a stuck process.
 _LOCK_SECONDS = 15
@@ -27,41 +27,41 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY
 
 
 def create(folder: Path, title: str, data: bytes, avoid: Collection[Path] = ()) -> Path:
-    """Write a new note under a name that is free in `folder` and in each folder of `avoid`."""
-    with _explained(f"write a note in {folder}"):
+    """Writes a new note under a name that is free in `folder` and in each folder of `avoid`."""
+    with _explain_errors(f"write a note in {folder}"):
         return _add(folder, name_for(title), data, avoid=avoid)
 
 
 def replace(file: Path, expected: bytes, data: bytes, locks: Path) -> None:
-    """Put `data` in `file` if it still holds `expected`. A symlink stays one."""
-    with _explained(f"rewrite {file}"), _locked(locks):
+    """Writes `data` to `file` if it still holds `expected`. A symlink stays one."""
+    with _explain_errors(f"rewrite {file}"), _lock(locks):
         target = Path(os.path.realpath(file))
-        _expect(target, expected)
+        _require_content(target, expected)
         if data != expected:
-            with _staged(target.parent, data, _permissions(target)) as staged:
-                _expect(target, expected)  # an editor takes no lock, and may have saved during the slow write
+            with _stage(target.parent, data, _get_mode(target)) as staged:
+                _require_content(target, expected)  # an editor takes no lock, and may have saved during the slow write
                 _rename_over(staged, target)
 
 
 def put(file: Path, data: bytes) -> None:
-    """Write a generated file whole, over whatever is there."""
-    with _explained(f"write {file}"):
+    """Writes a generated file atomically, over whatever is there."""
+    with _explain_errors(f"write {file}"):
         file.parent.mkdir(parents=True, exist_ok=True)
-        with _staged(file.parent, data) as staged:
+        with _stage(file.parent, data) as staged:
             _rename_over(staged, file)
 
 
 def move(file: Path, folder: Path, expected: bytes, data: bytes, locks: Path) -> Path:
-    """If `file` still holds `expected`, put `data` in `folder`, under the same name if it is free, and delete it."""
+    """Writes `data` in `folder`, under the same name if it is free, and deletes `file`, if that holds `expected`."""
     if os.path.realpath(folder) == os.path.realpath(file.parent):
         replace(file, expected, data, locks)
         return file
-    with _explained(f"move {file} to {folder}"), _locked(locks):
-        _expect(file, expected)
-        moved = _add(folder, file.name, data, permissions=_permissions(file))
+    with _explain_errors(f"move {file} to {folder}"), _lock(locks):
+        _require_content(file, expected)
+        moved = _add(folder, file.name, data, permissions=_get_mode(file))
         try:
-            _flush_names(folder)
-            _expect(file, expected)
+            _sync_folder(folder)
+            _require_content(file, expected)
             file.unlink()
         except (OSError, LoreError):
             if file.exists():
@@ -75,10 +75,10 @@ def is_note_name(name: str) -> bool:
 
 
 def note_files(folder: Path, but: Container[str] = ()) -> dict[str, os.stat_result]:
-    """The note files in `folder` by name. A symlink is listed as itself, so that a bad one can be reported."""
+    """Stats the note files in `folder`. A symlink is not followed, so that a bad one can be reported."""
     found = {}
     with (
-        _explained(f"list the notes in {folder}"),
+        _explain_errors(f"list the notes in {folder}"),
         contextlib.suppress(FileNotFoundError, NotADirectoryError),
         os.scandir(folder) as entries,
     ):
@@ -94,7 +94,7 @@ def note_files(folder: Path, but: Container[str] = ()) -> dict[str, os.stat_resu
 
 
 def start_of(file: str, size: int) -> bytes:
-    """With none of `read_file`'s checks, so what it gives may be used as a hint only."""
+    """Reads the first `size` bytes with none of `read_file`'s checks, so the result may be used as a hint only."""
     descriptor = os.open(file, _READ_FLAGS | getattr(os, "O_NOFOLLOW", 0))
     try:
         return os.read(descriptor, size)
@@ -107,21 +107,21 @@ def read_file(file: Path, within: Path) -> bytes:
         target = os.path.realpath(file)
         if not _is_inside(target, str(within)) and not _is_inside(target, os.path.realpath(within)):
             raise InvalidNoteError(1, f"a symlink leads outside {within}; put the note itself in its place")
-        return _content(target)
+        return _read_regular_file(target)
     except OSError as error:
         raise InvalidNoteError(1, f"the file cannot be read: {cause_and_fix(error)}") from error
 
 
 def ignore_in_git(folder: Path) -> None:
-    """Make `folder` ignore itself, so that keeping a personal note changes no tracked file."""
+    """Makes `folder` ignore itself, so that keeping a personal note changes no tracked file."""
     file = folder / ".gitignore"
-    with _explained(f"write {file}"):
+    with _explain_errors(f"write {file}"):
         # Git does not follow a symlink here, so one is replaced and never written through.
         rules = file.read_bytes() if file.is_file() and not file.is_symlink() else b""
         if b"*" not in rules.splitlines():
             folder.mkdir(parents=True, exist_ok=True)
             separator = b"\n" if rules and not rules.endswith(b"\n") else b""
-            with _staged(folder, rules + separator + b"*\n") as staged:
+            with _stage(folder, rules + separator + b"*\n") as staged:
                 _rename_over(staged, file)
 
 
@@ -129,7 +129,7 @@ def _is_inside(path: str, folder: str) -> bool:
     return os.path.normcase(path).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
-def _content(file: str | Path) -> bytes:
+def _read_regular_file(file: str | Path) -> bytes:
     descriptor = os.open(file, _READ_FLAGS)
     try:
         status = os.fstat(descriptor)
@@ -143,12 +143,12 @@ def _content(file: str | Path) -> bytes:
         os.close(descriptor)
 
 
-def _expect(file: Path, expected: bytes) -> None:
-    if _content(file) != expected:
+def _require_content(file: Path, expected: bytes) -> None:
+    if _read_regular_file(file) != expected:
         raise LoreError(f"{file} has changed since it was read, so it was left as it is; try again")
 
 
-def _permissions(file: Path) -> int:
+def _get_mode(file: Path) -> int:
     return stat.S_IMODE(file.stat().st_mode)
 
 
@@ -159,12 +159,12 @@ def _add(folder: Path, name: str, data: bytes, avoid: Collection[Path] = (), per
     for other in avoid:
         with contextlib.suppress(LoreError):
             taken += note_files(other)
-    with _staged(folder, data, permissions) as staged:
+    with _stage(folder, data, permissions) as staged:
         return next(folder / free for free in free_names(name, taken) if _publish(staged, folder / free))
 
 
 def _clear_abandoned(folder: Path, names: list[str]) -> None:
-    """What a killed write left would be committed with the notes."""
+    """Deletes the temporary files that a killed write left, which would be committed with the notes."""
     for name in filter(_STAGED.fullmatch, names):
         with contextlib.suppress(OSError):
             if time.time() - (folder / name).lstat().st_mtime > _ABANDONED_SECONDS:
@@ -172,8 +172,8 @@ def _clear_abandoned(folder: Path, names: list[str]) -> None:
 
 
 @contextlib.contextmanager
-def _staged(folder: Path, data: bytes, permissions: int | None = None) -> Iterator[Path]:
-    """A hidden file that holds all of `data`, and is gone afterwards."""
+def _stage(folder: Path, data: bytes, permissions: int | None = None) -> Iterator[Path]:
+    """Yields a hidden file that holds all of `data`, and deletes it afterwards."""
     file = folder / f".{new_id()}.tmp"
     try:
         with file.open("xb") as stream:
@@ -190,7 +190,7 @@ def _staged(folder: Path, data: bytes, permissions: int | None = None) -> Iterat
 
 
 def _publish(staged: Path, file: Path) -> bool:
-    """Give `staged` the name `file`, unless that is taken."""
+    """Gives `staged` the name `file`. Returns False if that is taken."""
     try:
         os.link(staged, file)
     except FileExistsError:
@@ -201,8 +201,8 @@ def _publish(staged: Path, file: Path) -> bool:
 
 
 def _publish_by_rename(staged: Path, file: Path) -> bool:
-    """For file systems without hard links. A rename would overwrite, so writers first reserve the name."""
-    reservation = file.with_name(f".{derived_id(file.name.casefold())}.reserved")
+    """Publishes on a file system without hard links. A rename would overwrite, so writers first reserve the name."""
+    reservation = file.with_name(f".{derive_id(file.name.casefold())}.reserved")
     try:
         reservation.touch(exist_ok=False)
     except FileExistsError:
@@ -225,8 +225,8 @@ def _rename_over(staged: Path, file: Path) -> None:
     os.replace(staged, file)
 
 
-def _flush_names(folder: Path) -> None:
-    """Get a new name on to the disk, where the system allows it, so that a power cut cannot lose both copies."""
+def _sync_folder(folder: Path) -> None:
+    """Syncs the folder to disk, where the system allows it, so that a power cut cannot lose both copies."""
     with contextlib.suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -236,7 +236,7 @@ def _flush_names(folder: Path) -> None:
 
 
 @contextlib.contextmanager
-def _locked(locks: Path) -> Iterator[None]:
+def _lock(locks: Path) -> Iterator[None]:
     import filelock  # slow to import, and reading never needs it
 
     with contextlib.ExitStack() as stack:
@@ -253,7 +253,7 @@ def _locked(locks: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _explained(action: str) -> Iterator[None]:
+def _explain_errors(action: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

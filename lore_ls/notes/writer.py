@@ -1,7 +1,7 @@
 """The bytes of a new note."""
 
 from lore_ls.notes.claim_keys import claim_keys
-from lore_ls.notes.keys import MEANINGS
+from lore_ls.notes.keys import KEY_PARSERS
 from lore_ls.notes.markdown import DRAFT_HINT
 from lore_ls.notes.model import Note
 from lore_ls.notes.rewrite import rewritten
@@ -18,9 +18,9 @@ def place_keys(place: Place) -> dict[str, str | int | None]:
 
 
 def note_bytes(note: Note) -> bytes:
-    """A new file. Raises LoreError for a note that would not read back as it is given."""
+    """Returns the bytes of a new note file. Raises `LoreError` for a note that would not read back as given."""
     fields = vars(note) | place_keys(note.place)
-    values = {key: fields[key] for key in MEANINGS}
+    values = {key: fields[key] for key in KEY_PARSERS}
     if note.claim:
         values |= claim_keys(note.claim)
     if note.is_draft:

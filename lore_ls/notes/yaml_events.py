@@ -1,4 +1,4 @@
-"""YAML read through the parser's events alone, so that nothing is evaluated, expanded or converted."""
+"""Reads YAML through the parser's events alone, so that nothing is evaluated, expanded or converted."""
 
 import contextlib
 import re
@@ -25,11 +25,11 @@ _COMMENT_SIGN = re.compile(r"(?<![^ \t])#")
 
 
 class YamlSyntaxError(InvalidNoteError):
-    """Not YAML at all, as opposed to YAML that a note may not use."""
+    """The text is not YAML at all, as opposed to YAML that a note may not use."""
 
 
-def pairs(lines: list[str], start: int) -> list[tuple[str, Value, int]]:
-    """Each key of the mapping in `lines`, which begin at index `start` of the file, with its value and index."""
+def parse_pairs(lines: list[str], start: int) -> list[tuple[str, Value, int]]:
+    """Returns the key, value and line index of each entry in `lines`, which begin at index `start` of the file."""
     text = "\n".join(lines) + "\n"
     if found := _UNREADABLE.search(text):
         raise YamlSyntaxError(
@@ -38,7 +38,7 @@ def pairs(lines: list[str], start: int) -> list[tuple[str, Value, int]]:
         )
     loader = _Loader(text)
     try:
-        return _document(loader.get_event, start)
+        return _parse_document(loader.get_event, start)
     except (yaml.YAMLError, ValueError, OverflowError) as error:  # the pure parser lets chr() fail on a bad escape
         mark = getattr(error, "problem_mark", None)
         line = start + (min(mark.line, len(lines) - 1) if mark else 0) + 1
@@ -54,10 +54,10 @@ def pairs(lines: list[str], start: int) -> list[tuple[str, Value, int]]:
         loader.dispose()
 
 
-def comments(lines: list[str]) -> list[str]:
-    """For each line, its comment with the space before it, or an empty string."""
+def find_comments(lines: list[str]) -> list[str]:
+    """Returns each line's comment with the space before it, or an empty string."""
     masked = list(lines)
-    for token in _scalar_tokens("\n".join(lines) + "\n"):
+    for token in _scan_scalars("\n".join(lines) + "\n"):
         first: Any = token.start_mark
         last: Any = token.end_mark
         # The header of a block scalar may carry a comment; the lines under it are all text.
@@ -72,23 +72,23 @@ def comments(lines: list[str]) -> list[str]:
     ]
 
 
-def _scalar_tokens(text: str) -> Iterator[yaml.ScalarToken]:
-    """Those before the first error. Past it, whatever looks like a comment is kept as one."""
+def _scan_scalars(text: str) -> Iterator[yaml.ScalarToken]:
+    """Yields the scalars before the first error. Past it, whatever looks like a comment is kept as one."""
     with contextlib.suppress(yaml.YAMLError, ValueError, OverflowError):
         yield from (token for token in yaml.scan(text, _Loader) if isinstance(token, yaml.ScalarToken))
 
 
-def _document(next_event: Callable[[], Any], start: int) -> list[tuple[str, Value, int]]:
-    def refusal(event: Any, cause: str) -> InvalidNoteError:
+def _parse_document(next_event: Callable[[], Any], start: int) -> list[tuple[str, Value, int]]:
+    def make_error(event: Any, cause: str) -> InvalidNoteError:
         return InvalidNoteError(start + event.start_mark.line + 1, cause)
 
     def refuse_properties(event: Any) -> None:
         if event.anchor is not None:
-            raise refusal(event, "YAML aliases (* and &) are not expanded; write the value out, or put it in quotes")
+            raise make_error(event, "YAML aliases (* and &) are not expanded; write the value out, or put it in quotes")
         if event.tag is not None:
-            raise refusal(event, "YAML tags (!) are not evaluated; remove the tag, or put the value in quotes")
+            raise make_error(event, "YAML tags (!) are not evaluated; remove the tag, or put the value in quotes")
 
-    def value_of(event: Any, depth: int) -> Value:
+    def read_value(event: Any, depth: int) -> Value:
         refuse_properties(event)
         kind = type(event)
         if kind is yaml.ScalarEvent:
@@ -97,10 +97,10 @@ def _document(next_event: Callable[[], Any], start: int) -> list[tuple[str, Valu
                 raise ValueError("found invalid Unicode character escape code")
             return text
         if depth > _MAX_DEPTH:
-            raise refusal(event, _TOO_DEEP)
+            raise make_error(event, _TOO_DEEP)
         items = []
         while not isinstance(event := next_event(), yaml.CollectionEndEvent):
-            items.append(value_of(event, depth + 1))
+            items.append(read_value(event, depth + 1))
         if kind is yaml.SequenceStartEvent:
             return items
         mapping = dict(zip(map(str, items[::2]), items[1::2], strict=True))
@@ -113,10 +113,10 @@ def _document(next_event: Callable[[], Any], start: int) -> list[tuple[str, Valu
     refuse_properties(event)
     found = []
     while not isinstance(key := next_event(), yaml.MappingEndEvent):
-        name = value_of(key, 1)
+        name = read_value(key, 1)
         if not isinstance(name, str):
-            raise refusal(key, not_a_key)
-        value = value_of(event := next_event(), 1)
+            raise make_error(key, not_a_key)
+        value = read_value(event := next_event(), 1)
         if isinstance(value, str):
             if event.style in ("|", ">"):
                 value = value.rstrip("\n")
@@ -125,5 +125,5 @@ def _document(next_event: Callable[[], Any], start: int) -> list[tuple[str, Valu
         found.append((name, value, start + key.start_mark.line))
     next_event()  # the end of the document
     if not isinstance(event := next_event(), yaml.StreamEndEvent):
-        raise refusal(event, not_a_key)
+        raise make_error(event, not_a_key)
     return found

@@ -1,4 +1,4 @@
-"""Values as lines of YAML that every 1.1 and 1.2 parser reads back as the same text."""
+"""Formats values as lines of YAML that every 1.1 and 1.2 parser reads back as the same text."""
 
 import re
 from typing import TypeAlias
@@ -18,34 +18,34 @@ _BLOCK_LINE = re.compile(
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 
 
-def entry_lines(key: str, value: Writable, *, quote: bool = False) -> list[str]:
-    """The first line is what follows the key's colon. The others come indented."""
+def format_entry(key: str, value: Writable, *, quote: bool = False) -> list[str]:
+    """Returns a value's lines. The first is what follows the key's colon, and the others come indented."""
     if isinstance(value, int):
         return [f" {value}"]
     if isinstance(value, str):
-        return [f" {quoted(value) if quote or key == 'id' else scalar(value)}"]
-    return _nested(value)
+        return [f" {_quote(value) if quote or key == 'id' else format_scalar(value)}"]
+    return _format_nested(value)
 
 
-def _nested(value: "Value | StoredAnchor") -> list[str]:
+def _format_nested(value: "Value | StoredAnchor") -> list[str]:
     if value is None or isinstance(value, str):
-        return [f" {scalar(value or '')}"]
+        return [f" {format_scalar(value or '')}"]
     if not value:
         return [" []" if isinstance(value, list) else " {}"]
     lines = []
     if isinstance(value, list):
         for item in value:
-            first, *others = _nested(item)
+            first, *others = _format_nested(item)
             lines += [f"-{first}"] if first else [f"-{others[0][1:]}", *others[1:]]
     else:
         for name, part in value.items():
-            first, *others = _nested([*part] if isinstance(part, list) else part)
-            lines += [f"{scalar(name)}:{first}", *others]
+            first, *others = _format_nested([*part] if isinstance(part, list) else part)
+            lines += [f"{format_scalar(name)}:{first}", *others]
     return ["", *(f"  {line}" for line in lines)]
 
 
-def own_mapping(lines: list[str]) -> Value:
-    """The mapping that `entry_lines` spelled, read much faster than by a YAML parser; None for any other spelling."""
+def parse_own_mapping(lines: list[str]) -> Value:
+    """Parses a mapping as `format_entry` writes it, much faster than a YAML parser. Returns None for other forms."""
     mapping: dict[str, Value] = {}
     items: list[Value] | None = None
     for line in lines:
@@ -64,18 +64,18 @@ def own_mapping(lines: list[str]) -> Value:
     return None if items == [] else mapping
 
 
-def scalar(text: str) -> str:
+def format_scalar(text: str) -> str:
     is_plain = _PLAIN_START.match(text) and not _NOT_PLAIN.search(text) and not _NOT_TEXT.fullmatch(text)
-    return text if is_plain and text.isprintable() else quoted(text)
+    return text if is_plain and text.isprintable() else _quote(text)
 
 
-def quoted(text: str) -> str:
+def _quote(text: str) -> str:
     if text.isprintable():
         return "'" + text.replace("'", "''") + "'"
-    return '"' + "".join(map(_escaped, text)) + '"'
+    return '"' + "".join(map(_escape, text)) + '"'
 
 
-def _escaped(character: str) -> str:
+def _escape(character: str) -> str:
     if character in _ESCAPES or character.isprintable():
         return _ESCAPES.get(character, character)
     code = ord(character)

@@ -1,1 +1,1 @@
-"""Lines, position encodings and repository paths."""
+"""Text handling that every layer shares: decoding, lines and columns, paths, places, hashes and scrubbing."""

@@ -1,9 +1,9 @@
-"""Short names for things in the cache."""
+"""Short hashes for cache keys. They are apart from `lines` so that a hook does not import `hashlib`."""
 
 # It is `hashlib.blake2b`, without the OpenSSL that `hashlib` loads and a hook would wait for.
 from _blake2 import blake2b
 
 
 def short_hash(value: object, digits: int) -> str:
-    """Of the value's `repr`."""
+    """Returns `digits` hex digits of the hash of the value's `repr`."""
     return blake2b(ascii(value).encode(), digest_size=digits // 2).hexdigest()

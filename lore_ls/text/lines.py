@@ -4,17 +4,17 @@ import hashlib
 import re
 
 SURROGATE = re.compile("[\ud800-\udfff]")
-"""Half of a character, which no file or database can hold."""
+"""Matches a lone surrogate, which UTF-8 cannot encode."""
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def with_newlines(text: str) -> str:
-    """`text` with every line ending as LF."""
+    """Converts every line ending to LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def lines_with_endings(text: str) -> list[str]:
-    """Like `str.splitlines(True)`, but a form feed or U+2028 ends no line: editors and git do not count them."""
+    """Splits like `str.splitlines(True)`, but not at a form feed or U+2028: editors and git do not count them."""
     return _LINE.findall(text)
 
 
@@ -23,5 +23,5 @@ def indent_of(line: str) -> int:
 
 
 def blob_id(data: bytes) -> str:
-    """The id that git gives to a file with this content."""
+    """Returns the id that git gives to a file with this content."""
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

@@ -31,7 +31,7 @@ class Paths(Collection[RepoPath]):
         return len(self._paths)
 
     def ending_with(self, tail: str) -> list[RepoPath]:
-        """Those whose last parts are the tail's: `a/b.py` finds `src/a/b.py`, and not `data/b.py`."""
+        """Returns the paths that end in these parts: `a/b.py` finds `src/a/b.py`, and not `data/b.py`."""
         parts = tail.split("/")[-2:]
         if len(parts) not in self._by_ending:
             index: dict[str, list[RepoPath]] = {}
@@ -43,7 +43,7 @@ class Paths(Collection[RepoPath]):
 
 
 def repo_path(spelling: str) -> RepoPath:
-    """The path that a person meant by `./src/a.py`, `src\\a.py` or `src/`."""
+    """Normalises a typed path, such as `./src/a.py`, `src\\a.py` or `src/`."""
     slashed = spelling.strip().replace("\\", "/")
     parts = [part for part in slashed.split("/") if part not in ("", ".")]
     if re.match(_ABSOLUTE, slashed):
@@ -70,7 +70,7 @@ def basename(path: str) -> str:
 
 
 def lineage(path: RepoPath) -> list[RepoPath]:
-    """The repository, each folder down to `path`, and `path`: the order in which notes are inherited."""
+    """Returns the repository, each folder down to `path`, and `path`: the order in which notes are inherited."""
     parts = [] if path == ROOT else path.split("/")
     return [ROOT, *(RepoPath("/".join(parts[: depth + 1])) for depth in range(len(parts)))]
 
@@ -85,5 +85,5 @@ def overlaps(path: RepoPath, others: Iterable[RepoPath]) -> bool:
 
 
 def relative_to(path: RepoPath, folder: RepoPath) -> RepoPath:
-    """`path`, which is within `folder`, as seen from there."""
+    """Returns `path`, which is within `folder`, relative to it."""
     return path if folder == ROOT else RepoPath(path[len(folder) + 1 :] or ".")

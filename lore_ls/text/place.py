@@ -17,7 +17,7 @@ class Place:
     snippet: str | None = None
     """The text of the line."""
     is_folder: bool = False
-    """The path is known to be a folder. One that is not may still be a folder on disk."""
+    """Whether the path is known to be a folder. If not, it may still be one on disk."""
 
     @property
     def is_on_code(self) -> bool:

@@ -8,12 +8,12 @@ _CODECS: dict[str, tuple[str, int]] = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16
 
 
 def to_units(line: str, column: int, encoding: Encoding) -> int:
-    """The number of code units in `line` before `column`."""
+    """Returns the number of code units in `line` before `column`."""
     codec, width = _CODECS[encoding]
     return len(line[:column].encode(codec, errors="replace")) // width
 
 
 def to_column(line: str, units: int, encoding: Encoding) -> int:
-    """The column that lies `units` code units into `line`; inside a character, that character's column."""
+    """Returns the column that lies `units` code units into `line`; inside a character, that character's column."""
     codec, width = _CODECS[encoding]
     return len(line.encode(codec, errors="replace")[: units * width].decode(codec, errors="ignore"))

@@ -22,7 +22,7 @@ def material(turns):
         Event(role, "tool_result" if role == "tool" else "message", text, str(number), number)
         for number, (role, text) in enumerate((turn.split(": ", 1) for turn in turns), 1)
     ]
-    return from_session.material(Session(id="benchmark", title="", started="2026-01-01"), events, 0, "")
+    return from_session.make_material(Session(id="benchmark", title="", started="2026-01-01"), events, 0, "")
 
 
 def has(patterns, text):

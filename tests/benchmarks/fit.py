@@ -16,10 +16,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from lore_ls.anchor import weights
-from lore_ls.anchor.certain import without_weighing
+from lore_ls.anchor.exact import find_exact_match
+from lore_ls.anchor.line_profile import profile_anchor
 from lore_ls.anchor.resolve import ACCEPTED, Resolver
-from lore_ls.anchor.search import Search
-from lore_ls.anchor.subject import subject_for
+from lore_ls.anchor.search import LineSearch
 from lore_ls.anchor.vocabulary import Vocabulary
 from lore_ls.text.encoding import decode_source
 from tests.anchor.memory import MemoryFiles, knowledge
@@ -73,11 +73,13 @@ def examples(suite, package):
         for case in cases:
             for knows, (anchor, origin) in knowledge(past, case.path, case.line).items():
                 home = resolver.files.source(case.path)
-                search = Search(anchor, subject_for(anchor, origin, home), origin, home, resolver.files.kind)
-                if line := without_weighing(search):
+                search = LineSearch(anchor, profile_anchor(anchor, origin, home), origin, home, resolver.files.kind)
+                if line := find_exact_match(search):
                     evidence, right = None, [(case.path, line) in case.places]
                 else:
-                    matches = search.matches_in(filter(None, [home, *resolver.other_files(search)[1]]), every=True)
+                    matches = search.find_matches(
+                        filter(None, [home, *resolver.find_other_files(search)[1]]), every=True
+                    )
                     evidence = [[match.evidence.get(kind, 0) for kind in KINDS] for match in matches]
                     right = [(match.source.path, match.line) in case.places for match in matches]
                 found.append(Example(suite, package, knows, bool(case.places), evidence, right))

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from lore_ls.compiler.likeness import Wording, judge, rewords
+from lore_ls.compiler.likeness import Wording, is_rewording, judge
 
 LABELS = ("duplicate", "conflicting", "similar")
 
@@ -28,7 +28,7 @@ def main(parts):
         counts = Counter()
         for label, one, other in pairs(part):
             given = verdict(one, other)
-            counts.update([(label, given), (label, "reworded", rewords(one, other))])
+            counts.update([(label, given), (label, "reworded", is_rewording(one, other))])
             if given != label:
                 print(f"  {label}, judged {given}: {one.statement} | {other.statement}")
         print(f"{part:<14}{'merged':>10}{'conflict':>10}{'neither':>10}{'reworded':>10}")

@@ -174,7 +174,7 @@ def test_deleting_a_session_erases_the_cached_reply_even_in_mid_call(shop):
 def test_a_turn_that_was_taken_back_is_not_sent():
     said = [Event("user", "message", text, text, number) for number, text in enumerate(("Kept.", "Undone."), 1)]
     said += [Event("user", "rewind", number=3, back_to=2), Event("user", "message", "New.", "new", 4)]
-    material = from_session.material(Session(id="s", title="", started="2026-01-01"), said, 0, "")
+    material = from_session.make_material(Session(id="s", title="", started="2026-01-01"), said, 0, "")
     assert [remark.text for remark in material.remarks] == ["Kept.", "New."]
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from lore_ls.compiler.github.authorship import recognise
+from lore_ls.compiler.github.authorship import detect_agent
 from lore_ls.compiler.github.gh import GitHubError, RateLimitError
-from lore_ls.compiler.github.pull_requests import Tally, parse_repository, pull_requests
+from lore_ls.compiler.github.pull_requests import Tally, fetch_pull_requests, parse_repository
 from lore_ls.compiler.github.records import Closure, GitHubUser
 from tests.claims.github_server import REPOSITORY, TIME, comment, review, thread
 from tests.claims.model_server import Raw
@@ -20,7 +20,7 @@ SPENT = Raw(
 
 
 def fetch(repository=REPOSITORY, **options):
-    return list(pull_requests(repository, **{"sleep": lambda _: None} | options))
+    return list(fetch_pull_requests(repository, **{"sleep": lambda _: None} | options))
 
 
 def numbers(**options):
@@ -142,7 +142,7 @@ def test_a_run_that_met_the_rate_limit_is_resumed(github):
     github.intercept = lambda _: SPENT if len(github.calls) == 3 else None
     known = {}
     with pytest.raises(RateLimitError, match=r"run this again after \d\d:\d\d"):
-        for pull in pull_requests(REPOSITORY, known=known, sleep=pytest.fail):
+        for pull in fetch_pull_requests(REPOSITORY, known=known, sleep=pytest.fail):
             known[pull.number] = pull.updated
     assert (len(known), len(github.calls)) == (10, 3)
     assert numbers(known=known) == [5, 4, 3, 2, 1]
@@ -231,9 +231,9 @@ def test_how_a_repository_is_named():
             parse_repository(wrong)
         assert "hidden" not in str(raised.value)
     with pytest.raises(GitHubError, match="one of closed, merged, open, all"):
-        pull_requests(REPOSITORY, state="done")
+        fetch_pull_requests(REPOSITORY, state="done")
     with pytest.raises(GitHubError, match="1 or more"):
-        pull_requests(REPOSITORY, limit=0)
+        fetch_pull_requests(REPOSITORY, limit=0)
 
 
 @pytest.mark.parametrize(
@@ -262,4 +262,4 @@ def test_how_a_repository_is_named():
 )
 def test_who_wrote_it(traces, agent):
     given = {"login": "maintainer", "branch": "topic", "body": "", "commit": ""} | traces
-    assert recognise(given["login"], given["branch"], given["body"], [given["commit"]]) == agent
+    assert detect_agent(given["login"], given["branch"], given["body"], [given["commit"]]) == agent

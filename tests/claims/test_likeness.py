@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lore_ls.compiler.likeness import Wording, judge, rewords
+from lore_ls.compiler.likeness import Wording, is_rewording, judge
 from tests.benchmarks.likeness import pairs, verdict, wording
 
 ALL = pairs("tuning") + pairs("held-out")
@@ -75,8 +75,8 @@ def test_no_claim_is_merged_with_its_denial_or_with_itself_not_adopted():
 
 def test_the_opposite_of_a_forgotten_claim_is_no_rewording():
     forgotten = Wording("Retry the charge after a timeout.")
-    assert rewords(Wording("After a gateway timeout, the charge should be retried."), forgotten)
-    assert not rewords(Wording("After a gateway timeout, the charge must not be retried."), forgotten)
+    assert is_rewording(Wording("After a gateway timeout, the charge should be retried."), forgotten)
+    assert not is_rewording(Wording("After a gateway timeout, the charge must not be retried."), forgotten)
 
 
 _TEXT = st.lists(st.sampled_from(["not", "use", "by", "is", "after", ",", ".", "because", "3", "x", "used", "-", "💥"]))
@@ -86,4 +86,4 @@ _TEXT = st.lists(st.sampled_from(["not", "use", "by", "is", "after", ",", ".", "
 def test_any_text_gets_a_verdict(one, other, is_adopted):
     first, second = Wording(one, is_adopted), Wording(other)
     assert judge(first, second) == judge(second, first)
-    assert rewords(first, second) == rewords(second, first)
+    assert is_rewording(first, second) == is_rewording(second, first)

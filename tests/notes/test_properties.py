@@ -11,7 +11,7 @@ from lore_ls.notes.model import NOTE_TYPES, InvalidNoteError, Note
 from lore_ls.notes.reader import read_note
 from lore_ls.notes.rewrite import rewritten
 from lore_ls.notes.writer import note_bytes
-from lore_ls.notes.yaml_values import own_mapping
+from lore_ls.notes.yaml_values import parse_own_mapping
 from lore_ls.text.place import Place
 from tests.notes.fields import fields_of, with_fields
 
@@ -69,7 +69,7 @@ def test_any_note_reads_back_here_and_in_a_plain_yaml_parser(note):
 @given(st.lists(st.tuples(st.sampled_from(["  a:", "  b:", "    -"]), st.sampled_from(["", " x{}", " '{}'"]), TEXT)))
 def test_the_quick_way_to_read_an_anchor_agrees_with_yaml(parts):
     lines = [start + value.format(text) for start, value, text in parts]
-    if mapping := own_mapping(lines):
+    if mapping := parse_own_mapping(lines):
         assert mapping == yaml.load("\n".join(lines), yaml.BaseLoader)
 
 

@@ -1,1 +1,1 @@
-"""Reading pull requests through `gh`."""
+"""Reads pull requests through `gh`."""

@@ -63,8 +63,8 @@ _UNSAID = re.compile(
 )
 
 
-def recognise(login: str, branch: str, body: str, commit_messages: Iterable[str]) -> str | None:
-    """The agent's name, `unspecified` or None. The surest trace decides."""
+def detect_agent(login: str, branch: str, body: str, commit_messages: Iterable[str]) -> str | None:
+    """Returns the name of the agent that wrote it, `unspecified` or None. The surest trace decides."""
     for agent, traces in _AGENTS.items():
         if login.lower().removesuffix("[bot]") in traces.logins:
             return agent

@@ -1,4 +1,4 @@
-"""GraphQL through the user's `gh`, which holds the login: no token passes through us."""
+"""Sends GraphQL through the user's `gh`, which holds the login, so that no token passes through lore-ls."""
 
 import json
 import os
@@ -8,12 +8,10 @@ import subprocess
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
-from lore_ls.compiler.error_text import one_line
+from lore_ls.compiler.models.schemas import Json
+from lore_ls.compiler.replies import format_error
 from lore_ls.errors import LoreError
-
-Json = dict[str, Any]
 
 _SECONDS = 120
 _PAUSES = (2.0, 8.0)
@@ -25,7 +23,7 @@ _DECORATING = ("GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG")
 
 
 class GitHubError(LoreError):
-    """What was yielded before it is whole, and another run goes on from there."""
+    """A fetch failed. What was yielded before is complete, and another run goes on from there."""
 
 
 class RateLimitError(GitHubError):
@@ -51,24 +49,17 @@ class Gh:
         program = shutil.which("gh")
         if not program or not os.path.isabs(program):
             raise GitHubError("`gh` is not on PATH; install it from https://cli.github.com and run `gh auth login`")
-        self._command = [
-            program,
-            "api",
-            "graphql",
-            "--include",
-            "--input",
-            "-",
-            *(["--hostname", host] if host else []),
-        ]
+        host_option = ["--hostname", host] if host else []
+        self._command = [program, "api", "graphql", "--include", "--input", "-", *host_option]
         self._login = f"gh auth login --hostname {host}" if host else "gh auth login"
         self._repository = repository
         self._sleep = sleep
 
     def query(self, text: str, variables: Json, *, can_shrink: bool = False) -> Json:
-        """`can_shrink` says that the caller will ask for less, which serves better than asking again."""
+        """Runs a query, with retries. With `can_shrink` an unanswered one raises, so that the caller asks for less."""
         for pause in _PAUSES:
             try:
-                return self._once(text, variables)
+                return self._query_once(text, variables)
             except _ThrottledError as error:
                 if error.seconds > _THROTTLE_SECONDS:
                     raise
@@ -77,16 +68,16 @@ class Gh:
                 self._sleep(pause)
                 if can_shrink and isinstance(error, UnansweredError):
                     raise
-        return self._once(text, variables)
+        return self._query_once(text, variables)
 
-    def _once(self, text: str, variables: Json) -> Json:
+    def _query_once(self, text: str, variables: Json) -> Json:
         done = self._run(json.dumps({"query": text, "variables": variables}))
         head, _, body = done.stdout.replace("\r\n", "\n").partition("\n\n")
         status_line = re.match(r"HTTP/\S+ (\d{3})", head)
         if not status_line:
             if done.returncode == _LOGIN_NEEDED:
                 raise GitHubError(f"`gh` is not logged in; run `{self._login}`, or set GH_TOKEN")
-            raise _UnreachedError(f"`gh` got no answer from GitHub ({one_line(done.stderr)}); try `gh auth status`")
+            raise _UnreachedError(f"`gh` got no answer from GitHub ({format_error(done.stderr)}); try `gh auth status`")
         reply: Json = {}
         with suppress(ValueError, TypeError):
             reply = dict(json.loads(body))
@@ -96,9 +87,10 @@ class Gh:
             return dict(reply["data"])
         headers = {name.lower(): value.strip() for name, value in re.findall(r"^([\w-]+):(.*)", head, re.MULTILINE)}
         said = "; ".join(str(error.get("message")) for error in errors) or str(reply.get("message") or done.stderr)
-        raise self._failure(int(status_line[1]), headers, {error.get("type") for error in errors}, one_line(said))
+        types = {error.get("type") for error in errors}
+        raise self._make_error(int(status_line[1]), headers, types, format_error(said))
 
-    def _failure(self, status: int, headers: dict[str, str], types: set[str], said: str) -> GitHubError:
+    def _make_error(self, status: int, headers: dict[str, str], types: set[str], said: str) -> GitHubError:
         is_limited = status == 429 or "rate limit" in said.lower() or "RATE_LIMITED" in types
         if is_limited and (headers.get("x-ratelimit-remaining") == "0" or "RATE_LIMITED" in types):
             reset = headers.get("x-ratelimit-reset", "")

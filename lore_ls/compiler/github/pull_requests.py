@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from lore_ls.compiler.github import parser, queries
-from lore_ls.compiler.github.authorship import recognise
-from lore_ls.compiler.github.gh import Gh, GitHubError, Json, UnansweredError
+from lore_ls.compiler.github.authorship import detect_agent
+from lore_ls.compiler.github.gh import Gh, GitHubError, UnansweredError
 from lore_ls.compiler.github.records import PullRequest
+from lore_ls.compiler.models.schemas import Json
 from lore_ls.text.scrub import scrub
 
 STATES = {"closed": ["CLOSED", "MERGED"], "merged": ["MERGED"], "open": ["OPEN"], "all": None}
@@ -19,8 +20,8 @@ _LISTED_AT_ONCE = 50
 _READ_AT_ONCE = 10
 _LONGEST_PAGE = 100
 # Without a bound, a large repository that uses no agent would be listed to its end, on every run.
-_LOOKS_PER_WANTED = 20
-_FEWEST_LOOKS = 500
+_LISTED_PER_WANTED = 20
+_FEWEST_LISTED = 500
 
 _HOST = r"[a-z0-9][a-z0-9.-]*\.[a-z0-9-]+(?::\d+(?=/))?"
 _REPOSITORY = re.compile(
@@ -31,11 +32,11 @@ _REPOSITORY = re.compile(
 
 @dataclass
 class Tally:
-    """Kept up to date during a fetch."""
+    """The counts of a fetch, which are updated as it goes."""
 
     listed: int = 0
     by_people: int = 0
-    """Passed over, as no agent wrote them."""
+    """How many were skipped because no agent wrote them."""
     unchanged: int = 0
     fetched: int = 0
     has_older: bool = False
@@ -43,7 +44,7 @@ class Tally:
 
 
 def parse_repository(text: str) -> tuple[str | None, str, str]:
-    """The host if one is named, the owner and the name."""
+    """Returns the host if one is named, the owner and the name."""
     found = _REPOSITORY.fullmatch(text.strip())
     if not found:
         raise GitHubError(
@@ -52,7 +53,7 @@ def parse_repository(text: str) -> tuple[str | None, str, str]:
     return found[1], found[2], found[3]
 
 
-def pull_requests(
+def fetch_pull_requests(
     repository: str,
     *,
     known: Mapping[int, str] | None = None,
@@ -62,7 +63,7 @@ def pull_requests(
     tally: Tally | None = None,
     sleep: Callable[[float], None] = time.sleep,
 ) -> Iterator[PullRequest]:
-    """Of the `limit` most recently updated that match, those that are new or changed, newest first.
+    """Yields those of the `limit` most recently updated matches that are new or changed, newest first.
 
     `known` gives the `updated` of each number that the caller has. Those count towards the limit, so a repeated call
     finishes the same job and does not reach further back.
@@ -87,16 +88,16 @@ class _Fetch:
 
     def run(self, variables: Json) -> Iterator[PullRequest]:
         seen: set[int] = set()
-        matched, most_looks = 0, max(_FEWEST_LOOKS, self.limit * _LOOKS_PER_WANTED)
-        for page in self._listing(variables):
+        matched, most_listed = 0, max(_FEWEST_LISTED, self.limit * _LISTED_PER_WANTED)
+        for page in self._list_pages(variables):
             # An update during the fetch can bring one up on two pages.
-            waiting = [node for node in parser.nodes(page) if node["number"] not in seen]
+            waiting = [node for node in parser.get_nodes(page) if node["number"] not in seen]
             agents: dict[str, str | None] = {}
             while waiting and matched < self.limit:
                 node = waiting.pop(0)
                 seen.add(node["number"])
                 self.tally.listed += 1
-                agent = self._agent(node)
+                agent = self._find_agent(node)
                 if not (agent or self.all_authors):
                     self.tally.by_people += 1
                     continue
@@ -106,31 +107,31 @@ class _Fetch:
                 else:
                     agents[node["id"]] = agent
             yield from self._read(agents)
-            if matched >= self.limit or len(seen) >= most_looks:
+            if matched >= self.limit or len(seen) >= most_listed:
                 self.tally.has_older = bool(waiting) or page["pageInfo"]["hasNextPage"]
                 return
 
     def _is_unchanged(self, node: Json) -> bool:
         return bool(self.known.get(node["number"]) == node["updatedAt"])
 
-    def _listing(self, variables: Json) -> Iterator[Json]:
+    def _list_pages(self, variables: Json) -> Iterator[Json]:
         size, after = min(self.limit, _LISTED_AT_ONCE) if self.all_authors else _LISTED_AT_ONCE, None
         while True:
-            data, size = self._page(queries.LISTING, variables | {"after": after}, size)
+            data, size = self._fetch_page(queries.LISTING, variables | {"after": after}, size)
             page = data["repository"]["pullRequests"]
             yield page
             if not page["pageInfo"]["hasNextPage"]:
                 return
             after = page["pageInfo"]["endCursor"]
 
-    def _agent(self, node: Json) -> str | None:
-        def recognised() -> str | None:
-            messages = [entry["commit"]["message"] for entry in parser.nodes(node["commits"])]
-            return recognise((node["author"] or {}).get("login", ""), node["headRefName"], node["body"], messages)
+    def _find_agent(self, node: Json) -> str | None:
+        def detect() -> str | None:
+            messages = [entry["commit"]["message"] for entry in parser.get_nodes(node["commits"])]
+            return detect_agent((node["author"] or {}).get("login", ""), node["headRefName"], node["body"], messages)
 
-        if (agent := recognised()) or (self.all_authors and self._is_unchanged(node)):
+        if (agent := detect()) or (self.all_authors and self._is_unchanged(node)):
             return agent
-        return recognised() if self._complete(node, queries.COMMITS) else None
+        return detect() if self._read_all_pages(node, queries.COMMITS) else None
 
     def _read(self, agents: dict[str, str | None]) -> Iterator[PullRequest]:
         waiting = list(agents)
@@ -144,26 +145,26 @@ class _Fetch:
                 self.read_at_once = len(batch) // 2
                 continue
             del waiting[: len(batch)]
-            for node in parser.nodes(data):
+            for node in parser.get_nodes(data):
                 for part in queries.PARTS:
-                    self._complete(node, part)
-                for thread in parser.nodes(node["reviewThreads"]):
-                    self._complete(thread, queries.REPLIES)
+                    self._read_all_pages(node, part)
+                for thread in parser.get_nodes(node["reviewThreads"]):
+                    self._read_all_pages(thread, queries.REPLIES)
                 self.tally.fetched += 1
-                yield parser.pull_request(node, agents[node["id"]])
+                yield parser.parse_pull_request(node, agents[node["id"]])
 
-    def _complete(self, node: Json, connection: queries.Connection) -> bool:
+    def _read_all_pages(self, node: Json, connection: queries.PagedList) -> bool:
         """Adds the further pages of one of the node's lists to it, and says whether it had any."""
         page, size, has_grown = node[connection.name], _LONGEST_PAGE, False
         while page and page["pageInfo"]["hasNextPage"]:
             variables = {"id": node["id"], "after": page["pageInfo"]["endCursor"]}
-            data, size = self._page(connection.next_page(), variables, size)
+            data, size = self._fetch_page(connection.next_page(), variables, size)
             page, has_grown = (data["node"] or {}).get(connection.name), True
-            node[connection.name]["nodes"] += parser.nodes(page)
+            node[connection.name]["nodes"] += parser.get_nodes(page)
         return has_grown
 
-    def _page(self, query: str, variables: Json, size: int) -> tuple[Json, int]:
-        """The answer, and the size at which GitHub gave one."""
+    def _fetch_page(self, query: str, variables: Json, size: int) -> tuple[Json, int]:
+        """Returns one page, halving its size until GitHub answers, and the size that worked."""
         while size > 1:
             try:
                 return self.gh.query(query, variables | {"size": size}, can_shrink=True), size

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 
-class Connection(NamedTuple):
+class PagedList(NamedTuple):
     """A list inside a node, which may go on beyond its first page."""
 
     owner: str
     name: str
     size: int
-    """Of the first page. GitHub charges for the product of nested sizes."""
+    """The size of the first page. GitHub charges for the product of nested sizes."""
     fields: str
 
     def first_page(self) -> str:
@@ -27,18 +27,18 @@ _ACTOR = "{ __typename login }"
 _WRITING = f"author {_ACTOR} authorAssociation body url createdAt"
 _COMMENT = f"{_WRITING} minimizedReason"
 
-COMMITS = Connection("PullRequest", "commits", 30, "commit { message }")
-REPLIES = Connection("PullRequestReviewThread", "comments", 20, f"{_COMMENT} state diffHunk originalCommit {{ oid }}")
-THREADS = Connection(
+COMMITS = PagedList("PullRequest", "commits", 30, "commit { message }")
+REPLIES = PagedList("PullRequestReviewThread", "comments", 20, f"{_COMMENT} state diffHunk originalCommit {{ oid }}")
+THREADS = PagedList(
     "PullRequest",
     "reviewThreads",
     50,
     f"id path subjectType originalLine originalStartLine diffSide {REPLIES.first_page()}",
 )
 PARTS = (
-    Connection("PullRequest", "files", 100, "path"),
-    Connection("PullRequest", "comments", 100, _COMMENT),
-    Connection("PullRequest", "reviews", 100, f"{_COMMENT} state commit {{ oid }}"),
+    PagedList("PullRequest", "files", 100, "path"),
+    PagedList("PullRequest", "comments", 100, _COMMENT),
+    PagedList("PullRequest", "reviews", 100, f"{_COMMENT} state commit {{ oid }}"),
     THREADS,
 )
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-_INSIDERS = ("owner", "member", "collaborator")
+from lore_ls.notes.claim import INSIDERS
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,8 @@ class GitHubUser:
 
     @property
     def is_outsider(self) -> bool:
-        """A contributor is one too: that takes no more than a merged typo fix."""
-        return self.association not in _INSIDERS
+        """Whether they are no maintainer. A contributor is an outsider too: that takes only a merged typo fix."""
+        return self.association not in INSIDERS
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Closure:
     url: str
     time: str | None
     commit: str | None
-    """What the merge made."""
+    """The merge commit."""
 
 
 @dataclass(frozen=True)

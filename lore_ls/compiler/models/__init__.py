@@ -1,1 +1,1 @@
-"""Asking the user's model for JSON, through their agent's command or an HTTP endpoint."""
+"""Asks the user's model for JSON, through their agent's command or an HTTP endpoint."""

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from lore_ls.compiler.models import schemas, subprocesses
-from lore_ls.compiler.models.failures import Complaint, GarbledError, ModelError, NoModelError, cut_off, refusal
+from lore_ls.compiler.models import failures, schemas, subprocesses
+from lore_ls.compiler.models.failures import Complaint, CutOffError, GarbledError, ModelError, NoModelError
 from lore_ls.compiler.models.schemas import Json
 
 _STATUS_SECONDS = 15
@@ -56,7 +56,8 @@ class Claude:
 
     def check_login(self) -> None:
         # The option makes a version without this command fail, where it would take the words for a prompt.
-        if re.search(r'"loggedIn":\s*false', _status([self._program, "auth", "status", "--json"], _CLAUDE_VARIABLES)):
+        status = _run_status([self._program, "auth", "status", "--json"], _CLAUDE_VARIABLES)
+        if re.search(r'"loggedIn":\s*false', status):
             raise NoModelError("`claude` is not logged in")
 
     def complete(self, system: str, prompt: str, schema: Json) -> str:
@@ -65,22 +66,22 @@ class Claude:
                 *(self._program, "-p", "--output-format", "json", "--model", self._name, "--tools", ""),
                 *("--settings", '{"disableAllHooks":true}', "--strict-mcp-config", "--disable-slash-commands"),
                 *("--no-session-persistence", "--json-schema", json.dumps(schema, separators=(",", ":"))),
-                *("--system-prompt-file", _written(folder / "system.md", system)),
+                *("--system-prompt-file", _write(folder / "system.md", system)),
             ]
             done = subprocesses.run(command, folder, _CLAUDE_VARIABLES, prompt, self._seconds)
-        result = next((event for event in _events(done.stdout) if "result" in (event.get("type"), *event)), {})
+        result = next((event for event in _parse_events(done.stdout) if "result" in (event.get("type"), *event)), {})
         text = str(result.get("result") or "")
         if result.get("subtype") == "error_max_structured_output_retries":
             raise GarbledError(f"{self.place} did not give the JSON asked for; try a larger LORE_MODEL")
         if result.get("stop_reason") == "refusal":
-            raise refusal(self.place, text or "refusal")
+            raise failures.make_refusal(self.place, text or "refusal")
         has_failed = done.returncode or not result or result.get("is_error")
         if result.get("stop_reason") == "max_tokens" or (has_failed and "output token maximum" in text):
-            raise cut_off(self.place)
+            raise CutOffError(self.place)
         if has_failed:
             said = text or str(result.get("errors") or "") or _tail(done.stderr or done.stdout, done.returncode)
             fixes = ("run `claude auth login`", "check LORE_MODEL, or run `claude update`")
-            raise _complaint(said, result.get("api_error_status")).error(self.place, *fixes)
+            raise _parse_complaint(said, result.get("api_error_status")).to_error(self.place, *fixes)
         return json.dumps(result["structured_output"]) if result.get("structured_output") is not None else text
 
 
@@ -91,7 +92,7 @@ class Codex:
         self._program = subprocesses.find("codex")
         self._name = name
         self._seconds = seconds
-        config = _codex_config()
+        config = _read_codex_config()
         if config.get("model_provider", "openai") != "openai":
             raise NoModelError("`codex` has a model_provider of its own, and here it would send to OpenAI instead")
         self._login = {key: config[key] for key in _CODEX_LOGIN if isinstance(config.get(key), str)}
@@ -99,41 +100,42 @@ class Codex:
     def check_login(self) -> None:
         if os.environ.get("CODEX_API_KEY"):
             return
-        if "not logged in" in _status([self._program, "login", "status"], _CODEX_VARIABLES).lower():
+        if "not logged in" in _run_status([self._program, "login", "status"], _CODEX_VARIABLES).lower():
             raise NoModelError("`codex` is not logged in")
 
     def complete(self, system: str, prompt: str, schema: Json) -> str:
         with subprocesses.scratch_folder() as folder:
             reply = folder / "reply.json"
-            options = _CODEX_OPTIONS | self._login | {"model_instructions_file": _written(folder / "system.md", system)}
+            options = _CODEX_OPTIONS | self._login | {"model_instructions_file": _write(folder / "system.md", system)}
             command = [
                 *(self._program, "exec", "--json", "--model", self._name, "--sandbox", "read-only", "--ephemeral"),
                 *("--ignore-user-config", "--skip-git-repo-check", "-o", str(reply)),
-                *("--output-schema", _written(folder / "schema.json", json.dumps(schemas.for_openai(schema)))),
+                *("--output-schema", _write(folder / "schema.json", json.dumps(schemas.to_openai(schema)))),
             ]
             for key, value in options.items():
                 command += ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"]
             done = subprocesses.run([*command, "-"], folder, _CODEX_VARIABLES, prompt, self._seconds)
             text = reply.read_text(encoding="utf-8", errors="replace") if reply.exists() else ""
         # An `error` event alone may be a reconnection that succeeded.
-        errors = [event for event in _events(done.stdout) if event.get("type") in ("error", "turn.failed")]
+        errors = [event for event in _parse_events(done.stdout) if event.get("type") in ("error", "turn.failed")]
         if not done.returncode and not any(event["type"] == "turn.failed" for event in errors):
             return text
         error = errors[-1].get("error", errors[-1]) if errors else _tail(done.stderr, done.returncode)
         said = str(error.get("message", error) if isinstance(error, dict) else error)
         if "max_output_tokens" in said:
-            raise cut_off(self.place)
-        raise _complaint(said, None).error(self.place, "run `codex login`", "check LORE_MODEL, or update codex")
+            raise CutOffError(self.place)
+        fixes = ("run `codex login`", "check LORE_MODEL, or update codex")
+        raise _parse_complaint(said, None).to_error(self.place, *fixes)
 
 
-def _codex_config() -> Json:
+def _read_codex_config() -> Json:
     home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
     with suppress(OSError, ValueError):
         return tomllib.loads((home / "config.toml").read_text(encoding="utf-8-sig"))
     return {}
 
 
-def _status(command: list[str], variables: dict[str, str | None]) -> str:
+def _run_status(command: list[str], variables: dict[str, str | None]) -> str:
     try:
         with subprocesses.scratch_folder() as folder:
             done = subprocesses.run(command, folder, variables, "", _STATUS_SECONDS)
@@ -142,13 +144,13 @@ def _status(command: list[str], variables: dict[str, str | None]) -> str:
     return done.stdout + done.stderr
 
 
-def _written(file: Path, text: str) -> str:
+def _write(file: Path, text: str) -> str:
     file.write_text(text, encoding="utf-8")
     return str(file)
 
 
-def _events(output: str) -> Iterator[Json]:
-    """One to a line, or in a list if the user has set `verbose`. A wrapper script may print other lines."""
+def _parse_events(output: str) -> Iterator[Json]:
+    """Yields the JSON events: one to a line, or in a list if `verbose` is set. A wrapper's other lines are skipped."""
     for line in output.split("\n"):
         with suppress(ValueError):
             found = json.loads(line)
@@ -159,6 +161,6 @@ def _tail(output: str, exit_code: int) -> str:
     return " ".join(output.strip().splitlines()[-_LAST_LINES:]) or f"no output, exit code {exit_code}"
 
 
-def _complaint(said: str, status: object) -> Complaint:
+def _parse_complaint(said: str, status: object) -> Complaint:
     named = _STATUS.search(said)
     return Complaint(said, status if isinstance(status, int) else int(named[1]) if named else None)

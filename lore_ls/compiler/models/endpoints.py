@@ -49,11 +49,11 @@ class Endpoint:
 
 
 def locate(provider: str, base_url: str, *, is_named: bool) -> Endpoint:
-    """`is_named` says that the user chose this provider, and `auto` did not."""
+    """Returns the provider's endpoint. `is_named` says that the user chose this provider, and `auto` did not."""
     vendor = VENDORS[provider]
-    usual = _checked(os.environ.get(vendor.url_variable, "").strip() or vendor.url, vendor.url_variable)
-    url = _checked(base_url, _SETTING) if base_url else usual
-    owner = _owner(url)
+    usual = _parse_url(os.environ.get(vendor.url_variable, "").strip() or vendor.url, vendor.url_variable)
+    url = _parse_url(base_url, _SETTING) if base_url else usual
+    owner = _find_vendor(url)
     if owner not in (provider, None):
         raise ModelError(
             f"{url.hostname} belongs to {owner}, but the provider is {provider}; set LORE_MODEL_PROVIDER={owner}"
@@ -61,8 +61,8 @@ def locate(provider: str, base_url: str, *, is_named: bool) -> Endpoint:
     is_custom = (url.scheme, url.netloc) != (usual.scheme, usual.netloc)
     is_local = _is_loopback(url.hostname or "")
 
-    variable = _OWN_KEY if base_url and _key(_OWN_KEY) else vendor.key_variable
-    key, fix = _key(variable), f"check the key in {variable}"
+    variable = _OWN_KEY if base_url and _read_key(_OWN_KEY) else vendor.key_variable
+    key, fix = _read_key(variable), f"check the key in {variable}"
     if key and is_custom and variable != _OWN_KEY:
         is_foreign = url.scheme == "https" and not vendor.issued.search(key)
         if not (is_named and (is_local or is_foreign)):
@@ -71,25 +71,25 @@ def locate(provider: str, base_url: str, *, is_named: bool) -> Endpoint:
         if owner:
             raise NoModelError(f"{variable} is not set")
         fix = f"put that endpoint's key in {_OWN_KEY if base_url else variable}"
-    full = url._replace(path=_path(url.path, vendor.route), fragment="").geturl()
+    full = url._replace(path=_complete_path(url.path, vendor.route), fragment="").geturl()
     return Endpoint(full, key, f"{url.scheme}://{url.netloc}", is_local, is_custom, fix)
 
 
-def provider_at(base_url: str) -> str:
-    return _owner(_checked(base_url, _SETTING)) or "openai"
+def detect_provider(base_url: str) -> str:
+    return _find_vendor(_parse_url(base_url, _SETTING)) or "openai"
 
 
-def _owner(url: SplitResult) -> str | None:
+def _find_vendor(url: SplitResult) -> str | None:
     return next((name for name, vendor in VENDORS.items() if urlsplit(vendor.url).hostname == url.hostname), None)
 
 
-def _path(base: str, route: str) -> str:
-    """People give the host alone, the path up to `/v1`, or the whole route."""
+def _complete_path(base: str, route: str) -> str:
+    """Completes the URL's path, since people give the host alone, the path up to `/v1`, or the whole route."""
     base = base.rstrip("/").removesuffix(route)
     return base.removesuffix("/v1") + route if route.startswith("/v1/") else (base or "/v1") + route
 
 
-def _checked(text: str, where: str) -> SplitResult:
+def _parse_url(text: str, where: str) -> SplitResult:
     try:
         url = urlsplit(text)
         is_whole = url.scheme in ("http", "https") and url.hostname and url.port != 0 and not re.search(r"\s", text)
@@ -102,7 +102,7 @@ def _checked(text: str, where: str) -> SplitResult:
     return url
 
 
-def _key(variable: str) -> str | None:
+def _read_key(variable: str) -> str | None:
     key = os.environ.get(variable, "").strip()
     # The HTTP library would quote such a header in its error.
     if not re.fullmatch(r"[ -~]*", key):

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from lore_ls.compiler.error_text import one_line
+from lore_ls.compiler.replies import format_error
 from lore_ls.errors import LoreError
 
 _KEY_VARIABLES = ("LORE_MODEL_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY")
@@ -23,7 +23,7 @@ _QUOTA = re.compile(
     re.IGNORECASE,
 )
 _LOGGED_OUT = re.compile(r"not logged in|/login|invalid api key|(?:log|sign) in again", re.IGNORECASE)
-_PASSING = re.compile(r"overloaded|rate limit|at capacity|timed out|disconnected|connection|high demand", re.IGNORECASE)
+_BUSY = re.compile(r"overloaded|rate limit|at capacity|timed out|disconnected|connection|high demand", re.IGNORECASE)
 
 
 class ModelError(LoreError):
@@ -31,15 +31,18 @@ class ModelError(LoreError):
 
 
 class NoModelError(ModelError):
-    """None is set up, or the user has turned models off."""
+    """No model is set up, or the user has turned models off."""
 
 
 class TooLongError(ModelError):
-    """A shorter prompt may work."""
+    """The prompt is too long, and a shorter one may work."""
 
 
 class CutOffError(TooLongError):
     """The prompt fitted, but the reply did not."""
+
+    def __init__(self, who: str) -> None:
+        super().__init__(f"the reply of {who} was cut off at its limit; choose a model with a larger context")
 
 
 class BadReplyError(ModelError):
@@ -47,32 +50,32 @@ class BadReplyError(ModelError):
 
 
 class GarbledError(BadReplyError):
-    """Worth asking again."""
+    """The reply was not the JSON asked for, and asking again may work."""
 
 
-class PassingError(ModelError):
-    """Worth trying again after a pause."""
+class TransientError(ModelError):
+    """The failure is temporary, so the call may be retried after a pause."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
         self.retry_after = retry_after
 
 
-class SlowError(PassingError):
+class SlowError(TransientError):
     def __init__(self, who: str, seconds: float) -> None:
         super().__init__(f"{who} did not answer in {seconds:g} s; raise LORE_MODEL_TIMEOUT, or choose a faster model")
 
 
 @dataclass(frozen=True)
 class Complaint:
-    """What a provider said in place of an answer."""
+    """The error that a provider sent in place of an answer."""
 
     text: str
     status: int | None = None
     retry_after: float | None = None
 
-    def error(self, who: str, login_fix: str, other_fix: str) -> ModelError:
-        said = f"(HTTP {self.status}: {quoted(self.text) or 'no reason'})" if self.status else f"({quoted(self.text)})"
+    def to_error(self, who: str, login_fix: str, other_fix: str) -> ModelError:
+        said = f"(HTTP {self.status}: {redact(self.text) or 'no reason'})" if self.status else f"({redact(self.text)})"
         status = self.status or 0
         if status == 402 or _QUOTA.search(self.text):
             return ModelError(
@@ -82,28 +85,21 @@ class Complaint:
             return ModelError(f"{who} denied access {said}; {login_fix}")
         if status == 413 or _TOO_LONG.search(self.text):
             return TooLongError(f"the prompt is too long for {who} {said}; choose a model with a larger context")
-        if (
-            status in (408, 409, 429)
-            or (status >= 500 and status != 501)
-            or (not status and _PASSING.search(self.text))
-        ):
-            return PassingError(f"{who} is busy or down {said}; try again later", self.retry_after)
+        is_down = status in (408, 409, 429) or (status >= 500 and status != 501)
+        if is_down or (not status and _BUSY.search(self.text)):
+            return TransientError(f"{who} is busy or down {said}; try again later", self.retry_after)
         if re.search(r"content[ _](?:filter|policy|management)|usage polic|invalid_prompt", self.text, re.IGNORECASE):
-            return refusal(who, self.text)
+            return make_refusal(who, self.text)
         return ModelError(f"{who} failed {said}; {other_fix}")
 
 
-def refusal(who: str, reason: str) -> BadReplyError:
-    return BadReplyError(f"{who} declined to answer ({quoted(reason)}); another model may take this text")
+def make_refusal(who: str, reason: str) -> BadReplyError:
+    return BadReplyError(f"{who} declined to answer ({redact(reason)}); another model may take this text")
 
 
-def cut_off(who: str) -> CutOffError:
-    return CutOffError(f"the reply of {who} was cut off at its limit; choose a model with a larger context")
-
-
-def quoted(text: str) -> str:
-    """Some providers echo the key that they refuse."""
+def redact(text: str) -> str:
+    """Returns a provider's text as one line without any API key, since some echo the key that they refuse."""
     for name in _KEY_VARIABLES:
         if len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY:
             text = text.replace(key, f"[{name}]")
-    return one_line(text)
+    return format_error(text)

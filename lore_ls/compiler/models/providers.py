@@ -1,4 +1,4 @@
-"""From the user's settings to a model."""
+"""Chooses a model from the user's settings."""
 
 import re
 import time
@@ -33,7 +33,7 @@ _WAYS = (
 
 
 def choose(sleep: Callable[[float], None] = time.sleep) -> Model:
-    """Sends nothing to any model. `sleep` gets the seconds to wait between tries."""
+    """Returns the first model that is available, without sending it anything. `sleep` waits between retries."""
     provider = settings.resolve(settings.MODEL_PROVIDER)
     name, base_url = settings.get(settings.MODEL).strip(), settings.get(settings.MODEL_BASE_URL).strip()
     if provider.value == "none":
@@ -42,7 +42,7 @@ def choose(sleep: Callable[[float], None] = time.sleep) -> Model:
         raise ModelError(f"LORE_MODEL (model.name) must be a model's name, not {name!r:.60}; correct or remove it")
     is_named = provider.value != "auto"
     reasons = []
-    for candidate in (provider.value,) if is_named else _candidates(name, base_url):
+    for candidate in (provider.value,) if is_named else _list_providers(name, base_url):
         try:
             return Model(candidate, *_connect(candidate, name, base_url, is_named), sleep)
         except NoModelError as error:
@@ -52,10 +52,10 @@ def choose(sleep: Callable[[float], None] = time.sleep) -> Model:
     raise NoModelError(f"no model is available: {'; '.join(reasons)}. {_WAYS}")
 
 
-def _candidates(name: str, base_url: str) -> tuple[str, ...]:
+def _list_providers(name: str, base_url: str) -> tuple[str, ...]:
     # Whoever names a server wants their text to go nowhere else.
     if base_url:
-        return (endpoints.provider_at(base_url),)
+        return (endpoints.detect_provider(base_url),)
     return next((some for family, some in _FAMILIES.items() if re.match(family, name)), tuple(_DEFAULT_MODELS))
 
 

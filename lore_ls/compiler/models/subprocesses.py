@@ -23,7 +23,7 @@ def find(program: str) -> str:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """An agent that starts here finds no project's instructions, settings or files."""
+    """Yields an empty folder, in which an agent finds no project's instructions, settings or files."""
     try:
         with tempfile.TemporaryDirectory(prefix="lore-ls-model-", ignore_cleanup_errors=True) as folder:
             yield Path(folder)
@@ -34,7 +34,7 @@ def scratch_folder() -> Iterator[Path]:
 def run(
     command: list[str], folder: Path, variables: dict[str, str | None], stdin: str, seconds: float
 ) -> subprocess.CompletedProcess[str]:
-    """A variable given as None is taken away."""
+    """Runs the command with `variables` added to the environment. A variable given as None is removed."""
     # Git sets its own for hooks, and they would lead the agent back to the repository.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     changed = inherited | variables | {"LORE_MODEL_CALL": "1", "LORE_MODEL_API_KEY": None, "PWD": str(folder)}
@@ -52,15 +52,15 @@ def run(
             raise SlowError(f"`{Path(command[0]).stem}`", seconds) from None
         finally:
             if child.returncode is None:
-                _end(child)
+                _kill(child)
         output.seek(0)
         errors.seek(0)
         texts = [file.read().decode(errors="replace") for file in (output, errors)]
     return subprocess.CompletedProcess(command, child.returncode, *texts)
 
 
-def _end(child: subprocess.Popen[bytes]) -> None:
-    """With its own children: the command is often a launcher for the real program."""
+def _kill(child: subprocess.Popen[bytes]) -> None:
+    """Kills the child and its own children, since the command is often a launcher for the real program."""
     with suppress(OSError):
         if sys.platform == "win32":
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True, check=False)

@@ -1,4 +1,4 @@
-"""One JSON request to a model's endpoint."""
+"""Sends one JSON request to a model's endpoint."""
 
 import json
 import math
@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from lore_ls.compiler.models.endpoints import Endpoint
-from lore_ls.compiler.models.failures import Complaint, ModelError, PassingError, SlowError, quoted
+from lore_ls.compiler.models.failures import Complaint, ModelError, SlowError, TransientError, redact
 from lore_ls.compiler.models.schemas import Json
 
 CHECK_SETTINGS = "check LORE_MODEL and LORE_MODEL_BASE_URL"
@@ -20,10 +20,10 @@ _LARGEST_REPLY = 8_000_000
 
 
 def post(endpoint: Endpoint, headers: dict[str, str], body: Json, seconds: float) -> Json | Complaint:
-    response, text = _exchange(endpoint, headers, body, seconds)
+    response, text = _send(endpoint, headers, body, seconds)
     status = response.status_code
     if 300 <= status < 400:
-        target = quoted(response.headers.get("location", "nowhere").partition("?")[0])
+        target = redact(response.headers.get("location", "nowhere").partition("?")[0])
         raise ModelError(
             f"{endpoint.origin} redirects to {target}, which was not followed; if you trust that address, "
             "put it in LORE_MODEL_BASE_URL"
@@ -33,19 +33,19 @@ def post(endpoint: Endpoint, headers: dict[str, str], body: Json, seconds: float
     except (ValueError, RecursionError):
         reply = None
     if status >= 400:
-        return Complaint(_message(reply) or text, status, _retry_after(response.headers))
+        return Complaint(_parse_error(reply) or text, status, _parse_retry_after(response.headers))
     if not isinstance(reply, dict):
         if "html" in response.headers.get("content-type", ""):
             raise ModelError(f"{endpoint.origin} sent a web page; check the path in LORE_MODEL_BASE_URL")
-        raise PassingError(f"{endpoint.origin} did not send JSON ({quoted(text) or 'nothing'}); {CHECK_SETTINGS}")
+        raise TransientError(f"{endpoint.origin} did not send JSON ({redact(text) or 'nothing'}); {CHECK_SETTINGS}")
     # A gateway that has already sent its status reports a failure in the body.
     if error := reply.get("error"):
         code = error.get("code") if isinstance(error, dict) else None
-        return Complaint(_message(reply), code if isinstance(code, int) else None)
+        return Complaint(_parse_error(reply), code if isinstance(code, int) else None)
     return reply
 
 
-def _exchange(endpoint: Endpoint, headers: dict[str, str], body: Json, seconds: float) -> tuple[httpx2.Response, str]:
+def _send(endpoint: Endpoint, headers: dict[str, str], body: Json, seconds: float) -> tuple[httpx2.Response, str]:
     deadline = time.monotonic() + seconds
     timeout = httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS))
     content = bytearray()
@@ -65,23 +65,23 @@ def _exchange(endpoint: Endpoint, headers: dict[str, str], body: Json, seconds: 
     except (httpx2.ReadTimeout, httpx2.WriteTimeout):
         raise SlowError(endpoint.origin, seconds) from None
     except httpx2.HTTPError as error:
-        cause = quoted(str(error)) or type(error).__name__
+        cause = redact(str(error)) or type(error).__name__
         message = f"cannot reach {endpoint.origin} ({cause})"
         if "CERTIFICATE" in cause:
             raise ModelError(f"{message}; if a proxy signs it, name the proxy's certificate in SSL_CERT_FILE") from None
         if endpoint.is_local and isinstance(error, httpx2.ConnectError):
             raise ModelError(f"{message}; start the server, or correct LORE_MODEL_BASE_URL") from None
-        raise PassingError(f"{message}; check the network and LORE_MODEL_BASE_URL") from None
+        raise TransientError(f"{message}; check the network and LORE_MODEL_BASE_URL") from None
     except (httpx2.InvalidURL, ImportError, OSError, ValueError) as error:
         raise ModelError(
-            f"cannot connect to {endpoint.origin} ({quoted(str(error))}); "
+            f"cannot connect to {endpoint.origin} ({redact(str(error))}); "
             "check LORE_MODEL_BASE_URL, HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
         ) from None
     return response, content.decode("utf-8-sig", errors="replace")
 
 
-def _message(reply: Any) -> str:
-    """The words and codes of an error. Empty if the body has another shape."""
+def _parse_error(reply: Any) -> str:
+    """Returns the message and codes of an error body, or an empty string if it has another shape."""
     error = reply.get("error", reply) if isinstance(reply, dict) else None
     if isinstance(error, dict):
         labels = dict.fromkeys(value for key in ("code", "type", "param") if isinstance(value := error.get(key), str))
@@ -91,7 +91,7 @@ def _message(reply: Any) -> str:
     return error if isinstance(error, str) else ""
 
 
-def _retry_after(headers: httpx2.Headers) -> float | None:
+def _parse_retry_after(headers: httpx2.Headers) -> float | None:
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             if math.isfinite(seconds := float(headers[name]) * unit):

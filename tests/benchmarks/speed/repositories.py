@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lore_ls.anchor.capture import capture_line
 from lore_ls.anchor.model import Anchor
-from lore_ls.anchor.paths import file_sample
+from lore_ls.anchor.paths import sample_file
 from lore_ls.anchor.stored import BLOB_DIGITS, COMMIT_DIGITS, stored_form
 from lore_ls.notes.model import Note
 from lore_ls.notes.writer import note_bytes
@@ -154,7 +154,7 @@ def _anchors(files, count, chance):
             if luck < _ON_A_FOLDER:
                 yield Anchor(path.rpartition("/")[0], is_folder=True)
             elif luck < _ON_A_FOLDER + _ON_A_FILE:
-                yield Anchor(path, blob=source.blob[:BLOB_DIGITS], sample=file_sample(source))
+                yield Anchor(path, blob=source.blob[:BLOB_DIGITS], sample=sample_file(source))
             else:
                 line = chance.choice(chance.choice((worded, declared)))
                 yield capture_line(source, line, holders[source.line(line).strip()][:50])

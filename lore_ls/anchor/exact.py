@@ -1,0 +1,90 @@
+"""Finds a noted line by the cheap checks that leave no doubt, before any scoring. Most notes need no more."""
+
+from lore_ls.anchor.line_profile import LineProfile, find_scope
+from lore_ls.anchor.model import Anchor, Origin
+from lore_ls.anchor.rows import LineTable, align, get_table, snippet_of, to_key
+from lore_ls.anchor.search import LineSearch
+from lore_ls.syntax.source import Source
+
+# This many unchanged words on each side of an unchanged line are proof enough.
+_PROOF_WORDS = 12
+# A snippet typed by hand may be only part of its line. A shorter part could be anything.
+_LEAST_PART_WORDS = 3
+
+
+def find_in_unchanged_file(anchor: Anchor, origin: Origin, home: Source) -> int | None:
+    if anchor.blob and home.blob.startswith(anchor.blob):
+        return anchor.line
+    return origin.line if origin.source and origin.source.text == home.text else None
+
+
+def find_exact_match(search: LineSearch) -> int | None:
+    """Returns the noted line in its own file, if its unchanged context or a diff proves which line that is."""
+    anchor, noted, origin, home = search.anchor, search.noted, search.origin, search.home
+    if home is None:
+        return None
+    if search.knowledge == "snippet":
+        return _find_by_lore_fields(anchor, noted, home)
+    table = get_table(home, noted.is_words)
+    # If a copy of the line has gone, only scoring can tell which one.
+    if table.counts[noted.key] < noted.copies:
+        return None
+    for row in (_find_by_context(noted, table), _find_by_diff(noted, origin, table)):
+        scope = None if row is None else find_scope(home, table.lines[row])
+        if row is not None and (scope.qualified if scope else None) == noted.scope:
+            return table.lines[row]
+    return None
+
+
+def is_stored_line(anchor: Anchor, source: Source) -> bool:
+    """Whether the note's snippet is at the note's line number."""
+    if not anchor.line or not anchor.snippet:
+        return False
+    return to_key(snippet_of(source.line(anchor.line))) == to_key(snippet_of(anchor.snippet))
+
+
+def _find_by_context(noted: LineProfile, table: LineTable) -> int | None:
+    """Returns the only row that has the noted line's text and the same words around it."""
+    before = noted.before[-_PROOF_WORDS:]
+    passage = before + noted.words + noted.after[:_PROOF_WORDS]
+    position = table.stream.find(passage)
+    if not noted.words or position < 0 or position != table.stream.rfind(passage):
+        return None
+    row = table.row_at_word(position + len(before))
+    return row if table.keys[row] == noted.key else None
+
+
+def _find_by_diff(noted: LineProfile, origin: Origin, table: LineTable) -> int | None:
+    """Returns the row that a diff gives, if its neighbours match too. Only this tells identical blocks apart."""
+    old_table = get_table(origin.source, noted.is_words) if origin.source else None
+    old_row = old_table.row_at_line(origin.line or 0) if old_table else None
+    if old_table is None or old_row is None:
+        return None
+    alignment = align(old_table, table)
+    row, run = alignment.to_new(old_row) or (None, 0)
+    if row is None or run < min(2 * _PROOF_WORDS, len(old_table.stream)):
+        return None
+    beside = [step for step in (-1, 1) if 0 <= old_row + step < len(old_table.keys)]
+    return row if all(alignment.to_new(old_row + step) == (row + step, run) for step in beside) else None
+
+
+def _find_by_lore_fields(anchor: Anchor, noted: LineProfile, home: Source) -> int | None:
+    """Returns the line that `symbol`, `line` and `snippet` agree on, for a note with neither context nor history."""
+    symbols = home.outline.find(anchor.symbol or "")
+    if not anchor.snippet:
+        return symbols[0].line if len(symbols) == 1 and anchor.line in (None, symbols[0].line) else None
+
+    def is_in_symbol(line: int) -> bool:
+        return not symbols or any(symbol.start <= line <= symbol.end for symbol in symbols)
+
+    wanted = to_key(snippet_of(anchor.snippet))
+    if anchor.line and is_in_symbol(anchor.line) and wanted in to_key(snippet_of(home.line(anchor.line))):
+        return anchor.line if len(noted.words) >= _LEAST_PART_WORDS or is_stored_line(anchor, home) else None
+    table = get_table(home, noted.is_words)
+    same = [line for line, key in zip(table.lines, table.keys, strict=True) if key == noted.key and is_in_symbol(line)]
+    if not same and symbols and len(noted.words) >= _LEAST_PART_WORDS:
+        holding = (line for line, key in zip(table.lines, table.keys, strict=True) if noted.key in key)
+        same = list(filter(is_in_symbol, holding))
+    # If the note's symbol is gone, a short line that matches elsewhere is probably another one.
+    is_distinctive = symbols or not anchor.symbol or not home.outline.symbols or len(noted.words) >= _LEAST_PART_WORDS
+    return same[0] if len(same) == 1 and is_distinctive else None
