@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
+from lore_ls.agents import AGENTS
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen
 
 Value = TypeVar("Value")
 SettingSource = Literal["default", "user", "repository", "variable"]
 Reach = Literal["variable", "user", "repository", "repository-off"]
-"""Who may set it: only its variable; the user's file too; a repository's file too; or that only to turn it off."""
+"""What may set a setting: only its variable; the user's file too; a repository's too; or that only to turn it off."""
 
 _APP = "lore-ls"
-_USUAL_FOLDERS = {
+_PLATFORM_FOLDERS = {
     "linux": {"config": ".config", "data": ".local/share", "cache": ".cache"},
     "darwin": {
         "config": "Library/Application Support",
@@ -23,14 +24,14 @@ _USUAL_FOLDERS = {
         "cache": "Library/Caches",
     },
 }
-_WORDS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+_FLAG_WORDS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
 
 
 @frozen
 class ValueType(Generic[Value]):
     expects: str
-    read: Callable[[Any], Value | None]
-    """From a TOML value or a variable's text. None if it does not fit."""
+    parse: Callable[[Any], Value | None]
+    """Converts a TOML value or a variable's text. Returns None if it is invalid."""
     is_harmless: bool = False
     """Whether no value of it can name a command, an endpoint or a folder."""
 
@@ -45,28 +46,28 @@ class Setting(Generic[Value]):
     reach: Reach = "user"
 
 
-class Resolved(NamedTuple, Generic[Value]):
+class SettingValue(NamedTuple, Generic[Value]):
     value: Value
     source: SettingSource
     origin: str | None
     """The variable's name or the file."""
 
 
-def _flag(raw: object) -> bool | None:
-    return raw if isinstance(raw, bool) else _WORDS.get(str(raw).lower())
+def _parse_flag(raw: object) -> bool | None:
+    return raw if isinstance(raw, bool) else _FLAG_WORDS.get(str(raw).lower())
 
 
-def _count(raw: object) -> int | None:
+def _parse_count(raw: object) -> int | None:
     return int(str(raw)) if str(raw).isdecimal() else None
 
 
-def _folder(raw: object) -> Path | None:
+def _parse_folder(raw: object) -> Path | None:
     is_path = isinstance(raw, str) and raw and "\0" not in raw
     return Path(os.path.realpath(os.path.expanduser(str(raw)))) if is_path else None
 
 
-def _folders(raw: object) -> tuple[Path, ...] | None:
-    found = [_folder(one) for one in (raw if isinstance(raw, list) else [raw])]
+def _parse_folders(raw: object) -> tuple[Path, ...] | None:
+    found = [_parse_folder(one) for one in (raw if isinstance(raw, list) else [raw])]
     return None if None in found else tuple(filter(None, found))
 
 
@@ -74,11 +75,11 @@ def one_of(*choices: str) -> ValueType[str]:
     return ValueType(f"one of {', '.join(choices)}", lambda raw: raw if raw in choices else None, is_harmless=True)
 
 
-FLAG: ValueType[bool] = ValueType("true or false", _flag, is_harmless=True)
-COUNT: ValueType[int] = ValueType("a whole number, 0 or more", _count, is_harmless=True)
+FLAG: ValueType[bool] = ValueType("true or false", _parse_flag, is_harmless=True)
+COUNT: ValueType[int] = ValueType("a whole number, 0 or more", _parse_count, is_harmless=True)
 TEXT: ValueType[str] = ValueType("text in quotes", lambda raw: raw if isinstance(raw, str) else None)
-FOLDER: ValueType[Path | None] = ValueType("a folder's path in quotes", _folder)
-FOLDERS: ValueType[tuple[Path, ...] | None] = ValueType("a folder's path in quotes, or a list of them", _folders)
+FOLDER: ValueType[Path | None] = ValueType("a folder's path in quotes", _parse_folder)
+FOLDERS: ValueType[tuple[Path, ...] | None] = ValueType("a folder's path in quotes, or a list of them", _parse_folders)
 
 SETTINGS: dict[str, Setting[Any]] = {}
 
@@ -114,40 +115,38 @@ AUTO_COMPILE = define("compile.auto", FLAG, False, "LORE_AUTO_COMPILE")
 COMPILE_INTERVAL = define("compile.interval", COUNT, 600, "LORE_COMPILE_INTERVAL")
 COMPILE_KEEP = define("compile.keep", one_of("lean", "balanced", "rich"), "balanced", "LORE_COMPILE_KEEP")
 COMPILE_DAILY_CALLS = define("compile.daily_calls", COUNT, 200, "LORE_COMPILE_DAILY_CALLS")
-TRANSCRIPT_FOLDERS = {
-    agent: define(f"capture.folders.{agent}", FOLDERS, None)
-    for agent in ("claude-code", "codex", "cursor", "gemini", "copilot")
-}
+TRANSCRIPT_FOLDERS = {name: define(f"capture.folders.{name}", FOLDERS, None) for name in AGENTS}
 
 
 def get(setting: Setting[Value], *roots: Path) -> Value:
     return resolve(setting, *roots).value
 
 
-def resolve(setting: Setting[Value], *roots: Path) -> Resolved[Value]:
-    """The variable, else the file of the first root that has it, else the user's file, else the default.
+def resolve(setting: Setting[Value], *roots: Path) -> SettingValue[Value]:
+    """Returns a setting's value and its source.
 
+    The variable wins, then the file of the first root that sets it, then the user's file, then the default.
     A repository that turns something off has the last word, over the variable too.
     """
     if setting.reach == "repository-off":
-        for found in _in_repositories(setting, roots):
+        for found in _find_in_repositories(setting, roots):
             if not found.value:
                 return found
     if setting.variable and (text := os.environ.get(setting.variable, "").strip()):
-        return Resolved(_checked(setting, text, setting.variable), "variable", setting.variable)
+        return SettingValue(_parse_value(setting, text, setting.variable), "variable", setting.variable)
     if setting.reach == "repository":
-        for found in _in_repositories(setting, roots):
+        for found in _find_in_repositories(setting, roots):
             return found
-    if setting.reach != "variable" and (own := _in_file(setting, user_file(), None)):
+    if setting.reach != "variable" and (own := _find_in_file(setting, user_file(), None)):
         return own
-    return Resolved(setting.default, "default", None)
+    return SettingValue(setting.default, "default", None)
 
 
 def ignored(root: Path | None = None) -> list[str]:
-    """Why keys have no effect, in a root's file or else in the user's."""
+    """Returns a reason for each key that has no effect, in a root's settings file or else in the user's."""
     file = repository_file(root) if root else user_file()
     reasons = []
-    for name, raw in _read(file, root).items():
+    for name, raw in _load_file(file, root).items():
         setting = SETTINGS.get(name)
         if setting is None:
             reasons.append(f"{name} in {file} is not a setting of this version")
@@ -155,13 +154,13 @@ def ignored(root: Path | None = None) -> list[str]:
             reasons.append(f"{name} in {file} is ignored: only {setting.variable} sets it")
         elif root and setting.reach == "user":
             reasons.append(f"{name} in {file} is ignored: only your own settings may set it")
-        elif _checked(setting, raw, f"{name} in {file}") and root and setting.reach == "repository-off":
+        elif _parse_value(setting, raw, f"{name} in {file}") and root and setting.reach == "repository-off":
             reasons.append(f"{name} in {file} is ignored: a repository may only turn it off")
     return reasons
 
 
 def user_file() -> Path:
-    return (get(HOME) or _usual_folder("config")) / "config.toml"
+    return (get(HOME) or _platform_folder("config")) / "config.toml"
 
 
 def repository_file(root: Path) -> Path:
@@ -169,8 +168,8 @@ def repository_file(root: Path) -> Path:
 
 
 def data_folder() -> Path:
-    """What must be kept: user notes and the trash."""
-    return get(HOME) or _usual_folder("data")
+    """Returns the folder for what must be kept, such as user notes and the trash."""
+    return get(HOME) or _platform_folder("data")
 
 
 def sessions_file() -> Path:
@@ -178,41 +177,41 @@ def sessions_file() -> Path:
 
 
 def cache_folder() -> Path:
-    """What may be deleted at any time."""
-    return home / "cache" if (home := get(HOME)) else _usual_folder("cache")
+    """Returns the folder for what may be deleted at any time."""
+    return home / "cache" if (home := get(HOME)) else _platform_folder("cache")
 
 
-def _usual_folder(kind: str) -> Path:
-    """Importing platformdirs takes a quarter of a hook's time, so it is not asked where the answer is plain."""
+def _platform_folder(kind: str) -> Path:
+    """Returns our config, data or cache folder, without platformdirs if it can: that is a quarter of a hook's time."""
     home, chosen = os.environ.get("HOME", ""), os.environ.get(f"XDG_{kind.upper()}_HOME")
-    if chosen is None and os.path.isabs(home) and (usual := _USUAL_FOLDERS.get(sys.platform)):
+    if chosen is None and os.path.isabs(home) and (usual := _PLATFORM_FOLDERS.get(sys.platform)):
         return Path(home, usual[kind], _APP)
     import platformdirs
 
     return Path(getattr(platformdirs, f"user_{kind}_dir")(_APP, appauthor=False))
 
 
-def _checked(setting: Setting[Value], raw: object, where: str) -> Value:
-    value = setting.kind.read(raw)
+def _parse_value(setting: Setting[Value], raw: object, where: str) -> Value:
+    value = setting.kind.parse(raw)
     if value is None:
         raise LoreError(f"{where} must be {setting.kind.expects}, not {raw!r:.60}; correct or remove it")
     return value
 
 
-def _in_repositories(setting: Setting[Value], roots: tuple[Path, ...]) -> Iterator[Resolved[Value]]:
-    return (found for root in roots if (found := _in_file(setting, repository_file(root), root)))
+def _find_in_repositories(setting: Setting[Value], roots: tuple[Path, ...]) -> Iterator[SettingValue[Value]]:
+    return (found for root in roots if (found := _find_in_file(setting, repository_file(root), root)))
 
 
-def _in_file(setting: Setting[Value], file: Path, root: Path | None) -> Resolved[Value] | None:
-    values = _read(file, root)
+def _find_in_file(setting: Setting[Value], file: Path, root: Path | None) -> SettingValue[Value] | None:
+    values = _load_file(file, root)
     if setting.name not in values:
         return None
-    value = _checked(setting, values[setting.name], f"{setting.name} in {file}")
-    return Resolved(value, "repository" if root else "user", str(file))
+    value = _parse_value(setting, values[setting.name], f"{setting.name} in {file}")
+    return SettingValue(value, "repository" if root else "user", str(file))
 
 
-def _read(file: Path, root: Path | None) -> dict[str, object]:
-    """The values by dotted name. A repository's file must lie within its `root`."""
+def _load_file(file: Path, root: Path | None) -> dict[str, object]:
+    """Returns the file's values by dotted name. A repository's file must lie within its `root`."""
     if not os.path.exists(file):
         return {}
     if not file.is_file() or (root and not file.resolve().is_relative_to(root.resolve())):
@@ -220,7 +219,7 @@ def _read(file: Path, root: Path | None) -> dict[str, object]:
     import tomllib
 
     try:
-        return dict(_flattened(tomllib.loads(file.read_bytes().decode("utf-8-sig")), ""))
+        return dict(_flatten(tomllib.loads(file.read_bytes().decode("utf-8-sig")), ""))
     except UnicodeDecodeError:
         raise LoreError(f"{file} is not UTF-8 text; save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
@@ -229,9 +228,9 @@ def _read(file: Path, root: Path | None) -> dict[str, object]:
         raise LoreError(f"cannot read {file} ({error.strerror}); check its permissions") from error
 
 
-def _flattened(table: dict[str, object], prefix: str) -> Iterator[tuple[str, object]]:
+def _flatten(table: dict[str, object], prefix: str) -> Iterator[tuple[str, object]]:
     for key, value in table.items():
         if isinstance(value, dict) and prefix + key not in SETTINGS:
-            yield from _flattened(value, f"{prefix}{key}.")
+            yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

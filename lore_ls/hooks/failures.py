@@ -1,4 +1,4 @@
-"""What went wrong in hooks. An agent must never be held up by one, so this log is the only trace."""
+"""The log of hook failures. A failure must never hold up an agent, so this log is its only trace."""
 
 import json
 import os
@@ -10,13 +10,13 @@ from typing import NamedTuple
 from lore_ls.errors import LoreError
 from lore_ls.settings import cache_folder
 
-# The log is set aside at this size, over the one set aside before: some hundreds of failures are kept.
+# The log is rotated at this size, and one older file is kept: some hundreds of failures in all.
 _LOG_BYTES = 64_000
 _CAUSE_CHARACTERS = 400
 _RECENT_SECONDS = 7 * 24 * 3600
 
 
-class Failure(NamedTuple):
+class HookFailure(NamedTuple):
     time: float
     """Seconds since the epoch."""
     agent: str
@@ -30,35 +30,35 @@ def log_file() -> Path:
 
 
 def log_failure(error: BaseException, agent: str = "", event: str = "", is_private: bool = False) -> None:
-    """Never raises. `is_private`: the error's message may quote a prompt or a transcript, and is left out."""
+    """Logs the error and never raises. `is_private` leaves out its message, which may quote a prompt or transcript."""
     with suppress(Exception):
         file = log_file()
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with suppress(OSError):
             if file.stat().st_size > _LOG_BYTES:
-                os.replace(file, _older(file))
-        failure = Failure(time.time(), agent, event, _cause(error, is_private)[:_CAUSE_CHARACTERS])
+                os.replace(file, _rotated_file(file))
+        failure = HookFailure(time.time(), agent, event, _format_cause(error, is_private)[:_CAUSE_CHARACTERS])
         with open(file, "ab") as log:
             log.write(json.dumps(failure._asdict()).encode() + b"\n")
 
 
-def recent_failures(seconds: float = _RECENT_SECONDS) -> list[Failure]:
-    """The oldest first."""
+def recent_failures(seconds: float = _RECENT_SECONDS) -> list[HookFailure]:
+    """Returns the failures of the last `seconds`, oldest first."""
     failures = []
-    for file in (_older(log_file()), log_file()):
+    for file in (_rotated_file(log_file()), log_file()):
         with suppress(OSError):
             for row in file.read_bytes().splitlines():
                 with suppress(ValueError, TypeError):
-                    if (failure := Failure(**json.loads(row))).time > time.time() - seconds:
+                    if (failure := HookFailure(**json.loads(row))).time > time.time() - seconds:
                         failures.append(failure)
     return failures
 
 
-def _older(file: Path) -> Path:
+def _rotated_file(file: Path) -> Path:
     return file.with_suffix(".old.jsonl")
 
 
-def _cause(error: BaseException, is_private: bool) -> str:
+def _format_cause(error: BaseException, is_private: bool) -> str:
     message = " ".join(str(error).split()) if isinstance(error, ImportError) or not is_private else ""
     if message and isinstance(error, LoreError):
         return message

@@ -1,4 +1,8 @@
-"""The captures that hooks have asked for: one small file for each session, which names it and holds none of it."""
+"""The queue of captures that hooks have asked for.
+
+A job is a small file that names a session and holds none of its text. It ends in `.job` while it waits, and in `.taken`
+while a worker has it. The next release may read it, so its keys must not change.
+"""
 
 import hashlib
 import json
@@ -28,14 +32,14 @@ def folder() -> Path:
 
 
 def submit(job: Job) -> None:
-    """Queues it, and only then starts a worker, which leaves at once if another is at work."""
+    """Queues the job and then starts a worker, which exits at once if another is running."""
     text = json.dumps(job._asdict())
     folder().mkdir(parents=True, exist_ok=True, mode=0o700)
     unfinished = folder() / f"{os.getpid()}.tmp"
     unfinished.write_text(text, encoding="ascii")
     os.replace(unfinished, folder() / f"{hashlib.sha256(text.encode()).hexdigest()[:24]}.job")
     home = settings.get(settings.HOME)
-    # It shares no pipe, process group or folder with the agent, which would wait for it or end it.
+    # The worker shares no pipe, process group or folder with the agent, which would wait for it or kill it.
     subprocess.Popen(
         [sys.executable, "-m", "lore_ls.hooks.worker"],
         cwd=folder(),
@@ -49,12 +53,12 @@ def submit(job: Job) -> None:
 
 
 def waiting() -> list[Path]:
-    """Those that a killed worker had taken, then the others."""
+    """Returns the files of unfinished jobs, first those that a killed worker had taken."""
     return [*folder().glob("*.taken"), *folder().glob("*.job")]
 
 
 def overdue() -> int:
-    """How many were queued over an hour ago. A worker that is killed cannot log it."""
+    """Counts the jobs queued over an hour ago. They are the only sign of a worker that was killed."""
     count = 0
     for file in waiting():
         with suppress(OSError):
@@ -63,7 +67,7 @@ def overdue() -> int:
 
 
 def take(files: list[Path]) -> Iterator[Job]:
-    """Under the worker's lock. A job leaves the queue before it is done, so the same one can be queued meanwhile."""
+    """Dequeues each job before yielding it, so that it can be queued again meanwhile. Needs the worker's lock."""
     for file in files:
         taken = file.with_suffix(".taken")
         os.replace(file, taken)
@@ -71,12 +75,12 @@ def take(files: list[Path]) -> Iterator[Job]:
         # A job that has outlived one worker may be what killed it, so it gets no third try.
         if file == taken:
             taken.unlink()
-        if job := _parsed(data):
+        if job := _parse_job(data):
             yield job
         taken.unlink(missing_ok=True)
 
 
-def _parsed(data: bytes) -> Job | None:
+def _parse_job(data: bytes) -> Job | None:
     with suppress(ValueError, TypeError):
         return Job(**json.loads(data))
     return None

@@ -1,4 +1,4 @@
-"""One hook call's process. What is slow to import comes after the slowest work has been started."""
+"""The entry point of a hook's process. It starts the slowest work before it makes the slow imports."""
 
 import gc
 import os
@@ -11,7 +11,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 def run(arguments: Sequence[str]) -> None:
-    # The process ends too soon for collecting to pay, unless it has a cache to fill.
+    # The process ends too soon for garbage collection to pay, unless it has a cache to fill.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     if os.isatty(0):
         os.write(2, b"A coding agent runs this command, with an event on stdin; `lore-ls setup` arranges that.\n")
@@ -22,14 +22,14 @@ def run(arguments: Sequence[str]) -> None:
     # The agent is answering our own prompt, which needs no notes and is no session.
     if os.environ.get("LORE_MODEL_CALL") == "1":
         return
-    _look_ahead()
-    from lore_ls.hooks.answering import answer
+    _start_note_check()
+    from lore_ls.hooks.dispatch import dispatch
 
-    answer(arguments, data)
+    dispatch(arguments, data)
 
 
-def _look_ahead() -> None:
-    """Asking every note file for its status takes as long as all the rest. A wrong guess costs only time."""
+def _start_note_check() -> None:
+    """Starts to stat the note files, which takes as long as all the rest. Guessing the wrong folder costs only time."""
     with suppress(OSError):
         folder = os.getcwd()
         while not os.path.isdir(notes := os.path.join(folder, ".lore", "notes")) and os.path.dirname(folder) != folder:

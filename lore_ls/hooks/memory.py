@@ -1,4 +1,4 @@
-"""What each session and subagent has been told. It is cache: without it, notes are only shown once more."""
+"""Stores what each session and subagent has been shown. This is a cache: if it is lost, notes are shown again."""
 
 import json
 import os
@@ -19,38 +19,40 @@ _WAIT_SECONDS = 10
 _KEPT_SECONDS = 14 * 24 * 3600
 
 
-class Memory(TypedDict):
+class HookMemory(TypedDict):
+    """Stored as JSON. A running session may span an upgrade, so the keys must not change."""
+
     shown: dict[str, str]
-    """What each note said when it was shown, as a hash, by its file."""
+    """A hash of each note as it was shown, by its file. The root of a repository is here once it was briefed on."""
     watched: dict[str, Sequence[Any]]
-    """How the code under each instruction and warning stood at the last call, by repository."""
+    """A checkpoint of the code under each instruction and warning at the last call, by repository."""
     last: str
-    """The occasion of the last call."""
+    """The phase of the last call, or its `source` if it was a start."""
 
 
-def has_memory(listener: str) -> bool:
-    """Whether the listener has met a repository with notes."""
+def has_memory(session_key: str) -> bool:
+    """Whether the session has met a repository with notes."""
     try:
-        return _file(listener).stat().st_size > 0
+        return _memory_file(session_key).stat().st_size > 0
     except OSError:
         return False
 
 
 @contextmanager
-def remembering(listener: str) -> Iterator[Memory]:
-    """The listener's calls take turns in this block. Changes are kept only if it ends well."""
-    database, stored = _locked(listener)
+def open_memory(session_key: str) -> Iterator[HookMemory]:
+    """Locks and loads a session's memory. Changes are stored only if the block raises nothing."""
+    database, stored = _lock(session_key)
     with closing(database):
-        memory: Memory = json.loads(stored) if stored else {"shown": {}, "watched": {}, "last": ""}
+        memory: HookMemory = json.loads(stored) if stored else {"shown": {}, "watched": {}, "last": ""}
         yield memory
         if (stored or memory["watched"]) and (text := json.dumps(memory)) != stored:
             database.execute("REPLACE INTO memory (rowid, json) VALUES (1, ?)", [text])
             database.execute("COMMIT")
 
 
-def _locked(listener: str) -> tuple[sqlite3.Connection, str | None]:
-    if listener:
-        file = _file(listener)
+def _lock(session_key: str) -> tuple[sqlite3.Connection, str | None]:
+    if session_key:
+        file = _memory_file(session_key)
         try:
             if not file.exists():
                 file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -81,5 +83,5 @@ def _prune(folder: Path) -> None:
                 os.unlink(entry)
 
 
-def _file(listener: str) -> Path:
-    return cache_folder() / "hooks" / f"{short_hash(listener, 24)}.db"
+def _memory_file(session_key: str) -> Path:
+    return cache_folder() / "hooks" / f"{short_hash(session_key, 24)}.db"

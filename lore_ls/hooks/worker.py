@@ -1,4 +1,4 @@
-"""The process that does the queued captures, compiles if the user wants that, and exits. One captures at a time."""
+"""The process that runs the queued captures, compiles if the user wants that, and exits. Only one captures at once."""
 
 import time
 from collections.abc import Iterator
@@ -16,15 +16,15 @@ _EVENT = "capture"
 
 def work() -> None:
     # A model is slow, so it is asked only when the next worker is free to capture.
-    for job in dict.fromkeys(_captured()):
+    for job in dict.fromkeys(_capture_queued()):
         if settings.get(settings.AUTO_COMPILE):
             _compile(job)
 
 
-def _captured() -> Iterator[jobs.Job]:
+def _capture_queued() -> Iterator[jobs.Job]:
     from filelock import FileLock, Timeout
 
-    # The queue is looked at after the lock is released: a job whose own worker met the lock was queued before that.
+    # Check the queue again after releasing the lock: a job whose own worker found it held is there by then.
     while jobs.waiting():
         try:
             held = FileLock(jobs.folder() / "worker.lock").acquire(blocking=False)
@@ -32,11 +32,11 @@ def _captured() -> Iterator[jobs.Job]:
             return
         with held:
             for job in jobs.take(jobs.waiting()):
-                _do(job)
+                _capture(job)
                 yield job
 
 
-def _do(job: jobs.Job) -> None:
+def _capture(job: jobs.Job) -> None:
     try:
         time.sleep(_SETTLE_SECONDS)
         from lore_ls.sessions.discovery import capture_live

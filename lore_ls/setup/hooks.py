@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lore_ls.hooks.agents import Agent
+from lore_ls.hooks.agents import HookProtocol
 from lore_ls.setup import executable, folders
 from lore_ls.setup.document import Document
 from lore_ls.setup.model import Target
@@ -30,7 +30,7 @@ class _Handler:
 
 @dataclass(frozen=True)
 class Hooks:
-    agent: Agent
+    agent: HookProtocol
     has_version: bool = False
     """Its file must say `"version": 1`."""
 
@@ -42,7 +42,7 @@ class Hooks:
             document.set(("version",), 1)
             document.memory["added_version"] = True
         command = self._command(path)
-        wanted = self.agent.registration(command)
+        wanted = self.agent.build_registration(command)
         self._remove_stale(document, set(wanted))
         written = document.memory.setdefault("matchers", {})
         for event, [entry] in wanted.items():

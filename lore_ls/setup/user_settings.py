@@ -13,7 +13,7 @@ def store(setting: Setting[Any], value: bool | int | str | list[str] | None) -> 
     """None goes back to the default. The rest of the file stays as it is, comments included."""
     if setting.reach == "variable":
         raise LoreError(f"{setting.name} cannot be stored; set {setting.variable}")
-    if value is not None and setting.kind.read(value) is None:
+    if value is not None and setting.kind.parse(value) is None:
         raise LoreError(f"{setting.name} must be {setting.kind.expects}, not {value!r}")
     file, keys = settings.user_file(), tuple(setting.name.split("."))
     before = files.read(file)

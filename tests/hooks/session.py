@@ -5,9 +5,9 @@ import os
 import re
 
 from lore_ls import Lore
-from lore_ls.hooks import payloads, telling
+from lore_ls.hooks import context, payloads
 from lore_ls.hooks.agents import DEFAULT_AGENT
-from lore_ls.hooks.memory import remembering
+from lore_ls.hooks.memory import open_memory
 
 LOOP = """\
         for attempt in range(3):
@@ -46,9 +46,9 @@ class Session:
         return {**self.common, "hook_event_name": event, **more}
 
     def send(self, event, **more):
-        call = payloads.understood(self.payload(event, **more), DEFAULT_AGENT)
-        with remembering(call.listener) as memory:
-            text = telling.news(call, memory)
+        call = payloads.parse_call(self.payload(event, **more), DEFAULT_AGENT)
+        with open_memory(call.session_key) as memory:
+            text = context.build_context(call, memory)
         assert len(text.encode()) < 9000
         return text
 

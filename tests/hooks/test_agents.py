@@ -105,7 +105,7 @@ def test_a_session_of(repo, rule, name):
 
 @pytest.mark.parametrize("name", AGENTS)
 def test_what_is_registered_reaches_the_tools_of(name):
-    registered = AGENTS[name].registration("lore-ls hook")
+    registered = AGENTS[name].build_registration("lore-ls hook")
     for payload in SPEAKERS[name][0]("/repo")[1].values():
         if tool := payload.get("tool_name", payload.get("toolName")):
             [entry] = registered[payload.get("hook_event_name", "postToolUse")]
@@ -113,7 +113,7 @@ def test_what_is_registered_reaches_the_tools_of(name):
 
 
 def test_timeouts_are_in_each_agents_unit():
-    starts = {name: next(iter(agent.registration("x").values())) for name, agent in AGENTS.items()}
+    starts = {name: next(iter(agent.build_registration("x").values())) for name, agent in AGENTS.items()}
     command = {"type": "command", "command": "x"}
     assert starts["claude-code"] == starts["codex"] == [{"hooks": [command | {"timeout": 30}]}]
     assert starts["gemini"] == [{"hooks": [command | {"timeout": 30_000}]}]

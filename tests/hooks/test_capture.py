@@ -113,7 +113,7 @@ def test_a_job_queued_while_the_lock_is_held_is_not_lost(home, repo, monkeypatch
     with FileLock(jobs.folder() / "worker.lock"):
         worker.work()
     assert len(jobs.waiting()) == 1
-    done, do = [], worker._do
+    done, do = [], worker._capture
 
     def overtaken(job):
         do(job)
@@ -123,7 +123,7 @@ def test_a_job_queued_while_the_lock_is_held_is_not_lost(home, repo, monkeypatch
             worker.work()
             assert len(done) == 1
 
-    monkeypatch.setattr(worker, "_do", overtaken)
+    monkeypatch.setattr(worker, "_capture", overtaken)
     worker.work()
     assert len(done) == 2 and reads.get(Store(), SESSION).session.decisions
 

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from lore_ls.hooks import shell
+from lore_ls.hooks import payloads
 from tests.hooks.session import LOOP, NO_LOOP, Session, note, titles
 from tests.mcp.agent import PAY, ids
 from tests.scratch import Repo
@@ -143,5 +143,5 @@ def test_the_files_of_a_command(tmp_path, command, files):
     folder = Repo(tmp_path)
     for name in ("a.py", "with space.py", "src/b.py"):
         folder.write(name, "")
-    found = [os.path.relpath(file, tmp_path) for file in shell.named_files(command, str(tmp_path))]
+    found = [os.path.relpath(file, tmp_path) for file in payloads.files_in_command(command, str(tmp_path))]
     assert ",".join(found).replace(os.sep, "/") == files

@@ -29,7 +29,7 @@ def test_the_marketplace_leads_to_a_plugin_with_the_server_and_the_hooks():
     manifest = load(ROOT / listed["source"] / ".claude-plugin/plugin.json")
     assert (manifest["name"], manifest["version"]) == (listed["name"], version("lore-ls"))
     assert load(PLUGIN / ".mcp.json") == {"mcpServers": {"lore-ls": {"command": "lore-ls", "args": ["mcp"]}}}
-    assert load(PLUGIN / "hooks/hooks.json") == {"hooks": AGENTS["claude-code"].registration("lore-ls hook")}
+    assert load(PLUGIN / "hooks/hooks.json") == {"hooks": AGENTS["claude-code"].build_registration("lore-ls hook")}
     # A file type has one language server there, and ours would displace the user's type checker.
     assert "lspServers" not in manifest | listed and not (PLUGIN / ".lsp.json").exists()
 

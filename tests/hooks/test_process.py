@@ -66,7 +66,7 @@ def test_no_framework_is_imported(repo, rule, session):
     edit = session.payload("PostToolUse", tool_name="Write", tool_input={"file_path": "src/pay.py"})
     for payload in (edit, session.payload("SessionStart"), session.payload("UserPromptSubmit", prompt="retry loop")):
         modules = imported(payload)
-        assert "lore_ls.hooks.telling" in modules
+        assert "lore_ls.hooks.context" in modules
         assert not {name.split(".")[0] for name in modules} & frameworks()
 
 

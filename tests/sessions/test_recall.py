@@ -224,6 +224,6 @@ async def test_notes_work_whatever_state_the_database_is_in(repo):
 
 
 def test_the_hook_on_a_file_loads_no_more_of_sessions_than_the_count_of_claims():
-    script = "import sys, lore_ls.hooks.telling; print(*(name for name in sys.modules if '.sessions.' in name))"
+    script = "import sys, lore_ls.hooks.context; print(*(name for name in sys.modules if '.sessions.' in name))"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert {name.rpartition(".")[2] for name in loaded.split()} <= {"claim_usage", "database", "migrations", "times"}

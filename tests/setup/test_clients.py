@@ -53,7 +53,7 @@ def test_every_client_on_every_system(machine, column, system):
     for table, extras, files in SERVERS.values():
         assert machine.read(files[column])[table] == {"lore-ls": entry | extras}
     for name, file in HOOKS.items():
-        assert machine.read(file)["hooks"] == AGENTS[name].registration(f"{LORE_LS} hook --agent {name}")
+        assert machine.read(file)["hooks"] == AGENTS[name].build_registration(f"{LORE_LS} hook --agent {name}")
         assert machine.read(file).get("version") == (1 if name in ("cursor", "copilot") else None)
 
     written = machine.files(backups=True)

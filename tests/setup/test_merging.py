@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from lore_ls.errors import LoreError
-from lore_ls.hooks.agents import AGENTS, Event
+from lore_ls.hooks.agents import AGENTS, HookEvent
 from lore_ls.setup import files, plans
 from lore_ls.setup.clients import CLIENTS
 from lore_ls.setup.hooks import Hooks
@@ -102,10 +102,10 @@ def test_a_moved_install_is_updated_and_the_users_changes_stay(machine):
 
 def test_a_new_version_brings_the_hooks_up_to_date(machine):
     agent, file = AGENTS["codex"], machine.home / ".codex/hooks.json"
-    earlier = replace(agent, events=(Event("PreToolUse", "before-tool", "Old"), Event("Gone", "start")))
+    earlier = replace(agent, events=(HookEvent("PreToolUse", "before-tool", "Old"), HookEvent("Gone", "start")))
     plans.apply(plans.plan(Hooks(earlier).in_file(file), LORE_LS))
     machine.setup("codex")
-    assert machine.read(file) == {"hooks": agent.registration(f"{LORE_LS} hook --agent codex")}
+    assert machine.read(file) == {"hooks": agent.build_registration(f"{LORE_LS} hook --agent codex")}
 
 
 @pytest.mark.parametrize(
