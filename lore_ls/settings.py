@@ -30,7 +30,7 @@ _FLAG_WORDS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("
 @frozen
 class ValueType(Generic[Value]):
     expects: str
-    parse: Callable[[Any], Value | None]
+    read: Callable[[Any], Value | None]
     """Converts a TOML value or a variable's text. Returns None if it is invalid."""
     is_harmless: bool = False
     """Whether no value of it can name a command, an endpoint or a folder."""
@@ -192,7 +192,7 @@ def _platform_folder(kind: str) -> Path:
 
 
 def _parse_value(setting: Setting[Value], raw: object, where: str) -> Value:
-    value = setting.kind.parse(raw)
+    value = setting.kind.read(raw)
     if value is None:
         raise LoreError(f"{where} must be {setting.kind.expects}, not {raw!r:.60}; correct or remove it")
     return value

@@ -1,1 +1,1 @@
-"""Registering lore-ls in the settings of coding agents and editors, and taking it out again."""
+"""Registers lore-ls in the settings of coding agents and editors, and removes it again."""

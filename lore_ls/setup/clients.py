@@ -1,183 +1,236 @@
-"""The agents and editors that setup knows, and where each keeps the user's settings."""
+"""The table of agents and editors that setup knows, and where each keeps the user's settings."""
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from lore_ls.hooks.agents import AGENTS
-from lore_ls.setup import folders
-from lore_ls.setup.claude_code import CLAUDE_CODE
-from lore_ls.setup.document import Document
-from lore_ls.setup.folders import moved
-from lore_ls.setup.helix import HELIX
-from lore_ls.setup.hooks import Hooks
-from lore_ls.setup.model import Client, Target
+from lore_ls.agents import AGENTS, path_from_variable
+from lore_ls.errors import LoreError
+from lore_ls.hooks.agents import AGENTS as PROTOCOLS
+from lore_ls.setup import folders, helix, plans
+from lore_ls.setup.document import SettingsDocument
+from lore_ls.setup.executable import NAME
+from lore_ls.setup.model import Client, HookEntries, ServerEntry, Target
 from lore_ls.setup.repository import current_roots
-from lore_ls.setup.servers import Server
 
-Places = Callable[[], list[Path]]
-"""A client's folders: the usual one first, then those of its other builds."""
+FindFolders = Callable[[], list[Path]]
+"""Returns a client's folders: the usual one first, then those of its other builds."""
+FindTargets = Callable[[Path], list[Target]]
+"""Returns the files to edit in one of a client's folders."""
 
 
 def _client(
-    name: str, title: str, places: Places, files: Callable[[Path], list[Target]], programs: str, next_step: str
+    name: str, title: str, find_folders: FindFolders, find_targets: FindTargets, programs: str, next_step: str
 ) -> Client:
-    """It is set up in each of its folders that exists, or else in the usual one."""
+    """Returns a client that is set up in each of its folders that exists, or else in the usual one."""
 
     def targets() -> list[Target]:
-        found = [folder for folder in places() if os.path.exists(folder)] or places()[:1]
-        return [target for folder in found for target in files(folder)]
+        found = [folder for folder in find_folders() if os.path.exists(folder)] or find_folders()[:1]
+        return [target for folder in found for target in find_targets(folder)]
 
-    return Client(name, title, targets, places, tuple(programs.split()), next_step)
+    return Client(name, title, targets, find_folders, tuple(programs.split()), next_step)
 
 
-def _claude_desktop_places() -> list[Path]:
-    places = [folders.native() / "Claude"]
+def _agent(name: str, find_targets: FindTargets, programs: str, next_step: str) -> Client:
+    """Returns the client for a row of the table of agents, which has its title and its folder."""
+    agent = AGENTS[name]
+    return _client(name, agent.title, lambda: [agent.home()], find_targets, programs, next_step)
+
+
+def _server_only(server: ServerEntry, file_name: str) -> FindTargets:
+    return lambda folder: [server.in_file(folder / file_name)]
+
+
+def _claude_state_file() -> Path:
+    """Returns `.claude.json`, which lies beside Claude Code's folder, or inside it if that was moved."""
+    return path_from_variable(AGENTS["claude-code"].home_variable, Path.home()) / ".claude.json"
+
+
+def _claude_code_targets(folder: Path) -> list[Target]:
+    """Returns Claude Code's files. If our plugin brings the server and the hooks, adding removes setup's entries."""
+    server = ServerEntry(extras={"type": "stdio"}).in_file(_claude_state_file())
+    hooks = HookEntries(PROTOCOLS["claude-code"]).in_file(folder / "settings.json")
+    if not _has_plugin(hooks.file):
+        return [server, hooks]
+    return [
+        replace(server, add=partial(_defer_to_plugin, server, "MCP server")),
+        # The plugin starts the lore-ls that is on PATH.
+        replace(
+            hooks,
+            add=partial(_defer_to_plugin, hooks, "hooks"),
+            registered=lambda found: [NAME, *hooks.registered(found)],
+        ),
+    ]
+
+
+def _has_plugin(settings: Path) -> bool:
+    try:
+        plugins = plans.opened(settings).get(("enabledPlugins",), dict) or {}
+    except LoreError:
+        # The error is reported when the file's changes are planned.
+        return False
+    return any(name.partition("@")[0] == NAME and is_on for name, is_on in plugins.items())
+
+
+def _defer_to_plugin(target: Target, part: str, document: SettingsDocument, path: str) -> None:
+    target.remove(document)
+    document.remarks.append(f"The {NAME} plugin is enabled and brings the {part}.")
+
+
+def _claude_desktop_folders() -> list[Path]:
+    found = [folders.native_config() / "Claude"]
     if folders.system() == "windows":
         # Windows gives a packaged program its own copy of the roaming folder.
-        places += sorted(folders.local().glob("Packages/Claude_*/LocalCache/Roaming/Claude"))
-    return places
+        found += sorted(folders.local_app_data().glob("Packages/Claude_*/LocalCache/Roaming/Claude"))
+    return found
 
 
-def _claude_desktop(folder: Path) -> list[Target]:
+def _claude_desktop_targets(folder: Path) -> list[Target]:
     roots = current_roots()
-    return [Server(root=str(roots.root) if roots else None).in_file(folder / "claude_desktop_config.json")]
+    return [ServerEntry(root=str(roots.root) if roots else None).in_file(folder / "claude_desktop_config.json")]
 
 
-def _codex(folder: Path) -> list[Target]:
-    server = Server("mcp_servers")
+def _codex_targets(folder: Path) -> list[Target]:
+    server = ServerEntry("mcp_servers")
 
-    def add(document: Document, path: str) -> None:
+    def add(document: SettingsDocument, path: str) -> None:
         server.add(document, path)
         if document.get(("features", "hooks"), object) is False:
             document.remarks.append("No hook runs while features.hooks is false in this file.")
 
     settings = Target(folder / "config.toml", add, server.remove, server.registered)
-    return [settings, Hooks(AGENTS["codex"]).in_file(folder / "hooks.json")]
+    return [settings, HookEntries(PROTOCOLS["codex"]).in_file(folder / "hooks.json")]
 
 
-def _cursor(folder: Path) -> list[Target]:
-    server = Server(extras={"type": "stdio"}, root="${workspaceFolder}")
-    hooks = Hooks(AGENTS["cursor"], has_version=True)
+def _cursor_targets(folder: Path) -> list[Target]:
+    server = ServerEntry(extras={"type": "stdio"}, root="${workspaceFolder}")
+    hooks = HookEntries(PROTOCOLS["cursor"], has_version=True)
     return [server.in_file(folder / "mcp.json"), hooks.in_file(folder / "hooks.json")]
 
 
-def _gemini(folder: Path) -> list[Target]:
-    parts = (Server(), Hooks(AGENTS["gemini"]))
+def _gemini_targets(folder: Path) -> list[Target]:
+    parts = (ServerEntry(), HookEntries(PROTOCOLS["gemini"]))
 
-    def add(document: Document, path: str) -> None:
+    def add(document: SettingsDocument, path: str) -> None:
         for part in parts:
             part.add(document, path)
 
-    def remove(document: Document) -> None:
+    def remove(document: SettingsDocument) -> None:
         for part in parts:
             part.remove(document)
 
-    def registered(document: Document) -> list[str]:
+    def registered(document: SettingsDocument) -> list[str]:
         return [program for part in parts for program in part.registered(document)]
 
     return [Target(folder / "settings.json", add, remove, registered)]
 
 
-def _copilot(folder: Path) -> list[Target]:
-    server = Server(extras={"type": "local", "tools": ["*"]})
-    hooks = Hooks(AGENTS["copilot"], has_version=True)
+def _copilot_targets(folder: Path) -> list[Target]:
+    server = ServerEntry(extras={"type": "local", "tools": ["*"]})
+    hooks = HookEntries(PROTOCOLS["copilot"], has_version=True)
     return [server.in_file(folder / "mcp-config.json"), hooks.in_file(folder / "hooks" / "lore-ls.json")]
 
 
-def _hermes_places() -> list[Path]:
-    usual = folders.local() / "hermes" if folders.system() == "windows" else Path.home() / ".hermes"
-    return [moved("HERMES_HOME", usual)]
+def _hermes_folders() -> list[Path]:
+    usual = folders.local_app_data() / "hermes" if folders.system() == "windows" else Path.home() / ".hermes"
+    return [path_from_variable("HERMES_HOME", usual)]
 
 
-def _windsurf_places() -> list[Path]:
-    """It is now called Devin Desktop, and has a new folder."""
-    return [Path.home() / ".codeium" / "windsurf", folders.xdg() / "devin"]
+def _windsurf_folders() -> list[Path]:
+    """Returns Windsurf's folder, and the one that it has under its new name, Devin Desktop."""
+    return [Path.home() / ".codeium" / "windsurf", folders.xdg_config() / "devin"]
 
 
-def _cline_places() -> list[Path]:
-    """Before version 4, the extension kept its settings in the editor's storage."""
-    shared = moved("CLINE_DATA_DIR", moved("CLINE_DIR", Path.home() / ".cline") / "data")
-    stored = [folder / "globalStorage" / "saoudrizwan.claude-dev" for folder in _vscode_places()]
+def _cline_folders() -> list[Path]:
+    """Returns Cline's folder and, if that is missing, the editor's storage, which it used before version 4."""
+    shared = path_from_variable("CLINE_DATA_DIR", path_from_variable("CLINE_DIR", Path.home() / ".cline") / "data")
+    stored = [folder / "globalStorage" / "saoudrizwan.claude-dev" for folder in _vscode_folders()]
     return [shared] if os.path.exists(shared) else [shared, *stored]
 
 
-def _cline(folder: Path) -> list[Target]:
-    return [Server().in_file(moved("CLINE_MCP_SETTINGS_PATH", folder / "settings" / "cline_mcp_settings.json"))]
+def _cline_targets(folder: Path) -> list[Target]:
+    file = path_from_variable("CLINE_MCP_SETTINGS_PATH", folder / "settings" / "cline_mcp_settings.json")
+    return [ServerEntry().in_file(file)]
 
 
-def _zed_places() -> list[Path]:
+def _zed_folders() -> list[Path]:
     return {
-        "linux": [folders.xdg() / "zed", folders.flatpak("dev.zed.Zed") / "zed"],
+        "linux": [folders.xdg_config() / "zed", folders.flatpak_config("dev.zed.Zed") / "zed"],
         "macos": [Path.home() / ".config" / "zed"],
-        "windows": [folders.roaming() / "Zed"],
+        "windows": [folders.roaming_app_data() / "Zed"],
     }[folders.system()]
 
 
-def _vscode_places() -> list[Path]:
-    builds = [folders.native() / build / "User" for build in ("Code", "Code - Insiders", "VSCodium")]
-    return [*builds, folders.flatpak("com.visualstudio.code") / "Code" / "User"]
-
-
-def _only(server: Server, name: str) -> Callable[[Path], list[Target]]:
-    return lambda folder: [server.in_file(folder / name)]
+def _vscode_folders() -> list[Path]:
+    builds = [folders.native_config() / build / "User" for build in ("Code", "Code - Insiders", "VSCodium")]
+    return [*builds, folders.flatpak_config("com.visualstudio.code") / "Code" / "User"]
 
 
 _CLIENTS = (
-    CLAUDE_CODE,
+    replace(
+        _agent("claude-code", _claude_code_targets, "claude", "Start a new session."),
+        folders=lambda: [AGENTS["claude-code"].home(), _claude_state_file()],
+    ),
     _client(
         "claude-desktop",
         "Claude Desktop",
-        _claude_desktop_places,
-        _claude_desktop,
+        _claude_desktop_folders,
+        _claude_desktop_targets,
         "claude-desktop",
         'Quit it and start it again. It has no current project: it serves the folder after "mcp" in args.',
     ),
-    _client(
+    _agent(
         "codex",
-        "Codex",
-        lambda: [moved("CODEX_HOME", Path.home() / ".codex")],
-        _codex,
+        _codex_targets,
         "codex",
         "Start a new session and trust the hooks in /hooks. It skips new and changed hooks until you do.",
     ),
-    _client("cursor", "Cursor", lambda: [Path.home() / ".cursor"], _cursor, "cursor cursor-agent", "Restart it."),
+    _agent("cursor", _cursor_targets, "cursor cursor-agent", "Restart it."),
+    _agent("gemini", _gemini_targets, "gemini", "Start a new session, in a folder that you have trusted."),
+    _agent("copilot", _copilot_targets, "copilot", "Start a new session."),
     _client(
-        "gemini",
-        "Gemini CLI",
-        lambda: [moved("GEMINI_CLI_HOME", Path.home()) / ".gemini"],
-        _gemini,
-        "gemini",
-        "Start a new session, in a folder that you have trusted.",
+        "hermes",
+        "Hermes",
+        _hermes_folders,
+        _server_only(ServerEntry("mcp_servers"), "config.yaml"),
+        "hermes",
+        "Restart it.",
     ),
     _client(
-        "copilot",
-        "Copilot CLI",
-        lambda: [moved("COPILOT_HOME", Path.home() / ".copilot")],
-        _copilot,
-        "copilot",
-        "Start a new session.",
+        "windsurf",
+        "Windsurf",
+        _windsurf_folders,
+        _server_only(ServerEntry(), "mcp_config.json"),
+        "windsurf",
+        "Restart it.",
     ),
-    _client("hermes", "Hermes", _hermes_places, _only(Server("mcp_servers"), "config.yaml"), "hermes", "Restart it."),
-    _client("windsurf", "Windsurf", _windsurf_places, _only(Server(), "mcp_config.json"), "windsurf", "Restart it."),
-    _client("cline", "Cline", _cline_places, _cline, "cline", "Restart it, or reload the editor's window."),
+    _client("cline", "Cline", _cline_folders, _cline_targets, "cline", "Restart it, or reload the editor's window."),
     _client(
         "zed",
         "Zed",
-        _zed_places,
-        _only(Server("context_servers"), "settings.json"),
+        _zed_folders,
+        _server_only(ServerEntry("context_servers"), "settings.json"),
         "zed zeditor",
         "Restart it. Notes in the editor need the lore-ls extension too.",
     ),
     _client(
         "vscode",
         "VS Code",
-        _vscode_places,
-        _only(Server("servers", {"type": "stdio"}), "mcp.json"),
+        _vscode_folders,
+        _server_only(ServerEntry("servers", {"type": "stdio"}), "mcp.json"),
         "code",
         "Trust the server when chat first starts it. Notes in the editor need the lore-ls extension too.",
     ),
-    HELIX,
+    _client(
+        "helix",
+        "Helix",
+        lambda: [folders.xdg_config() / "helix"],
+        helix.targets,
+        " ".join(helix.PROGRAMS),
+        "Restart it. Run this again after you upgrade it, to take up its new default servers.",
+    ),
 )
 
 CLIENTS = {client.name: client for client in _CLIENTS}

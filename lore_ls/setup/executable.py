@@ -1,4 +1,4 @@
-"""The path that clients are given to start lore-ls by, and recognising it in their settings."""
+"""Finds the path by which clients start lore-ls, and recognises it in their settings."""
 
 import os
 import re
@@ -8,11 +8,13 @@ import sysconfig
 from pathlib import PurePosixPath, PureWindowsPath
 
 from lore_ls.errors import LoreError
-from lore_ls.setup.model import NAME
+
+NAME = "lore-ls"
+"""What our entry is called in a client's settings."""
 
 
 def find() -> str:
-    """Absolute, since a program started from a desktop has not got the shell's PATH.
+    """Returns the absolute path of lore-ls, since a program started from a desktop lacks the shell's PATH.
 
     A symlink is not followed: the one that pipx, uv or Homebrew made outlives an upgrade, and its target may not.
     """
@@ -33,15 +35,15 @@ def is_lore_ls(command: object) -> bool:
 
 
 def is_ours(command: object) -> bool:
-    """Whether setup can have written it. People write the bare name."""
+    """Whether setup can have written the command: it writes an absolute path, and people write the bare name."""
     return is_lore_ls(command) and any(kind(str(command)).is_absolute() for kind in (PurePosixPath, PureWindowsPath))
 
 
 def is_same(one: str, other: str) -> bool:
-    """Two ways to one file are not worth an edit."""
+    """Whether both paths lead to one file, so that changing one to the other is not worth an edit."""
     return os.path.realpath(one) == os.path.realpath(other)
 
 
 def is_temporary(path: str) -> bool:
-    """Whether it lies in the cache of `uvx` or `pipx run`."""
+    """Whether the path lies in the cache of `uvx` or `pipx run`."""
     return bool(re.search(r"/(archive-v\d+|\.cache/pipx|pipx/\.?cache|caches/pipx)/", path.replace("\\", "/").lower()))

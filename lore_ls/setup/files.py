@@ -1,5 +1,6 @@
-"""Reading and replacing files that belong to other programs."""
+"""Reads, backs up and replaces settings files, which other programs may be using."""
 
+import codecs
 import itertools
 import os
 import secrets
@@ -9,12 +10,11 @@ from pathlib import Path
 
 from lore_ls.errors import LoreError
 
-_BOM = "\ufeff"
 _OWNER_ONLY = 0o600
 
 
 def read(file: Path) -> bytes | None:
-    """None if there is no such file."""
+    """Returns the file's bytes, or None if there is no such file."""
     try:
         if not stat.S_ISREG(file.stat().st_mode):
             raise LoreError(f"{file} is not a regular file; move it away")
@@ -25,23 +25,20 @@ def read(file: Path) -> bytes | None:
         raise LoreError(f"cannot read {file} ({error.strerror}); check the file and its folders") from error
 
 
-def decoded(file: Path, data: bytes | None) -> str:
-    """Without its byte order mark."""
-    try:
-        text = (data or b"").decode()
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise LoreError(f"{file} is not UTF-8 text; save it as UTF-8")
-    return text.removeprefix(_BOM)
+def decode(file: Path, data: bytes | None) -> str:
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := (data or b"").decode("utf-8-sig")):
+            return text
+    raise LoreError(f"{file} is not UTF-8 text; save it as UTF-8")
 
 
-def encoded(text: str, like: bytes | None) -> bytes:
-    return ((_BOM if (like or b"").startswith(_BOM.encode()) else "") + text).encode()
+def encode(text: str, original: bytes | None) -> bytes:
+    """Encodes as UTF-8, with a byte order mark if the original had one."""
+    return text.encode("utf-8-sig" if original and original.startswith(codecs.BOM_UTF8) else "utf-8")
 
 
 def back_up(file: Path, data: bytes, folder: Path) -> Path:
-    """A copy under a new name, which only its owner can read."""
+    """Writes a copy under an unused name, which only its owner can read, and returns its path."""
     folder.mkdir(parents=True, exist_ok=True)
     for number in itertools.count(1):
         backup = folder / f"{file.name}.lore-ls{f'-{number}' if number > 1 else ''}.bak"
@@ -52,7 +49,7 @@ def back_up(file: Path, data: bytes, folder: Path) -> Path:
 
 
 def replace(file: Path, expected: bytes | None, data: bytes | None, new_mode: int = _OWNER_ONLY) -> None:
-    """All at once, if the file still holds `expected`. None stands for no file. A symlink stays one."""
+    """Replaces the file atomically, if it still holds `expected`. None stands for no file. A symlink stays one."""
     target = Path(os.path.realpath(file))
     staged = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
@@ -73,7 +70,7 @@ def replace(file: Path, expected: bytes | None, data: bytes | None, new_mode: in
 
 
 def check_writable(file: Path) -> None:
-    """A rename would replace a read-only file, which its owner has asked us not to do."""
+    """Refuses a read-only file. A rename would replace it, against its owner's wish."""
     if file.exists() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
         raise LoreError(f"{file} is read-only; make it writable, or make this change where the file is generated")
 

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from lore_ls.errors import LoreError
-from lore_ls.setup.document import Change, Document
+from lore_ls.setup.document import Change, SettingsDocument
 from lore_ls.setup.model import Target
-from lore_ls.setup.syntax import with_block, without_block
+from lore_ls.setup.syntax import append_block, remove_block
 
 _LINES = [
     "This repository keeps notes on its code with lore-ls. Read a file's notes before you change it: `lore_read`.",
@@ -23,41 +23,41 @@ _PLACE = "the paragraph on lore-ls"
 
 
 def everywhere(root: Path) -> list[Target]:
-    """The files that may hold it. One is often a symlink to the other."""
+    """Returns the files that may hold the paragraph. One is often a symlink to the other."""
     files = {os.path.realpath(root / name): root / name for name in ("CLAUDE.md", "AGENTS.md")}
-    return [Target(file, partial(_add, root), partial(_remove, root), _nothing, False) for file in files.values()]
+    return [Target(file, partial(_add, root), partial(_remove, root), _no_programs, False) for file in files.values()]
 
 
 def wanted(root: Path, clients: Collection[str]) -> list[Target]:
-    """The files that exist, or else a new one. A CLAUDE.md that imports the other needs none of its own."""
+    """Returns the files that exist, or else a new one. A CLAUDE.md that imports AGENTS.md needs no paragraph."""
     targets = everywhere(root)
     if existing := [target for target in targets if os.path.lexists(target.file)]:
-        return existing[1:] if len(existing) > 1 and _imports_agents(existing[0].file) else existing
+        return existing[1:] if len(existing) > 1 and _has_agents_import(existing[0].file) else existing
     return [targets[0] if set(clients) == {"claude-code"} else targets[-1]]
 
 
-def _imports_agents(file: Path) -> bool:
+def _has_agents_import(file: Path) -> bool:
     with suppress(OSError):
         return file.is_file() and bool(re.search(rb"@(\./)?AGENTS\.md", file.read_bytes()))
     return False
 
 
-def _add(root: Path, document: Document, executable: str) -> None:
-    """A paragraph that is there stays as the team has worded it."""
+def _add(root: Path, document: SettingsDocument, executable: str) -> None:
+    """Adds the paragraph if it is missing. One that is there stays as the team has worded it."""
     if _START not in document.text:
         _check_inside(root, document.file)
-        document.text = with_block(document.text, [_START, *_LINES, _END])
+        document.text = append_block(document.text, [_START, *_LINES, _END])
         document.changes.append(Change("add", _PLACE, lines=tuple(_LINES)))
 
 
-def _remove(root: Path, document: Document) -> None:
+def _remove(root: Path, document: SettingsDocument) -> None:
     while found := _MARKED.search(document.text):
         _check_inside(root, document.file)
-        document.text = without_block(document.text, found.start(), found.end())
+        document.text = remove_block(document.text, found.start(), found.end())
         document.changes.append(Change("remove", _PLACE))
 
 
-def _nothing(document: Document) -> list[str]:
+def _no_programs(document: SettingsDocument) -> list[str]:
     return []
 
 

@@ -1,4 +1,4 @@
-"""Working out what would change in a file, and then changing it."""
+"""Plans the changes to a settings file, and applies them."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 from lore_ls.errors import LoreError
 from lore_ls.settings import data_folder
 from lore_ls.setup import files, receipts
-from lore_ls.setup.document import Change, Document
+from lore_ls.setup.document import Change, SettingsDocument
 from lore_ls.setup.model import Target
 from lore_ls.setup.receipts import Receipt
 
@@ -16,23 +16,23 @@ from lore_ls.setup.receipts import Receipt
 class Plan:
     target: Target
     executable: str | None
-    """None to take lore-ls out."""
+    """The path to register, or None to remove lore-ls."""
     before: bytes | None
-    document: Document
+    document: SettingsDocument
 
     @property
     def changes(self) -> list[Change]:
         return self.document.changes
 
 
-def opened(file: Path) -> Document:
-    return _document(file, files.read(file))
+def opened(file: Path) -> SettingsDocument:
+    return _load_document(file, files.read(file))
 
 
 def plan(target: Target, executable: str | None) -> Plan:
-    """Writes nothing."""
+    """Works out the changes in memory, and writes nothing."""
     before = files.read(target.file)
-    document = _document(target.file, before)
+    document = _load_document(target.file, before)
     if executable:
         target.add(document, executable)
     elif before is not None:
@@ -41,7 +41,7 @@ def plan(target: Target, executable: str | None) -> Plan:
 
 
 def apply(shown: Plan) -> Path | None:
-    """Returns the backup, if one was needed."""
+    """Writes the planned changes. Returns the backup, if one was needed."""
     file = shown.target.file
     # A running agent may have rewritten its settings while the user was reading the plan.
     current = shown if files.read(file) == shown.before else plan(shown.target, shown.executable)
@@ -55,14 +55,14 @@ def apply(shown: Plan) -> Path | None:
         raise LoreError(f"cannot change {file} ({error.strerror}); check that {where} can be written to") from error
 
 
-def _document(file: Path, data: bytes | None) -> Document:
+def _load_document(file: Path, data: bytes | None) -> SettingsDocument:
     receipt = receipts.load(file) if data is not None else None
-    return Document(file, files.decoded(file, data), receipt.memory if receipt else None)
+    return SettingsDocument(file, files.decode(file, data), receipt.memory if receipt else None)
 
 
 def _add(plan: Plan) -> Path | None:
     file, before = plan.target.file, plan.before
-    after = files.encoded(plan.document.text, before)
+    after = files.encode(plan.document.text, before)
     backup = _back_up(plan)
     receipt = receipts.load(file) if before is not None else None
     is_untouched = receipt is None or receipt.written == receipts.digest(before)
@@ -71,7 +71,7 @@ def _add(plan: Plan) -> Path | None:
         receipt = Receipt(str(file), before is None, missing, str(backup) if backup else None, receipts.digest(before))
     receipt.written = receipts.digest(after) if is_untouched else None
     receipt.memory = plan.document.memory
-    # First, so that nothing is ever added without a record of it.
+    # The receipt comes first, so that nothing is ever added without a record of it.
     receipts.save(receipt)
     files.replace(file, before, after, 0o600 if plan.target.is_private else 0o666)
     return backup
@@ -81,10 +81,10 @@ def _remove(plan: Plan) -> Path | None:
     file, before = plan.target.file, plan.before
     receipt = receipts.load(file) or Receipt(str(file))
     is_untouched = receipt.written == receipts.digest(before)
-    after: bytes | None = files.encoded(plan.document.text, before)
+    after: bytes | None = files.encode(plan.document.text, before)
     if receipt.is_new and plan.document.text.strip() in ("", "{}"):
         after = None
-    elif is_untouched and (original := _original(plan.target, receipt)) is not None:
+    elif is_untouched and (original := _read_original(plan.target, receipt)) is not None:
         after = original
     backup = None if is_untouched else _back_up(plan)
     files.replace(file, before, after)
@@ -95,12 +95,12 @@ def _remove(plan: Plan) -> Path | None:
     return backup
 
 
-def _original(target: Target, receipt: Receipt) -> bytes | None:
-    """The first backup, which also knows how an empty table or file was spelled, unless lore-ls is in that too."""
+def _read_original(target: Target, receipt: Receipt) -> bytes | None:
+    """Returns the first backup, unless lore-ls is in that too. It preserves how an empty table or file was written."""
     with suppress(LoreError):
         data = files.read(Path(receipt.original)) if receipt.original else None
         if data is not None and receipts.digest(data) == receipt.original_digest:
-            document = Document(target.file, files.decoded(target.file, data))
+            document = SettingsDocument(target.file, files.decode(target.file, data))
             target.remove(document)
             return None if document.changes else data
     return None

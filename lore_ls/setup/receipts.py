@@ -18,7 +18,7 @@ class Receipt:
     is_new: bool = False
     """Whether setup created the file."""
     folders: list[str] = field(default_factory=list)
-    """Those that it created for the file, the deepest first."""
+    """The folders that it created for the file, the deepest first."""
     original: str | None = None
     """The backup of the file as it was before setup first changed it."""
     original_digest: str | None = None
@@ -28,25 +28,25 @@ class Receipt:
 
 
 def load(file: Path) -> Receipt | None:
-    """A damaged one counts as none: most of what setup adds can be recognised without it."""
+    """Returns a file's receipt. A damaged one counts as none: most of what setup adds can be recognised without it."""
     try:
-        return Receipt(**json.loads(files.read(_place(file)) or b""))
+        return Receipt(**json.loads(files.read(_receipt_file(file)) or b""))
     except (LoreError, ValueError, TypeError):
         return None
 
 
 def save(receipt: Receipt) -> None:
-    place = _place(Path(receipt.file))
+    place = _receipt_file(Path(receipt.file))
     files.replace(place, files.read(place), json.dumps(asdict(receipt), indent=2).encode())
 
 
 def discard(file: Path) -> None:
-    _place(file).unlink(missing_ok=True)
+    _receipt_file(file).unlink(missing_ok=True)
 
 
 def digest(data: bytes | None) -> str:
     return hashlib.sha256(data or b"").hexdigest()
 
 
-def _place(file: Path) -> Path:
+def _receipt_file(file: Path) -> Path:
     return data_folder() / "setup" / f"{digest(os.fsencode(os.path.realpath(file)))[:16]}.json"

@@ -1,4 +1,4 @@
-"""Editing TOML. tomlkit sees one section at a time: given a whole file, it moves `[[tables]]` that lie apart."""
+"""Edits TOML. tomlkit sees one section at a time: given a whole file, it moves `[[tables]]` that lie apart."""
 
 import re
 import tomllib
@@ -10,7 +10,7 @@ from typing import Any
 import tomlkit
 from rapidfuzz.distance import Prefix
 
-from lore_ls.setup.syntax import Keys, Syntax, line_start, newline_of, value_at, with_block, without_block
+from lore_ls.setup.syntax import KeyPath, Syntax, append_block, detect_newline, line_start, remove_block, value_at
 
 _HEADER = re.compile(r"^[ \t]*\[.*\n?", re.MULTILINE)
 _COMMENT_OR_BLANK = re.compile(r"[ \t]*(#.*)?\r?\n?")
@@ -21,59 +21,61 @@ _float = cache(float)
 
 @dataclass(frozen=True)
 class _Section:
-    keys: Keys
+    keys: KeyPath
     start: int
     body: int
     end: int
-    """After its last value. The comments that follow are about the next section."""
+    """The offset after its last value. The comments that follow are about the next section."""
 
 
 def _parse(text: str) -> dict[str, Any]:
     return tomllib.loads(text, parse_float=_float)
 
 
-def _put(text: str, keys: Keys, value: Any) -> str:
-    sections = _sections(text)
-    owner = _owner(sections, keys)
+def _put(text: str, keys: KeyPath, value: Any) -> str:
+    sections = _split_sections(text)
+    owner = _find_owner(sections, keys)
     if _is_table(value) or (isinstance(value, list) and value and all(map(_is_table, value))):
         # Only the last of an array's tables can be added to from the end of the file.
         is_in_array = any(isinstance(key, int) for key in keys[:-1])
-        longer = with_block(text, _as_sections(keys, value))
+        longer = append_block(text, _format_sections(keys, value))
         if not is_in_array and _is_valid(longer):
             return longer
-    if len(owner.keys) < len(keys) - 1 and not _holds(text[owner.body : owner.end], keys[len(owner.keys)]):
+    if len(owner.keys) < len(keys) - 1 and not _has_key(text[owner.body : owner.end], keys[len(owner.keys)]):
         # The table is there only because the header of one inside it names it.
-        return with_block(text, _as_sections(keys[:-1], {keys[-1]: value}))
+        return append_block(text, _format_sections(keys[:-1], {keys[-1]: value}))
     body = text[owner.body : owner.end]
     inner = keys[len(owner.keys) :]
-    if len(inner) == 1 and not _holds(body, inner[0]):
-        return _with_line(text, owner.end, _assignment(str(inner[0]), value))
+    if len(inner) == 1 and not _has_key(body, inner[0]):
+        return _insert_line(text, owner.end, _format_assignment(str(inner[0]), value))
     parsed = tomlkit.parse(body)
     parent = value_at(parsed, inner[:-1])
     if isinstance(parent, list) and inner[-1] == len(parent):
-        parent.append(_inline(value))
+        parent.append(_to_inline(value))
     else:
-        parent[inner[-1]] = _inline(value)
-    return _with_body(text, owner, parsed.as_string())
+        parent[inner[-1]] = _to_inline(value)
+    return _replace_body(text, owner, parsed.as_string())
 
 
-def _drop(text: str, keys: Keys) -> str:
-    sections = _sections(text)
-    owner = _owner(sections, keys)
+def _drop(text: str, keys: KeyPath) -> str:
+    sections = _split_sections(text)
+    owner = _find_owner(sections, keys)
     for section in reversed(sections):
         if section.keys[: len(keys)] == keys:
             lines = text[section.start : section.end].splitlines(keepends=True)
             if comments := "".join(line for line in lines if line.lstrip().startswith("#")):
                 text = text[: section.start] + comments + text[section.end :]
             else:
-                text = without_block(text, section.start, section.end)
+                text = remove_block(text, section.start, section.end)
         elif section is owner:
             with suppress(LookupError):
-                text = _with_body(text, owner, _without(text[owner.body : owner.end], keys[len(owner.keys) :]))
+                text = _replace_body(
+                    text, owner, _remove_from_body(text[owner.body : owner.end], keys[len(owner.keys) :])
+                )
     return text
 
 
-def _without(body: str, keys: Keys) -> str:
+def _remove_from_body(body: str, keys: KeyPath) -> str:
     parsed = tomlkit.parse(body)
     parent = value_at(parsed, keys[:-1])
     old = parent.as_string() if isinstance(keys[-1], int) else ""
@@ -87,23 +89,23 @@ def _without(body: str, keys: Keys) -> str:
     return edited
 
 
-def _sections(text: str) -> list[_Section]:
-    """The first is what stands before any header."""
+def _split_sections(text: str) -> list[_Section]:
+    """Splits the text at its headers. The first section is what stands before any header."""
     sections: list[_Section] = []
-    counts: dict[Keys, int] = {}
-    keys: Keys = ()
+    counts: dict[KeyPath, int] = {}
+    keys: KeyPath = ()
     start = body = 0
     for header in _HEADER.finditer(text):
         # Otherwise the line lies inside a string or an array.
         if _is_valid(text[body : header.start()]):
-            sections.append(_Section(keys, start, body, _content_end(text, body, header.start())))
-            keys, start, body = _header_keys(header[0], counts), header.start(), header.end()
-    return [*sections, _Section(keys, start, body, _content_end(text, body, len(text)))]
+            sections.append(_Section(keys, start, body, _find_content_end(text, body, header.start())))
+            keys, start, body = _parse_header(header[0], counts), header.start(), header.end()
+    return [*sections, _Section(keys, start, body, _find_content_end(text, body, len(text)))]
 
 
-def _header_keys(header: str, counts: dict[Keys, int]) -> Keys:
-    """`counts` holds how many tables each array has had so far."""
-    keys: Keys = ()
+def _parse_header(header: str, counts: dict[KeyPath, int]) -> KeyPath:
+    """Returns a header's key path. Updates `counts`, which holds how many tables each array has had so far."""
+    keys: KeyPath = ()
     table = _parse(header)
     while isinstance(table, dict) and table:
         [(name, table)] = table.items()
@@ -115,7 +117,7 @@ def _header_keys(header: str, counts: dict[Keys, int]) -> Keys:
     return keys
 
 
-def _content_end(text: str, body: int, end: int) -> int:
+def _find_content_end(text: str, body: int, end: int) -> int:
     while end > body:
         start = max(line_start(text, end - 1), body)
         if not _COMMENT_OR_BLANK.fullmatch(text, start, end) or not _is_valid(text[body:start]):
@@ -124,19 +126,19 @@ def _content_end(text: str, body: int, end: int) -> int:
     return end
 
 
-def _owner(sections: list[_Section], keys: Keys) -> _Section:
-    """The innermost section around the value."""
+def _find_owner(sections: list[_Section], keys: KeyPath) -> _Section:
+    """Returns the innermost section around the value."""
     around = [one for one in sections if len(one.keys) < len(keys) and keys[: len(one.keys)] == one.keys]
     return max(around, key=lambda one: len(one.keys))
 
 
-def _with_line(text: str, at: int, line: str) -> str:
-    newline = newline_of(text)
+def _insert_line(text: str, at: int, line: str) -> str:
+    newline = detect_newline(text)
     is_line_start = at == line_start(text, at)
     return text[:at] + (line + newline if is_line_start else newline + line) + text[at:]
 
 
-def _with_body(text: str, section: _Section, body: str) -> str:
+def _replace_body(text: str, section: _Section, body: str) -> str:
     old = text[section.body : section.end]
     if "\r\n" in old and not re.search(r"(?<!\r)\n", old):
         body = re.sub(r"\r?\n", "\r\n", body)
@@ -144,34 +146,34 @@ def _with_body(text: str, section: _Section, body: str) -> str:
     return edited if text.endswith("\n") else re.sub(r"\r?\n\Z", "", edited)
 
 
-def _as_sections(keys: Keys, value: Any) -> list[str]:
+def _format_sections(keys: KeyPath, value: Any) -> list[str]:
     if isinstance(value, list):
-        return [line for index, one in enumerate(value) for line in ("", *_as_sections((*keys, index), one))][1:]
+        return [line for index, one in enumerate(value) for line in ("", *_format_sections((*keys, index), one))][1:]
     if len(value) == 1 and all(map(_is_table, value.values())) and isinstance(keys[-1], str):
         [(name, inner)] = value.items()
-        return _as_sections((*keys, name), inner)
+        return _format_sections((*keys, name), inner)
     name = ".".join(tomlkit.key(key).as_string() for key in keys if isinstance(key, str))
     header = f"[[{name}]]" if isinstance(keys[-1], int) else f"[{name}]"
-    return [header, *(_assignment(key, inner) for key, inner in value.items())]
+    return [header, *(_format_assignment(key, inner) for key, inner in value.items())]
 
 
-def _assignment(key: str, value: Any) -> str:
-    return f"{tomlkit.key(key).as_string()} = {_inline(value).as_string()}"
+def _format_assignment(key: str, value: Any) -> str:
+    return f"{tomlkit.key(key).as_string()} = {_to_inline(value).as_string()}"
 
 
-def _inline(value: Any) -> Any:
+def _to_inline(value: Any) -> Any:
     if isinstance(value, dict):
         table = tomlkit.inline_table()
-        table.update({key: _inline(inner) for key, inner in value.items()})
+        table.update({key: _to_inline(inner) for key, inner in value.items()})
         return table
     if isinstance(value, list):
         array = tomlkit.array()
-        array.extend(map(_inline, value))
+        array.extend(map(_to_inline, value))
         return array
     return tomlkit.item(value)
 
 
-def _holds(body: str, key: str | int) -> bool:
+def _has_key(body: str, key: str | int) -> bool:
     return key in _parse(body)
 
 

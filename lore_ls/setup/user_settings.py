@@ -6,22 +6,22 @@ from lore_ls import settings
 from lore_ls.errors import LoreError
 from lore_ls.settings import Setting
 from lore_ls.setup import files
-from lore_ls.setup.document import Document
+from lore_ls.setup.document import SettingsDocument
 
 
 def store(setting: Setting[Any], value: bool | int | str | list[str] | None) -> None:
-    """None goes back to the default. The rest of the file stays as it is, comments included."""
+    """Stores a value in the user's own settings; None restores the default. The rest stays, comments included."""
     if setting.reach == "variable":
         raise LoreError(f"{setting.name} cannot be stored; set {setting.variable}")
-    if value is not None and setting.kind.parse(value) is None:
+    if value is not None and setting.kind.read(value) is None:
         raise LoreError(f"{setting.name} must be {setting.kind.expects}, not {value!r}")
     file, keys = settings.user_file(), tuple(setting.name.split("."))
     before = files.read(file)
-    document = Document(file, files.decoded(file, before))
+    document = SettingsDocument(file, files.decode(file, before))
     if value is None:
         document.delete(keys)
     else:
         document.set(keys, value)
     if document.changes:
         files.check_writable(file)
-        files.replace(file, before, files.encoded(document.text, before))
+        files.replace(file, before, files.encode(document.text, before))

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lore_ls.errors import LoreError
-from lore_ls.setup.document import Document
+from lore_ls.setup.document import SettingsDocument
 from tests.scratch import dedent
 
 ENTRY = {"command": 'C:\\Tools\\é "x" #1: {y}\\lore-ls.exe', "args": ["mcp"], "env": {"A": "b"}}
@@ -18,7 +18,7 @@ TEXTS = st.sampled_from(["", "a // b", "/* c */", "x,]", "}", 'q"', "\\", "é\u2
 
 
 def there_and_back(name, text):
-    document = Document(Path(name), text)
+    document = SettingsDocument(Path(name), text)
     before = document.data
     document.set(KEYS, ENTRY)
     assert document.data == before | {"servers": (before.get("servers") or {}) | {"lore-ls": ENTRY}}
@@ -115,7 +115,7 @@ def test_any_yaml(text):
 
 
 def test_json_follows_the_files_own_style():
-    document = Document(Path("a.json"), '{\n\t"list": [\n\t\t1, // one\n\t],\n}\n')
+    document = SettingsDocument(Path("a.json"), '{\n\t"list": [\n\t\t1, // one\n\t],\n}\n')
     document.append(("list",), {"a": 2})
     assert document.text == '{\n\t"list": [\n\t\t1, // one\n\t\t{\n\t\t\t"a": 2\n\t\t},\n\t],\n}\n'
 
@@ -131,7 +131,7 @@ def test_json_follows_the_files_own_style():
     ],
 )
 def test_a_removal_keeps_what_the_user_added_since(name, before, after):
-    document = Document(Path(name), before)
+    document = SettingsDocument(Path(name), before)
     document.delete(KEYS)
     assert document.text == after
 
@@ -149,7 +149,7 @@ def test_toml_values_change_inside_tables_that_lie_apart():
         [[language]]
         name = "rust"
         """)
-    document = Document(Path("a.toml"), before)
+    document = SettingsDocument(Path("a.toml"), before)
     document.append(("language", 0, "servers"), "lore-ls")
     document.set(("language", 1, "servers"), [{"name": "a"}])
     document.append(("language",), {"name": "zig"})
@@ -177,16 +177,16 @@ def test_toml_values_change_inside_tables_that_lie_apart():
     ],
 )
 def test_unusual_but_valid_layouts(name, text):
-    document = Document(Path(name), text)
+    document = SettingsDocument(Path(name), text)
     document.set(KEYS, ENTRY)
-    assert Document(Path(name), document.text).get(KEYS, dict) == ENTRY
+    assert SettingsDocument(Path(name), document.text).get(KEYS, dict) == ENTRY
     document.delete(KEYS)
-    assert Document(Path(name), document.text).get(KEYS, dict) is None
+    assert SettingsDocument(Path(name), document.text).get(KEYS, dict) is None
 
 
 def test_an_edit_that_would_reach_through_an_alias_is_refused():
     text = "shared: &shared\n  a: 1\nservers: *shared\n"
-    document = Document(Path("a.yaml"), text)
+    document = SettingsDocument(Path("a.yaml"), text)
     with pytest.raises(LoreError, match=r"servers\.lore-ls cannot be changed alone"):
         document.set(KEYS, ENTRY)
     assert document.text == text

@@ -7,7 +7,7 @@ import pytest
 
 from lore_ls.errors import LoreError
 from lore_ls.setup import plans, receipts
-from lore_ls.setup.helix import HELIX
+from lore_ls.setup.clients import CLIENTS
 from tests.scratch import LORE_LS, dedent, program
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in for hx is not a Windows program")
@@ -63,7 +63,7 @@ class Helix:
     """A Helix folder, and on PATH nothing but a file that holds its defaults as `hx` does."""
 
     def __init__(self, folder):
-        [self.target] = HELIX.targets()
+        [self.target] = CLIENTS["helix"].targets()
         self.file, self.hx = self.target.file, folder / "hx"
         self.file.parent.mkdir(parents=True)
         self.install(BUILT_IN)

@@ -10,7 +10,7 @@ from lore_ls.errors import LoreError
 from lore_ls.hooks.agents import AGENTS, HookEvent
 from lore_ls.setup import files, plans
 from lore_ls.setup.clients import CLIENTS
-from lore_ls.setup.hooks import Hooks
+from lore_ls.setup.model import HookEntries
 from tests.cli.terminal import in_terminal
 from tests.scratch import LORE_LS
 
@@ -103,7 +103,7 @@ def test_a_moved_install_is_updated_and_the_users_changes_stay(machine):
 def test_a_new_version_brings_the_hooks_up_to_date(machine):
     agent, file = AGENTS["codex"], machine.home / ".codex/hooks.json"
     earlier = replace(agent, events=(HookEvent("PreToolUse", "before-tool", "Old"), HookEvent("Gone", "start")))
-    plans.apply(plans.plan(Hooks(earlier).in_file(file), LORE_LS))
+    plans.apply(plans.plan(HookEntries(earlier).in_file(file), LORE_LS))
     machine.setup("codex")
     assert machine.read(file) == {"hooks": agent.build_registration(f"{LORE_LS} hook --agent codex")}
 
