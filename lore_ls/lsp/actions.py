@@ -7,9 +7,9 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from lore_ls.lsp.comments import comment_at, may_be_note_comment
-from lore_ls.lsp.replies import Json
-from lore_ls.lsp.session import Session
-from lore_ls.lsp.uris import Spellings
+from lore_ls.lsp.connection import Connection
+from lore_ls.lsp.replies import CommandReply
+from lore_ls.lsp.uris import ClientUris
 from lore_ls.lsp.views import View
 from lore_ls.render.common import one_line, where
 from lore_ls.workspace.records import Detail, Record
@@ -25,18 +25,20 @@ _NEW_NOTES = {
 }
 
 
-class Action(NamedTuple):
+class NoteAction(NamedTuple):
     title: str
     verb: str
-    arguments: Json
+    arguments: CommandReply
     is_fix: bool = False
 
 
-async def code_actions(session: Session, params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
-    document = session.projects.document(params.text_document.uri)
+async def code_actions(
+    connection: Connection, params: types.CodeActionParams
+) -> list[types.CodeAction | types.Command]:
+    document = connection.repos.document(params.text_document.uri)
     if document is None:
         return []
-    view, index, uris = await document.project.view(document), params.range.start.line, session.projects.spellings
+    view, index, uris = await document.repo.view(document), params.range.start.line, connection.repos.uris
     here = view.details if document.is_note else [one for one in view.on_line(index) if view.is_own(one.record)]
     # An editor also asks at every move of the cursor, and would light a bulb on every line.
     is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic and not document.is_note
@@ -45,70 +47,70 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
     comment = await asyncio.to_thread(comment_at, document, index) if may_be_note_comment(view.lines, index) else None
     if comment:
         found += [
-            Action(f"Turn this comment into a {scope} note", "add", place | {"fromComment": True, "scope": scope})
+            NoteAction(f"Turn this comment into a {scope} note", "add", place | {"fromComment": True, "scope": scope})
             for scope in ("personal", "team")
         ]
     if is_asked_for:
-        found += [Action(title, "add", place | kinds) for title, kinds in _NEW_NOTES.items()]
-        found += _reattaching(uris, view, document.project.last_survey.lost, place, here)
+        found += [NoteAction(title, "add", place | kinds) for title, kinds in _NEW_NOTES.items()]
+        found += _reattaching(uris, view, document.repo.last_summary.lost, place, here)
     # An empty kind is asked for only by the empty string.
     only = params.context.only or [""]
     kept = (one for one in found if "" in only or (one.is_fix and types.CodeActionKind.QuickFix in only))
-    return [_converted(action, session.client.takes_code_actions) for action in kept]
+    return [_converted(action, connection.client.takes_code_actions) for action in kept]
 
 
-def _on_note(uris: Spellings, view: View, detail: Detail, is_open: bool) -> Iterator[Action]:
+def _on_note(uris: ClientUris, view: View, detail: Detail, is_open: bool) -> Iterator[NoteAction]:
     record = detail.record
     name, note = _name(record), {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}
     if record.status == "open" and record.line and record.freshness != "fresh":
-        yield Action(f"Verify {name}: it still holds", "verify", note, is_fix=record.freshness == "changed")
+        yield NoteAction(f"Verify {name}: it still holds", "verify", note, is_fix=record.freshness == "changed")
     if record.status == "open":
         yield from _candidates(uris, view, detail)
     if record.status == "open" and record.claim and record.standing:
         if record.standing.rivals:
             others = ", ".join(f"“{one_line(one.title, _TITLE_CHARACTERS)}”" for one in record.standing.rivals[:2])
-            yield Action(f"Keep {name} and resolve {others}", "settle", note, is_fix=True)
-            yield Action(f"Keep both {name} and {others}", "settle", note | {"both": True}, is_fix=True)
+            yield NoteAction(f"Keep {name} and resolve {others}", "settle", note, is_fix=True)
+            yield NoteAction(f"Keep both {name} and {others}", "settle", note | {"both": True}, is_fix=True)
         if not record.claim.accepted:
-            yield Action(f"Accept {name}", "accept", note)
-        yield Action(f"Reject {name}", "forget", note)
+            yield NoteAction(f"Accept {name}", "accept", note)
+        yield NoteAction(f"Reject {name}", "forget", note)
     if not is_open:
-        yield Action(f"{'Edit' if record.claim and not record.is_row else 'Open'} {name}", "open", note)
+        yield NoteAction(f"{'Edit' if record.claim and not record.is_row else 'Open'} {name}", "open", note)
     verb = "resolve" if record.status == "open" else "reopen"
-    yield Action(f"{verb.capitalize()} {name}", verb, note)
+    yield NoteAction(f"{verb.capitalize()} {name}", verb, note)
     if record.scope == "personal":
-        yield Action(f"Share {name} with the team", "share", note)
+        yield NoteAction(f"Share {name} with the team", "share", note)
     elif record.scope == "team" and is_open:
-        yield Action(f"Make {name} personal", "unshare", note)
+        yield NoteAction(f"Make {name} personal", "unshare", note)
 
 
 def _reattaching(
-    uris: Spellings, view: View, lost: Sequence[Record], place: Json, here: Sequence[Detail]
-) -> Iterator[Action]:
+    uris: ClientUris, view: View, lost: Sequence[Record], place: CommandReply, here: Sequence[Detail]
+) -> Iterator[NoteAction]:
     """The file's own notes that have lost their line come first, then the project's lost ones."""
     adrift = [one for one in view.details if one.record.placement in ("lost", "symbol") and one.record.status == "open"]
     others = [record for record in lost if not view.is_own(record)]
     for record in [*(detail.record for detail in adrift), *others][:_MAX_NOTES]:
         note = {"note": uris.uri(view.top / record.file)}
-        yield Action(f"Reattach {_name(record)} here", "reattach", note | place, is_fix=True)
+        yield NoteAction(f"Reattach {_name(record)} here", "reattach", note | place, is_fix=True)
     for detail in adrift[:_MAX_NOTES]:
         if detail not in here[:_MAX_NOTES]:
             yield from _candidates(uris, view, detail)
 
 
-def _candidates(uris: Spellings, view: View, detail: Detail) -> Iterator[Action]:
+def _candidates(uris: ClientUris, view: View, detail: Detail) -> Iterator[NoteAction]:
     note = uris.uri(view.top / detail.record.file)
     for candidate in detail.candidates:
         arguments = {"note": note, "uri": uris.uri(view.top / candidate.path), "line": candidate.line}
         code = f": {one_line(candidate.text, _TITLE_CHARACTERS)}" if candidate.text else ""
-        yield Action(f"Reattach {_name(detail.record)} to {where(candidate)}{code}", "reattach", arguments, True)
+        yield NoteAction(f"Reattach {_name(detail.record)} to {where(candidate)}{code}", "reattach", arguments, True)
 
 
 def _name(record: Record) -> str:
     return f"“{one_line(record.title, _TITLE_CHARACTERS)}”"
 
 
-def _converted(action: Action, as_literal: bool) -> types.CodeAction | types.Command:
+def _converted(action: NoteAction, as_literal: bool) -> types.CodeAction | types.Command:
     command = types.Command(title=action.title, command=f"lore-ls.{action.verb}", arguments=[action.arguments])
     kind = types.CodeActionKind.QuickFix if action.is_fix else None
     return types.CodeAction(action.title, kind=kind, command=command) if as_literal else command

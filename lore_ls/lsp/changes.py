@@ -7,56 +7,58 @@ from pathlib import Path
 from lore_ls.errors import LoreError
 from lore_ls.lsp.adding import add, target_at
 from lore_ls.lsp.arguments import Arguments
-from lore_ls.lsp.project import Project
-from lore_ls.lsp.projects import required_file
-from lore_ls.lsp.replies import Json, record_json, show_file
-from lore_ls.lsp.session import Session
+from lore_ls.lsp.connection import Connection
+from lore_ls.lsp.open_repo import OpenRepo
+from lore_ls.lsp.replies import CommandReply, record_json, show_file
+from lore_ls.lsp.repos import required_file
 from lore_ls.render.common import one_line
 from lore_ls.workspace import claims, edits, reads
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace
 
 
-async def _open(session: Session, arguments: Arguments) -> Json:
-    project, reference = await _note(session, arguments)
-    record = await project.run_indexed(lambda workspace: reads.get(workspace, reference))
-    await show_file(session, project.top / record.file_on_disk, None, "the note is in")
-    return record_json(session, project, record)
+async def _open(connection: Connection, arguments: Arguments) -> CommandReply:
+    repo, reference = await _note(connection, arguments)
+    record = await repo.run_indexed(lambda workspace: reads.get(workspace, reference))
+    await show_file(connection, repo.top / record.file_on_disk, None, "the note is in")
+    return record_json(connection, repo, record)
 
 
-async def _change(change: Callable[[Workspace, str | Path], Record], session: Session, arguments: Arguments) -> Json:
-    project, reference = await _note(session, arguments)
-    return record_json(session, project, await project.run_indexed(lambda workspace: change(workspace, reference)))
+async def _change(
+    change: Callable[[Workspace, str | Path], Record], connection: Connection, arguments: Arguments
+) -> CommandReply:
+    repo, reference = await _note(connection, arguments)
+    return record_json(connection, repo, await repo.run_indexed(lambda workspace: change(workspace, reference)))
 
 
-async def _reattach(session: Session, arguments: Arguments) -> Json:
+async def _reattach(connection: Connection, arguments: Arguments) -> CommandReply:
     file, line = required_file(arguments["uri"]), arguments.get("line")
-    return await _change(lambda ws, note: edits.reattach(ws, note, target_at(ws, file, line)), session, arguments)
+    return await _change(lambda ws, note: edits.reattach(ws, note, target_at(ws, file, line)), connection, arguments)
 
 
-async def _settle(session: Session, arguments: Arguments) -> Json:
-    return await _change(partial(claims.settle, both=arguments.get("both", False)), session, arguments)
+async def _settle(connection: Connection, arguments: Arguments) -> CommandReply:
+    return await _change(partial(claims.settle, both=arguments.get("both", False)), connection, arguments)
 
 
-async def _forget(session: Session, arguments: Arguments) -> Json:
-    project, reference = await _note(session, arguments)
-    record, trash = await project.run_indexed(lambda workspace: edits.forget(workspace, reference))
-    session.say(f"forgot “{one_line(record.title)}”; it is kept in {trash}")
-    return record_json(session, project, record) | {"noteUri": trash.as_uri()}
+async def _forget(connection: Connection, arguments: Arguments) -> CommandReply:
+    repo, reference = await _note(connection, arguments)
+    record, trash = await repo.run_indexed(lambda workspace: edits.forget(workspace, reference))
+    connection.say(f"forgot “{one_line(record.title)}”; it is kept in {trash}")
+    return record_json(connection, repo, record) | {"noteUri": trash.as_uri()}
 
 
-async def _note(session: Session, arguments: Arguments) -> tuple[Project, str | Path]:
+async def _note(connection: Connection, arguments: Arguments) -> tuple[OpenRepo, str | Path]:
     """`note` is a note file's URI or an id. `uri` picks the project, which matters when worktrees share the note."""
     note = arguments["note"]
     reference: str | Path = required_file(note, follow_link=False) if note.startswith("file:") else note
     if "uri" in arguments:
-        return session.projects.holding(required_file(arguments["uri"])), reference
+        return connection.repos.holding(required_file(arguments["uri"])), reference
     if isinstance(reference, Path):
-        return session.projects.holding(reference), reference
+        return connection.repos.holding(reference), reference
     holders, failure = {}, LoreError(f"no open project has the note {note!r}; give a `uri` inside its project")
-    for project in session.projects.active():
+    for repo in connection.repos.active():
         try:
-            holders[project.top / (await project.run_indexed(partial(reads.get, reference=note))).file] = project
+            holders[repo.top / (await repo.run_indexed(partial(reads.get, reference=note))).file] = repo
         except LoreError as error:
             failure = error
     if len(holders) > 1:
@@ -66,7 +68,7 @@ async def _note(session: Session, arguments: Arguments) -> tuple[Project, str | 
     return holders.popitem()[1], reference
 
 
-VERBS: Mapping[str, Callable[[Session, Arguments], Awaitable[Json]]] = {
+VERBS: Mapping[str, Callable[[Connection, Arguments], Awaitable[CommandReply]]] = {
     "add": add,
     "open": _open,
     "resolve": partial(_change, partial(edits.set_status, status="resolved")),

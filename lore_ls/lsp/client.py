@@ -12,7 +12,7 @@ _VS_CODE_NAMES = ("visual studio code", "code - oss", "code-server", "vscodium",
 
 
 @dataclass(frozen=True)
-class Client:
+class ClientFeatures:
     encoding: Encoding = "utf-16"
     reads_markdown: bool = False
     pulls_diagnostics: bool = False
@@ -31,7 +31,7 @@ class Client:
     """The refresh requests that it answers."""
 
 
-def client_of(params: types.InitializeParams, encoding: str) -> Client:
+def client_of(params: types.InitializeParams, encoding: str) -> ClientFeatures:
     def has(path: str) -> Any:
         part: Any = params.capabilities
         for name in path.split("."):
@@ -50,7 +50,7 @@ def client_of(params: types.InitializeParams, encoding: str) -> Client:
         types.WORKSPACE_INLAY_HINT_REFRESH: has("workspace.inlay_hint.refresh_support"),
         types.WORKSPACE_CODE_LENS_REFRESH: has("workspace.code_lens.refresh_support"),
     }
-    return Client(
+    return ClientFeatures(
         encoding=types.PositionEncodingKind(encoding).value,
         reads_markdown=types.MarkupKind.Markdown in (has("text_document.hover.content_format") or ["markdown"]),
         pulls_diagnostics=pulls,

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from lore_ls.lsp.edits import Lines, line_at
-from lore_ls.lsp.project import Document
+from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.syntax.comments import comment_on, comment_spans
 from lore_ls.syntax.source import Source
 
@@ -12,7 +12,7 @@ _OPENING = re.compile(r"(?P<marker>[^\w\s]+)(?P<gap>[\s*]*)lore:", re.IGNORECASE
 _CLOSERS = {"/*": "*/", "<!--": "-->", "(*": "*)", "{-": "-}", "--[[": "]]", "#=": "=#"}
 _DECORATION = re.compile(r"^\s*\*(?:\s|$)")
 
-Spot = tuple[int, int]
+LineColumn = tuple[int, int]
 """A line and a column, from 0."""
 
 
@@ -20,8 +20,8 @@ Spot = tuple[int, int]
 class NoteComment:
     title: str
     body: str
-    start: Spot
-    end: Spot
+    start: LineColumn
+    end: LineColumn
     """Of what is removed: the comment's whole lines, or the comment and the space beside it."""
     line: int | None
     """The line that it is about once it is removed, from 1. None if there is no code."""
@@ -33,8 +33,8 @@ def may_be_note_comment(lines: Lines, index: int) -> bool:
     return "lore:" in line_at(lines, index).lower()
 
 
-def comment_at(document: Document, index: int) -> NoteComment | None:
-    path = document.project.roots.repo_path(document.file)
+def comment_at(document: OpenDocument, index: int) -> NoteComment | None:
+    path = document.repo.roots.repo_path(document.file)
     return note_comment(Source(path, "".join(document.lines)), index) if path else None
 
 
@@ -81,5 +81,5 @@ def _without(source: Source, start: int, end: int, rows: list[str]) -> NoteComme
     return NoteComment(rows[0], "\n".join(rows[1:]).strip(), _spot(text, start), _spot(text, end), line, rest.text)
 
 
-def _spot(text: str, offset: int) -> Spot:
+def _spot(text: str, offset: int) -> LineColumn:
     return text.count("\n", 0, offset), offset - text.rfind("\n", 0, offset) - 1

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from lore_ls.lsp.edits import Lines, text_range
 from lore_ls.lsp.settings import Settings
-from lore_ls.lsp.views import Survey, View, shown_line
+from lore_ls.lsp.views import RepoSummary, View, shown_line
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.render import claims
 from lore_ls.render.common import one_line
@@ -54,7 +54,7 @@ def in_note_file(view: View, settings: Settings, encoding: Encoding) -> list[typ
     return [diagnostic for record in lost for diagnostic in _of_note(record, span, settings)]
 
 
-def in_closed_files(top: Path, survey: Survey, settings: Settings) -> Iterator[tuple[Path, types.Diagnostic]]:
+def in_closed_files(top: Path, survey: RepoSummary, settings: Settings) -> Iterator[tuple[Path, types.Diagnostic]]:
     for record in survey.lost:
         for diagnostic in _of_note(record, _start_of(0), settings):
             yield top / record.file_on_disk, diagnostic

@@ -13,7 +13,7 @@ Lines = Sequence[str]
 
 
 @dataclass(frozen=True)
-class Edit:
+class LineEdit:
     """One change, as the whole lines that it touched, without their endings."""
 
     line: int
@@ -53,7 +53,7 @@ def locate(lines: Lines, at: types.Position, encoding: Encoding) -> tuple[int, i
     return at.line, to_column(line_at(lines, at.line), at.character, encoding)
 
 
-def apply(lines: Lines, replaced: types.Range | None, text: str, encoding: Encoding) -> tuple[Lines, Edit]:
+def apply(lines: Lines, replaced: types.Range | None, text: str, encoding: Encoding) -> tuple[Lines, LineEdit]:
     """With no range, `text` is the whole document."""
     if replaced is None:
         replaced = types.Range(types.Position(0, 0), types.Position(len(lines), 0))
@@ -65,5 +65,5 @@ def apply(lines: Lines, replaced: types.Range | None, text: str, encoding: Encod
     if last < len(lines) - 1:
         new.pop()
     old = lines[first : last + 1]
-    edit = Edit(first, [line.rstrip("\r\n") for line in old], [line.rstrip("\r\n") for line in new], start, end)
+    edit = LineEdit(first, [line.rstrip("\r\n") for line in old], [line.rstrip("\r\n") for line in new], start, end)
     return [*lines[:first], *new, *lines[last + 1 :]], edit

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal
 
-from lore_ls.lsp.edits import Edit
+from lore_ls.lsp.edits import LineEdit
 from lore_ls.text.lines import indent_of
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -16,7 +16,7 @@ _WORD = re.compile(r"\w")
 
 
 @dataclass(frozen=True)
-class Mark:
+class LineMark:
     """The first character of a noted line's own text: what is typed before it does not take the note along."""
 
     line: int
@@ -27,13 +27,13 @@ class Mark:
     so that undoing the cut brings the note back. A `guessed` one only holds the place while the parse is broken."""
 
 
-def follow(marks: Mapping[str, Mark], edit: Edit) -> dict[str, Mark]:
+def follow(marks: Mapping[str, LineMark], edit: LineEdit) -> dict[str, LineMark]:
     """The marks after the edit, without those whose line is gone."""
     rewrite = _Rewrite(edit)
     return {name: moved for name, mark in marks.items() if (moved := _moved(mark, edit, rewrite))}
 
 
-def _moved(mark: Mark, edit: Edit, rewrite: "_Rewrite") -> Mark | None:
+def _moved(mark: LineMark, edit: LineEdit, rewrite: "_Rewrite") -> LineMark | None:
     index, gained = mark.line - edit.line, len(edit.new) - len(edit.old)
     if index < 0:
         return mark
@@ -55,10 +55,10 @@ def _moved(mark: Mark, edit: Edit, rewrite: "_Rewrite") -> Mark | None:
 class _Rewrite:
     """What an edit did to whole lines. Editors and formatters replace far more text than they change."""
 
-    def __init__(self, edit: Edit) -> None:
+    def __init__(self, edit: LineEdit) -> None:
         self._edit = edit
 
-    def moved(self, mark: Mark) -> Mark | None:
+    def moved(self, mark: LineMark) -> LineMark | None:
         edit, (head, tail) = self._edit, self._unchanged
         index = mark.line - edit.line
         if index < head:
@@ -69,7 +69,9 @@ class _Rewrite:
             return self._respaced(mark)
         if len(edit.old) == len(edit.new) == head + tail + 1:
             old, new = edit.old[index], edit.new[index]
-            return Mark(mark.line, indent_of(new), mark.trust if _keeps_a_word(old[mark.column :], new) else "guessed")
+            return LineMark(
+                mark.line, indent_of(new), mark.trust if _keeps_a_word(old[mark.column :], new) else "guessed"
+            )
         is_split = len(edit.old) == 1 and mark.column < edit.start and not edit.old[0][edit.start : edit.end].strip()
         return mark if is_split else None
 
@@ -88,7 +90,7 @@ class _Rewrite:
             return []
         return [[0, *accumulate(map(len, side))] for side in sides]
 
-    def _respaced(self, mark: Mark) -> Mark | None:
+    def _respaced(self, mark: LineMark) -> LineMark | None:
         edit, (before, after) = self._edit, self._letters
         old = mark.line - edit.line
         count = before[old] + len("".join(edit.old[old][: mark.column].split()))

@@ -9,9 +9,9 @@ from lsprotocol import types
 
 from lore_ls.errors import LoreError
 from lore_ls.lsp import edits
+from lore_ls.lsp.connection import Connection
 from lore_ls.lsp.diagnostics import path_line
-from lore_ls.lsp.project import Document
-from lore_ls.lsp.session import Session
+from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.notes.model import NOTE_TYPES, STATUSES
 from lore_ls.render.common import where
 from lore_ls.text.paths import ROOT, RepoPath, is_within, lineage, relative_to, repo_path
@@ -36,11 +36,11 @@ _PLAIN_YAML = re.compile(r"[\w.][\w./-]*")
 _MAX_ITEMS = 200
 
 
-async def completions(session: Session, params: types.CompletionParams) -> types.CompletionList | None:
-    document = session.projects.document(params.text_document.uri)
+async def completions(connection: Connection, params: types.CompletionParams) -> types.CompletionList | None:
+    document = connection.repos.document(params.text_document.uri)
     if document is None or not document.is_note:
         return None
-    lines, encoding = document.lines, session.client.encoding
+    lines, encoding = document.lines, connection.client.encoding
     index, column = edits.locate(lines, params.position, encoding)
     frontmatter, line = _frontmatter(lines), edits.line_at(lines, index)
     if index not in frontmatter:
@@ -67,18 +67,20 @@ async def completions(session: Session, params: types.CompletionParams) -> types
     return types.CompletionList(is_incomplete=len(offers) > _MAX_ITEMS, items=items)
 
 
-async def links(session: Session, params: types.DocumentLinkParams) -> list[types.DocumentLink]:
-    document = session.projects.document(params.text_document.uri)
+async def links(connection: Connection, params: types.DocumentLinkParams) -> list[types.DocumentLink]:
+    document = connection.repos.document(params.text_document.uri)
     if document is None or not document.is_note:
         return []
-    view = await document.project.view(document)
+    view = await document.repo.view(document)
     index = path_line(view.lines)
     entry = None if index is None else _ENTRY.fullmatch(edits.line_at(view.lines, index))
     if index is None or entry is None or not view.details or view.details[0].record.placement == "lost":
         return []
     record = view.details[0].record
-    span = types.Range(*(edits.position(view.lines, index, end, session.client.encoding) for end in entry.span("text")))
-    target = session.projects.spellings.uri(view.top / record.path) + (f"#L{record.line}" if record.line else "")
+    span = types.Range(
+        *(edits.position(view.lines, index, end, connection.client.encoding) for end in entry.span("text"))
+    )
+    target = connection.repos.uris.uri(view.top / record.path) + (f"#L{record.line}" if record.line else "")
     return [types.DocumentLink(span, target, tooltip=where(record))]
 
 
@@ -90,15 +92,15 @@ def _frontmatter(lines: edits.Lines) -> range:
     return range(filled[0] + 1, next((index for index in filled[1:] if lines[index].strip() == "---"), len(lines)))
 
 
-async def _values(document: Document, key: str, typed: str, path: str | None) -> Mapping[str, str | None]:
+async def _values(document: OpenDocument, key: str, typed: str, path: str | None) -> Mapping[str, str | None]:
     """Each value that the key may take, with a word about it."""
-    project = document.project
-    bases = {folder.folder: folder.base for folder in project.layout.note_folders if folder.scope != "user"}
-    base = bases.get(document.file.parent) or project.roots.repo_path(document.file.parent.parent.parent)
-    if key == "path" and base and project.is_active:
-        return dict.fromkeys(await project.run(lambda workspace: _paths(workspace, base, typed)))
-    if key == "symbol" and base and project.is_active and path:
-        return await project.run(lambda workspace: _symbols(workspace, project.top / base, path, typed))
+    repo = document.repo
+    bases = {folder.folder: folder.base for folder in repo.layout.note_folders if folder.scope != "user"}
+    base = bases.get(document.file.parent) or repo.roots.repo_path(document.file.parent.parent.parent)
+    if key == "path" and base and repo.is_active:
+        return dict.fromkeys(await repo.run(lambda workspace: _paths(workspace, base, typed)))
+    if key == "symbol" and base and repo.is_active and path:
+        return await repo.run(lambda workspace: _symbols(workspace, repo.top / base, path, typed))
     return dict.fromkeys(_CHOICES.get(key, ()))
 
 

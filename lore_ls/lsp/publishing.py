@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping, Sequence
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from lore_ls.lsp.client import Client
-from lore_ls.lsp.project import Document
+from lore_ls.lsp.client import ClientFeatures
+from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.workspace.records import Record
 
 Diagnostics = list[types.Diagnostic]
@@ -24,7 +24,9 @@ class Publisher:
         self._is_surveyed = False
         self._due: set[str] = set()
 
-    def open_file(self, client: Client, document: Document, found: Diagnostics, marked: Sequence[Record]) -> None:
+    def open_file(
+        self, client: ClientFeatures, document: OpenDocument, found: Diagnostics, marked: Sequence[Record]
+    ) -> None:
         self._set(client, document.uri, found, document.version)
         if marked != self._marked.get(document.uri, []):
             self._marked[document.uri] = marked
@@ -34,7 +36,7 @@ class Publisher:
         """A client may have dropped the file's diagnostics on reloading it, so the next are sent whatever they are."""
         self._current[uri] = None
 
-    def closed_files(self, client: Client, found: Mapping[str, Diagnostics], opened: Collection[str]) -> None:
+    def closed_files(self, client: ClientFeatures, found: Mapping[str, Diagnostics], opened: Collection[str]) -> None:
         for uri in sorted({*self._current, *found}.difference(opened)):
             self._set(client, uri, found.get(uri, []))
         self._marked = {uri: marked for uri, marked in self._marked.items() if uri in opened}
@@ -46,7 +48,7 @@ class Publisher:
     def settings_changed(self) -> None:
         self._due |= {types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH}
 
-    def refresh(self, client: Client) -> None:
+    def refresh(self, client: ClientFeatures) -> None:
         """Asks the client to fetch again what has changed."""
         for method in sorted(self._due & client.refreshes):
             self._server.protocol.send_request(method)
@@ -70,7 +72,7 @@ class Publisher:
                 return types.WorkspaceDiagnosticReport(reports)
             await self._closed_changed.wait()
 
-    def _set(self, client: Client, uri: str, found: Diagnostics, version: int | None = None) -> None:
+    def _set(self, client: ClientFeatures, uri: str, found: Diagnostics, version: int | None = None) -> None:
         before = self._current.pop(uri, [])
         if found:
             self._current[uri] = found

@@ -13,12 +13,12 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from lore_ls.errors import LoreError
-from lore_ls.lsp import actions, commands, lifetime, note_files, showing, syncing
+from lore_ls.lsp import actions, commands, features, lifetime, note_files, syncing
 from lore_ls.lsp.client import client_of
+from lore_ls.lsp.connection import Connection, refusal
 from lore_ls.lsp.diagnostics import SOURCE
-from lore_ls.lsp.session import Session, refusal
 
-Handler = Callable[[Session, Any], Any]
+Handler = Callable[[Connection, Any], Any]
 
 _HANDLERS: Mapping[str, Handler] = {
     types.INITIALIZED: syncing.initialized,
@@ -29,18 +29,18 @@ _HANDLERS: Mapping[str, Handler] = {
     types.TEXT_DOCUMENT_DID_CLOSE: syncing.did_close,
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: syncing.did_change_folders,
     types.WORKSPACE_DID_CHANGE_CONFIGURATION: syncing.did_change_configuration,
-    types.TEXT_DOCUMENT_HOVER: showing.hover_at,
-    types.TEXT_DOCUMENT_INLAY_HINT: showing.inlay_hints,
-    types.TEXT_DOCUMENT_CODE_LENS: showing.code_lenses,
-    types.WORKSPACE_SYMBOL: showing.workspace_symbols,
+    types.TEXT_DOCUMENT_HOVER: features.hover_at,
+    types.TEXT_DOCUMENT_INLAY_HINT: features.inlay_hints,
+    types.TEXT_DOCUMENT_CODE_LENS: features.code_lenses,
+    types.WORKSPACE_SYMBOL: features.workspace_symbols,
     types.TEXT_DOCUMENT_CODE_ACTION: actions.code_actions,
     types.TEXT_DOCUMENT_COMPLETION: note_files.completions,
     types.TEXT_DOCUMENT_DOCUMENT_LINK: note_files.links,
     types.WORKSPACE_EXECUTE_COMMAND: commands.execute,
 }
 _PULL_HANDLERS: Mapping[str, Handler] = {
-    types.TEXT_DOCUMENT_DIAGNOSTIC: showing.document_diagnostics,
-    types.WORKSPACE_DIAGNOSTIC: showing.workspace_diagnostics,
+    types.TEXT_DOCUMENT_DIAGNOSTIC: features.document_diagnostics,
+    types.WORKSPACE_DIAGNOSTIC: features.workspace_diagnostics,
 }
 _OPTIONS: Mapping[str, object] = {
     types.TEXT_DOCUMENT_DID_SAVE: types.SaveOptions(include_text=True),
@@ -62,16 +62,16 @@ class _Protocol(LanguageServerProtocol):
             raise
 
 
-def create_session() -> Session:
+def create_connection() -> Connection:
     """A server with its handlers, and the state that they share."""
     server = LanguageServer("lore-ls", version("lore-ls"), protocol_cls=_Protocol)
-    session = Session(server)
-    _register(session, {types.INITIALIZE: _initialize, types.SHUTDOWN: _shutdown, **_HANDLERS})
+    connection = Connection(server)
+    _register(connection, {types.INITIALIZE: _initialize, types.SHUTDOWN: _shutdown, **_HANDLERS})
     for method in _HANDLERS:
         # Ours take the place of pygls's own, which keep a second copy of each text and a future for each edit.
         server.protocol.fm.builtin_features.pop(method, None)
     server.protocol.fm.commands.update(commands.COMMANDS)
-    return session
+    return connection
 
 
 def serve() -> None:
@@ -81,37 +81,37 @@ def serve() -> None:
     logging.getLogger("pygls.protocol.json_rpc").addFilter(
         lambda entry: not (entry.exc_info and isinstance(entry.exc_info[1], JsonRpcException))
     )
-    session, output = create_session(), sys.stdout.buffer
-    session.server.start_io(sys.stdin.buffer, output)
-    lifetime.leave(session, 1 if output.closed and not session.server.protocol._shutdown else 0)
+    connection, output = create_connection(), sys.stdout.buffer
+    connection.server.start_io(sys.stdin.buffer, output)
+    lifetime.leave(connection, 1 if output.closed and not connection.server.protocol._shutdown else 0)
 
 
-def _initialize(session: Session, params: types.InitializeParams) -> None:
-    session.client = client_of(params, session.server.workspace.position_encoding or "utf-16")
-    session.options = params.initialization_options
+def _initialize(connection: Connection, params: types.InitializeParams) -> None:
+    connection.client = client_of(params, connection.server.workspace.position_encoding or "utf-16")
+    connection.options = params.initialization_options
     folders = [folder.uri for folder in params.workspace_folders or ()]
-    session.projects.change_folders(folders or list(filter(None, [session.server.workspace.root_uri])), [])
-    session.start(lifetime.leave_with_client(session, params.process_id))
-    if session.client.pulls_diagnostics:
-        _register(session, _PULL_HANDLERS)
+    connection.repos.change_folders(folders or list(filter(None, [connection.server.workspace.root_uri])), [])
+    connection.start(lifetime.leave_with_client(connection, params.process_id))
+    if connection.client.pulls_diagnostics:
+        _register(connection, _PULL_HANDLERS)
 
 
-def _shutdown(session: Session, _: None) -> None:
-    lifetime.finish_work(session)
+def _shutdown(connection: Connection, _: None) -> None:
+    lifetime.finish_work(connection)
 
 
-def _register(session: Session, handlers: Mapping[str, Handler]) -> None:
+def _register(connection: Connection, handlers: Mapping[str, Handler]) -> None:
     for method, handler in handlers.items():
-        session.server.feature(method, _OPTIONS.get(method))(_bound(session, handler))
+        connection.server.feature(method, _OPTIONS.get(method))(_bound(connection, handler))
 
 
-def _bound(session: Session, handler: Handler) -> Callable[[Any], Any]:
+def _bound(connection: Connection, handler: Handler) -> Callable[[Any], Any]:
     async def answer(params: Any) -> Any:
         try:
-            return await handler(session, params)
+            return await handler(connection, params)
         except LoreError as error:
             # Editors send most requests unasked, and would show each failure anew.
-            session.complain(str(error))
+            connection.complain(str(error))
             raise refusal(error) from None
 
-    return answer if inspect.iscoroutinefunction(handler) else lambda params: handler(session, params)
+    return answer if inspect.iscoroutinefunction(handler) else lambda params: handler(connection, params)

@@ -21,7 +21,7 @@ def file_of(uri: str, follow_link: bool = True) -> Path | None:
         return None
 
 
-class Spellings:
+class ClientUris:
     """How the client spells each file and folder that it has named, and so those inside them."""
 
     def __init__(self) -> None:

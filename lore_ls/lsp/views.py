@@ -34,7 +34,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Survey:
+class RepoSummary:
     """What needs attention in a project, whether or not its files are open."""
 
     lost: tuple[Record, ...] = ()
@@ -50,11 +50,11 @@ def shown_line(record: Record) -> int:
     return (record.line or 1) - 1
 
 
-def survey(workspace: Workspace, with_digest: bool) -> Survey:
+def survey(workspace: Workspace, with_digest: bool) -> RepoSummary:
     lost = tuple(reads.lost_notes(workspace))
     homes = frozenset(record.path for record in lost if os.path.isfile(workspace.root / record.path))
     digest = reads.change_token(workspace) if with_digest else 0
-    return Survey(lost, homes, tuple(reads.invalid_files(workspace)), digest)
+    return RepoSummary(lost, homes, tuple(reads.invalid_files(workspace)), digest)
 
 
 def stamps(files: Iterable[Path]) -> dict[Path, tuple[int, int, int] | None]:

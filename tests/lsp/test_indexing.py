@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from lore_ls.lsp import indexing, listing
-from lore_ls.lsp.projects import Projects
+from lore_ls.lsp.repos import OpenRepos
 from lore_ls.workspace import reads
 from tests.lsp.editor import PAY, note
 from tests.lsp.test_process import Raw
@@ -31,32 +31,32 @@ def crowd(repo, count):
 async def test_an_open_file_is_answered_first_and_a_list_waits_for_all(repo, pay, monkeypatch):
     monkeypatch.setattr(indexing, "_SLICE_SECONDS", 0)
     crowd(repo, 800)
-    projects = Projects(lambda _: None, (begun := []).append)
-    project, asked = projects.holding(pay), threading.Event()
+    repos = OpenRepos(lambda _: None, (begun := []).append)
+    opened, asked = repos.holding(pay), threading.Event()
     try:
         # The thread waits until all is asked, so that the order of its work does not depend on timing.
-        project.run(lambda _: asked.wait())
-        document = projects.open(pay.as_uri(), 1, PAY)
-        listed = asyncio.create_task(project.run_indexed(reads.list_records))
-        early = asyncio.gather(project.view(document), project.usages(document), project.survey(False))
+        opened.run(lambda _: asked.wait())
+        document = repos.open(pay.as_uri(), 1, PAY)
+        listed = asyncio.create_task(opened.run_indexed(reads.list_records))
+        early = asyncio.gather(opened.view(document), opened.usages(document), opened.survey(False))
         await asyncio.sleep(0)
-        is_indexing = project.run(lambda workspace: workspace.is_indexing)
+        is_indexing = opened.run(lambda workspace: workspace.is_indexing)
         asked.set()
         view, usages, survey = await early
         assert [(one.record.title, one.record.line) for one in view.details] == [("On the open file", 6)]
-        assert (usages, survey.lost, await is_indexing, begun) == ([], (), True, [project])
+        assert (usages, survey.lost, await is_indexing, begun) == ([], (), True, [opened])
 
         assert len(await listed) == 801
-        assert [one.title for one in (await project.survey(False)).lost] == ["Note 0"]
+        assert [one.title for one in (await opened.survey(False)).lost] == ["Note 0"]
     finally:
-        await asyncio.gather(*map(asyncio.wrap_future, projects.close_all()))
+        await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
 
 
 async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhile_once(repo, pay, monkeypatch):
     monkeypatch.setattr(listing, "_PAGE_NOTES", 10)
     crowd(repo, 40)
-    projects = Projects(lambda _: None, lambda _: None)
-    project, converted, between = projects.holding(pay), [], []
+    repos = OpenRepos(lambda _: None, lambda _: None)
+    opened, converted, between = repos.holding(pay), [], []
 
     def move_all(workspace):
         for file in (repo.root / ".lore/notes").glob("n*.md"):
@@ -67,17 +67,17 @@ async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhil
     def convert(record):
         converted.append(record)
         if len(converted) == 1:
-            between.append(project.run(move_all))
+            between.append(opened.run(move_all))
         return record
 
     try:
-        assert await listing.every_note(project, lambda one: one) == await project.run_indexed(reads.list_records)
-        listed = await listing.every_note(project, convert)
+        assert await listing.every_note(opened, lambda one: one) == await opened.run_indexed(reads.list_records)
+        listed = await listing.every_note(opened, convert)
         assert await between[0] <= 10
         assert len(listed) == len({one.id for one in listed}) == 41
         assert {"other.py", "pay.py"} <= {one.path for one in listed if one.title.startswith("Note")}
     finally:
-        await asyncio.gather(*map(asyncio.wrap_future, projects.close_all()))
+        await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
 
 
 async def test_the_editor_is_shown_the_progress_and_then_the_lost_notes(repo, pay):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lsprotocol import types
 
 from lore_ls.lsp import edits
-from lore_ls.lsp.marks import Mark, follow
+from lore_ls.lsp.marks import LineMark, follow
 from lore_ls.text.positions import to_units
 
 
@@ -22,7 +22,7 @@ def edited(before, new):
     mark = position(text, before.replace("«", "").replace("»", "").index("§"))
     span = types.Range(position(text, bare.index("«")), position(text, bare.index("»") - 1))
     lines, edit = edits.apply(edits.split(text), span, new, "utf-32")
-    moved = follow({"note": Mark(mark.line, mark.character, "tracked")}, edit).get("note")
+    moved = follow({"note": LineMark(mark.line, mark.character, "tracked")}, edit).get("note")
     if moved and moved.trust == "tracked":
         lines[moved.line] = f"{lines[moved.line][: moved.column]}§{lines[moved.line][moved.column :]}"
     return "".join(lines)
@@ -73,7 +73,7 @@ def test_an_edit_gives_the_text_that_the_editor_has(text, new, data, encoding):
     lines, edit = edits.apply(edits.split(text), span, new, encoding)
     assert lines == edits.split(text[:start] + new + text[end:])
     old = edits.split(text)
-    marks = {index: Mark(index, line.index("a"), "tracked") for index, line in enumerate(old) if "a" in line}
+    marks = {index: LineMark(index, line.index("a"), "tracked") for index, line in enumerate(old) if "a" in line}
     assert all(0 <= mark.line < len(lines) for mark in follow(marks, edit).values())
 
 

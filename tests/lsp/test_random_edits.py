@@ -9,7 +9,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from lore_ls.actor import PERSON
 from lore_ls.lsp import edits
-from lore_ls.lsp.tracking import Tracker
+from lore_ls.lsp.tracker import Tracker
 from lore_ls.render.hover import Card, hover
 from lore_ls.syntax import parser, source
 from lore_ls.syntax.pieces import Piece, Pieces

@@ -15,11 +15,11 @@ from typing import Any, TypeVar
 from lore_ls.actor import PERSON
 from lore_ls.background_embedding import start_embedding
 from lore_ls.disk.roots import LORE, Roots, real
-from lore_ls.lsp.edits import Edit, Lines
+from lore_ls.lsp.edits import LineEdit, Lines
 from lore_ls.lsp.indexing import FINISHED, Indexer
-from lore_ls.lsp.tracking import Tracker
-from lore_ls.lsp.views import Survey, View, stamps, survey
-from lore_ls.lsp.watching import Watcher
+from lore_ls.lsp.tracker import Tracker
+from lore_ls.lsp.views import RepoSummary, View, stamps, survey
+from lore_ls.lsp.watcher import Watcher
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import details, reads
 from lore_ls.workspace.details import call_sites
@@ -36,12 +36,12 @@ _MAX_NEW_FOLDERS = 50
 
 
 @dataclass(eq=False)
-class Document:
+class OpenDocument:
     uri: str
     file: Path
     version: int
     lines: Lines
-    project: "Project"
+    repo: "OpenRepo"
     is_note: bool
     """A note's own file, as opposed to source."""
 
@@ -52,18 +52,18 @@ def has_notes_to_find(roots: Roots) -> bool:
     return is_repository or roots.root != roots.top or roots.has_notes_in(ROOT)
 
 
-class Project:
+class OpenRepo:
     def __init__(
-        self, roots: Roots, on_disk_change: Callable[["Project"], None], on_indexing: Callable[["Project"], None]
+        self, roots: Roots, on_disk_change: Callable[["OpenRepo"], None], on_indexing: Callable[["OpenRepo"], None]
     ) -> None:
         self.roots, self.top = replace(roots, root=roots.top), roots.top
         self.is_active = has_notes_to_find(roots)
-        self.documents: list[Document] = []
-        self.last_survey = Survey()
+        self.documents: list[OpenDocument] = []
+        self.last_summary = RepoSummary()
         self.layout = Folders((), tuple(roots.note_folders([ROOT])))
         self._thread = ThreadPoolExecutor(1)
-        self._trackers: dict[Document, Tracker] = {}
-        self._answers: dict[tuple[str, Document | None], asyncio.Future[Any]] = {}
+        self._trackers: dict[OpenDocument, Tracker] = {}
+        self._answers: dict[tuple[str, OpenDocument | None], asyncio.Future[Any]] = {}
         self._is_layout_stale = self._is_index_stale = True
         self._are_notes_stale = False
         self._progress, self._progressed = FINISHED, asyncio.Event()
@@ -79,7 +79,7 @@ class Project:
     def note_folders(self) -> list[Path]:
         return [folder.folder for folder in self.layout.note_folders]
 
-    def open(self, document: Document) -> None:
+    def open(self, document: OpenDocument) -> None:
         def start(lines: Lines) -> None:
             self._workspace.include_notes_for(document.file)
             self._trackers[document] = Tracker(self._workspace, document.file, lines)
@@ -92,17 +92,17 @@ class Project:
             self._is_index_stale = True
             self._answers["view", document] = self.run(lambda _: [self._tracked_view(document)])
 
-    def edit(self, document: Document, edit: Edit) -> None:
+    def edit(self, document: OpenDocument, edit: LineEdit) -> None:
         self._track(document, partial(Tracker.edit, lines=document.lines, edit=edit))
 
-    def will_save(self, document: Document, is_automatic: bool) -> None:
+    def will_save(self, document: OpenDocument, is_automatic: bool) -> None:
         self._track(document, partial(Tracker.will_save, is_automatic=is_automatic))
 
-    def saved(self, document: Document) -> None:
+    def saved(self, document: OpenDocument) -> None:
         self._are_notes_stale = True
         self._track(document, Tracker.saved)
 
-    def close_document(self, document: Document) -> None:
+    def close_document(self, document: OpenDocument) -> None:
         self.documents.remove(document)
         self._queue(document, lambda: self._trackers.pop(document).close())
 
@@ -161,7 +161,7 @@ class Project:
             yield self._progress
             await progressed.wait()
 
-    async def view(self, document: Document) -> View:
+    async def view(self, document: OpenDocument) -> View:
         bare = View(self.top, document.file, document.lines)
 
         def compute(workspace: Workspace) -> View:
@@ -175,20 +175,20 @@ class Project:
 
         return await self._answer("view", document, compute) if self.is_active else bare
 
-    async def usages(self, document: Document) -> list[CallSite]:
+    async def usages(self, document: OpenDocument) -> list[CallSite]:
         if not self.is_active or document.is_note:
             return []
         return await self._answer("usages", document, lambda workspace: call_sites(workspace, document.file))
 
-    async def survey(self, with_digest: bool) -> Survey:
+    async def survey(self, with_digest: bool) -> RepoSummary:
         """While the project is being indexed, the last one stands."""
 
-        def compute(workspace: Workspace) -> Survey:
-            return self.last_survey if workspace.is_indexing else survey(workspace, with_digest)
+        def compute(workspace: Workspace) -> RepoSummary:
+            return self.last_summary if workspace.is_indexing else survey(workspace, with_digest)
 
         if self.is_active:
-            self.last_survey = await self._answer("survey", None, compute)
-        return self.last_survey
+            self.last_summary = await self._answer("survey", None, compute)
+        return self.last_summary
 
     async def watch(self) -> None:
         """Brings the watched folders up to date."""
@@ -204,7 +204,7 @@ class Project:
             folders.add(next(filter(os.path.isdir, (folder, *folder.parents)), folder))
         self._watcher.watch(folders, self.top if self.is_active else None)
 
-    async def _answer(self, kind: str, document: Document | None, compute: Callable[[Workspace], T]) -> T:
+    async def _answer(self, kind: str, document: OpenDocument | None, compute: Callable[[Workspace], T]) -> T:
         """Computed once for each state of the project. Work that a newer edit has overtaken is skipped."""
         self._notice_own_writes()
         while True:
@@ -219,7 +219,7 @@ class Project:
             if found:
                 return found[0]
 
-    def _tracked_view(self, document: Document) -> View:
+    def _tracked_view(self, document: OpenDocument) -> View:
         tracker = self._trackers.get(document)
         return tracker.view() if tracker else View(self.top, document.file, document.lines)
 
@@ -229,10 +229,10 @@ class Project:
         if before != self._folder_stamps:
             self.expire(notes=True)
 
-    def _track(self, document: Document, step: Callable[[Tracker], None]) -> None:
+    def _track(self, document: OpenDocument, step: Callable[[Tracker], None]) -> None:
         self._queue(document, lambda: step(self._trackers[document]))
 
-    def _queue(self, document: Document, job: Callable[[], None]) -> None:
+    def _queue(self, document: OpenDocument, job: Callable[[], None]) -> None:
         self.expire()
         if self.is_active and not document.is_note:
             self._submit(job)

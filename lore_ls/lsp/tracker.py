@@ -8,8 +8,8 @@ from pathlib import Path
 from lore_ls.disk.files import MAX_SOURCE_BYTES
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.lsp.breakage import is_half_typed
-from lore_ls.lsp.edits import Edit, Lines, line_at
-from lore_ls.lsp.marks import Mark, follow
+from lore_ls.lsp.edits import LineEdit, Lines, line_at
+from lore_ls.lsp.marks import LineMark, follow
 from lore_ls.lsp.views import View, stamp
 from lore_ls.syntax.source import Source
 from lore_ls.text.encoding import decode_source
@@ -34,8 +34,8 @@ class Tracker:
         self._was_on_disk = os.path.exists(file)
         self._on_disk: tuple[str | None, str | None] = None, None
         """The file's stamp and text."""
-        self._marks: dict[str, Mark] = {}
-        self._typed: dict[str, Mark] = {}
+        self._marks: dict[str, LineMark] = {}
+        self._typed: dict[str, LineMark] = {}
         """The marks as the last edit left them. A client may write the file before it says that it saved."""
         self._last_good: dict[str, Detail] = {}
         self._stamps: dict[str, tuple[int, int, int] | None] = {}
@@ -46,7 +46,7 @@ class Tracker:
             self._source = Source(self._path, "".join(self._lines), self._workspace.buffer_at(self._path)[0])
         return self._source
 
-    def edit(self, lines: Lines, edit: Edit) -> None:
+    def edit(self, lines: Lines, edit: LineEdit) -> None:
         self._lines, self._source, self._edited_at, self._is_autosaved = lines, None, time.time_ns(), False
         self._marks = follow(self._marks, edit)
         self._typed = dict(self._marks)
@@ -106,16 +106,16 @@ class Tracker:
         self._marks = self._marks | marks if keep else marks
         self._last_good = self._last_good | placed if keep else placed
 
-    def _mark(self, detail: Detail) -> Mark:
+    def _mark(self, detail: Detail) -> LineMark:
         record, index = detail.record, (detail.record.line or 1) - 1
         known, written = self._marks.get(record.file), self._stamps[record.file]
         if self._edited_at and known and known.trust == "tracked":
             return known
         column = indent_of(line_at(self._lines, index))
         if record.placement != "line" or not detail.certain:
-            return Mark(index, column, "guessed")
+            return LineMark(index, column, "guessed")
         is_on_this_text = not self._edited_at or (written and written[0] >= self._edited_at)
-        return Mark(index, column, "tracked" if is_on_this_text else "found")
+        return LineMark(index, column, "tracked" if is_on_this_text else "found")
 
     def _forget_rewritten_notes(self) -> None:
         for name in [name for name, seen in self._stamps.items() if self._stamp(name) != seen]:
@@ -125,7 +125,7 @@ class Tracker:
     def _stamp(self, name: str) -> tuple[int, int, int] | None:
         return stamp(os.path.join(self._workspace.root, name))
 
-    def _overlay(self, marks: dict[str, Mark]) -> None:
+    def _overlay(self, marks: dict[str, LineMark]) -> None:
         tracked = {name: mark.line + 1 for name, mark in marks.items() if mark.trust == "tracked"}
         source, lines = self._workspace.buffer_at(self._path)
         if source is None or source is not self._source or lines != tracked:

@@ -12,11 +12,11 @@ from pygls.lsp.server import LanguageServer
 
 from lore_ls.errors import LoreError
 from lore_ls.lsp import diagnostics
-from lore_ls.lsp.client import Client
+from lore_ls.lsp.client import ClientFeatures
+from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
 from lore_ls.lsp.progress import show_progress
-from lore_ls.lsp.project import Document, Project
-from lore_ls.lsp.projects import Projects
 from lore_ls.lsp.publishing import Publisher
+from lore_ls.lsp.repos import OpenRepos
 from lore_ls.lsp.settings import SECTION, Settings, read_settings
 from lore_ls.lsp.views import View
 from lore_ls.render.common import printable
@@ -30,17 +30,17 @@ _BURST_SECONDS = 0.04
 _PAUSE_SECONDS = 0.3
 
 
-class Session:
+class Connection:
     def __init__(self, server: LanguageServer) -> None:
         self.server = server
-        self.client = Client()
+        self.client = ClientFeatures()
         self.settings = Settings()
         self.options: object = None
         """The client's initialization options."""
-        self.projects = Projects(self.project_changed, self._indexing_began)
+        self.repos = OpenRepos(self.repos_changed, self._indexing_began)
         self.publisher = Publisher(server)
-        self._edited: set[Document] = set()
-        self._stale: set[Project] = set()
+        self._edited: set[OpenDocument] = set()
+        self._stale: set[OpenRepo] = set()
         self._pause: asyncio.TimerHandle | None = None
         self._is_paused = False
         self._updating: asyncio.Task[None] | None = None
@@ -69,9 +69,9 @@ class Session:
         self.settings, complaints = read_settings(self.options, section)
         for complaint in complaints:
             self.complain(complaint)
-        if self.settings != before and self.projects.all():
+        if self.settings != before and self.repos.all():
             self.publisher.settings_changed()
-            self.project_changed(*self.projects.all())
+            self.repos_changed(*self.repos.all())
 
     async def fetch_settings(self, sent: object = None) -> None:
         """`sent` came with the notification, and counts if the client has nothing to add when asked."""
@@ -82,37 +82,37 @@ class Session:
                 answer = next(iter(await self.server.workspace_configuration_async(asked) or ()), None)
         self.configure(answer or sent)
 
-    def document_changed(self, document: Document) -> None:
+    def document_changed(self, document: OpenDocument) -> None:
         self._edited.add(document)
-        self._stale.add(document.project)
+        self._stale.add(document.repo)
         self._is_paused = False
         if self._pause:
             self._pause.cancel()
-        self._pause = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self.project_changed)
+        self._pause = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self.repos_changed)
         self._wake()
 
-    def project_changed(self, *projects: Project) -> None:
-        self._stale.update(projects)
+    def repos_changed(self, *repos: OpenRepo) -> None:
+        self._stale.update(repos)
         self._is_paused = True
         self._wake()
 
     def notes_written(self) -> None:
         """After a command. The first note of a plain folder makes it a project, so the roots are found again."""
-        self.projects.regroup()
-        for project in self.projects.all():
-            project.expire(notes=True)
-        self.project_changed(*self.projects.all())
+        self.repos.regroup()
+        for repo in self.repos.all():
+            repo.expire(notes=True)
+        self.repos_changed(*self.repos.all())
 
-    async def diagnostics_of(self, document: Document) -> list[types.Diagnostic]:
-        view = await document.project.view(document)
+    async def diagnostics_of(self, document: OpenDocument) -> list[types.Diagnostic]:
+        view = await document.repo.view(document)
         if self._converted is None or self._converted[0] is not view:
             convert = diagnostics.in_note_file if document.is_note else diagnostics.in_source
             self._converted = view, convert(view, self.settings, self.client.encoding)
         return self._converted[1]
 
-    def _indexing_began(self, project: Project) -> None:
+    def _indexing_began(self, repo: OpenRepo) -> None:
         if self.client.shows_progress:
-            self.start(show_progress(self.server, project.top.name, project.indexing()))
+            self.start(show_progress(self.server, repo.top.name, repo.indexing()))
 
     def _wake(self) -> None:
         if self._updating is None or self._updating.done():
@@ -125,40 +125,40 @@ class Session:
             for document in edited:
                 await self._guarded(self._show(document))
             if self._is_paused:
-                await self._guarded(self._update_projects())
+                await self._guarded(self._update_repos())
             self.publisher.refresh(self.client)
 
-    async def _update_projects(self) -> None:
+    async def _update_repos(self) -> None:
         self._is_paused = False
-        known = set(self.projects.all())
-        self.projects.regroup()
+        known = set(self.repos.all())
+        self.repos.regroup()
         stale, self._stale = self._stale, set()
-        for project in self.projects.all():
-            if project in stale or project not in known:
-                await self._guarded(self._update_project(project))
+        for repo in self.repos.all():
+            if repo in stale or repo not in known:
+                await self._guarded(self._update_repo(repo))
         found: dict[str, list[types.Diagnostic]] = {}
-        opened = {document.file for document in self.projects.documents.values()}
-        for project in self.projects.all():
-            for file, diagnostic in diagnostics.in_closed_files(project.top, project.last_survey, self.settings):
-                if file not in opened and diagnostic not in found.setdefault(self.projects.spellings.uri(file), []):
-                    found[self.projects.spellings.uri(file)].append(diagnostic)
-        self.publisher.closed_files(self.client, found, self.projects.documents.keys())
+        opened = {document.file for document in self.repos.documents.values()}
+        for repo in self.repos.all():
+            for file, diagnostic in diagnostics.in_closed_files(repo.top, repo.last_summary, self.settings):
+                if file not in opened and diagnostic not in found.setdefault(self.repos.uris.uri(file), []):
+                    found[self.repos.uris.uri(file)].append(diagnostic)
+        self.publisher.closed_files(self.client, found, self.repos.documents.keys())
 
-    async def _update_project(self, project: Project) -> None:
-        before = project.last_survey
-        await self._guarded(project.watch())
-        for document in list(project.documents):
+    async def _update_repo(self, repo: OpenRepo) -> None:
+        before = repo.last_summary
+        await self._guarded(repo.watch())
+        for document in list(repo.documents):
             await self._guarded(self._show(document))
-        if await project.survey(self.client.wants_note_changes) != before and self.client.wants_note_changes:
-            self.server.protocol.notify(NOTES_CHANGED, {"root": self.projects.spellings.uri(project.top)})
-        if project.documents and not self._edited:
+        if await repo.survey(self.client.wants_note_changes) != before and self.client.wants_note_changes:
+            self.server.protocol.notify(NOTES_CHANGED, {"root": self.repos.uris.uri(repo.top)})
+        if repo.documents and not self._edited:
             # So that a hover in the newest document finds its answer ready.
-            await project.usages(project.documents[-1])
+            await repo.usages(repo.documents[-1])
 
-    async def _show(self, document: Document) -> None:
+    async def _show(self, document: OpenDocument) -> None:
         lines = document.lines
-        found, view = await self.diagnostics_of(document), await document.project.view(document)
-        if document.lines is lines and self.projects.documents.get(document.uri) is document:
+        found, view = await self.diagnostics_of(document), await document.repo.view(document)
+        if document.lines is lines and self.repos.documents.get(document.uri) is document:
             self.publisher.open_file(self.client, document, found, diagnostics.marked(view))
 
     async def _guarded(self, work: Awaitable[None]) -> None:
