@@ -63,7 +63,7 @@ def _on_note(uris: ClientUris, view: View, detail: Detail, is_open: bool) -> Ite
     record = detail.record
     name, note = _name(record), {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}
     if record.status == "open" and record.line and record.freshness != "fresh":
-        yield NoteAction(f"Verify {name}: it still holds", "verify", note, is_fix=record.freshness == "changed")
+        yield NoteAction(f"Verify {name}: it still holds", "verify", note, is_fix=record.alarm == "changed")
     if record.status == "open":
         yield from _candidates(uris, view, detail)
     if record.status == "open" and record.claim and record.standing:
@@ -88,7 +88,9 @@ def _reattaching(
     uris: ClientUris, view: View, lost: Sequence[Record], place: CommandReply, here: Sequence[Detail]
 ) -> Iterator[NoteAction]:
     """The file's own notes that have lost their line come first, then the project's lost ones."""
-    adrift = [one for one in view.details if one.record.placement in ("lost", "symbol") and one.record.status == "open"]
+    adrift = [
+        one for one in view.details if one.record.trouble in ("lost", "line-gone") and one.record.status == "open"
+    ]
     others = [record for record in lost if not view.is_own(record)]
     for record in [*(detail.record for detail in adrift), *others][:_MAX_NOTES]:
         note = {"note": uris.uri(view.top / record.file)}

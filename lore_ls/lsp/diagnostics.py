@@ -27,11 +27,11 @@ def marked(view: View) -> list[Record]:
 
 def code_of(record: Record, settings: Settings) -> str:
     """The diagnostic's code, which is also the name of its severity setting."""
-    if record.placement == "lost":
+    if record.trouble == "lost":
         return "lost"
     if record.standing and record.standing.rivals and settings.severity("conflict"):
         return "conflict"
-    is_warned_of = record.freshness == "changed" and is_binding(record) and settings.severity("changed")
+    is_warned_of = record.alarm == "changed" and is_binding(record) and settings.severity("changed")
     return "changed" if is_warned_of else noun(record)
 
 
@@ -49,8 +49,7 @@ def in_note_file(view: View, settings: Settings, encoding: Encoding) -> list[typ
     except InvalidNoteError as error:
         return list(_diagnostic("invalid", error.cause, text_range(view.lines, error.line - 1, encoding), settings))
     span = text_range(view.lines, path_line(view.lines) or 0, encoding)
-    records = (detail.record for detail in view.details)
-    lost = (record for record in records if record.placement == "lost" and record.status == "open")
+    lost = (detail.record for detail in view.details if detail.record.alarm == "lost")
     return [diagnostic for record in lost for diagnostic in _of_note(record, span, settings)]
 
 
@@ -72,7 +71,7 @@ def path_line(lines: Lines) -> int | None:
 
 def _of_note(record: Record, span: types.Range, settings: Settings) -> Iterator[types.Diagnostic]:
     code, title = code_of(record, settings), one_line(record.title)
-    remarks = [trouble(record) or ""] if code in ("lost", "changed") or record.placement == "symbol" else []
+    remarks = [trouble(record) or ""] if code in ("lost", "changed") or record.trouble == "line-gone" else []
     if record.claim:
         # Editors hand their diagnostics to agents.
         title = _WITHHELD if record.claim.is_withheld else title

@@ -18,6 +18,7 @@ from lore_ls.workspace import reads
 from lore_ls.workspace.records import Record
 
 _LABEL_CHARACTERS = 60
+_TROUBLE_LABELS = {"lost": "lost", "line-gone": "line gone", "changed": "changed"}
 # Editors ask again as the query grows.
 _MAX_SYMBOLS = 200
 
@@ -100,7 +101,7 @@ async def workspace_symbols(
     symbols: dict[str, types.SymbolInformation] = {}
     for repo in connection.repos.active():
         for record in await repo.run_indexed(partial(reads.find_by_title, query=params.query, limit=_MAX_SYMBOLS)):
-            is_on_file = record.placement != "lost" and record.path != "." and not record.path.endswith("/")
+            is_on_file = record.trouble != "lost" and record.path != "." and not record.path.endswith("/")
             start = types.Position(shown_line(record), 0)
             uri = connection.repos.uris.uri(repo.top / (record.path if is_on_file else record.file_on_disk))
             symbols[f"{uri} {repo.top / record.file}"] = types.SymbolInformation(
@@ -125,7 +126,7 @@ def line_labels(view: View, records: Iterable[Record]) -> Iterator[tuple[Record,
     """For each line, its most pressing note, and a label that names it and counts the others."""
 
     def rank(record: Record) -> tuple[int, bool, bool]:
-        return shown_line(record), record.placement != "lost" and record.freshness != "changed", not view.is_own(record)
+        return shown_line(record), not record.alarm, not view.is_own(record)
 
     for _, (first, *others) in groupby(sorted(records, key=rank), shown_line):
         yield first, _label(first) + (f" +{len(others)}" if others else "")
@@ -137,10 +138,8 @@ def _hint(connection: Connection, view: View, index: int, label: str) -> types.I
 
 
 def _label(record: Record) -> str:
-    states = {"lost": " (lost)", "symbol": " (line gone)"}
-    state = states.get(record.placement, " (changed)" if record.freshness == "changed" else "")
-    state = state or "".join(f" ({mark})" for mark in claims.marks(record)[-1:])
-    return one_line(record.title, _LABEL_CHARACTERS) + state
+    states = [_TROUBLE_LABELS[record.trouble]] if record.trouble else claims.marks(record)[-1:]
+    return one_line(record.title, _LABEL_CHARACTERS) + "".join(f" ({state})" for state in states)
 
 
 def _uri(connection: Connection, view: View, record: Record) -> str:

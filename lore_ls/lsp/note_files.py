@@ -74,7 +74,7 @@ async def links(connection: Connection, params: types.DocumentLinkParams) -> lis
     view = await document.repo.view(document)
     index = path_line(view.lines)
     entry = None if index is None else _ENTRY.fullmatch(edits.line_at(view.lines, index))
-    if index is None or entry is None or not view.details or view.details[0].record.placement == "lost":
+    if index is None or entry is None or not view.details or view.details[0].record.trouble == "lost":
         return []
     record = view.details[0].record
     span = types.Range(

@@ -132,6 +132,19 @@ async def test_list_search_and_check(editor, repo, pay):
     assert [(one["rule"], one["uri"]) for one in findings] == [("invalid", broken.as_uri()), ("changed", buffer.uri)]
 
 
+async def test_a_record_has_an_alarm_until_its_note_is_resolved(editor, repo, pay):
+    note(repo, "pay.py", "cancel", title="Untouched")
+    troubled = [
+        note(repo, "pay.py", "for attempt", title="Edited"),
+        repo.write(".lore/notes/gone.md", "---\npath: gone.py\n---\n# Gone\n"),
+    ]
+    editor.open(pay).replace("range(3)", "range(9)")
+    listed = await editor.command("list", uri=repo.root.as_uri())
+    alarms = {one["title"]: one["alarm"] for one in listed["records"]}
+    assert alarms == {"Untouched": None, "Edited": "changed", "Gone": "lost"}
+    assert [(await editor.command("resolve", note=file.as_uri()))["alarm"] for file in troubled] == [None, None]
+
+
 @pytest.mark.parametrize(
     ("verb", "arguments", "cause"),
     [

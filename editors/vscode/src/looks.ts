@@ -2,9 +2,7 @@
 
 import { ThemeColor, ThemeIcon, Uri } from "vscode";
 import { contributes } from "../package.json";
-import type { Note, NoteType } from "./protocol";
-
-export type Trouble = "changed" | "lost";
+import type { Note, NoteType, Trouble } from "./protocol";
 
 interface Look {
   name: string;
@@ -54,9 +52,7 @@ export const TYPES: Record<NoteType, Look> = {
 };
 
 export function troubleOf(note: Note): Trouble | undefined {
-  if (note.status === "resolved") return undefined;
-  if (note.placement === "lost") return "lost";
-  return note.freshness === "changed" ? "changed" : undefined;
+  return note.alarm ?? undefined;
 }
 
 /** Why a claim waits for a person, if it does. */

@@ -12,8 +12,8 @@ import {
   workspace,
 } from "vscode";
 import { coalesced } from "./coalesce";
-import { colour, gutterIcon, type Trouble, troubleOf, TYPES } from "./looks";
-import type { Label, NoteType } from "./protocol";
+import { colour, gutterIcon, troubleOf, TYPES } from "./looks";
+import type { Label, NoteType, Trouble } from "./protocol";
 import type { Server } from "./server";
 
 // The editor moves marks along with the text, so asking the server can wait for a few keystrokes.

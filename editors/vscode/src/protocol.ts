@@ -2,6 +2,7 @@
 
 export type NoteType = "note" | "ai-instruction" | "warning" | "todo" | "doc";
 export type Scope = "personal" | "team" | "user";
+export type Trouble = "changed" | "lost";
 
 /** Worktrees share personal notes, so it takes both to name one. */
 export interface NoteName {
@@ -21,6 +22,8 @@ export interface Note extends NoteName {
   symbol: string | null;
   placement: "line" | "symbol" | "path" | "lost";
   freshness: "fresh" | "changed" | "unknown";
+  /** Why the note needs attention. A 0.1.0 server does not send this key. */
+  alarm?: Trouble | null;
   claim: Claim | null;
   standing: { rivals: { title: string }[] } | null;
 }
