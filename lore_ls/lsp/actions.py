@@ -1,15 +1,14 @@
 """Code actions. Each is one of the server's own commands, so it works in any editor."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lsprotocol import types
 
 from lore_ls.lsp.comments import comment_at, may_be_note_comment
 from lore_ls.lsp.connection import Connection
-from lore_ls.lsp.replies import CommandReply
-from lore_ls.lsp.uris import ClientUris
+from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.views import View
 from lore_ls.render.common import one_line, where
 from lore_ls.workspace.records import Detail, Record
@@ -28,7 +27,7 @@ _NEW_NOTES = {
 class NoteAction(NamedTuple):
     title: str
     verb: str
-    arguments: CommandReply
+    arguments: Mapping[str, object]
     is_fix: bool = False
 
 
@@ -85,7 +84,7 @@ def _on_note(uris: ClientUris, view: View, detail: Detail, is_open: bool) -> Ite
 
 
 def _reattaching(
-    uris: ClientUris, view: View, lost: Sequence[Record], place: CommandReply, here: Sequence[Detail]
+    uris: ClientUris, view: View, lost: Sequence[Record], place: Mapping[str, object], here: Sequence[Detail]
 ) -> Iterator[NoteAction]:
     """The file's own notes that have lost their line come first, then the project's lost ones."""
     adrift = [
@@ -94,7 +93,7 @@ def _reattaching(
     others = [record for record in lost if not view.is_own(record)]
     for record in [*(detail.record for detail in adrift), *others][:_MAX_NOTES]:
         note = {"note": uris.uri(view.top / record.file)}
-        yield NoteAction(f"Reattach {_name(record)} here", "reattach", note | place, is_fix=True)
+        yield NoteAction(f"Reattach {_name(record)} here", "reattach", {**note, **place}, is_fix=True)
     for detail in adrift[:_MAX_NOTES]:
         if detail not in here[:_MAX_NOTES]:
             yield from _candidates(uris, view, detail)

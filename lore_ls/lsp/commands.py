@@ -1,24 +1,50 @@
-"""`workspace/executeCommand`: what code actions run, and what editor extensions and scripts build on."""
+"""`workspace/executeCommand`: what code actions run, and what editor extensions and scripts build on.
 
-from collections.abc import Awaitable, Callable, Mapping
+`COMMANDS`, at the end, lists them all. The operations that write, search or check are slow to import and the first
+hover needs none of them, so each command imports its own.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
 from itertools import chain, zip_longest
+from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from lore_ls.errors import LoreError
-from lore_ls.lsp import drawing
-from lore_ls.lsp.arguments import Arguments, checked
+from lore_ls.lsp.comments import NoteComment, comment_at
 from lore_ls.lsp.connection import Connection, refusal
-from lore_ls.lsp.listing import every_note
-from lore_ls.lsp.open_repo import OpenRepo
-from lore_ls.lsp.replies import CommandReply, record_json
+from lore_ls.lsp.diagnostics import marked
+from lore_ls.lsp.edits import position
+from lore_ls.lsp.features import cards_at, line_labels
+from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
 from lore_ls.lsp.repos import required_file
+from lore_ls.lsp.views import shown_line
+from lore_ls.notes.model import Scope, Status
+from lore_ls.render.common import one_line
+from lore_ls.render.hover import hover_parts
+from lore_ls.text.place import Place
 from lore_ls.workspace import reads
+from lore_ls.workspace.records import Finding, InvalidFile, Record
+from lore_ls.workspace.workspace import Workspace
 
+T = TypeVar("T")
+Arguments = Mapping[str, Any]
+"""The one JSON object that a command takes."""
+CommandReply = dict[str, Any]
+
+# Every other argument is a string.
+_ARGUMENT_TYPES = {"line": int, "column": int, "limit": int, "strict": bool, "fromComment": bool, "both": bool}
+_TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false"}
 _DEFAULT_HITS = 20
+_MAX_POSITION = 2**31 - 1
+# A request waits for one page at most. Smaller pages spend more of their time on starting.
+_PAGE_NOTES = 300
 
 
 class Command(NamedTuple):
@@ -33,8 +59,7 @@ async def execute(connection: Connection, params: types.ExecuteCommandParams) ->
     try:
         if command is None:
             raise LoreError(f"there is no command {params.command!r}; use one of {', '.join(COMMANDS)}")
-        arguments = checked(params.command, params.arguments, command.required, command.optional)
-        return await command.run(connection, arguments)
+        return await command.run(connection, _parse_arguments(params.command, command, params.arguments))
     except LoreError as error:
         if not connection.client.shows_failed_commands:
             connection.say(str(error), types.MessageType.Error)
@@ -44,18 +69,127 @@ async def execute(connection: Connection, params: types.ExecuteCommandParams) ->
             connection.notes_written()
 
 
-async def _on_note(verb: str, connection: Connection, arguments: Arguments) -> CommandReply:
-    from lore_ls.lsp.changes import VERBS  # slow to import, and the first hover does not need it
+async def list_in_pages(repo: OpenRepo, convert: Callable[[Record], T]) -> list[T]:
+    """Lists every note in the order of `reads.list_records`. Between pages the repo's thread answers the editor.
 
-    return await VERBS[verb](connection, arguments)
+    Pages go by id, so a note that is moved or shared meanwhile comes once.
+    """
+    ids, found = await repo.run_indexed(reads.note_ids), []
+    for start in range(0, len(ids), _PAGE_NOTES):
+        page = await repo.run_indexed(partial(reads.ranked_records, ids=ids[start : start + _PAGE_NOTES]))
+        found += [(rank, convert(record)) for rank, record in page]
+    return [one for _, one in sorted(found, key=itemgetter(0))]
+
+
+async def _add(connection: Connection, arguments: Arguments) -> CommandReply:
+    """Adds a note: with its text, as a draft to fill in, or from a comment."""
+    from lore_ls.workspace import writes
+
+    kinds = {"type": arguments.get("type", "note"), "scope": arguments.get("scope", "personal")}
+    if arguments.get("fromComment"):
+        return await _add_from_comment(connection, arguments, kinds)
+    file = required_file(arguments["uri"])
+    repo = connection.repos.holding(file)
+
+    def place(workspace: Workspace) -> Place:
+        is_everywhere = kinds["scope"] == "user" and "line" not in arguments
+        return workspace.place(repo.top) if is_everywhere else _snap_to_text(workspace, file, arguments.get("line"))
+
+    if "title" in arguments:
+        note = writes.NewNote(arguments["title"], arguments.get("body", ""), **kinds)
+        written = await repo.run(lambda workspace: writes.write(workspace, place(workspace), note))
+        return _to_json(connection, repo, written.record)
+    if arguments.get("body"):
+        raise LoreError("a note with a body needs a title; give both, or neither to get a draft")
+    draft = await repo.run(lambda workspace: writes.write_draft(workspace, place(workspace), **kinds))
+    heading = draft.read_text(encoding="utf-8").split("\n").index("# ")
+    await _show_file(connection, draft, types.Position(heading, len("# ")), "write the note in")
+    return {"noteUri": connection.repos.uris.uri(draft)}
+
+
+async def _add_from_comment(connection: Connection, arguments: Arguments, kinds: Arguments) -> CommandReply:
+    """Writes the note before it removes the comment, so that the text is always in one place or both."""
+    from lore_ls.workspace import writes
+
+    document = connection.repos.document(arguments["uri"])
+    comment = comment_at(document, arguments.get("line", 0) - 1) if document else None
+    if document is None or comment is None:
+        raise LoreError("there is no `lore: ...` comment on that line; open the file and give the comment's line")
+    repo, lines, removal = document.repo, document.lines, _build_removal(connection, document, comment)
+
+    def write(workspace: Workspace) -> Record:
+        # Anchored on the text as it is about to be. The repo restores the editor's text before its next job.
+        workspace.set_buffer(document.file, comment.remainder)
+        place = workspace.place(document.file, comment.line)
+        return writes.write(workspace, place, writes.NewNote(comment.title, comment.body, **kinds)).record
+
+    record, is_removed = await repo.run(write), False
+    if connection.client.applies_edits and document.lines is lines:
+        with suppress(JsonRpcException):
+            request = types.ApplyWorkspaceEditParams(removal, "Turn a comment into a note")
+            is_removed = (await connection.server.workspace_apply_edit_async(request)).applied
+    if not is_removed:
+        connection.say(f"the note is in {record.file}, but the editor did not remove the comment; delete it yourself")
+    return _to_json(connection, repo, record)
+
+
+async def _open(connection: Connection, arguments: Arguments) -> CommandReply:
+    repo, record = await _run_on_note(connection, arguments, reads.get)
+    await _show_file(connection, repo.top / record.file_on_disk, None, "the note is in")
+    return _to_json(connection, repo, record)
+
+
+async def _reattach(connection: Connection, arguments: Arguments) -> CommandReply:
+    from lore_ls.workspace import edits
+
+    place = partial(_snap_to_text, file=required_file(arguments["uri"]), line=arguments.get("line"))
+    return await _edit(connection, arguments, lambda workspace, note: edits.reattach(workspace, note, place(workspace)))
+
+
+async def _settle(connection: Connection, arguments: Arguments) -> CommandReply:
+    from lore_ls.workspace import claims
+
+    return await _edit(connection, arguments, partial(claims.settle, both=arguments.get("both", False)))
+
+
+async def _set_status(status: Status, connection: Connection, arguments: Arguments) -> CommandReply:
+    from lore_ls.workspace import edits
+
+    return await _edit(connection, arguments, partial(edits.set_status, status=status))
+
+
+async def _verify(connection: Connection, arguments: Arguments) -> CommandReply:
+    from lore_ls.workspace import edits
+
+    return await _edit(connection, arguments, edits.verify)
+
+
+async def _set_scope(scope: Scope, connection: Connection, arguments: Arguments) -> CommandReply:
+    from lore_ls.workspace import edits
+
+    return await _edit(connection, arguments, partial(edits.set_scope, scope=scope))
+
+
+async def _forget(connection: Connection, arguments: Arguments) -> CommandReply:
+    from lore_ls.workspace import edits
+
+    repo, (record, trash) = await _run_on_note(connection, arguments, edits.forget)
+    connection.say(f"forgot “{one_line(record.title)}”; it is kept in {trash}")
+    return _to_json(connection, repo, record) | {"noteUri": trash.as_uri()}
+
+
+async def _accept(connection: Connection, arguments: Arguments) -> CommandReply:
+    from lore_ls.workspace import claims
+
+    return await _edit(connection, arguments, claims.accept)
 
 
 async def _list(connection: Connection, arguments: Arguments) -> CommandReply:
     reply: CommandReply = {"records": [], "invalid": []}
-    for repo, path in _scope(connection, arguments):
-        convert = partial(record_json, connection, repo)
+    for repo, path in _select_paths(connection, arguments):
+        convert = partial(_to_json, connection, repo)
         if path == repo.top:
-            reply["records"] += await every_note(repo, convert)
+            reply["records"] += await list_in_pages(repo, convert)
         else:
             reply["records"] += map(convert, await repo.run_indexed(partial(reads.list_records, path=path)))
         reply["invalid"] += map(convert, await repo.run_indexed(reads.invalid_files))
@@ -63,32 +197,112 @@ async def _list(connection: Connection, arguments: Arguments) -> CommandReply:
 
 
 async def _search(connection: Connection, arguments: Arguments) -> CommandReply:
-    # Imported here, since it brings in the sessions, which nothing else in the server needs.
     from lore_ls.workspace.search import search_notes
 
     limit, ranked, total = arguments.get("limit", _DEFAULT_HITS), [], 0
-    for repo, path in _scope(connection, arguments):
+    for repo, path in _select_paths(connection, arguments):
         hits = await repo.run_indexed(partial(search_notes, query=arguments["query"], path=path, limit=limit))
-        ranked.append([record_json(connection, repo, record) for record in hits.records])
+        ranked.append([_to_json(connection, repo, record) for record in hits.records])
         total += hits.total
-    # Ranks in different projects cannot be compared, so they take turns.
+    # Ranks in different repos cannot be compared, so they are interleaved.
     return {"records": list(filter(None, chain(*zip_longest(*ranked))))[:limit], "total": total}
 
 
 async def _check(connection: Connection, arguments: Arguments) -> CommandReply:
     from lore_ls.workspace import checks
 
-    findings = []
-    for repo, path in _scope(connection, arguments):
-        since, strict = arguments.get("since"), arguments.get("strict", False)
+    since, strict, findings = arguments.get("since"), arguments.get("strict", False), []
+    for repo, path in _select_paths(connection, arguments):
         report = await repo.run_indexed(partial(checks.check, paths=[path], since=since, strict=strict))
         for some, is_minor in ((report.findings, False), (report.minor, True)):
-            findings += [record_json(connection, repo, finding) | {"minor": is_minor} for finding in some]
+            findings += [_to_json(connection, repo, finding) | {"minor": is_minor} for finding in some]
     return {"findings": findings}
 
 
-def _scope(connection: Connection, arguments: Arguments) -> list[tuple[OpenRepo, Path]]:
-    """The file or folder that `uri` names, else every project."""
+async def _labels(connection: Connection, arguments: Arguments) -> CommandReply:
+    """Returns what inlay hints show, as data, for an extension that draws notes itself."""
+    document = connection.repos.document(arguments["uri"])
+    if document is None or document.is_note:
+        return {"labels": []}
+    view = await document.repo.view(document)
+    return {
+        "labels": [
+            {"line": shown_line(record) + 1, "text": text, "record": _to_json(connection, document.repo, record)}
+            for record, text in line_labels(view, marked(view))
+        ]
+    }
+
+
+async def _hover(connection: Connection, arguments: Arguments) -> CommandReply:
+    """Returns what the hover shows, as data, for an extension that adds its own links."""
+    line, column = arguments["line"], arguments.get("column", 1)
+    if not (1 <= line <= _MAX_POSITION and 1 <= column <= _MAX_POSITION):
+        raise LoreError(f"there is no line {line}, column {column}; both count from 1")
+    document = connection.repos.document(arguments["uri"])
+    if document is None:
+        return {"parts": []}
+    cards = await cards_at(connection, document, types.Position(line - 1, column - 1))
+    return {
+        "parts": [
+            {"markdown": markdown, "record": record and _to_json(connection, document.repo, record)}
+            for markdown, record in hover_parts(cards)
+        ]
+    }
+
+
+def _parse_arguments(name: str, command: Command, given: Sequence[Any] | None) -> Arguments:
+    """Checks the keys and their types, and drops the keys that are null."""
+    known = (*command.required, *command.optional)
+    # Lua serialises an empty table as a list.
+    found = given[0] if given and given[0] not in (None, []) else {}
+    if len(given or ()) > 1 or not isinstance(found, dict):
+        raise LoreError(f"{name} takes one JSON object, with the keys {', '.join(known)}")
+    arguments = {key: value for key, value in found.items() if value is not None}
+    for key, value in arguments.items():
+        if key not in known:
+            raise LoreError(f"{name} has no argument {key!r}; it takes {', '.join(known)}")
+        if type(value) is not (wanted := _ARGUMENT_TYPES.get(key, str)):
+            raise LoreError(f"the argument {key!r} of {name} must be {_TYPE_NAMES[wanted]}")
+    if missing := [key for key in command.required if key not in arguments]:
+        raise LoreError(f"{name} needs the argument {missing[0]!r}")
+    return arguments
+
+
+async def _edit(
+    connection: Connection, arguments: Arguments, operation: Callable[[Workspace, str | Path], Record]
+) -> CommandReply:
+    repo, record = await _run_on_note(connection, arguments, operation)
+    return _to_json(connection, repo, record)
+
+
+async def _run_on_note(
+    connection: Connection, arguments: Arguments, operation: Callable[[Workspace, str | Path], T]
+) -> tuple[OpenRepo, T]:
+    """Runs the operation on `note`, a note file's URI or an id. `uri` picks the repo, as worktrees may share a note."""
+    note = arguments["note"]
+    reference = required_file(note, follow_link=False) if note.startswith("file:") else note
+    file = required_file(arguments["uri"]) if "uri" in arguments else reference
+    repo = connection.repos.holding(file) if isinstance(file, Path) else await _find_repo_by_id(connection, note)
+    return repo, await repo.run_indexed(lambda workspace: operation(workspace, reference))
+
+
+async def _find_repo_by_id(connection: Connection, note: str) -> OpenRepo:
+    """Returns the repo that has the note. It refuses an id that names different files in different repos."""
+    holders, failure = {}, LoreError(f"no open project has the note {note!r}; give a `uri` inside its project")
+    for repo in connection.repos.active():
+        try:
+            holders[repo.top / (await repo.run_indexed(partial(reads.get, reference=note))).file] = repo
+        except LoreError as error:
+            failure = error
+    if len(holders) > 1:
+        raise LoreError(f"{len(holders)} projects have a note {note!r}; give a `uri` inside the one that you mean")
+    if not holders:
+        raise failure
+    return holders.popitem()[1]
+
+
+def _select_paths(connection: Connection, arguments: Arguments) -> list[tuple[OpenRepo, Path]]:
+    """Returns the file or folder that `uri` names, else the top of every repo."""
     if "uri" not in arguments:
         return [(repo, repo.top) for repo in connection.repos.active()]
     file = required_file(arguments["uri"])
@@ -96,20 +310,61 @@ def _scope(connection: Connection, arguments: Arguments) -> list[tuple[OpenRepo,
     return [(repo, file)] if repo.is_active else []
 
 
+def _snap_to_text(workspace: Workspace, file: Path, line: int | None) -> Place:
+    """Moves a cursor on a blank line to the nearest text, below it in a tie. In a blank file it means the file."""
+    lines = reads.lines_of(workspace, file) if line is not None else []
+    # An editor has a line after the last line break.
+    if line is None or not lines or not 1 <= line <= len(lines) + 1:
+        return workspace.place(file, line)
+    filled = (number for number, text in enumerate(lines, 1) if text.strip())
+    return workspace.place(file, min(filled, key=lambda number: (abs(number - line), -number), default=None))
+
+
+def _build_removal(connection: Connection, document: OpenDocument, comment: NoteComment) -> types.WorkspaceEdit:
+    start, end = (position(document.lines, *at, connection.client.encoding) for at in (comment.start, comment.end))
+    edit = types.TextEdit(types.Range(start, end), "")
+    if not connection.client.versions_edits:
+        return types.WorkspaceEdit(changes={document.uri: [edit]})
+    identifier = types.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=document.version)
+    return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(identifier, [edit])])
+
+
+def _to_json(connection: Connection, repo: OpenRepo, item: Record | Finding | InvalidFile) -> CommandReply:
+    """Serialises the item, with the URIs of its repo, its note file and, if it has a path, its code."""
+    uri = connection.repos.uris.uri
+    code = {} if isinstance(item, InvalidFile) else {"uri": uri(repo.top / item.path)}
+    # `asdict` copies every string, which would be most of the time of a long list.
+    fields = vars(item) if not isinstance(item, Record) or item.claim is None else asdict(item)
+    alarm = {"alarm": item.alarm} if isinstance(item, Record) else {}
+    return {**fields, **alarm, **code, "noteUri": uri(repo.top / item.file), "root": uri(repo.top)}
+
+
+async def _show_file(connection: Connection, file: Path, cursor: types.Position | None, otherwise: str) -> None:
+    """Opens the file in the editor, or else gives its path after the words `otherwise`."""
+    if connection.client.shows_documents:
+        selection = types.Range(cursor, cursor) if cursor else None
+        request = types.ShowDocumentParams(connection.repos.uris.uri(file), take_focus=True, selection=selection)
+        with suppress(JsonRpcException):
+            if (await connection.server.window_show_document_async(request)).success:
+                return
+    connection.say(f"{otherwise} {file}")
+
+
 COMMANDS: Mapping[str, Command] = {
-    "lore-ls.add": Command(
-        partial(_on_note, "add"), ("uri",), ("line", "title", "body", "type", "scope", "fromComment")
-    ),
-    "lore-ls.open": Command(partial(_on_note, "open"), ("note",), writes=False),
-    "lore-ls.reattach": Command(partial(_on_note, "reattach"), ("note", "uri"), ("line",)),
-    "lore-ls.settle": Command(partial(_on_note, "settle"), ("note",), ("uri", "both")),
-    **{
-        f"lore-ls.{verb}": Command(partial(_on_note, verb), ("note",))
-        for verb in ("resolve", "reopen", "verify", "share", "unshare", "forget", "accept")
-    },
+    "lore-ls.add": Command(_add, ("uri",), ("line", "title", "body", "type", "scope", "fromComment")),
+    "lore-ls.open": Command(_open, ("note",), writes=False),
+    "lore-ls.reattach": Command(_reattach, ("note", "uri"), ("line",)),
+    "lore-ls.settle": Command(_settle, ("note",), ("uri", "both")),
+    "lore-ls.resolve": Command(partial(_set_status, "resolved"), ("note",)),
+    "lore-ls.reopen": Command(partial(_set_status, "open"), ("note",)),
+    "lore-ls.verify": Command(_verify, ("note",)),
+    "lore-ls.share": Command(partial(_set_scope, "team"), ("note",)),
+    "lore-ls.unshare": Command(partial(_set_scope, "personal"), ("note",)),
+    "lore-ls.forget": Command(_forget, ("note",)),
+    "lore-ls.accept": Command(_accept, ("note",)),
     "lore-ls.list": Command(_list, writes=False),
     "lore-ls.search": Command(_search, ("query",), ("uri", "limit"), writes=False),
     "lore-ls.check": Command(_check, (), ("uri", "since", "strict"), writes=False),
-    "lore-ls.labels": Command(drawing.labels, ("uri",), (), writes=False),
-    "lore-ls.hover": Command(drawing.hover, ("uri", "line"), ("column",), writes=False),
+    "lore-ls.labels": Command(_labels, ("uri",), (), writes=False),
+    "lore-ls.hover": Command(_hover, ("uri", "line"), ("column",), writes=False),
 }

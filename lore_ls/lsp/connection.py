@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Coroutine
 from contextlib import suppress
 from typing import Any
+from uuid import uuid4
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -13,13 +14,13 @@ from pygls.lsp.server import LanguageServer
 from lore_ls.errors import LoreError
 from lore_ls.lsp import diagnostics
 from lore_ls.lsp.client import ClientFeatures
+from lore_ls.lsp.diagnostics import Publisher
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
-from lore_ls.lsp.progress import show_progress
-from lore_ls.lsp.publishing import Publisher
 from lore_ls.lsp.repos import OpenRepos
 from lore_ls.lsp.settings import SECTION, Settings, read_settings
 from lore_ls.lsp.views import View
-from lore_ls.render.common import printable
+from lore_ls.render.common import one_line, printable
+from lore_ls.workspace.workspace import IndexProgress
 
 _log = logging.getLogger(__name__)
 
@@ -28,6 +29,9 @@ NOTES_CHANGED = "lore-ls/notesChanged"
 _BURST_SECONDS = 0.04
 # The rest of the project waits for a pause in the typing.
 _PAUSE_SECONDS = 0.3
+
+# The part of the bar, in percent, that each stage takes up.
+_SPANS = {"reading": (0, 30), "placing": (30, 100)}
 
 
 class Connection:
@@ -178,3 +182,23 @@ def refusal(error: LoreError) -> JsonRpcException:
 def _without_links(message: str) -> str:
     """VS Code runs a `[label](command:…)` in a message or an error, and both quote notes."""
     return printable(message).replace("](", "] (")
+
+
+async def show_progress(server: LanguageServer, name: str, steps: AsyncIterator[IndexProgress]) -> None:
+    token, shown = str(uuid4()), 0
+
+    def send(value: object) -> None:
+        server.progress(types.ProgressParams(token, value))
+
+    # A client may refuse the token.
+    with suppress(JsonRpcException):
+        await server.window_work_done_progress_create_async(types.WorkDoneProgressCreateParams(token))
+        send(types.WorkDoneProgressBegin(title=f"Indexing the notes of {one_line(name)}", percentage=0))
+        async for step in steps:
+            stage, done, total = step.stage, step.done, step.total
+            start, end = _SPANS[stage]
+            # Notes that come meanwhile must not take the bar back.
+            if (percentage := start + (end - start) * done // max(total, 1)) > shown:
+                shown = percentage
+                send(types.WorkDoneProgressReport(message=f"{stage} {done:,} of {total:,}", percentage=shown))
+        send(types.WorkDoneProgressEnd())

@@ -8,8 +8,8 @@ from lsprotocol import types
 
 from lore_ls.lsp import diagnostics, edits
 from lore_ls.lsp.connection import Connection
+from lore_ls.lsp.diagnostics import result_id
 from lore_ls.lsp.open_repo import OpenDocument
-from lore_ls.lsp.publishing import result_id
 from lore_ls.lsp.views import View, shown_line
 from lore_ls.render import claims
 from lore_ls.render.common import one_line, where

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,7 +16,6 @@ from lore_ls.actor import PERSON
 from lore_ls.background_embedding import start_embedding
 from lore_ls.disk.roots import LORE, Roots, real
 from lore_ls.lsp.edits import LineEdit, Lines
-from lore_ls.lsp.indexing import FINISHED, Indexer
 from lore_ls.lsp.tracker import Tracker
 from lore_ls.lsp.views import RepoSummary, View, stamps, survey
 from lore_ls.lsp.watcher import Watcher
@@ -34,6 +33,13 @@ _MAX_WATCHED_FOLDERS = 10_000
 # Git lists no empty folder, so the newest are watched for their first file.
 _MAX_NEW_FOLDERS = 50
 
+FINISHED = IndexProgress("done", 0, 0)
+
+# How long a request may find the thread busy. Shorter slices spend more of their time on starting.
+_SLICE_SECONDS = 0.05
+# So few notes are done with sooner than progress could be read, and the first answer is then a complete one.
+_FEW_NOTES = 200
+
 
 @dataclass(eq=False)
 class OpenDocument:
@@ -44,6 +50,45 @@ class OpenDocument:
     repo: "OpenRepo"
     is_note: bool
     """A note's own file, as opposed to source."""
+
+
+class Indexer:
+    """Used only on its project's thread. Progress is reported only for work that outlasts a slice."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        queue: Callable[[Callable[[], None]], None],
+        report: Callable[[IndexProgress], object],
+    ) -> None:
+        self._workspace, self._queue, self._report = workspace, queue, report
+        self._is_queued = self._is_stopped = False
+
+    def begin(self, first: Sequence[Path]) -> None:
+        """Returns once the notes that name these files are ready. The rest may follow."""
+        progress = self._workspace.catch_up(first, _SLICE_SECONDS)
+        while not progress.is_finished and _left(progress) <= _FEW_NOTES:
+            progress = self._workspace.catch_up(seconds=_SLICE_SECONDS)
+        if not progress.is_finished and not self._is_queued:
+            self._follow(progress)
+
+    def stop(self) -> None:
+        self._is_stopped = True
+
+    def _go_on(self) -> None:
+        progress = FINISHED
+        try:
+            if not self._is_stopped:
+                progress = self._workspace.catch_up(seconds=_SLICE_SECONDS)
+        finally:
+            # After a failure, those who wait do the work themselves, and get its error.
+            self._follow(progress)
+
+    def _follow(self, progress: IndexProgress) -> None:
+        self._is_queued = not progress.is_finished
+        self._report(progress)
+        if self._is_queued:
+            self._queue(self._go_on)
 
 
 def has_notes_to_find(roots: Roots) -> bool:
@@ -291,3 +336,8 @@ def _folders_at(paths: Iterable[Path]) -> Iterable[Path]:
     for path in paths:
         if path.name != ".git" and not os.path.islink(path):
             yield from (Path(folder) for folder, _, _ in os.walk(path))
+
+
+def _left(progress: IndexProgress) -> int:
+    """A note that has been read has yet to be placed."""
+    return progress.total if progress.stage == "reading" else progress.total - progress.done

@@ -1,11 +1,14 @@
 """Building the language server and running it on stdio."""
 
+import asyncio
 import inspect
 import logging
+import os
 import sys
 from collections.abc import Callable, Mapping
+from concurrent.futures import wait
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NoReturn
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
@@ -13,22 +16,79 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from lore_ls.errors import LoreError
-from lore_ls.lsp import actions, commands, features, lifetime, note_files, syncing
+from lore_ls.lsp import actions, commands, edits, features, note_files
 from lore_ls.lsp.client import client_of
 from lore_ls.lsp.connection import Connection, refusal
 from lore_ls.lsp.diagnostics import SOURCE
+from lore_ls.lsp.open_repo import OpenDocument
+from lore_ls.lsp.settings import SECTION
 
 Handler = Callable[[Connection, Any], Any]
 
+
+def did_open(connection: Connection, params: types.DidOpenTextDocumentParams) -> None:
+    item = params.text_document
+    if document := connection.repos.open(item.uri, item.version, item.text):
+        connection.publisher.opened(document.uri)
+        connection.document_changed(document)
+        connection.repos_changed()
+
+
+def did_change(connection: Connection, params: types.DidChangeTextDocumentParams) -> None:
+    if document := connection.repos.document(params.text_document.uri):
+        document.version = params.text_document.version
+        for change in params.content_changes:
+            _apply(connection, document, getattr(change, "range", None), change.text)
+        connection.document_changed(document)
+
+
+def will_save(connection: Connection, params: types.WillSaveTextDocumentParams) -> None:
+    if document := connection.repos.document(params.text_document.uri):
+        document.repo.will_save(document, params.reason != types.TextDocumentSaveReason.Manual)
+
+
+def did_save(connection: Connection, params: types.DidSaveTextDocumentParams) -> None:
+    if document := connection.repos.document(params.text_document.uri):
+        if params.text is not None and params.text != "".join(document.lines):
+            _apply(connection, document, None, params.text)
+        document.repo.saved(document)
+        connection.repos_changed(document.repo)
+
+
+def did_close(connection: Connection, params: types.DidCloseTextDocumentParams) -> None:
+    if document := connection.repos.document(params.text_document.uri):
+        connection.repos.close(document.uri)
+        connection.repos_changed(document.repo)
+
+
+def did_change_folders(connection: Connection, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    added, removed = ([folder.uri for folder in folders] for folders in (params.event.added, params.event.removed))
+    connection.repos.change_folders(added, removed)
+    connection.repos_changed(*connection.repos.all())
+
+
+def did_change_configuration(connection: Connection, params: types.DidChangeConfigurationParams) -> None:
+    connection.start(connection.fetch_settings(params.settings))
+
+
+def initialized(connection: Connection, _: types.InitializedParams) -> None:
+    connection.configure()
+    connection.start(connection.fetch_settings())
+    connection.repos_changed(*connection.repos.all())
+    if connection.client.registers_for_settings:
+        wish = types.Registration(SECTION, types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION})
+        connection.server.client_register_capability(types.RegistrationParams([wish]))
+
+
 _HANDLERS: Mapping[str, Handler] = {
-    types.INITIALIZED: syncing.initialized,
-    types.TEXT_DOCUMENT_DID_OPEN: syncing.did_open,
-    types.TEXT_DOCUMENT_DID_CHANGE: syncing.did_change,
-    types.TEXT_DOCUMENT_WILL_SAVE: syncing.will_save,
-    types.TEXT_DOCUMENT_DID_SAVE: syncing.did_save,
-    types.TEXT_DOCUMENT_DID_CLOSE: syncing.did_close,
-    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: syncing.did_change_folders,
-    types.WORKSPACE_DID_CHANGE_CONFIGURATION: syncing.did_change_configuration,
+    types.INITIALIZED: initialized,
+    types.TEXT_DOCUMENT_DID_OPEN: did_open,
+    types.TEXT_DOCUMENT_DID_CHANGE: did_change,
+    types.TEXT_DOCUMENT_WILL_SAVE: will_save,
+    types.TEXT_DOCUMENT_DID_SAVE: did_save,
+    types.TEXT_DOCUMENT_DID_CLOSE: did_close,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: did_change_folders,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: did_change_configuration,
     types.TEXT_DOCUMENT_HOVER: features.hover_at,
     types.TEXT_DOCUMENT_INLAY_HINT: features.inlay_hints,
     types.TEXT_DOCUMENT_CODE_LENS: features.code_lenses,
@@ -48,6 +108,10 @@ _OPTIONS: Mapping[str, object] = {
         identifier=SOURCE, inter_file_dependencies=True, workspace_diagnostics=True
     ),
 }
+
+# `:wq` saves and quits at once, and the save may have a note to rewrite. Indexing is not worth waiting for.
+_LAST_WORK_SECONDS = 2
+_CLIENT_CHECK_SECONDS = 2
 
 
 class _Protocol(LanguageServerProtocol):
@@ -83,7 +147,7 @@ def serve() -> None:
     )
     connection, output = create_connection(), sys.stdout.buffer
     connection.server.start_io(sys.stdin.buffer, output)
-    lifetime.leave(connection, 1 if output.closed and not connection.server.protocol._shutdown else 0)
+    leave(connection, 1 if output.closed and not connection.server.protocol._shutdown else 0)
 
 
 def _initialize(connection: Connection, params: types.InitializeParams) -> None:
@@ -91,13 +155,13 @@ def _initialize(connection: Connection, params: types.InitializeParams) -> None:
     connection.options = params.initialization_options
     folders = [folder.uri for folder in params.workspace_folders or ()]
     connection.repos.change_folders(folders or list(filter(None, [connection.server.workspace.root_uri])), [])
-    connection.start(lifetime.leave_with_client(connection, params.process_id))
+    connection.start(leave_with_client(connection, params.process_id))
     if connection.client.pulls_diagnostics:
         _register(connection, _PULL_HANDLERS)
 
 
 def _shutdown(connection: Connection, _: None) -> None:
-    lifetime.finish_work(connection)
+    finish_work(connection)
 
 
 def _register(connection: Connection, handlers: Mapping[str, Handler]) -> None:
@@ -115,3 +179,36 @@ def _bound(connection: Connection, handler: Handler) -> Callable[[Any], Any]:
             raise refusal(error) from None
 
     return answer if inspect.iscoroutinefunction(handler) else lambda params: handler(connection, params)
+
+
+def finish_work(connection: Connection) -> None:
+    wait(connection.repos.close_all(), _LAST_WORK_SECONDS)
+
+
+def leave(connection: Connection, code: int) -> NoReturn:
+    """A normal exit would wait for the threads that read the input or index a repository."""
+    finish_work(connection)
+    os._exit(code)
+
+
+async def leave_with_client(connection: Connection, process_id: int | None) -> None:
+    """The input usually ends with the client, but not if another process has inherited the pipe."""
+    # On Windows signal 0 is no probe. An id that is unknown from the start belongs to another machine or container.
+    if os.name == "nt" or not process_id or process_id < 0 or not _is_running(process_id):
+        return
+    while _is_running(process_id):
+        await asyncio.sleep(_CLIENT_CHECK_SECONDS)
+    leave(connection, 1)
+
+
+def _is_running(process_id: int) -> bool:
+    try:
+        os.kill(process_id, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
+def _apply(connection: Connection, document: OpenDocument, replaced: types.Range | None, text: str) -> None:
+    document.lines, edit = edits.apply(document.lines, replaced, text, connection.client.encoding)
+    document.repo.edit(document, edit)

@@ -2,12 +2,12 @@
 
 import os
 import time
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 from lore_ls.disk.files import MAX_SOURCE_BYTES
 from lore_ls.disk.stat_keys import stat_key_of
-from lore_ls.lsp.breakage import is_half_typed
 from lore_ls.lsp.edits import LineEdit, Lines, line_at
 from lore_ls.lsp.marks import LineMark, follow
 from lore_ls.lsp.views import View, stamp
@@ -145,3 +145,24 @@ class Tracker:
         except OSError:
             return None
         return None if text is None else Source(self._path, text).text
+
+
+def is_half_typed(source: Source, settled: Source) -> bool:
+    """Whether the text has a syntax error that the settled text lacks.
+
+    An error anywhere counts: an unclosed quote makes the code below it a string, and shows further down still.
+    """
+    return source.has_error and (not settled.has_error or bool(_errors(source) - _errors(settled)))
+
+
+def _errors(source: Source) -> Counter[tuple[str, bytes]]:
+    """Each by its text and not its place, which edits elsewhere change."""
+    found: Counter[tuple[str, bytes]] = Counter()
+    pending = [source.tree.root_node] if source.tree and source.tree.root_node.has_error else []
+    while pending:
+        node = pending.pop()
+        inner = [] if node.is_error else [child for child in node.children if child.has_error]
+        if not inner:
+            found[node.type, source.data[node.start_byte : node.end_byte]] += 1
+        pending += inner
+    return found

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from lore_ls.lsp import indexing, listing
+from lore_ls.lsp import commands, open_repo
 from lore_ls.lsp.repos import OpenRepos
 from lore_ls.workspace import reads
 from tests.lsp.editor import PAY, note
@@ -29,7 +29,7 @@ def crowd(repo, count):
 
 
 async def test_an_open_file_is_answered_first_and_a_list_waits_for_all(repo, pay, monkeypatch):
-    monkeypatch.setattr(indexing, "_SLICE_SECONDS", 0)
+    monkeypatch.setattr(open_repo, "_SLICE_SECONDS", 0)
     crowd(repo, 800)
     repos = OpenRepos(lambda _: None, (begun := []).append)
     opened, asked = repos.holding(pay), threading.Event()
@@ -53,7 +53,7 @@ async def test_an_open_file_is_answered_first_and_a_list_waits_for_all(repo, pay
 
 
 async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhile_once(repo, pay, monkeypatch):
-    monkeypatch.setattr(listing, "_PAGE_NOTES", 10)
+    monkeypatch.setattr(commands, "_PAGE_NOTES", 10)
     crowd(repo, 40)
     repos = OpenRepos(lambda _: None, lambda _: None)
     opened, converted, between = repos.holding(pay), [], []
@@ -71,8 +71,8 @@ async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhil
         return record
 
     try:
-        assert await listing.every_note(opened, lambda one: one) == await opened.run_indexed(reads.list_records)
-        listed = await listing.every_note(opened, convert)
+        assert await commands.list_in_pages(opened, lambda one: one) == await opened.run_indexed(reads.list_records)
+        listed = await commands.list_in_pages(opened, convert)
         assert await between[0] <= 10
         assert len(listed) == len({one.id for one in listed}) == 41
         assert {"other.py", "pay.py"} <= {one.path for one in listed if one.title.startswith("Note")}
