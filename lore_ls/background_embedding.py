@@ -1,4 +1,4 @@
-"""Embedding on a thread of its own, for the servers. The thread ends when nothing is left, so an idle server rests."""
+"""Embeds records on a background thread, for the servers. The thread ends when done, so an idle server sleeps."""
 
 import atexit
 import logging
@@ -12,7 +12,7 @@ from lore_ls.disk.roots import Roots
 from lore_ls.errors import LoreError
 from lore_ls.workspace.workspace import Workspace
 
-# A server's first answers come before its embedding. It is also how often another process's turn is checked on.
+# A server's first answers come before its embedding. It is also the wait between tries for the lock.
 _PAUSE_SECONDS = 1.0
 # The model's native code must not be running when Python shuts down.
 _EXIT_SECONDS = 5
@@ -23,7 +23,7 @@ _exiting = threading.Event()
 
 
 def start_embedding(roots: Roots) -> None:
-    """Does nothing if search is by keywords only, or this repository's thread is still at work."""
+    """Starts the repository's thread, unless it is still running or search is by keywords only."""
     with suppress(LoreError):  # a search reports a wrong setting
         if settings.get(settings.SEMANTIC) and not (roots.top in _threads and _threads[roots.top].is_alive()):
             thread = threading.Thread(target=_run, args=[roots], name="embedding", daemon=True)
@@ -35,10 +35,10 @@ def _run(roots: Roots) -> None:
     from filelock import FileLock, Timeout
 
     # Several servers start together, and would all embed the same sessions.
-    turn = FileLock(settings.cache_folder() / "embedding.lock", blocking=False)
+    lock = FileLock(settings.cache_folder() / "embedding.lock", blocking=False)
     try:
         while not _exiting.wait(_PAUSE_SECONDS):
-            with suppress(Timeout), turn, closing(Workspace(roots, SYSTEM)) as workspace:
+            with suppress(Timeout), lock, closing(Workspace(roots, SYSTEM)) as workspace:
                 _embed(workspace)
                 return
     except (LoreError, OSError) as error:
@@ -46,7 +46,6 @@ def _run(roots: Roots) -> None:
 
 
 def _embed(workspace: Workspace) -> None:
-
     from lore_ls.workspace.embeddings import count_unembedded, embed, is_loaded, load_model
 
     # The model takes memory, so a server does not load it only to learn that there is nothing to do.
@@ -57,7 +56,7 @@ def _embed(workspace: Workspace) -> None:
 
 
 @atexit.register
-def _finish() -> None:
+def _join_threads() -> None:
     _exiting.set()
     for thread in list(_threads.values()):
         thread.join(_EXIT_SECONDS)

@@ -41,7 +41,7 @@ async def code_actions(
     here = view.details if document.is_note else [one for one in view.on_line(index) if view.is_own(one.record)]
     # An editor also asks at every move of the cursor, and would light a bulb on every line.
     is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic and not document.is_note
-    found = [action for detail in here[:_MAX_NOTES] for action in _on_note(uris, view, detail, document.is_note)]
+    found = [action for detail in here[:_MAX_NOTES] for action in _note_actions(uris, view, detail, document.is_note)]
     place = {"uri": document.uri, "line": index + 1}
     comment = await asyncio.to_thread(comment_at, document, index) if may_be_note_comment(view.lines, index) else None
     if comment:
@@ -51,20 +51,20 @@ async def code_actions(
         ]
     if is_asked_for:
         found += [NoteAction(title, "add", place | kinds) for title, kinds in _NEW_NOTES.items()]
-        found += _reattaching(uris, view, document.repo.last_summary.lost, place, here)
+        found += _reattach_actions(uris, view, document.repo.last_summary.lost, place, here)
     # An empty kind is asked for only by the empty string.
     only = params.context.only or [""]
     kept = (one for one in found if "" in only or (one.is_fix and types.CodeActionKind.QuickFix in only))
-    return [_converted(action, connection.client.takes_code_actions) for action in kept]
+    return [_to_protocol(action, connection.client.takes_code_actions) for action in kept]
 
 
-def _on_note(uris: ClientUris, view: View, detail: Detail, is_open: bool) -> Iterator[NoteAction]:
+def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file: bool) -> Iterator[NoteAction]:
     record = detail.record
-    name, note = _name(record), {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}
+    name, note = _quote_title(record), {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}
     if record.status == "open" and record.line and record.freshness != "fresh":
         yield NoteAction(f"Verify {name}: it still holds", "verify", note, is_fix=record.alarm == "changed")
     if record.status == "open":
-        yield from _candidates(uris, view, detail)
+        yield from _candidate_actions(uris, view, detail)
     if record.status == "open" and record.claim and record.standing:
         if record.standing.rivals:
             others = ", ".join(f"“{one_line(one.title, _TITLE_CHARACTERS)}”" for one in record.standing.rivals[:2])
@@ -73,45 +73,47 @@ def _on_note(uris: ClientUris, view: View, detail: Detail, is_open: bool) -> Ite
         if not record.claim.accepted:
             yield NoteAction(f"Accept {name}", "accept", note)
         yield NoteAction(f"Reject {name}", "forget", note)
-    if not is_open:
+    if not is_in_note_file:
         yield NoteAction(f"{'Edit' if record.claim and not record.is_row else 'Open'} {name}", "open", note)
     verb = "resolve" if record.status == "open" else "reopen"
     yield NoteAction(f"{verb.capitalize()} {name}", verb, note)
     if record.scope == "personal":
         yield NoteAction(f"Share {name} with the team", "share", note)
-    elif record.scope == "team" and is_open:
+    elif record.scope == "team" and is_in_note_file:
         yield NoteAction(f"Make {name} personal", "unshare", note)
 
 
-def _reattaching(
+def _reattach_actions(
     uris: ClientUris, view: View, lost: Sequence[Record], place: Mapping[str, object], here: Sequence[Detail]
 ) -> Iterator[NoteAction]:
-    """The file's own notes that have lost their line come first, then the project's lost ones."""
-    adrift = [
+    """Offers to reattach the file's own notes that have lost their line, then the repo's lost ones."""
+    misplaced = [
         one for one in view.details if one.record.trouble in ("lost", "line-gone") and one.record.status == "open"
     ]
     others = [record for record in lost if not view.is_own(record)]
-    for record in [*(detail.record for detail in adrift), *others][:_MAX_NOTES]:
+    for record in [*(detail.record for detail in misplaced), *others][:_MAX_NOTES]:
         note = {"note": uris.uri(view.top / record.file)}
-        yield NoteAction(f"Reattach {_name(record)} here", "reattach", {**note, **place}, is_fix=True)
-    for detail in adrift[:_MAX_NOTES]:
+        yield NoteAction(f"Reattach {_quote_title(record)} here", "reattach", {**note, **place}, is_fix=True)
+    for detail in misplaced[:_MAX_NOTES]:
         if detail not in here[:_MAX_NOTES]:
-            yield from _candidates(uris, view, detail)
+            yield from _candidate_actions(uris, view, detail)
 
 
-def _candidates(uris: ClientUris, view: View, detail: Detail) -> Iterator[NoteAction]:
+def _candidate_actions(uris: ClientUris, view: View, detail: Detail) -> Iterator[NoteAction]:
     note = uris.uri(view.top / detail.record.file)
     for candidate in detail.candidates:
         arguments = {"note": note, "uri": uris.uri(view.top / candidate.path), "line": candidate.line}
         code = f": {one_line(candidate.text, _TITLE_CHARACTERS)}" if candidate.text else ""
-        yield NoteAction(f"Reattach {_name(detail.record)} to {where(candidate)}{code}", "reattach", arguments, True)
+        yield NoteAction(
+            f"Reattach {_quote_title(detail.record)} to {where(candidate)}{code}", "reattach", arguments, True
+        )
 
 
-def _name(record: Record) -> str:
+def _quote_title(record: Record) -> str:
     return f"“{one_line(record.title, _TITLE_CHARACTERS)}”"
 
 
-def _converted(action: NoteAction, as_literal: bool) -> types.CodeAction | types.Command:
+def _to_protocol(action: NoteAction, as_literal: bool) -> types.CodeAction | types.Command:
     command = types.Command(title=action.title, command=f"lore-ls.{action.verb}", arguments=[action.arguments])
     kind = types.CodeActionKind.QuickFix if action.is_fix else None
     return types.CodeAction(action.title, kind=kind, command=command) if as_literal else command

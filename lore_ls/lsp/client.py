@@ -1,4 +1,4 @@
-"""What the editor can do, worked out once."""
+"""What the editor can do, worked out once from its `initialize` request."""
 
 import re
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class ClientFeatures:
     applies_edits: bool = False
     versions_edits: bool = False
     takes_code_actions: bool = False
-    """Otherwise it takes bare commands."""
+    """A client without this takes bare commands."""
     gives_settings: bool = False
     registers_for_settings: bool = False
     wants_note_changes: bool = False
@@ -31,7 +31,7 @@ class ClientFeatures:
     """The refresh requests that it answers."""
 
 
-def client_of(params: types.InitializeParams, encoding: str) -> ClientFeatures:
+def read_client_features(params: types.InitializeParams, encoding: str) -> ClientFeatures:
     def has(path: str) -> Any:
         part: Any = params.capabilities
         for name in path.split("."):

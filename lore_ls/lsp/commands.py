@@ -18,12 +18,12 @@ from pygls.exceptions import JsonRpcException
 
 from lore_ls.errors import LoreError
 from lore_ls.lsp.comments import NoteComment, comment_at
-from lore_ls.lsp.connection import Connection, refusal
-from lore_ls.lsp.diagnostics import marked
+from lore_ls.lsp.connection import Connection, to_rpc_error
+from lore_ls.lsp.diagnostics import marked_records
 from lore_ls.lsp.edits import position
 from lore_ls.lsp.features import cards_at, line_labels
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
-from lore_ls.lsp.repos import required_file
+from lore_ls.lsp.repos import require_file
 from lore_ls.lsp.views import shown_line
 from lore_ls.notes.model import Scope, Status
 from lore_ls.render.common import one_line
@@ -63,7 +63,7 @@ async def execute(connection: Connection, params: types.ExecuteCommandParams) ->
     except LoreError as error:
         if not connection.client.shows_failed_commands:
             connection.say(str(error), types.MessageType.Error)
-        raise refusal(error) from None
+        raise to_rpc_error(error) from None
     finally:
         if command and command.writes:
             connection.notes_written()
@@ -88,8 +88,8 @@ async def _add(connection: Connection, arguments: Arguments) -> CommandReply:
     kinds = {"type": arguments.get("type", "note"), "scope": arguments.get("scope", "personal")}
     if arguments.get("fromComment"):
         return await _add_from_comment(connection, arguments, kinds)
-    file = required_file(arguments["uri"])
-    repo = connection.repos.holding(file)
+    file = require_file(arguments["uri"])
+    repo = connection.repos.repo_for(file)
 
     def place(workspace: Workspace) -> Place:
         is_everywhere = kinds["scope"] == "user" and "line" not in arguments
@@ -142,7 +142,7 @@ async def _open(connection: Connection, arguments: Arguments) -> CommandReply:
 async def _reattach(connection: Connection, arguments: Arguments) -> CommandReply:
     from lore_ls.workspace import edits
 
-    place = partial(_snap_to_text, file=required_file(arguments["uri"]), line=arguments.get("line"))
+    place = partial(_snap_to_text, file=require_file(arguments["uri"]), line=arguments.get("line"))
     return await _edit(connection, arguments, lambda workspace, note: edits.reattach(workspace, note, place(workspace)))
 
 
@@ -228,7 +228,7 @@ async def _labels(connection: Connection, arguments: Arguments) -> CommandReply:
     return {
         "labels": [
             {"line": shown_line(record) + 1, "text": text, "record": _to_json(connection, document.repo, record)}
-            for record, text in line_labels(view, marked(view))
+            for record, text in line_labels(view, marked_records(view))
         ]
     }
 
@@ -280,9 +280,9 @@ async def _run_on_note(
 ) -> tuple[OpenRepo, T]:
     """Runs the operation on `note`, a note file's URI or an id. `uri` picks the repo, as worktrees may share a note."""
     note = arguments["note"]
-    reference = required_file(note, follow_link=False) if note.startswith("file:") else note
-    file = required_file(arguments["uri"]) if "uri" in arguments else reference
-    repo = connection.repos.holding(file) if isinstance(file, Path) else await _find_repo_by_id(connection, note)
+    reference = require_file(note, follow_link=False) if note.startswith("file:") else note
+    file = require_file(arguments["uri"]) if "uri" in arguments else reference
+    repo = connection.repos.repo_for(file) if isinstance(file, Path) else await _find_repo_by_id(connection, note)
     return repo, await repo.run_indexed(lambda workspace: operation(workspace, reference))
 
 
@@ -305,8 +305,8 @@ def _select_paths(connection: Connection, arguments: Arguments) -> list[tuple[Op
     """Returns the file or folder that `uri` names, else the top of every repo."""
     if "uri" not in arguments:
         return [(repo, repo.top) for repo in connection.repos.active()]
-    file = required_file(arguments["uri"])
-    repo = connection.repos.holding(file)
+    file = require_file(arguments["uri"])
+    repo = connection.repos.repo_for(file)
     return [(repo, file)] if repo.is_active else []
 
 

@@ -1,4 +1,8 @@
-"""One connection to an editor: its state, and keeping what the editor shows up to date."""
+"""One connection to an editor: its state, and the background task that keeps what the editor shows up to date.
+
+The task updates each edited document after a short delay. Stale repos, with their other documents and closed files,
+wait until `_are_repos_due` is set: by a pause in the typing, or at once by a save, a command or a change on disk.
+"""
 
 import asyncio
 import logging
@@ -27,11 +31,11 @@ _log = logging.getLogger(__name__)
 NOTES_CHANGED = "lore-ls/notesChanged"
 # A burst of edits costs one update of the edited file.
 _BURST_SECONDS = 0.04
-# The rest of the project waits for a pause in the typing.
+# The rest of the repo waits for a pause in the typing.
 _PAUSE_SECONDS = 0.3
 
-# The part of the bar, in percent, that each stage takes up.
-_SPANS = {"reading": (0, 30), "placing": (30, 100)}
+# The part of the progress bar, in percent, that each stage takes up.
+_PROGRESS_SPANS = {"reading": (0, 30), "placing": (30, 100)}
 
 
 class Connection:
@@ -41,44 +45,44 @@ class Connection:
         self.settings = Settings()
         self.options: object = None
         """The client's initialization options."""
-        self.repos = OpenRepos(self.repos_changed, self._indexing_began)
+        self.repos = OpenRepos(self.repos_changed, self._on_indexing)
         self.publisher = Publisher(server)
         self._edited: set[OpenDocument] = set()
         self._stale: set[OpenRepo] = set()
-        self._pause: asyncio.TimerHandle | None = None
-        self._is_paused = False
-        self._updating: asyncio.Task[None] | None = None
+        self._pause_timer: asyncio.TimerHandle | None = None
+        self._are_repos_due = False
+        self._update_task: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._said: set[str] = set()
-        self._converted: tuple[View, list[types.Diagnostic]] | None = None
-        """The latest diagnostics: a client that pulls wants them, and so does the update after the same edit."""
+        self._warnings: set[str] = set()
+        self._last_diagnostics: tuple[View, list[types.Diagnostic]] | None = None
+        """Cached, since after an edit both the update and a client that pulls ask for them."""
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
-        self.server.window_show_message(types.ShowMessageParams(level, f"lore-ls: {_without_links(message)}"))
+        self.server.window_show_message(types.ShowMessageParams(level, f"lore-ls: {_break_links(message)}"))
 
-    def complain(self, message: str) -> None:
-        """Says it once, however often it happens."""
-        if message not in self._said:
-            self._said.add(message)
+    def warn_once(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
             self.say(message, types.MessageType.Warning)
 
     def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(self._guarded(work))
+        """Runs the work in the background. If it fails, the user is warned."""
+        task = asyncio.create_task(self._report_errors(work))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
 
     def configure(self, section: object = None) -> None:
-        before, self._converted = self.settings, None
-        self.settings, complaints = read_settings(self.options, section)
-        for complaint in complaints:
-            self.complain(complaint)
+        before, self._last_diagnostics = self.settings, None
+        self.settings, problems = read_settings(self.options, section)
+        for problem in problems:
+            self.warn_once(problem)
         if self.settings != before and self.repos.all():
             self.publisher.settings_changed()
             self.repos_changed(*self.repos.all())
 
     async def fetch_settings(self, sent: object = None) -> None:
-        """`sent` came with the notification, and counts if the client has nothing to add when asked."""
+        """Asks the client for its settings. Without an answer, those `sent` with its notification count."""
         answer: Any = None
         if self.client.gives_settings:
             with suppress(JsonRpcException):
@@ -89,19 +93,19 @@ class Connection:
     def document_changed(self, document: OpenDocument) -> None:
         self._edited.add(document)
         self._stale.add(document.repo)
-        self._is_paused = False
-        if self._pause:
-            self._pause.cancel()
-        self._pause = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self.repos_changed)
-        self._wake()
+        self._are_repos_due = False
+        if self._pause_timer:
+            self._pause_timer.cancel()
+        self._pause_timer = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self.repos_changed)
+        self._schedule_update()
 
     def repos_changed(self, *repos: OpenRepo) -> None:
         self._stale.update(repos)
-        self._is_paused = True
-        self._wake()
+        self._are_repos_due = True
+        self._schedule_update()
 
     def notes_written(self) -> None:
-        """After a command. The first note of a plain folder makes it a project, so the roots are found again."""
+        """Invalidates every repo after a command, and regroups: its first note makes a plain folder active."""
         self.repos.regroup()
         for repo in self.repos.all():
             repo.expire(notes=True)
@@ -109,82 +113,83 @@ class Connection:
 
     async def diagnostics_of(self, document: OpenDocument) -> list[types.Diagnostic]:
         view = await document.repo.view(document)
-        if self._converted is None or self._converted[0] is not view:
+        if self._last_diagnostics is None or self._last_diagnostics[0] is not view:
             convert = diagnostics.in_note_file if document.is_note else diagnostics.in_source
-            self._converted = view, convert(view, self.settings, self.client.encoding)
-        return self._converted[1]
+            self._last_diagnostics = view, convert(view, self.settings, self.client.encoding)
+        return self._last_diagnostics[1]
 
-    def _indexing_began(self, repo: OpenRepo) -> None:
+    def _on_indexing(self, repo: OpenRepo) -> None:
         if self.client.shows_progress:
-            self.start(show_progress(self.server, repo.top.name, repo.indexing()))
+            self.start(_show_progress(self.server, repo.top.name, repo.progress()))
 
-    def _wake(self) -> None:
-        if self._updating is None or self._updating.done():
-            self._updating = self.start(self._update())
+    def _schedule_update(self) -> None:
+        if self._update_task is None or self._update_task.done():
+            self._update_task = self.start(self._update())
 
     async def _update(self) -> None:
-        while self._edited or self._is_paused:
+        while self._edited or self._are_repos_due:
             await asyncio.sleep(_BURST_SECONDS)
             edited, self._edited = self._edited, set()
             for document in edited:
-                await self._guarded(self._show(document))
-            if self._is_paused:
-                await self._guarded(self._update_repos())
+                await self._report_errors(self._update_document(document))
+            if self._are_repos_due:
+                await self._report_errors(self._update_repos())
             self.publisher.refresh(self.client)
 
     async def _update_repos(self) -> None:
-        self._is_paused = False
+        self._are_repos_due = False
         known = set(self.repos.all())
         self.repos.regroup()
         stale, self._stale = self._stale, set()
         for repo in self.repos.all():
             if repo in stale or repo not in known:
-                await self._guarded(self._update_repo(repo))
+                await self._report_errors(self._update_repo(repo))
         found: dict[str, list[types.Diagnostic]] = {}
         opened = {document.file for document in self.repos.documents.values()}
         for repo in self.repos.all():
             for file, diagnostic in diagnostics.in_closed_files(repo.top, repo.last_summary, self.settings):
                 if file not in opened and diagnostic not in found.setdefault(self.repos.uris.uri(file), []):
                     found[self.repos.uris.uri(file)].append(diagnostic)
-        self.publisher.closed_files(self.client, found, self.repos.documents.keys())
+        self.publisher.publish_closed(self.client, found, self.repos.documents.keys())
 
     async def _update_repo(self, repo: OpenRepo) -> None:
         before = repo.last_summary
-        await self._guarded(repo.watch())
+        await self._report_errors(repo.watch())
         for document in list(repo.documents):
-            await self._guarded(self._show(document))
-        if await repo.survey(self.client.wants_note_changes) != before and self.client.wants_note_changes:
+            await self._report_errors(self._update_document(document))
+        if await repo.summarise(self.client.wants_note_changes) != before and self.client.wants_note_changes:
             self.server.protocol.notify(NOTES_CHANGED, {"root": self.repos.uris.uri(repo.top)})
         if repo.documents and not self._edited:
             # So that a hover in the newest document finds its answer ready.
-            await repo.usages(repo.documents[-1])
+            await repo.call_sites(repo.documents[-1])
 
-    async def _show(self, document: OpenDocument) -> None:
+    async def _update_document(self, document: OpenDocument) -> None:
         lines = document.lines
         found, view = await self.diagnostics_of(document), await document.repo.view(document)
         if document.lines is lines and self.repos.documents.get(document.uri) is document:
-            self.publisher.open_file(self.client, document, found, diagnostics.marked(view))
+            self.publisher.publish_open(self.client, document, found, diagnostics.marked_records(view))
 
-    async def _guarded(self, work: Awaitable[None]) -> None:
+    async def _report_errors(self, work: Awaitable[None]) -> None:
         try:
             await work
         except LoreError as error:
-            self.complain(str(error))
+            self.warn_once(str(error))
         except Exception as error:
             _log.exception("an update failed")
-            self.complain(f"notes could not be updated ({error!r}); the server's log has the details")
+            self.warn_once(f"notes could not be updated ({error!r}); the server's log has the details")
 
 
-def refusal(error: LoreError) -> JsonRpcException:
-    return JsonRpcException(_without_links(str(error)), types.LSPErrorCodes.RequestFailed)
+def to_rpc_error(error: LoreError) -> JsonRpcException:
+    return JsonRpcException(_break_links(str(error)), types.LSPErrorCodes.RequestFailed)
 
 
-def _without_links(message: str) -> str:
-    """VS Code runs a `[label](command:…)` in a message or an error, and both quote notes."""
+def _break_links(message: str) -> str:
+    """Breaks Markdown links. VS Code runs a `[label](command:…)` in a message or an error, and both quote notes."""
     return printable(message).replace("](", "] (")
 
 
-async def show_progress(server: LanguageServer, name: str, steps: AsyncIterator[IndexProgress]) -> None:
+async def _show_progress(server: LanguageServer, name: str, steps: AsyncIterator[IndexProgress]) -> None:
+    """Shows a progress bar in the editor until a repo is indexed."""
     token, shown = str(uuid4()), 0
 
     def send(value: object) -> None:
@@ -196,7 +201,7 @@ async def show_progress(server: LanguageServer, name: str, steps: AsyncIterator[
         send(types.WorkDoneProgressBegin(title=f"Indexing the notes of {one_line(name)}", percentage=0))
         async for step in steps:
             stage, done, total = step.stage, step.done, step.total
-            start, end = _SPANS[stage]
+            start, end = _PROGRESS_SPANS[stage]
             # Notes that come meanwhile must not take the bar back.
             if (percentage := start + (end - start) * done // max(total, 1)) > shown:
                 shown = percentage

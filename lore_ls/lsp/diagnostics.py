@@ -1,4 +1,4 @@
-"""Notes as diagnostics."""
+"""Turns notes into diagnostics, and gets those that changed to the client, by push or by pull."""
 
 import asyncio
 import hashlib
@@ -27,44 +27,46 @@ Diagnostics = list[types.Diagnostic]
 
 
 class Publisher:
+    """Remembers what the client was told, and sends or announces only what differs."""
+
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
         self._current: dict[str, Diagnostics | None] = {}
         self._marked: dict[str, Sequence[Record]] = {}
         self._closed: Mapping[str, Diagnostics] = {}
         self._closed_changed = asyncio.Event()
-        self._is_surveyed = False
-        self._due: set[str] = set()
+        self._are_closed_known = False
+        self._refreshes_due: set[str] = set()
 
-    def open_file(
+    def publish_open(
         self, client: ClientFeatures, document: OpenDocument, found: Diagnostics, marked: Sequence[Record]
     ) -> None:
-        self._set(client, document.uri, found, document.version)
+        self._publish(client, document.uri, found, document.version)
         if marked != self._marked.get(document.uri, []):
             self._marked[document.uri] = marked
-            self._due |= {types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH}
+            self._refreshes_due |= {types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH}
 
-    def opened(self, uri: str) -> None:
-        """A client may have dropped the file's diagnostics on reloading it, so the next are sent whatever they are."""
+    def invalidate(self, uri: str) -> None:
+        """Makes sure that the file's next diagnostics are sent: a client may drop them when it reloads the file."""
         self._current[uri] = None
 
-    def closed_files(self, client: ClientFeatures, found: Mapping[str, Diagnostics], opened: Collection[str]) -> None:
+    def publish_closed(self, client: ClientFeatures, found: Mapping[str, Diagnostics], opened: Collection[str]) -> None:
         for uri in sorted({*self._current, *found}.difference(opened)):
-            self._set(client, uri, found.get(uri, []))
+            self._publish(client, uri, found.get(uri, []))
         self._marked = {uri: marked for uri, marked in self._marked.items() if uri in opened}
-        if found != self._closed or not self._is_surveyed:
-            self._closed, self._is_surveyed = found, True
+        if found != self._closed or not self._are_closed_known:
+            self._closed, self._are_closed_known = found, True
             self._closed_changed.set()
             self._closed_changed = asyncio.Event()
 
     def settings_changed(self) -> None:
-        self._due |= {types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH}
+        self._refreshes_due |= {types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH}
 
     def refresh(self, client: ClientFeatures) -> None:
         """Asks the client to fetch again what has changed."""
-        for method in sorted(self._due & client.refreshes):
+        for method in sorted(self._refreshes_due & client.refreshes):
             self._server.protocol.send_request(method)
-        self._due = set()
+        self._refreshes_due = set()
 
     def of_closed_file(self, uri: str) -> Diagnostics:
         return self._closed.get(uri, [])
@@ -72,38 +74,38 @@ class Publisher:
     async def workspace_report(
         self, params: types.WorkspaceDiagnosticParams, opened: Collection[str]
     ) -> types.WorkspaceDiagnosticReport:
-        """A client that can take partial results asks again as soon as it is answered, so it waits for news."""
+        """Reports on closed files. A client that takes partial results asks again at once, so it waits for a change."""
         known = {previous.uri: previous.value for previous in params.previous_result_ids}
         while True:
             reports = [
                 types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=items, version=None, result_id=result)
                 for uri in sorted({*known, *self._closed}.difference(opened))
-                if (result := result_id(items := self.of_closed_file(uri))) != known.get(uri)
+                if (result := compute_result_id(items := self.of_closed_file(uri))) != known.get(uri)
             ]
-            if self._is_surveyed and (reports or params.partial_result_token is None):
+            if self._are_closed_known and (reports or params.partial_result_token is None):
                 return types.WorkspaceDiagnosticReport(reports)
             await self._closed_changed.wait()
 
-    def _set(self, client: ClientFeatures, uri: str, found: Diagnostics, version: int | None = None) -> None:
+    def _publish(self, client: ClientFeatures, uri: str, found: Diagnostics, version: int | None = None) -> None:
         before = self._current.pop(uri, [])
         if found:
             self._current[uri] = found
         if found != before and client.pulls_diagnostics:
-            self._due.add(types.WORKSPACE_DIAGNOSTIC_REFRESH)
+            self._refreshes_due.add(types.WORKSPACE_DIAGNOSTIC_REFRESH)
         elif found != before:
             self._server.text_document_publish_diagnostics(
                 types.PublishDiagnosticsParams(uri=uri, diagnostics=found, version=version)
             )
 
 
-def marked(view: View) -> list[Record]:
-    """The notes that the editor points out unasked. A folder's would be in all its files, so only the binding ones."""
+def marked_records(view: View) -> list[Record]:
+    """Returns the notes to point out unasked. A folder's would be in all its files, so only its binding ones count."""
     records = (detail.record for detail in view.details if detail.record.status == "open")
     return [one for one in records if view.is_own(one) or (is_binding(one) and one.scope != "user")]
 
 
 def code_of(record: Record, settings: Settings) -> str:
-    """The diagnostic's code, which is also the name of its severity setting."""
+    """Returns the diagnostic's code, which is also the name of its severity setting."""
     if record.trouble == "lost":
         return "lost"
     if record.standing and record.standing.rivals and settings.severity("conflict"):
@@ -113,50 +115,57 @@ def code_of(record: Record, settings: Settings) -> str:
 
 
 def in_source(view: View, settings: Settings, encoding: Encoding) -> list[types.Diagnostic]:
-    ranges = ((record, text_range(view.lines, shown_line(record), encoding)) for record in marked(view))
-    return [diagnostic for record, span in ranges for diagnostic in _of_note(record, span, settings)]
+    ranges = ((record, text_range(view.lines, shown_line(record), encoding)) for record in marked_records(view))
+    return [diagnostic for record, span in ranges for diagnostic in _note_diagnostics(record, span, settings)]
 
 
 def in_note_file(view: View, settings: Settings, encoding: Encoding) -> list[types.Diagnostic]:
-    """Whether it parses is judged by the editor's text, and whether it is lost by the saved note."""
+    """Reports a note that is invalid, judged by the editor's text, or lost, judged by the saved note."""
     from lore_ls.notes.reader import read_note  # slow to import, and the first hover does not need it
 
     try:
         read_note("".join(view.lines).encode(errors="replace"), view.file.name)
     except InvalidNoteError as error:
-        return list(_diagnostic("invalid", error.cause, text_range(view.lines, error.line - 1, encoding), settings))
-    span = text_range(view.lines, path_line(view.lines) or 0, encoding)
+        return list(
+            _build_diagnostics("invalid", error.cause, text_range(view.lines, error.line - 1, encoding), settings)
+        )
+    span = text_range(view.lines, find_path_line(view.lines) or 0, encoding)
     lost = (detail.record for detail in view.details if detail.record.alarm == "lost")
-    return [diagnostic for record in lost for diagnostic in _of_note(record, span, settings)]
+    return [diagnostic for record in lost for diagnostic in _note_diagnostics(record, span, settings)]
 
 
-def in_closed_files(top: Path, survey: RepoSummary, settings: Settings) -> Iterator[tuple[Path, types.Diagnostic]]:
-    for record in survey.lost:
-        for diagnostic in _of_note(record, _start_of(0), settings):
+def in_closed_files(top: Path, summary: RepoSummary, settings: Settings) -> Iterator[tuple[Path, types.Diagnostic]]:
+    for record in summary.lost:
+        for diagnostic in _note_diagnostics(record, _start_of(0), settings):
             yield top / record.file_on_disk, diagnostic
-            if record.path in survey.homes:
+            if record.path in summary.existing_paths:
                 yield top / record.path, diagnostic
-    for invalid in survey.invalid:
-        for diagnostic in _diagnostic("invalid", invalid.cause, _start_of(invalid.line - 1), settings):
+    for invalid in summary.invalid:
+        for diagnostic in _build_diagnostics("invalid", invalid.cause, _start_of(invalid.line - 1), settings):
             yield top / invalid.file, diagnostic
 
 
-def path_line(lines: Lines) -> int | None:
-    """Where a note file has its `path:`."""
+def find_path_line(lines: Lines) -> int | None:
+    """Returns the line, from 0, on which a note file has its `path:`."""
     return next((index for index, line in enumerate(lines) if line.lower().startswith("path:")), None)
 
 
-def _of_note(record: Record, span: types.Range, settings: Settings) -> Iterator[types.Diagnostic]:
+def compute_result_id(found: Diagnostics) -> str:
+    fields = [(str(one.range), one.message, one.severity and one.severity.value, one.code, one.data) for one in found]
+    return hashlib.blake2b(ascii(fields).encode(), digest_size=8).hexdigest()
+
+
+def _note_diagnostics(record: Record, span: types.Range, settings: Settings) -> Iterator[types.Diagnostic]:
     code, title = code_of(record, settings), one_line(record.title)
     remarks = [trouble(record) or ""] if code in ("lost", "changed") or record.trouble == "line-gone" else []
     if record.claim:
         # Editors hand their diagnostics to agents.
         title = _WITHHELD if record.claim.is_withheld else title
         remarks.insert(0, ", ".join(["claim", *claims.marks(record)]))
-    return _diagnostic(code, f"{title} ({'; '.join(remarks)})" if remarks else title, span, settings, record.id)
+    return _build_diagnostics(code, f"{title} ({'; '.join(remarks)})" if remarks else title, span, settings, record.id)
 
 
-def _diagnostic(
+def _build_diagnostics(
     code: str, message: str, span: types.Range, settings: Settings, note_id: str | None = None
 ) -> Iterator[types.Diagnostic]:
     if severity := settings.severity(code):
@@ -166,8 +175,3 @@ def _diagnostic(
 
 def _start_of(index: int) -> types.Range:
     return types.Range(types.Position(index, 0), types.Position(index, 0))
-
-
-def result_id(found: Diagnostics) -> str:
-    told = [(str(one.range), one.message, one.severity and one.severity.value, one.code, one.data) for one in found]
-    return hashlib.blake2b(ascii(told).encode(), digest_size=8).hexdigest()

@@ -1,4 +1,4 @@
-"""Applying an editor's changes to its text. pygls would also end a line at a form feed or U+2028, so we do it here."""
+"""Applies an editor's changes to its text. pygls is not used: it also ends a line at a form feed or U+2028."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from lore_ls.text.lines import lines_with_endings
 from lore_ls.text.positions import Encoding, to_column, to_units
 
 Lines = Sequence[str]
-"""Each with its ending. The last has none, and is empty in a text that ends with a line break."""
+"""A text's lines with their endings. The last has none, and is empty in a text that ends with a line break."""
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class LineEdit:
     """One change, as the whole lines that it touched, without their endings."""
 
     line: int
-    """The first of them, from 0."""
+    """The first touched line, from 0."""
     old: list[str]
     new: list[str]
     start: int
@@ -40,21 +40,21 @@ def position(lines: Lines, index: int, column: int, encoding: Encoding) -> types
 
 
 def text_range(lines: Lines, index: int, encoding: Encoding) -> types.Range:
-    """The line without the space around it."""
+    """Returns the range of a line without the space around it."""
     text = line_at(lines, index).rstrip()
     start = len(text) - len(text.lstrip())
     return types.Range(position(lines, index, start, encoding), position(lines, index, len(text), encoding))
 
 
 def locate(lines: Lines, at: types.Position, encoding: Encoding) -> tuple[int, int]:
-    """The line and column. A position beyond its line, or beyond the text, means the end."""
+    """Returns the line and column of a position. One beyond its line, or beyond the text, means the end."""
     if at.line >= len(lines):
         return len(lines) - 1, len(lines[-1])
     return at.line, to_column(line_at(lines, at.line), at.character, encoding)
 
 
 def apply(lines: Lines, replaced: types.Range | None, text: str, encoding: Encoding) -> tuple[Lines, LineEdit]:
-    """With no range, `text` is the whole document."""
+    """Returns the new lines and the edit that made them. With no range, `text` is the whole document."""
     if replaced is None:
         replaced = types.Range(types.Position(0, 0), types.Position(len(lines), 0))
     (first, start), (last, end) = sorted(locate(lines, at, encoding) for at in (replaced.start, replaced.end))

@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from lore_ls.lsp import diagnostics, edits
 from lore_ls.lsp.connection import Connection
-from lore_ls.lsp.diagnostics import result_id
+from lore_ls.lsp.diagnostics import compute_result_id
 from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.lsp.views import View, shown_line
 from lore_ls.render import claims
@@ -32,20 +32,21 @@ async def hover_at(connection: Connection, params: types.HoverParams) -> types.H
 
 
 async def cards_at(connection: Connection, document: OpenDocument, position: types.Position) -> list[Card]:
+    """Returns the notes on the line, then those on the symbol that is called or imported at the position."""
     if document.is_note or position.line >= len(document.lines):
         return []
-    view, usages = await document.repo.view(document), await document.repo.usages(document)
+    view, call_sites = await document.repo.view(document), await document.repo.call_sites(document)
     index, column = edits.locate(view.lines, position, connection.client.encoding)
     # The file's own notes come before the inherited ones, and the nearest folder's first.
     here = sorted(view.on_line(index), key=lambda one: (not one.record.line, -len(one.record.path)))
     cards = {
-        one.record.file: Card(one.record, _uri(connection, view, one.record), False, one.diff, one.candidates)
+        one.record.file: Card(one.record, _note_uri(connection, view, one.record), False, one.diff, one.candidates)
         for one in here
     }
-    for usage in usages:
-        if usage.line == index + 1 and usage.column <= column < usage.end_column:
-            for record in usage.records:
-                cards.setdefault(record.file, Card(record, _uri(connection, view, record), is_elsewhere=True))
+    for site in call_sites:
+        if site.line == index + 1 and site.column <= column < site.end_column:
+            for record in site.records:
+                cards.setdefault(record.file, Card(record, _note_uri(connection, view, record), is_elsewhere=True))
     return list(cards.values())
 
 
@@ -55,7 +56,7 @@ async def document_diagnostics(
     uri = params.text_document.uri
     document = connection.repos.document(uri)
     found = await connection.diagnostics_of(document) if document else connection.publisher.of_closed_file(uri)
-    if (result := result_id(found)) == params.previous_result_id:
+    if (result := compute_result_id(found)) == params.previous_result_id:
         return types.RelatedUnchangedDocumentDiagnosticReport(result_id=result)
     return types.RelatedFullDocumentDiagnosticReport(items=found, result_id=result)
 
@@ -73,9 +74,11 @@ async def inlay_hints(connection: Connection, params: types.InlayHintParams) -> 
     view = await document.repo.view(document)
     first, last = params.range.start.line, params.range.end.line
     hinted = (
-        one for one in diagnostics.marked(view) if first <= shown_line(one) <= last and _gets_hint(connection, one)
+        one
+        for one in diagnostics.marked_records(view)
+        if first <= shown_line(one) <= last and _needs_hint(connection, one)
     )
-    return [_hint(connection, view, shown_line(record), label) for record, label in line_labels(view, hinted)]
+    return [_build_hint(connection, view, shown_line(record), label) for record, label in line_labels(view, hinted)]
 
 
 async def code_lenses(connection: Connection, params: types.CodeLensParams) -> list[types.CodeLens]:
@@ -87,17 +90,19 @@ async def code_lenses(connection: Connection, params: types.CodeLensParams) -> l
         types.CodeLens(
             edits.text_range(view.lines, shown_line(record), connection.client.encoding),
             types.Command(
-                title=_label(record), command="lore-ls.open", arguments=[{"note": _uri(connection, view, record)}]
+                title=_format_label(record),
+                command="lore-ls.open",
+                arguments=[{"note": _note_uri(connection, view, record)}],
             ),
         )
-        for record in diagnostics.marked(view)
+        for record in diagnostics.marked_records(view)
     ]
 
 
 async def workspace_symbols(
     connection: Connection, params: types.WorkspaceSymbolParams
 ) -> list[types.SymbolInformation]:
-    """Each open note by its title, at its code. One that is on no file leads to the note itself."""
+    """Lists the open notes whose title matches, each at its code. One that is on no file leads to the note itself."""
     symbols: dict[str, types.SymbolInformation] = {}
     for repo in connection.repos.active():
         for record in await repo.run_indexed(partial(reads.find_by_title, query=params.query, limit=_MAX_SYMBOLS)):
@@ -113,8 +118,18 @@ async def workspace_symbols(
     return list(symbols.values())
 
 
-def _gets_hint(connection: Connection, record: Record) -> bool:
-    """Left to itself, a hint shows a title only where nothing else does."""
+def line_labels(view: View, records: Iterable[Record]) -> Iterator[tuple[Record, str]]:
+    """Yields for each line its most pressing note, and a label that names it and counts the others."""
+
+    def rank(record: Record) -> tuple[int, bool, bool]:
+        return shown_line(record), not record.alarm, not view.is_own(record)
+
+    for _, (first, *others) in groupby(sorted(records, key=rank), shown_line):
+        yield first, _format_label(first) + (f" +{len(others)}" if others else "")
+
+
+def _needs_hint(connection: Connection, record: Record) -> bool:
+    """Whether to show the title as an inlay hint. By default that is only where nothing else shows it."""
     settings = connection.settings
     if settings.inlay_hints is not None:
         return settings.inlay_hints
@@ -122,25 +137,15 @@ def _gets_hint(connection: Connection, record: Record) -> bool:
     return not is_drawn and not settings.code_lens
 
 
-def line_labels(view: View, records: Iterable[Record]) -> Iterator[tuple[Record, str]]:
-    """For each line, its most pressing note, and a label that names it and counts the others."""
-
-    def rank(record: Record) -> tuple[int, bool, bool]:
-        return shown_line(record), not record.alarm, not view.is_own(record)
-
-    for _, (first, *others) in groupby(sorted(records, key=rank), shown_line):
-        yield first, _label(first) + (f" +{len(others)}" if others else "")
-
-
-def _hint(connection: Connection, view: View, index: int, label: str) -> types.InlayHint:
+def _build_hint(connection: Connection, view: View, index: int, label: str) -> types.InlayHint:
     end = edits.position(view.lines, index, len(edits.line_at(view.lines, index)), connection.client.encoding)
     return types.InlayHint(end, label, padding_left=True)
 
 
-def _label(record: Record) -> str:
+def _format_label(record: Record) -> str:
     states = [_TROUBLE_LABELS[record.trouble]] if record.trouble else claims.marks(record)[-1:]
     return one_line(record.title, _LABEL_CHARACTERS) + "".join(f" ({state})" for state in states)
 
 
-def _uri(connection: Connection, view: View, record: Record) -> str:
+def _note_uri(connection: Connection, view: View, record: Record) -> str:
     return connection.repos.uris.uri(view.top / record.file)

@@ -1,4 +1,4 @@
-"""Following noted lines through an edit by arithmetic. What is not certain is left to the resolver."""
+"""Follows noted lines through an edit by arithmetic. What is not certain is left to the resolver."""
 
 import re
 from bisect import bisect_right
@@ -28,12 +28,12 @@ class LineMark:
 
 
 def follow(marks: Mapping[str, LineMark], edit: LineEdit) -> dict[str, LineMark]:
-    """The marks after the edit, without those whose line is gone."""
+    """Returns the marks after the edit, without those whose line is gone."""
     rewrite = _Rewrite(edit)
-    return {name: moved for name, mark in marks.items() if (moved := _moved(mark, edit, rewrite))}
+    return {name: moved for name, mark in marks.items() if (moved := _move(mark, edit, rewrite))}
 
 
-def _moved(mark: LineMark, edit: LineEdit, rewrite: "_Rewrite") -> LineMark | None:
+def _move(mark: LineMark, edit: LineEdit, rewrite: "_Rewrite") -> LineMark | None:
     index, gained = mark.line - edit.line, len(edit.new) - len(edit.old)
     if index < 0:
         return mark
@@ -49,7 +49,7 @@ def _moved(mark: LineMark, edit: LineEdit, rewrite: "_Rewrite") -> LineMark | No
     if is_one_line and (mark.column < edit.start or edit.end < text_end):
         column = min(mark.column, edit.start)
         return replace(mark, column=column + indent_of(edit.new[0][column:]))
-    return rewrite.moved(mark)
+    return rewrite.move(mark)
 
 
 class _Rewrite:
@@ -58,15 +58,15 @@ class _Rewrite:
     def __init__(self, edit: LineEdit) -> None:
         self._edit = edit
 
-    def moved(self, mark: LineMark) -> LineMark | None:
+    def move(self, mark: LineMark) -> LineMark | None:
         edit, (head, tail) = self._edit, self._unchanged
         index = mark.line - edit.line
         if index < head:
             return mark
         if index >= len(edit.old) - tail:
             return replace(mark, line=mark.line + len(edit.new) - len(edit.old))
-        if self._letters:
-            return self._respaced(mark)
+        if self._offsets:
+            return self._move_respaced(mark)
         if len(edit.old) == len(edit.new) == head + tail + 1:
             old, new = edit.old[index], edit.new[index]
             return LineMark(
@@ -79,19 +79,19 @@ class _Rewrite:
     def _unchanged(self) -> tuple[int, int]:
         """How many lines at each end certainly stayed. Of equal neighbours, any may be the one that came or went."""
         old, new = self._edit.old, self._edit.new
-        head, tail, shorter = _shared(old, new), _shared(old[::-1], new[::-1]), min(len(old), len(new))
+        head, tail, shorter = _common_prefix(old, new), _common_prefix(old[::-1], new[::-1]), min(len(old), len(new))
         return (len(old), 0) if old == new else (min(head, shorter - tail), min(tail, shorter - head))
 
     @cached_property
-    def _letters(self) -> list[list[int]]:
-        """If only spacing changed: for the old and the new lines, how many other characters precede each."""
+    def _offsets(self) -> list[list[int]]:
+        """The count of non-space characters before each old and each new line. Empty unless only spacing changed."""
         sides = [["".join(line.split()) for line in lines] for lines in (self._edit.old, self._edit.new)]
         if "".join(sides[0]) != "".join(sides[1]):
             return []
         return [[0, *accumulate(map(len, side))] for side in sides]
 
-    def _respaced(self, mark: LineMark) -> LineMark | None:
-        edit, (before, after) = self._edit, self._letters
+    def _move_respaced(self, mark: LineMark) -> LineMark | None:
+        edit, (before, after) = self._edit, self._offsets
         old = mark.line - edit.line
         count = before[old] + len("".join(edit.old[old][: mark.column].split()))
         new = bisect_right(after, count) - 1
@@ -104,10 +104,10 @@ class _Rewrite:
 def _keeps_a_word(old: str, new: str) -> bool:
     """Whether a line that was replaced as a whole starts or ends as it did, in more than punctuation."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
-    kept = before[: _shared(before, after)] + before[len(before) - _shared(before[::-1], after[::-1]) :]
+    kept = before[: _common_prefix(before, after)] + before[len(before) - _common_prefix(before[::-1], after[::-1]) :]
     return any(map(_WORD.match, kept))
 
 
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+def _common_prefix(one: Sequence[str], other: Sequence[str]) -> int:
     pairs = enumerate(zip(one, other, strict=False))
     return next((index for index, (ours, theirs) in pairs if ours != theirs), min(len(one), len(other)))

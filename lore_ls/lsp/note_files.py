@@ -10,7 +10,7 @@ from lsprotocol import types
 from lore_ls.errors import LoreError
 from lore_ls.lsp import edits
 from lore_ls.lsp.connection import Connection
-from lore_ls.lsp.diagnostics import path_line
+from lore_ls.lsp.diagnostics import find_path_line
 from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.notes.model import NOTE_TYPES, STATUSES
 from lore_ls.render.common import where
@@ -42,15 +42,15 @@ async def completions(connection: Connection, params: types.CompletionParams) ->
         return None
     lines, encoding = document.lines, connection.client.encoding
     index, column = edits.locate(lines, params.position, encoding)
-    frontmatter, line = _frontmatter(lines), edits.line_at(lines, index)
+    frontmatter, line = _frontmatter_lines(lines), edits.line_at(lines, index)
     if index not in frontmatter:
         return None
     entries = (_ENTRY.fullmatch(edits.line_at(lines, other)) for other in frontmatter if other != index)
     values = {entry["key"].lower(): entry["text"] for entry in entries if entry}
     if typed := _ENTRY.fullmatch(line[:column]):
-        found = await _values(document, typed["key"].lower(), typed["text"], values.get("path"))
+        found = await _complete_value(document, typed["key"].lower(), typed["text"], values.get("path"))
         start, gap, kind = typed.start("value"), "" if typed["gap"] else " ", types.CompletionItemKind.Value
-        offers = [(value, gap + _yaml(value), about) for value, about in found.items()]
+        offers = [(value, gap + _quote_yaml(value), about) for value, about in found.items()]
     elif re.fullmatch(r"\w*", line):
         start, kind = 0, types.CompletionItemKind.Property
         offers = [(key, f"{key}: ", about) for key, about in _KEYS.items() if key not in values]
@@ -72,7 +72,7 @@ async def links(connection: Connection, params: types.DocumentLinkParams) -> lis
     if document is None or not document.is_note:
         return []
     view = await document.repo.view(document)
-    index = path_line(view.lines)
+    index = find_path_line(view.lines)
     entry = None if index is None else _ENTRY.fullmatch(edits.line_at(view.lines, index))
     if index is None or entry is None or not view.details or view.details[0].record.trouble == "lost":
         return []
@@ -84,34 +84,34 @@ async def links(connection: Connection, params: types.DocumentLinkParams) -> lis
     return [types.DocumentLink(span, target, tooltip=where(record))]
 
 
-def _frontmatter(lines: edits.Lines) -> range:
-    """The lines between the two `---`. While the second is not typed yet, all the rest."""
+def _frontmatter_lines(lines: edits.Lines) -> range:
+    """Returns the lines between the two `---`. While the second is not typed yet, all the rest."""
     filled = [index for index, line in enumerate(lines) if line.strip()]
     if not filled or not lines[filled[0]].lstrip("\ufeff").startswith("---"):
         return range(0)
     return range(filled[0] + 1, next((index for index in filled[1:] if lines[index].strip() == "---"), len(lines)))
 
 
-async def _values(document: OpenDocument, key: str, typed: str, path: str | None) -> Mapping[str, str | None]:
-    """Each value that the key may take, with a word about it."""
+async def _complete_value(document: OpenDocument, key: str, typed: str, path: str | None) -> Mapping[str, str | None]:
+    """Returns each value that the key may take, with its description if it has one."""
     repo = document.repo
     bases = {folder.folder: folder.base for folder in repo.layout.note_folders if folder.scope != "user"}
     base = bases.get(document.file.parent) or repo.roots.repo_path(document.file.parent.parent.parent)
     if key == "path" and base and repo.is_active:
-        return dict.fromkeys(await repo.run(lambda workspace: _paths(workspace, base, typed)))
+        return dict.fromkeys(await repo.run(lambda workspace: _complete_path(workspace, base, typed)))
     if key == "symbol" and base and repo.is_active and path:
-        return await repo.run(lambda workspace: _symbols(workspace, repo.top / base, path, typed))
+        return await repo.run(lambda workspace: _complete_symbol(workspace, repo.top / base, path, typed))
     return dict.fromkeys(_CHOICES.get(key, ()))
 
 
-def _paths(workspace: Workspace, base: RepoPath, typed: str) -> list[str]:
+def _complete_path(workspace: Workspace, base: RepoPath, typed: str) -> list[str]:
     files = {relative_to(path, base) for path in reads.file_paths(workspace) if is_within(path, base)}
     folders = {f"{folder}/" for file in files for folder in lineage(file)[1:-1]}
     found = (path for path in (ROOT, *folders, *files) if typed.removeprefix("./").casefold() in path.casefold())
     return sorted(found, key=lambda path: (not path.startswith(typed), path.rstrip("/").count("/"), path))
 
 
-def _symbols(workspace: Workspace, base: Path, path: str, typed: str) -> dict[str, str | None]:
+def _complete_symbol(workspace: Workspace, base: Path, path: str, typed: str) -> dict[str, str | None]:
     try:
         found = reads.symbols_in(workspace, base / repo_path(path))
     except LoreError:
@@ -119,5 +119,5 @@ def _symbols(workspace: Workspace, base: Path, path: str, typed: str) -> dict[st
     return {name: f"line {line}" for name, line in found if typed.casefold() in name.casefold()}
 
 
-def _yaml(value: str) -> str:
+def _quote_yaml(value: str) -> str:
     return value if _PLAIN_YAML.fullmatch(value) else json.dumps(value, ensure_ascii=False)

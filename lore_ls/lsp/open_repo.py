@@ -1,4 +1,19 @@
-"""One repository in the editor. Its workspace runs on a thread of its own, so the event loop never waits for it."""
+"""One repository that is open in the editor.
+
+Three kinds of thread meet here. The event loop calls the public methods of `OpenRepo` and owns its flags. One worker
+thread owns the workspace, the trackers and the indexer, and takes edits and requests in the order that they came, so
+the loop never waits for it. The watcher's threads only post to the loop.
+
+A repo stays active or inactive (see `is_indexable`). An inactive one is not indexed and shows no notes, but commands
+can write to it, and `OpenRepos.regroup` then replaces it. An active one may be indexing, in slices between other jobs:
+`run` answers from what is indexed so far, and `run_indexed` waits for the end.
+
+Results are cached until `expire`, which every edit and change on disk calls. Three dirty flags defer work:
+
+- `_are_notes_stale`: the next job checks every note file again.
+- `_is_index_stale`: the next job first indexes the notes of the open files, and queues the rest.
+- `_is_layout_stale`: the next `watch` lists the folders again.
+"""
 
 import asyncio
 import os
@@ -17,11 +32,10 @@ from lore_ls.background_embedding import start_embedding
 from lore_ls.disk.roots import LORE, Roots, real
 from lore_ls.lsp.edits import LineEdit, Lines
 from lore_ls.lsp.tracker import Tracker
-from lore_ls.lsp.views import RepoSummary, View, stamps, survey
+from lore_ls.lsp.views import RepoSummary, View, build_summary, stat_signatures
 from lore_ls.lsp.watcher import Watcher
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import details, reads
-from lore_ls.workspace.details import call_sites
 from lore_ls.workspace.reads import Folders
 from lore_ls.workspace.records import CallSite
 from lore_ls.workspace.workspace import IndexProgress, Workspace
@@ -33,11 +47,11 @@ _MAX_WATCHED_FOLDERS = 10_000
 # Git lists no empty folder, so the newest are watched for their first file.
 _MAX_NEW_FOLDERS = 50
 
-FINISHED = IndexProgress("done", 0, 0)
+_FINISHED = IndexProgress("done", 0, 0)
 
 # How long a request may find the thread busy. Shorter slices spend more of their time on starting.
 _SLICE_SECONDS = 0.05
-# So few notes are done with sooner than progress could be read, and the first answer is then a complete one.
+# Up to this many notes are indexed at once: that is too quick for a progress bar, and the first answer is complete.
 _FEW_NOTES = 200
 
 
@@ -49,52 +63,7 @@ class OpenDocument:
     lines: Lines
     repo: "OpenRepo"
     is_note: bool
-    """A note's own file, as opposed to source."""
-
-
-class Indexer:
-    """Used only on its project's thread. Progress is reported only for work that outlasts a slice."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        queue: Callable[[Callable[[], None]], None],
-        report: Callable[[IndexProgress], object],
-    ) -> None:
-        self._workspace, self._queue, self._report = workspace, queue, report
-        self._is_queued = self._is_stopped = False
-
-    def begin(self, first: Sequence[Path]) -> None:
-        """Returns once the notes that name these files are ready. The rest may follow."""
-        progress = self._workspace.catch_up(first, _SLICE_SECONDS)
-        while not progress.is_finished and _left(progress) <= _FEW_NOTES:
-            progress = self._workspace.catch_up(seconds=_SLICE_SECONDS)
-        if not progress.is_finished and not self._is_queued:
-            self._follow(progress)
-
-    def stop(self) -> None:
-        self._is_stopped = True
-
-    def _go_on(self) -> None:
-        progress = FINISHED
-        try:
-            if not self._is_stopped:
-                progress = self._workspace.catch_up(seconds=_SLICE_SECONDS)
-        finally:
-            # After a failure, those who wait do the work themselves, and get its error.
-            self._follow(progress)
-
-    def _follow(self, progress: IndexProgress) -> None:
-        self._is_queued = not progress.is_finished
-        self._report(progress)
-        if self._is_queued:
-            self._queue(self._go_on)
-
-
-def has_notes_to_find(roots: Roots) -> bool:
-    """Without a `.lore/`, a plain folder or the home folder may be vast, and is neither walked nor watched whole."""
-    is_repository = roots.checkout is not None and roots.top != real(Path(os.path.expanduser("~")))
-    return is_repository or roots.root != roots.top or roots.has_notes_in(ROOT)
+    """Whether it is a note's own file, as opposed to source."""
 
 
 class OpenRepo:
@@ -102,21 +71,21 @@ class OpenRepo:
         self, roots: Roots, on_disk_change: Callable[["OpenRepo"], None], on_indexing: Callable[["OpenRepo"], None]
     ) -> None:
         self.roots, self.top = replace(roots, root=roots.top), roots.top
-        self.is_active = has_notes_to_find(roots)
+        self.is_active = is_indexable(roots)
         self.documents: list[OpenDocument] = []
         self.last_summary = RepoSummary()
         self.layout = Folders((), tuple(roots.note_folders([ROOT])))
         self._thread = ThreadPoolExecutor(1)
         self._trackers: dict[OpenDocument, Tracker] = {}
-        self._answers: dict[tuple[str, OpenDocument | None], asyncio.Future[Any]] = {}
+        self._cache: dict[tuple[str, OpenDocument | None], asyncio.Future[Any]] = {}
         self._is_layout_stale = self._is_index_stale = True
         self._are_notes_stale = False
-        self._progress, self._progressed = FINISHED, asyncio.Event()
-        self._folder_stamps = stamps(self.note_folders)
+        self._progress, self._progress_changed = _FINISHED, asyncio.Event()
+        self._folder_stats = stat_signatures(self.note_folders)
         self._new_folders: deque[Path] = deque(maxlen=_MAX_NEW_FOLDERS)
         self._on_disk_change, self._on_indexing = on_disk_change, on_indexing
         self._loop = asyncio.get_running_loop()
-        self._watcher = Watcher(self._watched)
+        self._watcher = Watcher(self._on_watcher_report)
         if self.is_active:
             start_embedding(self.roots)
 
@@ -135,7 +104,7 @@ class OpenRepo:
         if self.is_active and not document.is_note:
             # Notes are followed from where they are before the first edit, however soon that comes.
             self._is_index_stale = True
-            self._answers["view", document] = self.run(lambda _: [self._tracked_view(document)])
+            self._cache["view", document] = self.run(lambda _: [self._tracked_view(document)])
 
     def edit(self, document: OpenDocument, edit: LineEdit) -> None:
         self._track(document, partial(Tracker.edit, lines=document.lines, edit=edit))
@@ -152,7 +121,7 @@ class OpenRepo:
         self._queue(document, lambda: self._trackers.pop(document).close())
 
     def close(self) -> Future[None]:
-        """Done once what was asked of it is, a save above all. A command that is still under way reopens it."""
+        """Closes the workspace after the queued jobs, a save above all. A command still under way reopens it."""
 
         def finish() -> None:
             self._trackers.clear()
@@ -165,8 +134,8 @@ class OpenRepo:
         return self._thread.submit(finish)
 
     def expire(self, notes: bool = False) -> None:
-        """Drops every answer: a note can move between files, so a change to one may show in any other."""
-        self._answers = {}
+        """Drops every cached result, since a note can move between any two files. `notes` sets the dirty flags too."""
+        self._cache = {}
         self._are_notes_stale |= notes
         self._is_layout_stale |= notes
         self._is_index_stale |= notes
@@ -175,7 +144,7 @@ class OpenRepo:
         """Runs a job on the workspace, with the editor's texts as they are at this call. It waits for no indexing."""
         is_index_stale, self._is_index_stale = self._is_index_stale, False
         are_notes_stale, self._are_notes_stale = self._are_notes_stale, False
-        # Until its first note is written, a project follows no document.
+        # Until its first note is written, a repo tracks no document.
         untracked = [] if self.is_active else [(one.file, one.lines) for one in self.documents]
 
         def with_buffers() -> T:
@@ -184,7 +153,7 @@ class OpenRepo:
             for file, lines in untracked:
                 self._workspace.set_buffer(file, "".join(lines))
             for tracker in self._trackers.values():
-                tracker.lay()
+                tracker.sync_buffer()
             if is_index_stale and self.is_active:
                 self._indexer.begin([document.file for document in self._trackers])
             return job(self._workspace)
@@ -193,46 +162,43 @@ class OpenRepo:
         return asyncio.shield(asyncio.wrap_future(self._thread.submit(with_buffers)))
 
     async def run_indexed(self, job: Callable[[Workspace], T]) -> T:
-        """For a job that needs all the notes, and not only those of the open files."""
+        """Runs a job once all the notes are indexed, and not only those of the open files."""
         while not (found := await self.run(lambda workspace: [] if workspace.is_indexing else [job(workspace)])):
-            async for _ in self.indexing():
+            async for _ in self.progress():
                 pass
         return found[0]
 
-    async def indexing(self) -> AsyncIterator[IndexProgress]:
-        """The latest progress, for as long as there is indexing under way."""
+    async def progress(self) -> AsyncIterator[IndexProgress]:
+        """Yields the latest progress, for as long as there is indexing under way."""
         while not self._progress.is_finished:
-            progressed = self._progressed
+            changed = self._progress_changed
             yield self._progress
-            await progressed.wait()
+            await changed.wait()
 
     async def view(self, document: OpenDocument) -> View:
         bare = View(self.top, document.file, document.lines)
 
         def compute(workspace: Workspace) -> View:
-            if document.is_note:
-                return (
-                    bare
-                    if workspace.is_indexing
-                    else replace(bare, details=tuple(details.details(workspace, [str(document.file)])))
-                )
-            return self._tracked_view(document)
+            if not document.is_note:
+                return self._tracked_view(document)
+            found = [] if workspace.is_indexing else details.details(workspace, [str(document.file)])
+            return replace(bare, details=tuple(found))
 
-        return await self._answer("view", document, compute) if self.is_active else bare
+        return await self._compute_once("view", document, compute) if self.is_active else bare
 
-    async def usages(self, document: OpenDocument) -> list[CallSite]:
+    async def call_sites(self, document: OpenDocument) -> list[CallSite]:
         if not self.is_active or document.is_note:
             return []
-        return await self._answer("usages", document, lambda workspace: call_sites(workspace, document.file))
+        return await self._compute_once("calls", document, lambda ws: details.call_sites(ws, document.file))
 
-    async def survey(self, with_digest: bool) -> RepoSummary:
-        """While the project is being indexed, the last one stands."""
+    async def summarise(self, with_token: bool) -> RepoSummary:
+        """Updates and returns `last_summary`, which stays as it is while the repo is being indexed."""
 
         def compute(workspace: Workspace) -> RepoSummary:
-            return self.last_summary if workspace.is_indexing else survey(workspace, with_digest)
+            return self.last_summary if workspace.is_indexing else build_summary(workspace, with_token)
 
         if self.is_active:
-            self.last_summary = await self._answer("survey", None, compute)
+            self.last_summary = await self._compute_once("summary", None, compute)
         return self.last_summary
 
     async def watch(self) -> None:
@@ -249,18 +215,18 @@ class OpenRepo:
             folders.add(next(filter(os.path.isdir, (folder, *folder.parents)), folder))
         self._watcher.watch(folders, self.top if self.is_active else None)
 
-    async def _answer(self, kind: str, document: OpenDocument | None, compute: Callable[[Workspace], T]) -> T:
-        """Computed once for each state of the project. Work that a newer edit has overtaken is skipped."""
-        self._notice_own_writes()
+    async def _compute_once(self, kind: str, document: OpenDocument | None, compute: Callable[[Workspace], T]) -> T:
+        """Returns a cached or new result. A job that expires while it is queued is skipped, and queued again."""
+        self._check_note_folders()
         while True:
-            answers, key = self._answers, (kind, document)
-            if key not in answers:
+            cache, key = self._cache, (kind, document)
+            if key not in cache:
 
-                def unless_overtaken(workspace: Workspace, asked: object = answers) -> list[T]:
-                    return [compute(workspace)] if asked is self._answers else []
+                def unless_expired(workspace: Workspace, asked: object = cache) -> list[T]:
+                    return [compute(workspace)] if asked is self._cache else []
 
-                answers[key] = self.run(unless_overtaken)
-            found: list[T] = await asyncio.shield(answers[key])
+                cache[key] = self.run(unless_expired)
+            found: list[T] = await asyncio.shield(cache[key])
             if found:
                 return found[0]
 
@@ -268,16 +234,17 @@ class OpenRepo:
         tracker = self._trackers.get(document)
         return tracker.view() if tracker else View(self.top, document.file, document.lines)
 
-    def _notice_own_writes(self) -> None:
-        """A note that any lore-ls has just written shows at once, without waiting for the watcher."""
-        before, self._folder_stamps = self._folder_stamps, stamps(self.note_folders)
-        if before != self._folder_stamps:
+    def _check_note_folders(self) -> None:
+        """Stats the note folders, so that a note that any lore-ls has just written shows before the watcher reports."""
+        before, self._folder_stats = self._folder_stats, stat_signatures(self.note_folders)
+        if before != self._folder_stats:
             self.expire(notes=True)
 
     def _track(self, document: OpenDocument, step: Callable[[Tracker], None]) -> None:
         self._queue(document, lambda: step(self._trackers[document]))
 
     def _queue(self, document: OpenDocument, job: Callable[[], None]) -> None:
+        """Expires the cache, and queues the job if the document has a tracker."""
         self.expire()
         if self.is_active and not document.is_note:
             self._submit(job)
@@ -286,29 +253,29 @@ class OpenRepo:
         self._thread.submit(job).add_done_callback(Future.result)  # which logs a failure
 
     def _report_progress(self, progress: IndexProgress) -> None:
-        """On the project's thread, which may outlast the loop."""
+        """Posts progress from the worker thread, which may outlast the loop."""
         with suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self._indexed, progress)
+            self._loop.call_soon_threadsafe(self._on_progress, progress)
 
-    def _indexed(self, progress: IndexProgress) -> None:
+    def _on_progress(self, progress: IndexProgress) -> None:
         before, self._progress = self._progress, progress
-        self._progressed.set()
-        self._progressed = asyncio.Event()
+        self._progress_changed.set()
+        self._progress_changed = asyncio.Event()
         if progress.is_finished:
             self.expire()
             self._on_disk_change(self)
         elif before.is_finished:
             self._on_indexing(self)
 
-    def _watched(self, paths: set[Path]) -> None:
-        """On the watcher's thread."""
+    def _on_watcher_report(self, paths: set[Path]) -> None:
+        """Sorts changed paths on the watcher's thread, and posts to the loop if any matters."""
         folders = set(self.note_folders)
-        leading = {above for folder in folders for above in (folder, *folder.parents)}
-        notes = {path for path in paths if path in leading or path.parent in folders or LORE in path.parts}
+        ancestors = {above for folder in folders for above in (folder, *folder.parents)}
+        notes = {path for path in paths if path in ancestors or path.parent in folders or LORE in path.parts}
         git = {path for path in paths if path.parent in self._git_folders}
         code = {path for path in paths - git if path.is_relative_to(self.top)}
         if notes or code or not paths or any(path.name == "HEAD" for path in git):
-            new = list(islice(_folders_at(code), _MAX_NEW_FOLDERS)) if self.is_active else []
+            new = list(islice(_walk_folders(code), _MAX_NEW_FOLDERS)) if self.is_active else []
             self._loop.call_soon_threadsafe(self._disk_changed, bool(notes or not paths), new)
 
     def _disk_changed(self, in_notes: bool, new_folders: list[Path]) -> None:
@@ -319,25 +286,70 @@ class OpenRepo:
 
     @cached_property
     def _git_folders(self) -> list[Path]:
-        """A switch rewrites HEAD, and a commit or reset its log."""
+        """Git's folders to watch: a switch rewrites HEAD, and a commit or reset its log."""
         checkout = self.roots.checkout
         return [checkout.git_folder, checkout.git_folder / "logs"] if checkout else []
 
     @cached_property
-    def _indexer(self) -> Indexer:
-        return Indexer(self._workspace, self._submit, self._report_progress)
+    def _indexer(self) -> "_Indexer":
+        return _Indexer(self._workspace, self._submit, self._report_progress)
 
     @cached_property
     def _workspace(self) -> Workspace:
         return Workspace(self.roots, PERSON)
 
 
-def _folders_at(paths: Iterable[Path]) -> Iterable[Path]:
+class _Indexer:
+    """Indexes in slices on the worker thread. Progress is reported only for work that outlasts a slice."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        queue: Callable[[Callable[[], None]], None],
+        report: Callable[[IndexProgress], object],
+    ) -> None:
+        self._workspace, self._queue, self._report = workspace, queue, report
+        self._is_queued = self._is_stopped = False
+
+    def begin(self, first: Sequence[Path]) -> None:
+        """Returns once the notes that name these files are ready. The rest may follow."""
+        progress = self._workspace.catch_up(first, _SLICE_SECONDS)
+        while not progress.is_finished and _count_left(progress) <= _FEW_NOTES:
+            progress = self._workspace.catch_up(seconds=_SLICE_SECONDS)
+        if not progress.is_finished and not self._is_queued:
+            self._report_and_queue(progress)
+
+    def stop(self) -> None:
+        self._is_stopped = True
+
+    def _run_slice(self) -> None:
+        progress = _FINISHED
+        try:
+            if not self._is_stopped:
+                progress = self._workspace.catch_up(seconds=_SLICE_SECONDS)
+        finally:
+            # After a failure, those who wait do the work themselves, and get its error.
+            self._report_and_queue(progress)
+
+    def _report_and_queue(self, progress: IndexProgress) -> None:
+        self._is_queued = not progress.is_finished
+        self._report(progress)
+        if self._is_queued:
+            self._queue(self._run_slice)
+
+
+def is_indexable(roots: Roots) -> bool:
+    """Whether to walk and watch the whole folder. Without a `.lore/`, a plain or home folder may be too vast."""
+    is_repository = roots.checkout is not None and roots.top != real(Path(os.path.expanduser("~")))
+    return is_repository or roots.root != roots.top or roots.has_notes_in(ROOT)
+
+
+def _walk_folders(paths: Iterable[Path]) -> Iterable[Path]:
     for path in paths:
         if path.name != ".git" and not os.path.islink(path):
             yield from (Path(folder) for folder, _, _ in os.walk(path))
 
 
-def _left(progress: IndexProgress) -> int:
-    """A note that has been read has yet to be placed."""
+def _count_left(progress: IndexProgress) -> int:
+    """Counts the notes still to be placed, which while reading is all of them."""
     return progress.total if progress.stage == "reading" else progress.total - progress.done

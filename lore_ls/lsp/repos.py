@@ -1,4 +1,4 @@
-"""The open documents, and the project that each belongs to."""
+"""The open documents, the repo that each belongs to, and the URIs by which the client names files."""
 
 import os
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from pygls.uris import to_fs_path
 from lore_ls.disk.roots import LORE, Roots, find_roots, real
 from lore_ls.errors import LoreError
 from lore_ls.lsp.edits import split
-from lore_ls.lsp.open_repo import OpenDocument, OpenRepo, has_notes_to_find
+from lore_ls.lsp.open_repo import OpenDocument, OpenRepo, is_indexable
 from lore_ls.settings import data_folder
 
 
@@ -37,13 +37,13 @@ class OpenRepos:
         self.regroup()
 
     def open(self, uri: str, version: int, text: str) -> OpenDocument | None:
-        """None for what cannot have notes: an untitled buffer, a remote file, one of git's own."""
+        """Opens a document, unless it cannot have notes: an untitled buffer, a remote file, one of git's own."""
         self.close(uri)
         file = file_of(uri)
         if file is None or os.path.isdir(file) or (".git" in file.parts and not is_note_file(file)):
             return None
         self.uris.learn(uri)
-        document = OpenDocument(uri, file, version, split(text), self.holding(file), is_note_file(file))
+        document = OpenDocument(uri, file, version, split(text), self.repo_for(file), is_note_file(file))
         self.documents[uri] = document
         document.repo.open(document)
         return document
@@ -59,26 +59,27 @@ class OpenRepos:
         file = file_of(uri)
         return next((document for document in self.documents.values() if document.file == file), None)
 
-    def holding(self, file: Path) -> OpenRepo:
+    def repo_for(self, file: Path) -> OpenRepo:
+        """Returns the repo that a file belongs to, and opens it if need be."""
         if is_note_file(file):
             # A worktree's personal notes lie in the main checkout, and the user's notes in none.
             owners = [repo for repo in self.active() if file.parent in repo.note_folders]
             if owners:
                 return max(owners, key=lambda owner: sum(not document.is_note for document in owner.documents))
-        roots = self._roots(file)
-        key = (roots.top, roots.checkout is None, has_notes_to_find(roots))
+        roots = self._find_roots(file)
+        key = (roots.top, roots.checkout is None, is_indexable(roots))
         if key not in self._repos:
             self._repos[key] = OpenRepo(roots, self._on_disk_change, self._on_indexing)
         return self._repos[key]
 
     def regroup(self) -> None:
-        """Finds every root again, since a `.lore/` or `.git` may have come or gone, and closes unused projects."""
+        """Finds every root again, since a `.lore/` or `.git` may have come or gone, and closes unused repos."""
         for document in self.documents.values():
-            if (repo := self.holding(document.file)) is not document.repo:
+            if (repo := self.repo_for(document.file)) is not document.repo:
                 document.repo.close_document(document)
                 document.repo = repo
                 repo.open(document)
-        used = {*map(self.holding, self._folders), *(document.repo for document in self.documents.values())}
+        used = {*map(self.repo_for, self._folders), *(document.repo for document in self.documents.values())}
         self._closing = [closing for closing in self._closing if not closing.done()]
         self._closing += [repo.close() for repo in self.all() if repo not in used]
         self._repos = {key: repo for key, repo in self._repos.items() if repo in used}
@@ -88,20 +89,21 @@ class OpenRepos:
         self._repos, self.documents, self._folders = {}, {}, set()
         return self._closing
 
-    def _roots(self, file: Path) -> Roots:
+    def _find_roots(self, file: Path) -> Roots:
         around = [folder for folder in self._folders if file.is_relative_to(folder)]
         return find_roots(file, otherwise=max(around, key=lambda folder: len(folder.parts), default=None))
 
 
 class ClientUris:
-    """How the client spells each file and folder that it has named, and so those inside them."""
+    """Gives each file the URI that the client would. One file has many URIs, and a client recognises only its own."""
 
     def __init__(self) -> None:
         self._uris: dict[Path, str] = {}
         self._derived: dict[Path, str] = {}
-        """Of folders, from the nearest that the client has named."""
+        """A cache of folders' URIs, each derived from the nearest folder that the client has named."""
 
     def learn(self, uri: str) -> None:
+        """Records a URI that the client sent, and those of the folders above it."""
         uri = uri.rstrip("/")
         if named := file_of(uri):
             self._uris[named], self._derived = uri, {}
@@ -124,14 +126,14 @@ def is_note_file(file: Path) -> bool:
     return file.suffix.lower() == ".md" and (in_lore or file.parent == real(data_folder() / "notes"))
 
 
-def required_file(uri: str, follow_link: bool = True) -> Path:
+def require_file(uri: str, follow_link: bool = True) -> Path:
     if file := file_of(uri, follow_link):
         return file
     raise LoreError(f"{uri!r} is not a file of this machine; save the buffer, and give its file: URI")
 
 
 def file_of(uri: str, follow_link: bool = True) -> Path | None:
-    """The real path. None for what is no file of this machine, such as an untitled buffer."""
+    """Returns a URI's real path, or None for what is no file of this machine, such as an untitled buffer."""
     try:
         path = to_fs_path(uri.replace("file://localhost/", "file:///", 1))
         if not path or not os.path.isabs(path) or (os.name != "nt" and path.startswith("//")):

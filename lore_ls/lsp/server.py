@@ -1,4 +1,7 @@
-"""Building the language server and running it on stdio."""
+"""Runs the language server on stdio, and handles what the client tells it of documents, folders and settings.
+
+`_HANDLERS`, at the end, says which function handles each method of the protocol.
+"""
 
 import asyncio
 import inspect
@@ -17,78 +20,179 @@ from pygls.protocol import LanguageServerProtocol
 
 from lore_ls.errors import LoreError
 from lore_ls.lsp import actions, commands, edits, features, note_files
-from lore_ls.lsp.client import client_of
-from lore_ls.lsp.connection import Connection, refusal
+from lore_ls.lsp.client import read_client_features
+from lore_ls.lsp.connection import Connection, to_rpc_error
 from lore_ls.lsp.diagnostics import SOURCE
 from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.lsp.settings import SECTION
 
 Handler = Callable[[Connection, Any], Any]
 
+# How long a shutdown waits. `:wq` saves and quits at once, and the save may have a note to rewrite.
+# Indexing is not worth waiting for.
+_LAST_WORK_SECONDS = 2
+_CLIENT_CHECK_SECONDS = 2
 
-def did_open(connection: Connection, params: types.DidOpenTextDocumentParams) -> None:
+
+class _Protocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """Answers a malformed request with an error. pygls would leave its client waiting."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            if "id" in data and "method" in data:
+                error = JsonRpcInvalidParams(f"the parameters of {data['method']} are not as the protocol defines them")
+                self._send_response(data["id"], error=error.to_response_error())
+            raise
+
+
+def serve() -> None:
+    """Speaks the protocol on stdin and stdout, and ends the process with the client."""
+    logging.basicConfig(level=logging.ERROR, format="lore-ls: %(name)s: %(message)s")
+    # A refused command is an answer, and not a fault for the log.
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(
+        lambda entry: not (entry.exc_info and isinstance(entry.exc_info[1], JsonRpcException))
+    )
+    connection, output = _create_connection(), sys.stdout.buffer
+    connection.server.start_io(sys.stdin.buffer, output)
+    _exit(connection, 1 if output.closed and not connection.server.protocol._shutdown else 0)
+
+
+def _create_connection() -> Connection:
+    """Builds the server, its handlers and the state that they share."""
+    server = LanguageServer("lore-ls", version("lore-ls"), protocol_cls=_Protocol)
+    connection = Connection(server)
+    _register(connection, {types.INITIALIZE: _initialize, types.SHUTDOWN: _shutdown, **_HANDLERS})
+    for method in _HANDLERS:
+        # Ours take the place of pygls's own, which keep a second copy of each text and a future for each edit.
+        server.protocol.fm.builtin_features.pop(method, None)
+    server.protocol.fm.commands.update(commands.COMMANDS)
+    return connection
+
+
+def _register(connection: Connection, handlers: Mapping[str, Handler]) -> None:
+    for method, handler in handlers.items():
+        connection.server.feature(method, _OPTIONS.get(method))(_bind(connection, handler))
+
+
+def _bind(connection: Connection, handler: Handler) -> Callable[[Any], Any]:
+    async def answer(params: Any) -> Any:
+        try:
+            return await handler(connection, params)
+        except LoreError as error:
+            # Editors send most requests unasked, and would show each failure anew.
+            connection.warn_once(str(error))
+            raise to_rpc_error(error) from None
+
+    return answer if inspect.iscoroutinefunction(handler) else lambda params: handler(connection, params)
+
+
+def _initialize(connection: Connection, params: types.InitializeParams) -> None:
+    connection.client = read_client_features(params, connection.server.workspace.position_encoding or "utf-16")
+    connection.options = params.initialization_options
+    folders = [folder.uri for folder in params.workspace_folders or ()]
+    connection.repos.change_folders(folders or list(filter(None, [connection.server.workspace.root_uri])), [])
+    connection.start(_exit_with_client(connection, params.process_id))
+    if connection.client.pulls_diagnostics:
+        _register(connection, _PULL_HANDLERS)
+
+
+def _initialized(connection: Connection, _: types.InitializedParams) -> None:
+    connection.configure()
+    connection.start(connection.fetch_settings())
+    connection.repos_changed(*connection.repos.all())
+    if connection.client.registers_for_settings:
+        registration = types.Registration(SECTION, types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION})
+        connection.server.client_register_capability(types.RegistrationParams([registration]))
+
+
+def _did_open(connection: Connection, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     if document := connection.repos.open(item.uri, item.version, item.text):
-        connection.publisher.opened(document.uri)
+        connection.publisher.invalidate(document.uri)
         connection.document_changed(document)
         connection.repos_changed()
 
 
-def did_change(connection: Connection, params: types.DidChangeTextDocumentParams) -> None:
+def _did_change(connection: Connection, params: types.DidChangeTextDocumentParams) -> None:
     if document := connection.repos.document(params.text_document.uri):
         document.version = params.text_document.version
         for change in params.content_changes:
-            _apply(connection, document, getattr(change, "range", None), change.text)
+            _apply_change(connection, document, getattr(change, "range", None), change.text)
         connection.document_changed(document)
 
 
-def will_save(connection: Connection, params: types.WillSaveTextDocumentParams) -> None:
+def _will_save(connection: Connection, params: types.WillSaveTextDocumentParams) -> None:
     if document := connection.repos.document(params.text_document.uri):
         document.repo.will_save(document, params.reason != types.TextDocumentSaveReason.Manual)
 
 
-def did_save(connection: Connection, params: types.DidSaveTextDocumentParams) -> None:
+def _did_save(connection: Connection, params: types.DidSaveTextDocumentParams) -> None:
     if document := connection.repos.document(params.text_document.uri):
         if params.text is not None and params.text != "".join(document.lines):
-            _apply(connection, document, None, params.text)
+            _apply_change(connection, document, None, params.text)
         document.repo.saved(document)
         connection.repos_changed(document.repo)
 
 
-def did_close(connection: Connection, params: types.DidCloseTextDocumentParams) -> None:
+def _did_close(connection: Connection, params: types.DidCloseTextDocumentParams) -> None:
     if document := connection.repos.document(params.text_document.uri):
         connection.repos.close(document.uri)
         connection.repos_changed(document.repo)
 
 
-def did_change_folders(connection: Connection, params: types.DidChangeWorkspaceFoldersParams) -> None:
+def _did_change_folders(connection: Connection, params: types.DidChangeWorkspaceFoldersParams) -> None:
     added, removed = ([folder.uri for folder in folders] for folders in (params.event.added, params.event.removed))
     connection.repos.change_folders(added, removed)
     connection.repos_changed(*connection.repos.all())
 
 
-def did_change_configuration(connection: Connection, params: types.DidChangeConfigurationParams) -> None:
+def _did_change_configuration(connection: Connection, params: types.DidChangeConfigurationParams) -> None:
     connection.start(connection.fetch_settings(params.settings))
 
 
-def initialized(connection: Connection, _: types.InitializedParams) -> None:
-    connection.configure()
-    connection.start(connection.fetch_settings())
-    connection.repos_changed(*connection.repos.all())
-    if connection.client.registers_for_settings:
-        wish = types.Registration(SECTION, types.WORKSPACE_DID_CHANGE_CONFIGURATION, {"section": SECTION})
-        connection.server.client_register_capability(types.RegistrationParams([wish]))
+def _shutdown(connection: Connection, _: None = None) -> None:
+    wait(connection.repos.close_all(), _LAST_WORK_SECONDS)
+
+
+def _apply_change(connection: Connection, document: OpenDocument, replaced: types.Range | None, text: str) -> None:
+    document.lines, edit = edits.apply(document.lines, replaced, text, connection.client.encoding)
+    document.repo.edit(document, edit)
+
+
+def _exit(connection: Connection, code: int) -> NoReturn:
+    """Ends the process. A normal exit would wait for the threads that read the input or index a repository."""
+    _shutdown(connection)
+    os._exit(code)
+
+
+async def _exit_with_client(connection: Connection, process_id: int | None) -> None:
+    """Exits when the client's process ends. The input may outlast it, if another process has inherited the pipe."""
+    # On Windows signal 0 is no probe. An id that is unknown from the start belongs to another machine or container.
+    if os.name == "nt" or not process_id or process_id < 0 or not _is_running(process_id):
+        return
+    while _is_running(process_id):
+        await asyncio.sleep(_CLIENT_CHECK_SECONDS)
+    _exit(connection, 1)
+
+
+def _is_running(process_id: int) -> bool:
+    try:
+        os.kill(process_id, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
 
 
 _HANDLERS: Mapping[str, Handler] = {
-    types.INITIALIZED: initialized,
-    types.TEXT_DOCUMENT_DID_OPEN: did_open,
-    types.TEXT_DOCUMENT_DID_CHANGE: did_change,
-    types.TEXT_DOCUMENT_WILL_SAVE: will_save,
-    types.TEXT_DOCUMENT_DID_SAVE: did_save,
-    types.TEXT_DOCUMENT_DID_CLOSE: did_close,
-    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: did_change_folders,
-    types.WORKSPACE_DID_CHANGE_CONFIGURATION: did_change_configuration,
+    types.INITIALIZED: _initialized,
+    types.TEXT_DOCUMENT_DID_OPEN: _did_open,
+    types.TEXT_DOCUMENT_DID_CHANGE: _did_change,
+    types.TEXT_DOCUMENT_WILL_SAVE: _will_save,
+    types.TEXT_DOCUMENT_DID_SAVE: _did_save,
+    types.TEXT_DOCUMENT_DID_CLOSE: _did_close,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: _did_change_folders,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: _did_change_configuration,
     types.TEXT_DOCUMENT_HOVER: features.hover_at,
     types.TEXT_DOCUMENT_INLAY_HINT: features.inlay_hints,
     types.TEXT_DOCUMENT_CODE_LENS: features.code_lenses,
@@ -108,107 +212,3 @@ _OPTIONS: Mapping[str, object] = {
         identifier=SOURCE, inter_file_dependencies=True, workspace_diagnostics=True
     ),
 }
-
-# `:wq` saves and quits at once, and the save may have a note to rewrite. Indexing is not worth waiting for.
-_LAST_WORK_SECONDS = 2
-_CLIENT_CHECK_SECONDS = 2
-
-
-class _Protocol(LanguageServerProtocol):
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        """pygls leaves a request that it cannot read unanswered, and its client waiting."""
-        try:
-            return super().structure_message(data)
-        except JsonRpcException:
-            if "id" in data and "method" in data:
-                error = JsonRpcInvalidParams(f"the parameters of {data['method']} are not as the protocol defines them")
-                self._send_response(data["id"], error=error.to_response_error())
-            raise
-
-
-def create_connection() -> Connection:
-    """A server with its handlers, and the state that they share."""
-    server = LanguageServer("lore-ls", version("lore-ls"), protocol_cls=_Protocol)
-    connection = Connection(server)
-    _register(connection, {types.INITIALIZE: _initialize, types.SHUTDOWN: _shutdown, **_HANDLERS})
-    for method in _HANDLERS:
-        # Ours take the place of pygls's own, which keep a second copy of each text and a future for each edit.
-        server.protocol.fm.builtin_features.pop(method, None)
-    server.protocol.fm.commands.update(commands.COMMANDS)
-    return connection
-
-
-def serve() -> None:
-    """Speaks the protocol on stdin and stdout, and ends the process with the client."""
-    logging.basicConfig(level=logging.ERROR, format="lore-ls: %(name)s: %(message)s")
-    # A refused command is an answer, and not a fault for the log.
-    logging.getLogger("pygls.protocol.json_rpc").addFilter(
-        lambda entry: not (entry.exc_info and isinstance(entry.exc_info[1], JsonRpcException))
-    )
-    connection, output = create_connection(), sys.stdout.buffer
-    connection.server.start_io(sys.stdin.buffer, output)
-    leave(connection, 1 if output.closed and not connection.server.protocol._shutdown else 0)
-
-
-def _initialize(connection: Connection, params: types.InitializeParams) -> None:
-    connection.client = client_of(params, connection.server.workspace.position_encoding or "utf-16")
-    connection.options = params.initialization_options
-    folders = [folder.uri for folder in params.workspace_folders or ()]
-    connection.repos.change_folders(folders or list(filter(None, [connection.server.workspace.root_uri])), [])
-    connection.start(leave_with_client(connection, params.process_id))
-    if connection.client.pulls_diagnostics:
-        _register(connection, _PULL_HANDLERS)
-
-
-def _shutdown(connection: Connection, _: None) -> None:
-    finish_work(connection)
-
-
-def _register(connection: Connection, handlers: Mapping[str, Handler]) -> None:
-    for method, handler in handlers.items():
-        connection.server.feature(method, _OPTIONS.get(method))(_bound(connection, handler))
-
-
-def _bound(connection: Connection, handler: Handler) -> Callable[[Any], Any]:
-    async def answer(params: Any) -> Any:
-        try:
-            return await handler(connection, params)
-        except LoreError as error:
-            # Editors send most requests unasked, and would show each failure anew.
-            connection.complain(str(error))
-            raise refusal(error) from None
-
-    return answer if inspect.iscoroutinefunction(handler) else lambda params: handler(connection, params)
-
-
-def finish_work(connection: Connection) -> None:
-    wait(connection.repos.close_all(), _LAST_WORK_SECONDS)
-
-
-def leave(connection: Connection, code: int) -> NoReturn:
-    """A normal exit would wait for the threads that read the input or index a repository."""
-    finish_work(connection)
-    os._exit(code)
-
-
-async def leave_with_client(connection: Connection, process_id: int | None) -> None:
-    """The input usually ends with the client, but not if another process has inherited the pipe."""
-    # On Windows signal 0 is no probe. An id that is unknown from the start belongs to another machine or container.
-    if os.name == "nt" or not process_id or process_id < 0 or not _is_running(process_id):
-        return
-    while _is_running(process_id):
-        await asyncio.sleep(_CLIENT_CHECK_SECONDS)
-    leave(connection, 1)
-
-
-def _is_running(process_id: int) -> bool:
-    try:
-        os.kill(process_id, 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True
-
-
-def _apply(connection: Connection, document: OpenDocument, replaced: types.Range | None, text: str) -> None:
-    document.lines, edit = edits.apply(document.lines, replaced, text, connection.client.encoding)
-    document.repo.edit(document, edit)

@@ -1,4 +1,4 @@
-"""The editor's settings for lore-ls. A bad value is named and takes its default."""
+"""The editor's settings for lore-ls. A bad value is reported and takes its default."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -34,7 +34,7 @@ class Settings:
 
     @property
     def inlay_hints(self) -> bool | None:
-        """None leaves it to what else shows the title."""
+        """Whether to show inlay hints. None means only where nothing else shows the title."""
         value = self.values.get("inlayHints")
         return value if isinstance(value, bool) else None
 
@@ -43,33 +43,33 @@ class Settings:
         return self.values.get("codeLens") is True
 
     def severity(self, name: str) -> DiagnosticSeverity | None:
-        """For a note's type, or `claim`, `changed`, `lost`, `conflict` or `invalid`. None is off."""
+        """Returns the severity for a diagnostic's code, or None if it is turned off."""
         return _SEVERITIES.get(str(self.values.get(f"severity.{name}", _DEFAULT_SEVERITIES[name])))
 
 
 def read_settings(*layers: object) -> tuple[Settings, list[str]]:
-    """Later layers win. Also returns what was wrong. Other keys of the section belong to the editor's extension."""
-    values, complaints = {}, []
-    for key, value in (pair for layer in layers for pair in _flattened(layer)):
+    """Merges the layers, the last winning, and lists their problems. Unknown keys belong to the editor's extension."""
+    values, problems = {}, []
+    for key, value in (pair for layer in layers for pair in _flatten(layer)):
         choices = _CHOICES.get(key, ())
         if any(value == choice and type(value) is type(choice) for choice in choices):
             values[key] = value
         elif choices:
             listed = ", ".join(map(json.dumps, choices))
-            complaints.append(f"the setting {SECTION}.{key} is {json.dumps(value)[:80]}; use one of {listed}")
+            problems.append(f"the setting {SECTION}.{key} is {json.dumps(value)[:80]}; use one of {listed}")
         elif key.partition(".")[0] == "severity":
             names = ", ".join(_DEFAULT_SEVERITIES)
-            complaints.append(f"there is no setting {SECTION}.{key}; {SECTION}.severity has the keys {names}")
-    return Settings(values), complaints
+            problems.append(f"there is no setting {SECTION}.{key}; {SECTION}.severity has the keys {names}")
+    return Settings(values), problems
 
 
-def _flattened(layer: object) -> Iterator[tuple[str, object]]:
-    """Takes the section itself or an object that holds it, with nested or dotted keys."""
+def _flatten(layer: object) -> Iterator[tuple[str, object]]:
+    """Yields dotted keys and their values, from the section or an object that holds it, nested or dotted."""
     for key, value in layer.items() if isinstance(layer, dict) else ():
         name = key.removeprefix(f"{SECTION}.")
         if name == SECTION:
-            yield from _flattened(value)
+            yield from _flatten(value)
         elif name == "severity" and isinstance(value, dict):
             yield from ((f"severity.{inner}", level) for inner, level in value.items() if level is not None)
-        elif value not in (None, []):  # Lua spells an empty table as a list.
+        elif value not in (None, []):  # Lua serialises an empty table as a list.
             yield name, value

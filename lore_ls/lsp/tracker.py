@@ -1,4 +1,10 @@
-"""An open source file as the workspace sees it: its text, and where typing has taken its notes."""
+"""Keeps an open source file's text in the workspace, and follows its notes through the user's edits.
+
+A tracker is in one of three states. While the text is *clean* (as it was opened, saved or reloaded) the resolver alone
+places the notes, as in every other front end. Once it is *edited*, a line that was tracked through the edits overrules
+the resolver. While it is also *half-typed*, with a syntax error that the clean text lacks, each note keeps its last
+good state and only its line moves. An automatic save does not make the text clean.
+"""
 
 import os
 import time
@@ -10,7 +16,7 @@ from lore_ls.disk.files import MAX_SOURCE_BYTES
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.lsp.edits import LineEdit, Lines, line_at
 from lore_ls.lsp.marks import LineMark, follow
-from lore_ls.lsp.views import View, stamp
+from lore_ls.lsp.views import View, stat_signature
 from lore_ls.syntax.source import Source
 from lore_ls.text.encoding import decode_source
 from lore_ls.text.lines import indent_of
@@ -20,25 +26,24 @@ from lore_ls.workspace.workspace import Workspace
 
 
 class Tracker:
-    """Used only on its project's thread, which takes edits and questions in the order that they came."""
+    """Used only on its repo's worker thread. Its tables are keyed by the note's file."""
 
     def __init__(self, workspace: Workspace, file: Path, lines: Lines) -> None:
         self._workspace, self._file, self._path = workspace, file, workspace.roots.locate(file)
         self._lines = lines
         self._source: Source | None = None
-        self._settled = self.source
-        """The text as it was opened, saved or reloaded."""
+        self._clean = self.source
         self._edited_at: int | None = None
-        """None while the text is the settled one. Then the resolver alone decides, as in every other front end."""
+        """The time of the last edit, or None while the text is clean."""
         self._is_autosaved = False
         self._was_on_disk = os.path.exists(file)
         self._on_disk: tuple[str | None, str | None] = None, None
-        """The file's stamp and text."""
+        """The file's stat key and text."""
         self._marks: dict[str, LineMark] = {}
-        self._typed: dict[str, LineMark] = {}
+        self._marks_at_edit: dict[str, LineMark] = {}
         """The marks as the last edit left them. A client may write the file before it says that it saved."""
         self._last_good: dict[str, Detail] = {}
-        self._stamps: dict[str, tuple[int, int, int] | None] = {}
+        self._note_stats: dict[str, tuple[int, int, int] | None] = {}
 
     @property
     def source(self) -> Source:
@@ -49,46 +54,47 @@ class Tracker:
     def edit(self, lines: Lines, edit: LineEdit) -> None:
         self._lines, self._source, self._edited_at, self._is_autosaved = lines, None, time.time_ns(), False
         self._marks = follow(self._marks, edit)
-        self._typed = dict(self._marks)
+        self._marks_at_edit = dict(self._marks)
 
     def will_save(self, is_automatic: bool) -> None:
-        """Someone whose editor saves at every pause is still typing."""
+        """Records why the file is saved: someone whose editor saves at every pause is still typing."""
         self._is_autosaved = is_automatic
 
     def saved(self) -> None:
+        """Stores the tracked lines in their notes, unless half-typed text was saved automatically."""
         from lore_ls.workspace import edits  # slow to import, and the first hover does not need it
 
         self._was_on_disk = True
         self._forget_rewritten_notes()
-        if not (self._is_autosaved and is_half_typed(self.source, self._settled)):
-            self._overlay(self._typed)
-            self._typed = {}
+        if not (self._is_autosaved and _is_half_typed(self.source, self._clean)):
+            self._set_buffer(self._marks_at_edit)
+            self._marks_at_edit = {}
             edits.store_tracked(self._workspace, self._file)
 
     def close(self) -> None:
         self._workspace.set_buffer(self._file, None)
 
-    def lay(self) -> None:
-        """Brings the workspace's overlay up to date."""
-        if self._edited_at and not self._is_autosaved and self._is_as_on_disk():
-            self._settled, self._edited_at = self.source, None
+    def sync_buffer(self) -> None:
+        """Brings the workspace's copy of the text and of the tracked lines up to date."""
+        if self._edited_at and not self._is_autosaved and self._matches_disk():
+            self._clean, self._edited_at = self.source, None
         self._forget_rewritten_notes()
         if not self._edited_at and self._was_on_disk and not os.path.exists(self._file):
             # The editor still shows a file that was moved or deleted, which must not keep its notes from the new one.
             self.close()
         else:
-            self._overlay(self._marks if self._edited_at else {})
+            self._set_buffer(self._marks if self._edited_at else {})
 
     def view(self) -> View:
-        self.lay()
-        if self._edited_at and self._last_good and is_half_typed(self.source, self._settled):
-            found = self._held()
+        self.sync_buffer()
+        if self._edited_at and self._last_good and _is_half_typed(self.source, self._clean):
+            found = self._hold_last_good()
         else:
             self._remember(found := details.in_file(self._workspace, self._file))
         return View(self._workspace.root, self._file, self._lines, tuple(found))
 
-    def _held(self) -> list[Detail]:
-        """The notes as they were when the text last parsed, at the lines where the edits have taken them."""
+    def _hold_last_good(self) -> list[Detail]:
+        """Returns the notes as they were when the text last parsed, at the lines where the edits have taken them."""
         found = details.in_file(self._workspace, self._file, but=self._last_good.keys() & self._marks.keys())
         held = {detail.record.file: detail for detail in found}
         for name, good in self._last_good.items():
@@ -101,14 +107,14 @@ class Tracker:
 
     def _remember(self, found: list[Detail], keep: bool = False) -> None:
         placed = {detail.record.file: detail for detail in found if detail.record.line}
-        self._stamps |= {name: self._stamp(name) for name in placed.keys() - self._stamps.keys()}
-        marks = {name: self._mark(detail) for name, detail in placed.items()}
+        self._note_stats |= {name: self._stat_note(name) for name in placed.keys() - self._note_stats.keys()}
+        marks = {name: self._make_mark(detail) for name, detail in placed.items()}
         self._marks = self._marks | marks if keep else marks
         self._last_good = self._last_good | placed if keep else placed
 
-    def _mark(self, detail: Detail) -> LineMark:
+    def _make_mark(self, detail: Detail) -> LineMark:
         record, index = detail.record, (detail.record.line or 1) - 1
-        known, written = self._marks.get(record.file), self._stamps[record.file]
+        known, written = self._marks.get(record.file), self._note_stats[record.file]
         if self._edited_at and known and known.trust == "tracked":
             return known
         column = indent_of(line_at(self._lines, index))
@@ -118,14 +124,14 @@ class Tracker:
         return LineMark(index, column, "tracked" if is_on_this_text else "found")
 
     def _forget_rewritten_notes(self) -> None:
-        for name in [name for name, seen in self._stamps.items() if self._stamp(name) != seen]:
-            for table in (self._marks, self._typed, self._last_good, self._stamps):
+        for name in [name for name, seen in self._note_stats.items() if self._stat_note(name) != seen]:
+            for table in (self._marks, self._marks_at_edit, self._last_good, self._note_stats):
                 table.pop(name, None)
 
-    def _stamp(self, name: str) -> tuple[int, int, int] | None:
-        return stamp(os.path.join(self._workspace.root, name))
+    def _stat_note(self, name: str) -> tuple[int, int, int] | None:
+        return stat_signature(os.path.join(self._workspace.root, name))
 
-    def _overlay(self, marks: dict[str, LineMark]) -> None:
+    def _set_buffer(self, marks: dict[str, LineMark]) -> None:
         tracked = {name: mark.line + 1 for name, mark in marks.items() if mark.trust == "tracked"}
         source, lines = self._workspace.buffer_at(self._path)
         if source is None or source is not self._source or lines != tracked:
@@ -133,7 +139,7 @@ class Tracker:
             # The workspace's own copy, so that the text is parsed once.
             self._source = self._workspace.buffer_at(self._path)[0]
 
-    def _is_as_on_disk(self) -> bool:
+    def _matches_disk(self) -> bool:
         if (seen := stat_key_of(self._file)) is None or seen != self._on_disk[0]:
             self._on_disk = seen, self._read()
         return self._on_disk[1] == self.source.text
@@ -147,16 +153,16 @@ class Tracker:
         return None if text is None else Source(self._path, text).text
 
 
-def is_half_typed(source: Source, settled: Source) -> bool:
-    """Whether the text has a syntax error that the settled text lacks.
+def _is_half_typed(source: Source, clean: Source) -> bool:
+    """Whether the text has a syntax error that the clean text lacks.
 
     An error anywhere counts: an unclosed quote makes the code below it a string, and shows further down still.
     """
-    return source.has_error and (not settled.has_error or bool(_errors(source) - _errors(settled)))
+    return source.has_error and (not clean.has_error or bool(_count_errors(source) - _count_errors(clean)))
 
 
-def _errors(source: Source) -> Counter[tuple[str, bytes]]:
-    """Each by its text and not its place, which edits elsewhere change."""
+def _count_errors(source: Source) -> Counter[tuple[str, bytes]]:
+    """Counts syntax errors by their text, and not by their place, which edits elsewhere change."""
     found: Counter[tuple[str, bytes]] = Counter()
     pending = [source.tree.root_node] if source.tree and source.tree.root_node.has_error else []
     while pending:

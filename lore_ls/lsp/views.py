@@ -1,4 +1,4 @@
-"""What is known of an open document, and of a project, at one moment. Requests are answered from these."""
+"""Snapshots of an open document and of a repo. Requests are answered from these."""
 
 import os
 from collections.abc import Iterable
@@ -14,8 +14,10 @@ from lore_ls.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class View:
+    """A document's text at one version, with its notes placed on that text."""
+
     top: Path
-    """What the records' paths start from."""
+    """The folder that the records' paths are relative to."""
     file: Path
     lines: Lines
     details: tuple[Detail, ...] = ()
@@ -35,34 +37,34 @@ class View:
 
 @dataclass(frozen=True)
 class RepoSummary:
-    """What needs attention in a project, whether or not its files are open."""
+    """What needs attention in a repo, whether or not its files are open."""
 
     lost: tuple[Record, ...] = ()
-    homes: frozenset[str] = frozenset()
+    existing_paths: frozenset[str] = frozenset()
     """The paths of the lost notes that are still files."""
     invalid: tuple[InvalidFile, ...] = ()
-    digest: int = 0
-    """Of every record, for a client that asked to hear of changes."""
+    change_token: int = 0
+    """Changes when any record does. It is computed only for a client that asked to hear of changes."""
 
 
 def shown_line(record: Record) -> int:
-    """From 0. A note without a line shows on the first."""
+    """Returns the line, from 0, on which a note shows. A note without a line shows on the first."""
     return (record.line or 1) - 1
 
 
-def survey(workspace: Workspace, with_digest: bool) -> RepoSummary:
+def build_summary(workspace: Workspace, with_token: bool) -> RepoSummary:
     lost = tuple(reads.lost_notes(workspace))
-    homes = frozenset(record.path for record in lost if os.path.isfile(workspace.root / record.path))
-    digest = reads.change_token(workspace) if with_digest else 0
-    return RepoSummary(lost, homes, tuple(reads.invalid_files(workspace)), digest)
+    existing_paths = frozenset(record.path for record in lost if os.path.isfile(workspace.root / record.path))
+    token = reads.change_token(workspace) if with_token else 0
+    return RepoSummary(lost, existing_paths, tuple(reads.invalid_files(workspace)), token)
 
 
-def stamps(files: Iterable[Path]) -> dict[Path, tuple[int, int, int] | None]:
-    return {file: stamp(file) for file in files}
+def stat_signatures(files: Iterable[Path]) -> dict[Path, tuple[int, int, int] | None]:
+    return {file: stat_signature(file) for file in files}
 
 
-def stamp(file: Path | str) -> tuple[int, int, int] | None:
-    """When it was written, and what else changes when it is."""
+def stat_signature(file: Path | str) -> tuple[int, int, int] | None:
+    """Returns the file's modification time, size and inode, or None if it cannot be read."""
     try:
         status = os.stat(file)
     except OSError:

@@ -1,4 +1,7 @@
-"""Noticing changes on disk without the client's help."""
+"""Notices changes on disk without the client's help.
+
+There are three back ends, and each is tried when the one before fails: inotify (on Linux), watchfiles and polling.
+"""
 
 import logging
 import os
@@ -26,7 +29,7 @@ _POLL_LOAD = 0.1
 _NOISE = re.compile(r"\.#.*|#.*#|.*(~|\.sw[a-px]|\.tmp|\.py[co]|\.log)|4913|__pycache__|\.DS_Store")
 
 _Batches = Iterator[set[str] | None]
-"""None stands for changes that went unrecorded."""
+"""Sets of changed paths, the first as soon as the watch has begun. None stands for changes that went unrecorded."""
 
 
 class Watcher:
@@ -55,13 +58,13 @@ class Watcher:
         self._stop.set()
 
     def _run(self, folders: Collection[Path], tree: Path | None, stop: threading.Event) -> None:
-        ways = [] if _WATCHES_TREES else [_heard(folders, stop)]
-        for batches in (*ways, _notified(folders, tree, stop)):
+        back_ends = [] if _WATCHES_TREES else [_watch_with_inotify(folders, stop)]
+        for batches in (*back_ends, _watch_with_watchfiles(folders, tree, stop)):
             try:
                 return self._relay(batches, folders, stop)
             except Exception as error:
                 _log.info("cannot watch for changes in this way (%r); trying another", error)
-        return self._relay(_polled(folders, stop), folders, stop)
+        return self._relay(_watch_by_polling(folders, stop), folders, stop)
 
     def _relay(self, batches: _Batches, folders: Collection[Path], stop: threading.Event) -> None:
         for number, batch in enumerate(batches):
@@ -79,8 +82,8 @@ class Watcher:
                 self._report(set())
 
 
-def _heard(folders: Collection[Path], stop: threading.Event) -> _Batches:
-    """Unlike watchfiles, which wakes at every step, this sleeps until something happens."""
+def _watch_with_inotify(folders: Collection[Path], stop: threading.Event) -> _Batches:
+    """Sleeps until something changes. watchfiles would wake an idle server at every step."""
     from lore_ls.disk.inotify import Inotify
 
     with closing(Inotify()) as inotify, selectors.DefaultSelector() as selector:
@@ -103,7 +106,7 @@ def _close_when(event: threading.Event, descriptor: int) -> None:
     os.close(descriptor)
 
 
-def _notified(folders: Collection[Path], tree: Path | None, stop: threading.Event) -> _Batches:
+def _watch_with_watchfiles(folders: Collection[Path], tree: Path | None, stop: threading.Event) -> _Batches:
     import watchfiles  # slow to import, and the first hover does not need it
 
     for changes in watchfiles.watch(
@@ -122,18 +125,18 @@ def _notified(folders: Collection[Path], tree: Path | None, stop: threading.Even
         yield {path for change, path in changes if change != watchfiles.Change.modified or not os.path.isdir(path)}
 
 
-def _polled(folders: Collection[Path], stop: threading.Event) -> _Batches:
-    before, pause = _entries(folders), _POLL_SECONDS
+def _watch_by_polling(folders: Collection[Path], stop: threading.Event) -> _Batches:
+    before, pause = _stat_entries(folders), _POLL_SECONDS
     yield set()
     while not stop.wait(pause):
         started = time.monotonic()
-        after = _entries(folders)
+        after = _stat_entries(folders)
         pause = max(_POLL_SECONDS, (time.monotonic() - started) / _POLL_LOAD)
         yield {path for path, _ in before ^ after}
         before = after
 
 
-def _entries(folders: Collection[Path]) -> set[tuple[str, tuple[int, ...]]]:
+def _stat_entries(folders: Collection[Path]) -> set[tuple[str, tuple[int, ...]]]:
     found: set[tuple[str, tuple[int, ...]]] = set()
     for folder in folders:
         with suppress(OSError), os.scandir(folder) as entries:

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from lsprotocol import types
 
-from lore_ls.lsp.client import client_of
+from lore_ls.lsp.client import read_client_features
 from tests.lsp.editor import CAPABILITIES, editor_with, note, until
 
 PULLING = {
@@ -55,7 +55,7 @@ def test_a_client_that_would_not_pull_again_gets_push(name, can_refresh):
         ),
     )
     params = types.InitializeParams(capabilities, client_info=types.ClientInfo(name))
-    assert not client_of(params, "utf-16").pulls_diagnostics
+    assert not read_client_features(params, "utf-16").pulls_diagnostics
 
 
 async def test_settings_come_from_both_places_and_a_bad_one_is_reported_once(repo, pay):

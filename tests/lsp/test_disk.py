@@ -12,7 +12,7 @@ import watchfiles
 from lsprotocol import types
 
 from lore_ls.disk import inotify
-from lore_ls.lsp import watcher as lsp_watcher
+from lore_ls.lsp.watcher import Watcher
 from tests.lsp.editor import PAY, editor_with, note, until
 from tests.scratch import Repo
 
@@ -176,9 +176,9 @@ async def test_each_way_of_watching_reports_and_ends(repo, monkeypatch, way):
         monkeypatch.setattr(inotify.Inotify, "watch", refuse)
     if way == "polling":
         monkeypatch.setattr(watchfiles, "watch", refuse)
-    monkeypatch.setattr(lsp_watcher, "_WATCHES_TREES", way == "tree")
+    monkeypatch.setattr("lore_ls.lsp.watcher._WATCHES_TREES", way == "tree")
     file, ignored, reports = repo.write("src/a.py", "1"), repo.write("build/a.py", "1"), queue.Queue()
-    watcher, others = lsp_watcher.Watcher(reports.put), set(threading.enumerate())
+    watcher, others = Watcher(reports.put), set(threading.enumerate())
     watcher.watch([repo.root, file.parent], repo.root)
     try:
         while await asyncio.to_thread(reports.get, timeout=20):

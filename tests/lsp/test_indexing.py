@@ -32,22 +32,22 @@ async def test_an_open_file_is_answered_first_and_a_list_waits_for_all(repo, pay
     monkeypatch.setattr(open_repo, "_SLICE_SECONDS", 0)
     crowd(repo, 800)
     repos = OpenRepos(lambda _: None, (begun := []).append)
-    opened, asked = repos.holding(pay), threading.Event()
+    opened, asked = repos.repo_for(pay), threading.Event()
     try:
         # The thread waits until all is asked, so that the order of its work does not depend on timing.
         opened.run(lambda _: asked.wait())
         document = repos.open(pay.as_uri(), 1, PAY)
         listed = asyncio.create_task(opened.run_indexed(reads.list_records))
-        early = asyncio.gather(opened.view(document), opened.usages(document), opened.survey(False))
+        early = asyncio.gather(opened.view(document), opened.call_sites(document), opened.summarise(False))
         await asyncio.sleep(0)
         is_indexing = opened.run(lambda workspace: workspace.is_indexing)
         asked.set()
-        view, usages, survey = await early
+        view, call_sites, summary = await early
         assert [(one.record.title, one.record.line) for one in view.details] == [("On the open file", 6)]
-        assert (usages, survey.lost, await is_indexing, begun) == ([], (), True, [opened])
+        assert (call_sites, summary.lost, await is_indexing, begun) == ([], (), True, [opened])
 
         assert len(await listed) == 801
-        assert [one.title for one in (await opened.survey(False)).lost] == ["Note 0"]
+        assert [one.title for one in (await opened.summarise(False)).lost] == ["Note 0"]
     finally:
         await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
 
@@ -56,7 +56,7 @@ async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhil
     monkeypatch.setattr(commands, "_PAGE_NOTES", 10)
     crowd(repo, 40)
     repos = OpenRepos(lambda _: None, lambda _: None)
-    opened, converted, between = repos.holding(pay), [], []
+    opened, converted, between = repos.repo_for(pay), [], []
 
     def move_all(workspace):
         for file in (repo.root / ".lore/notes").glob("n*.md"):
