@@ -2,15 +2,16 @@
 
 import { commands, Disposable, Range, Uri, window } from "vscode";
 import { cursor } from "./cursor";
-import { nameInLink } from "./hover";
+import { parseLinkArgument } from "./hover";
 import { type Action, OFFERS } from "./offers";
-import { pickNote, search } from "./picking";
+import { pickNote, search } from "./picker";
+import { writeAtCursor, writeOnPath } from "./prompts";
 import type { Change, Note } from "./protocol";
 import type { Server } from "./server";
-import { writeAtCursor, writeOnPath } from "./writing";
 
-/** From a row of the sidebar, a link in the hover, or nothing from the palette. */
+/** What a command is given: a row of the sidebar, a link's argument from the hover, or nothing from the palette. */
 type Argument = { note?: Note } | string | undefined;
+type NoteCommand = (note: Note) => Promise<unknown>;
 
 const CONFIRMATION_MS = 4000;
 
@@ -22,20 +23,20 @@ export function registerActions(server: Server): Disposable {
   const settle = (both: boolean) => async (note: Note) => {
     await server.run("settle", { note: note.noteUri, uri: note.root, both });
   };
-  const onNote: Record<Action, (note: Note) => Promise<unknown>> = {
+  const onNote: Record<Action, NoteCommand> = {
     reveal,
     openNote,
     verify: change("verify", "verified"),
     reattach: (note) => reattach(server, note),
     resolve: change("resolve", "resolved"),
     reopen: change("reopen", "reopened"),
-    share: confirmed("Share", "It moves to .lore/notes, for you to commit.", change("share", "shared")),
+    share: withConfirmation("Share", "It moves to .lore/notes, for you to commit.", change("share", "shared")),
     unshare: change("unshare", "made personal"),
     accept: change("accept", "accepted"),
-    settle: confirmed("Keep", "The claims that it conflicts with are resolved.", settle(false)),
+    settle: withConfirmation("Keep", "The claims that it conflicts with are resolved.", settle(false)),
     settleBoth: settle(true),
-    reject: confirmed("Reject", "It is forgotten, and is not learned again.", change("forget", "rejected")),
-    delete: confirmed("Delete", "It moves to the trash in lore-ls's data folder.", change("forget", "deleted")),
+    reject: withConfirmation("Reject", "It is forgotten, and is not learned again.", change("forget", "rejected")),
+    delete: withConfirmation("Delete", "It moves to the trash in lore-ls's data folder.", change("forget", "deleted")),
   };
   return Disposable.from(
     register("new", () => writeAtCursor(server)),
@@ -56,7 +57,7 @@ export function registerActions(server: Server): Disposable {
 
 function register<Given>(name: string, run: (argument: Given) => Promise<unknown>): Disposable {
   return commands.registerCommand(`lore.${name}`, (argument: Given) =>
-    run(argument).catch((error: Error) => void window.showErrorMessage(withoutLinks(error.message))),
+    run(argument).catch((error: Error) => void window.showErrorMessage(breakLinks(error.message))),
   );
 }
 
@@ -64,14 +65,14 @@ async function noteFor(server: Server, action: Action, argument: Argument): Prom
   if (typeof argument !== "string") return argument?.note ?? pickNote(server, OFFERS[action]);
   // The hover would stay, with the note as it was. Older editors lack this command.
   commands.executeCommand("editor.action.hideHover").then(undefined, server.logFailure);
-  const { noteUri, root } = nameInLink(argument);
+  const { noteUri, root } = parseLinkArgument(argument);
   const { records } = await server.run("list", {});
   const note = records.find((one) => one.noteUri === noteUri && one.root === root);
   if (!note) throw new Error("That note has been moved or deleted. Hover over the line again.");
   return note;
 }
 
-/** A note with no code to go to shows its own file. */
+/** Goes to the noted code, or to the note's own file if there is none. */
 async function reveal(note: Note): Promise<unknown> {
   if (!OFFERS.reveal(note)) return openNote(note);
   if (note.path.endsWith("/")) return commands.executeCommand("revealInExplorer", Uri.parse(note.uri));
@@ -92,14 +93,14 @@ async function reattach(server: Server, note: Note): Promise<void> {
   await server.run("reattach", { note: note.noteUri, uri: document.uri.toString(), line });
 }
 
-function confirmed(verb: string, detail: string, run: (note: Note) => Promise<void>): (note: Note) => Promise<void> {
+function withConfirmation(verb: string, detail: string, run: NoteCommand): NoteCommand {
   return async (note) => {
-    const question = withoutLinks(`${verb} “${note.title}”?`);
+    const question = breakLinks(`${verb} “${note.title}”?`);
     if (await window.showWarningMessage(question, { modal: true, detail }, verb)) await run(note);
   };
 }
 
-/** The editor runs a `[label](command:…)` in a message. */
-function withoutLinks(message: string): string {
+/** Breaks Markdown links, since the editor runs a `[label](command:…)` in a message. */
+function breakLinks(message: string): string {
   return message.replaceAll("](", "] (");
 }

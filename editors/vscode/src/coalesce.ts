@@ -1,5 +1,5 @@
-/** Calls that come while `work` waits or runs cost one more run, so the last run always starts after the last call. */
-export function coalesced(delayMs: number, work: () => Promise<void>, onError: (error: unknown) => void): () => void {
+/** Returns a function that runs `work` after a delay. Calls share runs, and a run always starts after the last call. */
+export function coalesce(delayMs: number, work: () => Promise<void>, onError: (error: unknown) => void): () => void {
   let isDue = false;
   let isBusy = false;
 

@@ -1,11 +1,11 @@
-// Finding lore-ls, and saying how to install it.
+// Finds lore-ls, or says how to install it.
 
 import { homedir } from "node:os";
 import path from "node:path";
 import { commands, window, workspace } from "vscode";
 import which from "which";
 
-/** Its absolute path. Nothing is looked up relative to a workspace, which could bring its own. */
+/** Returns the absolute path of lore-ls. It is never looked up relative to a workspace, which could bring its own. */
 export async function findExecutable(): Promise<string | undefined> {
   // pipx and uv install into ~/.local/bin, which an editor started from the desktop may not have on its PATH.
   const folders = [...(process.env.PATH ?? "").split(path.delimiter), path.join(homedir(), ".local", "bin")];

@@ -32,7 +32,7 @@ export function showHovers(server: Server): Disposable {
   );
 }
 
-export function nameInLink(argument: string): NoteName {
+export function parseLinkArgument(argument: string): NoteName {
   return JSON.parse(Buffer.from(argument, "base64url").toString()) as NoteName;
 }
 

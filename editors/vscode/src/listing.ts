@@ -2,7 +2,7 @@
 
 import { setTimeout } from "node:timers/promises";
 import { type Disposable, EventEmitter } from "vscode";
-import { coalesced } from "./coalesce";
+import { coalesce } from "./coalesce";
 import type { Listing } from "./protocol";
 import type { Server } from "./server";
 
@@ -31,7 +31,7 @@ export class LiveListing implements Disposable {
       restUntil = ended + Math.min(REST_FACTOR * (ended - begun), this.current.records.length * MAX_REST_MS_PER_NOTE);
       this.changed.fire();
     };
-    this.subscription = server.onDidChangeNotes(coalesced(BURST_MS, fetch, server.logFailure));
+    this.subscription = server.onDidChangeNotes(coalesce(BURST_MS, fetch, server.logFailure));
   }
 
   dispose(): void {
@@ -44,7 +44,7 @@ export async function fetchListing(server: Server): Promise<Listing> {
   return { records: distinct(records), invalid: distinct(invalid) };
 }
 
-/** Every project lists the user's own notes. */
+/** Drops duplicates, since every project lists the user's own notes. */
 export function distinct<Item extends { noteUri: string; root: string; scope: string }>(items: Item[]): Item[] {
   const key = (item: Item) => (item.scope === "user" ? item.noteUri : `${item.root} ${item.noteUri}`);
   return [...new Map(items.map((item) => [key(item), item])).values()];

@@ -72,7 +72,7 @@ export function icon(note: Note): ThemeIcon {
   return new ThemeIcon(note.claim ? "quote" : TYPES[note.type].codicon, colour(troubleOf(note) ?? TYPES[note.type].colour));
 }
 
-/** The outline tells the type. Trouble adds a dot, so that it does not rest on colour alone. */
+/** Draws the icon. Its outline tells the type. Trouble adds a dot, so that it does not rest on colour alone. */
 export function gutterIcon(type: NoteType, trouble: Trouble | undefined, theme: "light" | "dark"): Uri {
   const id = `lore.${trouble ?? TYPES[type].colour}`;
   const ink = contributes.colors.find((one) => one.id === id)?.defaults[theme];
@@ -83,7 +83,7 @@ export function gutterIcon(type: NoteType, trouble: Trouble | undefined, theme: 
   return Uri.parse(`data:image/svg+xml;base64,${Buffer.from(svg).toString("base64")}`);
 }
 
-/** `changed · src/pay.py:12`. */
+/** Formats a note's state and place, as in `changed · src/pay.py:12`. */
 export function summary(note: Note, path = note.path): string {
   const state = note.status === "resolved" ? "resolved" : (troubleOf(note) ?? reviewOf(note));
   return [state, path !== "." && (note.line ? `${path}:${note.line}` : path)].filter(Boolean).join(" · ");

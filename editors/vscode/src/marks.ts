@@ -11,7 +11,7 @@ import {
   window,
   workspace,
 } from "vscode";
-import { coalesced } from "./coalesce";
+import { coalesce } from "./coalesce";
 import { colour, gutterIcon, troubleOf, TYPES } from "./looks";
 import type { Label, NoteType, Trouble } from "./protocol";
 import type { Server } from "./server";
@@ -50,7 +50,7 @@ export function showMarks(server: Server): Disposable {
     styles.clear();
   }
 
-  const redraw = coalesced(BURST_MS, drawAll, server.logFailure);
+  const redraw = coalesce(BURST_MS, drawAll, server.logFailure);
   return Disposable.from(
     server.onDidChangeNotes(redraw),
     window.onDidChangeVisibleTextEditors(redraw),

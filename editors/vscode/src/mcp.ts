@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Server } from "./server";
 
-/** In VS Code since 1.101, which is newer than the oldest editor that we run in. */
+/** This API is in VS Code since 1.101, which is newer than the oldest editor that we run in. */
 interface McpApi {
   McpStdioServerDefinition?: new (label: string, command: string, args: string[]) => object;
   lm?: {

@@ -2,7 +2,7 @@
 
 import { Disposable, Uri, workspace } from "vscode";
 import { DidChangeWorkspaceFoldersNotification } from "vscode-languageclient/node";
-import { coalesced } from "./coalesce";
+import { coalesce } from "./coalesce";
 import type { Server } from "./server";
 
 const NOTE_FILES = "**/.lore/{notes,local}/*.md";
@@ -25,7 +25,7 @@ export function announceNestedProjects(server: Server): Disposable {
     await (await server.ready()).sendNotification(DidChangeWorkspaceFoldersNotification.type, { event });
   }
 
-  const search = coalesced(BURST_MS, announce, server.logFailure);
+  const search = coalesce(BURST_MS, announce, server.logFailure);
   const watcher = workspace.createFileSystemWatcher(NOTE_FILES, false, true, true);
   return Disposable.from(
     watcher,

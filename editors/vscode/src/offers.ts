@@ -23,6 +23,6 @@ export const OFFERS = {
 
 export type Action = keyof typeof OFFERS;
 
-export function offered(note: Note): Action[] {
+export function offeredActions(note: Note): Action[] {
   return (Object.keys(OFFERS) as Action[]).filter((action) => OFFERS[action](note));
 }

@@ -4,7 +4,7 @@ export type NoteType = "note" | "ai-instruction" | "warning" | "todo" | "doc";
 export type Scope = "personal" | "team" | "user";
 export type Trouble = "changed" | "lost";
 
-/** Worktrees share personal notes, so it takes both to name one. */
+/** Identifies a note. Worktrees share personal notes, so its URI alone does not. */
 export interface NoteName {
   noteUri: string;
   root: string;

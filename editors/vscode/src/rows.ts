@@ -3,7 +3,7 @@
 import path from "node:path";
 import { Range, ThemeIcon, type TreeItem, TreeItemCollapsibleState, Uri } from "vscode";
 import { colour, icon, reviewOf, summary, troubleOf, TYPES } from "./looks";
-import { offered } from "./offers";
+import { offeredActions } from "./offers";
 import type { InvalidFile, Listing, Note } from "./protocol";
 
 export interface Row extends TreeItem {
@@ -18,21 +18,21 @@ const TOOLTIP_QUOTES = 3;
 const MAX_FLAT_ROWS = 200;
 const GROUPS = ["Team", "Personal", "Folders and repository", "Resolved"] as const;
 
-/** With a `folder`, the projects show only the notes on its files and those that it inherits. */
+/** Builds the top rows. With a `folder`, the projects show only the notes on its files and those that it inherits. */
 export function rows({ records, invalid }: Listing, folder: Uri | undefined): Row[] {
   const hasSeveralRoots = new Set([...records, ...invalid].map(({ root }) => root)).size > 1;
-  const naming = (row: Row, root: string) =>
+  const withRootName = (row: Row, root: string) =>
     hasSeveralRoots ? { ...row, description: `${String(row.description)} · ${nameOf(root)}` } : row;
   const troubled = ["lost", "changed"].flatMap((trouble) => records.filter((note) => troubleOf(note) === trouble));
   const attention = [
-    ...troubled.map((note) => naming(noteRow(note), note.root)),
-    ...invalid.map((file) => naming(invalidRow(file), file.root)),
+    ...troubled.map((note) => withRootName(noteRow(note), note.root)),
+    ...invalid.map((file) => withRootName(invalidRow(file), file.root)),
   ];
   const waiting = records.filter((note) => !troubleOf(note) && reviewOf(note));
-  const toReview = waiting.map((note) => naming(noteRow(note), note.root));
-  const calm = records.filter((note) => !troubleOf(note) && !reviewOf(note));
-  const users = calm.filter((note) => note.scope === "user");
-  const owned = calm.filter((note) => note.scope !== "user" && (!folder || concerns(note, folder)));
+  const toReview = waiting.map((note) => withRootName(noteRow(note), note.root));
+  const others = records.filter((note) => !troubleOf(note) && !reviewOf(note));
+  const users = others.filter((note) => note.scope === "user");
+  const owned = others.filter((note) => note.scope !== "user" && (!folder || appliesToFolder(note, folder)));
   const notesOf = (root: string) => owned.filter((note) => note.root === root);
   return [
     ...group("attention", "Needs attention", attention.length, () => attention),
@@ -81,7 +81,7 @@ function groupOf(note: Note): (typeof GROUPS)[number] {
   return note.scope === "team" ? "Team" : "Personal";
 }
 
-/** No row for an empty group. */
+/** Returns the group's row, or none if it is empty. */
 function group(id: string, label: string, count: number, children: () => Row[]): Row[] {
   const { Collapsed, Expanded } = TreeItemCollapsibleState;
   const collapsibleState = label === "Resolved" || count > MAX_FLAT_ROWS ? Collapsed : Expanded;
@@ -91,20 +91,21 @@ function group(id: string, label: string, count: number, children: () => Row[]):
 function noteRow(note: Note): Row {
   const kind = note.claim ? `Claim · ${note.claim.category}` : TYPES[note.type].name;
   const facts = [kind, note.scope, summary(note), note.symbol].filter(Boolean).join(" · ");
+  const body = note.body.slice(0, TOOLTIP_CHARACTERS);
   return {
     note,
     id: `${note.root} ${note.noteUri}`,
     label: note.title,
     description: summary(note, isOnFolder(note) ? note.path : path.posix.basename(note.path)),
     // A plain string, so it is never read as Markdown.
-    tooltip: [note.title, note.body.slice(0, TOOLTIP_CHARACTERS), ...grounds(note), facts].filter(Boolean).join("\n\n"),
+    tooltip: [note.title, body, ...claimDetails(note), facts].filter(Boolean).join("\n\n"),
     iconPath: icon(note),
-    contextValue: [...offered(note), troubleOf(note)].join(" "),
+    contextValue: [...offeredActions(note), troubleOf(note)].join(" "),
     command: { title: "Go to Noted Code", command: "lore.reveal", arguments: [{ note }] },
   };
 }
 
-function grounds({ claim, standing }: Note): string[] {
+function claimDetails({ claim, standing }: Note): string[] {
   if (!claim) return [];
   return [
     claim.action ? `${claim.adoption === "current" ? "Do" : "Instead"}: ${claim.action}` : "",
@@ -125,7 +126,7 @@ function invalidRow({ root, noteUri, file, line, cause }: InvalidFile): Row {
   };
 }
 
-function concerns(note: Note, folder: Uri): boolean {
+function appliesToFolder(note: Note, folder: Uri): boolean {
   const noted = Uri.parse(note.uri).fsPath;
   if (!isOnFolder(note)) return path.dirname(noted) === folder.fsPath;
   return path.join(folder.fsPath, path.sep).startsWith(path.join(noted, path.sep));

@@ -15,7 +15,7 @@ export class Server {
   private readonly stateChanged = new EventEmitter<void>();
   private readonly notesChanged = new EventEmitter<void>();
   readonly onDidChangeState = this.stateChanged.event;
-  /** Also when the server starts or stops. */
+  /** Fires when notes change, and when the server starts or stops. */
   readonly onDidChangeNotes = this.notesChanged.event;
   executable: string | undefined;
   private client: LanguageClient | undefined;
@@ -36,7 +36,7 @@ export class Server {
     await client?.dispose().catch(this.logFailure);
   }
 
-  /** Waits for a start that is under way. */
+  /** Returns the running client, after any start that is under way. */
   async ready(): Promise<LanguageClient> {
     await this.starting;
     if (!this.client || !this.isRunning) throw new Error('lore-ls is not running. Run "Lore: Restart Server".');
@@ -52,7 +52,7 @@ export class Server {
     return (await (await this.ready()).sendRequest(ExecuteCommandRequest.type, params, token)) as Commands[Verb][1];
   }
 
-  /** For work that nobody asked for, whose failure would otherwise be shown again and again. */
+  /** Logs a failure of background work, which would otherwise be shown again and again. */
   readonly logFailure = (error: unknown): undefined => {
     this.log.warn(String(error));
   };

@@ -23,8 +23,8 @@ function M.say(message, level)
   vim.notify('lore: ' .. message, level or vim.log.levels.INFO)
 end
 
----Why the server cannot be started, or nil.
-function M.obstacle()
+---Returns why the server cannot be started, or nil.
+function M.find_start_problem()
   local program = M.options.cmd[1] or ''
   if vim.fn.executable(program) == 0 then
     return ('cannot find %q; install it with `pipx install .` in a clone of lore-ls, or set `cmd` in setup()'):format(program)
@@ -43,7 +43,7 @@ function M.running()
   return vim.lsp.get_clients({ name = NAME })[1]
 end
 
--- In a split, so that the code stays in view and :wq returns to it.
+-- Shows a note in a split, so that the code stays in view and :wq returns to it.
 local function show_note(err, request, context)
   local window = vim.fn.bufwinid(vim.uri_to_bufnr(request.uri))
   if window == -1 then
@@ -96,18 +96,18 @@ function M.attach(buffer)
   if not M.is_file(buffer) then
     return
   end
-  local obstacle = M.obstacle()
-  if obstacle then
-    return vim.notify_once('lore: ' .. obstacle, vim.log.levels.WARN)
+  local problem = M.find_start_problem()
+  if problem then
+    return vim.notify_once('lore: ' .. problem, vim.log.levels.WARN)
   end
   start({ bufnr = buffer })
 end
 
 ---Runs the server's command `lore-ls.<verb>`, and calls `done` with its result unless it fails.
 function M.execute(verb, arguments, done)
-  local obstacle, buffer = M.obstacle(), vim.api.nvim_get_current_buf()
-  if obstacle then
-    return M.say(obstacle, vim.log.levels.ERROR)
+  local problem, buffer = M.find_start_problem(), vim.api.nvim_get_current_buf()
+  if problem then
+    return M.say(problem, vim.log.levels.ERROR)
   end
   local client = vim.lsp.get_client_by_id(start({ bufnr = buffer, attach = M.is_file(buffer) }) or -1)
   vim.wait(START_MS, function()

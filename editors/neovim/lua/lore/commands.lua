@@ -99,7 +99,7 @@ local function check(path)
   end
 end
 
----A subcommand that acts on the note shown on the cursor's line, and asks which if there are several.
+---Builds a subcommand that acts on the note shown on the cursor's line, and asks which if there are several.
 local function on_note(verb, done)
   return function(text, call)
     if text ~= '' then
@@ -131,7 +131,7 @@ local function on_note(verb, done)
   end
 end
 
-local function starting_with(lead, words)
+local function filter_by_prefix(lead, words)
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)
   end, words)
@@ -139,7 +139,7 @@ end
 
 local function complete_kinds(lead, before)
   local _, title = split_kinds(before)
-  return title == '' and starting_with(lead, KINDS) or {}
+  return title == '' and filter_by_prefix(lead, KINDS) or {}
 end
 
 local function complete_path(lead)
@@ -168,7 +168,7 @@ end
 function M.complete(lead, line, position)
   local name, before = line:sub(1, position - #lead):match('L%l*%s+(%S+)%s+(.*)')
   if not name then
-    return starting_with(lead, NAMES)
+    return filter_by_prefix(lead, NAMES)
   end
   local complete = vim.tbl_get(SUBCOMMANDS, name, 'complete')
   return complete and complete(lead, before) or {}

@@ -3,9 +3,9 @@ local M = {}
 local VERSION_MS = 30000
 
 local function check_program(client)
-  local obstacle = client.obstacle()
-  if obstacle then
-    return vim.health.error(obstacle)
+  local problem = client.find_start_problem()
+  if problem then
+    return vim.health.error(problem)
   end
   local command = vim.tbl_filter(function(word)
     return word ~= 'serve' and word ~= '--stdio'

@@ -6,7 +6,7 @@ local function line_of(item)
   return type(item.line) == 'number' and item.line or 1
 end
 
----At the code, or at the note itself if there is no file to go to.
+---Builds an entry at the code, or at the note itself if there is no file to go to.
 local function entry(item, text, type)
   local code = item.uri and vim.uri_to_fname(item.uri)
   local is_on_file = code and item.placement ~= 'lost' and item.rule ~= 'lost' and vim.fn.filereadable(code) == 1
@@ -39,7 +39,7 @@ function M.of_finding(finding)
   return entry(finding, finding.message, finding.level == 'error' and 'E' or 'N')
 end
 
----Replaces an earlier list of ours even with an empty one, which would otherwise look current.
+---Shows the items. They replace an earlier list of ours even if there are none, or it would look current.
 function M.show(title, items, otherwise)
   local is_ours = vim.startswith(vim.fn.getqflist({ title = 0 }).title, 'Lore ')
   if is_ours or #items > 0 then

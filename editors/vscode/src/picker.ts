@@ -1,7 +1,7 @@
 // Quick picks of notes: searching them, and choosing the one that a command is for.
 
 import { type QuickPickItem, QuickPickItemKind, ThemeIcon, Uri, window } from "vscode";
-import { coalesced } from "./coalesce";
+import { coalesce } from "./coalesce";
 import { distinct, fetchListing } from "./listing";
 import { icon, summary } from "./looks";
 import type { Note } from "./protocol";
@@ -17,7 +17,7 @@ const BURST_MS = 60;
 const DETAIL_CHARACTERS = 200;
 const OPEN_NOTE = { iconPath: new ThemeIcon("go-to-file"), tooltip: "Open Note" };
 
-/** Those on the cursor's line come first. */
+/** Asks which note a command is for. The notes on the cursor's line come first. */
 export async function pickNote(server: Server, isOffered: (note: Note) => boolean): Promise<Note | undefined> {
   const editor = window.activeTextEditor;
   const isInFile = (note: Note) => Uri.parse(note.uri).toString() === editor?.document.uri.toString();
@@ -28,7 +28,7 @@ export async function pickNote(server: Server, isOffered: (note: Note) => boolea
   return (await window.showQuickPick(notes.map(item), { placeHolder, matchOnDescription: true }))?.note;
 }
 
-/** The chosen note, and whether its own file is wanted and not its code. */
+/** Searches as the user types. Returns the chosen note, and whether its own file is wanted and not its code. */
 export async function search(server: Server): Promise<{ note: Note; wantsFile: boolean } | undefined> {
   await server.ready();
   const pick = window.createQuickPick<Item>();
@@ -38,13 +38,13 @@ export async function search(server: Server): Promise<{ note: Note; wantsFile: b
 
   async function fill(): Promise<void> {
     const query = pick.value;
-    const items = await hits(server, query.trim()).catch((error: Error) => [
+    const items = await findItems(server, query.trim()).catch((error: Error) => [
       { label: error.message, alwaysShow: true },
     ]);
     if (pick.value === query) Object.assign(pick, { items, busy: false });
   }
 
-  const refill = coalesced(BURST_MS, fill, server.logFailure);
+  const refill = coalesce(BURST_MS, fill, server.logFailure);
   const ask = () => {
     pick.busy = true;
     refill();
@@ -67,7 +67,7 @@ export async function search(server: Server): Promise<{ note: Note; wantsFile: b
   });
 }
 
-async function hits(server: Server, query: string): Promise<Item[]> {
+async function findItems(server: Server, query: string): Promise<Item[]> {
   const { records, total } = query
     ? await server.run("search", { query, limit: MAX_HITS })
     : await fetchListing(server).then(({ records }) => ({
@@ -85,14 +85,14 @@ function item(note: Note): Item {
   const detail = note.body.slice(0, DETAIL_CHARACTERS).replace(/\s+/g, " ");
   return {
     note,
-    label: withoutIcons(note.title),
+    label: escapeIcons(note.title),
     description: summary(note),
-    detail: withoutIcons(detail),
+    detail: escapeIcons(detail),
     iconPath: icon(note),
   };
 }
 
-/** A quick pick would draw the `$(pwd)` in a note about a shell script as an icon. */
-function withoutIcons(text: string): string {
+/** Escapes icon syntax: a quick pick would draw the `$(pwd)` in a note about a shell script as an icon. */
+function escapeIcons(text: string): string {
   return text.replace(/\$\([\w~-]+\)/g, "\\$&");
 }

@@ -1,4 +1,4 @@
-// Asking for a new note's type, scope and title.
+// Asks for a new note's type, scope and title.
 
 import { type QuickPickItem, type Uri, window, workspace } from "vscode";
 import { cursor } from "./cursor";
