@@ -4,17 +4,17 @@ import gc
 import os
 import sys
 
-# With Python's own, the language server spends a tenth of each keystroke on collecting. Fewer collections must each
-# reach older objects, or its memory grows with the typing.
+# With Python's default thresholds, the language server spends a tenth of each keystroke on garbage collection. When
+# collections are fewer, each must reach the older generations, or memory grows as the user types.
 _COLLECTION_THRESHOLDS = (5000, 1, 1)
-# For the other commands. With Python's own, collecting takes a larger share the more notes there are.
+# For the other commands. With Python's default, collecting takes a larger share the more notes there are.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
-        _hook(arguments[1:])
+        _run_hook(arguments[1:])
     if arguments in (["serve"], ["serve", "--stdio"], ["--stdio"]):
         _serve()
     # Imported late, so that a hook does not pay for it.
@@ -26,7 +26,7 @@ def main() -> None:
 
 
 def _serve() -> None:
-    """As editors start it, the language server loads no other command. It never returns."""
+    """Runs the language server without loading click, and never returns."""
     # The protocol's types are many objects that live for good, and collecting among them only takes time.
     gc.disable()
     from lore_ls.lsp import server
@@ -37,8 +37,8 @@ def _serve() -> None:
     server.serve()
 
 
-def _hook(arguments: list[str]) -> None:
-    """Exits with 0 whatever happens, even in a broken install: some agents take any other code for a veto."""
+def _run_hook(arguments: list[str]) -> None:
+    """Runs a hook and exits with 0, even in a broken install: some agents take any other code for a veto."""
     try:
         from lore_ls.hooks.main import run
 

@@ -26,17 +26,17 @@ class Lore:
         return self._workspace.root
 
     def read(self, path: str | Path, *, symbol: str | None = None, line: int | None = None) -> list[Record]:
-        """What applies to a file or folder, broadest first."""
+        """Returns the records that apply to a file or folder, broadest first."""
         return reads.read(self._workspace, path, symbol, line)
 
     def records(self, path: str | Path | None = None) -> list[Record]:
-        """Every record at or under `path` and those that it inherits, as `lore-ls list` gives them."""
+        """Returns every record at or under `path` and those that it inherits, as `lore-ls list` gives them."""
         return reads.list_records(self._workspace, path)
 
     def search(
         self, query: str, *, kind: str | None = None, path: str | Path | None = None, limit: int = 10
     ) -> list[Record]:
-        """The best matches first, among the notes and this project's sessions."""
+        """Searches the notes and this project's sessions, and returns the best matches first."""
         return list(search.search(self._workspace, query, kind, path, limit).records)
 
     def write(
@@ -57,7 +57,7 @@ class Lore:
     def check(
         self, paths: Sequence[str | Path] = (), *, since: str | None = None, strict: bool = False
     ) -> list[Finding]:
-        """What `lore-ls check` reports."""
+        """Returns the findings that `lore-ls check` reports."""
         return list(checks.check(self._workspace, paths, since, strict).findings)
 
     def close(self) -> None:

@@ -1,43 +1,39 @@
-"""The parameters that several commands share."""
+"""The parameters that several commands share, and that need no workspace."""
 
-import re
+from collections.abc import Callable
+from typing import TypeVar
 
 import click
-from click.shell_completion import CompletionItem
 
-from lore_ls.actor import shell_actor
-from lore_ls.errors import LoreError
+_Callback = TypeVar("_Callback", bound=Callable[..., None])
 
-# A shell inserts a completion unquoted, and an id typed into a note's file can be any text.
-_PLAIN_ID = re.compile(r"\w[\w.-]*")
-_TITLE_CHARACTERS = 60
-
-
-class NoteId(click.types.StringParamType):
-    """An id, the start of one, or a note's file."""
-
-    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
-        from contextlib import closing
-
-        from lore_ls.render.common import one_line
-        from lore_ls.workspace import reads
-        from lore_ls.workspace.workspace import Workspace
-
-        try:
-            with closing(Workspace.open(None, shell_actor())) as workspace:
-                records = reads.list_records(workspace)
-        except (LoreError, OSError):
-            return []
-        matching = [one for one in records if one.id.startswith(incomplete) and _PLAIN_ID.fullmatch(one.id)]
-        items = [CompletionItem(one.id, help=one_line(one.title, _TITLE_CHARACTERS)) for one in matching]
-        return items or [CompletionItem(incomplete, type="file")]
-
-
-# Only for its completion: `places` decides what a path means.
+# This type only gives completion of paths: `places` decides what a path means.
 PATH = click.Path(readable=False)
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-note_argument = click.argument("note", metavar="ID", type=NoteId())
-place_argument = click.argument("place", metavar="PATH[:LINE]", type=PATH)
-symbol_option = click.option("--symbol", metavar="NAME", help="A function, class or key in the file, like Cart.total.")
-session_argument = click.argument("id", metavar="ID")
+project_option = click.option("--project", metavar="NAME", help="By default the current repository's.")
+
+
+def project_options(function: _Callback) -> _Callback:
+    return project_option(click.option("--all-projects", is_flag=True, help="In every project.")(function))
+
+
+def filter_options(function: _Callback) -> _Callback:
+    options = [
+        click.option("--tag", "tags", metavar="TAG", multiple=True, help="With this tag; of several, any."),
+        click.option(
+            "--skill", "skills", metavar="SKILL", multiple=True, help="That used this skill; of several, any."
+        ),
+        click.option("--persona", metavar="NAME", help="For this persona or one of its children."),
+        click.option("--since", metavar="DATE", help="Active or written on or after this date."),
+        click.option("--before", metavar="DATE", help="Started or written before this date."),
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def editor_options(function: _Callback) -> _Callback:
+    """Adds the options that language clients append to a server's command line."""
+    stdio = click.option("--stdio", is_flag=True, help="Run the language server on stdin and stdout.")
+    process = click.option("--clientProcessId", hidden=True, expose_value=False)
+    return stdio(process(function))

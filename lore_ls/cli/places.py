@@ -1,35 +1,59 @@
-"""What the paths and ids on a command line mean, from the folder where it was typed."""
+"""Opens the workspace, and interprets a command's paths and ids from the folder where it was typed."""
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import click
+from click.shell_completion import CompletionItem
 
 from lore_ls.actor import shell_actor
-from lore_ls.cli.terminal import warn
+from lore_ls.cli.terminal import echo_error, warn
 from lore_ls.errors import LoreError
 from lore_ls.render.common import counted, one_line
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads
+from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace
 
 # The second form is how compilers and grep name a place. Its column is ignored.
 _LINE_SUFFIXES = (re.compile(r"(.+):([0-9]{1,9})", re.DOTALL), re.compile(r"(.+):([0-9]{1,9}):[0-9]*", re.DOTALL))
+# A shell inserts a completion unquoted, and an id typed into a note's file can be any text.
+_PLAIN_ID = re.compile(r"\w[\w.-]*")
+_TITLE_CHARACTERS = 60
+
+
+class NoteId(click.types.StringParamType):
+    """The type of an argument that is a note's id, the start of one, or a note's file."""
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+        try:
+            with closing(Workspace.open(None, shell_actor())) as workspace:
+                records = reads.list_records(workspace)
+        except (LoreError, OSError):
+            return []
+        matching = [one for one in records if one.id.startswith(incomplete) and _PLAIN_ID.fullmatch(one.id)]
+        items = [CompletionItem(one.id, help=one_line(one.title, _TITLE_CHARACTERS)) for one in matching]
+        return items or [CompletionItem(incomplete, type="file")]
+
+
+note_argument = click.argument("note", metavar="ID", type=NoteId())
+notes_argument = click.argument("notes", metavar="ID...", nargs=-1, required=True, type=NoteId())
 
 
 def open_workspace(folder: Path | None = None) -> Workspace:
-    """It is closed when the command ends."""
+    """Opens the workspace for whoever runs the command, and closes it when the command ends."""
     workspace = Workspace.open(folder, shell_actor())
     click.get_current_context().call_on_close(workspace.close)
     return workspace
 
 
-def at_paths(texts: Sequence[str]) -> tuple[Workspace, list[Path]]:
-    """The paths, which need not exist, and the repository that holds them."""
+def open_at_paths(texts: Sequence[str]) -> tuple[Workspace, list[Path]]:
+    """Returns the workspace that holds the paths, and the paths, which need not exist."""
     workspace = open_workspace()
-    paths = [_path(workspace, text) for text in texts]
+    paths = [_parse_path(workspace, text) for text in texts]
     holders = list(dict.fromkeys(map(workspace.at, paths))) or [workspace]
     if len(holders) > 1:
         roots = " and ".join(str(holder.root) for holder in holders)
@@ -41,21 +65,21 @@ def at_paths(texts: Sequence[str]) -> tuple[Workspace, list[Path]]:
     return holders[0], paths
 
 
-def at_place(text: str, symbol: str | None) -> tuple[Workspace, Place]:
-    """`PATH[:LINE]`. The reading whose file exists wins, since a name may itself end in a colon and digits."""
+def open_at_place(text: str, symbol: str | None) -> tuple[Workspace, Place]:
+    """Parses `PATH[:LINE]`. A name may itself end in a colon and digits, so the parse whose file exists wins."""
     workspace = open_workspace()
-    readings: list[tuple[Path, int | None]] = [(_path(workspace, text), None)]
-    readings += [
-        (_path(workspace, found[1]), int(found[2])) for one in _LINE_SUFFIXES if (found := one.fullmatch(text))
+    parses: list[tuple[Path, int | None]] = [(_parse_path(workspace, text), None)]
+    parses += [
+        (_parse_path(workspace, found[1]), int(found[2])) for one in _LINE_SUFFIXES if (found := one.fullmatch(text))
     ]
-    file, line = next((one for one in readings if os.path.exists(one[0])), readings[-1])
+    file, line = next((one for one in parses if os.path.exists(one[0])), parses[-1])
     holder = workspace.at(file)
     return holder, holder.place(file, line, symbol)
 
 
-def at_note(workspace: Workspace, text: str) -> tuple[Workspace, str | Path]:
-    """An id, the start of one, or a note's file, with the repository to look it up in."""
-    file = _path(workspace, text)
+def locate_note(workspace: Workspace, text: str) -> tuple[Workspace, str | Path]:
+    """Returns the workspace in which to look a note up, and the note's id, id prefix or file."""
+    file = _parse_path(workspace, text)
     if file.suffix.lower() != ".md" or not os.path.lexists(file):
         return reads.holder_of(workspace, text), text
     holder = workspace.at(file.parent)
@@ -64,21 +88,24 @@ def at_note(workspace: Workspace, text: str) -> tuple[Workspace, str | Path]:
     return workspace if is_shared_by_worktrees else holder, file
 
 
-def spelled(workspace: Workspace, path: str) -> str:
-    """A path from the root as it must be typed here."""
+def change_each(notes: Sequence[str], change: Callable[[Workspace, str | Path], Record]) -> list[Record]:
+    """Changes each note and returns the new records. One that fails is reported, and the others are still changed."""
+    workspace, changed = open_workspace(), []
+    for note in notes:
+        try:
+            changed.append(change(*locate_note(workspace, note)))
+        except LoreError as error:
+            echo_error(error)
+    return changed
+
+
+def format_path(workspace: Workspace, path: str) -> str:
+    """Formats a path from the root as it must be typed in the current folder."""
     file = workspace.root / path
-    return path if _path(workspace, path) == file else Path(os.path.relpath(file)).as_posix()
+    return path if _parse_path(workspace, path) == file else Path(os.path.relpath(file)).as_posix()
 
 
-def artifact_from_root(workspace: Workspace, text: str) -> str:
-    """`PATH[:SYMBOL]` as typed here, spelled from the root. Any other text stays as it is."""
-    name, colon, within = text.partition(":")
-    if not os.path.isfile(name) or not (path := workspace.roots.repo_path(Path(name).absolute())):
-        return text
-    return workspace.roots.display_path(path) + colon + within
-
-
-def mention_withheld(workspace: Workspace) -> None:
+def warn_withheld(workspace: Workspace) -> None:
     if count := reads.count_withheld(workspace):
         warn(
             f"lore-ls: left out {counted(count, 'claim')} from outsiders, because an agent runs this command;"
@@ -86,8 +113,8 @@ def mention_withheld(workspace: Workspace) -> None:
         )
 
 
-def _path(workspace: Workspace, text: str) -> Path:
-    """From the current folder, or from the root if it exists only there."""
+def _parse_path(workspace: Workspace, text: str) -> Path:
+    """Takes a path to start at the current folder, or at the root if it exists only there."""
     from_root = workspace.roots.absolute(text)
     try:
         here = Path.cwd()

@@ -1,21 +1,10 @@
-"""The commands that editors and agents start."""
-
-from collections.abc import Callable
-from typing import TypeVar
+"""The commands that editors and agents start. Each imports its server late, so that none loads another's framework."""
 
 import click
 
-from lore_ls.cli.options import PATH
-from lore_ls.hooks.agents import AGENTS, DEFAULT_AGENT
-
-Function = TypeVar("Function", bound=Callable[..., None])
-
-
-def editor_options(function: Function) -> Function:
-    """What language clients append to a server's command line."""
-    stdio = click.option("--stdio", is_flag=True, help="Run the language server on stdin and stdout.")
-    process = click.option("--clientProcessId", hidden=True, expose_value=False)
-    return stdio(process(function))
+from lore_ls.agents import AGENTS
+from lore_ls.cli.options import PATH, editor_options
+from lore_ls.hooks.agents import DEFAULT_AGENT
 
 
 @click.command()
@@ -47,7 +36,7 @@ def hook(agent: str) -> None:
     Without --agent it takes the shape that Claude Code and Codex share. It always exits with 0, and `lore-ls doctor`
     shows what failed.
     """
-    # Here for its help and completion: `__main__` takes an agent's calls before click is loaded.
+    # This command exists for help and completion: `__main__` handles an agent's calls before click is loaded.
     from lore_ls.hooks.main import run
 
     run(["--agent", agent])

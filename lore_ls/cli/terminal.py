@@ -1,4 +1,4 @@
-"""Printing, whatever is at the other end: a terminal, a pipe, or a console that is not UTF-8."""
+"""Printing to a terminal, a pipe or a console that is not UTF-8, and reading text from stdin or the user's editor."""
 
 import dataclasses
 import errno
@@ -6,12 +6,17 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TextIO
 
 import click
 
-from lore_ls.errors import cause_and_fix
+from lore_ls.errors import LoreError, cause_and_fix
+from lore_ls.text.encoding import decode_source
+from lore_ls.text.lines import with_newlines
 
 
 def tolerate_any_encoding() -> None:
@@ -25,11 +30,11 @@ def is_terminal(stream: TextIO | None) -> bool:
 
 
 def is_interactive() -> bool:
-    """Whether a person can be asked."""
+    """Whether stdin and stdout are both a terminal, so that a person can be asked."""
     return is_terminal(sys.stdin) and is_terminal(sys.stdout)
 
 
-def say(*lines: str) -> None:
+def echo(*lines: str) -> None:
     if lines:
         _write("\n".join(lines), sys.stdout)
 
@@ -39,25 +44,61 @@ def warn(*lines: str) -> None:
         _write("\n".join(lines), sys.stderr)
 
 
-def say_json(value: object) -> None:
-    """In ASCII, so that it survives any console. Dataclasses become objects."""
-    say(json.dumps(value, indent=2, default=dataclasses.asdict))
+def echo_json(value: object) -> None:
+    """Prints JSON in ASCII, which survives any console. Dataclasses become objects."""
+    echo(json.dumps(value, indent=2, default=dataclasses.asdict))
 
 
-def answer(as_json: bool, value: object, lines: Iterable[str]) -> None:
+def echo_result(as_json: bool, value: object, lines: Iterable[str]) -> None:
+    """Prints the value if --json was given, else the lines."""
     if as_json:
-        say_json(value)
+        echo_json(value)
     else:
-        say(*lines)
+        echo(*lines)
 
 
-def complain(error: Exception) -> None:
-    from lore_ls.render.common import printable
+def echo_error(error: Exception | str) -> None:
+    from lore_ls.render.common import printable  # `--help` needs none of the records that it imports
 
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {cause_and_fix(error)}" if error.filename else cause_and_fix(error)
     warn(f"lore-ls: {printable(message)}")
+
+
+def read_stdin() -> str:
+    return _decode(sys.stdin.buffer.read() if sys.stdin else b"", "the input")
+
+
+@contextmanager
+def edit_text(title: str, body: str = "") -> Iterator[tuple[str, str]]:
+    """Opens the user's editor and yields the new title and body. If the block fails, their file is kept."""
+    start = f"# {title}\n\n{body}".encode(errors="replace")
+    handle, name = tempfile.mkstemp(prefix="lore-note-", suffix=".md")
+    with os.fdopen(handle, "wb") as opened:
+        opened.write(start)
+    file = Path(name)
+    try:
+        click.edit(filename=name)
+        text = _decode(file.read_bytes(), name).strip()
+        if not text:
+            raise LoreError("the text is empty, so no note was written")
+        heading, _, rest = text.partition("\n")
+        yield (heading[2:], rest) if heading.startswith("# ") else (title, text)
+    except BaseException:
+        if file.exists() and file.read_bytes().strip() not in (b"", start.strip()):
+            warn(f"lore-ls: your text is kept in {file}")
+        else:
+            file.unlink(missing_ok=True)
+        raise
+    file.unlink()
+
+
+def _decode(data: bytes, source: str) -> str:
+    text = decode_source(data)
+    if text is None:
+        raise LoreError(f"{source} is binary; give text")
+    return with_newlines(text)
 
 
 def _write(text: str, stream: TextIO) -> None:

@@ -3,9 +3,11 @@ import os
 import subprocess
 import sys
 from importlib.metadata import version
+from importlib.util import find_spec
 
 import pytest
 
+from lore_ls.cli.main import _SECTIONS, cli
 from tests.cli.shop import note
 from tests.cli.terminal import in_terminal
 from tests.scratch import LORE_LS
@@ -109,8 +111,50 @@ def test_stored_text_cannot_steer_the_terminal(shop):
         assert not any(part in screen for part in ("\x1b]", "\x07", "\x1b[2J", "\x9b", "\u202e"))
 
 
-def test_help_loads_nothing_heavy():
-    script = "import sys, lore_ls.cli.main; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "click" in loaded
-    assert not {"tree_sitter", "yaml", "sqlite3", "rapidfuzz", "pygls", "mcp"} & set(loaded)
+def modules_loaded_by(repo, *args, code=0, env=None):
+    script = "import sys\nfrom lore_ls.__main__ import main\ntry: main()\nfinally: print('\\n', *sys.modules)"
+    command, env = [sys.executable, "-c", script, *args], os.environ | (env or {})
+    done = subprocess.run(command, cwd=repo.root, env=env, capture_output=True, text=True, check=False)
+    assert done.returncode == code, done.stderr
+    return set(done.stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize(
+    ("args", "code", "env"),
+    [
+        (["--help"], 0, None),
+        (["--version"], 0, None),
+        (["nonsense"], 2, None),
+        (["completion", "bash"], 0, None),
+        ([], 0, {"_LORE_LS_COMPLETE": "zsh_complete", "COMP_WORDS": "lore-ls ", "COMP_CWORD": "1"}),
+    ],
+)
+def test_help_and_completion_load_no_command_and_nothing_heavy(repo, args, code, env):
+    loaded = modules_loaded_by(repo, *args, code=code, env=env)
+    own = {name.removeprefix("lore_ls.cli.") for name in loaded if name.startswith("lore_ls.cli.")}
+    assert own == {"main", "options", "terminal"}
+    assert not {"tree_sitter", "yaml", "sqlite3", "rapidfuzz", "pygls", "mcp"} & loaded
+
+
+@pytest.mark.parametrize("args", [["list"], ["check"], ["add", "src/pay.py:1", "--title", "T"]])
+def test_an_everyday_command_loads_no_server_and_no_model(shop, args):
+    note(shop, "Retry")
+    loaded = modules_loaded_by(shop, *args)
+    assert "lore_ls.workspace.reads" in loaded
+    unwanted = {"pygls", "mcp", "httpx2", "lore_ls.compiler", "lore_ls.exchange", "lore_ls.workspace.search"}
+    assert all(map(find_spec, unwanted))
+    assert not (unwanted | {"numpy"}) & loaded
+
+
+def test_the_table_of_commands_agrees_with_their_names_and_docstrings():
+    listed = [(name, summary) for section in _SECTIONS.values() for name, (_, summary) in section.items()]
+    assert listed == [(command.name, command.get_short_help_str(80)) for command in cli.commands.values()]
+
+
+@pytest.mark.parametrize("library", ["tree_sitter", "pygls", "mcp", "yaml"])
+def test_doctor_reports_a_library_that_does_not_import(repo, tmp_path, library):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken" / f"{library}.py").write_text(f"raise ImportError('{library} is damaged')")
+    done = repo.run("doctor", "--json", env={"PYTHONPATH": str(tmp_path / "broken")})
+    assert (done.returncode, done.stderr) == (1, "")
+    assert any(row["status"] == "fail" and f"{library} is damaged" in row["message"] for row in json.loads(done.stdout))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from lore_ls.cli.doctor import checks, install, round_trip
+from lore_ls.cli.doctor import checks
 from lore_ls.errors import LoreError
 from lore_ls.hooks import failures
 from lore_ls.syntax import languages
@@ -54,7 +54,7 @@ def test_a_server_that_does_not_start_fails_the_round_trip(machine, doctor, monk
 
 
 def test_a_reader_that_does_not_show_the_note_is_named(doctor, monkeypatch):
-    monkeypatch.setattr(round_trip, "_answers", lambda sandbox, title: {"MCP": title, "a hook": ""})
+    monkeypatch.setattr(checks, "_run_round_trip", lambda sandbox, title: {"MCP": title, "a hook": ""})
     assert "was not shown by a hook |" in doctor("round-trip", "fail")
 
 
@@ -100,7 +100,7 @@ def test_git_missing_or_refusing(machine, repo, doctor, monkeypatch):
 
 def test_grammars(doctor, monkeypatch):
     by_name = {one.name: one for one in languages.languages()}
-    monkeypatch.setattr(install, "find_spec", lambda name: None)
+    monkeypatch.setattr(checks, "find_spec", lambda name: None)
     monkeypatch.setattr(languages, "languages", lambda: [by_name["go"], by_name["haskell"]])
     assert "haskell are anchored by text alone | for their grammars, install" in doctor("grammars", "notice")
     monkeypatch.setattr(languages, "languages", lambda: [replace(by_name["go"], description={"module": "gone"})])

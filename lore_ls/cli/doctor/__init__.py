@@ -1,1 +1,3 @@
-"""What `lore-ls doctor` checks."""
+"""`lore-ls doctor`."""
+
+REINSTALL = "reinstall lore-ls, in an environment of its own"

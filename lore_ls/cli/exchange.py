@@ -1,22 +1,47 @@
-"""The commands that bring data in and take it out."""
+"""The commands that move data in and out: `import` and `export`."""
 
 import json
+import os
+import shutil
+import subprocess
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import click
 
-from lore_ls.cli.options import PATH, json_option
-from lore_ls.cli.session_scope import chosen_project, project_options
-from lore_ls.cli.terminal import answer, say, warn
+from lore_ls.cli.options import PATH, json_option, project_options
+from lore_ls.cli.places import open_workspace, warn_withheld
+from lore_ls.cli.projects import choose_project
+from lore_ls.cli.terminal import echo, echo_result, warn
 from lore_ls.errors import LoreError
+from lore_ls.exchange import bundle, exporter
+from lore_ls.exchange.exporter import ExportRequest
+from lore_ls.exchange.importer import import_path
 from lore_ls.notes.model import SCOPES
-
-if TYPE_CHECKING:
-    from lore_ls.exchange.exporter import ExportRequest
-    from lore_ls.workspace.workspace import Workspace
+from lore_ls.render import exchange
+from lore_ls.render.common import one_line
+from lore_ls.sessions.filters import Filter
+from lore_ls.workspace import reads, sessions
+from lore_ls.workspace.workspace import Workspace
 
 _KINDS = ("note", "claim", "session")
+_COPY_SECONDS = 5
+
+
+class _Copier(NamedTuple):
+    command: tuple[str, ...]
+    variable: str | None = None
+    """The environment variable that names the display, if the program needs one."""
+    encoding: str = "utf-8"
+
+
+_COPIERS = (
+    _Copier(("pbcopy",)),
+    _Copier(("wl-copy",), "WAYLAND_DISPLAY"),
+    _Copier(("xclip", "-selection", "clipboard"), "DISPLAY"),
+    _Copier(("xsel", "--clipboard", "--input"), "DISPLAY"),
+    _Copier(("clip.exe",), encoding="utf-16"),
+)
 
 
 @click.command("import")
@@ -32,10 +57,6 @@ def import_(file: str, project: str | None, overwrite: bool, dry_run: bool, as_j
     with Claude Code's memory, such as ~/.claude. It is known by its content, and importing it again doubles nothing.
     Secrets are taken out. Exits 1 if a record fails; the others are stored.
     """
-    from lore_ls.cli.places import open_workspace
-    from lore_ls.exchange.importer import import_path
-    from lore_ls.render import exchange
-
     done = import_path(
         open_workspace(),
         Path(file).expanduser(),
@@ -44,7 +65,7 @@ def import_(file: str, project: str | None, overwrite: bool, dry_run: bool, as_j
         project=project,
     )
     data = {"format": done.format.name, "dry_run": dry_run, "items": done.items, "remarks": exchange.remarks(done)}
-    answer(as_json, data, exchange.report(done, dry_run))
+    echo_result(as_json, data, exchange.report(done, dry_run))
     if failures := exchange.failures(done):
         warn(*(f"lore-ls: {failure}" for failure in failures))
         raise click.exceptions.Exit(1)
@@ -63,23 +84,16 @@ def import_(file: str, project: str | None, overwrite: bool, dry_run: bool, as_j
 @click.option("--tag", "tags", metavar="TAG", multiple=True, help="Of the sessions, those with this tag.")
 @click.option("--since", metavar="DATE", help="Of the sessions, those active on or after this date.")
 @click.option("--limit", metavar="N", type=click.IntRange(min=1), help="At most N notes and N sessions; 5 with QUERY.")
-def export(format: str, output: str | None, overwrite: bool, copy: bool, **chosen: Any) -> None:
+def export(format: str, output: str | None, overwrite: bool, copy: bool, **options: Any) -> None:
     """Write notes and sessions out, or with QUERY the best matches.
 
     json is for `lore-ls import`. markdown is for pasting into a chat, and is by default the last session. memory is a
     folder of Markdown files for a hosted agent. A project's sessions count as personal.
     """
-    from lore_ls.cli import clipboard
-    from lore_ls.cli.places import mention_withheld, open_workspace
-    from lore_ls.exchange import bundle, exporter
-    from lore_ls.render import exchange
-    from lore_ls.render.common import one_line
-    from lore_ls.workspace import reads
-
     if format == "memory" and (copy or not output):
         raise click.UsageError("--format memory writes a folder; give --output FOLDER, and no --copy")
     workspace = open_workspace()
-    selection = exporter.select(workspace, _choice(workspace, format, **chosen))
+    selection = exporter.select(workspace, _build_request(workspace, format, **options))
     if format != "json" and not selection.records and not selection.sessions:
         raise LoreError("there is nothing to export; widen the search, or try --all-projects or --scope user")
     if format == "memory":
@@ -93,18 +107,18 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **chose
         if output:
             exporter.write_file(Path(output).expanduser(), text, overwrite)
         else:
-            say(text.removesuffix("\n"))
+            echo(text.removesuffix("\n"))
         if copy:
-            clipboard.copy(text)
+            _copy_to_clipboard(text)
     for invalid in reads.invalid_files(workspace):
         warn(one_line(f"lore-ls: left out {invalid.file}, which is invalid: {invalid.cause}", 600))
-    mention_withheld(workspace)
-    places = " and ".join(filter(None, [output, "the clipboard" if copy else None]))
-    warn(f"Exported {exchange.contents(selection)}{f' to {places}' if places else ''}.")
+    warn_withheld(workspace)
+    destinations = " and ".join(filter(None, [output, "the clipboard" if copy else None]))
+    warn(f"Exported {exchange.contents(selection)}{f' to {destinations}' if destinations else ''}.")
 
 
-def _choice(
-    workspace: "Workspace",
+def _build_request(
+    workspace: Workspace,
     format: str,
     query: tuple[str, ...],
     ids: tuple[str, ...],
@@ -114,11 +128,7 @@ def _choice(
     all_projects: bool,
     limit: int | None,
     **filters: Any,
-) -> "ExportRequest":
-    from lore_ls.exchange.exporter import ExportRequest
-    from lore_ls.sessions.filters import Filter
-    from lore_ls.workspace import sessions
-
+) -> ExportRequest:
     if ids and any([query, scopes, kinds, project, all_projects, limit, *filters.values()]):
         raise click.UsageError("--id names all that is exported; give no QUERY or filter with it")
     is_last_session = format == "markdown" and not (query or kinds or "team" in scopes)
@@ -127,9 +137,35 @@ def _choice(
     return ExportRequest(
         scopes=scopes or ("team", "personal"),
         kinds=kinds or (("session",) if is_sessions_only else _KINDS),
-        sessions=Filter(project=chosen_project(sessions.store(workspace), project, all_projects), **filters),
+        sessions=Filter(project=choose_project(sessions.store(workspace), project, all_projects), **filters),
         query=" ".join(query),
         ids=ids,
         limit=limit or (1 if is_last_session else None),
         only_standing=format != "json",
+    )
+
+
+def _copy_to_clipboard(text: str) -> None:
+    """Copies through the first of the system's clipboard programs that succeeds, and raises if none does."""
+    failed = []
+    for (name, *arguments), variable, encoding in _COPIERS:
+        if (program := shutil.which(name)) and (not variable or os.environ.get(variable)):
+            try:
+                # On Linux the program keeps running to serve the text, and would hold a pipe of ours open.
+                subprocess.run(
+                    [program, *arguments],
+                    input=text.encode(encoding, "replace"),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    env=os.environ | {"LC_CTYPE": "UTF-8"} if name == "pbcopy" else None,
+                    timeout=_COPY_SECONDS,
+                    check=True,
+                )
+                return
+            except (OSError, subprocess.SubprocessError):
+                failed.append(name)
+    cause = f"{' and '.join(failed)} failed" if failed else "there is no clipboard here"
+    raise LoreError(
+        f"nothing was copied: {cause}. On Linux it needs a desktop with wl-copy, xclip or xsel;"
+        " copy the exported text by hand instead"
     )

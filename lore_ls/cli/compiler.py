@@ -1,26 +1,29 @@
-"""The commands that make claims."""
+"""The commands that make claims: `compile`, `watch` and `import-prs`."""
 
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING
 
 import click
 
 from lore_ls import settings
 from lore_ls.cli.options import json_option
-from lore_ls.cli.terminal import answer, complain, is_terminal, say, warn
+from lore_ls.cli.places import open_workspace
+from lore_ls.cli.terminal import echo, echo_error, echo_result, is_terminal, warn
+from lore_ls.compiler import run
+from lore_ls.compiler.models.failures import NoModelError
+from lore_ls.compiler.models.model import Model
+from lore_ls.compiler.models.providers import choose
+from lore_ls.compiler.run import Advance, CompileReport
 from lore_ls.errors import LoreError
+from lore_ls.render import compile_report
+from lore_ls.render.common import one_line
+from lore_ls.sessions import discovery
+from lore_ls.workspace.workspace import Workspace
 
-if TYPE_CHECKING:
-    from lore_ls.compiler.models.model import Model
-    from lore_ls.compiler.run import Advance, CompileReport
-    from lore_ls.workspace.workspace import Workspace
-
-# The system's timers overflow somewhere above it.
+# In seconds. The system's timers overflow on a much longer one.
 _LONGEST_PAUSE = 7 * 86_400
-
 _rebuild_option = click.option(
     "--rebuild", is_flag=True, help="Go through what is done again. Cached replies are reused, and no claim is removed."
 )
@@ -36,26 +39,23 @@ def compile_(dry_run: bool, rebuild: bool, as_json: bool) -> None:
     It sends the part of this project's sessions that is new. A claim is kept only if it quotes what was said, and
     starts personal and unreviewed. Exits 1 if there is no model or it fails; the next run goes on from there.
     """
-    from lore_ls.compiler import run
-    from lore_ls.compiler.models.failures import NoModelError
-    from lore_ls.compiler.models.providers import choose
-    from lore_ls.render import compile_report
-
-    workspace = _workspace()
+    workspace = _open_project()
     if dry_run:
         model = None
         try:
             model = choose()
         except NoModelError as error:
-            complain(error)
+            echo_error(error)
         report = run.plan(workspace, model, rebuild)
-        answer(as_json, report, compile_report.planned(report))
+        echo_result(as_json, report, compile_report.planned(report))
         return
-    model = _announced_model()
+    model = _choose_model()
     with _progress_bar() as advance:
         report = run.compile_sessions(workspace, model, rebuild=rebuild, advance=advance)
-    answer(as_json, report, compile_report.done(report, "session") if report.sources else [compile_report.NOTHING_NEW])
-    _conclude(report)
+    echo_result(
+        as_json, report, compile_report.done(report, "session") if report.sources else [compile_report.NOTHING_NEW]
+    )
+    _report_errors(report)
 
 
 @click.command()
@@ -66,27 +66,25 @@ def watch(interval: int | None, once: bool) -> None:
 
     A round that fails is reported, and the next one tries again. Ctrl-C stops it.
     """
-    from lore_ls.sessions.discovery import capture_opt_out
-
-    workspace = _workspace()
-    if file := capture_opt_out(workspace.root):
+    workspace = _open_project()
+    if file := discovery.capture_opt_out(workspace.root):
         raise LoreError(f"{file} turns automatic capture off; run `lore-ls capture` and `lore-ls compile` by hand")
     seconds = min(interval or max(1, settings.get(settings.COMPILE_INTERVAL)), _LONGEST_PAUSE)
-    model = _announced_model()
+    model = _choose_model()
     if once:
-        _conclude(_round(workspace, model))
+        _report_errors(_run_round(workspace, model))
         return
     warn(f"Looking for new work every {seconds} s. Ctrl-C stops it.")
     with suppress(KeyboardInterrupt):
-        complained: list[str] = []
+        previous: list[str] = []
         while True:
             try:
-                complaints = _complaints(_round(workspace, model))
+                errors = _list_errors(_run_round(workspace, model))
             except LoreError as error:
-                complaints = [str(error)]
-            for complaint in complaints if complaints != complained else ():
-                complain(LoreError(complaint))
-            complained = complaints
+                errors = [str(error)]
+            for message in errors if errors != previous else ():
+                echo_error(message)
+            previous = errors
             time.sleep(seconds)
 
 
@@ -109,12 +107,9 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
     Run it in a clone of the repository. It reads descriptions, reviews and comments through `gh`, and only of pull
     requests that are new or have changed. Exits 1 if GitHub or the model fails; the next run goes on from there.
     """
-    from lore_ls.compiler import run
-    from lore_ls.render import compile_report
-
-    workspace, model = _workspace(), _announced_model()
+    workspace, model = _open_project(), _choose_model()
     with _progress_bar() as advance:
-        report, tally = run.import_pull_requests(
+        report, skipped = run.import_pull_requests(
             workspace,
             model,
             repository,
@@ -125,68 +120,58 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
             advance=advance,
         )
     has_news = report.sources or not report.error
-    answer(
+    echo_result(
         as_json,
         report,
-        [*compile_report.done(report, "pull request"), *compile_report.passed_over(tally)] if has_news else [],
+        [*compile_report.done(report, "pull request"), *compile_report.passed_over(skipped)] if has_news else [],
     )
-    _conclude(report)
+    _report_errors(report)
 
 
-def _workspace() -> "Workspace":
-    from lore_ls.cli.places import open_workspace
-    from lore_ls.setup.repository import current_roots
-
+def _open_project() -> Workspace:
     workspace = open_workspace()
-    if not current_roots():
+    if not workspace.roots.is_project:
         raise LoreError("this folder is not in a repository; change to one, or run `lore-ls init` to make it one")
     return workspace
 
 
-def _announced_model() -> "Model":
-    from lore_ls.compiler.models.providers import choose
-    from lore_ls.render.common import one_line
-
+def _choose_model() -> Model:
     model = choose()
     warn(f"Using {one_line(model.describe())}.")
     return model
 
 
-def _round(workspace: "Workspace", model: "Model") -> "CompileReport":
-    from lore_ls.compiler import run
-    from lore_ls.render import compile_report
-    from lore_ls.sessions import discovery
-
+def _run_round(workspace: Workspace, model: Model) -> CompileReport:
     for captured in discovery.capture_all(workspace.roots):
         if captured.error:
-            complain(LoreError(captured.error))
+            echo_error(captured.error)
     report = run.compile_sessions(workspace, model, spacing=0)
     if report.calls or report.cached:
-        say(time.strftime("%Y-%m-%d %H:%M"), *compile_report.done(report, "session"))
+        echo(time.strftime("%Y-%m-%d %H:%M"), *compile_report.done(report, "session"))
     return report
 
 
-def _complaints(report: "CompileReport") -> list[str]:
+def _list_errors(report: CompileReport) -> list[str]:
     return report.failures + ([report.error] if report.error and report.capped else [])
 
 
-def _conclude(report: "CompileReport") -> None:
-    for complaint in _complaints(report):
-        complain(LoreError(complaint))
+def _report_errors(report: CompileReport) -> None:
+    for message in _list_errors(report):
+        echo_error(message)
     if report.failures:
         raise click.exceptions.Exit(1)
 
 
 @contextmanager
-def _progress_bar() -> Iterator["Advance"]:
-    """It appears once its length is known, and only in a terminal."""
-    with ExitStack() as shown:
+def _progress_bar() -> Iterator[Advance]:
+    """Yields a callback that draws a bar once its length is known, and only in a terminal."""
+    with ExitStack() as stack:
         bar = None
 
         def advance(done: int, total: int) -> None:
             nonlocal bar
             if bar is None and total and is_terminal(sys.stderr):
-                bar = shown.enter_context(click.progressbar(length=total, show_pos=True, file=sys.stderr))
+                bar = stack.enter_context(click.progressbar(length=total, show_pos=True, file=sys.stderr))
             if bar:
                 bar.update(done - bar.pos)
 

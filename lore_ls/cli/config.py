@@ -1,10 +1,14 @@
-"""The settings that hold in the current folder."""
+"""`lore-ls config`: the settings that hold in the current folder."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
+
 from lore_ls import settings
+from lore_ls.cli.options import json_option
+from lore_ls.cli.terminal import echo_result, warn
 from lore_ls.render.colours import bold, dim
 from lore_ls.render.common import one_line, printable
 from lore_ls.sessions.transcripts.formats import AGENTS
@@ -14,7 +18,7 @@ _SOURCES = {"default": "default", "user": "your file", "repository": "{origin}",
 
 
 @dataclass(frozen=True)
-class Row:
+class SettingValue:
     value: object
     source: settings.SettingSource
     origin: str | None
@@ -22,19 +26,28 @@ class Row:
 
 @dataclass(frozen=True)
 class Configuration:
-    settings: dict[str, Row]
+    settings: dict[str, SettingValue]
     paths: dict[str, str | None]
 
 
-def current() -> Configuration:
-    roots = _roots()
-    usual = {settings.TRANSCRIPT_FOLDERS[name].name: agent.folders() for name, agent in AGENTS.items()}
+@click.command()
+@json_option
+def config(as_json: bool) -> None:
+    """Print each setting's value and where it came from."""
+    found = load_configuration()
+    echo_result(as_json, found, _format_configuration(found))
+    warn(*(f"lore-ls: {reason}" for reason in list_ignored()))
+
+
+def load_configuration() -> Configuration:
+    roots = _find_roots()
+    default_folders = {settings.TRANSCRIPT_FOLDERS[name].name: agent.folders() for name, agent in AGENTS.items()}
     rows = {}
     for name, setting in settings.SETTINGS.items():
         value, source, origin = settings.resolve(setting, *roots)
-        value = usual.get(name) if value is None else value
-        # As JSON has it, with paths as text.
-        rows[name] = Row(json.loads(json.dumps(value, default=str)), source, origin)
+        value = default_folders.get(name) if value is None else value
+        # The round trip through JSON turns paths into text.
+        rows[name] = SettingValue(json.loads(json.dumps(value, default=str)), source, origin)
     paths: dict[str, Path | None] = {
         "repository": roots[0] if roots else None,
         "repository_settings": settings.repository_file(roots[0]) if roots else None,
@@ -45,26 +58,27 @@ def current() -> Configuration:
     return Configuration(rows, {name: str(path) if path else None for name, path in paths.items()})
 
 
-def ignored() -> list[str]:
-    return [one_line(reason, 600) for root in (None, *_roots()) for reason in settings.ignored(root)]
+def list_ignored() -> list[str]:
+    """Returns a message for each entry of the settings files that is ignored."""
+    return [one_line(reason, 600) for root in (None, *_find_roots()) for reason in settings.ignored(root)]
 
 
-def as_lines(configuration: Configuration) -> list[str]:
+def _format_configuration(configuration: Configuration) -> list[str]:
     width = max(map(len, [*configuration.settings, *configuration.paths]))
     lines = [bold("Settings")]
     for name, row in configuration.settings.items():
         source = printable(_SOURCES[row.source].format(origin=row.origin))
-        lines.append(f"  {name:<{width}}  {_spelled(row.value)}  {dim(f'({source})')}")
+        lines.append(f"  {name:<{width}}  {_format_value(row.value)}  {dim(f'({source})')}")
     lines += ["", bold("Paths")]
-    return lines + [f"  {name:<{width}}  {_spelled(path)}" for name, path in configuration.paths.items()]
+    return lines + [f"  {name:<{width}}  {_format_value(path)}" for name, path in configuration.paths.items()]
 
 
-def _roots() -> list[Path]:
+def _find_roots() -> list[Path]:
     roots = current_roots()
     return list(dict.fromkeys([roots.root, roots.top])) if roots else []
 
 
-def _spelled(value: object) -> str:
+def _format_value(value: object) -> str:
     if value is None:
         return "none"
     return printable(value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False))

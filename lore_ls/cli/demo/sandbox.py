@@ -1,22 +1,70 @@
-"""Just enough of an editor and of an agent to ask the real servers, which run as child processes."""
+"""A scratch repository that shares nothing with the user's, and minimal clients for the real servers in it."""
 
 import json
+import os
+import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any
 
-from lore_ls.cli.tour.sandbox import LORE_LS, Sandbox
 from lore_ls.errors import LoreError
 
+LORE_LS = (sys.executable, "-m", "lore_ls")
 # Long enough for a first start on a slow disk, when Python still compiles every module.
-_PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 _EXIT_SECONDS = 5
 
 
-class _Client:
-    """JSON-RPC over stdio, one request at a time. Subclasses supply the framing."""
+class Sandbox:
+    """A git repository with its own LORE_HOME and git settings."""
+
+    def __init__(self, folder: Path) -> None:
+        if shutil.which("git") is None:
+            raise LoreError("the demo needs git, which is not on PATH; install it and try again")
+        self.root, settings = folder / "shop", folder / "gitconfig"
+        self.root.mkdir()
+        settings.write_text("[user]\nname = demo\nemail = demo@example.com\n", encoding="utf-8")
+        # HOME stays, since Python may find its packages through it.
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "LORE_"))} | {
+            "LORE_HOME": str(folder / "home"),
+            "LORE_ROOT": str(self.root),
+            "XDG_CONFIG_HOME": str(folder),
+            "GIT_CONFIG_GLOBAL": str(settings),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "PYTHONIOENCODING": "utf-8",
+        }
+        self.run("git", "init", "-q")
+
+    def write(self, files: dict[str, str]) -> None:
+        for path, text in files.items():
+            (self.root / path).write_bytes(text.encode())
+
+    def commit(self) -> None:
+        self.run("git", "add", "-A")
+        self.run("git", "commit", "-qm", "Take payments")
+
+    def run(self, *command: str) -> str:
+        done = subprocess.run(
+            command,
+            cwd=self.root,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        if done.returncode:
+            raise LoreError(f"the demo could not run `{' '.join(command)}`: {done.stderr.strip()}")
+        return done.stdout
+
+
+class _RpcClient:
+    """Speaks JSON-RPC over stdio to a child process, one request at a time. Subclasses supply the framing."""
 
     command: str
 
@@ -46,7 +94,7 @@ class _Client:
 
     def _request(self, method: str, params: object) -> Any:
         self._last_id += 1
-        watchdog = threading.Timer(_PATIENCE_SECONDS, self._process.kill)
+        watchdog = threading.Timer(TIMEOUT_SECONDS, self._process.kill)
         watchdog.start()
         try:
             self._send(id=self._last_id, method=method, params=params)
@@ -68,17 +116,17 @@ class _Client:
     def _send(self, **message: object) -> None:
         # A server that has ended is reported, with its log, when its answer does not come.
         with suppress(OSError):
-            self._input.write(self._framed(json.dumps({"jsonrpc": "2.0", **message}).encode()))
+            self._input.write(self._frame(json.dumps({"jsonrpc": "2.0", **message}).encode()))
             self._input.flush()
 
-    def _framed(self, data: bytes) -> bytes:
+    def _frame(self, data: bytes) -> bytes:
         raise NotImplementedError
 
     def _read(self) -> bytes:
         raise NotImplementedError
 
 
-class Editor(_Client):
+class EditorClient(_RpcClient):
     command = "serve"
 
     def connect(self) -> None:
@@ -86,7 +134,7 @@ class Editor(_Client):
         self._request("initialize", {"processId": None, "rootUri": self._root.as_uri(), "capabilities": capabilities})
         self._send(method="initialized", params={})
 
-    def look(self, path: str, line: int) -> tuple[str, list[dict[str, Any]]]:
+    def inspect(self, path: str, line: int) -> tuple[str, list[dict[str, Any]]]:
         """Opens the file, and returns the hover on a line and the file's diagnostics."""
         file = self._root / path
         document = {"uri": file.as_uri()}
@@ -98,7 +146,7 @@ class Editor(_Client):
         self._send(method="textDocument/didClose", params={"textDocument": document})
         return hover["contents"]["value"] if hover else "", report["items"]
 
-    def _framed(self, data: bytes) -> bytes:
+    def _frame(self, data: bytes) -> bytes:
         return b"Content-Length: %d\r\n\r\n%s" % (len(data), data)
 
     def _read(self) -> bytes:
@@ -110,7 +158,7 @@ class Editor(_Client):
         return self._output.read(length)
 
 
-class Agent(_Client):
+class AgentClient(_RpcClient):
     command = "mcp"
 
     def connect(self) -> None:
@@ -122,7 +170,7 @@ class Agent(_Client):
         reply = self._request("tools/call", {"name": tool, "arguments": arguments})
         return "\n".join(part["text"] for part in reply["content"])
 
-    def _framed(self, data: bytes) -> bytes:
+    def _frame(self, data: bytes) -> bytes:
         return data + b"\n"
 
     def _read(self) -> bytes:

@@ -1,4 +1,4 @@
-"""The demo's session, captured and compiled in its sandbox. Only the model is not real: its reply is recorded."""
+"""A script that prints the demo's session, then captures and compiles it in the sandbox with a recorded model reply."""
 
 import json
 import time
@@ -8,8 +8,11 @@ from lore_ls import settings
 from lore_ls.actor import PERSON
 from lore_ls.compiler.models.model import Model
 from lore_ls.compiler.models.schemas import Json
+from lore_ls.compiler.run import compile_sessions
+from lore_ls.sessions.discovery import capture_all
+from lore_ls.workspace.workspace import Workspace
 
-CONVERSATION = (
+_CONVERSATION = (
     ("assistant", "I could switch as_minor_units to Decimal prices."),
     ("user", "No, the price feed only gives us floats. Keep rounding them."),
 )
@@ -32,16 +35,13 @@ class _Recording:
 
 
 def _replay() -> None:
-    from lore_ls.compiler.run import compile_sessions
-    from lore_ls.sessions.discovery import capture_all
-    from lore_ls.workspace.workspace import Workspace
-
+    print("\n".join(f"{role}: {text}" for role, text in _CONVERSATION))
     with closing(Workspace.open(None, PERSON)) as workspace:
         common = {"sessionId": "demo", "cwd": str(workspace.root)}
         records = [
             common
             | {"type": role, "uuid": role, "message": {"role": role, "content": [{"type": "text", "text": text}]}}
-            for role, text in CONVERSATION
+            for role, text in _CONVERSATION
         ]
         transcript = settings.data_folder() / "demo.jsonl"
         transcript.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")

@@ -1,0 +1,122 @@
+"""The commands that keep notes true to the code: `check` and `reanchor`."""
+
+import os
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+
+from lore_ls.cli.options import PATH, json_option
+from lore_ls.cli.places import format_path, open_at_paths, open_workspace
+from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result, is_interactive
+from lore_ls.errors import LoreError
+from lore_ls.render import findings, people
+from lore_ls.render.common import counted
+from lore_ls.render.excerpts import command
+from lore_ls.workspace import checks, details, edits
+from lore_ls.workspace.records import Drift, Finding
+from lore_ls.workspace.workspace import Workspace
+
+
+@click.command()
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH)
+@click.option("--since", metavar="REV", help="Report only what the changes since this commit or branch caused.")
+@click.option("--strict", is_flag=True, help="Fail on every changed note, whatever its type.")
+@click.option("--format", type=click.Choice(["text", "json", "github", "sarif"]), help="By default text.")
+@json_option
+def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str | None, as_json: bool) -> None:
+    """Fail if notes need attention.
+
+    Exits 1 for a team note that is lost or invalid, for an ai-instruction or warning whose code has changed, and for
+    two team claims in conflict. With --since, it also mentions the instructions and warnings that were removed or
+    verified anew.
+    """
+    if as_json and format not in (None, "json"):
+        raise click.UsageError(f"give --json or --format {format}, not both")
+    workspace, targets = open_at_paths(paths)
+    report = checks.check(workspace, targets, since, strict)
+    if as_json or format == "json":
+        echo_json(report.findings)
+    elif format == "github":
+        echo(*findings.as_annotations(report.findings, partial(_locate_finding, workspace)))
+    elif format == "sarif":
+        echo_json(findings.as_sarif(report.findings, partial(_locate_finding, workspace), version("lore-ls")))
+    else:
+        found = details.details(workspace, [finding.file for finding in report.findings])
+        by_file = {detail.record.file: detail for detail in found}
+        echo(*findings.as_text(report, by_file, partial(format_path, workspace), workspace.actor))
+    if report.fails:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.option("--write", is_flag=True, help="Store the certain places, and in a terminal ask about the rest.")
+@json_option
+def reanchor(write: bool, as_json: bool) -> None:
+    """Show the notes whose stored anchor is out of date.
+
+    Notes follow their code without this. Storing the new path, symbol and snippet keeps them easy to find after further
+    changes, and in other Lore tools. It never makes a note fresh.
+    """
+    workspace = open_workspace()
+    drifts, errors = edits.reanchor_certain(workspace, write)
+    for error in errors:
+        echo_error(error)
+    has_failed, may_ask, written = bool(errors), write and is_interactive(), 0
+    for one in [] if as_json else sorted(drifts, key=lambda one: not one.certain):
+        echo(*people.drifted(one))
+        try:
+            if one.written or (may_ask and not one.certain and _ask_for_place(workspace, one)):
+                written += 1
+                echo("    Stored.")
+        except LoreError as error:
+            echo_error(f"{one.record.file}: {error}")
+            has_failed = True
+        echo("")
+    echo_result(as_json, drifts, _format_summary(drifts, written, write, may_ask))
+    if has_failed:
+        raise click.exceptions.Exit(1)
+
+
+def _locate_finding(workspace: Workspace, finding: Finding) -> tuple[str, int | None]:
+    """Returns the file and line that a code host marks. It marks only files, so for other paths that is the note's."""
+    is_file = os.path.isfile(workspace.root / finding.path)
+    file = workspace.root / (finding.path if is_file else finding.file.removesuffix(f"#{finding.id}"))
+    top, normal = workspace.roots.top, Path(os.path.normpath(file))
+    return (normal.relative_to(top) if normal.is_relative_to(top) else normal).as_posix(), finding.line
+
+
+def _ask_for_place(workspace: Workspace, drift: Drift) -> bool:
+    """Asks where the note belongs, and stores the answer. Returns whether a place was chosen."""
+    file = drift.record.file
+    candidates = details.detail(workspace, file).candidates
+    if not candidates:
+        if drift.found is None:
+            echo(f"    No place looks likely. Name one: {command('reattach', drift.record.id)} PATH[:LINE]")
+        elif click.confirm("    Store the found place?"):
+            edits.reanchor(workspace, file)
+            return True
+        return False
+    places = [drift.found, *candidates] if drift.found else list(candidates)
+    echo(*(f"    {number}) {people.candidate(place)}" for number, place in enumerate(places, 1)))
+    number = click.prompt("    Which place? 0 skips", type=click.IntRange(0, len(places)), default=0)
+    if number:
+        chosen = places[number - 1]
+        edits.reattach(workspace, file, workspace.place(workspace.root / chosen.path, chosen.line))
+    return bool(number)
+
+
+def _format_summary(drifts: list[Drift], written: int, write: bool, has_asked: bool) -> list[str]:
+    if not drifts:
+        return ["Every stored anchor is up to date."]
+    certain = sum(one.certain for one in drifts)
+    if not write:
+        return [
+            f"{counted(len(drifts), 'anchor')} out of date: {certain:,} certain, {len(drifts) - certain:,} not.",
+            "`lore-ls reanchor --write` stores the certain ones and asks about the rest.",
+        ]
+    lines = [f"Stored {counted(written, 'anchor')}; left {len(drifts) - written:,}."]
+    if certain < len(drifts) and not has_asked:
+        lines.append("The uncertain ones need a person: run this in a terminal, or use `lore-ls reattach`.")
+    return lines

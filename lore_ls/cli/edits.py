@@ -1,0 +1,177 @@
+"""The commands that create and change notes."""
+
+import dataclasses
+import os
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from lore_ls.cli.options import PATH, json_option
+from lore_ls.cli.places import change_each, locate_note, note_argument, notes_argument, open_at_place, open_workspace
+from lore_ls.cli.terminal import echo_result, edit_text, is_interactive, read_stdin, warn
+from lore_ls.notes.model import NOTE_TYPES, Scope
+from lore_ls.render import people
+from lore_ls.render.common import SCRUBBED, one_line
+from lore_ls.render.excerpts import command
+from lore_ls.workspace import details, edits, writes
+
+_place_argument = click.argument("place", metavar="PATH[:LINE]", type=PATH)
+_symbol_option = click.option("--symbol", metavar="NAME", help="A function, class or key in the file, like Cart.total.")
+
+
+@click.command()
+@click.argument("folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@json_option
+def init(folder: Path | None, as_json: bool) -> None:
+    """Give the repository a .lore/ folder for its notes.
+
+    It goes in the git root, or outside git in the current folder. Name a FOLDER to give one package notes of its own.
+    Running it again changes nothing.
+    """
+    workspace = open_workspace(folder)
+    default = workspace.roots.top if workspace.roots.checkout else Path(os.environ.get("LORE_ROOT") or ".").expanduser()
+    root = (folder or default).resolve()
+    created = writes.initialise(workspace, root)
+    lore = one_line(str(root / ".lore"), 1000)
+    lines = [
+        f"Set up {lore}. Commit it with your code." if created else f"{lore} is already set up.",
+        'Next, write a note: lore-ls add PATH:LINE --title "..." --team',
+    ]
+    echo_result(as_json, {"root": root.as_posix(), "created": [file.as_posix() for file in created]}, lines)
+
+
+@click.command()
+@_place_argument
+@click.option("--title", required=True, help="What the note is about, in a few words.")
+@click.option("--body", help="The text, in Markdown; - reads it from stdin.")
+@_symbol_option
+@click.option(
+    "--type", type=click.Choice(NOTE_TYPES, case_sensitive=False), default="note", help="By default a plain note."
+)
+@click.option("--team", is_flag=True, help="Write it to .lore/notes/, to be committed.")
+@click.option("--user", is_flag=True, help="Keep it for every repository of yours. PATH must be `.`.")
+@json_option
+def add(
+    place: str, title: str, body: str | None, symbol: str | None, type: str, team: bool, user: bool, as_json: bool
+) -> None:
+    """Write a note on a line, symbol, file or folder.
+
+    The note is personal, and ignored by git, unless you give --team. Without --body, a terminal opens $VISUAL or
+    $EDITOR, where emptying the file cancels; anywhere else the note has only its title.
+    """
+    if team and user:
+        raise click.UsageError("a note has one scope; give --team or --user, not both")
+    if user and (Path(place) != Path() or symbol):
+        raise click.UsageError("a user note holds in every repository, so it has no place in this one; give the path .")
+    workspace, target = open_at_place(place, symbol)
+    target = workspace.place(workspace.root) if user else target
+    scope = "team" if team else "user" if user else "personal"
+    title = writes.require_title(title)
+    needs_input = body == "-" or (body is None and is_interactive())
+    if needs_input:
+        writes.check_place(workspace, target)
+    given = read_stdin() if body == "-" else body or ""
+    with edit_text(title) if needs_input and body is None else nullcontext((title, given)) as text:
+        written = writes.write(workspace, target, writes.NewNote(*text, type, scope))
+    record = written.record
+    if written.was_scrubbed:
+        warn(f"lore-ls: {SCRUBBED}")
+    file = one_line(record.file, 1000)
+    advice = {
+        "team": f"Commit {file} to share it.",
+        "personal": f"Only you see it. To give it to the team: {command('share', record.id)}",
+        "user": f"It is kept in {file}.",
+    }
+    detail = details.detail(workspace, record.file)
+    echo_result(as_json, record, [*people.placed("Added", detail), advice[scope]])
+
+
+@click.command()
+@notes_argument
+@json_option
+def verify(notes: tuple[str, ...], as_json: bool) -> None:
+    """Confirm that notes hold for their code as it is now.
+
+    This makes them fresh and records who confirmed them. It also settles a merge conflict that is only in a note's
+    anchor. If one ID fails, the others are still verified.
+    """
+    verified = change_each(notes, edits.verify)
+    echo_result(as_json, verified, [f"{people.outcome('Verified', one)}  {people.place_of(one)}" for one in verified])
+    if len(verified) < len(notes):
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@note_argument
+@_place_argument
+@_symbol_option
+@json_option
+def reattach(note: str, place: str, symbol: str | None, as_json: bool) -> None:
+    """Move a note to another line, symbol, file or folder.
+
+    That does not make it fresh: on other code than it was written on, it is `changed` until you verify it.
+    """
+    workspace, target = open_at_place(place, symbol)
+    record = edits.reattach(workspace, locate_note(workspace, note)[1], target)
+    detail = details.detail(workspace, record.file)
+    echo_result(
+        as_json, record, [*people.placed("Reattached", detail), *people.needs_verifying(record, workspace.actor)]
+    )
+
+
+@click.command()
+@note_argument
+@click.option("--undo", is_flag=True, help="Open the note again.")
+@json_option
+def resolve(note: str, undo: bool, as_json: bool) -> None:
+    """Mark a note as dealt with.
+
+    It stays in `list`, and no longer fails `check`.
+    """
+    record = edits.set_status(*locate_note(open_workspace(), note), status="open" if undo else "resolved")
+    echo_result(as_json, record, [people.outcome("Reopened" if undo else "Resolved", record)])
+
+
+@click.command()
+@note_argument
+@json_option
+def share(note: str, as_json: bool) -> None:
+    """Give a personal note to the team.
+
+    Its file moves to .lore/notes/, for you to commit.
+    """
+    _set_scope(note, "team", "Shared", "Commit {} so that the team gets it.", as_json)
+
+
+@click.command()
+@note_argument
+@json_option
+def unshare(note: str, as_json: bool) -> None:
+    """Make a team note personal.
+
+    Its file moves to .lore/local/, which git ignores.
+    """
+    _set_scope(note, "personal", "Unshared", "It is now {}. If it was committed, commit its removal.", as_json)
+
+
+@click.command()
+@note_argument
+@json_option
+def forget(note: str, as_json: bool) -> None:
+    """Remove a note.
+
+    Its file goes to the trash in your data folder, from where you can move it back. A claim leaves a tombstone, so that
+    it is not learned again.
+    """
+    record, trash = edits.forget(*locate_note(open_workspace(), note))
+    advice = one_line(f"Its file is in the trash. To undo, move {trash} back to {record.file}", 2000)
+    lines = [people.outcome("Forgot", record), advice]
+    if record.claim and record.scope == "team":
+        lines.append("Commit its tombstone in .lore/forgotten/, so that no teammate's lore-ls learns it again.")
+    echo_result(as_json, dataclasses.asdict(record) | {"trash": str(trash)}, lines)
+
+
+def _set_scope(note: str, scope: Scope, verb: str, advice: str, as_json: bool) -> None:
+    record = edits.set_scope(*locate_note(open_workspace(), note), scope)
+    echo_result(as_json, record, [people.outcome(verb, record), advice.format(one_line(record.file, 1000))])

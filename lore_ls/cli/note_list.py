@@ -1,0 +1,38 @@
+"""`lore-ls list`. It runs often, so it has a module of its own that imports nothing for searching or writing."""
+
+import click
+
+from lore_ls.cli.options import PATH, json_option
+from lore_ls.cli.places import open_at_paths, warn_withheld
+from lore_ls.cli.terminal import echo, echo_json, echo_result, warn
+from lore_ls.render import people
+from lore_ls.workspace import details, reads
+
+
+@click.command("list")
+@click.argument("path", required=False, type=PATH)
+@click.option("--sessions", is_flag=True, help="List the past sessions that edited it, in place of the notes.")
+@json_option
+def list_notes(path: str | None, sessions: bool, as_json: bool) -> None:
+    """List notes, at the places where their code is now.
+
+    With PATH, only the notes at or under it and those that it inherits. Lost and resolved notes are included. Note
+    files that cannot be read are reported on stderr.
+    """
+    workspace, paths = open_at_paths([path] if path else [])
+    if sessions:
+        from lore_ls.render import people_sessions, session_facts
+        from lore_ls.workspace.sessions import sessions_on
+
+        found = sessions_on(workspace, paths[0] if paths else workspace.root)
+        echo_result(as_json, list(map(session_facts.as_data, found)), people_sessions.listing(found, len(found)))
+        return
+    records = reads.list_records(workspace, *paths)
+    if as_json:
+        echo_json(records)
+    elif records:
+        echo(*people.listing(details.details(workspace, [record.file for record in records])))
+    else:
+        echo('No notes here. Write one with: lore-ls add PATH:LINE --title "..."')
+    warn(*map(people.invalid, reads.invalid_files(workspace)))
+    warn_withheld(workspace)

@@ -1,0 +1,135 @@
+"""The commands that look up notes and sessions, `show` and `search`, and `index`, which prepares what they read."""
+
+import dataclasses
+import sys
+import time
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+import click
+
+from lore_ls.cli.options import PATH, filter_options, json_option, project_options
+from lore_ls.cli.places import format_path, locate_note, note_argument, open_at_paths, open_workspace
+from lore_ls.cli.projects import choose_project
+from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result, is_terminal, warn
+from lore_ls.render import people, people_sessions, session_facts
+from lore_ls.render.common import counted
+from lore_ls.search.ranking import Embedder
+from lore_ls.sessions.filters import Filter
+from lore_ls.workspace import details, embeddings, reads, search, sessions
+from lore_ls.workspace.records import LinkedSession
+from lore_ls.workspace.workspace import IndexProgress, OnProgress, Workspace
+
+_STAGES = {"reading": "Reading notes", "placing": "Placing notes", "linking": "Following imports"}
+_QUIET_SECONDS = 0.3
+
+
+@click.command()
+@note_argument
+@json_option
+def show(note: str, as_json: bool) -> None:
+    """Show one note with its code, or one session.
+
+    A changed note comes with a diff, and a lost one with the places where it may belong. Records on the same
+    subject follow.
+    """
+    workspace, reference = locate_note(open_workspace(), note)
+    found = search.get_with_related(workspace, reference)
+    detail, related = found.subject, found.related
+    if isinstance(detail, LinkedSession):
+        data, lines = session_facts.whole_as_data(detail), people_sessions.whole(detail)
+    else:
+        fields = dataclasses.asdict(detail)
+        data, lines = (
+            fields.pop("record") | fields,
+            people.whole(detail, partial(format_path, workspace), workspace.actor),
+        )
+    echo_result(as_json, data | {"related": related}, [*lines, *people.related(related)])
+
+
+@click.command("search")
+@click.argument("query", nargs=-1, required=True)
+@click.option("--kind", type=click.Choice(["note", "claim", "session"]), help="Only records of this kind.")
+@click.option("--path", metavar="PATH", type=PATH, help="Only what `list PATH` gives, with or without --sessions.")
+@project_options
+@filter_options
+@click.option("--limit", metavar="N", type=click.IntRange(min=1), default=10, show_default=True, help="How many hits.")
+@json_option
+def search_records(
+    query: tuple[str, ...],
+    kind: str | None,
+    path: str | None,
+    project: str | None,
+    all_projects: bool,
+    limit: int,
+    as_json: bool,
+    **filters: Any,
+) -> None:
+    """Find notes and this project's sessions, best match first.
+
+    QUERY is a question, words, identifiers or an error message. A phrase in double quotes must be there as it
+    stands, as must the words on both sides of AND. Only sessions have tags, skills and personas.
+    """
+    workspace, paths = open_at_paths([path] if path else [])
+    only = Filter(project=choose_project(sessions.store(workspace), project, all_projects), **filters)
+    hits = search.search(workspace, " ".join(query), kind, paths[0] if paths else None, limit, only)
+    if as_json:
+        echo_json(hits.records)
+    elif hits.records:
+        files = [record.file for record in hits.records if record.kind != "session"]
+        echo(*people.hits(hits, details.details(workspace, files), " ".join(query)))
+    else:
+        echo("Nothing matches. Try other words, or `lore-ls list`.")
+    for remark in filter(None, [hits.problem and f"past sessions are left out: {hits.problem}", *hits.remarks]):
+        echo_error(remark)
+
+
+@click.command()
+@json_option
+def index(as_json: bool) -> None:
+    """Bring the cache up to date.
+
+    Every command does this as it needs to. Run it to do the work ahead of time, as after a large pull. With search by
+    meaning turned on, it also downloads the model and embeds the notes and sessions that have no vectors.
+    """
+    workspace = open_workspace()
+    with ExitStack() as stack:
+        notes, placed = workspace.update_index(_make_progress_bars(stack) if is_terminal(sys.stderr) else None)
+    warn(*map(people.invalid, reads.invalid_files(workspace)))
+    lines = [f"{counted(notes, 'note')} in the index; {placed:,} placed in the code just now."]
+    embedded = 0
+    if model := embeddings.load_model():
+        embedded = _embed(workspace, model)
+        lines.append(f"{counted(embedded, 'record')} embedded just now.")
+    echo_result(as_json, {"notes": notes, "placed": placed, "embedded": embedded}, lines)
+
+
+def _make_progress_bars(stack: ExitStack) -> OnProgress:
+    """Returns a callback that draws a bar for each stage, unless the work ends within `_QUIET_SECONDS`."""
+    started = time.monotonic()
+    bars: dict[str, Any] = {}
+
+    def report(progress: IndexProgress) -> None:
+        if progress.stage not in bars and time.monotonic() - started > _QUIET_SECONDS:
+            stack.close()
+            bar = click.progressbar(
+                length=progress.total, label=_STAGES[progress.stage], show_pos=True, file=sys.stderr
+            )
+            bars[progress.stage] = stack.enter_context(bar)
+        if current := bars.get(progress.stage):
+            current.update(progress.done - current.pos)
+
+    return report
+
+
+def _embed(workspace: Workspace, model: Embedder) -> int:
+    sessions.read_memory_file(workspace)
+    waiting = embeddings.count_unembedded(workspace, model)
+    is_hidden = not (waiting and is_terminal(sys.stderr))
+    done = 0
+    with click.progressbar(length=waiting, label="Embedding", show_pos=True, file=sys.stderr, hidden=is_hidden) as bar:
+        for count in embeddings.embed(workspace, model):
+            bar.update(count)
+            done += count
+    return done

@@ -1,1 +1,0 @@
-"""What `lore-ls demo` runs."""
