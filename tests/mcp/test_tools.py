@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.hooks.session import Session
@@ -144,6 +146,49 @@ async def test_update_edits_moves_verifies_and_forgets(repo):
 
         reply = await agent.call("lore_update", id=note, type="warning", line=5, verify=True)
         assert "type: warning" in reply and "line 5)" in reply and "freshness: fresh" in reply
+
+
+TOGETHER = {"line": 12, "verify": True, "title": "Mails", "body": "The customer is told.", "type": "warning"}
+
+
+async def test_a_move_a_verify_and_a_new_body_land_together(repo):
+    async with connect(repo.root) as agent:
+        note = await agent.write("src/pay.py", "Rate", "Set by the bank.", symbol="fee")
+        repo.replace("src/pay.py", "0.029", "0.031")
+        reply = await agent.call("lore_update", id=note, **TOGETHER)
+        assert reply.startswith(f"Updated personal note {note}: reattached, verified, set title, set body, set type.\n")
+        read = await agent.call("lore_read", path="src/pay.py")
+    assert "--- src/pay.py (Payments.refund, line 12)\nscope: personal | type: warning" in read
+    assert "freshness: fresh\n> # Mails\n> The customer is told.\n</lore-notes>" in read
+    [stored] = map(bytes.decode, note_files(repo).values())
+    assert re.search(r"^verified: .* by test-client \(agent\)", stored, re.MULTILINE)
+    assert "gateway.undo" in stored and "def fee" not in stored and "Set by the bank." not in stored
+
+
+async def test_if_one_part_of_an_update_is_refused_the_file_is_untouched(repo):
+    async with connect(repo.root) as agent:
+        note = await agent.write("src/pay.py", "Rate", symbol="fee")
+        before = note_files(repo)
+        for bad, reason in [
+            ({"line": 99}, "its lines are 1 to"),
+            ({"type": "bug"}, "one of note, ai-instruction"),
+            ({"title": ""}, "give the note a few words"),
+            ({"body": "<<<<<<< a\n=======\n>>>>>>> b"}, "conflict markers"),
+        ]:
+            assert reason in await agent.refused("lore_update", id=note, **TOGETHER | bad)
+            assert note_files(repo) == before
+        await agent.call("lore_update", id=note, **TOGETHER)
+    assert note_files(repo) != before
+
+
+async def test_a_line_without_a_path_is_in_the_file_where_the_note_is_now(repo):
+    async with connect(repo.root) as agent:
+        note = await agent.write("src/pay.py", "Rate", symbol="fee", scope="team")
+        repo.commit()
+        repo.git("mv", "src/pay.py", "src/billing.py")
+        assert "--- src/billing.py (Payments.refund, line 12)" in await agent.call("lore_update", id=note, line=12)
+    [stored] = note_files(repo).values()
+    assert b"path: src/billing.py\n" in stored
 
 
 async def test_only_a_person_changes_a_team_instruction_or_warning(repo):
