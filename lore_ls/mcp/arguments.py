@@ -13,7 +13,7 @@ JsonType = Literal["string", "integer", "boolean", "array", "object"]
 
 _SHOWN_CHARACTERS = 60
 # Enough for two swapped letters; any less takes `file` for `title`.
-_LIKENESS = 0.75
+_MIN_SIMILARITY = 0.75
 
 
 @dataclass(frozen=True)
@@ -27,36 +27,40 @@ class Argument:
     minimum: int | None = 1
 
 
-def schema(arguments: Sequence[Argument]) -> dict[str, Any]:
-    properties = {argument.name: _property(argument) for argument in arguments}
+def build_schema(arguments: Sequence[Argument]) -> dict[str, Any]:
+    properties = {argument.name: _build_property(argument) for argument in arguments}
     required = [argument.name for argument in arguments if argument.is_required]
     return {"type": "object", "properties": properties, "additionalProperties": False} | (
         {"required": required} if required else {}
     )
 
 
-def checked(arguments: Sequence[Argument], given: Mapping[str, Any]) -> dict[str, Any]:
-    """What was given, without nulls, which some clients send for an argument left out. Names every fault at once."""
+def validate(arguments: Sequence[Argument], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns the arguments without nulls, which some clients send for one left out. Reports every fault at once."""
     known = {argument.name: argument for argument in arguments}
-    values = {name: _whole(value) for name, value in given.items() if value is not None}
-    faults = [f"there is no argument {_shown(name)}{suggestion(name, known)}" for name in values if name not in known]
+    values = {name: _normalise_number(value) for name, value in given.items() if value is not None}
+    faults = [
+        f"there is no argument {_format_value(name)}{format_suggestion(name, known)}"
+        for name in values
+        if name not in known
+    ]
     for name, argument in known.items():
         if name not in values and argument.is_required:
             faults.append(f"{name} is required")
-        elif name in values and not _fits(argument, values[name]):
-            faults.append(f"{name} must be {_expected(argument)}, not {_shown(values[name])}")
+        elif name in values and not _is_valid(argument, values[name]):
+            faults.append(f"{name} must be {_describe_type(argument)}, not {_format_value(values[name])}")
     if faults:
         usage = ", ".join(argument.name + ("" if argument.is_required else "?") for argument in arguments)
         raise LoreError(f"{'; '.join(faults)}. The arguments are: {usage}")
     return values
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
-    closest = difflib.get_close_matches(name[:_SHOWN_CHARACTERS].lower(), list(known), n=1, cutoff=_LIKENESS)
+def format_suggestion(name: str, known: Iterable[str]) -> str:
+    closest = difflib.get_close_matches(name[:_SHOWN_CHARACTERS].lower(), list(known), n=1, cutoff=_MIN_SIMILARITY)
     return f" (did you mean {closest[0]}?)" if closest else ""
 
 
-def _property(argument: Argument) -> dict[str, Any]:
+def _build_property(argument: Argument) -> dict[str, Any]:
     fields = {
         "type": argument.type,
         "description": argument.description or None,
@@ -67,12 +71,12 @@ def _property(argument: Argument) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def _whole(value: object) -> object:
-    """To JSON Schema, 12.0 is an integer."""
+def _normalise_number(value: object) -> object:
+    """Turns 12.0 into 12, since JSON Schema counts it as an integer."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _fits(argument: Argument, value: object) -> bool:
+def _is_valid(argument: Argument, value: object) -> bool:
     match value:
         case bool():
             return argument.type == "boolean"
@@ -87,7 +91,7 @@ def _fits(argument: Argument, value: object) -> bool:
     return False
 
 
-def _expected(argument: Argument) -> str:
+def _describe_type(argument: Argument) -> str:
     return {
         "string": f"one of {', '.join(argument.choices)}" if argument.choices else "a string",
         "integer": "an integer" if argument.minimum is None else f"an integer from {argument.minimum}",
@@ -97,5 +101,5 @@ def _expected(argument: Argument) -> str:
     }[argument.type]
 
 
-def _shown(value: object) -> str:
+def _format_value(value: object) -> str:
     return one_line(json.dumps(value, ensure_ascii=False), _SHOWN_CHARACTERS)

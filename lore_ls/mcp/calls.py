@@ -1,51 +1,34 @@
-"""What each tool does: find the checkout, call the workspace, and render the answer."""
+"""The handlers of the default tools. Each finds the checkout, calls the workspace and formats the reply."""
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lore_ls.actor import Actor
 from lore_ls.background_embedding import start_embedding
 from lore_ls.errors import LoreError
-from lore_ls.mcp.checkouts import Checkouts
-from lore_ls.render import agent_briefing, agent_details, agent_notes, agent_sessions, fence
-from lore_ls.render.common import SCRUBBED, counted
+from lore_ls.mcp.checkouts import Caller
+from lore_ls.render import agent_briefing, agent_details, agent_notes, agent_replies, fence
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import HERE, Draft
-from lore_ls.workspace import briefing, checks, claims, details, sessions, writes
-from lore_ls.workspace import edits as workspace_edits
-from lore_ls.workspace import search as workspace_search
+from lore_ls.workspace import briefing, checks, claims, details, edits, search, sessions, writes
 from lore_ls.workspace.reads import count_as_served
-from lore_ls.workspace.records import LinkedSession, Record
+from lore_ls.workspace.records import LinkedSession
 from lore_ls.workspace.workspace import Workspace
 
-# More hits than this never fit in a reply.
-_MAX_HITS = 100
+# More records than this never fit in a reply.
+MAX_LISTED = 100
 
 
-@dataclass(frozen=True)
-class Call:
-    checkouts: Checkouts
-    by: Actor
-
-
-def read(call: Call, path: str, symbol: str | None = None, line: int | None = None, offset: int = 0) -> str:
-    workspace, file = call.checkouts.at(path)
+def lore_read(caller: Caller, path: str, symbol: str | None = None, line: int | None = None, offset: int = 0) -> str:
+    workspace, file = caller.checkouts.locate(path)
     found = briefing.file_context(workspace, file, symbol, line)
-    past, problem = agent_sessions.past_work(found.past_work), fence.unavailable(found.past_work.problem)
-    budget = agent_notes.BUDGET - len(problem)
-    reply = agent_notes.applying(found.path, found.records, found.call_sites, found.invalid, offset, budget, past)
-    if found.inside:
-        reply += f"\nWhat is inside it has {counted(found.inside, 'note')}: call lore_read on a file, or lore_search."
-    elif not found.kind:
-        reply += "\nThis path does not exist yet."
-    return call.checkouts.signed(workspace, fence.lines([count_as_served(found.records, reply), problem]))
+    reply = agent_replies.format_file_context(found, offset)
+    return caller.checkouts.append_root(workspace, count_as_served(found.records, reply))
 
 
-def search(
-    call: Call,
+def lore_search(
+    caller: Caller,
     query: str,
     kind: str | None = None,
     path: str | None = None,
@@ -54,27 +37,25 @@ def search(
     project: str = HERE,
     **filters: Any,
 ) -> str:
-    places = [call.checkouts.at(path)] if path else [(one, None) for one in call.checkouts.repositories()]
-    wanted, only = (
-        offset + min(limit, _MAX_HITS),
-        Filter(project=None if project == "*" else project or HERE, **filters),
-    )
+    checkouts, count = caller.checkouts, offset + min(limit, MAX_LISTED)
+    places = [checkouts.locate(path)] if path else [(one, None) for one in checkouts.list_repositories()]
+    wanted = Filter(project=None if project == "*" else project or HERE, **filters)
     # Every repository would give the same sessions of another project.
-    places = places if only.project == HERE else places[:1]
-    found = [(one, workspace_search.search(one, query, kind, within, wanted, only)) for one, within in places]
+    places = places if wanted.project == HERE else places[:1]
+    found = [(one, search.search(one, query, kind, within, count, wanted)) for one, within in places]
     for workspace, hits in found:
         if hits.remarks:  # which may say that records wait to be embedded
             start_embedding(workspace.roots)
     found = [(workspace, hits) for workspace, hits in found if hits.total] or found[:1]
-    budget = agent_notes.BUDGET // len(found)
-    replies = (
-        (one, count_as_served(hits.records, agent_notes.matching(query, hits, offset, budget))) for one, hits in found
-    )
-    return "\n\n".join(call.checkouts.signed(*reply) for reply in replies)
+    replies = []
+    for workspace, hits in found:
+        reply = agent_notes.matching(query, hits, offset, fence.BUDGET // len(found))
+        replies.append(checkouts.append_root(workspace, count_as_served(hits.records, reply)))
+    return "\n\n".join(replies)
 
 
-def write(
-    call: Call,
+def lore_write(
+    caller: Caller,
     path: str,
     title: str,
     body: str,
@@ -84,33 +65,24 @@ def write(
     type: str = "note",
     scope: str = "personal",
 ) -> str:
-    workspace, file = call.checkouts.at(path)
-    written = writes.write(
-        workspace, workspace.place(file, line, symbol, snippet), writes.NewNote(title, body, type, scope)
-    )
-    record = written.record
-    wrote = f'Wrote {record.scope} note "{fence.inline(record.title)}" to {fence.inline(record.file, 400)}.'
-    scrubbed = SCRUBBED * written.was_scrubbed
-    return call.checkouts.signed(workspace, fence.lines([wrote, fence.label(record), scrubbed]))
+    workspace, file = caller.checkouts.locate(path)
+    place = workspace.place(file, line, symbol, snippet)
+    written = writes.write(workspace, place, writes.NewNote(title, body, type, scope))
+    return caller.checkouts.append_root(workspace, agent_replies.format_write(written))
 
 
-def get(call: Call, id: str) -> str:
-    workspace = call.checkouts.holding(id)
-    found = workspace_search.get_with_related(workspace, id, with_neighbours=True)
-    related = agent_sessions.on_the_subject(found.related)
+def lore_get(caller: Caller, id: str) -> str:
+    workspace = caller.checkouts.find_holder(id)
+    found = search.get_with_related(workspace, id, with_neighbours=True)
+    reply = agent_replies.format_record_context(found)
     if isinstance(found.subject, LinkedSession):
-        return agent_sessions.whole(found.subject, related)
-    reply = agent_details.whole(found.subject, found.neighbours, [agent_sessions.linking(found.sessions), related])
-    return call.checkouts.signed(workspace, count_as_served([found.subject.record], reply))
+        return reply
+    return caller.checkouts.append_root(workspace, count_as_served([found.subject.record], reply))
 
 
-def update(
-    call: Call,
+def lore_update(
+    caller: Caller,
     id: str,
-    title: str | None = None,
-    body: str | None = None,
-    type: str | None = None,
-    status: str | None = None,
     path: str | None = None,
     symbol: str | None = None,
     line: int | None = None,
@@ -119,86 +91,70 @@ def update(
     forget: bool = False,
     feedback: str | None = None,
     correction: str | None = None,
+    **fields: str,
 ) -> str:
-    edits = {"title": title, "body": body, "type": type, "status": status}
-    edits = {key: value for key, value in edits.items() if value is not None}
-    is_moved = bool(path or symbol or line or snippet)
-    if feedback or correction:
-        if edits or is_moved or verify or forget:
-            raise LoreError("feedback cannot be combined with another change; give it in a call of its own")
-        return _feedback(call, id, feedback or "corrected", correction)
-    if forget and (edits or is_moved or verify):
-        raise LoreError("forget cannot be combined with another change; give it alone, or leave it out")
-    if not (edits or is_moved or verify or forget):
-        raise LoreError(
-            "nothing to change; give title, body, type, status, path, symbol, line, snippet, verify, forget or feedback"
-        )
-    # Naming a path first makes its checkout the one whose note is meant.
-    file = call.checkouts.at(path)[1] if path else None
-    workspace = call.checkouts.holding(id)
-    if forget:
-        gone, trash = workspace_edits.forget(workspace, id)
-        reply = f"Forgot {_named(gone)}. Its file is kept at {fence.inline(str(trash), 400)}."
-        return call.checkouts.signed(workspace, reply)
-
-    place = workspace.place(file or workspace.root, line, symbol, snippet) if is_moved else None
-    changes = workspace_edits.Changes(title, body, type, status, place, keeps_path=not file, verify=verify)
-    written = workspace_edits.update(workspace, id, changes)
-    record, scrubbed = written.record, SCRUBBED * written.was_scrubbed
-    done = ["reattached"] * is_moved + ["verified"] * verify + [f"set {key}" for key in edits]
-    updated = f"Updated {_named(record)}: {', '.join(done)}."
-    return call.checkouts.signed(
-        workspace, fence.lines([updated, fence.label(record), fence.caution(record), scrubbed])
+    """Changes a note, forgets it, or records feedback on a claim. `fields` are title, body, type and status."""
+    is_move = bool(path or symbol or line or snippet)
+    _require_one_action(
+        is_edit=bool(fields or is_move or verify), is_forget=forget, is_feedback=bool(feedback or correction)
     )
+    # Naming a path first makes its checkout the one whose note is meant.
+    file = caller.checkouts.locate(path)[1] if path else None
+    workspace = caller.checkouts.find_holder(id)
+    if feedback or correction:
+        verdict = feedback or "corrected"
+        reply = agent_replies.format_feedback(claims.give_feedback(workspace, id, verdict, correction), verdict)
+    elif forget:
+        reply = agent_replies.format_forget(*edits.forget(workspace, id))
+    else:
+        place = workspace.place(file or workspace.root, line, symbol, snippet) if is_move else None
+        changes = edits.Changes(**fields, place=place, keeps_path=not file, verify=verify)
+        reply = agent_replies.format_update(edits.update(workspace, id, changes), is_move, verify, fields)
+    return caller.checkouts.append_root(workspace, reply)
 
 
-def check(call: Call, paths: list[str] | None = None) -> str:
-    places: dict[Workspace, list[Path]] = {} if paths else {workspace: [] for workspace in call.checkouts.visited()}
-    for workspace, file in map(call.checkouts.at, paths or []):
+def lore_check(caller: Caller, paths: list[str] | None = None) -> str:
+    checkouts = caller.checkouts
+    places: dict[Workspace, list[Path]] = {} if paths else {workspace: [] for workspace in checkouts.list_visited()}
+    for workspace, file in map(checkouts.locate, paths or []):
         places.setdefault(workspace, []).append(file)
-    budget = agent_notes.BUDGET // len(places)
-    return "\n\n".join(call.checkouts.signed(one, _check(one, files, budget)) for one, files in places.items())
+    budget = fence.BUDGET // len(places)
+    return "\n\n".join(checkouts.append_root(one, _check(one, files, budget)) for one, files in places.items())
 
 
-def context(call: Call, topics: list[str] | None = None, agent: str | None = None) -> str:
-    workspace, folder = call.checkouts.current()
-    whole = briefing.briefing(workspace, folder, topics or [], agent)
-    return call.checkouts.signed(workspace, count_as_served(whole.general, agent_briefing.opening(whole).text))
+def lore_context(caller: Caller, topics: list[str] | None = None, agent: str | None = None) -> str:
+    workspace = caller.workspace
+    found = briefing.briefing(workspace, caller.checkouts.get_start_folder(workspace), topics or [], agent)
+    return caller.checkouts.append_root(workspace, count_as_served(found.general, agent_briefing.opening(found).text))
 
 
-def save_session(
-    call: Call,
+def lore_save_session(
+    caller: Caller,
     id: str | None = None,
     continues: str | None = None,
     supersedes: str | None = None,
     notes: Sequence[str] = (),
     **fields: Any,
 ) -> str:
-    workspace, _ = call.checkouts.current()
-    draft = Draft(**fields, agent=None if id else call.by.name)
-    session = sessions.save(workspace, draft, id or None, continues=continues, supersedes=supersedes, notes=notes)
-    edited = {edit.path for edit in session.edits}
-    files = f", on {counted(len(edited), 'file')}" if edited else ""
-    saved = f'{"Updated" if id else "Saved"} session {fence.inline(session.short_id)} "{fence.inline(session.title)}"'
-    return f"{saved} in the project {fence.inline(session.project or '', 60)}{files}."
+    draft = Draft(**fields, agent=None if id else caller.actor.name)
+    saved = sessions.save(caller.workspace, draft, id or None, continues=continues, supersedes=supersedes, notes=notes)
+    return agent_replies.format_saved_session(saved, is_new=not id)
 
 
-def _feedback(call: Call, id: str, verdict: str, correction: str | None) -> str:
-    workspace = call.checkouts.holding(id)
-    record = claims.give_feedback(workspace, id, verdict, correction)
-    return call.checkouts.signed(workspace, f"Marked {_named(record)} as {verdict}.\n{fence.label(record)}")
+def _require_one_action(is_edit: bool, is_forget: bool, is_feedback: bool) -> None:
+    if is_feedback and (is_edit or is_forget):
+        raise LoreError("feedback cannot be combined with another change; give it in a call of its own")
+    if is_forget and is_edit:
+        raise LoreError("forget cannot be combined with another change; give it alone, or leave it out")
+    if not (is_edit or is_forget or is_feedback):
+        raise LoreError(
+            "nothing to change; give title, body, type, status, path, symbol, line, snippet, verify, forget or feedback"
+        )
 
 
 def _check(workspace: Workspace, files: list[Path], budget: int) -> str:
     report = checks.check(workspace, files, since="HEAD")
     found = details.details(workspace, [finding.file for finding in (*report.findings, *report.minor)])
-    reply = agent_details.disturbed(report, found, budget)
     # A deleted file is worth checking, but a misspelled one must not pass for an undisturbed one.
-    absent = ", ".join(
-        workspace.roots.display_path(workspace.roots.locate(file)) for file in files if not os.path.exists(file)
-    )
-    return fence.lines([reply, absent and f"Not on disk (deleted or misspelled): {fence.inline(absent)}"])
-
-
-def _named(record: Record) -> str:
-    return f"{record.scope} {record.kind} {fence.inline(record.id, 64)}"
+    absent = [workspace.roots.display_path(workspace.roots.locate(one)) for one in files if not os.path.exists(one)]
+    return fence.lines([agent_details.disturbed(report, found, budget), agent_replies.format_absent(absent)])

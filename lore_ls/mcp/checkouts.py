@@ -1,13 +1,15 @@
-"""Which checkout a call is about. An agent may move into a worktree or a nested repository while its server runs."""
+"""The checkouts that an agent works in. It may move into a worktree or a nested repository while its server runs."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from lore_ls.actor import Actor
 from lore_ls.disk.roots import real
 from lore_ls.errors import LoreError
-from lore_ls.render.fence import inline
-from lore_ls.workspace import reads
+from lore_ls.render.fence import format_root
+from lore_ls.sessions.store import Store
+from lore_ls.workspace import reads, sessions
 from lore_ls.workspace.workspace import Workspace
 
 
@@ -20,45 +22,59 @@ class Checkouts:
     def close(self) -> None:
         self._home.close()
 
-    def at(self, path: str) -> tuple[Workspace, Path]:
-        """The workspace that holds the path, and the path in full. A path outside the repository is refused."""
+    def locate(self, path: str) -> tuple[Workspace, Path]:
+        """Returns the path's workspace, now the current one, and the absolute path. Refuses an outside path."""
         workspace, file = self._home.at(path), self._home.roots.absolute(path)
         workspace.roots.locate(file)
         self._recent = [workspace, *(other for other in self._recent if other is not workspace)]
         return workspace, file
 
-    def visited(self) -> list[Workspace]:
-        """The first checkout and those that calls have named, the one named last first."""
+    def list_visited(self) -> list[Workspace]:
+        """Returns the first checkout and those that calls have named, the most recently named first."""
         # The folder may have become a repository since the server started.
         first = self._home if self._home.roots.checkout else self._home.at(self._home.root)
         every = dict.fromkeys([*self._recent, first])
         return [workspace for workspace in every if workspace.root.is_dir()] or [self._home]
 
-    def current(self) -> tuple[Workspace, Path | None]:
-        """The checkout that was named last, and the folder where the agent started if that lies in it."""
-        workspace = self.visited()[0]
-        return workspace, self._folder if workspace is self._home else None
+    def get_start_folder(self, workspace: Workspace) -> Path | None:
+        """Returns the folder where the agent started, if that lies in this checkout."""
+        return self._folder if workspace is self._home else None
 
-    def repositories(self) -> list[Workspace]:
-        """One checkout of each repository: its worktrees hold much the same notes."""
+    def list_repositories(self) -> list[Workspace]:
+        """Returns one checkout of each repository, since its worktrees hold much the same notes."""
         latest: dict[Path, Workspace] = {}
-        for workspace in self.visited():
+        for workspace in self.list_visited():
             latest.setdefault(workspace.roots.main, workspace)
         return list(latest.values())
 
-    def holding(self, reference: str) -> Workspace:
-        """Worktrees share their ids, so the checkout that was named last wins. A note's full path settles it."""
+    def find_holder(self, reference: str) -> Workspace:
+        """Finds the checkout with this note's id or file. Worktrees share ids, so the most recently named wins."""
         if Path(reference).is_absolute():
             return self._home.at(reference)
-        workspaces = self.visited()
+        workspaces = self.list_visited()
         for workspace in workspaces:
             with suppress(LoreError):
                 reads.get(workspace, reference)
                 return workspace
         return workspaces[0]
 
-    def signed(self, workspace: Workspace, reply: str) -> str:
-        """The reply, saying where its paths start if that is not where the agent started."""
-        if workspace.root == self._folder:
-            return reply
-        return f"{reply}\nPaths are relative to {inline(str(workspace.root), 400)}."
+    def append_root(self, workspace: Workspace, reply: str) -> str:
+        """Adds a line that says where the reply's paths start, if that is not where the agent started."""
+        return reply if workspace.root == self._folder else f"{reply}\n{format_root(workspace.root, 400)}"
+
+
+@dataclass(frozen=True)
+class Caller:
+    """The agent that calls a tool, and its checkouts. Every handler gets it as its first argument."""
+
+    checkouts: Checkouts
+    actor: Actor
+
+    @property
+    def workspace(self) -> Workspace:
+        """The checkout that a call named last."""
+        return self.checkouts.list_visited()[0]
+
+    @property
+    def store(self) -> Store:
+        return sessions.store(self.workspace)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from lore_ls.errors import LoreError
-from lore_ls.mcp.crewlore import CREWLORE
-from lore_ls.mcp.loreconvo.tools import LORECONVO
-from lore_ls.mcp.memora import MEMORA
+from lore_ls.mcp.compat.crewlore import CREWLORE
+from lore_ls.mcp.compat.loreconvo.tools import LORECONVO
+from lore_ls.mcp.compat.memora import MEMORA
 from lore_ls.mcp.tools import DEFAULT, Tool
 
 GROUPS: Mapping[str, Sequence[Tool]] = {
@@ -17,7 +17,7 @@ GROUPS: Mapping[str, Sequence[Tool]] = {
 
 
 def tools_in(groups: Sequence[str]) -> dict[str, Tool]:
-    """The default tools and those of the groups, by name."""
+    """Returns the default tools and those of the groups, by name."""
     for group in groups:
         if group not in GROUPS:
             raise LoreError(f"there is no tool group {group!r}; the groups are: {', '.join(GROUPS)}")

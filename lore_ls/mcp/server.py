@@ -21,11 +21,10 @@ from lore_ls.background_embedding import start_embedding
 from lore_ls.disk.roots import open_roots
 from lore_ls.errors import LoreError
 from lore_ls.mcp import arguments
-from lore_ls.mcp.calls import Call
-from lore_ls.mcp.checkouts import Checkouts
+from lore_ls.mcp.checkouts import Caller, Checkouts
 from lore_ls.mcp.groups import tools_in
 from lore_ls.mcp.tools import INSTRUCTIONS, Tool
-from lore_ls.render.agent_notes import refusal
+from lore_ls.render.agent_replies import format_error
 
 _log = logging.getLogger(__name__)
 
@@ -37,7 +36,7 @@ _ANNOTATIONS = {
 
 
 def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
-    """Answers until the client closes its end."""
+    """Serves the default tools and those of the groups, until the client closes its end."""
     tools = tools_in(groups)
     folder = root or os.environ.get("LORE_ROOT") or os.environ.get("CLAUDE_PROJECT_DIR") or None
     start_embedding(open_roots(folder))
@@ -55,7 +54,7 @@ def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
 def build_server(checkouts: Callable[[Actor], Checkouts], tools: Mapping[str, Tool]) -> Server[Any]:
     # The SDK's low-level server, because its other one ignores a misspelled argument and has wordier schemas.
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(tool) for tool in tools.values()])
+        return types.ListToolsResult(tools=[_describe_tool(tool) for tool in tools.values()])
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
@@ -63,7 +62,7 @@ def build_server(checkouts: Callable[[Actor], Checkouts], tools: Mapping[str, To
         client = context.session.client_params
         actor = Actor("agent", client.client_info.name if client else None)
         text, is_error = await asyncio.to_thread(
-            _answer, tools, Call(checkouts(actor), actor), params.name, params.arguments or {}
+            _answer, tools, Caller(checkouts(actor), actor), params.name, params.arguments or {}
         )
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
@@ -74,7 +73,7 @@ def build_server(checkouts: Callable[[Actor], Checkouts], tools: Mapping[str, To
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    # By default it holds the SDK's tracing.
+    # The default middleware is the SDK's tracing.
     server.middleware.clear()
     return server
 
@@ -84,24 +83,26 @@ async def _run(server: Server[Any]) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def _described(tool: Tool) -> types.Tool:
+def _describe_tool(tool: Tool) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description,
-        input_schema=arguments.schema(tool.arguments),
+        input_schema=arguments.build_schema(tool.arguments),
         annotations=_ANNOTATIONS[tool.effect],
     )
 
 
-def _answer(tools: Mapping[str, Tool], call: Call, name: str, given: Mapping[str, Any]) -> tuple[str, bool]:
-    """The reply, and whether it is an error."""
+def _answer(tools: Mapping[str, Tool], caller: Caller, name: str, given: Mapping[str, Any]) -> tuple[str, bool]:
+    """Runs a tool. Returns the reply, and whether it is an error."""
     try:
         if name not in tools:
-            raise LoreError(f"there is no tool {name!r}{arguments.suggestion(name, tools)}; use {', '.join(tools)}")
-        return tools[name].run(call, **arguments.checked(tools[name].arguments, given)), False
+            raise LoreError(
+                f"there is no tool {name!r}{arguments.format_suggestion(name, tools)}; use {', '.join(tools)}"
+            )
+        return tools[name].run(caller, **arguments.validate(tools[name].arguments, given)), False
     except LoreError as error:
-        return refusal(str(error)), True
+        return format_error(str(error)), True
     except Exception as error:
         _log.exception("%s failed", name)
         advice = "Try once more; if it fails again, tell your user. The server's log has the details."
-        return refusal(f"{name} failed unexpectedly ({type(error).__name__}: {error}). {advice}"), True
+        return format_error(f"{name} failed unexpectedly ({type(error).__name__}: {error}). {advice}"), True

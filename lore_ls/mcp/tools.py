@@ -24,7 +24,7 @@ class Tool:
     description: str
     effect: Literal["reads", "adds", "changes"]
     run: Callable[..., str]
-    """Takes a `Call`, then the arguments by name."""
+    """The handler, which takes a `Caller` and then the arguments by name."""
     arguments: Sequence[Argument]
 
 
@@ -38,7 +38,7 @@ DEFAULT = (
         " on symbols that it uses, at today's lines, and says if the code has changed since each was written."
         " Names past sessions that edited it.",
         "reads",
-        calls.read,
+        calls.lore_read,
         (
             _PATH,
             Argument("symbol", "Narrow to this function or class"),
@@ -51,7 +51,7 @@ DEFAULT = (
         "Call to learn why something is as it is, or what is known on a topic, and before you write a note that may"
         " exist. Gives short hits from notes and past sessions, best first; lore_get has the whole text.",
         "reads",
-        calls.search,
+        calls.lore_search,
         (
             Argument("query", 'A question, words, identifiers, "a phrase", AND, OR', is_required=True),
             Argument("kind", choices=KINDS),
@@ -72,7 +72,7 @@ DEFAULT = (
         " symbol, line or snippet pins the note to that code, and it follows refactors. With none, it is about the"
         " whole path.",
         "adds",
-        calls.write,
+        calls.lore_write,
         (
             _PATH,
             Argument("title", "The point, in a few words", is_required=True),
@@ -94,7 +94,7 @@ DEFAULT = (
         "Call for a note that was cut short, changed or lost. Gives its whole text, its source, its code and diff,"
         " where it may belong, and related notes. Also gives a whole session.",
         "reads",
-        calls.get,
+        calls.lore_get,
         (Argument("id", "A note's id or file, or a session's id", is_required=True),),
     ),
     Tool(
@@ -102,7 +102,7 @@ DEFAULT = (
         "Call when a note is wrong, done, misplaced or still true of changed code. Give only what changes; path,"
         " symbol, line or snippet reattaches it. Only a person may change a team ai-instruction or warning.",
         "changes",
-        calls.update,
+        calls.lore_update,
         (
             Argument("id", "A note's id, or its file", is_required=True),
             Argument("title"),
@@ -124,7 +124,7 @@ DEFAULT = (
         "Call after editing, before you finish or commit. Gives the notes whose code the uncommitted changes altered"
         " or removed, with the diff and what to do.",
         "reads",
-        calls.check,
+        calls.lore_check,
         (Argument("paths", "Default: everything", "array"),),
     ),
     Tool(
@@ -132,7 +132,7 @@ DEFAULT = (
         "Call at the start of a session, unless a Lore briefing is already there. Gives the project's instructions,"
         " the notes that hold throughout, what past sessions decided and left open, and the best on each topic.",
         "reads",
-        calls.context,
+        calls.lore_context,
         (
             Argument("topics", "What you are about to work on", "array"),
             Argument("agent", "Your name or role, such as reviewer; adds its stored topics"),
@@ -142,7 +142,7 @@ DEFAULT = (
         "lore_save_session",
         "Call when a piece of work ends, so that the next session, in any agent, starts from it. Private to your user.",
         "changes",
-        calls.save_session,
+        calls.lore_save_session,
         (
             Argument("title", "Required, unless id is given"),
             Argument("summary", "What was done and why"),

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 
 from lore_ls.render import claims, fence
-from lore_ls.render.agent_notes import BUDGET, NOTE_CHARACTERS
 from lore_ls.render.common import counted, one_line, where
+from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, WHOLE_CHARACTERS
 from lore_ls.workspace.records import CheckReport, Detail, Finding, Record, is_binding
 
-# An agent that asks for one note wants all of it, but a note's file may hold a megabyte.
-WHOLE_CHARACTERS = 12_000
 _CODE_CHARACTERS = 1200
 _RELATED_CHARACTERS = 1200
 _CANDIDATES = 3

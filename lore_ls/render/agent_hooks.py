@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lore_ls.render import fence
-from lore_ls.render.agent_notes import BUDGET, NOTE_CHARACTERS
 from lore_ls.render.common import counted
-from lore_ls.render.fence import Told
+from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, Told
 from lore_ls.workspace.records import Cause, Detail, Record, claim_rank, is_binding
 
 _HEADINGS: dict[Cause, str] = {

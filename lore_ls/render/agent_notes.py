@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 
 from lore_ls.render import claims, fence
-from lore_ls.render.common import counted, printable
+from lore_ls.render.common import counted
+from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS
 from lore_ls.render.search_excerpts import excerpt
 from lore_ls.workspace.records import CallSite, Hits, InvalidFile, Record, claim_rank, is_binding
 
-# About 2,000 tokens: twenty ordinary notes, and little beside the file that the agent reads next.
-BUDGET = 8000
-# One long note must not crowd out the others.
-NOTE_CHARACTERS = 1500
 _USAGES_SHARE = 0.2
 _INVALID_SHARE = 0.06
-_ERROR_CHARACTERS = 1200
 
 
 def applying(
@@ -58,15 +54,6 @@ def matching(query: str, hits: Hits, offset: int = 0, budget: int = BUDGET) -> s
     sessions = f" and {hits.sessions} session(s)" if hits.sessions else ""
     heading = f'{hits.total - hits.sessions} Lore note(s){sessions} match "{shown}":'
     return fence.fenced(heading, blocks, [paging, problem])
-
-
-def refusal(message: str) -> str:
-    """An error's message, which may quote a title, a file name or source code."""
-    text, half = printable(message), _ERROR_CHARACTERS // 2
-    if len(text) > _ERROR_CHARACTERS:
-        # The way to correct the call comes last, so it is the middle that goes.
-        text = f"{text[:half]}…{text[1 - half :]}"
-    return "\n  ".join(fence.inline(row, _ERROR_CHARACTERS) for row in text.split("\n"))
 
 
 def _importance(record: Record, path: str) -> tuple[object, ...]:

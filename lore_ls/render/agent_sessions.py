@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from lore_ls.render import fence
-from lore_ls.render.agent_details import WHOLE_CHARACTERS
 from lore_ls.render.common import one_line
+from lore_ls.render.fence import WHOLE_CHARACTERS
 from lore_ls.render.session_facts import facts, link_lines, states
 from lore_ls.sessions.briefing import Ranked, SessionBriefing
 from lore_ls.sessions.named_agents import AgentContext
 from lore_ls.sessions.records import Session, session_markdown
-from lore_ls.workspace.records import LinkedSession, PastWork, Record
+from lore_ls.workspace.records import LinkedSession, PastWork
 
-_LIST_BYTES = 1200
 _LINE_CHARACTERS = 200
 # One session's share of a briefing: its title and some three statements.
 _BRIEF_BYTES = 420
@@ -35,24 +34,16 @@ def whole(found: LinkedSession, related: str = "") -> str:
             *(f"{name.lower()}: {fence.inline(value, 400)}" for name, value in facts(session).items()),
         ]
     )
-    links = [f"- {fence.inline(line, 300)}" for line in link_lines(found)]
-    blocks = [text, _listed("Links:", links), _listed("Linked notes:", list(map(fence.mention, found.records)))]
-    return fence.fenced(f"Lore session {fence.inline(session.short_id)}:", [*blocks, related])
+    links = fence.fit_section("Links:", link_lines(found), lambda line: f"- {fence.inline(line, 300)}")
+    blocks = [text, links, fence.fit_section("Linked notes:", found.records, fence.mention), related]
+    return fence.fenced(f"Lore session {fence.inline(session.short_id)}:", blocks)
 
 
 def past_work(work: PastWork) -> str:
-    rows = fence.fitting(map(_with_outcome, work.sessions), _LIST_BYTES)
+    rows = fence.fitting(map(_with_outcome, work.sessions), fence.LIST_BYTES)
     if left := work.total - len(rows):
         rows.append(f"{left:,} more: lore_search with kind=session and this path finds them.")
     return fence.section("Past sessions that worked on this code (lore_get has each):", rows)
-
-
-def on_the_subject(records: Sequence[Record]) -> str:
-    return _listed("On the same subject:", list(map(fence.mention, records)))
-
-
-def linking(sessions: Sequence[Session]) -> str:
-    return _listed("Sessions that link to it:", list(map(_mention, sessions)))
 
 
 def instructions(past: SessionBriefing, room: int) -> str:
@@ -77,7 +68,7 @@ def recalled(past: SessionBriefing, room: int) -> list[str]:
     shown = {one.session.short_id for one in past.sessions[: len(full)]}
     entries = [entry for entry in past.digest.decisions if entry.session_id not in shown] if past.digest else []
     rows = [f"- [{fence.inline(one.session_id)}, {one.time[:10]}] > {fence.inline(one.text)}" for one in entries]
-    others = [_mention(one.session) for one in past.sessions[len(full) :]]
+    others = [format_mention(one.session) for one in past.sessions[len(full) :]]
     rest = _within("Decided in other sessions:", rows, room) or _within("Other sessions:", others, room)
     return [block for block in (*full, rest, user_block) if block]
 
@@ -111,20 +102,14 @@ def _summary(session: Session, marks: Sequence[str], room: int) -> str:
     return fence.lines([label, *kept, f"({left:,} more: lore_get has them.)" if left > 0 else ""])
 
 
-def _mention(session: Session) -> str:
+def format_mention(session: Session) -> str:
     return fence.session_mention(session.short_id, session.active[:10], session.agent, session.title)
 
 
 def _with_outcome(session: Session) -> str:
     outcome = fence.inline(next(iter([*session.decisions, *session.open_questions, session.summary])), 160)
-    return f"{_mention(session)}: {outcome}" if outcome else _mention(session)
+    return f"{format_mention(session)}: {outcome}" if outcome else format_mention(session)
 
 
 def _within(heading: str, rows: Sequence[str], room: int) -> str:
     return fence.section(heading, fence.fitting(rows, room - fence.size([heading])))
-
-
-def _listed(heading: str, rows: Sequence[str]) -> str:
-    kept = fence.fitting(rows, _LIST_BYTES)
-    left = len(rows) - len(kept)
-    return fence.section(heading, [*kept, f"{left:,} more left out."] if left else kept)

@@ -6,6 +6,7 @@ a header or end the fence. Budgets count UTF-8 bytes, as some agents do, which a
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from lore_ls.frozen import frozen
@@ -25,6 +26,14 @@ _TAG = r"(?i)<(?=\W{0,8}lore\W{0,3}(?:notes|hook))"
 FRAME_CHARACTERS = 700
 # When not everything fits in full, this share of the room goes to one-line mentions, so that fewer notes go unnamed.
 _MENTIONS_SHARE = 0.3
+# About 2,000 tokens: twenty ordinary notes, and little beside the file that the agent reads next.
+BUDGET = 8000
+# One long note must not crowd out the others.
+NOTE_CHARACTERS = 1500
+# An agent that asks for one note wants all of it, but a note's file may hold a megabyte.
+WHOLE_CHARACTERS = 12_000
+# A list of related records, beside the main text of a reply.
+LIST_BYTES = 1200
 
 
 @frozen
@@ -82,6 +91,22 @@ def lines(parts: Iterable[str]) -> str:
 
 def section(heading: str, rows: Sequence[str]) -> str:
     return lines([heading, *rows]) if rows else ""
+
+
+def fit_section(
+    heading: str, items: Sequence[Item], format_row: Callable[[Item], str], advice: str = "", room: int = LIST_BYTES
+) -> str:
+    """Formats a section with a row for each item that fits, and a last line that counts the others."""
+    rows = fitting(map(format_row, items), room)
+    return lines([heading, *rows, format_left_out(len(items) - len(rows), advice)]) if items else ""
+
+
+def format_left_out(count: int, advice: str = "") -> str:
+    return f"{count:,} more left out{advice and f': {advice}'}." if count else ""
+
+
+def format_root(root: Path, limit: int) -> str:
+    return f"Paths are relative to {inline(str(root), limit)}."
 
 
 def harmless(text: str) -> str:

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from lore_ls.render.agent_notes import BUDGET
+from lore_ls.render.fence import BUDGET
 from tests.mcp.agent import PAY, connect, ids, note_files
 from tests.scratch import LORE_LS
 

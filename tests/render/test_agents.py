@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lore_ls.anchor.model import Candidate
-from lore_ls.render import agent_details, agent_notes
+from lore_ls.render import agent_details, agent_notes, agent_replies
 from lore_ls.workspace.records import CallSite, CheckReport, Detail, Excerpt, Finding, Hits, InvalidFile, Record
 
 FILE = "src/pay.py"
@@ -123,7 +123,7 @@ def test_no_stored_text_leaves_the_fence_or_the_budget(text, short, count, budge
         agent_details.disturbed(report, details, budget),
     ]
     assert max(map(len, capped)) <= budget
-    for reply in [*capped, agent_details.whole(details[0], notes), agent_notes.refusal(f"No {text}")]:
+    for reply in [*capped, agent_details.whole(details[0], notes), agent_replies.format_error(f"No {text}")]:
         assert re.findall(r"(?i)<\W*lore-notes", reply) in ([], ["<lore-notes", "</lore-notes"])
         assert all(line.isprintable() for line in reply.split("\n"))
         assert not re.search(r"^--- FORGED|^scope: .*\| type: FORGED", reply, re.MULTILINE)

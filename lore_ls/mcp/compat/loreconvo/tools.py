@@ -1,11 +1,11 @@
-"""The table of LoreConvo's tools. Each is the function of its name."""
+"""The table of LoreConvo's tools. Each is named after its handler."""
 
 from collections.abc import Callable
 from typing import Literal, get_args
 
 from lore_ls.exchange.loreconvo_format import ITEM_LISTS
 from lore_ls.mcp.arguments import Argument
-from lore_ls.mcp.loreconvo import files, items, marks, projects, sessions
+from lore_ls.mcp.compat.loreconvo import files, items, projects, sessions
 from lore_ls.mcp.tools import Tool
 from lore_ls.sessions.project_setup import TagStyle
 from lore_ls.sessions.records import LinkType
@@ -17,7 +17,7 @@ def _tool(
     return Tool(run.__name__, description, effect, run, arguments)
 
 
-def _needed(name: str, description: str = "") -> Argument:
+def _required(name: str, description: str = "") -> Argument:
     return Argument(name, description, is_required=True)
 
 
@@ -33,20 +33,20 @@ def _flag(name: str, description: str = "") -> Argument:
     return Argument(name, description, "boolean")
 
 
-_SESSION = _needed("session_id", "An id, or its start")
+_SESSION = _required("session_id", "An id, or its start")
 _ANY_PROJECT = Argument("project", "Default: every project")
-_PROJECT = _needed("project", "A name, or . for the current one")
+_PROJECT = _required("project", "A name, or . for the current one")
 _SURFACE = Argument("surface")
 _PERSONA = Argument("persona", "Also matches its children, such as ops:database for ops")
 _EXTERNAL = _flag("include_external", "Also sessions saved as another tool's")
 _SEMANTIC = _flag("semantic", "Accepted; the settings decide how search works")
 _OUTPUT = Argument("output_path", "A new file in the repository. Without it, a small export comes in the reply")
 _DAYS = Argument("days_back", type="integer")
-_AGENT = _needed("agent_name", "2 to 64 of a-z, 0-9 and -")
+_AGENT = _required("agent_name", "2 to 64 of a-z, 0-9 and -")
 # Its range is checked later, because a wrong one is a status here and not a refusal.
 _PER_TOPIC = Argument("max_results_per_topic", "1 to 10", "integer", minimum=None)
 _MARK = (_SESSION, Argument("source", "Accepted"), Argument("reason", "Added to the session's reasoning notes"))
-_ITEM = _needed("item_id")
+_ITEM = _required("item_id")
 _ITEM_TEXT = (Argument("body"), *_lists("tags"), Argument("metadata", type="object"))
 
 LORECONVO = (
@@ -54,9 +54,9 @@ LORECONVO = (
         sessions.save_session,
         "changes",
         "Save what a session did, decided and left open.",
-        _needed("title"),
-        _needed("surface", "Where it took place, such as code or chat"),
-        _needed("summary"),
+        _required("title"),
+        _required("surface", "Where it took place, such as code or chat"),
+        _required("summary"),
         *_lists("decisions", "artifacts", "open_questions", "tags", "skills_used"),
         Argument("project", "Default: the current one"),
         Argument("start_date", "ISO 8601"),
@@ -77,27 +77,27 @@ LORECONVO = (
         sessions.search_sessions,
         "reads",
         "Find sessions by words or a question, best first.",
-        *(_needed("query"), _PERSONA, *_lists("tags", "skills"), _ANY_PROJECT, _count("limit", 10)),
+        *(_required("query"), _PERSONA, *_lists("tags", "skills"), _ANY_PROJECT, _count("limit", 10)),
         *(_EXTERNAL, _SEMANTIC, _flag("include_expired"), Argument("after", "A date"), Argument("before", "A date")),
     ),
     _tool(
         sessions.get_context_for,
         "reads",
         "Get what was decided and left open on a topic, in any project. Superseded sessions are left out.",
-        *(_needed("topic"), _count("max_results", 5), _EXTERNAL, _SEMANTIC),
+        *(_required("topic"), _count("max_results", 5), _EXTERNAL, _SEMANTIC),
     ),
     _tool(
         sessions.tag_session,
         "adds",
         "Mark a session as relevant to a persona.",
-        *(_SESSION, _needed("persona_name", "Such as ops, or its child ops:database"), Argument("relevance_note")),
+        *(_SESSION, _required("persona_name", "Such as ops, or its child ops:database"), Argument("relevance_note")),
     ),
     _tool(
         sessions.link_sessions,
         "adds",
         "Record that one session continues, is related to or supersedes another, or link it to a Lore note.",
-        _needed("from_id", "The later session"),
-        _needed("to_id", "The earlier session, or a note"),
+        _required("from_id", "The later session"),
+        _required("to_id", "The earlier session, or a note"),
         Argument("link_type", "Default continues", choices=get_args(LinkType)),
     ),
     _tool(
@@ -110,7 +110,7 @@ LORECONVO = (
         sessions.get_skill_history,
         "reads",
         "List the sessions that used a skill.",
-        *(_needed("skill_name"), _count("days_back", 90)),
+        *(_required("skill_name"), _count("days_back", 90)),
     ),
     _tool(
         sessions.vault_suggest,
@@ -132,12 +132,16 @@ LORECONVO = (
         *(_SESSION, Argument("expires_at", "ISO 8601; null takes the date off")),
     ),
     _tool(
-        marks.pin_session, "changes", "Keep a session from expiring.", _SESSION, _flag("keep_forever", "Default true")
+        sessions.pin_session,
+        "changes",
+        "Keep a session from expiring.",
+        _SESSION,
+        _flag("keep_forever", "Default true"),
     ),
-    _tool(marks.tag_as_anti_pattern, "adds", "Mark a session as an approach that failed.", *_MARK),
-    _tool(marks.untag_anti_pattern, "changes", "Take that mark off a session.", *_MARK),
+    _tool(sessions.tag_as_anti_pattern, "adds", "Mark a session as an approach that failed.", *_MARK),
+    _tool(sessions.untag_anti_pattern, "changes", "Take that mark off a session.", *_MARK),
     _tool(
-        marks.get_anti_patterns,
+        sessions.get_anti_patterns,
         "reads",
         "List the sessions marked as approaches that failed.",
         *(Argument("topic"), _count("limit", 10), _ANY_PROJECT),
@@ -146,7 +150,7 @@ LORECONVO = (
         items.save_memory_item,
         "adds",
         "Save one decision, open question or artifact.",
-        *(Argument("item_type", is_required=True, choices=tuple(ITEM_LISTS)), _needed("title"), *_ITEM_TEXT),
+        *(Argument("item_type", is_required=True, choices=tuple(ITEM_LISTS)), _required("title"), *_ITEM_TEXT),
         *(Argument("session_id", "Where it came up"), Argument("project", "Default: the current one")),
         *(Argument("external_id", "An item with the same one is not saved again"), Argument("artifact_type")),
     ),
@@ -174,11 +178,13 @@ LORECONVO = (
         projects.create_project,
         "changes",
         "Create a project, or change the fields given.",
-        *(_needed("name"), Argument("description"), *_lists("expected_skills"), Argument("default_persona")),
+        *(_required("name"), Argument("description"), *_lists("expected_skills"), Argument("default_persona")),
         Argument("instructions", "Open each of its briefings"),
         Argument("session_id", "Accepted"),
     ),
-    _tool(projects.get_project, "reads", "Get a project, its latest sessions and its skills.", _needed("project_name")),
+    _tool(
+        projects.get_project, "reads", "Get a project, its latest sessions and its skills.", _required("project_name")
+    ),
     _tool(projects.list_projects, "reads", "List the projects."),
     _tool(
         projects.loreconvo_onboard,
@@ -214,7 +220,7 @@ LORECONVO = (
         "Get the past sessions on an agent's topics. The status is ok, partial, warning or error.",
         *(_AGENT, _PROJECT, Argument("topics", "In place of the stored ones", "array"), _PER_TOPIC, _SEMANTIC),
     ),
-    _tool(projects.get_stats, "reads", "Count the stored sessions by project, surface, agent, tag and skill."),
+    _tool(sessions.get_stats, "reads", "Count the stored sessions by project, surface, agent, tag and skill."),
     _tool(files.get_server_info, "reads", "Get this server's version and database."),
     _tool(files.rebuild_index, "adds", "Read the project's MEMORY.md and rebuild the search index of sessions."),
     _tool(
@@ -234,7 +240,7 @@ LORECONVO = (
         files.import_sessions,
         "changes",
         "Import a LoreConvo export.",
-        _needed("file_path", "A file in the repository"),
+        _required("file_path", "A file in the repository"),
         *(Argument("on_conflict", "Default skip", choices=("skip", "replace")), _flag("dry_run")),
     ),
 )

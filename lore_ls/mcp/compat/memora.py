@@ -5,62 +5,55 @@ from collections.abc import Sequence
 from lore_ls.errors import LoreError
 from lore_ls.mcp import calls
 from lore_ls.mcp.arguments import Argument
-from lore_ls.mcp.calls import Call
+from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.tools import Tool
 from lore_ls.render import claims, fence
-from lore_ls.render.agent_notes import BUDGET
 from lore_ls.render.common import one_line
+from lore_ls.render.fence import BUDGET
 from lore_ls.sessions import memories, writes
-from lore_ls.sessions.store import Store
 from lore_ls.workspace import reads, search, sessions
 from lore_ls.workspace.records import Record
 
-# More than this never fit in a reply.
-_MAX_HITS = 100
 _VALUE_CHARACTERS = 600
 
 
-def memory_search(call: Call, query: str, top_k: int = 5) -> str:
-    hits = search.search(call.checkouts.current()[0], query, limit=min(top_k, _MAX_HITS))
-    found = _listed("Matching memories, best first:", hits.records, hits.total, "No matching memories.")
+def memory_search(caller: Caller, query: str, top_k: int = 5) -> str:
+    hits = search.search(caller.workspace, query, limit=min(top_k, calls.MAX_LISTED))
+    found = _format_list("Matching memories, best first:", hits.records, hits.total, "No matching memories.")
     return fence.lines([found, fence.unavailable(hits.problem)])
 
 
-def memory_save(call: Call, content: str, kind: str = "note") -> str:
-    saved = memories.remember(_store(call), content, call.by.name)
+def memory_save(caller: Caller, content: str, kind: str = "note") -> str:
+    saved = memories.remember(caller.store, content, caller.actor.name)
     return f"Stored 1 memory:\n- {fence.inline(saved.title)}"
 
 
-def memory_get(call: Call, key: str) -> str:
-    return calls.get(call, _named(call, key).id)
+def memory_get(caller: Caller, key: str) -> str:
+    return calls.lore_get(caller, _find_by_key(caller, key).id)
 
 
-def memory_forget(call: Call, key: str) -> str:
-    record = _named(call, key)
+def memory_forget(caller: Caller, key: str) -> str:
+    record = _find_by_key(caller, key)
     if record.kind != "session":
-        return calls.update(call, record.id, forget=True)
-    if record.id not in {memory.id for memory in memories.memories(_store(call))}:
+        return calls.lore_update(caller, record.id, forget=True)
+    if record.id not in {memory.id for memory in memories.memories(caller.store)}:
         raise LoreError(f"that is a whole session; ask your user, who can run `lore-ls session delete {record.id}`")
-    writes.delete(_store(call), record.id)
+    writes.delete(caller.store, record.id)
     return f"Deleted: {fence.inline(record.title)}"
 
 
-def memory_list(call: Call, limit: int = 20) -> str:
-    notes = reads.list_records(call.checkouts.current()[0])
-    found = [sessions.as_record(_store(call), memory) for memory in memories.memories(_store(call))]
+def memory_list(caller: Caller, limit: int = 20) -> str:
+    notes = reads.list_records(caller.workspace)
+    found = [sessions.as_record(caller.store, memory) for memory in memories.memories(caller.store)]
     found += [record for record in notes if record.kind == "claim" and record.status == "open"]
     found.sort(key=lambda record: record.created or "", reverse=True)
-    return _listed("The latest memories:", found[:limit], len(found), "The memory store is empty.")
+    return _format_list("The latest memories:", found[:limit], len(found), "The memory store is empty.")
 
 
-def _store(call: Call) -> Store:
-    return sessions.store(call.checkouts.current()[0])
-
-
-def _named(call: Call, key: str) -> Record:
-    """Anything that a search can show. The key must be whole, since `memory_forget` acts on it."""
-    every = [*reads.list_records(call.checkouts.current()[0])]
-    every += [sessions.as_record(_store(call), one) for one in memories.titled(_store(call), key.strip())]
+def _find_by_key(caller: Caller, key: str) -> Record:
+    """Finds any record that a search can show. The key must match in full, since `memory_forget` acts on it."""
+    every = [*reads.list_records(caller.workspace)]
+    every += [sessions.as_record(caller.store, one) for one in memories.titled(caller.store, key.strip())]
     found = [one for one in every if key.strip() in (one.id, one.title)]
     if len(found) > 1:
         raise LoreError(
@@ -71,15 +64,15 @@ def _named(call: Call, key: str) -> Record:
     return found[0]
 
 
-def _listed(heading: str, records: Sequence[Record], total: int, if_none: str) -> str:
+def _format_list(heading: str, records: Sequence[Record], total: int, if_none: str) -> str:
     if not records:
         return if_none
-    lines = fence.fitting(map(_line, records), BUDGET - fence.FRAME_CHARACTERS)
+    lines = fence.fitting(map(_format_memory, records), BUDGET - fence.FRAME_CHARACTERS)
     left = total - len(lines)
     return fence.fenced(heading, [fence.lines(lines)], [f"{left:,} more left out." if left else ""])
 
 
-def _line(record: Record) -> str:
+def _format_memory(record: Record) -> str:
     kind = "memory" if record.kind == "session" else f"{record.scope} {record.kind}"
     place = [] if record.kind == "session" else [f"on {fence.place(record)}"]
     state = ["no longer current"] if record.status == "resolved" else []

@@ -6,10 +6,10 @@ from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.exchange.loreconvo_format import ITEM_LISTS
-from lore_ls.mcp.calls import Call
-from lore_ls.mcp.loreconvo.common import MAX_LISTED, store
+from lore_ls.mcp.calls import MAX_LISTED
+from lore_ls.mcp.checkouts import Caller
+from lore_ls.mcp.compat import replies
 from lore_ls.notes.names import new_id
-from lore_ls.render import agent_data
 from lore_ls.sessions import links, memories, reads, validation
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.project_lookup import project_name
@@ -29,7 +29,7 @@ _KEPT_IN_EXTRA = (
 
 
 def save_memory_item(
-    call: Call,
+    caller: Caller,
     item_type: str,
     title: str,
     body: str = "",
@@ -37,49 +37,49 @@ def save_memory_item(
     tags: Sequence[str] = (),
     **extra: Any,
 ) -> str:
-    sessions, project = store(call), project or HERE
-    with sessions.writing() as db:
-        known = _items(sessions, Filter(project=project, expired=True)) if extra.get("external_id") else []
+    store, project = caller.store, project or HERE
+    with store.writing() as db:
+        known = _list_items(store, Filter(project=project, expired=True)) if extra.get("external_id") else []
         item = next((one for one in known if one.extra.get("external_id") == extra["external_id"]), None)
         is_new = item is None
         if item is None:
             if extra.get("session_id"):
-                extra["session_id"] = reads.get(sessions, extra["session_id"]).session.id
+                extra["session_id"] = reads.get(store, extra["session_id"]).session.id
             extra |= {"item_type": item_type, "status": "open" if item_type == "open_question" else "active"}
             item = Session(id=new_id(), title="", summary=body, started=db.now, project=project, extra=extra)
-            item = memories.keep(sessions, _titled(replace(item, tags=tuple(tags), agent=call.by.name), title))
+            item = memories.keep(store, _set_title(replace(item, tags=tuple(tags), agent=caller.actor.name), title))
             if extra.get("session_id"):
-                links.link(sessions, item.id, extra["session_id"], "related")
-    return agent_data.plain({"ok": True, "id": item.id, "status": item.extra.get("status"), "created": is_new})
+                links.link(store, item.id, extra["session_id"], "related")
+    return replies.format_status({"ok": True, "id": item.id, "status": item.extra.get("status"), "created": is_new})
 
 
 def query_memory_items(
-    call: Call, project: str | None = None, days: int | None = None, limit: int = 50, **wanted: str
+    caller: Caller, project: str | None = None, days: int | None = None, limit: int = 50, **wanted: str
 ) -> str:
-    every = _items(store(call), Filter(project=project, days=days, expired=True))
+    every = _list_items(caller.store, Filter(project=project, days=days, expired=True))
     found = [item for item in every if all(item.extra.get(key) == value for key, value in wanted.items() if value)]
-    items = list(map(_as_data, found[: min(limit, MAX_LISTED)]))
-    return agent_data.one("Memory items, newest first:", {"ok": True, "items": items, "count": len(items)})
+    items = list(map(_item_to_json, found[: min(limit, MAX_LISTED)]))
+    return replies.format_object("Memory items, newest first:", {"ok": True, "items": items, "count": len(items)})
 
 
 def transition_memory_item(
-    call: Call, item_id: str, transition: str, reason: str | None = None, closing_session_id: str | None = None
+    caller: Caller, item_id: str, transition: str, reason: str | None = None, closing_session_id: str | None = None
 ) -> str:
-    sessions = store(call)
-    with sessions.writing(create=False) as db:
-        item = _item(sessions, item_id)
+    store = caller.store
+    with store.writing(create=False) as db:
+        item = _get_item(store, item_id)
         if (item.extra["item_type"] == "open_question") == (transition == "retire"):
             raise LoreError("use answer or wont-answer for an open question, and retire for any other item")
         if item.expired:
             raise LoreError(f"the item is closed already ({item.extra.get('status')}); save a new one")
         closing = {"status": TRANSITIONS[transition], "closed_reason": reason}
         extra = {**item.extra, **closing, "closed_by_session_id": closing_session_id}
-        memories.keep(sessions, replace(item, extra=extra, expires=db.now, pinned=False))
-    return agent_data.plain({"ok": True, "id": item.id, "status": closing["status"]})
+        memories.keep(store, replace(item, extra=extra, expires=db.now, pinned=False))
+    return replies.format_status({"ok": True, "id": item.id, "status": closing["status"]})
 
 
 def update_memory_item(
-    call: Call,
+    caller: Caller,
     item_id: str,
     title: str | None = None,
     body: str | None = None,
@@ -88,9 +88,9 @@ def update_memory_item(
     new_project: str | None = None,
     allow_project_change: bool = False,
 ) -> str:
-    sessions = store(call)
-    with sessions.writing(create=False) as db:
-        item = _item(sessions, item_id)
+    store = caller.store
+    with store.writing(create=False) as db:
+        item = _get_item(store, item_id)
         if new_project and project_name(db, new_project) != item.project and not allow_project_change:
             raise LoreError("this would move the item to another project; set allow_project_change to do that")
         item = replace(
@@ -100,29 +100,29 @@ def update_memory_item(
             extra=item.extra if metadata is None else {**item.extra, "metadata": metadata},
             project=new_project or item.project,
         )
-        memories.keep(sessions, item if title is None else _titled(item, title))
-    return agent_data.plain({"ok": True, "id": item.id})
+        memories.keep(store, item if title is None else _set_title(item, title))
+    return replies.format_status({"ok": True, "id": item.id})
 
 
-def _items(sessions: Store, wanted: Filter) -> list[Session]:
-    return [memory for memory in memories.memories(sessions, wanted) if memory.extra.get("item_type") in ITEM_LISTS]
+def _list_items(store: Store, wanted: Filter) -> list[Session]:
+    return [memory for memory in memories.memories(store, wanted) if memory.extra.get("item_type") in ITEM_LISTS]
 
 
-def _item(sessions: Store, id: str) -> Session:
-    item = reads.get(sessions, id).session
+def _get_item(store: Store, id: str) -> Session:
+    item = reads.get(store, id).session
     if item.source != "memory" or item.extra.get("item_type") not in ITEM_LISTS:
         raise LoreError(f"{id!r} is not a memory item; give an id from query_memory_items")
     return item
 
 
-def _titled(item: Session, title: str) -> Session:
-    """The title is also in the list of its type, from which briefings and digests are built."""
+def _set_title(item: Session, title: str) -> Session:
+    """Sets the title, also in the list for the item's type, from which briefings and digests are built."""
     title = validation.name(title, "the title")
     listed: dict[str, Any] = {ITEM_LISTS[item.extra["item_type"]]: (title,)}
     return replace(item, title=title, **listed)
 
 
-def _as_data(item: Session) -> dict[str, object]:
+def _item_to_json(item: Session) -> dict[str, object]:
     data = {"id": item.id, "title": item.title, "body": item.summary, "project": item.project, "tags": item.tags}
     times = {"created_at": item.created, "updated_at": item.updated, "closed_at": item.expires}
     return data | {key: item.extra.get(key) for key in _KEPT_IN_EXTRA} | times

@@ -1,83 +1,80 @@
-"""crewlore's tools, by its names, arguments and keys."""
+"""crewlore's tools, with its names, arguments and JSON keys."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
 from lore_ls.errors import LoreError
 from lore_ls.mcp.arguments import Argument
-from lore_ls.mcp.calls import Call
+from lore_ls.mcp.checkouts import Caller
+from lore_ls.mcp.compat import replies
 from lore_ls.mcp.tools import Tool
 from lore_ls.notes.claim import Claim, statement_of
-from lore_ls.render import agent_data, claims, fence
+from lore_ls.render import claims, fence
 from lore_ls.workspace import reads, search
 from lore_ls.workspace.claims import give_feedback
 from lore_ls.workspace.records import VERDICTS, Record, claim_rank
 
 # More than this never fit in a reply.
 _MAX_CLAIMS = 50
-_EXPLAINED = 10
+_MAX_EXPLAINED = 10
 
 
-def lore_query(call: Call, task: str, limit: int = 5) -> str:
-    workspace, _ = call.checkouts.current()
-    hits = search.search(workspace, task, "claim", limit=_MAX_CLAIMS)
-    found = _open(hits.records)[:limit]
-    return reads.count_as_served(
-        found, agent_data.many("The claims on this task, best first:", list(map(_data, found)))
-    )
+def lore_query(caller: Caller, task: str, limit: int = 5) -> str:
+    hits = search.search(caller.workspace, task, "claim", limit=_MAX_CLAIMS)
+    found = _filter_open_claims(hits.records)[:limit]
+    reply = replies.format_array("The claims on this task, best first:", list(map(_claim_to_json, found)))
+    return reads.count_as_served(found, reply)
 
 
-def lore_explain(call: Call, scope: str) -> str:
-    workspace, _ = call.checkouts.current()
+def lore_explain(caller: Caller, scope: str) -> str:
+    workspace = caller.workspace
     scopes, found = [scope], []
     with suppress(LoreError):
-        workspace, path = call.checkouts.at(scope)
+        workspace, path = caller.checkouts.locate(scope)
         if path.exists():
-            scopes, found = (
-                [workspace.roots.display_path(workspace.roots.locate(path), path.is_dir())],
-                reads.list_records(workspace, path),
-            )
+            found = reads.list_records(workspace, path)
+            scopes = [workspace.roots.display_path(workspace.roots.locate(path), path.is_dir())]
     if not found and not (workspace.root / scopes[0]).exists():
         found = [one for one in reads.list_records(workspace) if scope.strip() in one.path and one.claim]
-        scopes = sorted({one.path for one in _open(found)}) or scopes
-    found = sorted(_open(found), key=lambda one: (one.path != scopes[0], claim_rank(one)))
+        scopes = sorted({one.path for one in _filter_open_claims(found)}) or scopes
+    found = sorted(_filter_open_claims(found), key=lambda one: (one.path != scopes[0], claim_rank(one)))
     is_ambiguous = len(scopes) > 1
-    shown = [] if is_ambiguous else found[:_EXPLAINED]
+    shown = [] if is_ambiguous else found[:_MAX_EXPLAINED]
     pairs = {tuple(sorted((one.id, rival.id))) for one in shown if one.standing for rival in one.standing.rivals}
     inside = {
         one.path for one in found if one.path != scopes[0] and (scopes[0] == "." or one.path.startswith(scopes[0]))
     }
     reply = {
         "scope": scope if is_ambiguous else scopes[0],
-        "claims": list(map(_data, shown)),
+        "claims": list(map(_claim_to_json, shown)),
         "conflicts": [{"id": "|".join(pair), "reason": "they disagree", "claim_ids": pair} for pair in sorted(pairs)],
         "ambiguous": scopes if is_ambiguous else [],
         "narrower": [] if is_ambiguous else sorted(inside),
     }
     left = 0 if is_ambiguous else len(found) - len(shown)
     more = f"{left:,} more left out: give a narrower scope, or call lore_query." if left else ""
-    return reads.count_as_served(shown, fence.lines([agent_data.one("The claims on this scope:", reply), more]))
+    return reads.count_as_served(shown, fence.lines([replies.format_object("The claims on this scope:", reply), more]))
 
 
-def lore_feedback(call: Call, claim_ids: Sequence[str], verdict: str, note: str = "") -> str:
+def lore_feedback(caller: Caller, claim_ids: Sequence[str], verdict: str, note: str = "") -> str:
     if not claim_ids:
         raise LoreError("claim_ids is empty; give the id of at least one claim")
-    holders = {id: call.checkouts.holding(id) for id in claim_ids}
+    holders = {id: caller.checkouts.find_holder(id) for id in claim_ids}
     # All are looked up first, so that a wrong id leaves nothing half recorded.
     for id, workspace in holders.items():
         if reads.get(workspace, id).kind != "claim":
             raise LoreError(f"{id} is a note, and feedback is for claims; change it with lore_update")
     correction = note if verdict == "corrected" else None
-    done = [give_feedback(workspace, id, verdict, correction) for id, workspace in holders.items()]
-    written = {"written_to": [one.file for one in done]} if correction else {}
-    return agent_data.plain({"recorded": verdict, "claims": [one.id for one in done]} | written)
+    records = [give_feedback(workspace, id, verdict, correction) for id, workspace in holders.items()]
+    written = {"written_to": [one.file for one in records]} if correction else {}
+    return replies.format_status({"recorded": verdict, "claims": [one.id for one in records]} | written)
 
 
-def _open(records: Sequence[Record]) -> list[Record]:
+def _filter_open_claims(records: Sequence[Record]) -> list[Record]:
     return [one for one in records if one.claim and one.status == "open"]
 
 
-def _data(record: Record) -> dict[str, object]:
+def _claim_to_json(record: Record) -> dict[str, object]:
     claim = record.claim or Claim()
     keys = ("ref", "quote", "actor", "login", "association")
     return {

@@ -1,0 +1,114 @@
+"""LoreConvo's tools on projects, digests and named agents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lore_ls.mcp.calls import MAX_LISTED
+from lore_ls.mcp.checkouts import Caller
+from lore_ls.mcp.compat import replies
+from lore_ls.mcp.compat.loreconvo.sessions import preview_to_json
+from lore_ls.render import agent_sessions
+from lore_ls.render.session_facts import as_markdown
+from lore_ls.sessions import digests, named_agents, project_setup, projects
+from lore_ls.sessions.records import Project
+
+_MODE = "heuristic"
+_CHARACTERS_PER_TOKEN = 4
+# A digest of this size still fits in a reply once it is JSON.
+_MAX_DIGEST_BYTES = 10_000
+
+
+def create_project(caller: Caller, name: str, session_id: str = "", **fields: Any) -> str:
+    saved = project_setup.save_project(caller.store, name, **fields)
+    return replies.format_status({"status": "created", "project": saved.name, "name": saved.name})
+
+
+def get_project(caller: Caller, project_name: str) -> str:
+    found = projects.get_project(caller.store, project_name)
+    usage = {
+        "skill_usage": found.statistics.by_skill,
+        "recent_sessions": list(map(preview_to_json, found.statistics.newest)),
+    }
+    return replies.format_object(
+        "The project:", _project_to_json(found.project) | {"instructions": found.project.instructions} | usage
+    )
+
+
+def list_projects(caller: Caller) -> str:
+    return replies.format_array("The projects:", list(map(_project_to_json, projects.list_projects(caller.store))))
+
+
+def loreconvo_onboard(caller: Caller, **given: Any) -> str:
+    setup = project_setup.onboard(caller.store, **given)
+    names = [project.name for project in setup.projects]
+    tags = [f"- Tags: {', '.join(f'{prefix}:{tag}' for tag in values)}" for prefix, values in setup.tags.items()]
+    reference = "\n".join(["# Conventions for saved sessions", "", f"- Projects: {', '.join(names)}", *tags])
+    theirs = {"status": "initialized", "projects_registered": names, "reference_doc": reference}
+    return replies.format_object("The setup:", vars(setup) | {"projects": names} | theirs)
+
+
+def consolidate_memories(
+    caller: Caller, project: str, surface: str | None = None, max_sessions: int | None = None, **ignored: object
+) -> str:
+    return _format_digest(digests.consolidate(caller.store, project, surface, max_sessions))
+
+
+def get_memory_digest(
+    caller: Caller, project: str, surface: str | None = None, disable: bool | None = None, max_tokens: int = 2000
+) -> str:
+    return _format_digest(digests.get_digest(caller.store, project, surface, disable), max_tokens)
+
+
+def get_dream_log(caller: Caller, project: str | None = None, surface: str | None = None, limit: int = 10) -> str:
+    entries = [
+        vars(entry) | {"ts": entry.time, "trigger": entry.cause, "source_count": entry.sessions, "mode": _MODE}
+        for entry in digests.digest_log(caller.store, project, surface, min(limit, MAX_LISTED))
+    ]
+    return replies.format_object("The digests' log, newest first:", {"status": "ok", "entries": entries})
+
+
+def configure_agent_context(
+    caller: Caller, agent_name: str, project: str, topics: Sequence[str], max_results_per_topic: int = 3, **flags: Any
+) -> str:
+    result = named_agents.configure_agent(caller.store, agent_name, project, topics, max_results_per_topic, **flags)
+    if not (agent := result.agent):
+        return replies.format_status({"status": result.status, "code": result.code, "message": result.message})
+    return replies.format_status(
+        {"status": result.status, "agent_name": agent.name, "project": agent.project, "topics": agent.topics}
+        | {"max_results_per_topic": agent.per_topic, "enabled": agent.enabled, "retired_at": agent.retired}
+        | {"topic_count": len(agent.topics)}
+    )
+
+
+def inject_agent_context(
+    caller: Caller,
+    agent_name: str,
+    project: str,
+    topics: Sequence[str] | None = None,
+    max_results_per_topic: int | None = None,
+    semantic: bool = False,
+) -> str:
+    found = named_agents.agent_context(caller.store, agent_name, project, topics, max_results_per_topic)
+    if found.status == "error":
+        return replies.format_status({"status": found.status, "code": found.code, "message": found.message})
+    text, count = agent_sessions.agent_context(found)
+    reply: dict[str, object] = {
+        "status": found.status,
+        "session_count": count,
+        "topics_searched": found.topics_searched,
+    }
+    reply |= {"source": found.source, "timed_out": found.status == "partial", "warning": found.message}
+    return replies.format_status(reply | {"has_config": found.has_config}, fenced={"context": text})
+
+
+def _project_to_json(project: Project) -> dict[str, object]:
+    keys = ("name", "description", "expected_skills", "default_persona", "session_count", "last_active")
+    return {key: getattr(project, key) for key in keys}
+
+
+def _format_digest(digest: digests.Digest, max_tokens: int = 2000) -> str:
+    reply = {"status": "ok", "project": digest.project, "surface": digest.surface, "disabled": digest.disabled}
+    text = as_markdown(digest, min(_MAX_DIGEST_BYTES, max_tokens * _CHARACTERS_PER_TOKEN))
+    found = {"decisions_found": len(digest.decisions), "open_questions_found": len(digest.open_questions)}
+    about = {"source_count": digest.session_count, "mode": _MODE, "updated_at": digest.last_active}
+    return replies.format_object("The digest:", {**reply, **found, **about, "digest_markdown": text})

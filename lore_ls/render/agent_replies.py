@@ -1,0 +1,75 @@
+"""The replies of the MCP tools that read one thing or change something, and their errors."""
+
+from collections.abc import Container, Sequence
+from pathlib import Path
+
+from lore_ls.render import agent_details, agent_notes, agent_sessions, fence
+from lore_ls.render.common import SCRUBBED, counted, printable
+from lore_ls.sessions.records import Session
+from lore_ls.workspace.records import FileContext, LinkedSession, Record, RecordContext, Written
+
+_ERROR_CHARACTERS = 1200
+
+
+def format_file_context(found: FileContext, offset: int) -> str:
+    past, problem = agent_sessions.past_work(found.past_work), fence.unavailable(found.past_work.problem)
+    budget = fence.BUDGET - len(problem)
+    reply = agent_notes.applying(found.path, found.records, found.call_sites, found.invalid, offset, budget, past)
+    if found.inside:
+        reply += f"\nWhat is inside it has {counted(found.inside, 'note')}: call lore_read on a file, or lore_search."
+    elif not found.kind:
+        reply += "\nThis path does not exist yet."
+    return fence.lines([reply, problem])
+
+
+def format_record_context(found: RecordContext) -> str:
+    related = fence.fit_section("On the same subject:", found.related, fence.mention)
+    if isinstance(found.subject, LinkedSession):
+        return agent_sessions.whole(found.subject, related)
+    linked = fence.fit_section("Sessions that link to it:", found.sessions, agent_sessions.format_mention)
+    return agent_details.whole(found.subject, found.neighbours, [linked, related])
+
+
+def format_write(written: Written) -> str:
+    record = written.record
+    wrote = f'Wrote {record.scope} note "{fence.inline(record.title)}" to {fence.inline(record.file, 400)}.'
+    return fence.lines([wrote, fence.label(record), SCRUBBED * written.was_scrubbed])
+
+
+def format_update(written: Written, was_moved: bool, was_verified: bool, fields: Container[str]) -> str:
+    record, changes = written.record, ["reattached"] * was_moved + ["verified"] * was_verified
+    changes += [f"set {field}" for field in ("title", "body", "type", "status") if field in fields]
+    updated = f"Updated {_format_name(record)}: {', '.join(changes)}."
+    return fence.lines([updated, fence.label(record), fence.caution(record), SCRUBBED * written.was_scrubbed])
+
+
+def format_forget(record: Record, trash: Path) -> str:
+    return f"Forgot {_format_name(record)}. Its file is kept at {fence.inline(str(trash), 400)}."
+
+
+def format_feedback(record: Record, verdict: str) -> str:
+    return f"Marked {_format_name(record)} as {verdict}.\n{fence.label(record)}"
+
+
+def format_absent(paths: Sequence[str]) -> str:
+    return f"Not on disk (deleted or misspelled): {fence.inline(', '.join(paths))}" if paths else ""
+
+
+def format_saved_session(session: Session, is_new: bool) -> str:
+    verb, edited = "Saved" if is_new else "Updated", {edit.path for edit in session.edits}
+    files = f", on {counted(len(edited), 'file')}" if edited else ""
+    saved = f'{verb} session {fence.inline(session.short_id)} "{fence.inline(session.title)}"'
+    return f"{saved} in the project {fence.inline(session.project or '', 60)}{files}."
+
+
+def format_error(message: str) -> str:
+    """Escapes and shortens an error's message, which may quote a title, a file name or source code."""
+    text, half = printable(message), _ERROR_CHARACTERS // 2
+    if len(text) > _ERROR_CHARACTERS:
+        # The way to correct the call comes last, so it is the middle that goes.
+        text = f"{text[:half]}…{text[1 - half :]}"
+    return "\n  ".join(fence.inline(row, _ERROR_CHARACTERS) for row in text.split("\n"))
+
+
+def _format_name(record: Record) -> str:
+    return f"{record.scope} {record.kind} {fence.inline(record.id, 64)}"
