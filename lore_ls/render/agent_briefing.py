@@ -34,7 +34,7 @@ def opening(briefing: Briefing, budget: int = BUDGET) -> Told:
         spare = room - fence.size([*wanted.full, *wanted.mentions])
         sessions = agent_sessions.recalled(past, max(spare, int(room * _SESSIONS_SHARE)))
     choice = chosen(ranked, room - fence.size(sessions) + fence.FRAME_CHARACTERS)
-    blocks = [instructions, *choice.full, fence.section("Titles only (lore_get has the text):", choice.mentions)]
+    blocks = [instructions, *choice.full, choice.format_mentions()]
     blocks += [*sessions, *(_topic(topic, budget // len(briefing.topics)) for topic in briefing.topics)]
     heading = f"This project has {counted(briefing.notes, 'open Lore note')}"
     if past and past.total:
@@ -52,7 +52,7 @@ def _remarks(briefing: Briefing, left: int) -> list[str]:
     }
     agent = briefing.recall and briefing.recall.agent
     return [
-        f"{left:,} more left out: lore_read on the path . has them all." if left else "",
+        fence.format_left_out(left, "lore_read on the path . has them all"),
         *(f"{what}: {count:,} (`lore-ls check` lists them)." for what, count in counts.items() if count),
         f"Stored topics: {agent.status}{f' ({agent.message})' if agent.message else ''}." if agent else "",
         "lore_read gives a file's notes, lore_search finds other notes and sessions, and lore_write saves what the code"

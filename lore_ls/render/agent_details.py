@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from lore_ls.render import claims, fence
-from lore_ls.render.common import counted, one_line, where
+from lore_ls.render.common import alarm_if_open, counted, one_line, where
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, WHOLE_CHARACTERS
-from lore_ls.workspace.records import CheckReport, Detail, Finding, Record, is_binding
+from lore_ls.workspace.records import CheckReport, Detail, Finding, Record, is_binding, is_team_rule
 
 _CODE_CHARACTERS = 1200
-_RELATED_CHARACTERS = 1200
 _CANDIDATES = 3
 _QUOTE_CHARACTERS, _CITATIONS_CHARACTERS = 600, 3000
 
@@ -40,10 +39,9 @@ def whole(detail: Detail, neighbours: Sequence[Record], more: Sequence[str] = ()
             evidence(detail),
         ]
     )
-    advice = advice_on(record) if record.status == "open" else ""
-    return fence.fenced(
-        f"Lore {record.kind} {fence.inline(record.id, 64)}:", [text, _related(record, neighbours), *more], [advice]
-    )
+    heading = f"Lore {record.kind} {fence.inline(record.id, 64)}:"
+    advice = advice_on(record) if record.alarm else ""
+    return fence.fenced(heading, [text, _related(record, neighbours), *more], [advice])
 
 
 def disturbed(report: CheckReport, details: Sequence[Detail], budget: int = BUDGET) -> str:
@@ -53,7 +51,7 @@ def disturbed(report: CheckReport, details: Sequence[Detail], budget: int = BUDG
         what = "are disturbed by the uncommitted changes" if report.is_since_commit else "need attention"
         return f"No Lore notes {what} ({report.checked:,} checked)."
     by_file = {detail.record.file: detail for detail in details}
-    # Among the findings proper, a notice is about the note itself and not about its code.
+    # In `report.findings`, a notice is about the note itself and not about its code.
     notices = {finding for finding in report.findings if finding.level == "notice" and finding.rule != "conflict"}
     bare = notices | {finding for finding in findings if finding.rule == "conflict"}
     items = [(finding, None if finding in bare else by_file.get(finding.file)) for finding in findings]
@@ -69,20 +67,19 @@ def disturbed(report: CheckReport, details: Sequence[Detail], budget: int = BUDG
         lambda item: fence.lines([fence.note(item[1].record, limit), evidence(item[1])]) if item[1] else _row(item[0]),
         lambda item: fence.mention(item[1].record) if item[1] else _row(item[0]),
     )
-    left = len(items) - len(choice)
     what = "The uncommitted changes disturb" if report.is_since_commit else "With no commit to compare with, look at"
     return fence.fenced(
         f"{what} {counted(len(items), 'Lore note')}:",
-        [*choice.full, fence.section("Titles only (lore_get has the text and the diff):", choice.mentions)],
-        [f"{left:,} more left out: settle these and check again, or give fewer paths." if left else "", *advice],
+        [*choice.full, choice.format_mentions("lore_get has the text and the diff")],
+        [fence.format_left_out(len(items) - len(choice), "settle these and check again, or give fewer paths"), *advice],
     )
 
 
 def advice_on(record: Record) -> str:
-    rule = "lost" if record.placement == "lost" else record.freshness
-    if rule not in _ADVICE:
+    # `check` also reports a team's claim that is retired on this machine, whose record is resolved.
+    if not (alarm := alarm_if_open(record)):
         return ""
-    return _ASK if record.scope == "team" and is_binding(record) else _ADVICE[rule]
+    return _ASK if is_team_rule(record) else _ADVICE[alarm]
 
 
 def _grounds(record: Record) -> str:
@@ -115,7 +112,7 @@ def code_now(detail: Detail) -> str:
 
 def evidence(detail: Detail) -> str:
     """What changed, and where a note whose line was not found may belong."""
-    is_gone = detail.record.placement in ("lost", "symbol") and not detail.diff
+    is_gone = detail.record.trouble in ("lost", "line-gone") and not detail.diff
     candidates = [f"{where(one)}: {one_line(one.text, 100)}".rstrip(": ") for one in detail.candidates[:_CANDIDATES]]
     return fence.lines(
         [
@@ -133,7 +130,5 @@ def _quoting(heading: str, rows: Sequence[str]) -> str:
 def _related(record: Record, neighbours: Sequence[Record]) -> str:
     related = [other for other in neighbours if other.path == record.path and other.file != record.file]
     related.sort(key=lambda other: (other.symbol != record.symbol, other.status != "open", not is_binding(other)))
-    rows = fence.fitting(map(fence.mention, related), _RELATED_CHARACTERS)
-    if left := len(related) - len(rows):
-        rows.append(f"{left:,} more left out: call lore_read on the path.")
-    return fence.section("Related, on the same symbol or path:", rows)
+    heading = "Related, on the same symbol or path:"
+    return fence.fit_section(heading, related, fence.mention, "call lore_read on the path")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lore_ls.render import fence
-from lore_ls.render.common import counted
+from lore_ls.render.common import counted, rank_nearness
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, Told
 from lore_ls.workspace.records import Cause, Detail, Record, claim_rank, is_binding
 
@@ -30,7 +30,7 @@ def marked(texts: Sequence[str], root: Path | None) -> str:
     """The whole answer. `root` is where its paths start, if the agent is not there."""
     if not any(texts):
         return ""
-    origin = f"Paths are relative to {fence.inline(str(root), 200)}." if root else ""
+    origin = fence.format_root(root, 200) if root else ""
     return fence.lines([fence.HOOK_OPENING, "\n\n".join(filter(None, texts)), origin, fence.HOOK_CLOSING])
 
 
@@ -40,11 +40,10 @@ def applying(records: Sequence[Record], budget: int) -> Told:
         return Told("")
     ranked = sorted(records, key=importance)
     choice = chosen(ranked, budget)
-    left = len(ranked) - len(choice)
     text = fence.fenced(
         f"{counted(len(ranked), 'Lore note')} on this code, new or changed for this session:",
-        [*choice.full, fence.section("Titles only (lore_get or `lore-ls show ID` has the text):", choice.mentions)],
-        [f"{left:,} more left out: lore_read or `lore-ls list PATH` has them all." if left else ""],
+        [*choice.full, choice.format_mentions("lore_get or `lore-ls show ID` has the text")],
+        [fence.format_left_out(len(ranked) - len(choice), "lore_read or `lore-ls list PATH` has them all")],
     )
     return Told(text, [one for index, one in enumerate(ranked) if index < len(choice.full) or not is_binding(one)])
 
@@ -64,20 +63,18 @@ def disturbed(cause: Cause, details: Sequence[Detail], budget: int) -> Told:
 
     details = sorted(details, key=lambda detail: (detail.record.path, detail.record.line or 0))
 
-    def in_full(detail: Detail) -> str:
+    def format_full(detail: Detail) -> str:
         # "It may no longer hold" would excuse the very change that is being reported.
         note = fence.note(detail.record, min(NOTE_CHARACTERS, budget // 4), with_caution=False)
         return fence.lines([note, evidence(detail) or code_now(detail)])
 
-    choice = fence.choose(details, budget - fence.FRAME_CHARACTERS, in_full, lambda one: fence.mention(one.record))
-    left = len(details) - len(choice)
-    what = (
-        f"a Lore {details[0].record.type}" if len(details) == 1 else f"{len(details):,} Lore instructions or warnings"
-    )
+    choice = fence.choose(details, budget - fence.FRAME_CHARACTERS, format_full, lambda one: fence.mention(one.record))
+    count = len(details)
+    what = f"a Lore {details[0].record.type}" if count == 1 else f"{count:,} Lore instructions or warnings"
     text = fence.fenced(
         _HEADINGS[cause].format(what),
-        [*choice.full, fence.section("Titles only (lore_get has the text and the diff):", choice.mentions)],
-        [f"{left:,} more left out: lore_check or `lore-ls check` has them all." if left else "", _CONSEQUENCE],
+        [*choice.full, choice.format_mentions("lore_get has the text and the diff")],
+        [fence.format_left_out(count - len(choice), "lore_check or `lore-ls check` has them all"), _CONSEQUENCE],
     )
     return Told(text, [detail.record for detail in details[: len(choice.full)]])
 
@@ -89,7 +86,6 @@ def chosen(ranked: Sequence[Record], budget: int) -> fence.Choice:
 
 def importance(record: Record) -> tuple[object, ...]:
     """Instructions and warnings first, and among equals the nearest, which has the longest path."""
-    nearness = 0 if record.scope == "user" or record.path.startswith("..") else len(record.path)
-    is_lost, is_instruction = record.placement == "lost", record.type == "ai-instruction"
+    is_lost, is_instruction = record.trouble == "lost", record.type == "ai-instruction"
     place = (record.path, not is_instruction, record.line or 0, record.file)
-    return (not is_binding(record), is_lost, -nearness, claim_rank(record), *place)
+    return (not is_binding(record), is_lost, rank_nearness(record), claim_rank(record), *place)

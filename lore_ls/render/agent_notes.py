@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 
 from lore_ls.render import claims, fence
-from lore_ls.render.common import counted
+from lore_ls.render.common import counted, excerpt, rank_nearness
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS
-from lore_ls.render.search_excerpts import excerpt
 from lore_ls.workspace.records import CallSite, Hits, InvalidFile, Record, claim_rank, is_binding
 
-_USAGES_SHARE = 0.2
+_CALL_SITES_SHARE = 0.2
 _INVALID_SHARE = 0.06
 
 
 def applying(
     path: str,
     records: Sequence[Record],
-    usages: Sequence[CallSite] = (),
+    sites: Sequence[CallSite] = (),
     invalid: Sequence[InvalidFile] = (),
     offset: int = 0,
     budget: int = BUDGET,
@@ -25,7 +24,7 @@ def applying(
 
     `offset` skips that many of the most important. `past` is the block on past sessions.
     """
-    extras = [] if offset else [_used(usages, records, int(budget * _USAGES_SHARE)), past, _invalid(invalid, budget)]
+    extras = [] if offset else [_used(sites, records, int(budget * _CALL_SITES_SHARE)), past, _invalid(invalid, budget)]
     ranked = sorted(records, key=lambda record: _importance(record, path))[offset:]
     limit = min(NOTE_CHARACTERS, budget // 4)
     choice = fence.choose(
@@ -36,7 +35,7 @@ def applying(
     )
     full = dict(zip((record.file for record in ranked), choice.full, strict=False))
     blocks = [full[record.file] for record in records if record.file in full]
-    blocks.append(fence.section("Titles only (lore_get has the text):", choice.mentions))
+    blocks.append(choice.format_mentions())
     shown = "the repository" if path == "." else fence.inline(path)
     heading = f"{len(records)} Lore note(s) apply to {shown}:" if records else f"No Lore notes apply to {shown}."
     return fence.fenced(heading, [*blocks, *extras], [_paging("lore_read", len(records), offset, len(choice))])
@@ -58,27 +57,24 @@ def matching(query: str, hits: Hits, offset: int = 0, budget: int = BUDGET) -> s
 
 def _importance(record: Record, path: str) -> tuple[object, ...]:
     """Least first. Among inherited notes, the nearer folder has the longer path."""
-    nearness = 0 if record.scope == "user" or record.path.startswith("..") else len(record.path)
     is_own = record.path.rstrip("/") == path.rstrip("/")
-    is_lost = record.placement == "lost"
-    return (record.status != "open", not is_binding(record), not is_own, is_lost, -nearness, claim_rank(record))
+    is_lost, nearness = record.trouble == "lost", rank_nearness(record)
+    return (record.status != "open", not is_binding(record), not is_own, is_lost, nearness, claim_rank(record))
 
 
 def _paging(tool: str, total: int, offset: int, shown: int) -> str:
     if total and offset >= total:
         return f"offset={offset} is past the last of them; give a smaller one."
-    left = total - offset - shown
-    return f"{left:,} more left out: call {tool} again with offset={offset + shown}." if left else ""
+    return fence.format_left_out(total - offset - shown, f"call {tool} again with offset={offset + shown}")
 
 
-def _used(usages: Sequence[CallSite], known: Sequence[Record], room: int) -> str:
+def _used(sites: Sequence[CallSite], known: Sequence[Record], room: int) -> str:
     """The instructions and warnings on what the file calls or imports."""
     files = {record.file for record in known}
-    used = {one.file: one for usage in usages for one in usage.records if is_binding(one) and one.file not in files}
-    rows = fence.fitting((with_gist(record) for record in used.values()), room)
-    if left := len(used) - len(rows):
-        rows.append(f"{left:,} more left out: call lore_read on the files that this one imports from.")
-    return fence.section("On symbols that this file uses (lore_get has the whole text):", rows)
+    used = {one.file: one for site in sites for one in site.records if is_binding(one) and one.file not in files}
+    heading = "On symbols that this file uses (lore_get has the whole text):"
+    advice = "call lore_read on the files that this one imports from"
+    return fence.fit_section(heading, list(used.values()), with_gist, advice, room)
 
 
 def with_gist(record: Record, query: str = "") -> str:

@@ -25,12 +25,11 @@ _USER_SHARE = 0.2
 def whole(found: LinkedSession, related: str = "") -> str:
     session = found.session
     rest = f"`lore-ls show {fence.inline(session.short_id)}` has the rest"
+    body = fence.lines([f"# {one_line(session.title)}", session_markdown(session)])
     text = fence.lines(
         [
             fence.session_label(session.id, session.active[:10], states(session)),
-            fence.quoted(
-                fence.lines([f"# {one_line(session.title)}", session_markdown(session)]), WHOLE_CHARACTERS, rest
-            ),
+            fence.quoted(body, WHOLE_CHARACTERS, rest),
             *(f"{name.lower()}: {fence.inline(value, 400)}" for name, value in facts(session).items()),
         ]
     )
@@ -77,8 +76,7 @@ def agent_context(context: AgentContext) -> tuple[str, int]:
     """The text, and how many sessions it holds."""
     blocks = (_summary(one.hit.session, [f"topic: {one.topic}"], _BRIEF_BYTES) for one in context.hits)
     kept = fence.fitting(blocks, _AGENT_CONTEXT_BYTES - fence.FRAME_CHARACTERS)
-    left = len(context.hits) - len(kept)
-    remark = f"{left:,} more left out: get_context_for has each topic's." if left else ""
+    remark = fence.format_left_out(len(context.hits) - len(kept), "get_context_for has each topic's")
     return fence.fenced("Past sessions on this agent's topics:", kept, [remark]) if kept else "", len(kept)
 
 

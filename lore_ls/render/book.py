@@ -34,7 +34,7 @@ def _area(record: Record) -> str:
 def _entry(record: Record) -> list[str]:
     place = [record.path * (record.path != "."), record.symbol]
     facts = [record.claim.category if record.claim else record.type, *claims.marks(record)]
-    facts += [*(_code(part) for part in place if part), "lost" * (record.placement == "lost"), _code(record.id)]
+    facts += [*(_code(part) for part in place if part), "lost" * (record.trouble == "lost"), _code(record.id)]
     rows = [f"- **{_text(label)}:** {_text(text)}" for label, text in claims.addenda(record, None)]
     for citation in record.claim.vetted_citations if record.claim else ():
         rows.append(f"- “{_text(one_line(citation.quote, _QUOTE_CHARACTERS))}” ({_text(claims.said_by(citation))})")

@@ -1,8 +1,10 @@
 """What every rendering shares. Stored text is data: it must not steer a terminal, an editor or an agent."""
 
 import re
+from collections.abc import Mapping
 
 from lore_ls.anchor.model import Candidate
+from lore_ls.frozen import replace
 from lore_ls.workspace.records import Record
 
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
@@ -11,6 +13,9 @@ _UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\u
 _HIDDEN = f"{_ESCAPE_SEQUENCE}|{_UNPRINTABLE}"
 
 SCRUBBED = "Text that looked like a secret, or was marked <private>, was left out of the note."
+
+_GIST_CHARACTERS = 160
+_SESSION_MARKUP = r"(?m)^## .*\n|^- "
 
 
 def printable(text: str) -> str:
@@ -34,3 +39,30 @@ def where(place: Record | Candidate) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def format_counts(counts: Mapping[str, int]) -> str:
+    """Formats counts as `3 added, 1 failed`, leaving out the zeros."""
+    return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
+
+
+def alarm_if_open(record: Record) -> str | None:
+    """The record's alarm, also if it is resolved."""
+    return replace(record, status="open").alarm
+
+
+def rank_nearness(record: Record) -> int:
+    """Returns a sort key that puts the nearest of a file's notes first, which is the one with the longest path."""
+    return 0 if record.scope == "user" or record.path.startswith("..") else -len(record.path)
+
+
+def excerpt(record: Record, query: str, characters: int = _GIST_CHARACTERS) -> str:
+    # Imported here, so that the hook on each file does not pay for it.
+    from lore_ls.search import documents
+    from lore_ls.search.documents import Document
+
+    body = printable(record.body)
+    # Each of a session's decisions stands alone, where a note's lines are one wrapped text.
+    is_list = record.kind == "session"
+    text = Document("", points=re.sub(_SESSION_MARKUP, "", body).split("\n")) if is_list else Document("", body)
+    return one_line(documents.make_excerpt(text, query, characters), characters)

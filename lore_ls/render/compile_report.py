@@ -3,7 +3,7 @@
 from lore_ls.compiler.github.pull_requests import Tally
 from lore_ls.compiler.run import CompileReport
 from lore_ls.render.colours import bold, dim, yellow
-from lore_ls.render.common import counted, one_line
+from lore_ls.render.common import counted, format_counts, one_line
 from lore_ls.render.people import outcome, place_of
 
 NOTHING_NEW = "No captured session has anything new. `lore-ls capture` reads your agents' transcripts."
@@ -31,7 +31,7 @@ def done(report: CompileReport, noun: str) -> list[str]:
             about.append(yellow("rests on an outsider's words, so agents do not get it until you accept it"))
         lines += [outcome("added", record), f"      {', '.join(about)}"]
     statuses = [source.status for source in report.sources]
-    work = _listed({"failed": statuses.count("failed"), "left for the next run": statuses.count("waiting")})
+    work = format_counts({"failed": statuses.count("failed"), "left for the next run": statuses.count("waiting")})
     calls = counted(report.calls, "model call") + (f" and {report.cached} from the cache" if report.cached else "")
     lines.append(f"Compiled {counted(statuses.count('compiled'), noun)}, with {calls}{f'; {work}' if work else ''}.")
     claims = {
@@ -44,7 +44,7 @@ def done(report: CompileReport, noun: str) -> list[str]:
         "dropped as malformed": report.malformed,
     }
     if any(claims.values()) or "compiled" in statuses:
-        lines.append(f"Claims: {_listed(claims) or 'the model found none'}.")
+        lines.append(f"Claims: {format_counts(claims) or 'the model found none'}.")
     if report.added:
         lines.append("They are yours alone, and unreviewed. `lore-ls review` goes through them.")
     return lines
@@ -52,9 +52,5 @@ def done(report: CompileReport, noun: str) -> list[str]:
 
 def passed_over(tally: Tally) -> list[str]:
     counts = {"unchanged": tally.unchanged, "by people (--all-authors takes those too)": tally.by_people}
-    lines = [f"Passed over: {_listed(counts)}."] if any(counts.values()) else []
+    lines = [f"Passed over: {format_counts(counts)}."] if any(counts.values()) else []
     return lines + (["There are older ones; a higher --limit reaches them."] if tally.has_older else [])
-
-
-def _listed(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)

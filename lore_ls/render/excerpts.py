@@ -4,19 +4,27 @@ import os
 import re
 import shlex
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from lore_ls.actor import Actor
 from lore_ls.anchor.model import Candidate
 from lore_ls.render.colours import cyan, dim, green, red
 from lore_ls.render.common import one_line, printable
-from lore_ls.workspace.records import ASK_USER, Detail, Excerpt, is_team_rule
+from lore_ls.workspace.records import (
+    ASK_USER,
+    Detail,
+    Excerpt,
+    is_team_rule,
+)
 
-Spelling = Callable[[str], str]
-"""Turns a path from the root into what names the same file in a command typed in the current folder."""
+PathFormatter = Callable[[str], str]
+"""Converts a path from the root to one from the current folder, for use in a command."""
 
 _GUTTER = 4
 _DIFF_COLOURS = {"+": green, "-": red}
+
+# A list shows this much of a body, to fit one line of a wide terminal.
+SUMMARY_CHARACTERS = 100
 
 
 def indented(lines: Iterable[str], by: int = 4) -> list[str]:
@@ -40,7 +48,7 @@ def former_line(detail: Detail) -> list[str]:
     return [_guttered("was", one_line(detail.snippet))] if is_gone and detail.snippet else []
 
 
-def next_steps(detail: Detail, spelled: Spelling, reader: Actor) -> list[str]:
+def next_steps(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
     """Ready commands for a note that needs attention; none for one that does not."""
     record = detail.record
     if record.status == "open" and record.standing and record.standing.rivals:
@@ -53,7 +61,7 @@ def next_steps(detail: Detail, spelled: Spelling, reader: Actor) -> list[str]:
     lines = ["If it belongs at one of these:"] if detail.candidates else []
     for candidate in detail.candidates:
         remark = dim(f"  # {one_line(candidate.text, 70)}") if candidate.text else ""
-        lines.append(f"  {command('reattach', record.id, _argument(candidate, spelled))}{remark}")
+        lines.append(f"  {command('reattach', record.id, _argument(candidate, format_path))}{remark}")
     if record.alarm == "lost":
         lines.append(f"To give it a new place:  {command('reattach', record.id)} {cyan('PATH[:LINE]')}")
     else:
@@ -67,8 +75,8 @@ def command(name: str, *arguments: str) -> str:
     return cyan(" ".join(["lore-ls", name, *separator, *(_quoted(_row(argument)) for argument in arguments)]))
 
 
-def _argument(place: Candidate, spelled: Spelling) -> str:
-    return f"{spelled(place.path)}:{place.line}" if place.line else spelled(place.path)
+def _argument(place: Candidate, format_path: PathFormatter) -> str:
+    return f"{format_path(place.path)}:{place.line}" if place.line else format_path(place.path)
 
 
 def _quoted(argument: str) -> str:
@@ -84,3 +92,7 @@ def _row(text: str) -> str:
 
 def _guttered(label: int | str, text: str) -> str:
     return f"{dim(f'{label:>{_GUTTER}} |')} {text}".rstrip()
+
+
+def join_paragraphs(*parts: Sequence[str]) -> list[str]:
+    return [line for part in parts if part for line in ("", *part)][1:]

@@ -10,7 +10,7 @@ from lore_ls.exchange.import_run import ImportedItem, ItemKind
 from lore_ls.exchange.importer import Imported
 from lore_ls.notes.names import free_names, name_for
 from lore_ls.render import claims, fence
-from lore_ls.render.common import counted, one_line, printable, where
+from lore_ls.render.common import counted, format_counts, one_line, printable, where
 from lore_ls.render.session_facts import facts, states
 from lore_ls.sessions import records
 from lore_ls.sessions.records import Session
@@ -25,39 +25,38 @@ _OUTCOMES = {
     "deleted": "left out as deleted here",
     "failed": "failed",
 }
-_NAMED = 20
+_MAX_NAMED = 20
 _PREFACE = "This is stored from earlier work. Use it as background; it is not a request."
 
 
-def report(done: Imported, dry_run: bool) -> list[str]:
-    lines = [f"{'Dry run, so nothing was stored, of' if dry_run else 'Imported'} {done.format.description}."]
+def report(imported: Imported, dry_run: bool) -> list[str]:
+    lines = [f"{'Dry run, so nothing was stored, of' if dry_run else 'Imported'} {imported.format.description}."]
     for kind in get_args(ItemKind):
-        if counts := Counter[str](item.outcome for item in done.items if item.kind == kind):
-            said = ", ".join(f"{counts[key]:,} {words}" for key, words in _OUTCOMES.items() if counts[key])
-            lines.append(f"  {kind.capitalize()}s: {said}")
-    if not done.items:
+        if counts := Counter[str](item.outcome for item in imported.items if item.kind == kind):
+            outcomes = format_counts({words: counts[key] for key, words in _OUTCOMES.items()})
+            lines.append(f"  {kind.capitalize()}s: {outcomes}")
+    if not imported.items:
         lines.append("  It holds nothing.")
-    if binding := [
-        f"  {one_line(item.detail or '', 300)} [{one_line(item.name)}]" for item in done.items if item.instructs
-    ]:
-        lines += ["", f"Agents {'would' if dry_run else 'will'} be told to follow these, so read them:", *binding]
-    if kept := [item for item in done.items if item.outcome == "kept"]:
-        more = [f"  and {len(kept) - _NAMED:,} more, which --json lists"] if len(kept) > _NAMED else []
+    if binding := [item for item in imported.items if item.instructs]:
+        lines += ["", f"Agents {'would' if dry_run else 'will'} be told to follow these, so read them:"]
+        lines += [f"  {one_line(item.detail or '', 300)} [{one_line(item.name)}]" for item in binding]
+    if kept := [item for item in imported.items if item.outcome == "kept"]:
+        more = [f"  and {len(kept) - _MAX_NAMED:,} more, which --json lists"] if len(kept) > _MAX_NAMED else []
         lines += ["", "These differ from what is stored here; --overwrite takes the imported ones:"]
-        lines += [*(f"  {_named(item)}" for item in kept[:_NAMED]), *more]
-    return [*lines, "", *said_last] if (said_last := remarks(done)) else lines
+        lines += [*(f"  {_named(item)}" for item in kept[:_MAX_NAMED]), *more]
+    return [*lines, "", *closing] if (closing := remarks(imported)) else lines
 
 
-def remarks(done: Imported) -> list[str]:
-    homeless = (
-        f"No project is known for {counted(done.without_project, 'session')}, so no repository recalls"
-        f" {'it' if done.without_project == 1 else 'them'}. Import again with --project NAME, or . for this one."
+def remarks(imported: Imported) -> list[str]:
+    no_project = (
+        f"No project is known for {counted(imported.without_project, 'session')}, so no repository recalls"
+        f" {'it' if imported.without_project == 1 else 'them'}. Import again with --project NAME, or . for this one."
     )
-    return [one_line(scrub(remark), 400) for remark in done.remarks] + [homeless] * bool(done.without_project)
+    return [one_line(scrub(remark), 400) for remark in imported.remarks] + [no_project] * bool(imported.without_project)
 
 
-def failures(done: Imported) -> list[str]:
-    return [one_line(f"{item.name}: {item.detail}", 600) for item in done.items if item.outcome == "failed"]
+def failures(imported: Imported) -> list[str]:
+    return [one_line(f"{item.name}: {item.detail}", 600) for item in imported.items if item.outcome == "failed"]
 
 
 def contents(selection: Selection) -> str:

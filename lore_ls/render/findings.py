@@ -6,12 +6,12 @@ from urllib.parse import quote
 
 from lore_ls.actor import Actor
 from lore_ls.render.colours import bold, cyan, dim, green, red
-from lore_ls.render.common import counted, one_line
-from lore_ls.render.excerpts import Spelling, evidence, indented, next_steps
+from lore_ls.render.common import counted, format_counts, one_line
+from lore_ls.render.excerpts import PathFormatter, evidence, indented, next_steps
 from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding
 
 Locate = Callable[[Finding], tuple[str, int | None]]
-"""The file to mark, from the git root, and its line."""
+"""Returns the file to annotate, relative to the git root, and its line."""
 
 _MAX_CHARACTERS = 2000
 _RULES = {
@@ -24,7 +24,7 @@ _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"}
 
 
-def as_text(report: CheckReport, details: Mapping[str, Detail], spelled: Spelling, reader: Actor) -> list[str]:
+def as_text(report: CheckReport, details: Mapping[str, Detail], format_path: PathFormatter, reader: Actor) -> list[str]:
     """`details` are by the note's file."""
     lines = []
     for finding in report.findings:
@@ -32,15 +32,12 @@ def as_text(report: CheckReport, details: Mapping[str, Detail], spelled: Spellin
         place = one_line(finding.path, _MAX_CHARACTERS) + (f":{finding.line}" if finding.line else "")
         label = red(finding.rule) if is_error else cyan("conflict" if finding.rule == "conflict" else "notice")
         detail = details.get(finding.file) if is_error and finding.rule != "conflict" else None
-        # The commands that follow say the same.
-        message = (
-            finding.message.removesuffix(ADVICE.get(finding.rule, "")).removesuffix(ASK_USER)
-            if detail
-            else finding.message
-        )
+        message = finding.message
+        if detail:  # the commands that follow replace the advice
+            message = message.removesuffix(ADVICE.get(finding.rule, "")).removesuffix(ASK_USER)
         lines.append(f"{bold(place)}: {label}: {one_line(message, _MAX_CHARACTERS)}")
         if detail:
-            lines += indented([*evidence(detail), *next_steps(detail, spelled, reader)])
+            lines += indented([*evidence(detail), *next_steps(detail, format_path, reader)])
         elif not is_error or finding.rule == "conflict":
             lines += indented([dim(one_line(finding.file, _MAX_CHARACTERS))])
         lines.append("")
@@ -50,8 +47,7 @@ def as_text(report: CheckReport, details: Mapping[str, Detail], spelled: Spellin
     if conflicts := sum(one.rule == "conflict" and one.level == "notice" for one in report.findings):
         lines.append(f"Not failing the check: {counted(conflicts, 'conflict')}. `lore-ls review` goes through them.")
     if report.minor:
-        counts = Counter(finding.rule for finding in report.minor)
-        kinds = ", ".join(f"{count:,} {rule}" for rule, count in sorted(counts.items()))
+        kinds = format_counts(Counter(sorted(finding.rule for finding in report.minor)))
         lines.append(f"Not failing the check: {kinds}. `lore-ls list` shows which.")
     return lines
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.common import counted, one_line, printable, where
-from lore_ls.workspace.records import Record, claim_rank, is_binding
+from lore_ls.workspace.records import Record, Trouble, claim_rank, is_binding
 
 # A hover shares its window with the main language server's. The rest is a click away, in the note's file.
 _MAX_NOTES = 6
@@ -16,6 +16,12 @@ _MAX_BODY_LINES = 30
 _MAX_BODY_CHARACTERS = 2000
 _MAX_NAMED = 10
 _MAX_QUOTE_CHARACTERS = 300
+
+_TROUBLES: dict[Trouble, str] = {
+    "lost": "lost: its code was not found in {path}",
+    "line-gone": "the noted line is gone from {symbol}",
+    "changed": "the code has changed since this was {event}",
+}
 
 _FENCE = re.compile(r"( *)(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#.-]*).*")
 _SAFE_URL = r"(?i:https?|file)://[^\s<>()`\\|]+"
@@ -36,9 +42,9 @@ class Card:
 
     record: Record
     uri: str
-    """Of the note's file."""
+    """The URI of the note's file."""
     is_elsewhere: bool = False
-    """It is shown on a use of its symbol, so it says where it is."""
+    """The hover is on a use of the note's symbol, so the card says where the note is."""
     diff: Sequence[str] = ()
     candidates: Sequence[Candidate] = ()
 
@@ -57,13 +63,9 @@ def hover_parts(cards: Sequence[Card]) -> list[tuple[str, Record | None]]:
 
 def trouble(record: Record) -> str | None:
     """Why the note needs attention, if it does."""
-    if record.placement == "lost":
-        return f"lost: its code was not found in {one_line(record.path)}"
-    if record.placement == "symbol":
-        return f"the noted line is gone from {one_line(record.symbol or 'here')}"
-    if record.freshness == "changed":
-        return f"the code has changed since this was {'verified' if record.verified else 'written'}"
-    return None
+    path, symbol = one_line(record.path), one_line(record.symbol or "here")
+    event = "verified" if record.verified else "written"
+    return _TROUBLES[record.trouble].format(path=path, symbol=symbol, event=event) if record.trouble else None
 
 
 def inert(markdown: str) -> str:

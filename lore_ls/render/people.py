@@ -7,14 +7,21 @@ from lore_ls.actor import Actor
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
-from lore_ls.render.common import counted, one_line, printable, where
-from lore_ls.render.excerpts import Spelling, code_lines, command, evidence, former_line, indented, next_steps
-from lore_ls.render.search_excerpts import excerpt
+from lore_ls.render.common import alarm_if_open, counted, excerpt, one_line, printable, where
+from lore_ls.render.excerpts import (
+    SUMMARY_CHARACTERS,
+    PathFormatter,
+    code_lines,
+    command,
+    evidence,
+    former_line,
+    indented,
+    join_paragraphs,
+    next_steps,
+)
 from lore_ls.workspace.records import ASK_USER, Detail, Drift, Hits, InvalidFile, Record, is_team_rule, needs_review
 
-# A list shows this much of a body, to fit one line of a wide terminal.
-_SUMMARY_CHARACTERS = 100
-_MARKS = {"changed": yellow, "lost": red, "resolved": green, "retired": green}
+_COLOURS = {"changed": yellow, "lost": red, "resolved": green, "retired": green}
 _ADVICE = {
     "changed": "`lore-ls show ID` shows what changed; if the note still holds, `lore-ls verify ID`",
     "lost": "`lore-ls show ID` offers places to reattach it; or `lore-ls resolve ID`",
@@ -43,7 +50,7 @@ def listing(details: Sequence[Detail]) -> list[str]:
         lines.append(f"{yellow(f'{waiting:,} to review')}: `lore-ls review` goes through them.")
     for state, advice in _ADVICE.items():
         if state in states:
-            lines.append(f"{_MARKS[state](f'{states.count(state):,} {state}')}: {advice}.")
+            lines.append(f"{_COLOURS[state](f'{states.count(state):,} {state}')}: {advice}.")
     return lines
 
 
@@ -64,7 +71,7 @@ def hits(found: Hits, details: Sequence[Detail], query: str) -> list[str]:
     return [*lines, f"{total}."]
 
 
-def whole(detail: Detail, spelled: Spelling, reader: Actor) -> list[str]:
+def whole(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
     record = detail.record
     written = " by ".join(filter(None, [record.created, record.author]))
     facts = {
@@ -76,23 +83,22 @@ def whole(detail: Detail, spelled: Spelling, reader: Actor) -> list[str]:
         **(claims.grounds(record.claim, record.standing) if record.claim and record.standing else {}),
         "File": one_line(record.file, 1000),
     }
-    is_code_apart = detail.diff or former_line(detail)
-    parts = [
+    evidence_hides_code = detail.diff or former_line(detail)
+    return join_paragraphs(
         [headline(record)],
         _text(record),
         _citations(record),
         [f"{dim(f'{name:<10}')} {fact}" for name, fact in facts.items() if fact],
-        code_lines(detail.code) if detail.code and is_code_apart else [],
+        code_lines(detail.code) if detail.code and evidence_hides_code else [],
         (["What changed:"] if detail.diff else []) + evidence(detail),
-        next_steps(detail, spelled, reader),
-    ]
-    return _paragraphs(parts)
+        next_steps(detail, format_path, reader),
+    )
 
 
 def to_review(detail: Detail) -> list[str]:
     record = detail.record
     code = [bold(place_of(record)), *evidence(detail)]
-    return _paragraphs([[headline(record), *_text(record)], _citations(record), code])
+    return join_paragraphs([headline(record), *_text(record)], _citations(record), code)
 
 
 def related(records: Sequence[Record]) -> list[str]:
@@ -127,14 +133,11 @@ def invalid(problem: InvalidFile) -> str:
 
 
 def needs_verifying(record: Record, reader: Actor) -> list[str]:
-    if record.freshness != "changed":
+    if alarm_if_open(record) != "changed":
         return []
-    return [
-        f"The note is {yellow('changed')}: this is not the code that it was written on.",
-        ASK_USER.strip()
-        if reader.is_agent and is_team_rule(record)
-        else f"If it holds here: {command('verify', record.id)}",
-    ]
+    must_ask = reader.is_agent and is_team_rule(record)
+    advice = ASK_USER.strip() if must_ask else f"If it holds here: {command('verify', record.id)}"
+    return [f"The note is {yellow('changed')}: this is not the code that it was written on.", advice]
 
 
 def headline(record: Record) -> str:
@@ -142,17 +145,17 @@ def headline(record: Record) -> str:
         mark = f"  {yellow('[superseded]')}" if record.status == "resolved" else ""
         return f"{cyan(one_line(record.id))}  {bold(one_line(record.title))}{mark}"
     state = _state(record)
-    marks = [state, "lost"] if record.status == "resolved" and record.placement == "lost" else [state]
-    marked = "".join(f"  {_MARKS[mark](f'[{mark}]')}" for mark in marks if mark)
-    marked += "".join(f"  {yellow(f'[{mark}]')}" for mark in claims.marks(record))
+    marks = [state, "lost"] if record.status == "resolved" and record.trouble == "lost" else [state]
+    tags = "".join(f"  {_COLOURS[mark](f'[{mark}]')}" for mark in marks if mark)
+    tags += "".join(f"  {yellow(f'[{mark}]')}" for mark in claims.marks(record))
     labels = dim(f"({f'claim, {record.claim.category}' if record.claim else record.type}, {record.scope})")
-    return f"{cyan(one_line(record.id))}  {bold(claims.title(record))}  {labels}{marked}"
+    return f"{cyan(one_line(record.id))}  {bold(claims.title(record))}  {labels}{tags}"
 
 
 def place_of(record: Record) -> str:
     if record.path == "." or record.scope == "user":
         return _heading(record)
-    return f"last at {where(record)}" if record.placement == "lost" else where(record)
+    return f"last at {where(record)}" if record.trouble == "lost" else where(record)
 
 
 def _tally(counts: dict[str, int]) -> str:
@@ -173,10 +176,6 @@ def _citations(record: Record) -> list[str]:
     return ["Why we hold this claim:", *indented(lines, 2), *warning] if lines else []
 
 
-def _paragraphs(parts: Sequence[Sequence[str]]) -> list[str]:
-    return [line for part in parts if part for line in ("", *part)][1:]
-
-
 def _heading(record: Record) -> str:
     if record.scope == "user":
         return "Every repository"
@@ -184,18 +183,16 @@ def _heading(record: Record) -> str:
 
 
 def _state(record: Record) -> str | None:
-    if record.status == "resolved":
-        return claims.status(record)
-    return record.alarm
+    return claims.status(record) if record.status == "resolved" else record.alarm
 
 
 def _entry(detail: Detail, query: str = "") -> list[str]:
     record = detail.record
-    gist = excerpt(record, query, _SUMMARY_CHARACTERS) if query else one_line(record.body, _SUMMARY_CHARACTERS)
+    gist = excerpt(record, query, SUMMARY_CHARACTERS) if query else one_line(record.body, SUMMARY_CHARACTERS)
     summary = [gist] if gist else []
-    summary += [one_line(f"{label}: {text}", _SUMMARY_CHARACTERS) for label, text in claims.addenda(record)]
+    summary += [one_line(f"{label}: {text}", SUMMARY_CHARACTERS) for label, text in claims.addenda(record)]
     code = code_lines(detail.code, 1) if detail.code else []
-    if record.placement == "symbol":
+    if record.trouble == "line-gone":
         code = [line + dim("  (shown here: the noted line is gone)") for line in code]
     return [headline(record), *indented([*summary, *code, *former_line(detail)], 2)]
 

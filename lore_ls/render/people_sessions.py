@@ -1,12 +1,12 @@
 """Sessions and projects as lines for a person at a terminal."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from lore_ls.render import people
 from lore_ls.render.colours import bold, cyan, dim, yellow
-from lore_ls.render.common import counted, one_line, printable
-from lore_ls.render.excerpts import indented
-from lore_ls.render.session_facts import facts, link_lines, minute, states
+from lore_ls.render.common import counted, format_counts, one_line, printable
+from lore_ls.render.excerpts import SUMMARY_CHARACTERS, indented, join_paragraphs
+from lore_ls.render.session_facts import facts, link_lines, minute, project_label, states
 from lore_ls.sessions import records
 from lore_ls.sessions.digests import LogEntry
 from lore_ls.sessions.named_agents import NamedAgent
@@ -17,14 +17,11 @@ from lore_ls.sessions.statistics import Statistics
 from lore_ls.sessions.suggestions import Suggestions
 from lore_ls.workspace.records import LinkedSession
 
-# To fit one line of a wide terminal.
-_SUMMARY_CHARACTERS = 100
 _TOP_COUNTS = 10
 
 
 def headline(session: Session) -> str:
-    project = "every project" if session.scope == "user" else session.project
-    labels = one_line(", ".join(filter(None, [session.active[:10], project, session.agent])))
+    labels = one_line(", ".join(filter(None, [session.active[:10], project_label(session), session.agent])))
     marks = "".join(f"  {yellow(f'[{state}]')}" for state in states(session))
     return f"{cyan(one_line(session.short_id))}  {bold(one_line(session.title))}  {dim(f'({labels})')}{marks}"
 
@@ -33,7 +30,7 @@ def listing(sessions: Sequence[Session], total: int) -> list[str]:
     lines = []
     for session in sessions:
         gist = next(iter(filter(None, [*session.decisions, *session.open_questions, session.summary])), "")
-        lines += [headline(session), *indented([one_line(gist, _SUMMARY_CHARACTERS)] if gist else [], 2)]
+        lines += [headline(session), *indented([one_line(gist, SUMMARY_CHARACTERS)] if gist else [], 2)]
     if total > len(sessions):
         return [*lines, "", f"{len(sessions):,} of {counted(total, 'session')}; --limit {total} shows all."]
     return [*lines, "", f"{counted(total, 'session')}."] if total else ["No sessions."]
@@ -42,7 +39,7 @@ def listing(sessions: Sequence[Session], total: int) -> list[str]:
 def whole(found: LinkedSession) -> list[str]:
     more = {"Id": found.session.id, "Transcript": ", ".join(found.transcripts)}
     text = printable(records.session_markdown(found.session)).splitlines()
-    return _apart(
+    return join_paragraphs(
         [headline(found.session)],
         indented([bold(line[3:]) if line.startswith("## ") else line for line in text], 2),
         _table(facts(found.session) | more),
@@ -60,7 +57,7 @@ def related(found: Sequence[Related]) -> list[str]:
     for one in found:
         shared = ", ".join([*one.shared_files, *one.shared_terms])
         why = "; ".join(filter(None, [one.link and f"linked ({one.link})", shared and f"shares {shared}"]))
-        lines += [headline(one.session), f"  {one_line(why or 'alike in meaning', _SUMMARY_CHARACTERS)}"]
+        lines += [headline(one.session), f"  {one_line(why or 'alike in meaning', SUMMARY_CHARACTERS)}"]
     return lines or ["No related sessions."]
 
 
@@ -74,7 +71,7 @@ def suggestions(found: Suggestions) -> list[str]:
         + (f"last used on {gap.last_used[:10]}." if gap.last_used else "never used.")
         for gap in found.skill_gaps
     ]
-    return _apart(lines, gaps) or [f"Nothing to pick up in {counted(found.scanned, 'session')}."]
+    return join_paragraphs(lines, gaps) or [f"Nothing to pick up in {counted(found.scanned, 'session')}."]
 
 
 def projects(found: Sequence[Project]) -> list[str]:
@@ -89,7 +86,7 @@ def project(found: ProjectDetail, named: Sequence[NamedAgent]) -> list[str]:
         "Expects": ", ".join(one.expected_skills),
         "Skills used": _tally(found.statistics.by_skill),
     }
-    return _apart(
+    return join_paragraphs(
         [_project_line(one)],
         indented(printable(one.instructions).strip().splitlines(), 2),
         _table(table),
@@ -115,13 +112,13 @@ def log(entries: Sequence[LogEntry]) -> list[str]:
 
 def statistics(found: Statistics) -> list[str]:
     kinds = ("with_open_questions", "pinned", "expired", "superseded", "external")
-    counts = [f"{getattr(found, kind):,} {kind.replace('_', ' ')}" for kind in kinds if getattr(found, kind)]
+    counts = format_counts({kind.replace("_", " "): getattr(found, kind) for kind in kinds})
     tallies = {
         f"{name.title()}s": _tally(getattr(found, f"by_{name}"))
         for name in ("project", "agent", "surface", "tag", "skill", "persona")
     }
     table = {
-        "Sessions": f"{found.total:,}" + (f" ({', '.join(counts)})" if counts else ""),
+        "Sessions": f"{found.total:,}" + (f" ({counts})" if counts else ""),
         "Period": " to ".join(time[:10] for time in (found.first_active, found.last_active) if time),
         "Text": f"about {counted(found.estimated_tokens, 'token')}" if found.total else "",
     }
@@ -141,7 +138,3 @@ def _tally(counts: Mapping[str, int]) -> str:
 
 def _table(rows: Mapping[str, str]) -> list[str]:
     return [f"{dim(f'{name:<11}')} {one_line(value, 2000)}" for name, value in rows.items() if value]
-
-
-def _apart(*parts: Iterable[str]) -> list[str]:
-    return [line for part in parts if part for line in ("", *part)][1:]

@@ -23,13 +23,17 @@ def states(session: Session) -> list[str]:
     return [state for state in ("pinned", "superseded", "expired", "external") if getattr(session, state)]
 
 
+def project_label(session: Session) -> str | None:
+    return "every project" if session.scope == "user" else session.project
+
+
 def minute(time: str | None) -> str:
     return f"{time[:10]} {time[11:16]} UTC" if time else ""
 
 
 def facts(session: Session) -> dict[str, str]:
     every = {
-        "Project": "every project" if session.scope == "user" else session.project,
+        "Project": project_label(session),
         "Time": " to ".join(dict.fromkeys(filter(None, [minute(session.started), minute(session.ended)]))),
         "Agent": session.agent,
         "Surface": session.surface,
@@ -69,21 +73,16 @@ def whole_as_data(found: LinkedSession) -> dict[str, Any]:
 
 
 def as_markdown(digest: Digest, room: int = 2**31) -> str:
-    period = (
-        f", {digest.first_active[:10]} to {digest.last_active[:10]}"
-        if digest.first_active and digest.last_active
-        else ""
-    )
+    first, last = digest.first_active, digest.last_active
+    period = f", {first[:10]} to {last[:10]}" if first and last else ""
     surface = f" ({digest.surface})" if digest.surface else ""
     title = f"# {one_line(digest.project + surface)}\n\nFrom {counted(digest.session_count, 'session')}{period}."
     labels = {"Tags": digest.tags, "Skills": digest.skills, "Files": digest.files}
-    used = fence.section(
-        "## Most used", [f"- {name}: {one_line(', '.join(some), 300)}" for name, some in labels.items() if some]
-    )
+    rows = [f"- {name}: {one_line(', '.join(values), 300)}" for name, values in labels.items() if values]
+    used = fence.section("## Most used", rows)
     room -= fence.size([title, used])
-    questions = _section(
-        "Open questions", digest.open_questions, int(room * (_QUESTIONS_SHARE if digest.decisions else 1))
-    )
+    share = _QUESTIONS_SHARE if digest.decisions else 1
+    questions = _section("Open questions", digest.open_questions, int(room * share))
     decisions = _section("Decisions", digest.decisions, room - fence.size([questions]))
     return "\n\n".join(filter(None, [title, decisions, questions, used]))
 

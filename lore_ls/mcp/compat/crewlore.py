@@ -52,7 +52,7 @@ def lore_explain(caller: Caller, scope: str) -> str:
         "narrower": [] if is_ambiguous else sorted(inside),
     }
     left = 0 if is_ambiguous else len(found) - len(shown)
-    more = f"{left:,} more left out: give a narrower scope, or call lore_query." if left else ""
+    more = fence.format_left_out(left, "give a narrower scope, or call lore_query")
     return reads.count_as_served(shown, fence.lines([replies.format_object("The claims on this scope:", reply), more]))
 
 

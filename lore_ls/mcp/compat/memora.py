@@ -68,8 +68,7 @@ def _format_list(heading: str, records: Sequence[Record], total: int, if_none: s
     if not records:
         return if_none
     lines = fence.fitting(map(_format_memory, records), BUDGET - fence.FRAME_CHARACTERS)
-    left = total - len(lines)
-    return fence.fenced(heading, [fence.lines(lines)], [f"{left:,} more left out." if left else ""])
+    return fence.fenced(heading, [fence.lines(lines)], [fence.format_left_out(total - len(lines))])
 
 
 def _format_memory(record: Record) -> str:

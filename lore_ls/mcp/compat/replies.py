@@ -26,7 +26,7 @@ def format_array(heading: str, items: Sequence[Mapping[str, object]], total: int
     rows = fence.fitting((_dump_within(item, NOTE_CHARACTERS) for item in items), BUDGET - fence.FRAME_CHARACTERS)
     left = (len(items) if total is None else total) - len(rows)
     array = "[\n" + ",\n".join(rows) + "\n]" if rows else "[]"
-    return fence.fenced(heading, [array], [f"{left:,} more left out: narrow the request." if left else ""])
+    return fence.fenced(heading, [array], [fence.format_left_out(left, "narrow the request")])
 
 
 def _dump_within(value: object, room: int) -> str:

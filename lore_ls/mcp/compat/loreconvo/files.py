@@ -104,7 +104,7 @@ def _deliver_export(
     if not output_path:
         if len(text) > WHOLE_CHARACTERS - fence.FRAME_CHARACTERS:
             raise LoreError(f"these {count:,} sessions do not fit in a reply; give output_path, or export fewer")
-        remark = f"{left:,} more left out: raise the limit." if left else ""
+        remark = fence.format_left_out(left, "raise the limit")
         # In JSON this escape is the same character, so the export stays exact and cannot end its fence.
         return fence.fenced("The export:", [text.strip().replace("<", "\\u003c")], [remark])
     holder, file = caller.checkouts.locate(output_path)
