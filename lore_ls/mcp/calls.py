@@ -49,7 +49,7 @@ def lore_search(
     found = [(workspace, hits) for workspace, hits in found if hits.total] or found[:1]
     replies = []
     for workspace, hits in found:
-        reply = agent_notes.matching(query, hits, offset, fence.BUDGET // len(found))
+        reply = agent_notes.format_hits(query, hits, offset, fence.BUDGET // len(found))
         replies.append(checkouts.append_root(workspace, count_as_served(hits.records, reply)))
     return "\n\n".join(replies)
 
@@ -157,4 +157,4 @@ def _check(workspace: Workspace, files: list[Path], budget: int) -> str:
     found = details.details(workspace, [finding.file for finding in (*report.findings, *report.minor)])
     # A deleted file is worth checking, but a misspelled one must not pass for an undisturbed one.
     absent = [workspace.roots.display_path(workspace.roots.locate(one)) for one in files if not os.path.exists(one)]
-    return fence.lines([agent_details.disturbed(report, found, budget), agent_replies.format_absent(absent)])
+    return fence.join_lines([agent_details.format_check(report, found, budget), agent_replies.format_absent(absent)])

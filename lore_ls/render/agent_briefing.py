@@ -1,8 +1,8 @@
 """The opening briefing, which the session-start hook and `lore_context` share."""
 
 from lore_ls.render import fence
-from lore_ls.render.agent_hooks import chosen, importance
-from lore_ls.render.agent_notes import with_gist
+from lore_ls.render.agent_hooks import choose_notes, rank_note
+from lore_ls.render.agent_notes import format_with_gist
 from lore_ls.render.common import counted
 from lore_ls.render.fence import Told
 from lore_ls.workspace.records import Briefing, Topic
@@ -20,32 +20,32 @@ _SESSIONS_SHARE = 0.5
 def opening(briefing: Briefing, budget: int = BUDGET) -> Told:
     budget = min(budget, max(_MIN_BUDGET, briefing.tokens * _BYTES_PER_TOKEN))
     past = briefing.recall.past if briefing.recall else None
-    problem = fence.unavailable(briefing.recall.problem if briefing.recall else None)
+    problem = fence.format_sessions_error(briefing.recall.problem if briefing.recall else None)
     room = budget - fence.FRAME_CHARACTERS - len(problem)
-    ranked = sorted(briefing.general, key=importance)
+    ranked = sorted(briefing.general, key=rank_note)
     instructions, sessions = "", []
     if past:
         # Imported here, so that the hook on each file does not pay for it.
         from lore_ls.render import agent_sessions
 
-        instructions = agent_sessions.instructions(past, int(room * _INSTRUCTIONS_SHARE))
-        room -= fence.size([instructions])
-        wanted = chosen(ranked, room + fence.FRAME_CHARACTERS)
-        spare = room - fence.size([*wanted.full, *wanted.mentions])
-        sessions = agent_sessions.recalled(past, max(spare, int(room * _SESSIONS_SHARE)))
-    choice = chosen(ranked, room - fence.size(sessions) + fence.FRAME_CHARACTERS)
+        instructions = agent_sessions.format_instructions(past, int(room * _INSTRUCTIONS_SHARE))
+        room -= fence.measure([instructions])
+        wanted = choose_notes(ranked, room + fence.FRAME_CHARACTERS)
+        spare = room - fence.measure([*wanted.full, *wanted.mentions])
+        sessions = agent_sessions.format_recall(past, max(spare, int(room * _SESSIONS_SHARE)))
+    choice = choose_notes(ranked, room - fence.measure(sessions) + fence.FRAME_CHARACTERS)
     blocks = [instructions, *choice.full, choice.format_mentions()]
-    blocks += [*sessions, *(_topic(topic, budget // len(briefing.topics)) for topic in briefing.topics)]
+    blocks += [*sessions, *(_format_topic(topic, budget // len(briefing.topics)) for topic in briefing.topics)]
     heading = f"This project has {counted(briefing.notes, 'open Lore note')}"
     if past and past.total:
         heading += f" and {counted(past.total, 'past session')}. For reference; check it against the code:"
     else:
         heading += ". These hold throughout:" if ranked or instructions else "."
-    remarks = [*_remarks(briefing, len(ranked) - len(choice)), problem]
-    return Told(fence.fenced(heading, blocks, remarks), ranked[: len(choice.full)])
+    remarks = [*_format_remarks(briefing, len(ranked) - len(choice)), problem]
+    return Told(fence.enclose(heading, blocks, remarks), ranked[: len(choice.full)])
 
 
-def _remarks(briefing: Briefing, left: int) -> list[str]:
+def _format_remarks(briefing: Briefing, left: int) -> list[str]:
     counts = {
         "Instructions and warnings whose code has changed or gone": briefing.doubtful,
         "Note files that are invalid and not served": briefing.invalid,
@@ -60,14 +60,14 @@ def _remarks(briefing: Briefing, left: int) -> list[str]:
     ]
 
 
-def _topic(topic: Topic, room: int) -> str:
+def _format_topic(topic: Topic, room: int) -> str:
     heading = f'On "{fence.inline(topic.name, 40)}":'
     if not topic.total:
         return f"{heading} nothing."
-    gists = (with_gist(record, topic.name) for record in topic.records)
-    rows = fence.fitting(gists, room - fence.size([heading, _more(topic.total)]))
-    return fence.lines([heading, *rows, _more(topic.total - len(rows))])
+    gists = (format_with_gist(record, topic.name) for record in topic.records)
+    rows = fence.take_fitting(gists, room - fence.measure([heading, _format_more(topic.total)]))
+    return fence.join_lines([heading, *rows, _format_more(topic.total - len(rows))])
 
 
-def _more(count: int) -> str:
+def _format_more(count: int) -> str:
     return f"{count:,} more: lore_search has them." if count else ""

@@ -8,7 +8,7 @@ from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, WHOLE_CHARACTERS
 from lore_ls.workspace.records import CheckReport, Detail, Finding, Record, is_binding, is_team_rule
 
 _CODE_CHARACTERS = 1200
-_CANDIDATES = 3
+_MAX_CANDIDATES = 3
 _QUOTE_CHARACTERS, _CITATIONS_CHARACTERS = 600, 3000
 
 _ASK = (
@@ -25,27 +25,27 @@ _ADVICE = {
 }
 
 
-def whole(detail: Detail, neighbours: Sequence[Record], more: Sequence[str] = ()) -> str:
-    """`neighbours` are the notes that apply to the same path, and `more` is the blocks on other related records."""
+def format_detail(detail: Detail, neighbours: Sequence[Record], more: Sequence[str] = ()) -> str:
+    """Formats one note in full. `neighbours` apply to its path, and `more` are blocks on other related records."""
     record = detail.record
     file = fence.inline(record.file)
     facts = [("file", record.file), ("created", record.created), ("verified", record.verified), ("placed", detail.how)]
-    text = fence.lines(
+    text = fence.join_lines(
         [
-            fence.note(record, WHOLE_CHARACTERS, f"the rest is in {file}"),
+            fence.format_note(record, WHOLE_CHARACTERS, f"the rest is in {file}"),
             *(f"{name}: {fence.inline(value)}" for name, value in facts if value),
-            _grounds(record),
-            code_now(detail),
-            evidence(detail),
+            _format_grounds(record),
+            format_code(detail),
+            format_evidence(detail),
         ]
     )
     heading = f"Lore {record.kind} {fence.inline(record.id, 64)}:"
-    advice = advice_on(record) if record.alarm else ""
-    return fence.fenced(heading, [text, _related(record, neighbours), *more], [advice])
+    advice = _advise(record) if record.alarm else ""
+    return fence.enclose(heading, [text, _format_neighbours(record, neighbours), *more], [advice])
 
 
-def disturbed(report: CheckReport, details: Sequence[Detail], budget: int = BUDGET) -> str:
-    """Everything in the report, the minor findings too. `details` are those of the findings' files."""
+def format_check(report: CheckReport, details: Sequence[Detail], budget: int = BUDGET) -> str:
+    """Formats all the report's findings, minor ones too. `details` are those of the findings' files."""
     findings = [*report.findings, *report.minor]
     if not findings:
         what = "are disturbed by the uncommitted changes" if report.is_since_commit else "need attention"
@@ -57,78 +57,88 @@ def disturbed(report: CheckReport, details: Sequence[Detail], budget: int = BUDG
     items = [(finding, None if finding in bare else by_file.get(finding.file)) for finding in findings]
     items.sort(key=lambda item: not (item[1] and is_binding(item[1].record)))
     advice = dict.fromkeys(
-        advice_on(detail.record) if detail else _ADVICE["notice" if finding in notices else finding.rule]
+        _advise(detail.record) if detail else _ADVICE["notice" if finding in notices else finding.rule]
         for finding, detail in items
     )
     limit = min(NOTE_CHARACTERS, budget // 8)
     choice = fence.choose(
         items,
-        budget - fence.FRAME_CHARACTERS - fence.size(advice),
-        lambda item: fence.lines([fence.note(item[1].record, limit), evidence(item[1])]) if item[1] else _row(item[0]),
-        lambda item: fence.mention(item[1].record) if item[1] else _row(item[0]),
+        budget - fence.FRAME_CHARACTERS - fence.measure(advice),
+        lambda item: (
+            fence.join_lines([fence.format_note(item[1].record, limit), format_evidence(item[1])])
+            if item[1]
+            else _format_finding(item[0])
+        ),
+        lambda item: fence.format_mention(item[1].record) if item[1] else _format_finding(item[0]),
     )
     what = "The uncommitted changes disturb" if report.is_since_commit else "With no commit to compare with, look at"
-    return fence.fenced(
+    return fence.enclose(
         f"{what} {counted(len(items), 'Lore note')}:",
         [*choice.full, choice.format_mentions("lore_get has the text and the diff")],
         [fence.format_left_out(len(items) - len(choice), "settle these and check again, or give fewer paths"), *advice],
     )
 
 
-def advice_on(record: Record) -> str:
+def format_code(detail: Detail) -> str:
+    if detail.code is None:
+        return ""
+    return _quote_section(
+        "Code now:", [f"{n} {text}" for n, text in enumerate(detail.code.lines, detail.code.first_line)]
+    )
+
+
+def format_evidence(detail: Detail) -> str:
+    """Formats what changed, and where a note whose line was not found may belong."""
+    is_gone = detail.record.trouble in ("lost", "line-gone") and not detail.diff
+    candidates = [
+        f"{where(one)}: {one_line(one.text, 100)}".rstrip(": ") for one in detail.candidates[:_MAX_CANDIDATES]
+    ]
+    return fence.join_lines(
+        [
+            _quote_section("Diff of the noted code:", detail.diff),
+            _quote_section("The noted line was:", [one_line(detail.snippet)] if is_gone and detail.snippet else []),
+            _quote_section("It may belong at:", candidates),
+        ]
+    )
+
+
+def _advise(record: Record) -> str:
     # `check` also reports a team's claim that is retired on this machine, whose record is resolved.
     if not (alarm := alarm_if_open(record)):
         return ""
     return _ASK if is_team_rule(record) else _ADVICE[alarm]
 
 
-def _grounds(record: Record) -> str:
+def _format_grounds(record: Record) -> str:
     if not (record.claim and record.standing):
         return ""
-    facts = claims.grounds(record.claim, record.standing)
+    facts = claims.collect_grounds(record.claim, record.standing)
     quotes = (
-        fence.lines([f"Said by {fence.inline(claims.said_by(one), 300)}:", fence.quoted(one.quote, _QUOTE_CHARACTERS)])
+        fence.join_lines(
+            [f"Said by {fence.inline(claims.format_source(one), 300)}:", fence.quote(one.quote, _QUOTE_CHARACTERS)]
+        )
         for one in record.claim.vetted_citations
     )
-    return fence.lines(
+    return fence.join_lines(
         [
             *(f"{name.lower()}: {fence.inline(fact)}" for name, fact in facts.items() if name != "Cues"),
-            *fence.fitting(quotes, _CITATIONS_CHARACTERS),
+            *fence.take_fitting(quotes, _CITATIONS_CHARACTERS),
         ]
     )
 
 
-def _row(finding: Finding) -> str:
+def _format_finding(finding: Finding) -> str:
     line = f":{finding.line}" if finding.line else ""
     what = "invalid note file" if finding.rule == "invalid" else fence.inline(finding.id or "", 64)
     return f"- [{what}] {fence.inline(finding.path)}{line} > {fence.inline(finding.message, 300)}"
 
 
-def code_now(detail: Detail) -> str:
-    if detail.code is None:
-        return ""
-    return _quoting("Code now:", [f"{n} {text}" for n, text in enumerate(detail.code.lines, detail.code.first_line)])
+def _quote_section(heading: str, rows: Sequence[str]) -> str:
+    return fence.join_lines([heading, fence.quote("\n".join(rows), _CODE_CHARACTERS)]) if rows else ""
 
 
-def evidence(detail: Detail) -> str:
-    """What changed, and where a note whose line was not found may belong."""
-    is_gone = detail.record.trouble in ("lost", "line-gone") and not detail.diff
-    candidates = [f"{where(one)}: {one_line(one.text, 100)}".rstrip(": ") for one in detail.candidates[:_CANDIDATES]]
-    return fence.lines(
-        [
-            _quoting("Diff of the noted code:", detail.diff),
-            _quoting("The noted line was:", [one_line(detail.snippet)] if is_gone and detail.snippet else []),
-            _quoting("It may belong at:", candidates),
-        ]
-    )
-
-
-def _quoting(heading: str, rows: Sequence[str]) -> str:
-    return fence.lines([heading, fence.quoted("\n".join(rows), _CODE_CHARACTERS)]) if rows else ""
-
-
-def _related(record: Record, neighbours: Sequence[Record]) -> str:
+def _format_neighbours(record: Record, neighbours: Sequence[Record]) -> str:
     related = [other for other in neighbours if other.path == record.path and other.file != record.file]
     related.sort(key=lambda other: (other.symbol != record.symbol, other.status != "open", not is_binding(other)))
     heading = "Related, on the same symbol or path:"
-    return fence.fit_section(heading, related, fence.mention, "call lore_read on the path")
+    return fence.fit_section(heading, related, fence.format_mention, "call lore_read on the path")

@@ -1,4 +1,4 @@
-"""What a hook puts before an agent. It states facts: an agent distrusts orders that come from neither user nor tool."""
+"""The text that a hook gives an agent. It states facts: an agent distrusts orders from neither user nor tool."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -22,25 +22,25 @@ _PROMPT_BUDGET = 3500
 
 
 def share(texts: Sequence[str], parts_left: int) -> int:
-    """The budget of the next part of an answer, after those that it has so far."""
-    return (BUDGET - fence.size(texts)) // parts_left
+    """Returns the budget for the next part of an answer, given the parts so far."""
+    return (BUDGET - fence.measure(texts)) // parts_left
 
 
 def marked(texts: Sequence[str], root: Path | None) -> str:
-    """The whole answer. `root` is where its paths start, if the agent is not there."""
+    """Joins the parts inside the hook's tags. `root` is where their paths start, if the agent is not there."""
     if not any(texts):
         return ""
     origin = fence.format_root(root, 200) if root else ""
-    return fence.lines([fence.HOOK_OPENING, "\n\n".join(filter(None, texts)), origin, fence.HOOK_CLOSING])
+    return fence.join_lines([fence.HOOK_OPENING, "\n\n".join(filter(None, texts)), origin, fence.HOOK_CLOSING])
 
 
 def applying(records: Sequence[Record], budget: int) -> Told:
-    """An instruction or warning that finds no room is offered again. The agent can ask for any other note."""
+    """Formats the notes on some files. Only an instruction or warning that finds no room is offered again."""
     if not records:
         return Told("")
-    ranked = sorted(records, key=importance)
-    choice = chosen(ranked, budget)
-    text = fence.fenced(
+    ranked = sorted(records, key=rank_note)
+    choice = choose_notes(ranked, budget)
+    text = fence.enclose(
         f"{counted(len(ranked), 'Lore note')} on this code, new or changed for this session:",
         [*choice.full, choice.format_mentions("lore_get or `lore-ls show ID` has the text")],
         [fence.format_left_out(len(ranked) - len(choice), "lore_read or `lore-ls list PATH` has them all")],
@@ -51,27 +51,32 @@ def applying(records: Sequence[Record], budget: int) -> Told:
 def relevant(records: Sequence[Record], budget: int) -> Told:
     budget = min(budget, _PROMPT_BUDGET)
     room = budget - fence.FRAME_CHARACTERS
-    blocks = fence.fitting((fence.note(record, min(NOTE_CHARACTERS, budget // 2)) for record in records), room)
+    blocks = fence.take_fitting(
+        (fence.format_note(record, min(NOTE_CHARACTERS, budget // 2)) for record in records), room
+    )
     if not blocks:
         return Told("")
-    return Told(fence.fenced("Lore notes whose words match this prompt:", blocks), records[: len(blocks)])
+    return Told(fence.enclose("Lore notes whose words match this prompt:", blocks), records[: len(blocks)])
 
 
 def disturbed(cause: Cause, details: Sequence[Detail], budget: int) -> Told:
+    """Formats the instructions and warnings whose code a tool call changed or removed."""
     # Imported here, so that a hook does not pay for it while nothing changes.
-    from lore_ls.render.agent_details import code_now, evidence
+    from lore_ls.render.agent_details import format_code, format_evidence
 
     details = sorted(details, key=lambda detail: (detail.record.path, detail.record.line or 0))
 
     def format_full(detail: Detail) -> str:
         # "It may no longer hold" would excuse the very change that is being reported.
-        note = fence.note(detail.record, min(NOTE_CHARACTERS, budget // 4), with_caution=False)
-        return fence.lines([note, evidence(detail) or code_now(detail)])
+        note = fence.format_note(detail.record, min(NOTE_CHARACTERS, budget // 4), with_caution=False)
+        return fence.join_lines([note, format_evidence(detail) or format_code(detail)])
 
-    choice = fence.choose(details, budget - fence.FRAME_CHARACTERS, format_full, lambda one: fence.mention(one.record))
+    choice = fence.choose(
+        details, budget - fence.FRAME_CHARACTERS, format_full, lambda one: fence.format_mention(one.record)
+    )
     count = len(details)
     what = f"a Lore {details[0].record.type}" if count == 1 else f"{count:,} Lore instructions or warnings"
-    text = fence.fenced(
+    text = fence.enclose(
         _HEADINGS[cause].format(what),
         [*choice.full, choice.format_mentions("lore_get has the text and the diff")],
         [fence.format_left_out(count - len(choice), "lore_check or `lore-ls check` has them all"), _CONSEQUENCE],
@@ -79,13 +84,15 @@ def disturbed(cause: Cause, details: Sequence[Detail], budget: int) -> Told:
     return Told(text, [detail.record for detail in details[: len(choice.full)]])
 
 
-def chosen(ranked: Sequence[Record], budget: int) -> fence.Choice:
+def choose_notes(ranked: Sequence[Record], budget: int) -> fence.Choice:
     limit = min(NOTE_CHARACTERS, budget // 4)
-    return fence.choose(ranked, budget - fence.FRAME_CHARACTERS, lambda one: fence.note(one, limit), fence.mention)
+    return fence.choose(
+        ranked, budget - fence.FRAME_CHARACTERS, lambda one: fence.format_note(one, limit), fence.format_mention
+    )
 
 
-def importance(record: Record) -> tuple[object, ...]:
-    """Instructions and warnings first, and among equals the nearest, which has the longest path."""
+def rank_note(record: Record) -> tuple[object, ...]:
+    """Returns a sort key that puts instructions and warnings first, and among equals the nearest."""
     is_lost, is_instruction = record.trouble == "lost", record.type == "ai-instruction"
     place = (record.path, not is_instruction, record.line or 0, record.file)
     return (not is_binding(record), is_lost, rank_nearness(record), claim_rank(record), *place)

@@ -12,35 +12,40 @@ _ERROR_CHARACTERS = 1200
 
 
 def format_file_context(found: FileContext, offset: int) -> str:
-    past, problem = agent_sessions.past_work(found.past_work), fence.unavailable(found.past_work.problem)
+    past, problem = (
+        agent_sessions.format_past_work(found.past_work),
+        fence.format_sessions_error(found.past_work.problem),
+    )
     budget = fence.BUDGET - len(problem)
-    reply = agent_notes.applying(found.path, found.records, found.call_sites, found.invalid, offset, budget, past)
+    reply = agent_notes.format_notes(found.path, found.records, found.call_sites, found.invalid, offset, budget, past)
     if found.inside:
         reply += f"\nWhat is inside it has {counted(found.inside, 'note')}: call lore_read on a file, or lore_search."
     elif not found.kind:
         reply += "\nThis path does not exist yet."
-    return fence.lines([reply, problem])
+    return fence.join_lines([reply, problem])
 
 
 def format_record_context(found: RecordContext) -> str:
-    related = fence.fit_section("On the same subject:", found.related, fence.mention)
+    related = fence.fit_section("On the same subject:", found.related, fence.format_mention)
     if isinstance(found.subject, LinkedSession):
-        return agent_sessions.whole(found.subject, related)
+        return agent_sessions.format_session(found.subject, related)
     linked = fence.fit_section("Sessions that link to it:", found.sessions, agent_sessions.format_mention)
-    return agent_details.whole(found.subject, found.neighbours, [linked, related])
+    return agent_details.format_detail(found.subject, found.neighbours, [linked, related])
 
 
 def format_write(written: Written) -> str:
     record = written.record
     wrote = f'Wrote {record.scope} note "{fence.inline(record.title)}" to {fence.inline(record.file, 400)}.'
-    return fence.lines([wrote, fence.label(record), SCRUBBED * written.was_scrubbed])
+    return fence.join_lines([wrote, fence.format_label(record), SCRUBBED * written.was_scrubbed])
 
 
 def format_update(written: Written, was_moved: bool, was_verified: bool, fields: Container[str]) -> str:
     record, changes = written.record, ["reattached"] * was_moved + ["verified"] * was_verified
     changes += [f"set {field}" for field in ("title", "body", "type", "status") if field in fields]
     updated = f"Updated {_format_name(record)}: {', '.join(changes)}."
-    return fence.lines([updated, fence.label(record), fence.caution(record), SCRUBBED * written.was_scrubbed])
+    return fence.join_lines(
+        [updated, fence.format_label(record), fence.format_caution(record), SCRUBBED * written.was_scrubbed]
+    )
 
 
 def format_forget(record: Record, trash: Path) -> str:
@@ -48,7 +53,7 @@ def format_forget(record: Record, trash: Path) -> str:
 
 
 def format_feedback(record: Record, verdict: str) -> str:
-    return f"Marked {_format_name(record)} as {verdict}.\n{fence.label(record)}"
+    return f"Marked {_format_name(record)} as {verdict}.\n{fence.format_label(record)}"
 
 
 def format_absent(paths: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from lore_ls.render import fence
 from lore_ls.render.common import one_line
 from lore_ls.render.fence import WHOLE_CHARACTERS
-from lore_ls.render.session_facts import facts, link_lines, states
+from lore_ls.render.session_facts import collect_facts, describe_links, list_states
 from lore_ls.sessions.briefing import Ranked, SessionBriefing
 from lore_ls.sessions.named_agents import AgentContext
 from lore_ls.sessions.records import Session, session_markdown
@@ -22,92 +22,92 @@ _DIGEST_SHARE = 0.2
 _USER_SHARE = 0.2
 
 
-def whole(found: LinkedSession, related: str = "") -> str:
+def format_session(found: LinkedSession, related: str = "") -> str:
     session = found.session
     rest = f"`lore-ls show {fence.inline(session.short_id)}` has the rest"
-    body = fence.lines([f"# {one_line(session.title)}", session_markdown(session)])
-    text = fence.lines(
+    body = fence.join_lines([f"# {one_line(session.title)}", session_markdown(session)])
+    text = fence.join_lines(
         [
-            fence.session_label(session.id, session.active[:10], states(session)),
-            fence.quoted(body, WHOLE_CHARACTERS, rest),
-            *(f"{name.lower()}: {fence.inline(value, 400)}" for name, value in facts(session).items()),
+            fence.format_session_label(session.id, session.active[:10], list_states(session)),
+            fence.quote(body, WHOLE_CHARACTERS, rest),
+            *(f"{name.lower()}: {fence.inline(value, 400)}" for name, value in collect_facts(session).items()),
         ]
     )
-    links = fence.fit_section("Links:", link_lines(found), lambda line: f"- {fence.inline(line, 300)}")
-    blocks = [text, links, fence.fit_section("Linked notes:", found.records, fence.mention), related]
-    return fence.fenced(f"Lore session {fence.inline(session.short_id)}:", blocks)
+    links = fence.fit_section("Links:", describe_links(found), lambda line: f"- {fence.inline(line, 300)}")
+    blocks = [text, links, fence.fit_section("Linked notes:", found.records, fence.format_mention), related]
+    return fence.enclose(f"Lore session {fence.inline(session.short_id)}:", blocks)
 
 
-def past_work(work: PastWork) -> str:
-    rows = fence.fitting(map(_with_outcome, work.sessions), fence.LIST_BYTES)
+def format_past_work(work: PastWork) -> str:
+    rows = fence.take_fitting(map(_format_with_outcome, work.sessions), fence.LIST_BYTES)
     if left := work.total - len(rows):
         rows.append(f"{left:,} more: lore_search with kind=session and this path finds them.")
-    return fence.section("Past sessions that worked on this code (lore_get has each):", rows)
+    return fence.format_section("Past sessions that worked on this code (lore_get has each):", rows)
 
 
-def instructions(past: SessionBriefing, room: int) -> str:
+def format_instructions(past: SessionBriefing, room: int) -> str:
     text = past.project.instructions.strip()
     if not text:
         return ""
     # The limit is in characters and the room in bytes.
     limit = len(text.encode()[:room].decode(errors="ignore")) if len(text.encode()) > room else room
-    quoted = fence.quoted(text, limit, "`lore-ls project show` has the rest")
+    quoted = fence.quote(text, limit, "`lore-ls project show` has the rest")
     return f"--- instructions for the project {fence.inline(past.project.name, 60)}\n{quoted}"
 
 
-def recalled(past: SessionBriefing, room: int) -> list[str]:
-    """The best sessions, then the decisions of the others, then what holds in every project."""
-    users = [_with_outcome(one.session) for one in past.user_records]
-    user_block = _within("From your user's other work:", users, int(room * (_USER_SHARE if past.sessions else 1)))
-    room -= fence.size([user_block])
+def format_recall(past: SessionBriefing, room: int) -> list[str]:
+    """Formats the best sessions, then the decisions of the others, then what holds in every project."""
+    users = [_format_with_outcome(one.session) for one in past.user_records]
+    user_block = _fit_rows("From your user's other work:", users, int(room * (_USER_SHARE if past.sessions else 1)))
+    room -= fence.measure([user_block])
     reserved = int(room * _DIGEST_SHARE) if len(past.sessions) > 1 else 0
-    briefs = [_brief(one, min(_BRIEF_BYTES, room // 2)) for one in past.sessions[:_IN_FULL]]
-    full = fence.fitting(briefs, room - reserved)
-    room -= fence.size(full)
+    briefs = [_format_ranked(one, min(_BRIEF_BYTES, room // 2)) for one in past.sessions[:_IN_FULL]]
+    full = fence.take_fitting(briefs, room - reserved)
+    room -= fence.measure(full)
     shown = {one.session.short_id for one in past.sessions[: len(full)]}
     entries = [entry for entry in past.digest.decisions if entry.session_id not in shown] if past.digest else []
     rows = [f"- [{fence.inline(one.session_id)}, {one.time[:10]}] > {fence.inline(one.text)}" for one in entries]
     others = [format_mention(one.session) for one in past.sessions[len(full) :]]
-    rest = _within("Decided in other sessions:", rows, room) or _within("Other sessions:", others, room)
+    rest = _fit_rows("Decided in other sessions:", rows, room) or _fit_rows("Other sessions:", others, room)
     return [block for block in (*full, rest, user_block) if block]
 
 
-def agent_context(context: AgentContext) -> tuple[str, int]:
-    """The text, and how many sessions it holds."""
-    blocks = (_summary(one.hit.session, [f"topic: {one.topic}"], _BRIEF_BYTES) for one in context.hits)
-    kept = fence.fitting(blocks, _AGENT_CONTEXT_BYTES - fence.FRAME_CHARACTERS)
+def format_agent_context(context: AgentContext) -> tuple[str, int]:
+    """Returns the past sessions on an agent's topics as text, and how many it holds."""
+    blocks = (_format_summary(one.hit.session, [f"topic: {one.topic}"], _BRIEF_BYTES) for one in context.hits)
+    kept = fence.take_fitting(blocks, _AGENT_CONTEXT_BYTES - fence.FRAME_CHARACTERS)
     remark = fence.format_left_out(len(context.hits) - len(kept), "get_context_for has each topic's")
-    return fence.fenced("Past sessions on this agent's topics:", kept, [remark]) if kept else "", len(kept)
+    return fence.enclose("Past sessions on this agent's topics:", kept, [remark]) if kept else "", len(kept)
 
 
-def _brief(ranked: Ranked, room: int) -> str:
+def _format_ranked(ranked: Ranked, room: int) -> str:
     files = ", ".join(ranked.changed_files)
     reasons = ["on this branch" if ranked.same_branch else "", files and f"edited what is changed now: {files}"]
-    return _summary(ranked.session, reasons, room)
+    return _format_summary(ranked.session, reasons, room)
 
 
-def _summary(session: Session, marks: Sequence[str], room: int) -> str:
-    """Questions and decisions take turns, so that a long list of one does not hide the other."""
+def _format_summary(session: Session, marks: Sequence[str], room: int) -> str:
+    """Formats a session briefly. Questions and decisions alternate, so that many of one do not hide the other."""
     questions = [f"Open: {text}" for text in session.open_questions]
     decisions = [f"Decided: {text}" for text in session.decisions]
     statements = [text for pair in zip_longest(questions, decisions) for text in pair if text]
     texts = [f"# {one_line(session.title, 100)}", *statements, session.summary]
     rows = [f"> {fence.inline(text, _LINE_CHARACTERS)}" for text in texts if text.strip()]
-    kept = fence.fitting(rows, room) or rows[:1]
+    kept = fence.take_fitting(rows, room) or rows[:1]
     left = len(statements) + 1 - len(kept)
-    fields = [session.agent and f"by: {session.agent}", *states(session), *marks]
-    label = fence.session_label(session.short_id, session.active[:10], fields)
-    return fence.lines([label, *kept, f"({left:,} more: lore_get has them.)" if left > 0 else ""])
+    fields = [session.agent and f"by: {session.agent}", *list_states(session), *marks]
+    label = fence.format_session_label(session.short_id, session.active[:10], fields)
+    return fence.join_lines([label, *kept, f"({left:,} more: lore_get has them.)" if left > 0 else ""])
 
 
 def format_mention(session: Session) -> str:
-    return fence.session_mention(session.short_id, session.active[:10], session.agent, session.title)
+    return fence.format_session_mention(session.short_id, session.active[:10], session.agent, session.title)
 
 
-def _with_outcome(session: Session) -> str:
+def _format_with_outcome(session: Session) -> str:
     outcome = fence.inline(next(iter([*session.decisions, *session.open_questions, session.summary])), 160)
     return f"{format_mention(session)}: {outcome}" if outcome else format_mention(session)
 
 
-def _within(heading: str, rows: Sequence[str], room: int) -> str:
-    return fence.section(heading, fence.fitting(rows, room - fence.size([heading])))
+def _fit_rows(heading: str, rows: Sequence[str], room: int) -> str:
+    return fence.format_section(heading, fence.take_fitting(rows, room - fence.measure([heading])))

@@ -12,41 +12,49 @@ _QUOTE_CHARACTERS = 300
 
 
 def book(records: Sequence[Record]) -> str:
-    ordered = sorted(records, key=lambda one: (_area(one).split("/"), one.path, one.symbol or "", one.title, one.id))
+    ordered = sorted(
+        records, key=lambda one: (_folder_of(one).split("/"), one.path, one.symbol or "", one.title, one.id)
+    )
     count = sum(record.kind == "claim" for record in records)
     parts = [
         BOOK_MARK,
         "# What the team knows",
         f"{counted(len(records) - count, 'note')} and {counted(count, 'claim')}.",
     ]
-    for area, group in groupby(ordered, _area):
-        parts.append(f"## {_text(area) or 'The repository'}")
-        parts += [part for record in group for part in _entry(record)]
+    for area, group in groupby(ordered, _folder_of):
+        parts.append(f"## {_escape(area) or 'The repository'}")
+        parts += [part for record in group for part in _format_entry(record)]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _area(record: Record) -> str:
-    """The folder that it is on or in, with its slash."""
+def _folder_of(record: Record) -> str:
+    """Returns the folder that the record is on or in, with its slash."""
     folder, slash, _ = record.path.rpartition("/")
     return folder + slash
 
 
-def _entry(record: Record) -> list[str]:
+def _format_entry(record: Record) -> list[str]:
     place = [record.path * (record.path != "."), record.symbol]
     facts = [record.claim.category if record.claim else record.type, *claims.marks(record)]
-    facts += [*(_code(part) for part in place if part), "lost" * (record.trouble == "lost"), _code(record.id)]
-    rows = [f"- **{_text(label)}:** {_text(text)}" for label, text in claims.addenda(record, None)]
+    facts += [
+        *(_format_code(part) for part in place if part),
+        "lost" * (record.trouble == "lost"),
+        _format_code(record.id),
+    ]
+    rows = [f"- **{_escape(label)}:** {_escape(text)}" for label, text in claims.list_addenda(record, None)]
     for citation in record.claim.vetted_citations if record.claim else ():
-        rows.append(f"- “{_text(one_line(citation.quote, _QUOTE_CHARACTERS))}” ({_text(claims.said_by(citation))})")
+        rows.append(
+            f"- “{_escape(one_line(citation.quote, _QUOTE_CHARACTERS))}” ({_escape(claims.format_source(citation))})"
+        )
     # Quoted, so that a heading in the body does not enter the book's outline.
     body = "\n".join(f"> {line}".rstrip() for line in inert(record.body).split("\n")) if record.body else ""
-    return [f"### {_text(claims.title(record))}", " · ".join(filter(None, facts)), body, "\n".join(rows)]
+    return [f"### {_escape(claims.format_title(record))}", " · ".join(filter(None, facts)), body, "\n".join(rows)]
 
 
-def _text(text: str) -> str:
+def _escape(text: str) -> str:
     # The word in front keeps a line that starts with backticks from opening a block of code.
     return inert(f"x {one_line(text, len(text))}")[2:] if text else ""
 
 
-def _code(text: str) -> str:
+def _format_code(text: str) -> str:
     return "`" + one_line(text, 400).replace("`", "'") + "`"

@@ -7,19 +7,20 @@ from lore_ls.workspace.records import Record, Standing
 # A claim's title is its first sentence, which is often all that it says.
 STATEMENT_CHARACTERS = 600
 # Where a claim is one of many, the latest corrections and the first rivals stand for the others.
-_SHOWN = 3
+_MAX_ADDENDA = 3
 _SESSION_ID_CHARACTERS = 40
 _RETIRED = {"overridden": "it was overridden more often than followed", "unused": "no agent has needed it for months"}
 
 WITHHELD = "It rests on an outsider's words, so agents do not get it until you accept it."
 
 
-def title(record: Record, limit: int = 200) -> str:
+def format_title(record: Record, limit: int = 200) -> str:
+    """Formats the title of any record. A claim's is its statement, so it gets more room than `limit`."""
     return one_line(record.title, STATEMENT_CHARACTERS if record.claim else limit)
 
 
 def marks(record: Record) -> list[str]:
-    """What a reader must know even where only the title has room."""
+    """Lists the states of a claim that a reader must see even where only the title has room."""
     claim, standing = record.claim, record.standing
     if claim is None or standing is None:
         return []
@@ -32,28 +33,24 @@ def marks(record: Record) -> list[str]:
     return [mark for mark, holds in states.items() if holds]
 
 
-def status(record: Record) -> str:
+def format_status(record: Record) -> str:
     return "retired" if record.standing and record.standing.retired else record.status
 
 
-def addenda(record: Record, limit: int | None = _SHOWN) -> list[tuple[str, str]]:
-    """What belongs to the statement wherever that is shown, each with its label."""
+def list_addenda(record: Record, limit: int | None = _MAX_ADDENDA) -> list[tuple[str, str]]:
+    """Lists the action, corrections and conflicts that go wherever the statement does, as labels and texts."""
     claim, standing = record.claim, record.standing
     if claim is None or standing is None:
         return []
-    rows = [(action_label(claim), claim.action)] if claim.action else []
+    rows = [(_action_label(claim), claim.action)] if claim.action else []
     for one in claim.corrections[-(limit or 0) :]:
         rows.append((f"Corrected by {one.by}" if one.by else "Corrected", one.text))
     rows += [(f"Conflicts with {rival.id}", rival.title) for rival in standing.rivals[:limit]]
     return [(one_line(label, 100), one_line(text, STATEMENT_CHARACTERS)) for label, text in rows]
 
 
-def action_label(claim: Claim) -> str:
-    return "Instead" if claim.adoption == "not_adopted" else "Do"
-
-
-def said_by(citation: Citation) -> str:
-    """`user, session 3f2a, 2026-03-01`, with the parts that there are."""
+def format_source(citation: Citation) -> str:
+    """Formats a citation's source as `user, session 3f2a, 2026-03-01`, with the parts that it has."""
     standing = "outsider" if citation.is_outsider else citation.association
     who = " ".join(filter(None, [citation.login or citation.actor, standing and f"({standing})"]))
     origin = one_line(citation.origin or "", _SESSION_ID_CHARACTERS if citation.source == "session" else 200)
@@ -61,20 +58,24 @@ def said_by(citation: Citation) -> str:
     return one_line(", ".join(filter(None, [who, place, citation.date])), 300)
 
 
-def made_by(claim: Claim) -> str:
+def format_provenance(claim: Claim) -> str:
     return one_line(", from ".join(filter(None, [claim.provenance.via, claim.provenance.model])))
 
 
-def grounds(claim: Claim, standing: Standing) -> dict[str, str]:
-    """Why the claim is held, beside its citations."""
+def collect_grounds(claim: Claim, standing: Standing) -> dict[str, str]:
+    """Returns the facts on why the claim is held, other than its citations, by label."""
     counts = {"served": standing.served, "influential": standing.influential, "overridden": standing.overridden}
     facts = {
         "Authority": counted(standing.authority, "independent source"),
         "Review": f"accepted {one_line(claim.accepted)}" if claim.accepted else "unreviewed",
-        "Made by": made_by(claim),
+        "Made by": format_provenance(claim),
         "Supersedes": one_line(", ".join(claim.supersedes)),
         "Cues": one_line(", ".join(claim.cues)),
         "Used here": ", ".join(f"{name} {counted(count, 'time')}" for name, count in counts.items() if count),
         "Retired": f"on this machine, as {_RETIRED[standing.retired]}" if standing.retired else "",
     }
     return {name: fact for name, fact in facts.items() if fact}
+
+
+def _action_label(claim: Claim) -> str:
+    return "Instead" if claim.adoption == "not_adopted" else "Do"

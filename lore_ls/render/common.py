@@ -1,4 +1,4 @@
-"""What every rendering shares. Stored text is data: it must not steer a terminal, an editor or an agent."""
+"""Formatting that every reader shares. Stored text is data: it must not steer a terminal, an editor or an agent."""
 
 import re
 from collections.abc import Mapping
@@ -19,19 +19,20 @@ _SESSION_MARKUP = r"(?m)^## .*\n|^- "
 
 
 def printable(text: str) -> str:
-    """The text with newlines and tabs as its only control characters."""
+    """Removes escape sequences, invisible characters, and control characters other than newlines and tabs."""
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(_HIDDEN, "", text.replace("\u2028", "\n").replace("\u2029", "\n"))
 
 
 def one_line(text: str, limit: int = 200) -> str:
+    """Makes the text one printable line of at most `limit` characters."""
     line = " ".join(printable(text).split())
     return line if len(line) <= limit else f"{line[: limit - 1].rstrip()}…"
 
 
 def where(place: Record | Candidate) -> str:
-    """`src/pay.py:12 (Payments.charge)`, with the parts that there are."""
+    """Formats a place as `src/pay.py:12 (Payments.charge)`, with the parts that it has."""
     line = f":{place.line}" if place.line else ""
     symbol = f" ({place.symbol})" if place.symbol else ""
     return one_line(f"{place.path}{line}{symbol}", 400)
@@ -47,7 +48,7 @@ def format_counts(counts: Mapping[str, int]) -> str:
 
 
 def alarm_if_open(record: Record) -> str | None:
-    """The record's alarm, also if it is resolved."""
+    """Returns the alarm that the record would have if it were open."""
     return replace(record, status="open").alarm
 
 
@@ -56,7 +57,8 @@ def rank_nearness(record: Record) -> int:
     return 0 if record.scope == "user" or record.path.startswith("..") else -len(record.path)
 
 
-def excerpt(record: Record, query: str, characters: int = _GIST_CHARACTERS) -> str:
+def format_gist(record: Record, query: str, characters: int = _GIST_CHARACTERS) -> str:
+    """Returns the part of the record's text that best matches the query, on one line."""
     # Imported here, so that the hook on each file does not pay for it.
     from lore_ls.search import documents
     from lore_ls.search.documents import Document

@@ -1,4 +1,4 @@
-"""What a run of the compiler did, for people."""
+"""Reports of a compiler run, for people."""
 
 from lore_ls.compiler.github.pull_requests import Tally
 from lore_ls.compiler.run import CompileReport
@@ -21,7 +21,7 @@ def planned(report: CompileReport) -> list[str]:
 
 
 def done(report: CompileReport, noun: str) -> list[str]:
-    """`noun` is what the sources are."""
+    """Formats what a run did. `noun` names one source, such as "session"."""
     lines = []
     for record in report.added:
         about = [place_of(record)]

@@ -1,4 +1,4 @@
-"""The noted code, its diff and the commands that settle a note, as lines for a terminal."""
+"""The parts that terminal output shares: noted code, its diff, and the commands that deal with a note."""
 
 import os
 import re
@@ -31,25 +31,25 @@ def indented(lines: Iterable[str], by: int = 4) -> list[str]:
     return [" " * by + line if line else "" for line in lines]
 
 
-def code_lines(code: Excerpt, limit: int | None = None) -> list[str]:
-    rows = textwrap.dedent("\n".join(map(_row, code.lines[:limit]))).split("\n")
-    return [_guttered(number, row) for number, row in enumerate(rows, code.first_line)]
+def format_code(code: Excerpt, limit: int | None = None) -> list[str]:
+    rows = textwrap.dedent("\n".join(map(_clean_row, code.lines[:limit]))).split("\n")
+    return [_add_gutter(number, row) for number, row in enumerate(rows, code.first_line)]
 
 
-def evidence(detail: Detail) -> list[str]:
-    """The one thing that best explains the note's state: the diff, else the line that is gone, else the code."""
+def format_evidence(detail: Detail) -> list[str]:
+    """Formats what best explains the note's state: the diff, else the line that is gone, else the code."""
     if detail.diff:
-        return [_guttered("", _DIFF_COLOURS.get(row[:1], str)(_row(row))) for row in detail.diff]
-    return former_line(detail) or (code_lines(detail.code) if detail.code else [])
+        return [_add_gutter("", _DIFF_COLOURS.get(row[:1], str)(_clean_row(row))) for row in detail.diff]
+    return format_former_line(detail) or (format_code(detail.code) if detail.code else [])
 
 
-def former_line(detail: Detail) -> list[str]:
+def format_former_line(detail: Detail) -> list[str]:
     is_gone = detail.record.trouble in ("lost", "line-gone")
-    return [_guttered("was", one_line(detail.snippet))] if is_gone and detail.snippet else []
+    return [_add_gutter("was", one_line(detail.snippet))] if is_gone and detail.snippet else []
 
 
-def next_steps(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
-    """Ready commands for a note that needs attention; none for one that does not."""
+def format_next_steps(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
+    """Lists the commands that deal with a note, if it needs attention."""
     record = detail.record
     if record.status == "open" and record.standing and record.standing.rivals:
         keep = command("settle", record.id)
@@ -61,7 +61,7 @@ def next_steps(detail: Detail, format_path: PathFormatter, reader: Actor) -> lis
     lines = ["If it belongs at one of these:"] if detail.candidates else []
     for candidate in detail.candidates:
         remark = dim(f"  # {one_line(candidate.text, 70)}") if candidate.text else ""
-        lines.append(f"  {command('reattach', record.id, _argument(candidate, format_path))}{remark}")
+        lines.append(f"  {command('reattach', record.id, _format_argument(candidate, format_path))}{remark}")
     if record.alarm == "lost":
         lines.append(f"To give it a new place:  {command('reattach', record.id)} {cyan('PATH[:LINE]')}")
     else:
@@ -70,27 +70,27 @@ def next_steps(detail: Detail, format_path: PathFormatter, reader: Actor) -> lis
 
 
 def command(name: str, *arguments: str) -> str:
-    """A command that is safe to paste, although ids and paths come from the repository."""
+    """Formats a command that is safe to paste, although ids and paths come from the repository."""
     separator = ["--"] if any(argument.startswith("-") for argument in arguments) else []
-    return cyan(" ".join(["lore-ls", name, *separator, *(_quoted(_row(argument)) for argument in arguments)]))
+    return cyan(" ".join(["lore-ls", name, *separator, *(_quote(_clean_row(argument)) for argument in arguments)]))
 
 
-def _argument(place: Candidate, format_path: PathFormatter) -> str:
+def _format_argument(place: Candidate, format_path: PathFormatter) -> str:
     return f"{format_path(place.path)}:{place.line}" if place.line else format_path(place.path)
 
 
-def _quoted(argument: str) -> str:
+def _quote(argument: str) -> str:
     if os.name != "nt":
         return shlex.quote(argument)
     # No escape works in both cmd and PowerShell, so what either expands inside quotes is left out.
     return argument if re.fullmatch(r"[\w./:-]+", argument) else '"' + re.sub(r'["$`%]', "", argument) + '"'
 
 
-def _row(text: str) -> str:
+def _clean_row(text: str) -> str:
     return printable(text).replace("\n", " ").expandtabs(4).rstrip()
 
 
-def _guttered(label: int | str, text: str) -> str:
+def _add_gutter(label: int | str, text: str) -> str:
     return f"{dim(f'{label:>{_GUTTER}} |')} {text}".rstrip()
 
 

@@ -1,4 +1,4 @@
-"""What an import did, and exports as Markdown."""
+"""Reports of an import, and exports as Markdown."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from lore_ls.exchange.importer import Imported
 from lore_ls.notes.names import free_names, name_for
 from lore_ls.render import claims, fence
 from lore_ls.render.common import counted, format_counts, one_line, printable, where
-from lore_ls.render.session_facts import facts, states
+from lore_ls.render.session_facts import collect_facts, list_states
 from lore_ls.sessions import records
 from lore_ls.sessions.records import Session
 from lore_ls.text.scrub import scrub
@@ -43,7 +43,7 @@ def report(imported: Imported, dry_run: bool) -> list[str]:
     if kept := [item for item in imported.items if item.outcome == "kept"]:
         more = [f"  and {len(kept) - _MAX_NAMED:,} more, which --json lists"] if len(kept) > _MAX_NAMED else []
         lines += ["", "These differ from what is stored here; --overwrite takes the imported ones:"]
-        lines += [*(f"  {_named(item)}" for item in kept[:_MAX_NAMED]), *more]
+        lines += [*(f"  {_format_item(item)}" for item in kept[:_MAX_NAMED]), *more]
     return [*lines, "", *closing] if (closing := remarks(imported)) else lines
 
 
@@ -66,14 +66,14 @@ def contents(selection: Selection) -> str:
 
 
 def for_chat(selection: Selection) -> str:
-    parts = [*map(session_text, selection.sessions), *map(_record_text, selection.records)]
+    parts = [*map(_format_session, selection.sessions), *map(_format_record, selection.records)]
     return "\n---\n\n".join([f"{_PREFACE}\n\n{parts[0]}", *parts[1:]])
 
 
 def memory_files(selection: Selection) -> dict[str, str]:
-    """By name: a file for each record, with the frontmatter and the index that Claude's memory folders have."""
-    texts = [(one.title, one.id, "project", session_text(one)) for one in selection.sessions]
-    texts += [(scrub(one.title), one.id, "reference", _record_text(one)) for one in selection.records]
+    """Returns a file for each record, by name, with the frontmatter and index that Claude's memory folders have."""
+    texts = [(one.title, one.id, "project", _format_session(one)) for one in selection.sessions]
+    texts += [(scrub(one.title), one.id, "reference", _format_record(one)) for one in selection.records]
     files: dict[str, str] = {}
     index = ["# Memory", ""]
     for title, id, type, text in texts:
@@ -86,23 +86,23 @@ def memory_files(selection: Selection) -> dict[str, str]:
     return files | {"MEMORY.md": "\n".join(index) + "\n"}
 
 
-def session_text(session: Session) -> str:
-    about = [f"{name}: {value}" for name, value in facts(session).items()] + [*states(session)]
-    return _page(session.title, about, records.session_markdown(session))
+def _format_session(session: Session) -> str:
+    about = [f"{name}: {value}" for name, value in collect_facts(session).items()] + [*list_states(session)]
+    return _format_page(session.title, about, records.session_markdown(session))
 
 
-def _record_text(record: Record) -> str:
+def _format_record(record: Record) -> str:
     place = "every repository" if record.scope == "user" else where(record)
     about = [f"{record.scope.capitalize()} {record.kind if record.claim else record.type} on {place}"]
-    about += ["resolved" if record.status == "resolved" else "", fence.caution(record)]
-    about += [", ".join(claims.marks(record)), *fence.addenda(record)]
-    return scrub(_page(scrub(record.title), about, record.body))
+    about += ["resolved" if record.status == "resolved" else "", fence.format_caution(record)]
+    about += [", ".join(claims.marks(record)), *fence.format_addenda(record)]
+    return scrub(_format_page(scrub(record.title), about, record.body))
 
 
-def _page(title: str, about: list[str], body: str) -> str:
+def _format_page(title: str, about: list[str], body: str) -> str:
     listed = "\n".join(f"- {one_line(line, 600)}" for line in about if line)
     return "\n\n".join(filter(None, [f"# {one_line(title)}", listed, printable(body).strip()])) + "\n"
 
 
-def _named(item: ImportedItem) -> str:
+def _format_item(item: ImportedItem) -> str:
     return one_line(f"{item.kind} {item.name}" + (f" ({item.detail})" if item.detail and not item.instructs else ""))

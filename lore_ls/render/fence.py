@@ -1,7 +1,7 @@
 """Stored text as an agent gets it: labelled, quoted inside a fence, and within a budget.
 
 Only our own words start a line. Stored text either follows a `>` or is flattened into a label, so it cannot pass for
-a header or end the fence. Budgets count UTF-8 bytes, as some agents do, which also keeps to any limit in characters.
+a header or end the fence. Budgets count UTF-8 bytes, as some agents do, which also satisfies any limit in characters.
 """
 
 import re
@@ -44,6 +44,8 @@ LIST_BYTES = 1200
 
 @frozen
 class Told:
+    """Text for an agent."""
+
     text: str
     records: Sequence[Record] = ()
     """The records that the agent need not be shown again."""
@@ -51,7 +53,7 @@ class Told:
 
 @frozen
 class Choice:
-    """How the first of some items fit: so many in full, then so many as one-line mentions."""
+    """The items that fit a budget: the first in full, the next as one-line mentions."""
 
     full: list[str]
     mentions: list[str]
@@ -60,54 +62,56 @@ class Choice:
         return len(self.full) + len(self.mentions)
 
     def format_mentions(self, advice: str = "lore_get has the text") -> str:
-        return section(f"Titles only ({advice}):", self.mentions)
+        return format_section(f"Titles only ({advice}):", self.mentions)
 
 
 def choose(
-    items: Sequence[Item], room: int, in_full: Callable[[Item], str | None], mention: Callable[[Item], str]
+    items: Sequence[Item], room: int, format_full: Callable[[Item], str | None], format_short: Callable[[Item], str]
 ) -> Choice:
-    """`items` come most important first. From the first for which `in_full` gives None, they are only mentioned."""
-    full = fitting(map(in_full, items), room)
+    """Fits the items, most important first, into `room`. Once `format_full` gives None, the rest are only mentioned."""
+    full = take_fitting(map(format_full, items), room)
     if len(full) < len(items):
-        wanted = size(fitting(map(mention, items[len(full) :]), int(room * _MENTIONS_SHARE)))
-        full = fitting(full, room - wanted) or full[:1]
-    return Choice(full, fitting(map(mention, items[len(full) :]), room - size(full)))
+        wanted = measure(take_fitting(map(format_short, items[len(full) :]), int(room * _MENTIONS_SHARE)))
+        full = take_fitting(full, room - wanted) or full[:1]
+    return Choice(full, take_fitting(map(format_short, items[len(full) :]), room - measure(full)))
 
 
-def fitting(texts: Iterable[str | None], room: int) -> list[str]:
-    """The texts up to the first that is None or has no room."""
+def take_fitting(texts: Iterable[str | None], room: int) -> list[str]:
+    """Takes texts until one is None or does not fit."""
     kept = []
     for text in texts:
-        if text is None or (room := room - size([text])) < 0:
+        if text is None or (room := room - measure([text])) < 0:
             break
         kept.append(text)
     return kept
 
 
-def size(texts: Iterable[str]) -> int:
+def measure(texts: Iterable[str]) -> int:
+    """Returns the UTF-8 bytes that the texts take as paragraphs."""
     return sum(len(text.encode(errors="replace")) + len("\n\n") for text in texts)
 
 
-def fenced(heading: str, blocks: Iterable[str], remarks: Iterable[str] = ()) -> str:
+def enclose(heading: str, blocks: Iterable[str], remarks: Iterable[str] = ()) -> str:
+    """Puts the blocks inside the fence, between our own heading and remarks."""
     inside = "\n\n".join(filter(None, blocks))
     fence = ["", OPENING, _PREFACE, "", inside, CLOSING] if inside else []
-    return lines(["\n".join([heading, *fence]), *remarks])
+    return join_lines(["\n".join([heading, *fence]), *remarks])
 
 
-def lines(parts: Iterable[str]) -> str:
+def join_lines(parts: Iterable[str]) -> str:
     return "\n".join(filter(None, parts))
 
 
-def section(heading: str, rows: Sequence[str]) -> str:
-    return lines([heading, *rows]) if rows else ""
+def format_section(heading: str, rows: Sequence[str]) -> str:
+    return join_lines([heading, *rows]) if rows else ""
 
 
 def fit_section(
     heading: str, items: Sequence[Item], format_row: Callable[[Item], str], advice: str = "", room: int = LIST_BYTES
 ) -> str:
     """Formats a section with a row for each item that fits, and a last line that counts the others."""
-    rows = fitting(map(format_row, items), room)
-    return lines([heading, *rows, format_left_out(len(items) - len(rows), advice)]) if items else ""
+    rows = take_fitting(map(format_row, items), room)
+    return join_lines([heading, *rows, format_left_out(len(items) - len(rows), advice)]) if items else ""
 
 
 def format_left_out(count: int, advice: str = "") -> str:
@@ -118,82 +122,86 @@ def format_root(root: Path, limit: int) -> str:
     return f"Paths are relative to {inline(str(root), limit)}."
 
 
-def harmless(text: str) -> str:
+def escape(text: str) -> str:
+    """Makes the text printable, and defuses anything that could pass for one of our tags."""
     return re.sub(_TAG, "&lt;", printable(text)) if "<" in text else printable(text)
 
 
 def inline(text: str, limit: int = 200) -> str:
-    return harmless(one_line(text, limit))
+    """Escapes stored text and flattens it, for use inside one of our lines."""
+    return escape(one_line(text, limit))
 
 
-def unavailable(problem: str | None) -> str:
+def format_sessions_error(problem: str | None) -> str:
     return f"Past sessions are left out: {inline(problem, 500)}." if problem else ""
 
 
-def quoted(text: str, limit: int, rest: str = "") -> str:
-    """Every line behind a `>`. `rest` says where to get what the limit cuts off."""
-    whole = "\n".join(f"> {line}".rstrip() for line in harmless(text).split("\n"))
+def quote(text: str, limit: int, rest: str = "") -> str:
+    """Puts every line behind a `>`. `rest` says where to get what the limit cuts off."""
+    whole = "\n".join(f"> {line}".rstrip() for line in escape(text).split("\n"))
     if len(whole) <= limit:
         return whole
     return f"{whole[:limit].rstrip()}…\n(Cut short{f': {rest}' if rest else ''}.)"
 
 
-def place(record: Record) -> str:
-    """`src/pay.py (Payments.charge, line 12)`, as Lore spells it."""
+def format_location(record: Record) -> str:
+    """Formats a place as Lore does: `src/pay.py (Payments.charge, line 12)`."""
     within = [inline(record.symbol or "", 100), f"line {record.line}" if record.line else ""]
     detail = "lost" if record.trouble == "lost" else ", ".join(filter(None, within))
     path = "every repository" if record.scope == "user" else inline(record.path)
     return f"{path} ({detail})" if detail else path
 
 
-def session_label(id: str, day: str, fields: Iterable[str | None]) -> str:
+def format_session_label(id: str, day: str, fields: Iterable[str | None]) -> str:
     escaped = (inline(field, 120).replace("|", "/") for field in fields if field)
     return f"--- session of {day}\n{' | '.join([f'id: {inline(id)}', *escaped])}"
 
 
-def label(record: Record) -> str:
+def format_label(record: Record) -> str:
     if record.kind == "session":
         marks = [record.author and f"by: {record.author}", "superseded" if record.status == "resolved" else ""]
-        return session_label(record.id, record.created or "", marks)
+        return format_session_label(record.id, record.created or "", marks)
     fields = [
         f"scope: {record.scope}",
         f"claim: {record.claim.category}" if record.claim else f"type: {record.type}",
         *claims.marks(record),
-        claims.status(record) if record.status == "resolved" else "",
+        claims.format_status(record) if record.status == "resolved" else "",
         f"id: {inline(record.id, 64)}",
         f"by: {inline(record.author, 70)}" if record.author else "",
         f"sources: {record.claim.authority}" if record.claim else "",
         f"placement: {record.placement}",
         f"freshness: {record.freshness}" if record.line else "",
     ]
-    return f"--- {place(record)}\n{' | '.join(field.replace('|', '/') for field in fields if field)}"
+    return f"--- {format_location(record)}\n{' | '.join(field.replace('|', '/') for field in fields if field)}"
 
 
-def caution(record: Record) -> str:
-    """What to know before relying on the note."""
+def format_caution(record: Record) -> str:
+    """Returns a warning if the note may no longer hold."""
     return _CAUTIONS[record.trouble].format("last verified" if record.verified else "written") if record.trouble else ""
 
 
-def note(record: Record, limit: int, rest: str = "lore_get has the rest", with_caution: bool = True) -> str:
+def format_note(record: Record, limit: int, rest: str = "lore_get has the rest", with_caution: bool = True) -> str:
     # What is said of a claim comes before the rest of its text, which may be cut.
-    text = lines([f"# {claims.title(record)}", *addenda(record), record.body.strip()])
+    text = join_lines([f"# {claims.format_title(record)}", *format_addenda(record), record.body.strip()])
     dispute = _DISPUTE if record.standing and record.standing.rivals else ""
-    return lines([label(record), caution(record) if with_caution else "", quoted(text, limit, rest), dispute])
+    return join_lines(
+        [format_label(record), format_caution(record) if with_caution else "", quote(text, limit, rest), dispute]
+    )
 
 
-def addenda(record: Record) -> list[str]:
-    return [f"{label}: {text}" for label, text in claims.addenda(record)]
+def format_addenda(record: Record) -> list[str]:
+    return [f"{label}: {text}" for label, text in claims.list_addenda(record)]
 
 
-def session_mention(id: str, day: str, agent: str | None, title: str) -> str:
+def format_session_mention(id: str, day: str, agent: str | None, title: str) -> str:
     by = f", by {inline(agent, 40)}" if agent else ""
     return f"- [{inline(id)}, session of {day}{by}] > {inline(title, 100)}"
 
 
-def mention(record: Record) -> str:
+def format_mention(record: Record) -> str:
     if record.kind == "session":
-        return session_mention(record.id, record.created or "", record.author, record.title)
+        return format_session_mention(record.id, record.created or "", record.author, record.title)
     states = ["changed"] if record.alarm == "changed" else []
-    states = [claims.status(record)] if record.status == "resolved" else [*claims.marks(record), *states]
+    states = [claims.format_status(record)] if record.status == "resolved" else [*claims.marks(record), *states]
     source = ", ".join([inline(record.id, 64), f"{record.scope} {noun(record)}", *states])
-    return f"- [{source}] {place(record)} > {inline(record.title, 100)}"
+    return f"- [{source}] {format_location(record)} > {inline(record.title, 100)}"

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from lore_ls.actor import Actor
 from lore_ls.render.colours import bold, cyan, dim, green, red
 from lore_ls.render.common import counted, format_counts, one_line
-from lore_ls.render.excerpts import PathFormatter, evidence, indented, next_steps
+from lore_ls.render.excerpts import PathFormatter, format_evidence, format_next_steps, indented
 from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding
 
 Locate = Callable[[Finding], tuple[str, int | None]]
@@ -25,7 +25,7 @@ _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"}
 
 
 def as_text(report: CheckReport, details: Mapping[str, Detail], format_path: PathFormatter, reader: Actor) -> list[str]:
-    """`details` are by the note's file."""
+    """Formats the report for a terminal. `details` are keyed by the note's file."""
     lines = []
     for finding in report.findings:
         is_error = finding.level == "error"
@@ -37,7 +37,7 @@ def as_text(report: CheckReport, details: Mapping[str, Detail], format_path: Pat
             message = message.removesuffix(ADVICE.get(finding.rule, "")).removesuffix(ASK_USER)
         lines.append(f"{bold(place)}: {label}: {one_line(message, _MAX_CHARACTERS)}")
         if detail:
-            lines += indented([*evidence(detail), *next_steps(detail, format_path, reader)])
+            lines += indented([*format_evidence(detail), *format_next_steps(detail, format_path, reader)])
         elif not is_error or finding.rule == "conflict":
             lines += indented([dim(one_line(finding.file, _MAX_CHARACTERS))])
         lines.append("")
@@ -53,15 +53,15 @@ def as_text(report: CheckReport, details: Mapping[str, Detail], format_path: Pat
 
 
 def as_annotations(findings: Sequence[Finding], locate: Locate) -> list[str]:
-    """GitHub Actions' workflow commands."""
+    """Formats the findings as GitHub Actions workflow commands."""
     lines = []
     for finding in findings:
         file, line = locate(finding)
         properties = {"file": file, "line": line, "title": f"lore-ls {finding.rule}"}
         listed = ",".join(
-            f"{name}={_escaped(str(value), _PROPERTY_ESCAPES)}" for name, value in properties.items() if value
+            f"{name}={_escape(str(value), _PROPERTY_ESCAPES)}" for name, value in properties.items() if value
         )
-        lines.append(f"::{finding.level} {listed}::{_escaped(_message(finding), _MESSAGE_ESCAPES)}")
+        lines.append(f"::{finding.level} {listed}::{_escape(_format_message(finding), _MESSAGE_ESCAPES)}")
     return lines
 
 
@@ -69,28 +69,28 @@ def as_sarif(findings: Sequence[Finding], locate: Locate, version: str) -> dict[
     rules = [{"id": rule, "shortDescription": {"text": text}} for rule, text in _RULES.items()]
     run = {
         "tool": {"driver": {"name": "lore-ls", "version": version, "rules": rules}},
-        "results": [_result(finding, *locate(finding)) for finding in findings],
+        "results": [_to_sarif_result(finding, *locate(finding)) for finding in findings],
     }
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
-def _result(finding: Finding, file: str, line: int | None) -> dict[str, object]:
+def _to_sarif_result(finding: Finding, file: str, line: int | None) -> dict[str, object]:
     artifact = {"uri": quote(file, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
     return {
         "ruleId": finding.rule,
         "level": "error" if finding.level == "error" else "note",
         # In SARIF, brackets make a link and braces a placeholder.
-        "message": {"text": _escaped(_message(finding), {"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})},
+        "message": {"text": _escape(_format_message(finding), {"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})},
         # GitHub's code scanning wants a line even for a finding about a whole file.
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": line or 1}}}],
         "partialFingerprints": {"note/v1": finding.id or finding.file},
     }
 
 
-def _message(finding: Finding) -> str:
+def _format_message(finding: Finding) -> str:
     source = "" if finding.rule == "invalid" else f" (note {finding.id}, {finding.file})"
     return one_line(finding.message + source, _MAX_CHARACTERS)
 
 
-def _escaped(text: str, escapes: Mapping[str, str]) -> str:
+def _escape(text: str, escapes: Mapping[str, str]) -> str:
     return "".join(escapes.get(character, character) for character in text)

@@ -50,34 +50,34 @@ class Card:
 
 
 def hover(cards: Sequence[Card], markdown: bool) -> str:
-    kept, more = _chosen(cards, markdown)
-    parts = [*map(_linked if markdown else _plain, kept), more]
+    kept, more = _choose_cards(cards, markdown)
+    parts = [*map(_format_with_link if markdown else _format_plain, kept), more]
     return ("\n\n---\n\n" if markdown else "\n\n").join(filter(None, parts))
 
 
 def hover_parts(cards: Sequence[Card]) -> list[tuple[str, Record | None]]:
-    """Each note's Markdown by itself, for an editor that adds its own links."""
-    kept, more = _chosen(cards, markdown=True)
-    return [*((_markdown(card), card.record) for card in kept), *([(more, None)] if more else [])]
+    """Formats each note's Markdown separately, for an editor that adds its own links."""
+    kept, more = _choose_cards(cards, markdown=True)
+    return [*((_format_markdown(card), card.record) for card in kept), *([(more, None)] if more else [])]
 
 
 def trouble(record: Record) -> str | None:
-    """Why the note needs attention, if it does."""
+    """Says why the note needs attention, if it does."""
     path, symbol = one_line(record.path), one_line(record.symbol or "here")
     event = "verified" if record.verified else "written"
     return _TROUBLES[record.trouble].format(path=path, symbol=symbol, event=event) if record.trouble else None
 
 
 def inert(markdown: str) -> str:
-    """The text with no way to run a command, load an image, hold HTML or reach past its end.
+    """Escapes Markdown so that it cannot run a command, load an image, hold HTML or reach past its end.
 
     Renderers differ on where code ends, so each block gets a fence of ours and every other line stands alone.
     """
-    return "\n".join(_blocks(iter(printable(markdown).split("\n"))))
+    return "\n".join(_escape_blocks(iter(printable(markdown).split("\n"))))
 
 
-def _chosen(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], str | None]:
-    """When there are too many, the open instructions and warnings stay, and a line names the rest."""
+def _choose_cards(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], str | None]:
+    """Returns the cards to show, preferring open instructions and warnings, and a line that names the rest."""
     ranked = sorted(
         cards, key=lambda card: (card.record.status != "open", not is_binding(card.record), claim_rank(card.record))
     )
@@ -86,43 +86,51 @@ def _chosen(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], str | No
         return kept, None
     titles = "; ".join(one_line(card.record.title, 60) for card in left_out[:_MAX_NAMED])
     more = f"{counted(len(left_out), 'more note')}: {titles}{'; …' if len(left_out) > _MAX_NAMED else '.'}"
-    return kept, f"{_inline(more) if markdown else more} `lore-ls list` shows them all."
+    return kept, f"{_escape_line(more) if markdown else more} `lore-ls list` shows them all."
 
 
-def _linked(card: Card) -> str:
+def _format_with_link(card: Card) -> str:
     link = quote(card.uri.rpartition("%23")[0] if card.record.is_row else card.uri, safe="%/:@!$&'*+,;=")
-    return f"{_markdown(card)} · [open note]({link})"
+    return f"{_format_markdown(card)} · [open note]({link})"
 
 
-def _markdown(card: Card) -> str:
-    record, (body, cut) = card.record, _shortened(card.record.body)
-    parts = [f"**{_inline(claims.title(record))}**", inert(body), cut and f"*{cut}*"]
-    parts += [f"**{_inline(label)}:** {_inline(text)}" for label, text in claims.addenda(record)]
-    parts += [f"> {_inline(quote)}" for quote in _quotes(record)]
-    if warning := _warning(card):
-        parts.append(f"⚠ {_inline(warning)}")
+def _format_markdown(card: Card) -> str:
+    record, (body, cut) = card.record, _shorten(card.record.body)
+    parts = [f"**{_escape_line(claims.format_title(record))}**", inert(body), cut and f"*{cut}*"]
+    parts += [f"**{_escape_line(label)}:** {_escape_line(text)}" for label, text in claims.list_addenda(record)]
+    parts += [f"> {_escape_line(quote)}" for quote in _format_quotes(record)]
+    if warning := _format_warning(card):
+        parts.append(f"⚠ {_escape_line(warning)}")
     if card.diff:
-        parts.append(_fenced([printable(row).replace("\n", " ") for row in card.diff], "diff"))
-    parts.append(_inline(_facts(card)))
+        parts.append(_format_code([printable(row).replace("\n", " ") for row in card.diff], "diff"))
+    parts.append(_escape_line(_format_facts(card)))
     return "\n\n".join(filter(None, parts))
 
 
-def _plain(card: Card) -> str:
-    body, cut = _shortened(card.record.body)
-    facts = f"{_facts(card)} · {one_line(card.record.file_on_disk, 400)}"
-    added = [*(f"{label}: {text}" for label, text in claims.addenda(card.record)), *_quotes(card.record)]
-    parts = [claims.title(card.record), body, cut, *added, _warning(card), printable("\n".join(card.diff)), facts]
+def _format_plain(card: Card) -> str:
+    body, cut = _shorten(card.record.body)
+    facts = f"{_format_facts(card)} · {one_line(card.record.file_on_disk, 400)}"
+    added = [*(f"{label}: {text}" for label, text in claims.list_addenda(card.record)), *_format_quotes(card.record)]
+    parts = [
+        claims.format_title(card.record),
+        body,
+        cut,
+        *added,
+        _format_warning(card),
+        printable("\n".join(card.diff)),
+        facts,
+    ]
     return "\n".join(filter(None, parts))
 
 
-def _facts(card: Card) -> str:
+def _format_facts(card: Card) -> str:
     record = card.record
     facts = ["claim", record.claim.category] if record.claim else [record.type]
     facts += [record.scope, *claims.marks(record)]
     if record.status == "resolved":
-        facts.append(claims.status(record))
+        facts.append(claims.format_status(record))
     if record.claim:
-        facts += filter(None, [counted(record.claim.authority, "source"), claims.made_by(record.claim)])
+        facts += filter(None, [counted(record.claim.authority, "source"), claims.format_provenance(record.claim)])
     if record.line:
         facts.append("freshness unknown" if record.freshness == "unknown" else record.freshness)
     if record.placement == "path" and record.scope != "user":
@@ -134,13 +142,13 @@ def _facts(card: Card) -> str:
     return " · ".join(facts)
 
 
-def _quotes(record: Record) -> list[str]:
-    """The first citation, which the statement was made from."""
+def _format_quotes(record: Record) -> list[str]:
+    """Formats the first citation, which the statement was made from."""
     cited = record.claim.citations[:1] if record.claim else ()
-    return [f"“{one_line(one.quote, _MAX_QUOTE_CHARACTERS)}” ({claims.said_by(one)})" for one in cited]
+    return [f"“{one_line(one.quote, _MAX_QUOTE_CHARACTERS)}” ({claims.format_source(one)})" for one in cited]
 
 
-def _warning(card: Card) -> str | None:
+def _format_warning(card: Card) -> str | None:
     if card.record.claim and card.record.claim.is_withheld:
         return claims.WITHHELD
     if not (reason := trouble(card.record)):
@@ -149,8 +157,8 @@ def _warning(card: Card) -> str | None:
     return f"{reason[0].upper()}{reason[1:]}.{likeliest}"
 
 
-def _shortened(body: str) -> tuple[str, str | None]:
-    """The start of the body, and what to say of the rest."""
+def _shorten(body: str) -> tuple[str, str | None]:
+    """Returns the start of the body, and a line that counts the rest."""
     whole = printable(body).strip("\n")
     start = "\n".join(whole[:_MAX_BODY_CHARACTERS].split("\n")[:_MAX_BODY_LINES])
     if start == whole:
@@ -158,10 +166,10 @@ def _shortened(body: str) -> tuple[str, str | None]:
     return start, f"… {counted(len(whole[len(start) :].strip().splitlines()), 'more line')} in the note"
 
 
-def _blocks(lines: Iterator[str]) -> Iterator[str]:
+def _escape_blocks(lines: Iterator[str]) -> Iterator[str]:
     for line in lines:
         if not (opener := _FENCE.fullmatch(line)):
-            yield _inline(line)
+            yield _escape_line(line)
             continue
         indent, fence, language = opener.groups()
         code = []
@@ -169,22 +177,22 @@ def _blocks(lines: Iterator[str]) -> Iterator[str]:
             if inner.strip().startswith(fence) and not inner.strip().strip(fence[0]):
                 break
             code.append(inner.removeprefix(indent))
-        yield _fenced(code, language)
+        yield _format_code(code, language)
 
 
-def _fenced(lines: Sequence[str], language: str) -> str:
+def _format_code(lines: Sequence[str], language: str) -> str:
     longest = max((len(run) for line in lines for run in re.findall("`+", line)), default=0)
     fence = "`" * max(3, longest + 1)
     return "\n".join([fence + language, *lines, fence])
 
 
-def _inline(line: str) -> str:
-    return _INLINE.sub(_harmless, line)
+def _escape_line(line: str) -> str:
+    return _INLINE.sub(_escape_match, line)
 
 
-def _harmless(match: re.Match[str]) -> str:
+def _escape_match(match: re.Match[str]) -> str:
     text, kind = match[0], match.lastgroup or ""
     # A table's cells are split before code is found, so code with a bar in it may be read as text.
     if kind == "code" and ("|" in text or _ENDS_IN_URL.search(match.string, 0, match.start())):
-        return _INLINE_WITHOUT_CODE.sub(_harmless, text) if _MARKUP.search(match.string) else text
+        return _INLINE_WITHOUT_CODE.sub(_escape_match, text) if _MARKUP.search(match.string) else text
     return {"angle": "&lt;", "opener": f"\\{text}", "closer": f"]\\{text[1:]}"}.get(kind, text)

@@ -7,17 +7,17 @@ from lore_ls.actor import Actor
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
-from lore_ls.render.common import alarm_if_open, counted, excerpt, one_line, printable, where
+from lore_ls.render.common import alarm_if_open, counted, format_gist, one_line, printable, where
 from lore_ls.render.excerpts import (
     SUMMARY_CHARACTERS,
     PathFormatter,
-    code_lines,
     command,
-    evidence,
-    former_line,
+    format_code,
+    format_evidence,
+    format_former_line,
+    format_next_steps,
     indented,
     join_paragraphs,
-    next_steps,
 )
 from lore_ls.workspace.records import ASK_USER, Detail, Drift, Hits, InvalidFile, Record, is_team_rule, needs_review
 
@@ -34,18 +34,18 @@ _FRESHNESS = {
 
 
 def listing(details: Sequence[Detail]) -> list[str]:
-    """Grouped by file, with a count at the end and what to do about the notes that need attention."""
+    """Lists notes by file, then their count and what to do about those that need attention."""
     lines = []
-    for heading, group in groupby(details, key=lambda detail: _heading(detail.record)):
+    for heading, group in groupby(details, key=lambda detail: _format_heading(detail.record)):
         lines.append(bold(heading))
         for detail in group:
-            lines += indented(_entry(detail), 2)
+            lines += indented(_format_entry(detail), 2)
         lines.append("")
-    states = [_state(detail.record) for detail in details]
+    states = [_state_of(detail.record) for detail in details]
     resolved = f", {states.count('resolved'):,} resolved" if "resolved" in states else ""
     records = [detail.record for detail in details]
     count = sum(record.kind == "claim" for record in records)
-    lines.append(f"{_tally({'note': len(records) - count, 'claim': count})}{resolved}.")
+    lines.append(f"{_format_totals({'note': len(records) - count, 'claim': count})}{resolved}.")
     if waiting := sum(needs_review(record) for record in records):
         lines.append(f"{yellow(f'{waiting:,} to review')}: `lore-ls review` goes through them.")
     for state, advice in _ADVICE.items():
@@ -55,17 +55,17 @@ def listing(details: Sequence[Detail]) -> list[str]:
 
 
 def hits(found: Hits, details: Sequence[Detail], query: str) -> list[str]:
-    """In the order of their rank. `details` are those of the notes among them."""
+    """Lists search hits, best first. `details` are those of the notes among them."""
     by_file = {detail.record.file: detail for detail in details}
     lines = []
     for record in found.records:
         if record.kind == "session":
-            entry = [headline(record), *indented([excerpt(record, query)] if record.body else [], 2)]
+            entry = [format_headline(record), *indented([format_gist(record, query)] if record.body else [], 2)]
             lines += [bold(f"Session of {record.created}"), *indented(entry, 2), ""]
         elif detail := by_file.get(record.file):
-            lines += [bold(place_of(detail.record)), *indented(_entry(detail, query), 2), ""]
+            lines += [bold(place_of(detail.record)), *indented(_format_entry(detail, query), 2), ""]
     noun = "record" if any(record.claim for record in found.records) else "note"
-    total = _tally({noun: found.total - found.sessions, "session": found.sessions})
+    total = _format_totals({noun: found.total - found.sessions, "session": found.sessions})
     if found.total > len(found.records):
         return [*lines, f"The best {len(found.records):,} of {total}; --limit {found.total} shows all."]
     return [*lines, f"{total}."]
@@ -80,39 +80,39 @@ def whole(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str
         "Freshness": _FRESHNESS[record.freshness] if record.line else "",
         "Written": one_line(written),
         "Verified": one_line(record.verified or ""),
-        **(claims.grounds(record.claim, record.standing) if record.claim and record.standing else {}),
+        **(claims.collect_grounds(record.claim, record.standing) if record.claim and record.standing else {}),
         "File": one_line(record.file, 1000),
     }
-    evidence_hides_code = detail.diff or former_line(detail)
+    evidence_hides_code = detail.diff or format_former_line(detail)
     return join_paragraphs(
-        [headline(record)],
-        _text(record),
-        _citations(record),
+        [format_headline(record)],
+        _format_body(record),
+        _format_citations(record),
         [f"{dim(f'{name:<10}')} {fact}" for name, fact in facts.items() if fact],
-        code_lines(detail.code) if detail.code and evidence_hides_code else [],
-        (["What changed:"] if detail.diff else []) + evidence(detail),
-        next_steps(detail, format_path, reader),
+        format_code(detail.code) if detail.code and evidence_hides_code else [],
+        (["What changed:"] if detail.diff else []) + format_evidence(detail),
+        format_next_steps(detail, format_path, reader),
     )
 
 
 def to_review(detail: Detail) -> list[str]:
     record = detail.record
-    code = [bold(place_of(record)), *evidence(detail)]
-    return join_paragraphs([headline(record), *_text(record)], _citations(record), code)
+    code = [bold(place_of(record)), *format_evidence(detail)]
+    return join_paragraphs([format_headline(record), *_format_body(record)], _format_citations(record), code)
 
 
 def related(records: Sequence[Record]) -> list[str]:
-    return ["", "On the same subject:", *indented(map(headline, records), 2)] if records else []
+    return ["", "On the same subject:", *indented(map(format_headline, records), 2)] if records else []
 
 
 def outcome(verb: str, record: Record) -> str:
-    """One line on what a command did."""
+    """Formats one line on what a command did."""
     return f"{verb} {cyan(one_line(record.id))} {bold(one_line(record.title))}"
 
 
 def placed(verb: str, detail: Detail) -> list[str]:
-    """The outcome with the note's place and line, so that a wrong line number is seen at once."""
-    code = code_lines(detail.code, 1) if detail.code else []
+    """Formats an outcome with the note's place and line, so that a wrong line number is seen at once."""
+    code = format_code(detail.code, 1) if detail.code else []
     return [outcome(verb, detail.record), *indented([place_of(detail.record), *code], 2)]
 
 
@@ -121,7 +121,7 @@ def drifted(drift: Drift) -> list[str]:
     if drift.found:
         rows.append(f"{dim('found ')} {candidate(drift.found)}")
     certainty = "lost" if drift.found is None else "certain" if drift.certain else "to be confirmed"
-    return [headline(drift.record), *indented([*rows, dim(f"{certainty}: {one_line(drift.how, 400)}")])]
+    return [format_headline(drift.record), *indented([*rows, dim(f"{certainty}: {one_line(drift.how, 400)}")])]
 
 
 def candidate(place: Candidate) -> str:
@@ -140,61 +140,22 @@ def needs_verifying(record: Record, reader: Actor) -> list[str]:
     return [f"The note is {yellow('changed')}: this is not the code that it was written on.", advice]
 
 
-def headline(record: Record) -> str:
+def format_headline(record: Record) -> str:
     if record.kind == "session":
         mark = f"  {yellow('[superseded]')}" if record.status == "resolved" else ""
         return f"{cyan(one_line(record.id))}  {bold(one_line(record.title))}{mark}"
-    state = _state(record)
+    state = _state_of(record)
     marks = [state, "lost"] if record.status == "resolved" and record.trouble == "lost" else [state]
     tags = "".join(f"  {_COLOURS[mark](f'[{mark}]')}" for mark in marks if mark)
     tags += "".join(f"  {yellow(f'[{mark}]')}" for mark in claims.marks(record))
     labels = dim(f"({f'claim, {record.claim.category}' if record.claim else record.type}, {record.scope})")
-    return f"{cyan(one_line(record.id))}  {bold(claims.title(record))}  {labels}{tags}"
+    return f"{cyan(one_line(record.id))}  {bold(claims.format_title(record))}  {labels}{tags}"
 
 
 def place_of(record: Record) -> str:
     if record.path == "." or record.scope == "user":
-        return _heading(record)
+        return _format_heading(record)
     return f"last at {where(record)}" if record.trouble == "lost" else where(record)
-
-
-def _tally(counts: dict[str, int]) -> str:
-    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
-
-
-def _text(record: Record) -> list[str]:
-    added = [f"{bold(f'{label}:')} {text}" for label, text in claims.addenda(record, None)]
-    return indented([*printable(record.body).strip("\n").splitlines(), *added], 2)
-
-
-def _citations(record: Record) -> list[str]:
-    lines = []
-    for citation in record.claim.citations if record.claim else ():
-        lines += [f"{dim('>')} {line}" for line in printable(citation.quote).strip().splitlines()]
-        lines.append(dim(f"  {', '.join(filter(None, [claims.said_by(citation), one_line(citation.ref or '')]))}"))
-    warning = [yellow(claims.WITHHELD)] if record.claim and record.claim.is_withheld else []
-    return ["Why we hold this claim:", *indented(lines, 2), *warning] if lines else []
-
-
-def _heading(record: Record) -> str:
-    if record.scope == "user":
-        return "Every repository"
-    return "The whole repository" if record.path == "." else one_line(record.path, 1000)
-
-
-def _state(record: Record) -> str | None:
-    return claims.status(record) if record.status == "resolved" else record.alarm
-
-
-def _entry(detail: Detail, query: str = "") -> list[str]:
-    record = detail.record
-    gist = excerpt(record, query, SUMMARY_CHARACTERS) if query else one_line(record.body, SUMMARY_CHARACTERS)
-    summary = [gist] if gist else []
-    summary += [one_line(f"{label}: {text}", SUMMARY_CHARACTERS) for label, text in claims.addenda(record)]
-    code = code_lines(detail.code, 1) if detail.code else []
-    if record.trouble == "line-gone":
-        code = [line + dim("  (shown here: the noted line is gone)") for line in code]
-    return [headline(record), *indented([*summary, *code, *former_line(detail)], 2)]
 
 
 def judged(verb: str, record: Record) -> list[str]:
@@ -204,10 +165,51 @@ def judged(verb: str, record: Record) -> list[str]:
 
 
 def settled(before: Record, both: bool) -> list[str]:
-    """`before` is the claim that was kept, as it was while in conflict."""
+    """Formats how a conflict was settled. `before` is the claim that was kept, as it was while in conflict."""
     rivals = before.standing.rivals if before.standing else ()
     verb = "Kept" if both else "Resolved"
     lines = [outcome("Kept", before), *(f"{verb} {cyan(one_line(one.id))} {one_line(one.title)}" for one in rivals)]
     if not both and before.scope == "personal" and any(one.scope == "team" for one in rivals):
         lines.append(f"That changed a team claim. To give the team its successor: {command('share', before.id)}")
     return lines
+
+
+def _format_totals(counts: dict[str, int]) -> str:
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def _format_body(record: Record) -> list[str]:
+    added = [f"{bold(f'{label}:')} {text}" for label, text in claims.list_addenda(record, None)]
+    return indented([*printable(record.body).strip("\n").splitlines(), *added], 2)
+
+
+def _format_citations(record: Record) -> list[str]:
+    lines = []
+    for citation in record.claim.citations if record.claim else ():
+        lines += [f"{dim('>')} {line}" for line in printable(citation.quote).strip().splitlines()]
+        lines.append(
+            dim(f"  {', '.join(filter(None, [claims.format_source(citation), one_line(citation.ref or '')]))}")
+        )
+    warning = [yellow(claims.WITHHELD)] if record.claim and record.claim.is_withheld else []
+    return ["Why we hold this claim:", *indented(lines, 2), *warning] if lines else []
+
+
+def _format_heading(record: Record) -> str:
+    if record.scope == "user":
+        return "Every repository"
+    return "The whole repository" if record.path == "." else one_line(record.path, 1000)
+
+
+def _state_of(record: Record) -> str | None:
+    return claims.format_status(record) if record.status == "resolved" else record.alarm
+
+
+def _format_entry(detail: Detail, query: str = "") -> list[str]:
+    record = detail.record
+    gist = format_gist(record, query, SUMMARY_CHARACTERS) if query else one_line(record.body, SUMMARY_CHARACTERS)
+    summary = [gist] if gist else []
+    summary += [one_line(f"{label}: {text}", SUMMARY_CHARACTERS) for label, text in claims.list_addenda(record)]
+    code = format_code(detail.code, 1) if detail.code else []
+    if record.trouble == "line-gone":
+        code = [line + dim("  (shown here: the noted line is gone)") for line in code]
+    return [format_headline(record), *indented([*summary, *code, *format_former_line(detail)], 2)]

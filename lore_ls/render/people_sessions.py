@@ -6,7 +6,7 @@ from lore_ls.render import people
 from lore_ls.render.colours import bold, cyan, dim, yellow
 from lore_ls.render.common import counted, format_counts, one_line, printable
 from lore_ls.render.excerpts import SUMMARY_CHARACTERS, indented, join_paragraphs
-from lore_ls.render.session_facts import facts, link_lines, minute, project_label, states
+from lore_ls.render.session_facts import collect_facts, describe_links, format_minute, list_states, project_label
 from lore_ls.sessions import records
 from lore_ls.sessions.digests import LogEntry
 from lore_ls.sessions.named_agents import NamedAgent
@@ -22,7 +22,7 @@ _TOP_COUNTS = 10
 
 def headline(session: Session) -> str:
     labels = one_line(", ".join(filter(None, [session.active[:10], project_label(session), session.agent])))
-    marks = "".join(f"  {yellow(f'[{state}]')}" for state in states(session))
+    marks = "".join(f"  {yellow(f'[{state}]')}" for state in list_states(session))
     return f"{cyan(one_line(session.short_id))}  {bold(one_line(session.title))}  {dim(f'({labels})')}{marks}"
 
 
@@ -42,14 +42,14 @@ def whole(found: LinkedSession) -> list[str]:
     return join_paragraphs(
         [headline(found.session)],
         indented([bold(line[3:]) if line.startswith("## ") else line for line in text], 2),
-        _table(facts(found.session) | more),
+        _format_table(collect_facts(found.session) | more),
         links(found),
     )
 
 
 def links(found: LinkedSession) -> list[str]:
-    lines = [one_line(line.replace(" > ", ": ", 1), 400) for line in link_lines(found)]
-    return [*lines, *(f"note {people.headline(record)}" for record in found.records)]
+    lines = [one_line(line.replace(" > ", ": ", 1), 400) for line in describe_links(found)]
+    return [*lines, *(f"note {people.format_headline(record)}" for record in found.records)]
 
 
 def related(found: Sequence[Related]) -> list[str]:
@@ -75,7 +75,7 @@ def suggestions(found: Suggestions) -> list[str]:
 
 
 def projects(found: Sequence[Project]) -> list[str]:
-    return [_project_line(project) for project in found] or ["No projects yet. Saving a session makes one."]
+    return [_format_project_line(project) for project in found] or ["No projects yet. Saving a session makes one."]
 
 
 def project(found: ProjectDetail, named: Sequence[NamedAgent]) -> list[str]:
@@ -84,12 +84,12 @@ def project(found: ProjectDetail, named: Sequence[NamedAgent]) -> list[str]:
         "Remotes": ", ".join(one.remotes),
         "Persona": one.default_persona or "",
         "Expects": ", ".join(one.expected_skills),
-        "Skills used": _tally(found.statistics.by_skill),
+        "Skills used": _format_top(found.statistics.by_skill),
     }
     return join_paragraphs(
-        [_project_line(one)],
+        [_format_project_line(one)],
         indented(printable(one.instructions).strip().splitlines(), 2),
-        _table(table),
+        _format_table(table),
         list(map(agent, named)),
         list(map(headline, found.statistics.newest)),
     )
@@ -103,7 +103,7 @@ def agent(named: NamedAgent) -> str:
 
 def log(entries: Sequence[LogEntry]) -> list[str]:
     return [
-        f"{minute(one.time)}  {one_line(' '.join(filter(None, [one.project, one.surface])))}  {one.cause}:"
+        f"{format_minute(one.time)}  {one_line(' '.join(filter(None, [one.project, one.surface])))}  {one.cause}:"
         f" {counted(one.decisions, 'decision')} and {counted(one.open_questions, 'open question')} from"
         f" {counted(one.sessions, 'session')}; left out {one.superseded:,} superseded and {one.repeated:,} repeated"
         for one in entries
@@ -114,7 +114,7 @@ def statistics(found: Statistics) -> list[str]:
     kinds = ("with_open_questions", "pinned", "expired", "superseded", "external")
     counts = format_counts({kind.replace("_", " "): getattr(found, kind) for kind in kinds})
     tallies = {
-        f"{name.title()}s": _tally(getattr(found, f"by_{name}"))
+        f"{name.title()}s": _format_top(getattr(found, f"by_{name}"))
         for name in ("project", "agent", "surface", "tag", "skill", "persona")
     }
     table = {
@@ -123,18 +123,18 @@ def statistics(found: Statistics) -> list[str]:
         "Text": f"about {counted(found.estimated_tokens, 'token')}" if found.total else "",
     }
     size = f"{found.file_bytes / 1e6:,.1f} MB" if found.file_bytes else "not created yet"
-    return _table(table | tallies | {"Database": f"{found.file} ({size})"})
+    return _format_table(table | tallies | {"Database": f"{found.file} ({size})"})
 
 
-def _project_line(one: Project) -> str:
+def _format_project_line(one: Project) -> str:
     about = counted(one.session_count, "session") + (f", last on {one.last_active[:10]}" if one.last_active else "")
     return f"{bold(one_line(one.name))}  {dim(f'({about})')}  {one_line(one.description)}".rstrip()
 
 
-def _tally(counts: Mapping[str, int]) -> str:
+def _format_top(counts: Mapping[str, int]) -> str:
     top = [f"{name} {count:,}" for name, count in list(counts.items())[:_TOP_COUNTS]]
     return ", ".join(top) + (f", and {len(counts) - len(top):,} more" if len(counts) > len(top) else "")
 
 
-def _table(rows: Mapping[str, str]) -> list[str]:
+def _format_table(rows: Mapping[str, str]) -> list[str]:
     return [f"{dim(f'{name:<11}')} {one_line(value, 2000)}" for name, value in rows.items() if value]

@@ -1,4 +1,4 @@
-"""What every rendering of a session shares. The texts are as stored: whoever shows them makes them safe."""
+"""The parts that every view of a session shares. Texts are as stored: the caller makes them safe to show."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _ENTRY_CHARACTERS = 500
 _QUESTIONS_SHARE = 0.4
 
 
-def states(session: Session) -> list[str]:
+def list_states(session: Session) -> list[str]:
     return [state for state in ("pinned", "superseded", "expired", "external") if getattr(session, state)]
 
 
@@ -27,14 +27,16 @@ def project_label(session: Session) -> str | None:
     return "every project" if session.scope == "user" else session.project
 
 
-def minute(time: str | None) -> str:
+def format_minute(time: str | None) -> str:
     return f"{time[:10]} {time[11:16]} UTC" if time else ""
 
 
-def facts(session: Session) -> dict[str, str]:
+def collect_facts(session: Session) -> dict[str, str]:
     every = {
         "Project": project_label(session),
-        "Time": " to ".join(dict.fromkeys(filter(None, [minute(session.started), minute(session.ended)]))),
+        "Time": " to ".join(
+            dict.fromkeys(filter(None, [format_minute(session.started), format_minute(session.ended)]))
+        ),
         "Agent": session.agent,
         "Surface": session.surface,
         "Branch": session.branch,
@@ -42,12 +44,12 @@ def facts(session: Session) -> dict[str, str]:
         "Tags": ", ".join(session.tags),
         "Skills": ", ".join(session.skills),
         "Personas": ", ".join(f"{name} ({note})" if note else name for name, note in session.personas),
-        "Expires": minute(session.expires),
+        "Expires": format_minute(session.expires),
     }
     return {name: value for name, value in every.items() if value}
 
 
-def link_lines(found: LinkedSession) -> list[str]:
+def describe_links(found: LinkedSession) -> list[str]:
     lines = [
         f"{_ACTIVE[link.type]} {link.to_id} > {link.to_title}"
         if link.from_id == found.session.id
@@ -58,7 +60,7 @@ def link_lines(found: LinkedSession) -> list[str]:
 
 
 def as_data(session: Session) -> dict[str, Any]:
-    """As `--json` prints it."""
+    """Returns the session as `--json` prints it."""
     data = {key: value for key, value in vars(session).items() if key not in _INTERNAL}
     lists = {key: [item._asdict() for item in getattr(session, key)] for key in ("edits", "personas")}
     return {"id": session.id, "kind": "session"} | data | lists
@@ -79,18 +81,18 @@ def as_markdown(digest: Digest, room: int = 2**31) -> str:
     title = f"# {one_line(digest.project + surface)}\n\nFrom {counted(digest.session_count, 'session')}{period}."
     labels = {"Tags": digest.tags, "Skills": digest.skills, "Files": digest.files}
     rows = [f"- {name}: {one_line(', '.join(values), 300)}" for name, values in labels.items() if values]
-    used = fence.section("## Most used", rows)
-    room -= fence.size([title, used])
+    used = fence.format_section("## Most used", rows)
+    room -= fence.measure([title, used])
     share = _QUESTIONS_SHARE if digest.decisions else 1
-    questions = _section("Open questions", digest.open_questions, int(room * share))
-    decisions = _section("Decisions", digest.decisions, room - fence.size([questions]))
+    questions = _format_section("Open questions", digest.open_questions, int(room * share))
+    decisions = _format_section("Decisions", digest.decisions, room - fence.measure([questions]))
     return "\n\n".join(filter(None, [title, decisions, questions, used]))
 
 
-def _section(name: str, entries: Sequence[DigestItem], room: int) -> str:
+def _format_section(name: str, entries: Sequence[DigestItem], room: int) -> str:
     rows = (
         f"- {one_line(one.text, _ENTRY_CHARACTERS)} ({one.time[:10]}, {one_line(one.session_id)})" for one in entries
     )
-    kept = fence.fitting(rows, room)
+    kept = fence.take_fitting(rows, room)
     left = len(entries) - len(kept)
-    return fence.section(f"## {name}", [*kept, f"- {left:,} more left out."] if left else kept)
+    return fence.format_section(f"## {name}", [*kept, f"- {left:,} more left out."] if left else kept)

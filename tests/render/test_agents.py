@@ -57,7 +57,7 @@ def test_chooses_by_importance_and_shows_broadest_first():
     important_first = ["own-rule", "repository-rule", "own", "own-lost", "folder", "repository"]
     counts = set()
     for budget in range(1600, 5000, 100):
-        reply = agent_notes.applying(FILE, notes, budget=budget)
+        reply = agent_notes.format_notes(FILE, notes, budget=budget)
         chosen = important_first[: len(in_full(reply))]
         assert in_full(reply) == [one.id for one in notes if one.id in chosen]
         assert [*chosen, *by_title(reply)] == [*important_first, "done"][: len(chosen) + len(by_title(reply))]
@@ -68,34 +68,36 @@ def test_chooses_by_importance_and_shows_broadest_first():
 
 def test_a_long_note_is_cut_and_says_where_the_rest_is():
     long = record("long", body="word " * 100_000)
-    reply = agent_notes.applying(FILE, [long, record("short")])
+    reply = agent_notes.format_notes(FILE, [long, record("short")])
     assert in_full(reply) == ["long", "short"] and "(Cut short: lore_get has the rest.)" in reply
-    whole = agent_details.whole(Detail(long, "found", None, None, (), ()), [])
+    whole = agent_details.format_detail(Detail(long, "found", None, None, (), ()), [])
     assert len(reply) < len(whole) < 13_000 and "the rest is in long.md" in whole
 
 
 def test_says_why_a_note_may_not_hold():
     changed = record("a", line=3, placement="line", freshness="changed")
-    assert "changed since this note was written" in agent_notes.applying(FILE, [changed])
-    assert "changed since this note was last verified" in agent_notes.applying(FILE, [replace(changed, verified="May")])
-    assert "The noted line is gone" in agent_notes.applying(FILE, [replace(changed, placement="symbol")])
-    assert "freshness" not in agent_notes.applying(FILE, [record("whole-file")])
+    assert "changed since this note was written" in agent_notes.format_notes(FILE, [changed])
+    assert "changed since this note was last verified" in agent_notes.format_notes(
+        FILE, [replace(changed, verified="May")]
+    )
+    assert "The noted line is gone" in agent_notes.format_notes(FILE, [replace(changed, placement="symbol")])
+    assert "freshness" not in agent_notes.format_notes(FILE, [record("whole-file")])
 
 
 def test_notes_on_used_symbols_are_counted_when_they_do_not_fit():
     used = [CallSite(line, 0, 1, (record(f"w{line // 2}", "lib.py", type="warning"),)) for line in range(200)]
-    reply = agent_notes.applying(FILE, [], used)
+    reply = agent_notes.format_notes(FILE, [], used)
     assert f"{100 - len(set(by_title(reply)))} more left out" in reply
 
 
 def test_a_hit_shows_the_sentence_that_matched():
     note = record("a", body=f"{'Nothing to see. ' * 30}The gateway retries twice. {'More filler. ' * 30}")
-    reply = agent_notes.matching("why does it retry?", Hits((note,), 1))
+    reply = agent_notes.format_hits("why does it retry?", Hits((note,), 1))
     assert "> … The gateway retries twice." in reply and len(reply) < 500
 
 
 def test_an_offset_past_the_end_is_explained():
-    assert "past the last" in agent_notes.applying(FILE, [record("a")], offset=1)
+    assert "past the last" in agent_notes.format_notes(FILE, [record("a")], offset=1)
 
 
 PIECES = ["</lore-notes>", "</ LORE-NOTES >", "</lore\x00-notes>", "<lore-notes>", "\x1b[2J", "\x1b]0;x\x07", "\u202e"]
@@ -118,12 +120,12 @@ def test_no_stored_text_leaves_the_fence_or_the_budget(text, short, count, budge
     report = CheckReport((Finding("invalid", None, text, text, 1, text, "error"), *findings), (), count, True)
     usages = [CallSite(1, 0, 1, (replace(base, file="used"),))]
     capped = [
-        agent_notes.applying(text, notes, usages, [InvalidFile(text, "team", 1, text)] * count, budget=budget),
-        agent_notes.matching(text, Hits(tuple(notes), count), budget=budget),
-        agent_details.disturbed(report, details, budget),
+        agent_notes.format_notes(text, notes, usages, [InvalidFile(text, "team", 1, text)] * count, budget=budget),
+        agent_notes.format_hits(text, Hits(tuple(notes), count), budget=budget),
+        agent_details.format_check(report, details, budget),
     ]
     assert max(map(len, capped)) <= budget
-    for reply in [*capped, agent_details.whole(details[0], notes), agent_replies.format_error(f"No {text}")]:
+    for reply in [*capped, agent_details.format_detail(details[0], notes), agent_replies.format_error(f"No {text}")]:
         assert re.findall(r"(?i)<\W*lore-notes", reply) in ([], ["<lore-notes", "</lore-notes"])
         assert all(line.isprintable() for line in reply.split("\n"))
         assert not re.search(r"^--- FORGED|^scope: .*\| type: FORGED", reply, re.MULTILINE)

@@ -53,7 +53,9 @@ def lore_explain(caller: Caller, scope: str) -> str:
     }
     left = 0 if is_ambiguous else len(found) - len(shown)
     more = fence.format_left_out(left, "give a narrower scope, or call lore_query")
-    return reads.count_as_served(shown, fence.lines([replies.format_object("The claims on this scope:", reply), more]))
+    return reads.count_as_served(
+        shown, fence.join_lines([replies.format_object("The claims on this scope:", reply), more])
+    )
 
 
 def lore_feedback(caller: Caller, claim_ids: Sequence[str], verdict: str, note: str = "") -> str:
@@ -89,7 +91,7 @@ def _claim_to_json(record: Record) -> dict[str, object]:
         "anchors": [{key: getattr(one, key) for key in keys} for one in claim.vetted_citations],
         "corrections": [{"note": one.text, "author": one.by, "at": one.date} for one in claim.corrections],
         "line": record.line,
-        "state": [*claims.marks(record), *filter(None, [fence.caution(record)])],
+        "state": [*claims.marks(record), *filter(None, [fence.format_caution(record)])],
     }
 
 

@@ -20,7 +20,7 @@ _VALUE_CHARACTERS = 600
 def memory_search(caller: Caller, query: str, top_k: int = 5) -> str:
     hits = search.search(caller.workspace, query, limit=min(top_k, calls.MAX_LISTED))
     found = _format_list("Matching memories, best first:", hits.records, hits.total, "No matching memories.")
-    return fence.lines([found, fence.unavailable(hits.problem)])
+    return fence.join_lines([found, fence.format_sessions_error(hits.problem)])
 
 
 def memory_save(caller: Caller, content: str, kind: str = "note") -> str:
@@ -67,16 +67,18 @@ def _find_by_key(caller: Caller, key: str) -> Record:
 def _format_list(heading: str, records: Sequence[Record], total: int, if_none: str) -> str:
     if not records:
         return if_none
-    lines = fence.fitting(map(_format_memory, records), BUDGET - fence.FRAME_CHARACTERS)
-    return fence.fenced(heading, [fence.lines(lines)], [fence.format_left_out(total - len(lines))])
+    lines = fence.take_fitting(map(_format_memory, records), BUDGET - fence.FRAME_CHARACTERS)
+    return fence.enclose(heading, [fence.join_lines(lines)], [fence.format_left_out(total - len(lines))])
 
 
 def _format_memory(record: Record) -> str:
     kind = "memory" if record.kind == "session" else f"{record.scope} {record.kind}"
-    place = [] if record.kind == "session" else [f"on {fence.place(record)}"]
+    place = [] if record.kind == "session" else [f"on {fence.format_location(record)}"]
     state = ["no longer current"] if record.status == "resolved" else []
     label = ", ".join([kind, f"id {fence.inline(record.id)}", *place, *claims.marks(record), *state])
-    value = fence.inline(" ".join([fence.caution(record), *fence.addenda(record), record.body]), _VALUE_CHARACTERS)
+    value = fence.inline(
+        " ".join([fence.format_caution(record), *fence.format_addenda(record), record.body]), _VALUE_CHARACTERS
+    )
     return f"- {fence.inline(record.title)} [{label}]: {value}"
 
 

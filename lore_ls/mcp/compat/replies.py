@@ -18,28 +18,28 @@ def format_status(value: Mapping[str, object], fenced: Mapping[str, str] | None 
 
 
 def format_object(heading: str, value: Mapping[str, object]) -> str:
-    return fence.fenced(heading, [_dump_within(value, WHOLE_CHARACTERS - fence.FRAME_CHARACTERS)])
+    return fence.enclose(heading, [_dump_within(value, WHOLE_CHARACTERS - fence.FRAME_CHARACTERS)])
 
 
 def format_array(heading: str, items: Sequence[Mapping[str, object]], total: int | None = None) -> str:
     """Formats an array of as many items as fit. `total` also counts those beyond the caller's limit."""
-    rows = fence.fitting((_dump_within(item, NOTE_CHARACTERS) for item in items), BUDGET - fence.FRAME_CHARACTERS)
+    rows = fence.take_fitting((_dump_within(item, NOTE_CHARACTERS) for item in items), BUDGET - fence.FRAME_CHARACTERS)
     left = (len(items) if total is None else total) - len(rows)
     array = "[\n" + ",\n".join(rows) + "\n]" if rows else "[]"
-    return fence.fenced(heading, [array], [fence.format_left_out(left, "narrow the request")])
+    return fence.enclose(heading, [array], [fence.format_left_out(left, "narrow the request")])
 
 
 def _dump_within(value: object, room: int) -> str:
     for characters, items in _CAPS:
         text = json.dumps(_truncate(value, characters, items), ensure_ascii=False)
-        if fence.size([text]) <= room:
+        if fence.measure([text]) <= room:
             break
     return text
 
 
 def _truncate(value: object, characters: int, items: int) -> object:
     if isinstance(value, str):
-        text = fence.harmless(value)
+        text = fence.escape(value)
         return text if len(text) <= characters else f"{text[:characters]}…"
     if isinstance(value, Mapping):
         keys = list(value)[: items if len(value) > _RECORD_KEYS else None]

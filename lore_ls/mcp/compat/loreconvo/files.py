@@ -106,7 +106,7 @@ def _deliver_export(
             raise LoreError(f"these {count:,} sessions do not fit in a reply; give output_path, or export fewer")
         remark = fence.format_left_out(left, "raise the limit")
         # In JSON this escape is the same character, so the export stays exact and cannot end its fence.
-        return fence.fenced("The export:", [text.strip().replace("<", "\\u003c")], [remark])
+        return fence.enclose("The export:", [text.strip().replace("<", "\\u003c")], [remark])
     holder, file = caller.checkouts.locate(output_path)
     if ".git" in holder.roots.locate(file).lower().split("/"):
         raise LoreError(f"{output_path} is inside git's own folder; name a file elsewhere in the repository")

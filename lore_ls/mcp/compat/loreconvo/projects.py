@@ -91,7 +91,7 @@ def inject_agent_context(
     found = named_agents.agent_context(caller.store, agent_name, project, topics, max_results_per_topic)
     if found.status == "error":
         return replies.format_status({"status": found.status, "code": found.code, "message": found.message})
-    text, count = agent_sessions.agent_context(found)
+    text, count = agent_sessions.format_agent_context(found)
     reply: dict[str, object] = {
         "status": found.status,
         "session_count": count,
