@@ -30,9 +30,8 @@ class Argument:
 def build_schema(arguments: Sequence[Argument]) -> dict[str, Any]:
     properties = {argument.name: _build_property(argument) for argument in arguments}
     required = [argument.name for argument in arguments if argument.is_required]
-    return {"type": "object", "properties": properties, "additionalProperties": False} | (
-        {"required": required} if required else {}
-    )
+    schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    return schema | {"required": required} if required else schema
 
 
 def validate(arguments: Sequence[Argument], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -40,9 +39,7 @@ def validate(arguments: Sequence[Argument], given: Mapping[str, Any]) -> dict[st
     known = {argument.name: argument for argument in arguments}
     values = {name: _normalise_number(value) for name, value in given.items() if value is not None}
     faults = [
-        f"there is no argument {_format_value(name)}{format_suggestion(name, known)}"
-        for name in values
-        if name not in known
+        f"there is no argument {_format_value(name)}{suggest(name, known)}" for name in values if name not in known
     ]
     for name, argument in known.items():
         if name not in values and argument.is_required:
@@ -55,7 +52,8 @@ def validate(arguments: Sequence[Argument], given: Mapping[str, Any]) -> dict[st
     return values
 
 
-def format_suggestion(name: str, known: Iterable[str]) -> str:
+def suggest(name: str, known: Iterable[str]) -> str:
+    """Returns ` (did you mean X?)` if a known name is close to this one."""
     closest = difflib.get_close_matches(name[:_SHOWN_CHARACTERS].lower(), list(known), n=1, cutoff=_MIN_SIMILARITY)
     return f" (did you mean {closest[0]}?)" if closest else ""
 

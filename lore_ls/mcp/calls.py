@@ -95,13 +95,12 @@ def lore_update(
 ) -> str:
     """Changes a note, forgets it, or records feedback on a claim. `fields` are title, body, type and status."""
     is_move = bool(path or symbol or line or snippet)
-    _require_one_action(
-        is_edit=bool(fields or is_move or verify), is_forget=forget, is_feedback=bool(feedback or correction)
-    )
+    is_feedback = bool(feedback or correction)
+    _require_one_action(is_edit=bool(fields or is_move or verify), is_forget=forget, is_feedback=is_feedback)
     # Naming a path first makes its checkout the one whose note is meant.
     file = caller.checkouts.locate(path)[1] if path else None
     workspace = caller.checkouts.find_holder(id)
-    if feedback or correction:
+    if is_feedback:
         verdict = feedback or "corrected"
         reply = agent_replies.format_feedback(claims.give_feedback(workspace, id, verdict, correction), verdict)
     elif forget:
@@ -125,7 +124,8 @@ def lore_check(caller: Caller, paths: list[str] | None = None) -> str:
 def lore_context(caller: Caller, topics: list[str] | None = None, agent: str | None = None) -> str:
     workspace = caller.workspace
     found = briefing.briefing(workspace, caller.checkouts.get_start_folder(workspace), topics or [], agent)
-    return caller.checkouts.append_root(workspace, count_as_served(found.general, agent_briefing.opening(found).text))
+    reply = agent_briefing.opening(found).text
+    return caller.checkouts.append_root(workspace, count_as_served(found.general, reply))
 
 
 def lore_save_session(
@@ -157,4 +157,4 @@ def _check(workspace: Workspace, files: list[Path], budget: int) -> str:
     found = details.details(workspace, [finding.file for finding in (*report.findings, *report.minor)])
     # A deleted file is worth checking, but a misspelled one must not pass for an undisturbed one.
     absent = [workspace.roots.display_path(workspace.roots.locate(one)) for one in files if not os.path.exists(one)]
-    return fence.join_lines([agent_details.format_check(report, found, budget), agent_replies.format_absent(absent)])
+    return fence.join_lines(agent_details.format_check(report, found, budget), agent_replies.format_absent(absent))

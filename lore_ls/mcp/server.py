@@ -96,9 +96,7 @@ def _answer(tools: Mapping[str, Tool], caller: Caller, name: str, given: Mapping
     """Runs a tool. Returns the reply, and whether it is an error."""
     try:
         if name not in tools:
-            raise LoreError(
-                f"there is no tool {name!r}{arguments.format_suggestion(name, tools)}; use {', '.join(tools)}"
-            )
+            raise LoreError(f"there is no tool {name!r}{arguments.suggest(name, tools)}; use {', '.join(tools)}")
         return tools[name].run(caller, **arguments.validate(tools[name].arguments, given)), False
     except LoreError as error:
         return format_error(str(error)), True

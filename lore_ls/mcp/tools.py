@@ -10,6 +10,8 @@ from lore_ls.notes.model import NOTE_TYPES, SCOPES, STATUSES
 from lore_ls.workspace.reads import KINDS
 from lore_ls.workspace.records import VERDICTS
 
+Effect = Literal["reads", "adds", "changes"]
+
 INSTRUCTIONS = (
     "Lore keeps this team's notes attached to its code. Call lore_read before you change a file, lore_check when you"
     " have finished editing, lore_write when you learn something that the code cannot say, and lore_save_session when"
@@ -22,140 +24,125 @@ INSTRUCTIONS = (
 class Tool:
     name: str
     description: str
-    effect: Literal["reads", "adds", "changes"]
+    effect: Effect
     run: Callable[..., str]
     """The handler, which takes a `Caller` and then the arguments by name."""
     arguments: Sequence[Argument]
+
+
+def define_tool(run: Callable[..., str], effect: Effect, description: str, *arguments: Argument) -> Tool:
+    """Declares a tool that is named after its handler."""
+    return Tool(run.__name__, description, effect, run, arguments)
 
 
 _PATH = Argument("path", "File or folder, absolute or from the repository root; . is the repository", is_required=True)
 _OFFSET = Argument("offset", "Skip this many, to get what a reply left out", "integer", minimum=0)
 
 DEFAULT = (
-    Tool(
-        "lore_read",
+    define_tool(
+        calls.lore_read,
+        "reads",
         "Call before you edit or create a file. Gives the instructions, warnings and notes on it, on its folders and"
         " on symbols that it uses, at today's lines, and says if the code has changed since each was written."
         " Names past sessions that edited it.",
-        "reads",
-        calls.lore_read,
-        (
-            _PATH,
-            Argument("symbol", "Narrow to this function or class"),
-            Argument("line", "Narrow to the function around this line", "integer"),
-            _OFFSET,
-        ),
+        _PATH,
+        Argument("symbol", "Narrow to this function or class"),
+        Argument("line", "Narrow to the function around this line", "integer"),
+        _OFFSET,
     ),
-    Tool(
-        "lore_search",
+    define_tool(
+        calls.lore_search,
+        "reads",
         "Call to learn why something is as it is, or what is known on a topic, and before you write a note that may"
         " exist. Gives short hits from notes and past sessions, best first; lore_get has the whole text.",
-        "reads",
-        calls.lore_search,
-        (
-            Argument("query", 'A question, words, identifiers, "a phrase", AND, OR', is_required=True),
-            Argument("kind", choices=KINDS),
-            Argument("path", "Only what applies to, or lies under, this path"),
-            Argument("project", "Another project's sessions; * is all"),
-            Argument("tags", "Sessions with any", "array"),
-            Argument("skills", type="array"),
-            Argument("persona"),
-            Argument("since", "YYYY-MM-DD"),
-            Argument("before"),
-            Argument("limit", "Default 10", "integer"),
-            _OFFSET,
-        ),
+        Argument("query", 'A question, words, identifiers, "a phrase", AND, OR', is_required=True),
+        Argument("kind", choices=KINDS),
+        Argument("path", "Only what applies to, or lies under, this path"),
+        Argument("project", "Another project's sessions; * is all"),
+        Argument("tags", "Sessions with any", "array"),
+        Argument("skills", type="array"),
+        Argument("persona"),
+        Argument("since", "YYYY-MM-DD"),
+        Argument("before"),
+        Argument("limit", "Default 10", "integer"),
+        _OFFSET,
     ),
-    Tool(
-        "lore_write",
+    define_tool(
+        calls.lore_write,
+        "adds",
         "Call to save what the next reader needs and the code cannot say: a reason, a constraint, a trap. Any one of"
         " symbol, line or snippet pins the note to that code, and it follows refactors. With none, it is about the"
         " whole path.",
-        "adds",
-        calls.lore_write,
-        (
-            _PATH,
-            Argument("title", "The point, in a few words", is_required=True),
-            Argument("body", "Markdown", is_required=True),
-            Argument("symbol", "Such as Class.method"),
-            Argument("line", type="integer"),
-            Argument("snippet", "The line's text"),
-            Argument("type", "Default note", choices=NOTE_TYPES),
-            Argument(
-                "scope",
-                "Default personal (not committed). team is committed: use it when your user asks."
-                " user holds in every repository; give path .",
-                choices=SCOPES,
-            ),
+        _PATH,
+        Argument("title", "The point, in a few words", is_required=True),
+        Argument("body", "Markdown", is_required=True),
+        Argument("symbol", "Such as Class.method"),
+        Argument("line", type="integer"),
+        Argument("snippet", "The line's text"),
+        Argument("type", "Default note", choices=NOTE_TYPES),
+        Argument(
+            "scope",
+            "Default personal (not committed). team is committed: use it when your user asks."
+            " user holds in every repository; give path .",
+            choices=SCOPES,
         ),
     ),
-    Tool(
-        "lore_get",
+    define_tool(
+        calls.lore_get,
+        "reads",
         "Call for a note that was cut short, changed or lost. Gives its whole text, its source, its code and diff,"
         " where it may belong, and related notes. Also gives a whole session.",
-        "reads",
-        calls.lore_get,
-        (Argument("id", "A note's id or file, or a session's id", is_required=True),),
+        Argument("id", "A note's id or file, or a session's id", is_required=True),
     ),
-    Tool(
-        "lore_update",
+    define_tool(
+        calls.lore_update,
+        "changes",
         "Call when a note is wrong, done, misplaced or still true of changed code. Give only what changes; path,"
         " symbol, line or snippet reattaches it. Only a person may change a team ai-instruction or warning.",
-        "changes",
-        calls.lore_update,
-        (
-            Argument("id", "A note's id, or its file", is_required=True),
-            Argument("title"),
-            Argument("body", "Replaces the whole body"),
-            Argument("type", choices=NOTE_TYPES),
-            Argument("status", choices=STATUSES),
-            Argument("path", "Default: its present file. Alone, it makes the note one on the whole path"),
-            Argument("symbol"),
-            Argument("line", type="integer"),
-            Argument("snippet"),
-            Argument("verify", "You have read the code as it is now, and the note holds", "boolean"),
-            Argument("forget", "Delete the note", "boolean"),
-            Argument("feedback", "How a claim served your work", choices=VERDICTS),
-            Argument("correction", "With corrected: what is right"),
-        ),
+        Argument("id", "A note's id, or its file", is_required=True),
+        Argument("title"),
+        Argument("body", "Replaces the whole body"),
+        Argument("type", choices=NOTE_TYPES),
+        Argument("status", choices=STATUSES),
+        Argument("path", "Default: its present file. Alone, it makes the note one on the whole path"),
+        Argument("symbol"),
+        Argument("line", type="integer"),
+        Argument("snippet"),
+        Argument("verify", "You have read the code as it is now, and the note holds", "boolean"),
+        Argument("forget", "Delete the note", "boolean"),
+        Argument("feedback", "How a claim served your work", choices=VERDICTS),
+        Argument("correction", "With corrected: what is right"),
     ),
-    Tool(
-        "lore_check",
+    define_tool(
+        calls.lore_check,
+        "reads",
         "Call after editing, before you finish or commit. Gives the notes whose code the uncommitted changes altered"
         " or removed, with the diff and what to do.",
-        "reads",
-        calls.lore_check,
-        (Argument("paths", "Default: everything", "array"),),
+        Argument("paths", "Default: everything", "array"),
     ),
-    Tool(
-        "lore_context",
+    define_tool(
+        calls.lore_context,
+        "reads",
         "Call at the start of a session, unless a Lore briefing is already there. Gives the project's instructions,"
         " the notes that hold throughout, what past sessions decided and left open, and the best on each topic.",
-        "reads",
-        calls.lore_context,
-        (
-            Argument("topics", "What you are about to work on", "array"),
-            Argument("agent", "Your name or role, such as reviewer; adds its stored topics"),
-        ),
+        Argument("topics", "What you are about to work on", "array"),
+        Argument("agent", "Your name or role, such as reviewer; adds its stored topics"),
     ),
-    Tool(
-        "lore_save_session",
-        "Call when a piece of work ends, so that the next session, in any agent, starts from it. Private to your user.",
-        "changes",
+    define_tool(
         calls.lore_save_session,
-        (
-            Argument("title", "Required, unless id is given"),
-            Argument("summary", "What was done and why"),
-            Argument("decisions", "Each with its reason", "array"),
-            Argument("open_questions", type="array"),
-            Argument("artifacts", "Files edited, as PATH or PATH:SYMBOL, and other results", "array"),
-            Argument("reasoning_notes", "What was tried and dropped"),
-            Argument("tags", type="array"),
-            Argument("skills", type="array"),
-            Argument("notes", "Ids of notes to link", "array"),
-            Argument("continues", "An earlier session's id"),
-            Argument("supersedes", "Id of a session whose decisions no longer hold"),
-            Argument("id", "Change this session; each field given replaces its own"),
-        ),
+        "changes",
+        "Call when a piece of work ends, so that the next session, in any agent, starts from it. Private to your user.",
+        Argument("title", "Required, unless id is given"),
+        Argument("summary", "What was done and why"),
+        Argument("decisions", "Each with its reason", "array"),
+        Argument("open_questions", type="array"),
+        Argument("artifacts", "Files edited, as PATH or PATH:SYMBOL, and other results", "array"),
+        Argument("reasoning_notes", "What was tried and dropped"),
+        Argument("tags", type="array"),
+        Argument("skills", type="array"),
+        Argument("notes", "Ids of notes to link", "array"),
+        Argument("continues", "An earlier session's id"),
+        Argument("supersedes", "Id of a session whose decisions no longer hold"),
+        Argument("id", "Change this session; each field given replaces its own"),
     ),
 )

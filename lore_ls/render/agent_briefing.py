@@ -66,7 +66,7 @@ def _format_topic(topic: Topic, room: int) -> str:
         return f"{heading} nothing."
     gists = (format_with_gist(record, topic.name) for record in topic.records)
     rows = fence.take_fitting(gists, room - fence.measure([heading, _format_more(topic.total)]))
-    return fence.join_lines([heading, *rows, _format_more(topic.total - len(rows))])
+    return fence.join_lines(heading, *rows, _format_more(topic.total - len(rows)))
 
 
 def _format_more(count: int) -> str:

@@ -31,13 +31,11 @@ def format_detail(detail: Detail, neighbours: Sequence[Record], more: Sequence[s
     file = fence.inline(record.file)
     facts = [("file", record.file), ("created", record.created), ("verified", record.verified), ("placed", detail.how)]
     text = fence.join_lines(
-        [
-            fence.format_note(record, WHOLE_CHARACTERS, f"the rest is in {file}"),
-            *(f"{name}: {fence.inline(value)}" for name, value in facts if value),
-            _format_grounds(record),
-            format_code(detail),
-            format_evidence(detail),
-        ]
+        fence.format_note(record, WHOLE_CHARACTERS, f"the rest is in {file}"),
+        *(f"{name}: {fence.inline(value)}" for name, value in facts if value),
+        _format_grounds(record),
+        format_code(detail),
+        format_evidence(detail),
     )
     heading = f"Lore {record.kind} {fence.inline(record.id, 64)}:"
     advice = _advise(record) if record.alarm else ""
@@ -63,9 +61,9 @@ def format_check(report: CheckReport, details: Sequence[Detail], budget: int = B
     limit = min(NOTE_CHARACTERS, budget // 8)
     choice = fence.choose(
         items,
-        budget - fence.FRAME_CHARACTERS - fence.measure(advice),
+        budget - fence.measure(advice),
         lambda item: (
-            fence.join_lines([fence.format_note(item[1].record, limit), format_evidence(item[1])])
+            fence.join_lines(fence.format_note(item[1].record, limit), format_evidence(item[1]))
             if item[1]
             else _format_finding(item[0])
         ),
@@ -80,25 +78,18 @@ def format_check(report: CheckReport, details: Sequence[Detail], budget: int = B
 
 
 def format_code(detail: Detail) -> str:
-    if detail.code is None:
-        return ""
-    return _quote_section(
-        "Code now:", [f"{n} {text}" for n, text in enumerate(detail.code.lines, detail.code.first_line)]
-    )
+    rows = enumerate(detail.code.lines, detail.code.first_line) if detail.code else ()
+    return _quote_section("Code now:", [f"{number} {text}" for number, text in rows])
 
 
 def format_evidence(detail: Detail) -> str:
     """Formats what changed, and where a note whose line was not found may belong."""
     is_gone = detail.record.trouble in ("lost", "line-gone") and not detail.diff
-    candidates = [
-        f"{where(one)}: {one_line(one.text, 100)}".rstrip(": ") for one in detail.candidates[:_MAX_CANDIDATES]
-    ]
+    candidates = [f"{where(one)}: {one_line(one.text, 100)}".rstrip(": ") for one in detail.candidates]
     return fence.join_lines(
-        [
-            _quote_section("Diff of the noted code:", detail.diff),
-            _quote_section("The noted line was:", [one_line(detail.snippet)] if is_gone and detail.snippet else []),
-            _quote_section("It may belong at:", candidates),
-        ]
+        _quote_section("Diff of the noted code:", detail.diff),
+        _quote_section("The noted line was:", [one_line(detail.snippet)] if is_gone and detail.snippet else []),
+        _quote_section("It may belong at:", candidates[:_MAX_CANDIDATES]),
     )
 
 
@@ -114,17 +105,11 @@ def _format_grounds(record: Record) -> str:
         return ""
     facts = claims.collect_grounds(record.claim, record.standing)
     quotes = (
-        fence.join_lines(
-            [f"Said by {fence.inline(claims.format_source(one), 300)}:", fence.quote(one.quote, _QUOTE_CHARACTERS)]
-        )
+        f"Said by {fence.inline(claims.format_source(one), 300)}:\n{fence.quote(one.quote, _QUOTE_CHARACTERS)}"
         for one in record.claim.vetted_citations
     )
-    return fence.join_lines(
-        [
-            *(f"{name.lower()}: {fence.inline(fact)}" for name, fact in facts.items() if name != "Cues"),
-            *fence.take_fitting(quotes, _CITATIONS_CHARACTERS),
-        ]
-    )
+    rows = [f"{name.lower()}: {fence.inline(fact)}" for name, fact in facts.items() if name != "Cues"]
+    return fence.join_lines(*rows, *fence.take_fitting(quotes, _CITATIONS_CHARACTERS))
 
 
 def _format_finding(finding: Finding) -> str:
@@ -134,7 +119,7 @@ def _format_finding(finding: Finding) -> str:
 
 
 def _quote_section(heading: str, rows: Sequence[str]) -> str:
-    return fence.join_lines([heading, fence.quote("\n".join(rows), _CODE_CHARACTERS)]) if rows else ""
+    return fence.join_lines(heading, fence.quote("\n".join(rows), _CODE_CHARACTERS)) if rows else ""
 
 
 def _format_neighbours(record: Record, neighbours: Sequence[Record]) -> str:

@@ -31,7 +31,7 @@ def marked(texts: Sequence[str], root: Path | None) -> str:
     if not any(texts):
         return ""
     origin = fence.format_root(root, 200) if root else ""
-    return fence.join_lines([fence.HOOK_OPENING, "\n\n".join(filter(None, texts)), origin, fence.HOOK_CLOSING])
+    return fence.join_lines(fence.HOOK_OPENING, "\n\n".join(filter(None, texts)), origin, fence.HOOK_CLOSING)
 
 
 def applying(records: Sequence[Record], budget: int) -> Told:
@@ -50,10 +50,8 @@ def applying(records: Sequence[Record], budget: int) -> Told:
 
 def relevant(records: Sequence[Record], budget: int) -> Told:
     budget = min(budget, _PROMPT_BUDGET)
-    room = budget - fence.FRAME_CHARACTERS
-    blocks = fence.take_fitting(
-        (fence.format_note(record, min(NOTE_CHARACTERS, budget // 2)) for record in records), room
-    )
+    notes = (fence.format_note(record, min(NOTE_CHARACTERS, budget // 2)) for record in records)
+    blocks = fence.take_fitting(notes, budget - fence.FRAME_CHARACTERS)
     if not blocks:
         return Told("")
     return Told(fence.enclose("Lore notes whose words match this prompt:", blocks), records[: len(blocks)])
@@ -69,11 +67,9 @@ def disturbed(cause: Cause, details: Sequence[Detail], budget: int) -> Told:
     def format_full(detail: Detail) -> str:
         # "It may no longer hold" would excuse the very change that is being reported.
         note = fence.format_note(detail.record, min(NOTE_CHARACTERS, budget // 4), with_caution=False)
-        return fence.join_lines([note, format_evidence(detail) or format_code(detail)])
+        return fence.join_lines(note, format_evidence(detail) or format_code(detail))
 
-    choice = fence.choose(
-        details, budget - fence.FRAME_CHARACTERS, format_full, lambda one: fence.format_mention(one.record)
-    )
+    choice = fence.choose(details, budget, format_full, lambda one: fence.format_mention(one.record))
     count = len(details)
     what = f"a Lore {details[0].record.type}" if count == 1 else f"{count:,} Lore instructions or warnings"
     text = fence.enclose(
@@ -86,9 +82,7 @@ def disturbed(cause: Cause, details: Sequence[Detail], budget: int) -> Told:
 
 def choose_notes(ranked: Sequence[Record], budget: int) -> fence.Choice:
     limit = min(NOTE_CHARACTERS, budget // 4)
-    return fence.choose(
-        ranked, budget - fence.FRAME_CHARACTERS, lambda one: fence.format_note(one, limit), fence.format_mention
-    )
+    return fence.choose(ranked, budget, lambda one: fence.format_note(one, limit), fence.format_mention)
 
 
 def rank_note(record: Record) -> tuple[object, ...]:

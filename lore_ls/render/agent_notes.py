@@ -24,20 +24,12 @@ def format_notes(
 
     `offset` skips that many of the most important. `past` is the block on past sessions.
     """
-    extras = (
-        []
-        if offset
-        else [
-            _format_call_sites(sites, records, int(budget * _CALL_SITES_SHARE)),
-            past,
-            _format_invalid(invalid, budget),
-        ]
-    )
+    extras = [] if offset else [_format_call_sites(sites, records, budget), past, _format_invalid(invalid, budget)]
     ranked = sorted(records, key=lambda record: _rank_note(record, path))[offset:]
     limit = min(NOTE_CHARACTERS, budget // 4)
     choice = fence.choose(
         ranked,
-        budget - fence.FRAME_CHARACTERS - fence.measure(extras),
+        budget - fence.measure(extras),
         lambda record: fence.format_note(record, limit) if record.status == "open" else None,
         fence.format_mention,
     )
@@ -52,11 +44,10 @@ def format_notes(
 def format_hits(query: str, hits: Hits, offset: int = 0, budget: int = BUDGET) -> str:
     """Formats the search hits from `offset` on, best first."""
     shown = fence.inline(query, 100)
-    problem = fence.join_lines(
-        [fence.format_sessions_error(hits.problem), *(f"{fence.inline(one, 500)}." for one in hits.remarks)]
-    )
+    remarks = (f"{fence.inline(one, 500)}." for one in hits.remarks)
+    problem = fence.join_lines(fence.format_sessions_error(hits.problem), *remarks)
     if not hits.total:
-        return fence.join_lines([f'No Lore notes match "{shown}".', problem])
+        return fence.join_lines(f'No Lore notes match "{shown}".', problem)
     room = budget - fence.FRAME_CHARACTERS - len(problem)
     blocks = fence.take_fitting((_format_hit(record, query) for record in hits.records[offset:]), room)
     paging = _format_paging("lore_search", hits.total, offset, len(blocks))
@@ -83,13 +74,13 @@ def _format_paging(tool: str, total: int, offset: int, shown: int) -> str:
     return fence.format_left_out(total - offset - shown, f"call {tool} again with offset={offset + shown}")
 
 
-def _format_call_sites(sites: Sequence[CallSite], known: Sequence[Record], room: int) -> str:
+def _format_call_sites(sites: Sequence[CallSite], known: Sequence[Record], budget: int) -> str:
     """Lists the instructions and warnings on what the file calls or imports."""
     files = {record.file for record in known}
     used = {one.file: one for site in sites for one in site.records if is_binding(one) and one.file not in files}
     heading = "On symbols that this file uses (lore_get has the whole text):"
     advice = "call lore_read on the files that this one imports from"
-    return fence.fit_section(heading, list(used.values()), format_with_gist, advice, room)
+    return fence.fit_section(heading, list(used.values()), format_with_gist, advice, int(budget * _CALL_SITES_SHARE))
 
 
 def _format_invalid(invalid: Sequence[InvalidFile], budget: int) -> str:
@@ -97,11 +88,10 @@ def _format_invalid(invalid: Sequence[InvalidFile], budget: int) -> str:
         return ""
     rows = (f"- {fence.inline(one.file, 120)}:{one.line} > {fence.inline(one.cause, 120)}" for one in invalid)
     heading = f"{counted(len(invalid), 'invalid note file')} could not be served (`lore-ls check` says why):"
-    return fence.join_lines([heading, *fence.take_fitting(rows, int(budget * _INVALID_SHARE))])
+    return fence.join_lines(heading, *fence.take_fitting(rows, int(budget * _INVALID_SHARE)))
 
 
 def _format_hit(record: Record, query: str) -> str:
-    text = fence.join_lines(
-        [f"# {claims.format_title(record, 120)}", *fence.format_addenda(record), format_gist(record, query)]
-    )
-    return fence.join_lines([fence.format_label(record), fence.quote(text, NOTE_CHARACTERS)])
+    title = f"# {claims.format_title(record, 120)}"
+    text = fence.join_lines(title, *claims.format_addenda(record), format_gist(record, query))
+    return fence.join_lines(fence.format_label(record), fence.quote(text, NOTE_CHARACTERS))

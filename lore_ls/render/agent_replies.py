@@ -12,17 +12,16 @@ _ERROR_CHARACTERS = 1200
 
 
 def format_file_context(found: FileContext, offset: int) -> str:
-    past, problem = (
-        agent_sessions.format_past_work(found.past_work),
-        fence.format_sessions_error(found.past_work.problem),
-    )
+    past = agent_sessions.format_past_work(found.past_work)
+    problem = fence.format_sessions_error(found.past_work.problem)
     budget = fence.BUDGET - len(problem)
     reply = agent_notes.format_notes(found.path, found.records, found.call_sites, found.invalid, offset, budget, past)
     if found.inside:
-        reply += f"\nWhat is inside it has {counted(found.inside, 'note')}: call lore_read on a file, or lore_search."
+        notes = counted(found.inside, "note")
+        reply += f"\nWhat is inside it has {notes}: call lore_read on a file, or lore_search."
     elif not found.kind:
         reply += "\nThis path does not exist yet."
-    return fence.join_lines([reply, problem])
+    return fence.join_lines(reply, problem)
 
 
 def format_record_context(found: RecordContext) -> str:
@@ -36,7 +35,7 @@ def format_record_context(found: RecordContext) -> str:
 def format_write(written: Written) -> str:
     record = written.record
     wrote = f'Wrote {record.scope} note "{fence.inline(record.title)}" to {fence.inline(record.file, 400)}.'
-    return fence.join_lines([wrote, fence.format_label(record), SCRUBBED * written.was_scrubbed])
+    return fence.join_lines(wrote, fence.format_label(record), SCRUBBED * written.was_scrubbed)
 
 
 def format_update(written: Written, was_moved: bool, was_verified: bool, fields: Container[str]) -> str:
@@ -44,7 +43,7 @@ def format_update(written: Written, was_moved: bool, was_verified: bool, fields:
     changes += [f"set {field}" for field in ("title", "body", "type", "status") if field in fields]
     updated = f"Updated {_format_name(record)}: {', '.join(changes)}."
     return fence.join_lines(
-        [updated, fence.format_label(record), fence.format_caution(record), SCRUBBED * written.was_scrubbed]
+        updated, fence.format_label(record), fence.format_caution(record), SCRUBBED * written.was_scrubbed
     )
 
 

@@ -25,13 +25,11 @@ _USER_SHARE = 0.2
 def format_session(found: LinkedSession, related: str = "") -> str:
     session = found.session
     rest = f"`lore-ls show {fence.inline(session.short_id)}` has the rest"
-    body = fence.join_lines([f"# {one_line(session.title)}", session_markdown(session)])
+    body = fence.join_lines(f"# {one_line(session.title)}", session_markdown(session))
     text = fence.join_lines(
-        [
-            fence.format_session_label(session.id, session.active[:10], list_states(session)),
-            fence.quote(body, WHOLE_CHARACTERS, rest),
-            *(f"{name.lower()}: {fence.inline(value, 400)}" for name, value in collect_facts(session).items()),
-        ]
+        fence.format_session_label(session.id, session.active[:10], list_states(session)),
+        fence.quote(body, WHOLE_CHARACTERS, rest),
+        *(f"{name.lower()}: {fence.inline(value, 400)}" for name, value in collect_facts(session).items()),
     )
     links = fence.fit_section("Links:", describe_links(found), lambda line: f"- {fence.inline(line, 300)}")
     blocks = [text, links, fence.fit_section("Linked notes:", found.records, fence.format_mention), related]
@@ -80,6 +78,10 @@ def format_agent_context(context: AgentContext) -> tuple[str, int]:
     return fence.enclose("Past sessions on this agent's topics:", kept, [remark]) if kept else "", len(kept)
 
 
+def format_mention(session: Session) -> str:
+    return fence.format_session_mention(session.short_id, session.active[:10], session.agent, session.title)
+
+
 def _format_ranked(ranked: Ranked, room: int) -> str:
     files = ", ".join(ranked.changed_files)
     reasons = ["on this branch" if ranked.same_branch else "", files and f"edited what is changed now: {files}"]
@@ -97,11 +99,7 @@ def _format_summary(session: Session, marks: Sequence[str], room: int) -> str:
     left = len(statements) + 1 - len(kept)
     fields = [session.agent and f"by: {session.agent}", *list_states(session), *marks]
     label = fence.format_session_label(session.short_id, session.active[:10], fields)
-    return fence.join_lines([label, *kept, f"({left:,} more: lore_get has them.)" if left > 0 else ""])
-
-
-def format_mention(session: Session) -> str:
-    return fence.format_session_mention(session.short_id, session.active[:10], session.agent, session.title)
+    return fence.join_lines(label, *kept, f"({left:,} more: lore_get has them.)" if left > 0 else "")
 
 
 def _format_with_outcome(session: Session) -> str:

@@ -12,22 +12,17 @@ _QUOTE_CHARACTERS = 300
 
 
 def book(records: Sequence[Record]) -> str:
-    ordered = sorted(
-        records, key=lambda one: (_folder_of(one).split("/"), one.path, one.symbol or "", one.title, one.id)
-    )
+    ordered = sorted(records, key=lambda one: (_folder(one).split("/"), one.path, one.symbol or "", one.title, one.id))
     count = sum(record.kind == "claim" for record in records)
-    parts = [
-        BOOK_MARK,
-        "# What the team knows",
-        f"{counted(len(records) - count, 'note')} and {counted(count, 'claim')}.",
-    ]
-    for area, group in groupby(ordered, _folder_of):
-        parts.append(f"## {_escape(area) or 'The repository'}")
+    totals = f"{counted(len(records) - count, 'note')} and {counted(count, 'claim')}."
+    parts = [BOOK_MARK, "# What the team knows", totals]
+    for folder, group in groupby(ordered, _folder):
+        parts.append(f"## {_escape(folder) or 'The repository'}")
         parts += [part for record in group for part in _format_entry(record)]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _folder_of(record: Record) -> str:
+def _folder(record: Record) -> str:
     """Returns the folder that the record is on or in, with its slash."""
     folder, slash, _ = record.path.rpartition("/")
     return folder + slash
@@ -36,16 +31,11 @@ def _folder_of(record: Record) -> str:
 def _format_entry(record: Record) -> list[str]:
     place = [record.path * (record.path != "."), record.symbol]
     facts = [record.claim.category if record.claim else record.type, *claims.marks(record)]
-    facts += [
-        *(_format_code(part) for part in place if part),
-        "lost" * (record.trouble == "lost"),
-        _format_code(record.id),
-    ]
+    facts += [*map(_format_code, filter(None, place)), "lost" * (record.trouble == "lost"), _format_code(record.id)]
     rows = [f"- **{_escape(label)}:** {_escape(text)}" for label, text in claims.list_addenda(record, None)]
     for citation in record.claim.vetted_citations if record.claim else ():
-        rows.append(
-            f"- “{_escape(one_line(citation.quote, _QUOTE_CHARACTERS))}” ({_escape(claims.format_source(citation))})"
-        )
+        quote = one_line(citation.quote, _QUOTE_CHARACTERS)
+        rows.append(f"- “{_escape(quote)}” ({_escape(claims.format_source(citation))})")
     # Quoted, so that a heading in the body does not enter the book's outline.
     body = "\n".join(f"> {line}".rstrip() for line in inert(record.body).split("\n")) if record.body else ""
     return [f"### {_escape(claims.format_title(record))}", " · ".join(filter(None, facts)), body, "\n".join(rows)]

@@ -77,5 +77,9 @@ def collect_grounds(claim: Claim, standing: Standing) -> dict[str, str]:
     return {name: fact for name, fact in facts.items() if fact}
 
 
+def format_addenda(record: Record) -> list[str]:
+    return [f"{label}: {text}" for label, text in list_addenda(record)]
+
+
 def _action_label(claim: Claim) -> str:
     return "Instead" if claim.adoption == "not_adopted" else "Do"

@@ -14,8 +14,8 @@ def planned(report: CompileReport) -> list[str]:
         return [NOTHING_NEW]
     lines = []
     for source in report.sources:
-        size = f"{one_line(source.id)}, {counted(source.characters, 'character')} in {counted(source.parts, 'part')}"
-        lines += [bold(one_line(source.title)), f"  {dim(size)}"]
+        size = f"{counted(source.characters, 'character')} in {counted(source.parts, 'part')}"
+        lines += [bold(one_line(source.title)), "  " + dim(f"{one_line(source.id)}, {size}")]
     calls = counted(sum(source.parts for source in report.sources), "call")
     return [*lines, f"This would take about {calls} to {one_line(report.model or 'a model')}. Nothing was sent."]
 
@@ -33,7 +33,8 @@ def done(report: CompileReport, noun: str) -> list[str]:
     statuses = [source.status for source in report.sources]
     work = format_counts({"failed": statuses.count("failed"), "left for the next run": statuses.count("waiting")})
     calls = counted(report.calls, "model call") + (f" and {report.cached} from the cache" if report.cached else "")
-    lines.append(f"Compiled {counted(statuses.count('compiled'), noun)}, with {calls}{f'; {work}' if work else ''}.")
+    compiled = counted(statuses.count("compiled"), noun)
+    lines.append(f"Compiled {compiled}, with {calls}{f'; {work}' if work else ''}.")
     claims = {
         "added": len(report.added),
         "added from outsiders and withheld until a person reviews them": report.withheld,

@@ -10,12 +10,7 @@ from lore_ls.actor import Actor
 from lore_ls.anchor.model import Candidate
 from lore_ls.render.colours import cyan, dim, green, red
 from lore_ls.render.common import one_line, printable
-from lore_ls.workspace.records import (
-    ASK_USER,
-    Detail,
-    Excerpt,
-    is_team_rule,
-)
+from lore_ls.workspace.records import ASK_USER, Detail, Excerpt, is_team_rule
 
 PathFormatter = Callable[[str], str]
 """Converts a path from the root to one from the current folder, for use in a command."""
@@ -75,6 +70,10 @@ def command(name: str, *arguments: str) -> str:
     return cyan(" ".join(["lore-ls", name, *separator, *(_quote(_clean_row(argument)) for argument in arguments)]))
 
 
+def join_paragraphs(*parts: Sequence[str]) -> list[str]:
+    return [line for part in parts if part for line in ("", *part)][1:]
+
+
 def _format_argument(place: Candidate, format_path: PathFormatter) -> str:
     return f"{format_path(place.path)}:{place.line}" if place.line else format_path(place.path)
 
@@ -92,7 +91,3 @@ def _clean_row(text: str) -> str:
 
 def _add_gutter(label: int | str, text: str) -> str:
     return f"{dim(f'{label:>{_GUTTER}} |')} {text}".rstrip()
-
-
-def join_paragraphs(*parts: Sequence[str]) -> list[str]:
-    return [line for part in parts if part for line in ("", *part)][1:]

@@ -95,7 +95,7 @@ def _format_record(record: Record) -> str:
     place = "every repository" if record.scope == "user" else where(record)
     about = [f"{record.scope.capitalize()} {record.kind if record.claim else record.type} on {place}"]
     about += ["resolved" if record.status == "resolved" else "", fence.format_caution(record)]
-    about += [", ".join(claims.marks(record)), *fence.format_addenda(record)]
+    about += [", ".join(claims.marks(record)), *claims.format_addenda(record)]
     return scrub(_format_page(scrub(record.title), about, record.body))
 
 

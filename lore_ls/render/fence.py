@@ -44,8 +44,6 @@ LIST_BYTES = 1200
 
 @frozen
 class Told:
-    """Text for an agent."""
-
     text: str
     records: Sequence[Record] = ()
     """The records that the agent need not be shown again."""
@@ -66,9 +64,10 @@ class Choice:
 
 
 def choose(
-    items: Sequence[Item], room: int, format_full: Callable[[Item], str | None], format_short: Callable[[Item], str]
+    items: Sequence[Item], budget: int, format_full: Callable[[Item], str | None], format_short: Callable[[Item], str]
 ) -> Choice:
-    """Fits the items, most important first, into `room`. Once `format_full` gives None, the rest are only mentioned."""
+    """Fits the items, most important first, into a fence. Once `format_full` gives None, the rest are mentions."""
+    room = budget - FRAME_CHARACTERS
     full = take_fitting(map(format_full, items), room)
     if len(full) < len(items):
         wanted = measure(take_fitting(map(format_short, items[len(full) :]), int(room * _MENTIONS_SHARE)))
@@ -95,15 +94,15 @@ def enclose(heading: str, blocks: Iterable[str], remarks: Iterable[str] = ()) ->
     """Puts the blocks inside the fence, between our own heading and remarks."""
     inside = "\n\n".join(filter(None, blocks))
     fence = ["", OPENING, _PREFACE, "", inside, CLOSING] if inside else []
-    return join_lines(["\n".join([heading, *fence]), *remarks])
+    return join_lines("\n".join([heading, *fence]), *remarks)
 
 
-def join_lines(parts: Iterable[str]) -> str:
+def join_lines(*parts: str) -> str:
     return "\n".join(filter(None, parts))
 
 
 def format_section(heading: str, rows: Sequence[str]) -> str:
-    return join_lines([heading, *rows]) if rows else ""
+    return join_lines(heading, *rows) if rows else ""
 
 
 def fit_section(
@@ -111,7 +110,7 @@ def fit_section(
 ) -> str:
     """Formats a section with a row for each item that fits, and a last line that counts the others."""
     rows = take_fitting(map(format_row, items), room)
-    return join_lines([heading, *rows, format_left_out(len(items) - len(rows), advice)]) if items else ""
+    return join_lines(heading, *rows, format_left_out(len(items) - len(rows), advice)) if items else ""
 
 
 def format_left_out(count: int, advice: str = "") -> str:
@@ -182,15 +181,11 @@ def format_caution(record: Record) -> str:
 
 def format_note(record: Record, limit: int, rest: str = "lore_get has the rest", with_caution: bool = True) -> str:
     # What is said of a claim comes before the rest of its text, which may be cut.
-    text = join_lines([f"# {claims.format_title(record)}", *format_addenda(record), record.body.strip()])
+    text = join_lines(f"# {claims.format_title(record)}", *claims.format_addenda(record), record.body.strip())
     dispute = _DISPUTE if record.standing and record.standing.rivals else ""
     return join_lines(
-        [format_label(record), format_caution(record) if with_caution else "", quote(text, limit, rest), dispute]
+        format_label(record), format_caution(record) if with_caution else "", quote(text, limit, rest), dispute
     )
-
-
-def format_addenda(record: Record) -> list[str]:
-    return [f"{label}: {text}" for label, text in claims.list_addenda(record)]
 
 
 def format_session_mention(id: str, day: str, agent: str | None, title: str) -> str:

@@ -44,8 +44,8 @@ def as_text(report: CheckReport, details: Mapping[str, Detail], format_path: Pat
     errors = sum(finding.level == "error" for finding in report.findings)
     verdict = red(counted(errors, "problem")) if errors else green("no problems")
     lines.append(f"Checked {counted(report.checked, 'note')}: {verdict}.")
-    if conflicts := sum(one.rule == "conflict" and one.level == "notice" for one in report.findings):
-        lines.append(f"Not failing the check: {counted(conflicts, 'conflict')}. `lore-ls review` goes through them.")
+    if count := sum(one.rule == "conflict" and one.level == "notice" for one in report.findings):
+        lines.append(f"Not failing the check: {counted(count, 'conflict')}. `lore-ls review` goes through them.")
     if report.minor:
         kinds = format_counts(Counter(sorted(finding.rule for finding in report.minor)))
         lines.append(f"Not failing the check: {kinds}. `lore-ls list` shows which.")

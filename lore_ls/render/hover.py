@@ -108,19 +108,10 @@ def _format_markdown(card: Card) -> str:
 
 
 def _format_plain(card: Card) -> str:
-    body, cut = _shorten(card.record.body)
-    facts = f"{_format_facts(card)} · {one_line(card.record.file_on_disk, 400)}"
-    added = [*(f"{label}: {text}" for label, text in claims.list_addenda(card.record)), *_format_quotes(card.record)]
-    parts = [
-        claims.format_title(card.record),
-        body,
-        cut,
-        *added,
-        _format_warning(card),
-        printable("\n".join(card.diff)),
-        facts,
-    ]
-    return "\n".join(filter(None, parts))
+    record, (body, cut) = card.record, _shorten(card.record.body)
+    parts = [claims.format_title(record), body, cut, *claims.format_addenda(record), *_format_quotes(record)]
+    facts = f"{_format_facts(card)} · {one_line(record.file_on_disk, 400)}"
+    return "\n".join(filter(None, [*parts, _format_warning(card), printable("\n".join(card.diff)), facts]))
 
 
 def _format_facts(card: Card) -> str:

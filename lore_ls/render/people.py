@@ -168,7 +168,8 @@ def settled(before: Record, both: bool) -> list[str]:
     """Formats how a conflict was settled. `before` is the claim that was kept, as it was while in conflict."""
     rivals = before.standing.rivals if before.standing else ()
     verb = "Kept" if both else "Resolved"
-    lines = [outcome("Kept", before), *(f"{verb} {cyan(one_line(one.id))} {one_line(one.title)}" for one in rivals)]
+    lines = [outcome("Kept", before)]
+    lines += [f"{verb} {cyan(one_line(one.id))} {one_line(one.title)}" for one in rivals]
     if not both and before.scope == "personal" and any(one.scope == "team" for one in rivals):
         lines.append(f"That changed a team claim. To give the team its successor: {command('share', before.id)}")
     return lines
@@ -208,7 +209,7 @@ def _format_entry(detail: Detail, query: str = "") -> list[str]:
     record = detail.record
     gist = format_gist(record, query, SUMMARY_CHARACTERS) if query else one_line(record.body, SUMMARY_CHARACTERS)
     summary = [gist] if gist else []
-    summary += [one_line(f"{label}: {text}", SUMMARY_CHARACTERS) for label, text in claims.list_addenda(record)]
+    summary += [one_line(line, SUMMARY_CHARACTERS) for line in claims.format_addenda(record)]
     code = format_code(detail.code, 1) if detail.code else []
     if record.trouble == "line-gone":
         code = [line + dim("  (shown here: the noted line is gone)") for line in code]

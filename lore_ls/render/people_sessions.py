@@ -105,7 +105,8 @@ def log(entries: Sequence[LogEntry]) -> list[str]:
     return [
         f"{format_minute(one.time)}  {one_line(' '.join(filter(None, [one.project, one.surface])))}  {one.cause}:"
         f" {counted(one.decisions, 'decision')} and {counted(one.open_questions, 'open question')} from"
-        f" {counted(one.sessions, 'session')}; left out {one.superseded:,} superseded and {one.repeated:,} repeated"
+        f" {counted(one.sessions, 'session')}; left out {one.superseded:,} superseded and"
+        f" {one.repeated:,} repeated"
         for one in entries
     ] or ["The log is empty. `lore-ls project digest --consolidate` adds to it."]
 
@@ -127,7 +128,8 @@ def statistics(found: Statistics) -> list[str]:
 
 
 def _format_project_line(one: Project) -> str:
-    about = counted(one.session_count, "session") + (f", last on {one.last_active[:10]}" if one.last_active else "")
+    last = f", last on {one.last_active[:10]}" if one.last_active else ""
+    about = counted(one.session_count, "session") + last
     return f"{bold(one_line(one.name))}  {dim(f'({about})')}  {one_line(one.description)}".rstrip()
 
 

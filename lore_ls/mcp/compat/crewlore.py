@@ -7,7 +7,7 @@ from lore_ls.errors import LoreError
 from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.compat import replies
-from lore_ls.mcp.tools import Tool
+from lore_ls.mcp.tools import define_tool
 from lore_ls.notes.claim import Claim, statement_of
 from lore_ls.render import claims, fence
 from lore_ls.workspace import reads, search
@@ -53,9 +53,8 @@ def lore_explain(caller: Caller, scope: str) -> str:
     }
     left = 0 if is_ambiguous else len(found) - len(shown)
     more = fence.format_left_out(left, "give a narrower scope, or call lore_query")
-    return reads.count_as_served(
-        shown, fence.join_lines([replies.format_object("The claims on this scope:", reply), more])
-    )
+    text = replies.format_object("The claims on this scope:", reply)
+    return reads.count_as_served(shown, fence.join_lines(text, more))
 
 
 def lore_feedback(caller: Caller, claim_ids: Sequence[str], verdict: str, note: str = "") -> str:
@@ -96,29 +95,25 @@ def _claim_to_json(record: Record) -> dict[str, object]:
 
 
 CREWLORE = (
-    Tool(
-        "lore_query",
-        "Call before a task. Gives the claims that bear on it, with the words that each rests on.",
-        "reads",
+    define_tool(
         lore_query,
-        (Argument("task", "What you are about to do", is_required=True), Argument("limit", "Default 5", "integer")),
-    ),
-    Tool(
-        "lore_explain",
-        "Gives the claims on a file or folder, and the conflicts among them.",
         "reads",
-        lore_explain,
-        (Argument("scope", "A path, or a part of one", is_required=True),),
+        "Call before a task. Gives the claims that bear on it, with the words that each rests on.",
+        Argument("task", "What you are about to do", is_required=True),
+        Argument("limit", "Default 5", "integer"),
     ),
-    Tool(
-        "lore_feedback",
-        "Call after a task, to say which claims shaped it, were rightly gone against, or are wrong.",
-        "changes",
+    define_tool(
+        lore_explain,
+        "reads",
+        "Gives the claims on a file or folder, and the conflicts among them.",
+        Argument("scope", "A path, or a part of one", is_required=True),
+    ),
+    define_tool(
         lore_feedback,
-        (
-            Argument("claim_ids", type="array", is_required=True),
-            Argument("verdict", is_required=True, choices=VERDICTS),
-            Argument("note", "For corrected: what is right"),
-        ),
+        "changes",
+        "Call after a task, to say which claims shaped it, were rightly gone against, or are wrong.",
+        Argument("claim_ids", type="array", is_required=True),
+        Argument("verdict", is_required=True, choices=VERDICTS),
+        Argument("note", "For corrected: what is right"),
     ),
 )

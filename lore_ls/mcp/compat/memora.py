@@ -6,7 +6,7 @@ from lore_ls.errors import LoreError
 from lore_ls.mcp import calls
 from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.checkouts import Caller
-from lore_ls.mcp.tools import Tool
+from lore_ls.mcp.tools import define_tool
 from lore_ls.render import claims, fence
 from lore_ls.render.common import one_line
 from lore_ls.render.fence import BUDGET
@@ -20,7 +20,7 @@ _VALUE_CHARACTERS = 600
 def memory_search(caller: Caller, query: str, top_k: int = 5) -> str:
     hits = search.search(caller.workspace, query, limit=min(top_k, calls.MAX_LISTED))
     found = _format_list("Matching memories, best first:", hits.records, hits.total, "No matching memories.")
-    return fence.join_lines([found, fence.format_sessions_error(hits.problem)])
+    return fence.join_lines(found, fence.format_sessions_error(hits.problem))
 
 
 def memory_save(caller: Caller, content: str, kind: str = "note") -> str:
@@ -56,9 +56,8 @@ def _find_by_key(caller: Caller, key: str) -> Record:
     every += [sessions.as_record(caller.store, one) for one in memories.titled(caller.store, key.strip())]
     found = [one for one in every if key.strip() in (one.id, one.title)]
     if len(found) > 1:
-        raise LoreError(
-            f"{len(found)} memories have that key; give one's id: {', '.join(one.id for one in found[:10])}"
-        )
+        ids = ", ".join(one.id for one in found[:10])
+        raise LoreError(f"{len(found)} memories have that key; give one's id: {ids}")
     if not found:
         raise LoreError(f"no memory has the key {one_line(key)!r}; give one that memory_search or memory_list showed")
     return found[0]
@@ -68,7 +67,7 @@ def _format_list(heading: str, records: Sequence[Record], total: int, if_none: s
     if not records:
         return if_none
     lines = fence.take_fitting(map(_format_memory, records), BUDGET - fence.FRAME_CHARACTERS)
-    return fence.enclose(heading, [fence.join_lines(lines)], [fence.format_left_out(total - len(lines))])
+    return fence.enclose(heading, [fence.join_lines(*lines)], [fence.format_left_out(total - len(lines))])
 
 
 def _format_memory(record: Record) -> str:
@@ -76,36 +75,30 @@ def _format_memory(record: Record) -> str:
     place = [] if record.kind == "session" else [f"on {fence.format_location(record)}"]
     state = ["no longer current"] if record.status == "resolved" else []
     label = ", ".join([kind, f"id {fence.inline(record.id)}", *place, *claims.marks(record), *state])
-    value = fence.inline(
-        " ".join([fence.format_caution(record), *fence.format_addenda(record), record.body]), _VALUE_CHARACTERS
-    )
-    return f"- {fence.inline(record.title)} [{label}]: {value}"
+    value = " ".join([fence.format_caution(record), *claims.format_addenda(record), record.body])
+    return f"- {fence.inline(record.title)} [{label}]: {fence.inline(value, _VALUE_CHARACTERS)}"
 
 
 _KEY = Argument("key", "A memory's title as listed, or its id", is_required=True)
 
 MEMORA = (
-    Tool(
-        "memory_search",
-        "Find what is remembered on a topic: this project's memories, sessions, claims and notes, and the user's.",
-        "reads",
+    define_tool(
         memory_search,
-        (Argument("query", "Words or a question", is_required=True), Argument("top_k", "Default 5", "integer")),
-    ),
-    Tool(
-        "memory_save",
-        "Remember one fact for later sessions in this project. Its first line becomes its key.",
-        "adds",
-        memory_save,
-        (Argument("content", is_required=True), Argument("kind", "Accepted; the content is stored as given")),
-    ),
-    Tool("memory_get", "Get one whole memory.", "reads", memory_get, (_KEY,)),
-    Tool("memory_forget", "Delete a memory that is wrong or out of date.", "changes", memory_forget, (_KEY,)),
-    Tool(
-        "memory_list",
-        "List the latest memories and claims.",
         "reads",
-        memory_list,
-        (Argument("limit", "Default 20", "integer"),),
+        "Find what is remembered on a topic: this project's memories, sessions, claims and notes, and the user's.",
+        Argument("query", "Words or a question", is_required=True),
+        Argument("top_k", "Default 5", "integer"),
+    ),
+    define_tool(
+        memory_save,
+        "adds",
+        "Remember one fact for later sessions in this project. Its first line becomes its key.",
+        Argument("content", is_required=True),
+        Argument("kind", "Accepted; the content is stored as given"),
+    ),
+    define_tool(memory_get, "reads", "Get one whole memory.", _KEY),
+    define_tool(memory_forget, "changes", "Delete a memory that is wrong or out of date.", _KEY),
+    define_tool(
+        memory_list, "reads", "List the latest memories and claims.", Argument("limit", "Default 20", "integer")
     ),
 )

@@ -46,7 +46,7 @@ def export_sessions(
     text = loreconvo_format.exported(found.sessions, filters, as_lines=format == "jsonl")
     if not output_path:
         text = json.dumps({"status": "exported", "session_count": len(found.sessions), "format": format, "data": text})
-    return _deliver_export(caller, text, output_path, found, format)
+    return _deliver(caller, text, output_path, found, format)
 
 
 def export_for_anthropic(
@@ -69,7 +69,7 @@ def export_for_anthropic(
     )
     found = reads.recent(caller.store, wanted, None)
     text = json.dumps({"memories": list(map(_memory_to_json, found.sessions))}, indent=2) + "\n"
-    return _deliver_export(caller, text, output_path, found)
+    return _deliver(caller, text, output_path, found)
 
 
 def import_sessions(caller: Caller, file_path: str, on_conflict: str = "skip", dry_run: bool = False) -> str:
@@ -96,9 +96,7 @@ def _memory_to_json(session: Session) -> dict[str, str]:
     return {"path": f"/sessions/{folder}/{name}.md", "content": content}
 
 
-def _deliver_export(
-    caller: Caller, text: str, output_path: str | None, found: reads.SessionList, format: str = "json"
-) -> str:
+def _deliver(caller: Caller, text: str, output_path: str | None, found: reads.SessionList, format: str = "json") -> str:
     """Writes the export to `output_path`, or without one returns it in the reply."""
     count, left = len(found.sessions), found.total - len(found.sessions)
     if not output_path:

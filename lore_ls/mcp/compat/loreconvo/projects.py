@@ -6,7 +6,7 @@ from typing import Any
 from lore_ls.mcp.calls import MAX_LISTED
 from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.compat import replies
-from lore_ls.mcp.compat.loreconvo.sessions import preview_to_json
+from lore_ls.mcp.compat.loreconvo.sessions import to_preview
 from lore_ls.render import agent_sessions
 from lore_ls.render.session_facts import as_markdown
 from lore_ls.sessions import digests, named_agents, project_setup, projects
@@ -25,13 +25,10 @@ def create_project(caller: Caller, name: str, session_id: str = "", **fields: An
 
 def get_project(caller: Caller, project_name: str) -> str:
     found = projects.get_project(caller.store, project_name)
-    usage = {
-        "skill_usage": found.statistics.by_skill,
-        "recent_sessions": list(map(preview_to_json, found.statistics.newest)),
-    }
-    return replies.format_object(
-        "The project:", _project_to_json(found.project) | {"instructions": found.project.instructions} | usage
-    )
+    project = _project_to_json(found.project) | {"instructions": found.project.instructions}
+    recent = list(map(to_preview, found.statistics.newest))
+    usage = {"skill_usage": found.statistics.by_skill, "recent_sessions": recent}
+    return replies.format_object("The project:", project | usage)
 
 
 def list_projects(caller: Caller) -> str:
@@ -92,13 +89,9 @@ def inject_agent_context(
     if found.status == "error":
         return replies.format_status({"status": found.status, "code": found.code, "message": found.message})
     text, count = agent_sessions.format_agent_context(found)
-    reply: dict[str, object] = {
-        "status": found.status,
-        "session_count": count,
-        "topics_searched": found.topics_searched,
-    }
-    reply |= {"source": found.source, "timed_out": found.status == "partial", "warning": found.message}
-    return replies.format_status(reply | {"has_config": found.has_config}, fenced={"context": text})
+    reply = {"status": found.status, "session_count": count, "topics_searched": found.topics_searched}
+    about = {"source": found.source, "timed_out": found.status == "partial", "warning": found.message}
+    return replies.format_status({**reply, **about, "has_config": found.has_config}, fenced={"context": text})
 
 
 def _project_to_json(project: Project) -> dict[str, object]:

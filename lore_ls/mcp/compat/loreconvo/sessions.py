@@ -23,13 +23,13 @@ _OUR_NAMES = {
     "external_tool_session": "external",
 }
 _PREVIEW_CHARACTERS = 300
+_BRIEF_KEYS = ("id", "title", "date", "surface", "project")
 
 
 def save_session(caller: Caller, session_id: str | None = None, summarize: bool = False, **given: Any) -> str:
     fields = {_OUR_NAMES.get(key, key): value for key, value in given.items() if key != "project" or value}
-    session = sessions.save(
-        caller.workspace, Draft(**fields, agent=caller.actor.name), session_id or None, may_create=True
-    )
+    draft = Draft(**fields, agent=caller.actor.name)
+    session = sessions.save(caller.workspace, draft, session_id or None, may_create=True)
     return replies.format_status({"session_id": session.id, "status": "saved", "title": session.title})
 
 
@@ -44,9 +44,8 @@ def get_session(caller: Caller, session_id: str) -> str:
     found = sessions.get_session(caller.workspace, session_id)
     ours = whole_as_data(found)
     more = {key: ours[key] for key in ("agent", "personas", "edits", "links", "notes", "superseded")}
-    return replies.format_object(
-        "The session:", loreconvo_format.fields(found.session) | {"date": found.session.active[:10]} | more
-    )
+    theirs = loreconvo_format.fields(found.session) | {"date": found.session.active[:10]}
+    return replies.format_object("The session:", theirs | more)
 
 
 def search_sessions(
@@ -61,7 +60,7 @@ def search_sessions(
 ) -> str:
     wanted = Filter(**filters, since=after, external=include_external, expired=include_expired)
     found = search.search_sessions(caller.workspace, query, wanted, min(limit, MAX_LISTED))
-    hits = [preview_to_json(hit.session) | {"match_score": _round_score(hit.score)} for hit in found.hits]
+    hits = [to_preview(hit.session) | {"match_score": _round_score(hit.score)} for hit in found.hits]
     return replies.format_array("Matching sessions, best first:", hits, found.total)
 
 
@@ -89,7 +88,7 @@ def link_sessions(caller: Caller, from_id: str, to_id: str, link_type: LinkType 
 def get_related_sessions(caller: Caller, session_id: str, limit: int = 10, min_shared_terms: int = 3) -> str:
     found = search.related_sessions(caller.workspace, session_id, min(limit, MAX_LISTED), min_shared_terms)
     items = [
-        preview_to_json(one.session)
+        to_preview(one.session)
         | {"link_type": one.link, "shared_terms": one.shared_terms, "shared_files": one.shared_files}
         for one in found
     ]
@@ -108,7 +107,7 @@ def vault_suggest(
     items = [
         {"session_id": one.session.id, "title": one.session.title, "date": one.session.active[:10]}
         | {"type": one.type, one.type: one.items, "reason": _REASONS[one.type]}
-        | {"summary_preview": preview_to_json(one.session)["summary_preview"]}
+        | {"summary_preview": one.session.summary[:_PREVIEW_CHARACTERS]}
         for one in found.suggestions
     ]
     gaps = [vars(gap) | {"reason": "The project expects it, and no recent session used it"} for gap in found.skill_gaps]
@@ -130,16 +129,15 @@ def inspect_sessions(
     if session_id:
         return get_session(caller, session_id)
     found = reads.inspect(caller.store, Filter(**filters, tag_part=tag), search, min(limit, MAX_LISTED))
-    keys = ("id", "title", "date", "surface", "project", "superseded", "expired")
+    keys = (*_BRIEF_KEYS, "superseded", "expired")
     items = [
-        {key: value for key, value in preview_to_json(session).items() if key in keys}
+        {key: value for key, value in to_preview(session).items() if key in keys}
         | {"tags": session.tags, "full_id": session.id}
         for session in found.sessions
     ]
     listing = {"total": found.total, "count": len(items), "sessions": items}
-    return replies.format_object(
-        "Stored sessions:", listing | ({"stats": _statistics_to_json(caller.store)} if show_stats else {})
-    )
+    stats = {"stats": _statistics_to_json(caller.store)} if show_stats else {}
+    return replies.format_object("Stored sessions:", listing | stats)
 
 
 def set_session_expiry(caller: Caller, session_id: str, expires_at: str | None = None) -> str:
@@ -151,7 +149,7 @@ def get_stats(caller: Caller) -> str:
     return replies.format_object("Statistics:", _statistics_to_json(caller.store))
 
 
-def preview_to_json(session: Session) -> dict[str, object]:
+def to_preview(session: Session) -> dict[str, object]:
     return {
         "id": session.id,
         "title": session.title,
@@ -188,9 +186,7 @@ def get_anti_patterns(caller: Caller, topic: str = "", limit: int = 10, project:
 
 
 def _format_list(heading: str, found: reads.SessionList) -> str:
-    items = [
-        preview_to_json(one) | {"decision_count": len(one.decisions), "skills": one.skills} for one in found.sessions
-    ]
+    items = [to_preview(one) | {"decision_count": len(one.decisions), "skills": one.skills} for one in found.sessions]
     return replies.format_array(heading, items, found.total)
 
 
@@ -201,10 +197,7 @@ def _round_score(score: float) -> float:
 
 def _statistics_to_json(store: Store) -> dict[str, object]:
     found = statistics.statistics(store)
-    newest = [
-        {key: preview_to_json(one)[key] for key in ("id", "title", "date", "surface", "project")}
-        for one in found.newest
-    ]
+    newest = [{key: to_preview(one)[key] for key in _BRIEF_KEYS} for one in found.newest]
     theirs = {"total_sessions": found.total, "top_tags": found.by_tag, "recent_sessions": newest}
     storage = {"db_size_bytes": found.file_bytes, "db_size_mb": round(found.file_bytes / 2**20, 2)}
     return vars(found) | theirs | {"newest": newest, "storage": storage | {"estimated_tokens": found.estimated_tokens}}

@@ -1,20 +1,13 @@
-"""The table of LoreConvo's tools. Each is named after its handler."""
+"""The table of LoreConvo's tools."""
 
-from collections.abc import Callable
-from typing import Literal, get_args
+from typing import get_args
 
 from lore_ls.exchange.loreconvo_format import ITEM_LISTS
 from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.compat.loreconvo import files, items, projects, sessions
-from lore_ls.mcp.tools import Tool
+from lore_ls.mcp.tools import define_tool
 from lore_ls.sessions.project_setup import TagStyle
 from lore_ls.sessions.records import LinkType
-
-
-def _tool(
-    run: Callable[..., str], effect: Literal["reads", "adds", "changes"], description: str, *arguments: Argument
-) -> Tool:
-    return Tool(run.__name__, description, effect, run, arguments)
 
 
 def _required(name: str, description: str = "") -> Argument:
@@ -50,7 +43,7 @@ _ITEM = _required("item_id")
 _ITEM_TEXT = (Argument("body"), *_lists("tags"), Argument("metadata", type="object"))
 
 LORECONVO = (
-    _tool(
+    define_tool(
         sessions.save_session,
         "changes",
         "Save what a session did, decided and left open.",
@@ -66,33 +59,33 @@ LORECONVO = (
         Argument("reasoning_notes"),
         _flag("summarize", "Accepted; the summary is stored as given"),
     ),
-    _tool(
+    define_tool(
         sessions.get_recent_sessions,
         "reads",
         "List the latest sessions.",
         *(_count("limit", 10), _count("days_back", 30), _ANY_PROJECT, Argument("skill")),
     ),
-    _tool(sessions.get_session, "reads", "Get one whole session, with its links.", _SESSION),
-    _tool(
+    define_tool(sessions.get_session, "reads", "Get one whole session, with its links.", _SESSION),
+    define_tool(
         sessions.search_sessions,
         "reads",
         "Find sessions by words or a question, best first.",
         *(_required("query"), _PERSONA, *_lists("tags", "skills"), _ANY_PROJECT, _count("limit", 10)),
         *(_EXTERNAL, _SEMANTIC, _flag("include_expired"), Argument("after", "A date"), Argument("before", "A date")),
     ),
-    _tool(
+    define_tool(
         sessions.get_context_for,
         "reads",
         "Get what was decided and left open on a topic, in any project. Superseded sessions are left out.",
         *(_required("topic"), _count("max_results", 5), _EXTERNAL, _SEMANTIC),
     ),
-    _tool(
+    define_tool(
         sessions.tag_session,
         "adds",
         "Mark a session as relevant to a persona.",
         *(_SESSION, _required("persona_name", "Such as ops, or its child ops:database"), Argument("relevance_note")),
     ),
-    _tool(
+    define_tool(
         sessions.link_sessions,
         "adds",
         "Record that one session continues, is related to or supersedes another, or link it to a Lore note.",
@@ -100,53 +93,53 @@ LORECONVO = (
         _required("to_id", "The earlier session, or a note"),
         Argument("link_type", "Default continues", choices=get_args(LinkType)),
     ),
-    _tool(
+    define_tool(
         sessions.get_related_sessions,
         "reads",
         "Find the sessions on the same subject as one, by links and by the rare words and files that they share.",
         *(_SESSION, _count("limit", 10), _count("min_shared_terms", 3)),
     ),
-    _tool(
+    define_tool(
         sessions.get_skill_history,
         "reads",
         "List the sessions that used a skill.",
         *(_required("skill_name"), _count("days_back", 90)),
     ),
-    _tool(
+    define_tool(
         sessions.vault_suggest,
         "reads",
         "Suggest what to pick up: open questions, recent decisions, and a project's unused skills.",
         *(_ANY_PROJECT, _PERSONA, _count("days_back", 14), _count("limit", 5)),
     ),
-    _tool(
+    define_tool(
         sessions.inspect_sessions,
         "reads",
         "Browse what is stored, expired and external sessions too.",
         *(Argument("session_id"), Argument("search"), Argument("tag", "Or part of one"), _SURFACE),
         *(Argument("since", "A date"), _count("limit", 20), _flag("show_stats")),
     ),
-    _tool(
+    define_tool(
         sessions.set_session_expiry,
         "changes",
         "Hide a session from a date on. It is not deleted.",
         *(_SESSION, Argument("expires_at", "ISO 8601; null takes the date off")),
     ),
-    _tool(
+    define_tool(
         sessions.pin_session,
         "changes",
         "Keep a session from expiring.",
         _SESSION,
         _flag("keep_forever", "Default true"),
     ),
-    _tool(sessions.tag_as_anti_pattern, "adds", "Mark a session as an approach that failed.", *_MARK),
-    _tool(sessions.untag_anti_pattern, "changes", "Take that mark off a session.", *_MARK),
-    _tool(
+    define_tool(sessions.tag_as_anti_pattern, "adds", "Mark a session as an approach that failed.", *_MARK),
+    define_tool(sessions.untag_anti_pattern, "changes", "Take that mark off a session.", *_MARK),
+    define_tool(
         sessions.get_anti_patterns,
         "reads",
         "List the sessions marked as approaches that failed.",
         *(Argument("topic"), _count("limit", 10), _ANY_PROJECT),
     ),
-    _tool(
+    define_tool(
         items.save_memory_item,
         "adds",
         "Save one decision, open question or artifact.",
@@ -154,27 +147,27 @@ LORECONVO = (
         *(Argument("session_id", "Where it came up"), Argument("project", "Default: the current one")),
         *(Argument("external_id", "An item with the same one is not saved again"), Argument("artifact_type")),
     ),
-    _tool(
+    define_tool(
         items.query_memory_items,
         "reads",
         "List saved decisions, open questions and artifacts.",
         *(Argument("item_type", choices=tuple(ITEM_LISTS)), _ANY_PROJECT, Argument("status")),
         *(Argument("artifact_type"), Argument("days", type="integer"), _count("limit", 50)),
     ),
-    _tool(
+    define_tool(
         items.transition_memory_item,
         "changes",
         "Close an item, so that it leaves briefings and searches.",
         *(_ITEM, Argument("transition", is_required=True, choices=tuple(items.TRANSITIONS))),
         *(Argument("reason"), Argument("closing_session_id")),
     ),
-    _tool(
+    define_tool(
         items.update_memory_item,
         "changes",
         "Change the given fields of an item.",
         *(_ITEM, Argument("title"), *_ITEM_TEXT, Argument("new_project"), _flag("allow_project_change")),
     ),
-    _tool(
+    define_tool(
         projects.create_project,
         "changes",
         "Create a project, or change the fields given.",
@@ -182,61 +175,61 @@ LORECONVO = (
         Argument("instructions", "Open each of its briefings"),
         Argument("session_id", "Accepted"),
     ),
-    _tool(
+    define_tool(
         projects.get_project, "reads", "Get a project, its latest sessions and its skills.", _required("project_name")
     ),
-    _tool(projects.list_projects, "reads", "List the projects."),
-    _tool(
+    define_tool(projects.list_projects, "reads", "List the projects."),
+    define_tool(
         projects.loreconvo_onboard,
         "adds",
         "Register projects and agents, and get tags to use with them.",
         *(Argument("name"), *_lists("projects", "agents"), Argument("tag_style", choices=get_args(TagStyle))),
     ),
-    _tool(
+    define_tool(
         projects.consolidate_memories,
         "adds",
         "Gather a project's standing decisions and open questions into its digest, and log that.",
         *(_PROJECT, _SURFACE, _count("max_sessions", 50), Argument("mode", "Accepted; no model is used")),
         Argument("dedup", "Accepted; repeats always appear once"),
     ),
-    _tool(
+    define_tool(
         projects.get_memory_digest,
         "adds",
         "Get a project's digest.",
         *(_PROJECT, _SURFACE, _flag("disable", "true takes it out of the briefing, false puts it back")),
         _count("max_tokens", 2000),
     ),
-    _tool(projects.get_dream_log, "reads", "Get the digests' log.", _ANY_PROJECT, _SURFACE, _count("limit", 10)),
-    _tool(
+    define_tool(projects.get_dream_log, "reads", "Get the digests' log.", _ANY_PROJECT, _SURFACE, _count("limit", 10)),
+    define_tool(
         projects.configure_agent_context,
         "changes",
         "Store the topics that a named agent is briefed on.",
         *(_AGENT, _PROJECT, Argument("topics", "At most 10", "array", is_required=True), _PER_TOPIC),
         *(_flag("enabled", "Default true"), _flag("retire")),
     ),
-    _tool(
+    define_tool(
         projects.inject_agent_context,
         "reads",
         "Get the past sessions on an agent's topics. The status is ok, partial, warning or error.",
         *(_AGENT, _PROJECT, Argument("topics", "In place of the stored ones", "array"), _PER_TOPIC, _SEMANTIC),
     ),
-    _tool(sessions.get_stats, "reads", "Count the stored sessions by project, surface, agent, tag and skill."),
-    _tool(files.get_server_info, "reads", "Get this server's version and database."),
-    _tool(files.rebuild_index, "adds", "Read the project's MEMORY.md and rebuild the search index of sessions."),
-    _tool(
+    define_tool(sessions.get_stats, "reads", "Count the stored sessions by project, surface, agent, tag and skill."),
+    define_tool(files.get_server_info, "reads", "Get this server's version and database."),
+    define_tool(files.rebuild_index, "adds", "Read the project's MEMORY.md and rebuild the search index of sessions."),
+    define_tool(
         files.export_sessions,
         "adds",
         "Export sessions in LoreConvo's format.",
         *(_OUTPUT, _ANY_PROJECT, *_lists("tags"), _DAYS, _count("limit", 1000)),
         Argument("format", "Default json", choices=("json", "jsonl")),
     ),
-    _tool(
+    define_tool(
         files.export_for_anthropic,
         "adds",
         "Export sessions as Markdown memories, each with a path and content, for a hosted agent's memory store.",
         *(_OUTPUT, _ANY_PROJECT, *_lists("session_ids"), _DAYS),
     ),
-    _tool(
+    define_tool(
         files.import_sessions,
         "changes",
         "Import a LoreConvo export.",
