@@ -10,7 +10,7 @@ from lore_ls.cli.terminal import echo_result, read_stdin, warn
 from lore_ls.errors import LoreError
 from lore_ls.render import agent_briefing, people_sessions
 from lore_ls.render.session_facts import as_markdown
-from lore_ls.sessions import digests, named_agents, project_setup, projects
+from lore_ls.sessions import digests, named_agents, projects
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.store import Store
 from lore_ls.workspace import sessions
@@ -72,7 +72,7 @@ def set_project(name: str, skills: tuple[str, ...], as_json: bool, **fields: Any
     """Create a project, or change the fields given. An empty value clears one."""
     if fields["instructions"] == "-":
         fields["instructions"] = read_stdin()
-    saved = project_setup.save_project(open_store(), name, expected_skills=skills or None, **fields)
+    saved = projects.save_project(open_store(), name, expected_skills=skills or None, **fields)
     echo_result(as_json, saved, [f"Saved {line}" for line in people_sessions.projects([saved])])
 
 

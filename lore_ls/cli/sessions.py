@@ -22,7 +22,7 @@ from lore_ls.render.excerpts import indented
 from lore_ls.sessions import reads, suggestions, writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import Draft, Session
-from lore_ls.sessions.statistics import statistics
+from lore_ls.sessions.statistics import compute_statistics
 from lore_ls.setup.repository import current_roots
 from lore_ls.workspace import sessions
 from lore_ls.workspace.workspace import Workspace
@@ -78,7 +78,7 @@ def capture(transcripts: tuple[str, ...], as_json: bool) -> None:
 def stats(project: str | None, as_json: bool) -> None:
     """Count the stored sessions, by project, agent, tag and skill."""
     store = open_store()
-    found = statistics(store, choose_project(store, project, all_projects=not project))
+    found = compute_statistics(store, choose_project(store, project, all_projects=not project))
     data = vars(found) | {"newest": list(map(session_facts.as_data, found.newest))}
     echo_result(as_json, data, people_sessions.statistics(found))
 
@@ -121,7 +121,7 @@ def list_sessions(
         hits = search.search_sessions(workspace, " ".join(query), wanted, limit)
         _echo_sessions([hit.session for hit in hits.hits], hits.total, as_json)
     else:
-        found = reads.recent(store, wanted, limit)
+        found = reads.list_recent(store, wanted, limit)
         _echo_sessions(found.sessions, found.total, as_json)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lore_ls.compiler.material import Remark
 from lore_ls.notes.claim import Citation
 from lore_ls.search import terms
-from lore_ls.sessions.transcripts.sentences import words
+from lore_ls.sessions.transcripts.sentences import stem_words
 
 # Less stands in almost any text by chance.
 _LEAST_WORDS, _LEAST_CHARACTERS = 2, 8
@@ -48,12 +48,12 @@ def cite(quote: str, remarks: Sequence[Remark]) -> Cited | None:
 def cite_outsider(statement: str, remarks: Sequence[Remark]) -> Cited | None:
     """Cites an outsider's sentence that the statement draws on, since it may tell the model to cite someone else."""
     outsiders = [remark for remark in remarks if remark.citation and remark.citation.is_outsider]
-    own = set(words(statement)) if outsiders else set()
+    own = set(stem_words(statement)) if outsiders else set()
     for remark in remarks:
-        own -= set() if remark in outsiders else words(remark.text or remark.shown)
+        own -= set() if remark in outsiders else stem_words(remark.text or remark.shown)
     spans = [(remark, remark.text[start:end]) for remark in outsiders for start, end in _split_sentences(remark)]
-    source, text = max(spans, key=lambda span: len(own & words(span[1])), default=(None, ""))
-    if source and source.citation and len(own & words(text)) >= _BORROWED_WORDS:
+    source, text = max(spans, key=lambda span: len(own & stem_words(span[1])), default=(None, ""))
+    if source and source.citation and len(own & stem_words(text)) >= _BORROWED_WORDS:
         return Cited(replace(source.citation, quote=text.strip()[:_LONGEST]), source)
     return None
 
@@ -70,7 +70,7 @@ def _compile_quote(quote: str) -> re.Pattern[str] | None:
 
 def _is_meaningful(quote: str) -> bool:
     said = re.sub(r"\[REDACTED:[\w-]+\]", "", quote)
-    return bool(words(said)) and len(set(terms.split_words(said)) - {"a", "an", "the"}) >= _LEAST_WORDS
+    return bool(stem_words(said)) and len(set(terms.split_words(said)) - {"a", "an", "the"}) >= _LEAST_WORDS
 
 
 def _widen(remark: Remark, start: int, end: int) -> str:

@@ -12,8 +12,8 @@ from lore_ls.compiler.material import Material, ReviewedLine
 from lore_ls.compiler.models.failures import BadReplyError, TooLongError
 from lore_ls.compiler.models.schemas import Json
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES, NOT_ADOPTED, Category, Claim
-from lore_ls.sessions.transcripts.cleanup import safe
-from lore_ls.sessions.transcripts.sentences import words
+from lore_ls.sessions.transcripts.cleanup import sanitise
+from lore_ls.sessions.transcripts.sentences import stem_words
 
 # With the instructions and the reply, this fits a context of 16,000 tokens. More needs fewer calls and a larger model.
 PART_CHARACTERS = 30_000
@@ -89,8 +89,8 @@ def _choose_summary(given: str, material: Material) -> str | None:
     """Returns the model's summary if enough of its words are in the record, and else the summary that there was."""
     if material.summary is None:
         return None
-    known = words(given) & words(prompt.build_record(material))
-    return given if known and len(known) >= _GROUNDED * len(words(given)) else material.summary
+    known = stem_words(given) & stem_words(prompt.build_record(material))
+    return given if known and len(known) >= _GROUNDED * len(stem_words(given)) else material.summary
 
 
 def _is_well_formed(item: object) -> bool:
@@ -145,5 +145,5 @@ def _to_word(value: object) -> str:
 
 
 def _to_line(value: object, longest: int | None = None) -> str:
-    line = " ".join(safe(value).split()) if isinstance(value, str) else ""
+    line = " ".join(sanitise(value).split()) if isinstance(value, str) else ""
     return textwrap.shorten(line, longest, placeholder="…") if longest else line

@@ -8,7 +8,7 @@ from lore_ls.compiler.github.records import Comment, PullRequest, Thread
 from lore_ls.compiler.material import Material, Remark, ReviewedLine, clip
 from lore_ls.notes.claim import Citation
 from lore_ls.sessions.records import EditedCode
-from lore_ls.sessions.transcripts.cleanup import cleaned
+from lore_ls.sessions.transcripts.cleanup import clean
 
 _LONGEST_COMMENT = 16_000
 # Bots post long reports on coverage and previews.
@@ -56,7 +56,7 @@ def _list_comments(pull: PullRequest) -> Iterator[tuple[Comment, str, Thread | N
 
 
 def _make_remark(pull: PullRequest, comment: Comment, what: str) -> Remark | None:
-    text, author = cleaned(_NOT_SAID.sub("", comment.body), _LONGEST_COMMENT), comment.author
+    text, author = clean(_NOT_SAID.sub("", comment.body), _LONGEST_COMMENT), comment.author
     if not text:
         return None
     actor, day = "agent" if author.is_bot else "user", comment.created[:10]

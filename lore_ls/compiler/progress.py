@@ -50,7 +50,7 @@ class CompileProgress:
                 " FROM sessions s LEFT JOIN compiled c ON c.session = s.number AND c.folder = ?"
                 " WHERE s.project = ? AND last AND (s.expires IS NULL OR s.pinned OR s.expires > ?)"
                 " ORDER BY s.active, s.number",
-                *(self._folder, find_project(db, HERE), db.now),
+                *(self._folder, find_project(db, HERE), db.timestamp),
             )
         return [SessionProgress(*(cell for cell in row if cell is not None)) for row in found]
 
@@ -58,7 +58,7 @@ class CompileProgress:
         with self._store.writing() as db:
             db.run(
                 "REPLACE INTO compiled SELECT number, ?, ?, ?, ?, ? FROM sessions WHERE id = ?",
-                *(self._folder, state.event, state.summary, db.now, state.has_failed, state.id),
+                *(self._folder, state.event, state.summary, db.timestamp, state.has_failed, state.id),
             )
 
     def list_pull_requests(self, repository: str) -> dict[int, str]:
@@ -100,7 +100,7 @@ class ModelCalls:
             if known := db.value("SELECT reply FROM model_replies WHERE prompt = ?", key):
                 self.cached += 1
                 return dict(from_json(known))
-            day = db.now[:10]
+            day = db.timestamp[:10]
             count = db.value("SELECT calls FROM model_calls WHERE day = ?", day) or 0
             if count >= self.cap:
                 raise CapReached(self.cap)

@@ -31,7 +31,7 @@ from lore_ls.notes.claim import Provenance
 from lore_ls.sessions import events, links, reads, writes
 from lore_ls.sessions.discovery import capture_opt_out
 from lore_ls.sessions.records import Draft
-from lore_ls.sessions.rows import NoSuchSession
+from lore_ls.sessions.session_rows import NoSuchSession
 from lore_ls.sessions.store import Store
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace
@@ -282,7 +282,7 @@ def _find_pending(store: Store, progress: CompileProgress, rebuild: bool, spacin
                 continue
         with suppress(NoSuchSession):
             session, start = reads.get(store, state.id).session, max(0, state.event - _LOOK_BACK)
-            said = events.events_of(store, state.id, start, state.last - start)
+            said = events.list_events(store, state.id, start, state.last - start)
             material = from_session.make_material(session, said, state.event, state.summary)
             parts = list(material.split(PART_CHARACTERS))
             yield _Pending(state, CompileSource(session.id, session.title, material.size, len(parts)), parts)

@@ -9,7 +9,7 @@ from lore_ls.exchange import note_files, session_merge
 from lore_ls.exchange.import_run import ImportedItem, ImportRun
 from lore_ls.exchange.source import ImportSource, number_entries, require_object
 from lore_ls.git.identity import Identity, identify
-from lore_ls.sessions import links, named_agents, projects, rows
+from lore_ls.sessions import links, named_agents, projects, session_rows
 from lore_ls.sessions.project_lookup import project_name
 from lore_ls.sessions.records import HERE, EditedCode, Persona, Session
 from lore_ls.text.paths import ROOT
@@ -31,8 +31,8 @@ def bundled(
     store, identity = workspace_sessions.store(workspace), identify(workspace.roots.top)
     notes = note_files.pack_notes(workspace, records)
     with store.reading() as db:
-        numbers = {session.id: rows.find(db, session.id) for session in sessions}
-        found = dict.fromkeys(link for number in numbers.values() for link in links.links_of(db, number))
+        numbers = {session.id: session_rows.find(db, session.id) for session in sessions}
+        found = dict.fromkeys(link for number in numbers.values() for link in links.load_links(db, number))
         chosen = [project for project in projects.list_projects(store) if project.name in project_names]
         return {
             _MARK: _VERSION,
@@ -49,7 +49,7 @@ def bundled(
                 if link.from_id in numbers and link.to_id in numbers
             ],
             "note_links": [
-                {"session_id": id, **vars(link)} for id in numbers for link in links.records_of(db, numbers[id])
+                {"session_id": id, **vars(link)} for id in numbers for link in links.load_record_links(db, numbers[id])
             ],
             "projects": [{key: getattr(project, key) for key in _PROJECT_KEYS} for project in chosen],
             "agents": [vars(agent) for agent in named_agents.list_agents(store) if agent.project in project_names],

@@ -15,10 +15,10 @@ from lore_ls.notes.frontmatter import read_frontmatter
 from lore_ls.notes.layout import read_layout
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.store import read_file
-from lore_ls.sessions import rows, times
+from lore_ls.sessions import session_rows, times
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.transcripts import formats
-from lore_ls.sessions.transcripts.entries import slug
+from lore_ls.sessions.transcripts.entries import slugify
 from lore_ls.text.encoding import decode_source
 
 _INDEX = "MEMORY.md"
@@ -73,7 +73,7 @@ def _find_project(run: ImportRun, folder: Path) -> str | None:
     roots = run.workspace.roots
     if not _is_standard(folder):
         return None
-    if slug(folder.parent.name) in (slug(roots.main), slug(roots.top)):
+    if slugify(folder.parent.name) in (slugify(roots.main), slugify(roots.top)):
         return HERE
     for transcript in sorted(folder.parent.glob("*.jsonl")):
         with suppress(LoreError, OSError):
@@ -107,9 +107,9 @@ def _to_session(folder: Path, file: Path, project: str | None) -> Session | None
     )
     words = re.sub(r"[-_]+", " ", name or file.stem)
     place = f"{folder.parent.name if _is_standard(folder) else folder}/{file.relative_to(folder).as_posix()}"
-    changed = times.stamp(datetime.fromtimestamp(file.stat().st_mtime, UTC))
+    changed = times.to_timestamp(datetime.fromtimestamp(file.stat().st_mtime, UTC))
     return Session(
-        id=rows.id_hash(f"claude-code\n{place!a}")[:_ID_DIGITS],
+        id=session_rows.hash_id(f"claude-code\n{place!a}")[:_ID_DIGITS],
         title=description or words,
         summary=body,
         cues=(words,),

@@ -111,7 +111,7 @@ def _select_sessions(workspace: Workspace, request: ExportRequest) -> tuple[Sess
     elif everything:
         found = reads.inspect(sessions.store(workspace), wanted, limit=None).sessions
     else:
-        found = reads.recent(sessions.store(workspace), wanted, None).sessions
+        found = reads.list_recent(sessions.store(workspace), wanted, None).sessions
     return tuple(
         session
         for session in found

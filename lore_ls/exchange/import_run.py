@@ -8,9 +8,9 @@ from typing import Any, Literal
 from lore_ls.errors import LoreError
 from lore_ls.exchange import session_merge
 from lore_ls.exchange.session_merge import Merged, OnConflict
-from lore_ls.sessions import rows
+from lore_ls.sessions import session_rows
 from lore_ls.sessions.database import DatabaseProblem
-from lore_ls.sessions.projects import project_named
+from lore_ls.sessions.projects import load_by_name
 from lore_ls.sessions.records import LinkType, Session
 from lore_ls.sessions.store import Store
 from lore_ls.text.scrub import scrub
@@ -55,8 +55,8 @@ class ImportRun:
     def add_session(self, session: Session) -> None:
         with self.store.writing() as db:
             if not session.project and session.scope != "user":
-                number = isinstance(session.id, str) and rows.exact(db, session.id)
-                stored = rows.load(db, number).project if number else None
+                number = isinstance(session.id, str) and session_rows.find_exact(db, session.id)
+                stored = session_rows.load(db, number).project if number else None
                 session = replace(session, project=stored or self.default_project)
             outcome = session_merge.merge_session(self.store, session, self.on_conflict)
         self.items.append(ImportedItem("session", session.id, outcome))
@@ -65,9 +65,9 @@ class ImportRun:
 
     def add_project(self, name: Any, given: dict[str, Any]) -> None:
         with self.store.writing() as db:
-            before = project_named(db, name).instructions if isinstance(name, str) else ""
+            before = load_by_name(db, name).instructions if isinstance(name, str) else ""
             outcome = session_merge.merge_project(self.store, name, given, self.on_conflict)
-            after = project_named(db, name)
+            after = load_by_name(db, name)
         detail = f"the instructions of the project {after.name}: {after.instructions}"
         instructs = after.instructions != before
         self.items.append(ImportedItem("project", after.name, outcome, detail if instructs else None, instructs))

@@ -69,5 +69,5 @@ def _parse_memory(given: object) -> dict[str, Any]:
 def _parse_time(value: Any) -> str:
     """Converts seconds since 1970, or a date as text, to a timestamp."""
     with suppress(TypeError, ValueError, OverflowError, OSError):
-        return times.stamp(datetime.fromtimestamp(value, UTC))
+        return times.to_timestamp(datetime.fromtimestamp(value, UTC))
     return times.parse(value, "created_at")

@@ -67,11 +67,11 @@ def _pack(entry: Entry) -> dict[str, str]:
 
 
 def _parse_row(row: dict[str, Any]) -> _Incoming:
-    scope = validation.choice(row.get("scope"), Scope, "its scope")
-    base = ROOT if scope == "user" else repo_path(validation.text(row.get("base", ROOT), "its base"))
+    scope = validation.check_choice(row.get("scope"), Scope, "its scope")
+    base = ROOT if scope == "user" else repo_path(validation.clean_text(row.get("base", ROOT), "its base"))
     if {".git", ".lore"} & {part.rstrip(". ") for part in base.lower().split("/")}:
         raise LoreError(f"its base {base!r} is no folder of code; correct it")
-    name, text = validation.name(row.get("name"), "its name"), validation.text(row.get("text"), "its text")
+    name, text = validation.clean_name(row.get("name"), "its name"), validation.clean_text(row.get("text"), "its text")
     note = read_note(text.encode(), name)
     if note.is_draft:
         raise LoreError("it has no text; remove it")

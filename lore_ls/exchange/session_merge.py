@@ -5,10 +5,9 @@ from dataclasses import fields, replace
 from typing import Any, Literal
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions import links, named_agents, rows, times, validation, writes
+from lore_ls.sessions import links, named_agents, session_rows, times, validation, writes
 from lore_ls.sessions.project_lookup import ensure_project, find_project, project_name
-from lore_ls.sessions.project_setup import save_project
-from lore_ls.sessions.projects import load_project
+from lore_ls.sessions.projects import load_project, save_project
 from lore_ls.sessions.records import LinkType, Session
 from lore_ls.sessions.store import Store, Transaction, to_json
 
@@ -19,20 +18,20 @@ OnConflict = Literal["keep", "merge", "overwrite"]
 _FIELDS = [each.name for each in fields(Session) if each.compare]
 _BOOKKEEPING = ("created", "updated", "authors", "previous_summary")
 _PROJECT_FIELDS = {
-    "description": validation.text,
-    "instructions": validation.text,
-    "expected_skills": validation.names,
-    "default_persona": validation.line,
+    "description": validation.clean_text,
+    "instructions": validation.clean_text,
+    "expected_skills": validation.clean_names,
+    "default_persona": validation.clean_line,
 }
 
 
 def merge_session(store: Store, session: Session, on_conflict: OnConflict) -> Merged:
     """Stores one session. One without `updated` is from a tool that has no such time and only some of our fields."""
     with store.writing() as db:
-        number = rows.exact(db, validation.field("id", session.id))
+        number = session_rows.find_exact(db, validation.clean_field("id", session.id))
         if not number:
             return "added" if writes.put(store, session, overwrite=on_conflict == "overwrite") == "added" else "deleted"
-        ours, theirs = rows.load(db, number), _validate(db, session)
+        ours, theirs = session_rows.load(db, number), _validate(db, session)
         if not theirs.updated:
             theirs = _fill_gaps(theirs, ours)
         if all(getattr(ours, key) == getattr(theirs, key) for key in _FIELDS if key not in _BOOKKEEPING):
@@ -47,10 +46,12 @@ def merge_session(store: Store, session: Session, on_conflict: OnConflict) -> Me
 
 def merge_project(store: Store, name: str, given: Mapping[str, Any], on_conflict: OnConflict) -> Merged:
     """Stores one project. It has no update time, so a merge fills only empty fields. Unknown keys go to `extra`."""
-    name = validation.name(name, "the project's name")
+    name = validation.clean_name(name, "the project's name")
     theirs = {key: clean(given[key], key) for key, clean in _PROJECT_FIELDS.items() if given.get(key)}
     created = given.get("created") and times.parse(given["created"], "created")
-    extra = validation.mapping({key: given[key] for key in given if key not in (*_PROJECT_FIELDS, "created")}, "extra")
+    extra = validation.clean_mapping(
+        {key: given[key] for key in given if key not in (*_PROJECT_FIELDS, "created")}, "extra"
+    )
     with store.writing() as db:
         is_new = not find_project(db, name)
         number = ensure_project(db, name)
@@ -69,10 +70,10 @@ def merge_project(store: Store, name: str, given: Mapping[str, Any], on_conflict
 
 def merge_agent(store: Store, given: Mapping[str, Any], on_conflict: OnConflict) -> Merged:
     """Stores one named agent. `given` has the keys of a `NamedAgent`."""
-    name, project = (validation.name(given.get(key), f"the agent's {key}") for key in ("name", "project"))
-    topics, enabled = validation.names(given.get("topics"), "the topics"), bool(given.get("enabled", True))
-    stamps = {key: validation.field("created", given.get(key)) for key in ("retired", "created", "updated")}
-    extra = validation.mapping(given.get("extra") or {}, "extra")
+    name, project = (validation.clean_name(given.get(key), f"the agent's {key}") for key in ("name", "project"))
+    topics, enabled = validation.clean_names(given.get("topics"), "the topics"), bool(given.get("enabled", True))
+    stamps = {key: validation.clean_field("created", given.get(key)) for key in ("retired", "created", "updated")}
+    extra = validation.clean_mapping(given.get("extra") or {}, "extra")
     with store.writing() as db:
         number = ensure_project(db, project)
         ours = next((one for one in named_agents.list_agents(store, project) if one.name == name), None)
@@ -109,20 +110,20 @@ def merge_record_link(store: Store, id: str, record_id: str, kind: links.RecordK
     with store.writing() as db:
         if not (number := _find_link_end(db, id)):
             return "deleted"
-        before = links.records_of(db, number)
+        before = links.load_record_links(db, number)
         return "unchanged" if links.link_record(store, id, record_id, kind) == before else "added"
 
 
 def _find_link_end(db: Transaction, id: str) -> int | None:
     """Returns a session's number, or None if it was deleted. The id must be whole: a prefix could name another."""
-    number = rows.exact(db, id := validation.field("id", id))
-    if not number and not rows.was_deleted(db, id):
+    number = session_rows.find_exact(db, id := validation.clean_field("id", id))
+    if not number and not session_rows.was_deleted(db, id):
         raise LoreError(f"there is no session {id!r} to link; import that one too")
     return number
 
 
 def _validate(db: Transaction, session: Session) -> Session:
-    values = {key: validation.field(key, getattr(session, key)) for key in _FIELDS}
+    values = {key: validation.clean_field(key, getattr(session, key)) for key in _FIELDS}
     values["project"] = values["project"] and project_name(db, values["project"])
     return Session(**values)
 

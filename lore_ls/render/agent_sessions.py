@@ -7,9 +7,9 @@ from lore_ls.render import fence
 from lore_ls.render.common import one_line
 from lore_ls.render.fence import WHOLE_CHARACTERS
 from lore_ls.render.session_facts import collect_facts, describe_links, list_states
-from lore_ls.sessions.briefing import Ranked, SessionBriefing
+from lore_ls.sessions.briefing import RankedSession, SessionBriefing
 from lore_ls.sessions.named_agents import AgentContext
-from lore_ls.sessions.records import Session, session_markdown
+from lore_ls.sessions.records import Session, format_markdown
 from lore_ls.workspace.records import LinkedSession, PastWork
 
 _LINE_CHARACTERS = 200
@@ -25,7 +25,7 @@ _USER_SHARE = 0.2
 def format_session(found: LinkedSession, related: str = "") -> str:
     session = found.session
     rest = f"`lore-ls show {fence.inline(session.short_id)}` has the rest"
-    body = fence.join_lines(f"# {one_line(session.title)}", session_markdown(session))
+    body = fence.join_lines(f"# {one_line(session.title)}", format_markdown(session))
     text = fence.join_lines(
         fence.format_session_label(session.id, session.active[:10], list_states(session)),
         fence.quote(body, WHOLE_CHARACTERS, rest),
@@ -82,7 +82,7 @@ def format_mention(session: Session) -> str:
     return fence.format_session_mention(session.short_id, session.active[:10], session.agent, session.title)
 
 
-def _format_ranked(ranked: Ranked, room: int) -> str:
+def _format_ranked(ranked: RankedSession, room: int) -> str:
     files = ", ".join(ranked.changed_files)
     reasons = ["on this branch" if ranked.same_branch else "", files and f"edited what is changed now: {files}"]
     return _format_summary(ranked.session, reasons, room)

@@ -88,7 +88,7 @@ def memory_files(selection: Selection) -> dict[str, str]:
 
 def _format_session(session: Session) -> str:
     about = [f"{name}: {value}" for name, value in collect_facts(session).items()] + [*list_states(session)]
-    return _format_page(session.title, about, records.session_markdown(session))
+    return _format_page(session.title, about, records.format_markdown(session))
 
 
 def _format_record(record: Record) -> str:

@@ -12,7 +12,7 @@ from lore_ls.sessions.digests import LogEntry
 from lore_ls.sessions.named_agents import NamedAgent
 from lore_ls.sessions.projects import ProjectDetail
 from lore_ls.sessions.records import Project, Session
-from lore_ls.sessions.related import Related
+from lore_ls.sessions.search import RelatedSession
 from lore_ls.sessions.statistics import Statistics
 from lore_ls.sessions.suggestions import Suggestions
 from lore_ls.workspace.records import LinkedSession
@@ -38,7 +38,7 @@ def listing(sessions: Sequence[Session], total: int) -> list[str]:
 
 def whole(found: LinkedSession) -> list[str]:
     more = {"Id": found.session.id, "Transcript": ", ".join(found.transcripts)}
-    text = printable(records.session_markdown(found.session)).splitlines()
+    text = printable(records.format_markdown(found.session)).splitlines()
     return join_paragraphs(
         [headline(found.session)],
         indented([bold(line[3:]) if line.startswith("## ") else line for line in text], 2),
@@ -52,7 +52,7 @@ def links(found: LinkedSession) -> list[str]:
     return [*lines, *(f"note {people.format_headline(record)}" for record in found.records)]
 
 
-def related(found: Sequence[Related]) -> list[str]:
+def related(found: Sequence[RelatedSession]) -> list[str]:
     lines = []
     for one in found:
         shared = ", ".join([*one.shared_files, *one.shared_terms])

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lore_ls.search.terms import extract_topic_words
-from lore_ls.sessions import rows, times
+from lore_ls.sessions import session_rows, times
 from lore_ls.sessions.digests import Digest, build_digest
 from lore_ls.sessions.filters import Filter, build_where, to_sql_limit
 from lore_ls.sessions.project_lookup import find_project
-from lore_ls.sessions.projects import project_named
+from lore_ls.sessions.projects import load_by_name
 from lore_ls.sessions.records import HERE, Project, Session
 from lore_ls.sessions.search import rank_sessions
 from lore_ls.sessions.store import Store, Transaction, to_json
@@ -43,7 +43,7 @@ _NOT_EMPTY = (
 
 
 @dataclass(frozen=True)
-class Ranked:
+class RankedSession:
     session: Session
     score: float
     same_branch: bool
@@ -55,8 +55,8 @@ class Ranked:
 class SessionBriefing:
     project: Project
     """The project, whose instructions open the briefing."""
-    sessions: tuple[Ranked, ...]
-    user_records: tuple[Ranked, ...]
+    sessions: tuple[RankedSession, ...]
+    user_records: tuple[RankedSession, ...]
     """Sessions of the user scope, ranked apart so that they and the project's sessions do not crowd each other out."""
     total: int
     """How many sessions there were to choose from."""
@@ -64,7 +64,7 @@ class SessionBriefing:
     """None if the digest is disabled, or has no decisions and no open questions."""
 
 
-def briefing(
+def build_briefing(
     store: Store, branch: str | None = None, changed: Sequence[str] = (), limit: int = 5, project: str = HERE
 ) -> SessionBriefing:
     """Returns each scope's best `limit` sessions, skipping expired, superseded, external and empty ones."""
@@ -83,20 +83,20 @@ def briefing(
         for number, points in _score_branch_name(db, wanted, branch).items():
             relevance[number] += points
 
-        def rank_scope(scope: str) -> tuple[Ranked, ...]:
+        def rank_scope(scope: str) -> tuple[RankedSession, ...]:
             scored = []
             for row in (row for row in candidates if row["scope"] == scope):
                 same_branch = bool(branch) and row["branch"] == branch and scope == "project"
-                score = _score(row, relevance.get(row["number"], 0) + _SAME_BRANCH * same_branch, db.now)
+                score = _score(row, relevance.get(row["number"], 0) + _SAME_BRANCH * same_branch, db.timestamp)
                 scored.append((score, row["active"], row["number"], same_branch))
             return tuple(
-                Ranked(rows.load(db, number), score, same_branch, tuple(files[number]))
+                RankedSession(session_rows.load(db, number), score, same_branch, tuple(files[number]))
                 for score, _, number, same_branch in sorted(scored, reverse=True)[:most]
             )
 
         digest = build_digest(db, project, None)
         return SessionBriefing(
-            project_named(db, project),
+            load_by_name(db, project),
             rank_scope("project"),
             rank_scope("user"),
             total=len(candidates),

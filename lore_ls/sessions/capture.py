@@ -11,11 +11,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from lore_ls.sessions import events, rows, times, validation, writes
+from lore_ls.sessions import events, session_rows, times, validation, writes
 from lore_ls.sessions.edited_symbols import EditLocator
 from lore_ls.sessions.records import Draft, Session
 from lore_ls.sessions.store import Store, Transaction, from_json, to_json
-from lore_ls.sessions.transcripts.model import Event, Facts, Transcript
+from lore_ls.sessions.transcripts.model import Facts, SessionEvent, Transcript
 from lore_ls.sessions.transcripts.reader import TranscriptReader
 from lore_ls.sessions.transcripts.summary import Summariser
 
@@ -45,54 +45,54 @@ class Bookmark:
 
 def capture(root: Path, transcript: Transcript) -> CaptureResult:
     """Stores the transcript's new events and updates its session. A new session joins the project at `root`."""
-    store, id = Store(root), validation.field("id", transcript.session_id)
+    store, id = Store(root), validation.clean_field("id", transcript.session_id)
     with store.reading() as db:
-        known = rows.exact(db, id)
-        if not known and rows.was_deleted(db, id):
+        known = session_rows.find_exact(db, id)
+        if not known and session_rows.was_deleted(db, id):
             return CaptureResult("deleted")
         before = _load_bookmark(db, known, transcript.path)
     reader, added = TranscriptReader(transcript, before.position), 0
     for batch in _split_batches(reader):
         with store.writing() as db:
-            if not (number := rows.exact(db, id) or _create_session(db, id, transcript, batch[0])):
+            if not (number := session_rows.find_exact(db, id) or _create_session(db, id, transcript, batch[0])):
                 return CaptureResult("deleted")
             added += events.append(db, number, batch)
     with store.reading() as db:
-        if not (number := rows.exact(db, id)):
+        if not (number := session_rows.find_exact(db, id)):
             return CaptureResult("empty", unreadable=reader.unreadable)
-        session, reached = rows.load(db, number), Bookmark(reader.position, events.last_number(db, number))
+        session, reached = session_rows.load(db, number), Bookmark(reader.position, events.last_number(db, number))
         if reached == before:
             return CaptureResult("unchanged", session)
         locator = EditLocator(root, transcript.folder)
         changes = _summarise(events.load_events(db, number), before.summarised, locator, transcript, reader.facts)
     with store.writing() as db:
-        if rows.exact(db, id) != number:
+        if session_rows.find_exact(db, id) != number:
             return CaptureResult("deleted")
         # Otherwise another capture has read further, and its summary is the one to keep.
         if events.last_number(db, number) == reached.summarised:
-            writes.apply(db, number, rows.load(db, number), changes, "capture")
+            writes.apply(db, number, session_rows.load(db, number), changes, "capture")
             _save_bookmark(db, number, transcript.path, reached)
-        after = rows.load(db, number)
+        after = session_rows.load(db, number)
     status: CaptureStatus = "updated" if added or after.title != session.title else "unchanged"
     return CaptureResult(status if known else "added", after, added, reader.unreadable)
 
 
-def _split_batches(found: Iterable[Event]) -> Iterator[list[Event]]:
+def _split_batches(found: Iterable[SessionEvent]) -> Iterator[list[SessionEvent]]:
     remaining = iter(found)
     while batch := list(islice(remaining, _BATCH_EVENTS)):
         yield batch
 
 
-def _create_session(db: Transaction, id: str, transcript: Transcript, first: Event) -> int | None:
-    if rows.was_deleted(db, id):
+def _create_session(db: Transaction, id: str, transcript: Transcript, first: SessionEvent) -> int | None:
+    if session_rows.was_deleted(db, id):
         return None
-    started = times.stamp(first.time) if first.time else db.now
-    session = Session(id=id, title=_default_title(transcript), started=started, created=db.now, source="captured")
+    started = times.to_timestamp(first.time) if first.time else db.timestamp
+    session = Session(id=id, title=_default_title(transcript), started=started, created=db.timestamp, source="captured")
     return writes.apply(db, None, session, {"agent": transcript.agent, "surface": "code"}, "capture")
 
 
 def _summarise(
-    stored: Iterable[Event], summarised: int, locator: EditLocator, transcript: Transcript, facts: Facts
+    stored: Iterable[SessionEvent], summarised: int, locator: EditLocator, transcript: Transcript, facts: Facts
 ) -> dict[str, Any]:
     summariser = Summariser()
     for event in stored:
@@ -109,8 +109,8 @@ def _summarise(
         edits=list(locator.edited_code),
         agent=transcript.agent,
         branch=facts.branch or None,
-        started=times.stamp(summary.started) if summary.started else None,
-        ended=times.stamp(summary.ended) if summary.ended else None,
+        started=times.to_timestamp(summary.started) if summary.started else None,
+        ended=times.to_timestamp(summary.ended) if summary.ended else None,
     )
     return writes.clean_draft(draft)
 

@@ -38,7 +38,7 @@ class UsageReader:
         if self._connection:
             self._connection.close()
 
-    def of(self, id: str) -> ClaimUsage | None:
+    def get(self, id: str) -> ClaimUsage | None:
         """Returns the claim's counts, or None if the database is busy or unusable."""
         try:
             if self._connection is None and not os.path.exists(sessions_file()):
@@ -67,7 +67,7 @@ def count_verdict(connection: sqlite3.Connection, id: str, verdict: CountedVerdi
     connection.execute(update, (used, id))
 
 
-def start_anew(connection: sqlite3.Connection, id: str) -> None:
+def reset_usage(connection: sqlite3.Connection, id: str) -> None:
     """Undoes a claim's retirement: clears its overrides and marks it as used today."""
     connection.execute("INSERT OR IGNORE INTO claim_usage (id) VALUES (?)", [id])
     connection.execute("UPDATE claim_usage SET overridden = 0, last_used = ? WHERE id = ?", (today(), id))

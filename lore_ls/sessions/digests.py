@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lore_ls.sessions import rows, validation
+from lore_ls.sessions import session_rows, validation
 from lore_ls.sessions.filters import NEWEST_FIRST, Filter, to_sql_limit
 from lore_ls.sessions.project_lookup import ensure_project, find_project, project_name
 from lore_ls.sessions.projects import require_project
@@ -100,8 +100,8 @@ def build_digest(db: Transaction, project: str, surface: str | None) -> Digest:
     settings = db.rows(query, find_project(db, project), surface or "")
     max_sessions, disabled, consolidated = settings[0] if settings else (None, False, None)
     wanted = Filter(project=project, surface=surface, user_scope=False, memory_files=False)
-    numbers = rows.find_newest(db, wanted, max_sessions or _DEFAULT_SESSIONS, f"pinned DESC, {NEWEST_FIRST}")
-    covered = rows.load_all(db, numbers)
+    numbers = session_rows.find_newest(db, wanted, max_sessions or _DEFAULT_SESSIONS, f"pinned DESC, {NEWEST_FIRST}")
+    covered = session_rows.load_all(db, numbers)
     sessions = [session for session in covered if not session.superseded]
     decisions, questions = _deduplicate(sessions, "decisions"), _deduplicate(sessions, "open_questions")
     return Digest(
@@ -130,7 +130,7 @@ def log_change(db: Transaction, project: int, cause: str) -> None:
 
 
 def _configure(store: Store, project: str, surface: str | None, cause: str, column: str, value: int | None) -> Digest:
-    surface = validation.line(surface or "", "the surface")
+    surface = validation.clean_line(surface or "", "the surface")
     with store.writing() as db:
         require_project(db, project)
         number = ensure_project(db, project)
@@ -138,7 +138,7 @@ def _configure(store: Store, project: str, surface: str | None, cause: str, colu
         db.run(
             f"UPDATE digests SET {column} = coalesce(?, {column}), consolidated = coalesce(?, consolidated)"
             " WHERE project = ? AND surface = ?",
-            *(value, db.now if cause == "request" else None, number, surface),
+            *(value, db.timestamp if cause == "request" else None, number, surface),
         )
         digest = build_digest(db, project, surface)
         _log(db, number, cause, digest)
@@ -148,7 +148,7 @@ def _configure(store: Store, project: str, surface: str | None, cause: str, colu
 def _log(db: Transaction, project: int, cause: str, digest: Digest) -> None:
     db.run(
         "INSERT INTO digest_log VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(project, digest.surface or "", db.now, cause, digest.session_count),
+        *(project, digest.surface or "", db.timestamp, cause, digest.session_count),
         *(len(digest.decisions), len(digest.open_questions), digest.superseded, digest.repeated),
     )
 

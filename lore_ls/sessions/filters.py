@@ -60,7 +60,7 @@ def build_where(db: Transaction, wanted: Filter) -> Where:
     columns = {"agent": wanted.agent, "surface": wanted.surface, "branch": wanted.branch}
     parts += [Where(f"s.{column} = ? COLLATE NOCASE", (value,)) for column, value in columns.items() if value]
     left_out = [
-        (wanted.expired, Where("s.expires IS NULL OR s.pinned OR s.expires > ?", (db.now,))),
+        (wanted.expired, Where("s.expires IS NULL OR s.pinned OR s.expires > ?", (db.timestamp,))),
         (wanted.external, Where("NOT s.external")),
         (wanted.superseded, Where(f"NOT {SUPERSEDED}")),
         (wanted.user_scope, Where("s.scope != 'user'")),
@@ -113,5 +113,5 @@ def _match_dates(db: Transaction, wanted: Filter) -> list[Where]:
     if wanted.before:
         parts.append(Where("s.started < ?", (times.parse(wanted.before, "before"),)))
     if wanted.days is not None:
-        parts.append(Where("s.active >= ?", (times.days_before(db.now, wanted.days),)))
+        parts.append(Where("s.active >= ?", (times.days_before(db.timestamp, wanted.days),)))
     return parts

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions import rows, validation
+from lore_ls.sessions import session_rows, validation
 from lore_ls.sessions.records import LinkType
 from lore_ls.sessions.store import Store, Transaction
 
@@ -30,9 +30,9 @@ class RecordLink:
 
 def link(store: Store, from_id: str, to_id: str, type: LinkType = "continues") -> SessionLink:
     """Links one session to another, replacing any link in that direction."""
-    validation.choice(type, LinkType, "a link's type")
+    validation.check_choice(type, LinkType, "a link's type")
     with store.writing(create=False) as db:
-        session, target = rows.find(db, from_id), rows.find(db, to_id)
+        session, target = session_rows.find(db, from_id), session_rows.find(db, to_id)
         if session == target:
             raise LoreError(f"{from_id!r} and {to_id!r} are the same session; name two")
         if type == "supersedes" and _is_superseding(db, target, session):
@@ -44,7 +44,7 @@ def link(store: Store, from_id: str, to_id: str, type: LinkType = "continues") -
 def unlink(store: Store, one_id: str, other_id: str) -> bool:
     """Removes the links between two sessions in both directions, and returns whether there were any."""
     with store.writing(create=False) as db:
-        one, other = rows.find(db, one_id), rows.find(db, other_id)
+        one, other = session_rows.find(db, one_id), session_rows.find(db, other_id)
         removal = "DELETE FROM links WHERE session = ? AND target = ?"
         return db.run(removal, one, other).rowcount + db.run(removal, other, one).rowcount > 0
 
@@ -52,24 +52,24 @@ def unlink(store: Store, one_id: str, other_id: str) -> bool:
 def link_record(store: Store, id: str, record_id: str, kind: RecordKind = "note") -> tuple[RecordLink, ...]:
     """Links a session to a note or claim. The caller checks that its file exists, and gives its whole id."""
     record_id = validation.check_id(record_id, "the record's id")
-    validation.choice(kind, RecordKind, "the record's kind")
+    validation.check_choice(kind, RecordKind, "the record's kind")
     with store.writing(create=False) as db:
-        number = rows.find(db, id)
+        number = session_rows.find(db, id)
         db.run("REPLACE INTO record_links VALUES (?, ?, ?)", number, record_id, kind)
-        return records_of(db, number)
+        return load_record_links(db, number)
 
 
 def unlink_record(store: Store, id: str, record_id: str) -> bool:
     with store.writing(create=False) as db:
         removal = "DELETE FROM record_links WHERE session = ? AND record = ?"
-        return db.run(removal, rows.find(db, id), record_id).rowcount > 0
+        return db.run(removal, session_rows.find(db, id), record_id).rowcount > 0
 
 
-def links_of(db: Transaction, number: int) -> tuple[SessionLink, ...]:
+def load_links(db: Transaction, number: int) -> tuple[SessionLink, ...]:
     return _select_links(db, "session = ? OR target = ?", number, number)
 
 
-def records_of(db: Transaction, number: int) -> tuple[RecordLink, ...]:
+def load_record_links(db: Transaction, number: int) -> tuple[RecordLink, ...]:
     return tuple(RecordLink(*row) for row in db.run("SELECT record, kind FROM record_links WHERE session = ?", number))
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions import rows, times, validation
+from lore_ls.sessions import session_rows, times, validation
 from lore_ls.sessions.project_lookup import ensure_project, find_project
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store, Transaction
@@ -22,20 +22,20 @@ def index_memory_file(store: Store, file: Path) -> Session | None:
         place = _place(db, file)
         text, changed = _read(file)
         number = _find(db, place)
-        stored = rows.load(db, number) if number else None
+        stored = session_rows.load(db, number) if number else None
         if (stored.summary if stored else "") == text:
             return stored
         project = find_project(db, HERE)
-        if project and rows.was_deleted(db, _id(db, project, place)):
+        if project and session_rows.was_deleted(db, _id(db, project, place)):
             return None
     with store.writing() as db:
         project = ensure_project(db, HERE)
         number = _find(db, place)
-        new = Session(id=_id(db, project, place), title=validation.line(file.name, "the name"), started=changed)
-        new = replace(new, source="memory-file", origin=place, tags=("memory_md",), created=db.now)
-        session = rows.load(db, number) if number else new
+        new = Session(id=_id(db, project, place), title=validation.clean_line(file.name, "the name"), started=changed)
+        new = replace(new, source="memory-file", origin=place, tags=("memory_md",), created=db.timestamp)
+        session = session_rows.load(db, number) if number else new
         if text:
-            return rows.load(db, apply(db, number, session, {"summary": text, "ended": changed}, "capture"))
+            return session_rows.load(db, apply(db, number, session, {"summary": text, "ended": changed}, "capture"))
         if number and not session.authors:
             db.run("DELETE FROM sessions WHERE number = ?", number)
         return None
@@ -47,8 +47,8 @@ def _read(file: Path) -> tuple[str, str]:
         return "", ""
     try:
         with open(file, encoding="utf-8-sig", errors="replace") as stream:
-            text = validation.text(stream.read(validation.MAX_CHARACTERS + 1), str(file)).strip()
-        return text, times.stamp(datetime.fromtimestamp(file.stat().st_mtime, UTC))
+            text = validation.clean_text(stream.read(validation.MAX_CHARACTERS + 1), str(file)).strip()
+        return text, times.to_timestamp(datetime.fromtimestamp(file.stat().st_mtime, UTC))
     except OSError as error:
         raise LoreError(f"cannot read {file} ({error.strerror}); check its permissions") from error
 
@@ -60,7 +60,7 @@ def _place(db: Transaction, file: Path) -> str:
         if not Path(os.path.realpath(file)).is_relative_to(db.identity.root):
             raise LoreError(f"{file} is a link that leads out of the repository; replace it with the file itself")
         place = place.relative_to(db.identity.root)
-    return validation.line(place.as_posix(), "the path")
+    return validation.clean_line(place.as_posix(), "the path")
 
 
 def _find(db: Transaction, place: str) -> int | None:
@@ -73,4 +73,4 @@ def _find(db: Transaction, place: str) -> int | None:
 
 def _id(db: Transaction, project: int, place: str) -> str:
     name = db.value("SELECT folded_name FROM projects WHERE number = ?", project)
-    return rows.id_hash(f"{name}\n{place}")[:12]
+    return session_rows.hash_id(f"{name}\n{place}")[:12]

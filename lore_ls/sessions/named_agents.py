@@ -12,7 +12,7 @@ from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.project_lookup import ensure_project, find_project, is_current
 from lore_ls.sessions.records import HERE
-from lore_ls.sessions.search import Hit, context_for
+from lore_ls.sessions.search import Hit, find_context
 from lore_ls.sessions.store import Store, Transaction, from_json, to_json
 
 _MAX_TOPICS = 10
@@ -95,11 +95,11 @@ def configure_agent(
             old = _load_agent(db, number, name)
             if old and not given and (retire or topics is None):
                 given = old.topics
-            created, extra = (old.created, old.extra) if old else (db.now, {})
+            created, extra = (old.created, old.extra) if old else (db.timestamp, {})
             db.run(
                 "REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 *(number, name, to_json(given), per_topic or (old.per_topic if old else _DEFAULT_PER_TOPIC), enabled),
-                *(db.now if retire else None, created, db.now, to_json(extra)),
+                *(db.timestamp if retire else None, created, db.timestamp, to_json(extra)),
             )
             return ConfigureResult("ok", _load_agent(db, number, name))
     except _InvalidArgument as invalid:
@@ -113,7 +113,7 @@ def list_agents(store: Store, project: str | None = None) -> tuple[NamedAgent, .
         return _select_agents(db, "? OR project = ?", not project, project and find_project(db, project))
 
 
-def agent_context(
+def build_agent_context(
     store: Store, name: str, project: str = HERE, topics: Sequence[str] | None = None, per_topic: int | None = None
 ) -> AgentContext:
     """Searches the project for the agent's stored topics, or for those given."""
@@ -130,7 +130,7 @@ def agent_context(
             for topic in wanted:
                 if store.clock() > deadline:
                     break
-                found[topic] = context_for(store, topic, Filter(project=project), limit).hits
+                found[topic] = find_context(store, topic, Filter(project=project), limit).hits
     except _InvalidArgument as invalid:
         return AgentContext("error", code=invalid.args[0], message=invalid.args[1])
     except DatabaseProblem as problem:
@@ -174,7 +174,7 @@ def _validate(db: Transaction, name: str, project: str, topics: object, per_topi
         raise _InvalidArgument("invalid_topics", f"give a list of topics, each of 1 to {_MAX_TOPIC_LENGTH} characters")
     if len(topics) > _MAX_TOPICS:
         raise _InvalidArgument("too_many_topics", f"there are {len(topics)} topics; give at most {_MAX_TOPICS}")
-    if len(cleaned := validation.names(topics, "the topics")) < len(topics):
+    if len(cleaned := validation.clean_names(topics, "the topics")) < len(topics):
         raise _InvalidArgument("duplicate_topics", "a topic is given twice; give each once")
     if per_topic is not None and per_topic not in range(1, _MAX_PER_TOPIC + 1):
         raise _InvalidArgument("invalid_max_results", f"ask for 1 to {_MAX_PER_TOPIC} results for each topic")
@@ -183,7 +183,7 @@ def _validate(db: Transaction, name: str, project: str, topics: object, per_topi
 
 def _is_project(db: Transaction, project: str) -> bool:
     start = project[: validation.MAX_CHARACTERS]
-    if not project.isprintable() or validation.line(start, "the project") != project:
+    if not project.isprintable() or validation.clean_line(start, "the project") != project:
         return False
     if is_current(db, project):
         return bool(db.identity)
@@ -191,7 +191,7 @@ def _is_project(db: Transaction, project: str) -> bool:
 
 
 def _is_topic(topic: object) -> bool:
-    return isinstance(topic, str) and len(topic) <= _MAX_TOPIC_LENGTH and bool(validation.line(topic, "a topic"))
+    return isinstance(topic, str) and len(topic) <= _MAX_TOPIC_LENGTH and bool(validation.clean_line(topic, "a topic"))
 
 
 def _load_agent(db: Transaction, project: int | None, name: str) -> NamedAgent | None:

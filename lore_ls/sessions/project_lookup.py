@@ -152,7 +152,7 @@ def _register(db: Transaction, identity: Identity) -> int:
 
 def _create(db: Transaction, name: str) -> int:
     insert = "INSERT INTO projects (name, folded_name, created) VALUES (?, ?, ?)"
-    return db.run(insert, name, _fold(name), db.now).lastrowid or 0
+    return db.run(insert, name, _fold(name), db.timestamp).lastrowid or 0
 
 
 def _pick_name(db: Transaction, identity: Identity) -> str:

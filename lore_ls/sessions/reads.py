@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from lore_ls.sessions import rows
+from lore_ls.sessions import session_rows
 from lore_ls.sessions.filters import ANY, Filter
-from lore_ls.sessions.links import RecordLink, SessionLink, links_of, records_of
+from lore_ls.sessions.links import RecordLink, SessionLink, load_links, load_record_links
 from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.records import HERE, EditedCode, Session
 from lore_ls.sessions.search import rank_sessions
@@ -31,17 +31,19 @@ class SessionList:
 def get(store: Store, id: str) -> SessionDetail:
     """Returns the session with this id or prefix, even if it is expired or external."""
     with store.reading() as db:
-        number = rows.find(db, id)
+        number = session_rows.find(db, id)
         files = tuple(db.column("SELECT transcript FROM bookmarks WHERE session = ? ORDER BY 1", number))
-        return SessionDetail(rows.load(db, number), links_of(db, number), records_of(db, number), files)
+        return SessionDetail(
+            session_rows.load(db, number), load_links(db, number), load_record_links(db, number), files
+        )
 
 
-def recent(store: Store, wanted: Filter = ANY, limit: int | None = 10) -> SessionList:
+def list_recent(store: Store, wanted: Filter = ANY, limit: int | None = 10) -> SessionList:
     """Returns the sessions that pass the filter, newest first, without MEMORY.md's record."""
     wanted = replace(wanted, memory_files=False)
     with store.reading() as db:
-        numbers = rows.find_newest(db, wanted, limit)
-        return SessionList(rows.load_all(db, numbers), rows.count(db, wanted))
+        numbers = session_rows.find_newest(db, wanted, limit)
+        return SessionList(session_rows.load_all(db, numbers), session_rows.count(db, wanted))
 
 
 def inspect(store: Store, wanted: Filter = ANY, query: str | None = None, limit: int | None = 20) -> SessionList:
@@ -49,13 +51,13 @@ def inspect(store: Store, wanted: Filter = ANY, query: str | None = None, limit:
     wanted = replace(wanted, expired=True, external=True)
     with store.reading() as db:
         if not query:
-            numbers = rows.find_newest(db, wanted, limit)
-            return SessionList(rows.load_all(db, numbers), rows.count(db, wanted))
+            numbers = session_rows.find_newest(db, wanted, limit)
+            return SessionList(session_rows.load_all(db, numbers), session_rows.count(db, wanted))
         scores, total = rank_sessions(db, query, wanted, limit)
-        return SessionList(rows.load_all(db, scores), total)
+        return SessionList(session_rows.load_all(db, scores), total)
 
 
-def edits_within(store: Store, folder: RepoPath, others: Iterable[str]) -> list[tuple[str, str, EditedCode]]:
+def list_edits(store: Store, folder: RepoPath, others: Iterable[str]) -> list[tuple[str, str, EditedCode]]:
     """Returns (session id, start, edit) for this project's edits at or under `folder`, or of a file in `others`."""
     with store.reading() as db:
         found = db.run(

@@ -117,7 +117,7 @@ class Project:
     last_active: str | None
 
 
-def session_markdown(session: Session) -> str:
+def format_markdown(session: Session) -> str:
     lists = {"Decisions": session.decisions, "Open questions": session.open_questions, "Artifacts": session.artifacts}
     # The lists come first, since a cap cuts from the end and a summary can be of any length.
     parts = [f"## {name}\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lore_ls.sessions import rows
+from lore_ls.sessions import session_rows
 from lore_ls.sessions.filters import SUPERSEDED, Filter, Where, build_where
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.store import Store, Transaction
@@ -49,12 +49,12 @@ class Statistics:
     """The size of the whole database, or 0 if there is none."""
 
 
-def statistics(store: Store, project: str | None = None) -> Statistics:
+def compute_statistics(store: Store, project: str | None = None) -> Statistics:
     wanted = Filter(project=project, expired=True, external=True, user_scope=not project, memory_files=False)
     with store.reading() as db:
         condition = build_where(db, wanted)
         query = f"SELECT {', '.join(_TOTALS.values())} FROM sessions s WHERE {condition.sql}"
-        [counts] = db.rows(query, db.now, *condition.values)
+        [counts] = db.rows(query, db.timestamp, *condition.values)
         size = db.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
         return Statistics(
             **dict(zip(_TOTALS, counts, strict=True)),
@@ -64,7 +64,7 @@ def statistics(store: Store, project: str | None = None) -> Statistics:
             by_tag=_count_labels(db, "tag", condition),
             by_skill=_count_labels(db, "skill", condition),
             by_persona=_count_labels(db, "persona", condition),
-            newest=rows.load_all(db, rows.find_newest(db, wanted, _NEWEST)),
+            newest=session_rows.load_all(db, session_rows.find_newest(db, wanted, _NEWEST)),
             file=str(store.file),
             file_bytes=size if store.file.exists() else 0,
         )

@@ -24,7 +24,7 @@ class Transaction:
 
     def __init__(self, connection: sqlite3.Connection, timestamp: str, folder: Path | None) -> None:
         self.connection = connection
-        self.now = timestamp
+        self.timestamp = timestamp
         self.folder = folder
         self.project_here: int | None = None
         """The current project's number, cached once it is registered, since finding it can start git."""
@@ -92,7 +92,7 @@ class Store:
         with closing(connection):
             with connection:
                 connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                db = Transaction(connection, times.stamp(self.clock()), self.folder)
+                db = Transaction(connection, times.to_timestamp(self.clock()), self.folder)
                 self._thread.transaction, self._thread.is_writing = db, write
                 try:
                     yield db

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from lore_ls.sessions import rows, times
+from lore_ls.sessions import session_rows, times
 from lore_ls.sessions.filters import Filter, build_where, to_sql_limit
-from lore_ls.sessions.projects import project_named
+from lore_ls.sessions.projects import load_by_name
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.store import Store, Transaction
 
@@ -46,9 +46,9 @@ def suggest(
             " active DESC LIMIT ?",
             *(*values, to_sql_limit(limit)),
         )
-        suggestions = tuple(map(_to_suggestion, rows.load_all(db, numbers)))
+        suggestions = tuple(map(_to_suggestion, session_rows.load_all(db, numbers)))
         gaps = _find_skill_gaps(db, project, days) if project else ()
-        return Suggestions(suggestions, gaps, rows.count(db, wanted))
+        return Suggestions(suggestions, gaps, session_rows.count(db, wanted))
 
 
 def _to_suggestion(session: Session) -> Suggestion:
@@ -59,9 +59,9 @@ def _to_suggestion(session: Session) -> Suggestion:
 
 def _find_skill_gaps(db: Transaction, project: str, days: float) -> tuple[SkillGap, ...]:
     gaps = []
-    for skill in project_named(db, project).expected_skills:
+    for skill in load_by_name(db, project).expected_skills:
         sql, values = build_where(db, Filter(project=project, skills=[skill], expired=True, user_scope=False))
         last_used = db.value(f"SELECT max(active) FROM sessions s WHERE {sql}", *values)
-        if not last_used or last_used < times.days_before(db.now, days):
+        if not last_used or last_used < times.days_before(db.timestamp, days):
             gaps.append(SkillGap(skill, last_used))
     return tuple(gaps)

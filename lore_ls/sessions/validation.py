@@ -17,7 +17,7 @@ _MAX_NESTING = 50
 _ID = re.compile(r"[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,200}")
 
 
-def text(value: object, what: str) -> str:
+def clean_text(value: object, what: str) -> str:
     if not isinstance(value, str):
         raise LoreError(f"{what} must be text, not {type(value).__name__}")
     if len(value) > MAX_CHARACTERS:
@@ -25,20 +25,20 @@ def text(value: object, what: str) -> str:
     return scrub(value.replace("\0", "").encode(errors="replace").decode())
 
 
-def line(value: object, what: str) -> str:
-    return " ".join(text(value, what).split())
+def clean_line(value: object, what: str) -> str:
+    return " ".join(clean_text(value, what).split())
 
 
-def name(value: object, what: str) -> str:
-    if not (cleaned := line(value, what)):
+def clean_name(value: object, what: str) -> str:
+    if not (cleaned := clean_line(value, what)):
         raise LoreError(f"{what} is empty; give one")
     return cleaned
 
 
-def names(values: object, what: str) -> tuple[str, ...]:
+def clean_names(values: object, what: str) -> tuple[str, ...]:
     """Cleans a list of names, dropping empty ones and those that repeat another in any case."""
     found: dict[str, str] = {}
-    for cleaned in filter(None, (line(value, f"each of {what}") for value in _check_list(values, what))):
+    for cleaned in filter(None, (clean_line(value, f"each of {what}") for value in _check_list(values, what))):
         found.setdefault(cleaned.casefold(), cleaned)
     return tuple(found.values())
 
@@ -50,21 +50,21 @@ def check_id(value: object, what: str) -> str:
     return value
 
 
-def choice(value: object, options: object, what: str) -> Any:
+def check_choice(value: object, options: object, what: str) -> Any:
     """Returns the value if it is one of `options`, a Literal type, and raises otherwise."""
     if value not in get_args(options):
         raise LoreError(f"{what} cannot be {value!r}; use one of {', '.join(get_args(options))}")
     return value
 
 
-def mapping(value: object, what: str) -> dict[str, Any]:
+def clean_mapping(value: object, what: str) -> dict[str, Any]:
     """Returns a JSON object with every string scrubbed."""
     if not isinstance(value, Mapping):
         raise LoreError(f"{what} must be a JSON object, not {type(value).__name__}")
     return dict(_clean_json(value, what, _MAX_NESTING))
 
 
-def field(key: str, value: object) -> Any:
+def clean_field(key: str, value: object) -> Any:
     """Cleans a value by the rule for the `Session` field named `key`."""
     return _FIELDS[key](value, key.replace("_", " "))
 
@@ -74,11 +74,11 @@ def _clean_json(value: object, what: str, depth: int) -> Any:
         raise LoreError(f"{what} is nested more than {_MAX_NESTING} deep; flatten it")
     if isinstance(value, Mapping):
         return dict(
-            _scrub_pair(text(str(key), what), _clean_json(item, what, depth - 1)) for key, item in value.items()
+            _scrub_pair(clean_text(str(key), what), _clean_json(item, what, depth - 1)) for key, item in value.items()
         )
     if isinstance(value, list | tuple):
         return [_clean_json(item, what, depth - 1) for item in value]
-    return value if value is None or isinstance(value, int | float) else text(value, what)
+    return value if value is None or isinstance(value, int | float) else clean_text(value, what)
 
 
 def _scrub_pair(key: str, value: object) -> tuple[str, object]:
@@ -97,21 +97,21 @@ def _check_list(values: object, what: str) -> Iterable[Any]:
 
 
 def _clean_texts(values: object, what: str) -> tuple[str, ...]:
-    cleaned = (text(value, f"each of {what}").strip() for value in _check_list(values, what))
+    cleaned = (clean_text(value, f"each of {what}").strip() for value in _check_list(values, what))
     return tuple(dict.fromkeys(filter(None, cleaned)))
 
 
 def _clean_personas(values: object, what: str) -> tuple[Persona, ...]:
     """Cleans a list of personas. Where a name repeats, its last note wins."""
     given = (value if isinstance(value, Persona) else Persona(value) for value in _check_list(values, what))
-    cleaned = (Persona(name(p.name, "a persona's name"), _or_none(text)(p.note, "its note")) for p in given)
+    cleaned = (Persona(clean_name(p.name, "a persona's name"), _or_none(clean_text)(p.note, "its note")) for p in given)
     return tuple({persona.name.casefold(): persona for persona in cleaned}.values())
 
 
 def _clean_edits(values: object, what: str) -> tuple[EditedCode, ...]:
     given = (value if isinstance(value, EditedCode) else EditedCode(value) for value in _check_list(values, what))
     return sort_edits(
-        EditedCode(repo_path(text(edit.path, "an edited path")), _or_none(line)(edit.symbol, "a symbol"))
+        EditedCode(repo_path(clean_text(edit.path, "an edited path")), _or_none(clean_line)(edit.symbol, "a symbol"))
         for edit in given
     )
 
@@ -127,7 +127,7 @@ def _check_flag(value: object, what: str) -> bool:
 
 
 def _check_authors(value: object, what: str) -> dict[str, WrittenBy]:
-    return {key: choice(author, WrittenBy, "an author") for key, author in mapping(value, what).items()}
+    return {key: check_choice(author, WrittenBy, "an author") for key, author in clean_mapping(value, what).items()}
 
 
 def _or_none(clean: Callable[[Any, str], str]) -> Callable[[object, str], str | None]:
@@ -136,19 +136,19 @@ def _or_none(clean: Callable[[Any, str], str]) -> Callable[[object, str], str | 
 
 _FIELDS: dict[str, Callable[[Any, str], object]] = {
     "id": check_id,
-    "title": line,
-    "summary": text,
+    "title": clean_line,
+    "summary": clean_text,
     "started": times.parse,
     "personas": _clean_personas,
     "edits": _clean_edits,
-    "extra": mapping,
+    "extra": clean_mapping,
     "authors": _check_authors,
-    "scope": lambda value, what: choice(value, SessionScope, what),
-    "source": lambda value, what: choice(value, SessionSource, what),
-    **dict.fromkeys(("previous_summary", "reasoning_notes"), _or_none(text)),
-    **dict.fromkeys(("project", "agent", "surface", "branch", "origin"), _or_none(line)),
+    "scope": lambda value, what: check_choice(value, SessionScope, what),
+    "source": lambda value, what: check_choice(value, SessionSource, what),
+    **dict.fromkeys(("previous_summary", "reasoning_notes"), _or_none(clean_text)),
+    **dict.fromkeys(("project", "agent", "surface", "branch", "origin"), _or_none(clean_line)),
     **dict.fromkeys(("ended", "expires", "created", "updated"), _or_none(times.parse)),
     **dict.fromkeys(("decisions", "artifacts", "open_questions", "cues"), _clean_texts),
-    **dict.fromkeys(("tags", "skills"), names),
+    **dict.fromkeys(("tags", "skills"), clean_names),
     **dict.fromkeys(("pinned", "external"), _check_flag),
 }

@@ -237,7 +237,7 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes) -> Path:
     file = rewrite(snap, entry, keys, anchor=anchor, title=title, body=changes.body, merged=merged)
     if is_retired:
         with Store().writing() as db:
-            claim_usage.start_anew(db.connection, entry.note.id)
+            claim_usage.reset_usage(db.connection, entry.note.id)
     return file
 
 

@@ -12,7 +12,7 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.search import tables
 from lore_ls.search.documents import Document
 from lore_ls.search.ranking import Embedder, format_fallback_remark
-from lore_ls.sessions import documents, rows
+from lore_ls.sessions import session_rows
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.store import Store
 from lore_ls.workspace.workspace import Workspace, operation
@@ -136,7 +136,9 @@ def _fetch_sessions(workspace: Workspace, key: str) -> list[_Unembedded]:
     try:
         with Store().reading() as db:
             hashes = tables.list_unembedded(db.connection, key, _BATCH)
-            return [_Unembedded(one, hashes[one], documents.document(rows.load(db, one))) for one in hashes]
+            return [
+                _Unembedded(one, hashes[one], session_rows.to_document(session_rows.load(db, one))) for one in hashes
+            ]
     except DatabaseProblem:
         return []
 

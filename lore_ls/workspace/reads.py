@@ -254,7 +254,7 @@ def sort_key(entry: Entry, placed: Placed) -> tuple[object, ...]:
 
 
 def compute_standing(snap: Snapshot, entry: Entry, claim: Claim) -> Standing:
-    usage = snap.resource(UsageReader).of(entry.note.id)
+    usage = snap.resource(UsageReader).get(entry.note.id)
     is_open = entry.note.status == "open"
     retired = _find_retirement(entry.note, entry.scope, claim, usage) if usage and is_open else None
     rivals = (
@@ -273,7 +273,7 @@ def boost_by_standing(snap: Snapshot, corpus: "Corpus") -> "Corpus":
 
     def boost(stored: str, scope: Scope) -> float:
         note = note_from_json(stored)
-        claim, usage = note.claim or Claim(), snap.resource(UsageReader).of(note.id) or ClaimUsage()
+        claim, usage = note.claim or Claim(), snap.resource(UsageReader).get(note.id) or ClaimUsage()
         if records.is_doubted(claim, usage) or _find_retirement(note, scope, claim, usage):
             return _DOUBTED_SHARE
         sources = min(records.compute_support(claim, usage) + bool(claim.accepted), _MAX_SOURCES)

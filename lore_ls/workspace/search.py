@@ -19,9 +19,9 @@ from lore_ls.search.documents import Document
 from lore_ls.search.query import Query, parse
 from lore_ls.search.ranking import Embedder, RankedRecord, rank
 from lore_ls.search.relations import find_relations
-from lore_ls.sessions import documents, rows, times
-from lore_ls.sessions import related as session_relations
+from lore_ls.sessions import search as session_relations
 from lore_ls.sessions import search as session_search
+from lore_ls.sessions import session_rows, times
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.project_lookup import find_project
@@ -92,9 +92,9 @@ def search_sessions(workspace: Workspace, query: str, only: Filter, limit: int |
 
 def related_sessions(
     workspace: Workspace, id: str, limit: int, min_shared_terms: int | None = None
-) -> tuple[session_relations.Related, ...]:
+) -> tuple[session_relations.RelatedSession, ...]:
     model, _ = embeddings.prepare_model(workspace, may_download=False)
-    return session_relations.related(sessions.store(workspace), id, limit, min_shared_terms, model)
+    return session_relations.find_related(sessions.store(workspace), id, limit, min_shared_terms, model)
 
 
 def get_with_related(workspace: Workspace, reference: str | Path, with_neighbours: bool = False) -> RecordContext:
@@ -162,7 +162,7 @@ def _search(snap: Snapshot, asked: _Request, with_sessions: bool) -> Hits:
             refresh(snap)
             notes = build_note_corpus(snap.catalogue, asked.around, asked.kind, only.since, only.before)
             corpora.append(boost_by_standing(snap, notes))
-        past = documents.session_corpus(db, only) if db and asked.kind in (None, "session") else None
+        past = session_rows.build_corpus(db, only) if db and asked.kind in (None, "session") else None
         ranking = rank([*corpora, *filter(None, [past])], asked.query, asked.limit, date.today(), asked.model)
         return Hits(
             tuple(_to_records(snap, store, db, ranking.matches)),
@@ -178,7 +178,7 @@ def _find_related(
 ) -> tuple[Record, ...]:
     store = Store(snap.roots.top)
     if isinstance(subject, Session):
-        text = documents.document(subject)
+        text = session_rows.to_document(subject)
     else:
         entry = snap.catalogue.entry_at_file(locate_note_file(snap, subject.file))
         text = make_document(entry.note) if entry else Document(subject.title, subject.body)
@@ -186,7 +186,7 @@ def _find_related(
     with store.reading() if with_sessions else nullcontext() as db:
         corpora = [build_note_corpus(snap.catalogue)]
         if db:
-            corpora.append(documents.session_corpus(db, replace(THIS_PROJECT, superseded=False)))
+            corpora.append(session_rows.build_corpus(db, replace(THIS_PROJECT, superseded=False)))
         relations = find_relations(corpora, text, model)
         found = [RankedRecord(*which, one.score) for which, one in relations.items() if one.is_confident]
         found.sort(key=lambda match: (-match.score, match.number))
@@ -199,6 +199,6 @@ def _to_records(
 ) -> Iterator[Record]:
     for match in matches:
         if db and match.corpus.db is db.connection:
-            yield sessions.as_record(store, rows.load(db, match.number))
+            yield sessions.as_record(store, session_rows.load(db, match.number))
         else:
             yield from make_records(snap, snap.catalogue.entries_by_number(match.number))

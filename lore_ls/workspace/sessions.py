@@ -19,10 +19,10 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.sessions import briefing, links, memory_file, reads, search, writes
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
-from lore_ls.sessions.named_agents import agent_context
-from lore_ls.sessions.records import HERE, Draft, EditedCode, LinkType, Session, session_markdown
-from lore_ls.sessions.rows import NoSuchSession
-from lore_ls.sessions.search import context_for
+from lore_ls.sessions.named_agents import build_agent_context
+from lore_ls.sessions.records import HERE, Draft, EditedCode, LinkType, Session, format_markdown
+from lore_ls.sessions.search import find_context
+from lore_ls.sessions.session_rows import NoSuchSession
 from lore_ls.sessions.store import Store
 from lore_ls.text.paths import RepoPath, is_within
 from lore_ls.workspace import details
@@ -125,7 +125,7 @@ def unlink(workspace: Workspace, id: str, other: str) -> None:
 def list_linked_to(workspace: Workspace, record: Record) -> tuple[Session, ...]:
     """Returns the sessions that link to the note, or none if the database cannot be read."""
     try:
-        return reads.recent(store(workspace), Filter(record=record.id)).sessions
+        return reads.list_recent(store(workspace), Filter(record=record.id)).sessions
     except DatabaseProblem:
         return ()
 
@@ -151,7 +151,7 @@ def as_record(sessions: Store, session: Session) -> Record:
         id=session.id,
         kind="session",
         title=session.title,
-        body=session_markdown(session),
+        body=format_markdown(session),
         type="note",
         scope="user" if session.scope == "user" else "personal",
         status="resolved" if session.superseded else "open",
@@ -174,11 +174,11 @@ def recall(snap: Snapshot, topics: Sequence[str], agent: str | None, per_topic: 
     try:
         with sessions.reading():
             branch = identify(snap.roots.top).branch
-            past = briefing.briefing(sessions, branch, _list_branch_files(snap), _RECALLED_SESSIONS)
+            past = briefing.build_briefing(sessions, branch, _list_branch_files(snap), _RECALLED_SESSIONS)
             for topic in topics:
-                hits = context_for(sessions, topic, Filter(project=HERE), per_topic)
+                hits = find_context(sessions, topic, Filter(project=HERE), per_topic)
                 found[topic] = Hits(tuple(as_record(sessions, hit.session) for hit in hits.hits), hits.total)
-            context = agent_context(sessions, agent) if agent else None
+            context = build_agent_context(sessions, agent) if agent else None
     except DatabaseProblem as problem:
         return Recall(problem=str(problem))
     if not context or not context.has_config:
@@ -191,7 +191,7 @@ def recall(snap: Snapshot, topics: Sequence[str], agent: str | None, per_topic: 
 
 def sessions_on(workspace: Workspace, path: str | Path) -> tuple[Session, ...]:
     """Returns all sessions that edited the file or something in the folder, newest first."""
-    return reads.recent(store(workspace), Filter(ids=find_ids_on(workspace, path)), None).sessions
+    return reads.list_recent(store(workspace), Filter(ids=find_ids_on(workspace, path)), None).sessions
 
 
 def find_past_work(
@@ -202,7 +202,7 @@ def find_past_work(
         ids = find_ids_on(workspace, path, symbol, line)
         if not ids:
             return PastWork()
-        found = reads.recent(store(workspace), Filter(ids=ids, superseded=False), _PAST_WORK_SESSIONS)
+        found = reads.list_recent(store(workspace), Filter(ids=ids, superseded=False), _PAST_WORK_SESSIONS)
     except DatabaseProblem as problem:
         return PastWork(problem=str(problem))
     return PastWork(found.sessions, found.total)
@@ -220,7 +220,7 @@ def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, lin
     renames = [*_committed_renames(top, head), *_staged_renames(top, snap.listing)] if head else []
     former = {rename.old for rename in renames if is_unicode(rename.old)}
     edited: defaultdict[str, set[str]] = defaultdict(set)
-    for id, started, edit in reads.edits_within(sessions, target, former):
+    for id, started, edit in reads.list_edits(sessions, target, former):
         then = RepoPath(edit.path)
         if is_within(_follow_renames(snap, then, started, renames) if then in former else then, target):
             edited[id].update(filter(None, [edit.symbol]))

@@ -11,7 +11,7 @@ from lore_ls.compiler.extraction import extract, require_claims
 from lore_ls.compiler.models.failures import BadReplyError, ModelError, TooLongError
 from lore_ls.compiler.models.providers import choose
 from lore_ls.sessions.records import Session
-from lore_ls.sessions.transcripts.model import Event
+from lore_ls.sessions.transcripts.model import SessionEvent
 from lore_ls.settings import COMPILE_KEEP, get
 
 SESSIONS = tomllib.loads((Path(__file__).parent / "labels" / "extraction.toml").read_text(encoding="utf-8"))["session"]
@@ -19,7 +19,7 @@ SESSIONS = tomllib.loads((Path(__file__).parent / "labels" / "extraction.toml").
 
 def material(turns):
     events = [
-        Event(role, "tool_result" if role == "tool" else "message", text, str(number), number)
+        SessionEvent(role, "tool_result" if role == "tool" else "message", text, str(number), number)
         for number, (role, text) in enumerate((turn.split(": ", 1) for turn in turns), 1)
     ]
     return from_session.make_material(Session(id="benchmark", title="", started="2026-01-01"), events, 0, "")

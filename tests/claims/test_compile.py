@@ -9,7 +9,7 @@ from lore_ls.compiler import from_session
 from lore_ls.sessions import events, reads, writes
 from lore_ls.sessions.records import Draft, Session
 from lore_ls.sessions.store import Store
-from lore_ls.sessions.transcripts.model import Event
+from lore_ls.sessions.transcripts.model import SessionEvent
 from tests.claims.model_server import Stopped, failure
 from tests.claims.shop import NEVER_RETRY, Shop, claim
 from tests.scratch import Repo
@@ -32,7 +32,7 @@ def test_a_claim_cites_the_event_and_one_without_a_real_quote_is_counted(shop):
     [made] = shop.claims()
     [citation] = made.claim.citations
     assert (citation.quote, citation.origin, citation.actor) == ("We must never retry the charge.", id, "user")
-    assert citation.ref == events.events_of(Store(), id)[1].ref
+    assert citation.ref == events.list_events(Store(), id)[1].ref
     assert (made.scope, made.type, made.claim.accepted) == ("personal", "note", None)
     assert [link.id for link in reads.get(Store(), id).records] == [made.id]
 
@@ -172,8 +172,8 @@ def test_deleting_a_session_erases_the_cached_reply_even_in_mid_call(shop):
 
 
 def test_a_turn_that_was_taken_back_is_not_sent():
-    said = [Event("user", "message", text, text, number) for number, text in enumerate(("Kept.", "Undone."), 1)]
-    said += [Event("user", "rewind", number=3, back_to=2), Event("user", "message", "New.", "new", 4)]
+    said = [SessionEvent("user", "message", text, text, number) for number, text in enumerate(("Kept.", "Undone."), 1)]
+    said += [SessionEvent("user", "rewind", number=3, back_to=2), SessionEvent("user", "message", "New.", "new", 4)]
     material = from_session.make_material(Session(id="s", title="", started="2026-01-01"), said, 0, "")
     assert [remark.text for remark in material.remarks] == ["Kept.", "New."]
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from lore_ls.actor import PERSON
-from lore_ls.sessions import links, named_agents, project_setup, writes
+from lore_ls.sessions import links, named_agents, projects, writes
 from lore_ls.sessions.records import Draft, EditedCode, Persona
 from lore_ls.sessions.store import Store
 from lore_ls.text.place import Place
@@ -39,7 +39,7 @@ def shop(repo):
         writes.save(store, Draft(title="Elsewhere", project="blog"), "blog")
         links.link(store, "second", "first")
         links.link_record(store, "second", rule.id)
-        project_setup.save_project(store, instructions="Be brief.")
+        projects.save_project(store, instructions="Be brief.")
         named_agents.configure_agent(store, "dba", ".", ["sql"])
     return repo
 
@@ -90,7 +90,7 @@ def test_local_changes_survive_an_import(shop, tmp_path):
     assert shop.run("forget", ".lore/local/My Note.md").returncode == 0
     store = Store(shop.root)
     writes.update(store, "second", Draft(summary="Mine."))
-    project_setup.save_project(store, instructions="Mine.")
+    projects.save_project(store, instructions="Mine.")
     document = json.loads(file.read_text())
     document["sessions"][1] |= {"summary": "Theirs.", "updated": "2999-01-01", "weather": "rain"}
     file.write_text(json.dumps(document))

@@ -13,7 +13,7 @@ import pytest
 from lore_ls import Lore
 from lore_ls.actor import PERSON
 from lore_ls.sessions import migrations, reads, writes
-from lore_ls.sessions.events import events_of
+from lore_ls.sessions.events import list_events
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from lore_ls.workspace.claims import tombstones
@@ -58,7 +58,7 @@ def notes(shop):
 def sessions(shop):
     with closing(sqlite3.connect(shop.home / "sessions.db")) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    return sorted(one.title for one in reads.recent(Store(), limit=None).sessions)
+    return sorted(one.title for one in reads.list_recent(Store(), limit=None).sessions)
 
 
 @pytest.mark.parametrize("command", ["add README.md --title Added --body Whole.", "reattach {team} shop/stock.py:4"])
@@ -141,8 +141,8 @@ def test_a_capture_is_finished_by_running_it_again(shop):
     seen = []
     for _ in killed(shop, "capture {transcript}", every=17, fault=in_sessions):
         shop.lore("capture {transcript}").ok()
-        seen.append((sessions(shop), events_of(Store(), samples.SESSION)))
-    assert all(one == (sessions(shop), events_of(Store(), samples.SESSION)) for one in seen)
+        seen.append((sessions(shop), list_events(Store(), samples.SESSION)))
+    assert all(one == (sessions(shop), list_events(Store(), samples.SESSION)) for one in seen)
 
 
 @pytest.fixture

@@ -64,7 +64,7 @@ async def test_nothing_that_was_acknowledged_is_lost(shop, home):
         await asyncio.sleep(0.05)
     with Lore(shop.root) as lore:
         assert {record.id: record.body for record in lore.records() if record.title == "Same"} == bodies
-    stored = reads.recent(Store(), limit=None).sessions
+    stored = reads.list_recent(Store(), limit=None).sessions
     assert len(stored) == len(sessions) and all({one.id, one.title} & sessions for one in stored)
     assert not recent_failures() and not list(shop.root.glob(".lore/*/.*.tmp"))
 

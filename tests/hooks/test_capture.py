@@ -33,7 +33,7 @@ def captured():
     while any(file.suffix != ".lock" for file in jobs.folder().glob("*")):
         assert time.monotonic() < deadline
         time.sleep(0.05)
-    return {one.id for one in reads.recent(Store(), limit=None).sessions}
+    return {one.id for one in reads.list_recent(Store(), limit=None).sessions}
 
 
 def payloads(name, root, path):

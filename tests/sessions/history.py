@@ -4,7 +4,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from lore_ls.sessions import links, project_setup, writes
+from lore_ls.sessions import links, projects, writes
 from lore_ls.sessions.records import Draft, EditedCode
 from lore_ls.sessions.store import Store
 from tests.mcp.agent import PAY
@@ -69,7 +69,7 @@ def make(folder):
         writes.update(store, "bot", Draft(external=True))
         writes.set_expiry(store, "spike", ago(1))
         links.link(store, "retry-2", "retry-1", "supersedes")
-        project_setup.save_project(store, instructions=INSTRUCTIONS, expected_skills=["debugging", "profiling", "a11y"])
+        projects.save_project(store, instructions=INSTRUCTIONS, expected_skills=["debugging", "profiling", "a11y"])
     return shop, blog
 
 

@@ -10,7 +10,7 @@ from lore_ls import settings
 from lore_ls.cli.main import cli
 from lore_ls.sessions import capture as capturing
 from lore_ls.sessions import reads, writes
-from lore_ls.sessions.events import events_of
+from lore_ls.sessions.events import list_events
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from tests.scratch import Repo
@@ -46,7 +46,7 @@ def session(id=SESSION):
 
 
 def events():
-    return events_of(Store(), SESSION)
+    return list_events(Store(), SESSION)
 
 
 def stored_bytes():
@@ -104,7 +104,7 @@ def test_a_resumed_session_of_short_turns_is_captured_once(name, home, repo, mon
     path.unlink()
     assert events()[:15] == before
     assert [(event.number, event.text) for event in events()] == [(n, step.text) for n, step in enumerate(steps, 1)]
-    assert events_of(Store(), SESSION, after=15, limit=2) == events()[15:17]
+    assert list_events(Store(), SESSION, after=15, limit=2) == events()[15:17]
 
 
 def test_a_rollout_that_is_compressed_archived_and_resumed(home, repo):

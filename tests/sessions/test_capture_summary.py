@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from lore_ls.sessions.transcripts.model import Event, Facts
+from lore_ls.sessions.transcripts.model import Facts, SessionEvent
 from lore_ls.sessions.transcripts.summary import Summariser
 
 
@@ -12,7 +12,7 @@ def summary(*turns):
     """The user speaks first, then they take turns."""
     summariser = Summariser()
     for number, turn in enumerate(turns, 1):
-        event = Event("user" if number % 2 else "agent", "message", turn) if isinstance(turn, str) else turn
+        event = SessionEvent("user" if number % 2 else "agent", "message", turn) if isinstance(turn, str) else turn
         summariser.add(replace(event, number=number))
     return summariser.summarise(Facts(), [])
 
@@ -51,7 +51,12 @@ def test_open_questions(turns, questions):
 
 
 def test_a_rewind_restores_the_decision_that_it_had_reversed():
-    turns = ["Use Redis for locks.", "Fine.", "Use Postgres instead of Redis.", Event("user", "rewind", back_to=3)]
+    turns = [
+        "Use Redis for locks.",
+        "Fine.",
+        "Use Postgres instead of Redis.",
+        SessionEvent("user", "rewind", back_to=3),
+    ]
     assert summary(*turns).decisions == ("Use Redis for locks.",)
 
 

@@ -57,7 +57,7 @@ def test_a_project_known_by_name_is_the_repository_of_that_name(tmp_path):
 def test_first_writes_at_once_all_land_in_a_private_file(repo):
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(project_of, [repo.root] * 16)) == {"repo"}
-    assert reads.recent(Store()).total == 16
+    assert reads.list_recent(Store()).total == 16
     assert sys.platform == "win32" or stat.S_IMODE(sessions_file().stat().st_mode) == 0o600
 
 
@@ -69,8 +69,8 @@ def test_a_migration_that_fails_leaves_the_data_as_it_was(repo, monkeypatch):
     project_of(repo.root)
     with monkeypatch.context() as patch, pytest.raises(database.DatabaseProblem):
         patch.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, broken])
-        reads.recent(Store())
-    assert reads.recent(Store()).total == 1
+        reads.list_recent(Store())
+    assert reads.list_recent(Store()).total == 1
 
 
 def test_delete_leaves_no_bytes_in_the_file_or_its_log(tmp_path):

@@ -170,7 +170,7 @@ def test_sessions_follow_renamed_files(shop):
 def test_an_agents_topics_are_partial_when_time_runs_out(shop):
     ticks = count()
     slow = Store(shop.root, clock=lambda: datetime.now(UTC) + timedelta(seconds=2 * next(ticks)))
-    found = named_agents.agent_context(slow, "dba", topics=["Postgres", "Excel", "Outlook"])
+    found = named_agents.build_agent_context(slow, "dba", topics=["Postgres", "Excel", "Outlook"])
     assert (found.status, found.topics_searched) == ("partial", ("Postgres",)) and found.hits
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lore_ls.sessions.transcripts import records
+from lore_ls.sessions.transcripts import json_records
 from lore_ls.sessions.transcripts.formats import identify
 from lore_ls.sessions.transcripts.model import FileEdit
 from lore_ls.sessions.transcripts.reader import TranscriptReader
@@ -140,7 +140,7 @@ def test_no_cut_leaves_half_a_secret(home, tmp_path):
 
 @pytest.mark.parametrize("is_one_document", [False, True])
 def test_memory_grows_with_neither_the_file_nor_a_line(is_one_document, home, tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "_LINE_BYTES", 200_000)
+    monkeypatch.setattr(json_records, "_LINE_BYTES", 200_000)
     steps = [user("Go."), shell("cat log", "\n" * 6_000_000), agent("End.")]
     path = samples.write_old_gemini(home, tmp_path, steps) if is_one_document else write("codex", home, tmp_path, steps)
     tracemalloc.start()

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from lore_ls.sessions.transcripts.cleanup import cleaned, cut_unscrubbed
+from lore_ls.sessions.transcripts.cleanup import clean, cut_unscrubbed
 from lore_ls.sessions.transcripts.edits import PATH_KEYS, extract_edits, first_string
 from lore_ls.sessions.transcripts.entries import RawRecord, ToolUse, as_dict, as_str, extract_texts
 from lore_ls.sessions.transcripts.model import FileEdit
@@ -57,11 +57,11 @@ def describe_call(call: ToolUse, cwd: str) -> CallDetails:
     files = tuple(dict.fromkeys(filter(None, [path, *(edit.path for edit in edits)])))
     text = "\n".join(files) if edits else command or _format_arguments(arguments)
     return CallDetails(
-        tool=cleaned(call.tool, 100),
-        text=cleaned(cut_unscrubbed(text, 8 * _CALL_CHARACTERS), _CALL_CHARACTERS),
+        tool=clean(call.tool, 100),
+        text=clean(cut_unscrubbed(text, 8 * _CALL_CHARACTERS), _CALL_CHARACTERS),
         files=files,
         edits=edits,
-        skill="" if edits else cleaned(_find_skill(call.tool.lower(), arguments, command, path), 100),
+        skill="" if edits else clean(_find_skill(call.tool.lower(), arguments, command, path), 100),
         is_ours=not edits and _is_ours(call.tool, arguments, command, path),
     )
 
@@ -87,7 +87,7 @@ def _make_absolute(path: str, folder: str) -> str:
     if not path:
         return ""
     rules = ntpath if re.match(r"[A-Za-z]:[\\/]|\\\\", folder or path) else posixpath
-    return cleaned(rules.normpath(rules.join(folder, path)), _PATH_CHARACTERS)
+    return clean(rules.normpath(rules.join(folder, path)), _PATH_CHARACTERS)
 
 
 def _find_skill(tool: str, arguments: RawRecord, command: str, path: str) -> str:

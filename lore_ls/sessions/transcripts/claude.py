@@ -20,7 +20,7 @@ from lore_ls.sessions.transcripts.entries import (
     extract_texts,
     join_texts,
     parse_time,
-    slug,
+    slugify,
 )
 
 # Claude Code cuts a slug at 200 characters, before runs of dashes are collapsed as ours are.
@@ -34,18 +34,18 @@ _BUILT_IN_COMMANDS = {
 _REFUSAL, _REASON = "The user doesn't want to proceed", "the user said:\n"
 
 
-def recognises(record: RawRecord) -> bool:
+def is_own_record(record: RawRecord) -> bool:
     return record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
 
 
-def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
-    starts = tuple(slug(checkout)[:_SLUG_CHARACTERS] for checkout in checkouts)
+def find_candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
+    starts = tuple(slugify(checkout)[:_SLUG_CHARACTERS] for checkout in checkouts)
     for project in [home, *home.glob("*/")]:
-        if project == home or slug(project.name).startswith(starts):
+        if project == home or slugify(project.name).startswith(starts):
             yield from (path for path in project.glob("*.jsonl") if not path.name.startswith("agent-"))
 
 
-def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
+def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     kind = as_str(record.get("type"))
     yield Header(as_str(record.get("uuid")), parse_time(record.get("timestamp")))
     yield Fact("session_id", as_str(record.get("sessionId")))

@@ -45,16 +45,16 @@ def extract_speech(text: str) -> str:
     return "" if _NOT_SPEECH_START.match(text) else _remove_elements(_NOT_SPEECH_TAG, text)
 
 
-def cleaned(text: str, limit: int) -> str:
+def clean(text: str, limit: int) -> str:
     """Returns the text as it may be stored: scrubbed, and at most `limit` characters from its start and its end."""
-    text = safe(_remove_elements(_INJECTED_TAG, _ESCAPED_TAG.sub(r"<\1>", text))).strip()
+    text = sanitise(_remove_elements(_INJECTED_TAG, _ESCAPED_TAG.sub(r"<\1>", text))).strip()
     if len(text) <= limit:
         return text
     tail = limit // 4
     return text[: limit - tail - len(_GAP)] + _GAP + text[-tail:]
 
 
-def safe(text: str) -> str:
+def sanitise(text: str) -> str:
     """Scrubs text, after removing characters that would hide a secret or could not be written as UTF-8."""
     text = _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text))
     *cut, last = scrub(text if text.isascii() else SURROGATE.sub("\ufffd", text)).split(CUT)

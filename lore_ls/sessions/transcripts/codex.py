@@ -35,17 +35,17 @@ _FAILURE = re.compile(
 _HEADER_CHARACTERS = 300
 
 
-def recognises(record: RawRecord) -> bool:
+def is_own_record(record: RawRecord) -> bool:
     return record.get("type") in ("session_meta", "response_item", "turn_context", "event_msg") and "payload" in record
 
 
-def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
+def find_candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
     for path in home.rglob("rollout-*.jsonl*"):
         if path.suffix == ".jsonl" or (path.suffix == ".zst" and not path.with_suffix("").exists()):
             yield path
 
 
-def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
+def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     kind, payload = as_str(record.get("type")), as_dict(record.get("payload"))
     yield Header("", parse_time(record.get("timestamp")))
     if kind == "session_meta":

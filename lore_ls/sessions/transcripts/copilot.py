@@ -21,22 +21,22 @@ from lore_ls.sessions.transcripts.entries import (
     join_texts,
     parse_time,
 )
-from lore_ls.sessions.transcripts.records import read_small_text
+from lore_ls.sessions.transcripts.json_records import read_small_text
 
 # Early releases name their folder nowhere else.
 _TRUSTED = re.compile(r"Folder (.+) has been added to trusted folders")
 
 
-def recognises(record: RawRecord) -> bool:
+def is_own_record(record: RawRecord) -> bool:
     return record.get("type") in ("session.start", "user.message", "assistant.message") and "data" in record
 
 
-def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
+def find_candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
     yield from home.glob("*/events.jsonl")
     yield from (path for path in home.glob("*.jsonl") if not (home / path.stem / "events.jsonl").exists())
 
 
-def beside(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
+def read_side_files(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
     try:
         workspace = as_dict(yaml.load(read_small_text(path.with_name("workspace.yaml")), yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError):
@@ -45,7 +45,7 @@ def beside(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
     yield Fact("title", as_str(workspace.get("name") or workspace.get("summary")))
 
 
-def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
+def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     kind, data = as_str(record.get("type")), as_dict(record.get("data"))
     call = as_str(data.get("toolCallId"))
     yield Header(as_str(record.get("id")), parse_time(record.get("timestamp")))

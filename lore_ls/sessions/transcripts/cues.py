@@ -6,7 +6,7 @@ narrow.
 
 import re
 
-from lore_ls.sessions.transcripts.sentences import Sentence, words
+from lore_ls.sessions.transcripts.sentences import Sentence, stem_words
 
 
 def _compile_any(*patterns: str) -> re.Pattern[str]:
@@ -126,7 +126,7 @@ def is_question(text: str) -> bool:
 
 def is_decision(sentence: Sentence, role: str) -> bool:
     text = sentence.text
-    if is_question(text) or text.endswith(":") or not words(text) or is_left_open(sentence):
+    if is_question(text) or text.endswith(":") or not stem_words(text) or is_left_open(sentence):
         return False
     if _DECISION_HEADING.match(sentence.heading):
         return True
@@ -136,14 +136,14 @@ def is_decision(sentence: Sentence, role: str) -> bool:
 
 def is_left_open(sentence: Sentence) -> bool:
     text = sentence.text
-    if _NOTHING_OPEN.search(text) or text.endswith(":") or len(words(text)) < 2:
+    if _NOTHING_OPEN.search(text) or text.endswith(":") or len(stem_words(text)) < 2:
         return False
     return bool(_OPEN_HEADING.search(sentence.heading) or _LEFT_OPEN.search(text))
 
 
 def is_work_question(text: str) -> bool:
     """Returns whether the text is a question about the work, and not a courtesy or a polite request."""
-    return is_question(text) and bool(words(text)) and not (_COURTESY.search(text) or _ASKS_FOR_WORK.match(text))
+    return is_question(text) and bool(stem_words(text)) and not (_COURTESY.search(text) or _ASKS_FOR_WORK.match(text))
 
 
 def is_offer(text: str) -> bool:
@@ -184,7 +184,7 @@ def is_reversal(text: str) -> bool:
 
 def find_rejected(decision: str) -> frozenset[str]:
     """Returns the stems of the words for what a decision turns down."""
-    return words(" ".join(_REJECTED.findall(decision)))
+    return stem_words(" ".join(_REJECTED.findall(decision)))
 
 
 def is_dismissal(text: str) -> bool:

@@ -19,9 +19,9 @@ from lore_ls.sessions.transcripts.entries import (
     as_str,
     extract_tag,
     parse_time,
-    slug,
+    slugify,
 )
-from lore_ls.sessions.transcripts.records import read_small_json
+from lore_ls.sessions.transcripts.json_records import read_small_json
 
 _TRANSCRIPTS = "agent-transcripts"
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
@@ -31,25 +31,25 @@ _TIME = re.compile(
 )
 
 
-def recognises(record: RawRecord) -> bool:
+def is_own_record(record: RawRecord) -> bool:
     return record.get("role") in ("user", "assistant") and isinstance(record.get("message"), dict)
 
 
-def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
-    starts = tuple(map(slug, checkouts))
+def find_candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
+    starts = tuple(map(slugify, checkouts))
     for project in [home, *home.glob("*/")]:
-        if slug(project.name).startswith(starts):
+        if slugify(project.name).startswith(starts):
             yield from project.glob(f"{_TRANSCRIPTS}/*.jsonl")
             yield from project.glob(f"{_TRANSCRIPTS}/*/*.jsonl")
 
 
-def beside(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
+def read_side_files(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
     """Yields the session's folder. The slug `shop-api` may also mean `shop/api`, so just one match must exist."""
     project = next((folder.parent for folder in path.parents if folder.name == _TRANSCRIPTS), None)
     if project is None:
         return
     yield Fact("cwd", as_str(read_small_json(project / ".workspace-trusted").get("workspacePath")))
-    name = slug(project.name)
+    name = slugify(project.name)
     root, rest = (Path(f"{name[:1]}:/"), name[2:]) if os.name == "nt" else (Path("/"), name)
     if len(folders := {os.path.realpath(folder): folder for folder in _find_by_slug(root, rest)}) == 1:
         yield Fact("cwd", str(*folders.values()))
@@ -62,14 +62,14 @@ def _find_by_slug(folder: Path, rest: str) -> Iterator[Path]:
     except OSError:
         return
     for name in names:
-        part, child = slug(name), folder / name
+        part, child = slugify(name), folder / name
         if part == rest and os.path.isdir(child):
             yield child
         elif rest.startswith(f"{part}-") or not (part or os.path.islink(child)):
             yield from _find_by_slug(child, rest.removeprefix(f"{part}-"))
 
 
-def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
+def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     role, content = record.get("role"), as_dict(record.get("message")).get("content")
     if role not in ("user", "assistant"):
         return

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from lore_ls.sessions.transcripts import cues
-from lore_ls.sessions.transcripts.sentences import Sentence, is_negated, measure_overlap, split_sentences, words
+from lore_ls.sessions.transcripts.sentences import Sentence, is_negated, measure_overlap, split_sentences, stem_words
 
 # How many of each are remembered. More keeps more of a very long session, and takes longer.
 _POINTS, _TURNS, _REPLY_SENTENCES = 40, 16, 40
@@ -91,11 +91,11 @@ class Dialogue:
         turn = self.turns[-1].since if self.turns else 0
         for earlier in keep_current(self.decisions):
             shared, opposite = measure_overlap(text, earlier.text), is_negated(text) != is_negated(earlier.text)
-            chosen = words(earlier.text) - cues.find_rejected(earlier.text)
+            chosen = stem_words(earlier.text) - cues.find_rejected(earlier.text)
             swapped = bool(turned_down) and turned_down <= chosen and not is_negated(earlier.text.partition(", not")[0])
             least = _RELATED if earlier.since >= turn else _SAME
             echo = (role, earlier.role) == ("agent", "user") and shared >= least
-            if echo or (words(text) <= words(earlier.text) and not (opposite or swapped or reversing)):
+            if echo or (stem_words(text) <= stem_words(earlier.text) and not (opposite or swapped or reversing)):
                 return
             # An agent does not overrule its user, and nobody overrules themselves within one message.
             may_overrule = earlier.since < number and (role == "user" or earlier.role == "agent")
@@ -103,7 +103,7 @@ class Dialogue:
             if may_overrule and conflicts:
                 earlier.until = number
         for question in keep_current(self.questions):
-            if question.since < number and len(words(text) & words(question.text)) > 1:
+            if question.since < number and len(stem_words(text) & stem_words(question.text)) > 1:
                 question.until = number if measure_overlap(text, question.text) >= _RELATED else None
         _append(self.decisions, Point(text, role, number))
 
@@ -142,7 +142,7 @@ class Dialogue:
         direct = statements[:1] == said[:1] and _is_direct_answer(said)
         for question in asked:
             by_number = [one for one in statements if one.item and one.item == items.get(question.text)]
-            about = by_number or [one for one in statements if words(one.text) & words(question.text)]
+            about = by_number or [one for one in statements if stem_words(one.text) & stem_words(question.text)]
             about = said[:2] if direct and waiting == [question] else about
             if any(cues.is_deferral(one.text) for one in about):
                 continue
@@ -157,7 +157,7 @@ class Dialogue:
 def _is_direct_answer(said: list[Sentence]) -> bool:
     if cues.parse_verdict(said[0].text) is not None or cues.parse_option(said[0].text):
         return True
-    return 0 < len(words(" ".join(one.text for one in said))) <= _SHORT_REPLY
+    return 0 < len(stem_words(" ".join(one.text for one in said))) <= _SHORT_REPLY
 
 
 def _derive_decision(answer: str, reply: list[Sentence]) -> str:
@@ -170,7 +170,7 @@ def _derive_decision(answer: str, reply: list[Sentence]) -> str:
     # "Yes, but ..." agrees to something other than what was proposed.
     if verdict is None or not proposals or cues.is_deferral(answer) or (verdict and _RESERVATION.search(answer)):
         return ""
-    proposal = cues.to_statement(max(proposals, key=lambda text: len(words(text))))
+    proposal = cues.to_statement(max(proposals, key=lambda text: len(stem_words(text))))
     return f"{'Agreed' if verdict else 'Declined'}: {proposal}"
 
 
@@ -180,11 +180,11 @@ def keep_current(points: list[Point]) -> list[Point]:
 
 def score_turn(turn: Turn) -> int:
     """Scores how much a turn tells about the session."""
-    return 3 * min(turn.edits, 3) + min(len(words(turn.request)), 6) + min(len(words(turn.outcome)), 12) // 2
+    return 3 * min(turn.edits, 3) + min(len(stem_words(turn.request)), 6) + min(len(stem_words(turn.outcome)), 12) // 2
 
 
 def _is_alike(text: str, earlier: Point) -> bool:
-    one, other = words(text), words(earlier.text)
+    one, other = stem_words(text), stem_words(earlier.text)
     return len(one & other) >= _SAME * len(one | other)
 
 
@@ -200,7 +200,7 @@ def _are_questions(said: list[Sentence]) -> bool:
 
 
 def _has_content(text: str) -> bool:
-    return len(words(text)) > 1 or (bool(words(text)) and len(text.split()) > 3) or not text.isascii()
+    return len(stem_words(text)) > 1 or (bool(stem_words(text)) and len(text.split()) > 3) or not text.isascii()
 
 
 def _extract_request(said: list[Sentence]) -> str:

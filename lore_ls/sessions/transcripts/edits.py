@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from lore_ls.sessions.transcripts.cleanup import cut_unscrubbed, safe
+from lore_ls.sessions.transcripts.cleanup import cut_unscrubbed, sanitise
 from lore_ls.sessions.transcripts.entries import RawRecord, as_dict, as_list, as_str
 from lore_ls.sessions.transcripts.model import EditAction, FileEdit
 
@@ -71,13 +71,13 @@ def _parse_patch(patch: str) -> Iterator[FileEdit]:
             lines = rows.removesuffix("\n").split("\n")
             old, new = ("\n".join(line[1:] for line in lines if line[:1] != other) for other in "+-")
             edit = _make_edit((target or path).strip(), action, old, new)
-            within = safe(cut_unscrubbed(header.strip().rpartition("@@")[2], 200)).strip()[:200]
+            within = sanitise(cut_unscrubbed(header.strip().rpartition("@@")[2], 200)).strip()[:200]
             yield replace(edit, within=within, moved_from=path.strip() if target else "")
 
 
 def _make_edit(path: str, action: EditAction, old: str, new: str) -> FileEdit:
     size = _COMPARED_CHARACTERS if old else _SIDE_CHARACTERS
-    before, after = (safe(cut_unscrubbed(side, size)).split("\n") for side in (old, new))
+    before, after = (sanitise(cut_unscrubbed(side, size)).split("\n") for side in (old, new))
     start = max(0, _count_shared(before, after) - _CONTEXT_LINES)
     before, after = before[start:], after[start:]
     spare = max(0, _count_shared(before[:_CONTEXT_LINES:-1], after[:_CONTEXT_LINES:-1]) - _CONTEXT_LINES)

@@ -112,6 +112,6 @@ def parse_time(value: object) -> datetime | None:
         return None
 
 
-def slug(path: object) -> str:
+def slugify(path: object) -> str:
     """Returns a path as agents write it in a folder's name, without the details in which they differ."""
     return re.sub(r"[^a-z0-9]+", "-", str(path).lower()).strip("-")

@@ -10,10 +10,10 @@ from pathlib import Path
 from lore_ls import agents, settings
 from lore_ls.errors import LoreError
 from lore_ls.sessions.transcripts import claude, codex, copilot, cursor, gemini
-from lore_ls.sessions.transcripts.cleanup import cleaned
+from lore_ls.sessions.transcripts.cleanup import clean
 from lore_ls.sessions.transcripts.entries import Fact, RawRecord, TranscriptEntry
+from lore_ls.sessions.transcripts.json_records import ReadOffset, open_bytes, read_records
 from lore_ls.sessions.transcripts.model import Transcript
-from lore_ls.sessions.transcripts.records import Reached, opened, records
 
 # How far into a file to look for its format and its folder. Bookkeeping records can come first.
 _HEAD_RECORDS = 200
@@ -51,28 +51,41 @@ _FORMATS = (
     TranscriptFormat(
         "claude-code",
         ("projects",),
-        claude.recognises,
-        claude.entries,
-        claude.candidates,
+        claude.is_own_record,
+        claude.parse_entries,
+        claude.find_candidates,
         subagents="{}/subagents/*.jsonl",
     ),
-    TranscriptFormat("codex", ("sessions", "archived_sessions"), codex.recognises, codex.entries, codex.candidates),
+    TranscriptFormat(
+        "codex", ("sessions", "archived_sessions"), codex.is_own_record, codex.parse_entries, codex.find_candidates
+    ),
     TranscriptFormat(
         "cursor",
         ("projects",),
-        cursor.recognises,
-        cursor.entries,
-        cursor.candidates,
-        cursor.beside,
+        cursor.is_own_record,
+        cursor.parse_entries,
+        cursor.find_candidates,
+        cursor.read_side_files,
         subagents="subagents/*.jsonl",
         has_cwd=False,
         times_its_records=False,
     ),
     TranscriptFormat(
-        "gemini", ("tmp",), gemini.recognises, gemini.entries, gemini.candidates, gemini.beside, has_cwd=False
+        "gemini",
+        ("tmp",),
+        gemini.is_own_record,
+        gemini.parse_entries,
+        gemini.find_candidates,
+        gemini.read_side_files,
+        has_cwd=False,
     ),
     TranscriptFormat(
-        "copilot", ("session-state",), copilot.recognises, copilot.entries, copilot.candidates, copilot.beside
+        "copilot",
+        ("session-state",),
+        copilot.is_own_record,
+        copilot.parse_entries,
+        copilot.find_candidates,
+        copilot.read_side_files,
     ),
 )
 
@@ -82,9 +95,12 @@ AGENTS = {format.agent: format for format in _FORMATS}
 def identify(path: Path, checkouts: Sequence[Path] = ()) -> Transcript:
     """Identifies a transcript by its first records. `checkouts` help where an agent only hints at its folder."""
     path = present(path.absolute())
-    with opened(path) as stream:
+    with open_bytes(path) as stream:
         found = (
-            name for record in _first_records(records(stream)) for name in AGENTS if AGENTS[name].is_own_record(record)
+            name
+            for record in _first_records(read_records(stream))
+            for name in AGENTS
+            if AGENTS[name].is_own_record(record)
         )
         name = next(found, None)
     if name is None:
@@ -119,14 +135,14 @@ def present(path: Path) -> Path:
     return other if not os.path.exists(path) and os.path.exists(other) else path
 
 
-def _first_records(found: Iterable[RawRecord | Reached | None]) -> Iterator[RawRecord]:
-    return filter(None, islice((record for record in found if not isinstance(record, Reached)), _HEAD_RECORDS))
+def _first_records(found: Iterable[RawRecord | ReadOffset | None]) -> Iterator[RawRecord]:
+    return filter(None, islice((record for record in found if not isinstance(record, ReadOffset)), _HEAD_RECORDS))
 
 
 def _read_opening_facts(format: TranscriptFormat, path: Path, checkouts: Sequence[Path]) -> dict[str, str]:
     facts: dict[str, str] = {}
-    with opened(path) as stream:
-        for record in _first_records(records(stream)):
+    with open_bytes(path) as stream:
+        for record in _first_records(read_records(stream)):
             for entry in format.entries(record):
                 if isinstance(entry, Fact) and entry.value:
                     facts.setdefault(entry.key, entry.value)
@@ -143,7 +159,7 @@ def _make_transcript(agent: str, path: Path, facts: dict[str, str]) -> Transcrip
     # A subagent's records carry its parent's id. Stored under that, they would replace the parent's session.
     if path.parent.name == "subagents" or stem.startswith("agent-"):
         session = stem
-    return Transcript(agent, cleaned(session, 200), path, cleaned(facts["cwd"], 1000))
+    return Transcript(agent, clean(session, 200), path, clean(facts["cwd"], 1000))
 
 
 def _is_in_checkout(folder: str, checkouts: Sequence[Path]) -> bool:

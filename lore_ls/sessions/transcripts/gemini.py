@@ -23,7 +23,7 @@ from lore_ls.sessions.transcripts.entries import (
     join_texts,
     parse_time,
 )
-from lore_ls.sessions.transcripts.records import read_small_json, read_small_text
+from lore_ls.sessions.transcripts.json_records import read_small_json, read_small_text
 
 _FINISHED = ("success", "error", "cancelled")
 # The files that the user names with `@` follow this.
@@ -33,17 +33,17 @@ _GUESSED_DEPTH = 3
 _HASH_CHARACTERS = 64
 
 
-def recognises(record: RawRecord) -> bool:
+def is_own_record(record: RawRecord) -> bool:
     return "sessionId" in record and ("projectHash" in record or "messages" in record)
 
 
-def candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
+def find_candidates(home: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
     for path in [*home.glob("chats/session-*.json*"), *home.glob("*/chats/session-*.json*")]:
         if path.suffix == ".jsonl" or (path.suffix == ".json" and not path.with_suffix(".jsonl").exists()):
             yield path
 
 
-def beside(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
+def read_side_files(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
     project = path.parent.parent
     yield Fact("cwd", read_small_text(project / ".project_root").strip())
     for folder, name in as_dict(read_small_json(project.parent.parent / "projects.json").get("projects")).items():
@@ -64,10 +64,10 @@ def _hash_folders(checkout: Path) -> dict[str, str]:
     return folders
 
 
-def entries(record: RawRecord) -> Iterator[TranscriptEntry]:
+def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     if "$rewindTo" in record:
         yield Rewind(id=as_str(record["$rewindTo"]))
-    elif "$set" in record or recognises(record):
+    elif "$set" in record or is_own_record(record):
         yield from _parse_header(as_dict(record.get("$set", record)))
     elif record.get("type") in ("user", "gemini"):
         yield from _parse_message(record)

@@ -34,7 +34,7 @@ class FileEdit:
 
 
 @dataclass(frozen=True)
-class Event:
+class SessionEvent:
     """One step of a session: a message, a tool call or its result, the use of a skill, or a rewind."""
 
     role: Speaker

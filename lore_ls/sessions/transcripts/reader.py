@@ -16,7 +16,7 @@ from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.sessions.transcripts.calls import describe_call
-from lore_ls.sessions.transcripts.cleanup import cleaned, cut_unscrubbed, extract_speech
+from lore_ls.sessions.transcripts.cleanup import clean, cut_unscrubbed, extract_speech
 from lore_ls.sessions.transcripts.entries import (
     Fact,
     Header,
@@ -30,8 +30,8 @@ from lore_ls.sessions.transcripts.entries import (
     parse_time,
 )
 from lore_ls.sessions.transcripts.formats import AGENTS, present
-from lore_ls.sessions.transcripts.model import Event, Facts, Transcript
-from lore_ls.sessions.transcripts.records import Reached, hash_prefix, opened, records
+from lore_ls.sessions.transcripts.json_records import ReadOffset, hash_prefix, open_bytes, read_records
+from lore_ls.sessions.transcripts.model import Facts, SessionEvent, Transcript
 
 _VERSION = 1
 # Of a longer text the start and the end are kept. Messages hold the reasoning; results are mostly code and logs.
@@ -83,7 +83,7 @@ class TranscriptReader:
         title = self._facts.get("name") or self._facts.get("title", "")
         return Facts(self._facts.get("branch", ""), title, parse_time(self._facts.get("ended")))
 
-    def __iter__(self) -> Iterator[Event]:
+    def __iter__(self) -> Iterator[SessionEvent]:
         path = present(self._transcript.path)
         yield from self._read_file(path, "")
         if self._format.subagents:
@@ -96,16 +96,16 @@ class TranscriptReader:
             if fact.key == "title":
                 self._store_fact(fact)
 
-    def _read_file(self, path: Path, subagent: str) -> Iterator[Event]:
-        with opened(path) as stream:
+    def _read_file(self, path: Path, subagent: str) -> Iterator[SessionEvent]:
+        with open_bytes(path) as stream:
             stat, place = path.stat(), self._positions.get(subagent)
             stamp = f"{stat.st_size} {stat.st_mtime_ns}"
             if place and place.stamp == stamp:
                 return
             if not place or not place.offset or place.mark != hash_prefix(stream, place.offset):
                 place = self._positions[subagent] = _FilePosition(cwd=self._transcript.folder)
-            for record in records(stream, place.offset):
-                if isinstance(record, Reached):
+            for record in read_records(stream, place.offset):
+                if isinstance(record, ReadOffset):
                     place.offset = record.offset
                 elif record is None:
                     self.unreadable += 1
@@ -115,7 +115,9 @@ class TranscriptReader:
             if not self._format.times_its_records and not subagent and (written := parse_time(stat.st_mtime)):
                 self._facts["ended"] = written.isoformat()
 
-    def _convert(self, entries: Iterable[TranscriptEntry], place: _FilePosition, subagent: str) -> Iterator[Event]:
+    def _convert(
+        self, entries: Iterable[TranscriptEntry], place: _FilePosition, subagent: str
+    ) -> Iterator[SessionEvent]:
         record_id = ""
         counts: Counter[str] = Counter()
         for entry in _merge_messages(entries):
@@ -126,7 +128,7 @@ class TranscriptReader:
             elif isinstance(entry, Malformed):
                 self.unreadable += 1
             elif isinstance(entry, Fact):
-                place.cwd = cleaned(entry.value, _FACT_CHARACTERS) if entry.key == "cwd" else place.cwd
+                place.cwd = clean(entry.value, _FACT_CHARACTERS) if entry.key == "cwd" else place.cwd
                 if not subagent:
                     self._store_fact(entry)
             elif event := self._to_event(entry, place, bool(subagent)):
@@ -144,7 +146,7 @@ class TranscriptReader:
 
     def _to_event(
         self, entry: Message | ToolUse | ToolResult | Skill | Rewind, place: _FilePosition, subagent: bool
-    ) -> Event | None:
+    ) -> SessionEvent | None:
         """Converts an entry to an event. Of a subagent only the edits count: the main agent reports the rest."""
         if isinstance(entry, ToolUse):
             return _convert_call(entry, place, subagent)
@@ -155,28 +157,28 @@ class TranscriptReader:
         if isinstance(entry, Rewind):
             return _convert_rewind(entry, place)
         if isinstance(entry, Skill):
-            name, arguments = cleaned(entry.name, 100), cleaned(entry.arguments, _MESSAGE_CHARACTERS)
-            return Event("user", "skill", arguments, tool=name) if name else None
-        text = cleaned(entry.text, _MESSAGE_CHARACTERS)
-        return Event("agent" if "subagent" in self._facts else entry.role, "message", text) if text else None
+            name, arguments = clean(entry.name, 100), clean(entry.arguments, _MESSAGE_CHARACTERS)
+            return SessionEvent("user", "skill", arguments, tool=name) if name else None
+        text = clean(entry.text, _MESSAGE_CHARACTERS)
+        return SessionEvent("agent" if "subagent" in self._facts else entry.role, "message", text) if text else None
 
     def _store_fact(self, fact: Fact) -> None:
         if fact.key in ("cwd", "session_id") or fact.value in ("", self._facts.get(fact.key)):
             return
         # Claude Code's word for having no branch.
         if (fact.key, fact.value) != ("branch", "HEAD"):
-            self._facts[fact.key] = cleaned(fact.value, _FACT_CHARACTERS)
+            self._facts[fact.key] = clean(fact.value, _FACT_CHARACTERS)
 
 
-def _convert_call(entry: ToolUse, place: _FilePosition, subagent: bool) -> Event | None:
+def _convert_call(entry: ToolUse, place: _FilePosition, subagent: bool) -> SessionEvent | None:
     call = describe_call(entry, place.cwd)
     if call.is_ours or (subagent and not call.edits):
         _expect_result(place, entry, "", "")
         return None
     if call.skill:
-        return Event("agent", "skill", tool=call.skill)
+        return SessionEvent("agent", "skill", tool=call.skill)
     ok = None if entry.result_follows else True
-    return Event("agent", "tool_call", call.text, tool=call.tool, files=call.files, edits=call.edits, ok=ok)
+    return SessionEvent("agent", "tool_call", call.text, tool=call.tool, files=call.files, edits=call.edits, ok=ok)
 
 
 def _expect_result(place: _FilePosition, call: ToolUse, ref: str, tool: str) -> None:
@@ -184,7 +186,7 @@ def _expect_result(place: _FilePosition, call: ToolUse, ref: str, tool: str) -> 
         place.calls = [*place.calls, [_hash(call.id), ref, tool]][-_WAITING_CALLS:]
 
 
-def _convert_result(entry: ToolResult, place: _FilePosition, subagent: bool) -> Event | None:
+def _convert_result(entry: ToolResult, place: _FilePosition, subagent: bool) -> SessionEvent | None:
     key = _hash(entry.id)
     call = next((call for call in reversed(place.calls) if call[0] == key), None)
     if call:
@@ -192,17 +194,17 @@ def _convert_result(entry: ToolResult, place: _FilePosition, subagent: bool) -> 
     _, ref, tool = call or ("", "", "")
     if not ref and (call or subagent):
         return None
-    text = cleaned(cut_unscrubbed(entry.text, _SCRUBBED_RESULT_CHARACTERS), _RESULT_CHARACTERS)
-    return Event("tool", "tool_result", text, tool=tool, target=ref, ok=entry.ok)
+    text = clean(cut_unscrubbed(entry.text, _SCRUBBED_RESULT_CHARACTERS), _RESULT_CHARACTERS)
+    return SessionEvent("tool", "tool_result", text, tool=tool, target=ref, ok=entry.ok)
 
 
-def _convert_rewind(entry: Rewind, place: _FilePosition) -> Event | None:
+def _convert_rewind(entry: Rewind, place: _FilePosition) -> SessionEvent | None:
     if entry.id:
-        return Event("user", "rewind", target=_hash("message", entry.id, 0))
+        return SessionEvent("user", "rewind", target=_hash("message", entry.id, 0))
     if entry.turns <= 0 or not place.turns:
         return None
     place.turns, undone = place.turns[: -entry.turns], place.turns[-entry.turns :]
-    return Event("user", "rewind", target=undone[0])
+    return SessionEvent("user", "rewind", target=undone[0])
 
 
 def _merge_messages(entries: Iterable[TranscriptEntry]) -> Iterator[TranscriptEntry]:

@@ -89,7 +89,7 @@ def _split(line: str) -> Iterator[str]:
 
 
 @lru_cache(maxsize=1024)
-def words(text: str) -> frozenset[str]:
+def stem_words(text: str) -> frozenset[str]:
     """Returns the stems of the words that say what a text is about."""
     found = (word for word in _WORD.findall(text.lower()) if word not in _STOP_WORDS)
     return frozenset(_ENDING.sub("", word)[:_STEM_LETTERS] for word in found)
@@ -97,7 +97,7 @@ def words(text: str) -> frozenset[str]:
 
 def measure_overlap(one: str, other: str) -> float:
     """Returns the share of the shorter text's words that the longer has too."""
-    first, second = words(one), words(other)
+    first, second = stem_words(one), stem_words(other)
     return len(first & second) / max(1, min(len(first), len(second)))
 
 

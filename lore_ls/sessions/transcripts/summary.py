@@ -7,7 +7,7 @@ from datetime import datetime
 
 from lore_ls.sessions.transcripts import cues
 from lore_ls.sessions.transcripts.dialogue import Dialogue, Turn, keep_current, score_turn
-from lore_ls.sessions.transcripts.model import Event, Facts, FileEdit
+from lore_ls.sessions.transcripts.model import Facts, FileEdit, SessionEvent
 from lore_ls.sessions.transcripts.sentences import split_sentences
 
 _TITLE_CHARACTERS, _SUMMARY_CHARACTERS = 80, 1600
@@ -44,7 +44,7 @@ class Summariser:
         self._skills: list[str] = []
         self._span: list[datetime] = []
 
-    def add(self, event: Event) -> tuple[FileEdit, ...]:
+    def add(self, event: SessionEvent) -> tuple[FileEdit, ...]:
         """Takes the next stored event, and returns the edits that it shows to have succeeded."""
         if event.time:
             self._span = [min([*self._span, event.time]), max([*self._span, event.time])]
@@ -78,7 +78,7 @@ class Summariser:
             ended=max(times, default=None),
         )
 
-    def _add_call(self, event: Event) -> tuple[FileEdit, ...]:
+    def _add_call(self, event: SessionEvent) -> tuple[FileEdit, ...]:
         self._dialogue.add_tool_call(len(event.edits))
         if event.ok:
             return event.edits
@@ -88,7 +88,7 @@ class Summariser:
                 del self._waiting[next(iter(self._waiting))]
         return ()
 
-    def _add_result(self, event: Event) -> tuple[FileEdit, ...]:
+    def _add_result(self, event: SessionEvent) -> tuple[FileEdit, ...]:
         edits = self._waiting.pop(event.target, None)
         if event.ok and event.tool == "AskUserQuestion":
             for question, answer in _PICKED.findall(event.text):

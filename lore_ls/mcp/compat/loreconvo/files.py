@@ -41,7 +41,7 @@ def export_sessions(
     format: str = "json",
 ) -> str:
     wanted = Filter(project=project, tags=tags, days=days_back, expired=True, external=True, user_scope=not project)
-    found = reads.recent(caller.store, wanted, limit)
+    found = reads.list_recent(caller.store, wanted, limit)
     filters = {"project": project, "tags": tags or None, "days_back": days_back}
     text = loreconvo_format.exported(found.sessions, filters, as_lines=format == "jsonl")
     if not output_path:
@@ -67,7 +67,7 @@ def export_for_anthropic(
         expired=is_named,
         external=is_named,
     )
-    found = reads.recent(caller.store, wanted, None)
+    found = reads.list_recent(caller.store, wanted, None)
     text = json.dumps({"memories": list(map(_memory_to_json, found.sessions))}, indent=2) + "\n"
     return _deliver(caller, text, output_path, found)
 
@@ -92,7 +92,7 @@ def import_sessions(caller: Caller, file_path: str, on_conflict: str = "skip", d
 
 def _memory_to_json(session: Session) -> dict[str, str]:
     folder, name = (re.sub(r"[^\w-]+", "-", part) for part in (session.project or "no-project", session.id))
-    content = f"# {session.title}\n\n{session.active[:10]}\n\n{records.session_markdown(session)}\n"
+    content = f"# {session.title}\n\n{session.active[:10]}\n\n{records.format_markdown(session)}\n"
     return {"path": f"/sessions/{folder}/{name}.md", "content": content}
 
 

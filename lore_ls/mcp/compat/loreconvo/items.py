@@ -46,8 +46,10 @@ def save_memory_item(
             if extra.get("session_id"):
                 extra["session_id"] = reads.get(store, extra["session_id"]).session.id
             extra |= {"item_type": item_type, "status": "open" if item_type == "open_question" else "active"}
-            item = Session(id=new_id(), title="", summary=body, started=db.now, project=project, extra=extra)
-            item = memories.keep(store, _set_title(replace(item, tags=tuple(tags), agent=caller.actor.name), title))
+            item = Session(id=new_id(), title="", summary=body, started=db.timestamp, project=project, extra=extra)
+            item = memories.put_memory(
+                store, _set_title(replace(item, tags=tuple(tags), agent=caller.actor.name), title)
+            )
             if extra.get("session_id"):
                 links.link(store, item.id, extra["session_id"], "related")
     return replies.format_status({"ok": True, "id": item.id, "status": item.extra.get("status"), "created": is_new})
@@ -74,7 +76,7 @@ def transition_memory_item(
             raise LoreError(f"the item is closed already ({item.extra.get('status')}); save a new one")
         closing = {"status": TRANSITIONS[transition], "closed_reason": reason}
         extra = {**item.extra, **closing, "closed_by_session_id": closing_session_id}
-        memories.keep(store, replace(item, extra=extra, expires=db.now, pinned=False))
+        memories.put_memory(store, replace(item, extra=extra, expires=db.timestamp, pinned=False))
     return replies.format_status({"ok": True, "id": item.id, "status": closing["status"]})
 
 
@@ -100,12 +102,12 @@ def update_memory_item(
             extra=item.extra if metadata is None else {**item.extra, "metadata": metadata},
             project=new_project or item.project,
         )
-        memories.keep(store, item if title is None else _set_title(item, title))
+        memories.put_memory(store, item if title is None else _set_title(item, title))
     return replies.format_status({"ok": True, "id": item.id})
 
 
 def _list_items(store: Store, wanted: Filter) -> list[Session]:
-    return [memory for memory in memories.memories(store, wanted) if memory.extra.get("item_type") in ITEM_LISTS]
+    return [memory for memory in memories.list_memories(store, wanted) if memory.extra.get("item_type") in ITEM_LISTS]
 
 
 def _get_item(store: Store, id: str) -> Session:
@@ -117,7 +119,7 @@ def _get_item(store: Store, id: str) -> Session:
 
 def _set_title(item: Session, title: str) -> Session:
     """Sets the title, also in the list for the item's type, from which briefings and digests are built."""
-    title = validation.name(title, "the title")
+    title = validation.clean_name(title, "the title")
     listed: dict[str, Any] = {ITEM_LISTS[item.extra["item_type"]]: (title,)}
     return replace(item, title=title, **listed)
 

@@ -9,7 +9,7 @@ from lore_ls.mcp.compat import replies
 from lore_ls.mcp.compat.loreconvo.sessions import to_preview
 from lore_ls.render import agent_sessions
 from lore_ls.render.session_facts import as_markdown
-from lore_ls.sessions import digests, named_agents, project_setup, projects
+from lore_ls.sessions import digests, named_agents, projects
 from lore_ls.sessions.records import Project
 
 _MODE = "heuristic"
@@ -19,7 +19,7 @@ _MAX_DIGEST_BYTES = 10_000
 
 
 def create_project(caller: Caller, name: str, session_id: str = "", **fields: Any) -> str:
-    saved = project_setup.save_project(caller.store, name, **fields)
+    saved = projects.save_project(caller.store, name, **fields)
     return replies.format_status({"status": "created", "project": saved.name, "name": saved.name})
 
 
@@ -36,7 +36,7 @@ def list_projects(caller: Caller) -> str:
 
 
 def loreconvo_onboard(caller: Caller, **given: Any) -> str:
-    setup = project_setup.onboard(caller.store, **given)
+    setup = projects.onboard(caller.store, **given)
     names = [project.name for project in setup.projects]
     tags = [f"- Tags: {', '.join(f'{prefix}:{tag}' for tag in values)}" for prefix, values in setup.tags.items()]
     reference = "\n".join(["# Conventions for saved sessions", "", f"- Projects: {', '.join(names)}", *tags])
@@ -85,7 +85,7 @@ def inject_agent_context(
     max_results_per_topic: int | None = None,
     semantic: bool = False,
 ) -> str:
-    found = named_agents.agent_context(caller.store, agent_name, project, topics, max_results_per_topic)
+    found = named_agents.build_agent_context(caller.store, agent_name, project, topics, max_results_per_topic)
     if found.status == "error":
         return replies.format_status({"status": found.status, "code": found.code, "message": found.message})
     text, count = agent_sessions.format_agent_context(found)

@@ -37,7 +37,7 @@ def get_recent_sessions(
     caller: Caller, limit: int = 10, days_back: int = 30, project: str | None = None, skill: str | None = None
 ) -> str:
     wanted = Filter(project=project, days=days_back, skills=[skill] if skill else [])
-    return _format_list("The latest sessions:", reads.recent(caller.store, wanted, min(limit, MAX_LISTED)))
+    return _format_list("The latest sessions:", reads.list_recent(caller.store, wanted, min(limit, MAX_LISTED)))
 
 
 def get_session(caller: Caller, session_id: str) -> str:
@@ -96,7 +96,7 @@ def get_related_sessions(caller: Caller, session_id: str, limit: int = 10, min_s
 
 
 def get_skill_history(caller: Caller, skill_name: str, days_back: int = 90) -> str:
-    found = reads.recent(caller.store, Filter(skills=[skill_name], days=days_back), MAX_LISTED)
+    found = reads.list_recent(caller.store, Filter(skills=[skill_name], days=days_back), MAX_LISTED)
     return _format_list("Sessions that used this skill, newest first:", found)
 
 
@@ -180,7 +180,7 @@ def get_anti_patterns(caller: Caller, topic: str = "", limit: int = 10, project:
         hits = search.search_sessions(caller.workspace, topic, wanted, limit)
         found = reads.SessionList(tuple(hit.session for hit in hits.hits), hits.total)
     else:
-        found = reads.recent(caller.store, wanted, limit)
+        found = reads.list_recent(caller.store, wanted, limit)
     items = [_context_to_json(session) | {"reasoning_notes": session.reasoning_notes} for session in found.sessions]
     return replies.format_array("Approaches that failed:", items, found.total)
 
@@ -196,7 +196,7 @@ def _round_score(score: float) -> float:
 
 
 def _statistics_to_json(store: Store) -> dict[str, object]:
-    found = statistics.statistics(store)
+    found = statistics.compute_statistics(store)
     newest = [{key: to_preview(one)[key] for key in _BRIEF_KEYS} for one in found.newest]
     theirs = {"total_sessions": found.total, "top_tags": found.by_tag, "recent_sessions": newest}
     storage = {"db_size_bytes": found.file_bytes, "db_size_mb": round(found.file_bytes / 2**20, 2)}

@@ -6,7 +6,7 @@ from lore_ls.exchange.loreconvo_format import ITEM_LISTS
 from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.compat.loreconvo import files, items, projects, sessions
 from lore_ls.mcp.tools import define_tool
-from lore_ls.sessions.project_setup import TagStyle
+from lore_ls.sessions.projects import TagStyle
 from lore_ls.sessions.records import LinkType
 
 

@@ -1,4 +1,4 @@
-"""Loads and stores a `Session` as database rows. Inside the database a session is identified by its number."""
+"""Loads and stores a `Session` as database rows and as a search document. In the database it is known by its number."""
 
 import hashlib
 import sqlite3
@@ -7,8 +7,9 @@ from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.search import tables
-from lore_ls.sessions import documents
-from lore_ls.sessions.filters import NEWEST_FIRST, Filter, build_where, to_sql_limit
+from lore_ls.search.corpus import Corpus
+from lore_ls.search.documents import Document
+from lore_ls.sessions.filters import NEWEST_FIRST, SUPERSEDED, Filter, build_where, to_sql_limit
 from lore_ls.sessions.records import EditedCode, Persona, Session
 from lore_ls.sessions.store import Transaction, from_json, to_json
 
@@ -26,12 +27,19 @@ _SHORT_ID = 8
 _MIN_PREFIX = 4
 _LAST_CHARACTER = "\U0010ffff"
 
+# An ancient session loses this share of its score: enough to settle a near tie, too little to hide a better match.
+_AGE_SHARE = 0.05
+_HALF_AGED_DAYS = 30
+# A superseded session keeps this share of its score, so that it ranks below its replacement but is still found.
+_SUPERSEDED_SHARE = 0.5
+_TEXT = "s.title || char(10) || s.summary || char(10) || s.decisions || s.open_questions || s.artifacts"
+
 
 class NoSuchSession(LoreError):
     """No session has this id or prefix."""
 
 
-def exact(db: Transaction, id: str) -> int | None:
+def find_exact(db: Transaction, id: str) -> int | None:
     number: int | None = db.value("SELECT number FROM sessions WHERE id = ?", id)
     return number
 
@@ -39,7 +47,7 @@ def exact(db: Transaction, id: str) -> int | None:
 def find(db: Transaction, id: str) -> int:
     """Returns the number of the session with this id or unique prefix. Raises if there is none, or several."""
     id = id.strip()
-    if number := exact(db, id):
+    if number := find_exact(db, id):
         return number
     found = db.rows("SELECT number, id FROM sessions WHERE id > ? AND id < ? LIMIT 5", id, id + _LAST_CHARACTER)
     if not found or len(id) < _MIN_PREFIX:
@@ -49,12 +57,12 @@ def find(db: Transaction, id: str) -> int:
     return int(found[0][0])
 
 
-def id_hash(id: str) -> str:
+def hash_id(id: str) -> str:
     return hashlib.sha256(id.encode()).hexdigest()
 
 
 def was_deleted(db: Transaction, id: str) -> bool:
-    return bool(db.value("SELECT 1 FROM tombstones WHERE id_hash = ?", id_hash(id)))
+    return bool(db.value("SELECT 1 FROM tombstones WHERE id_hash = ?", hash_id(id)))
 
 
 def find_newest(db: Transaction, wanted: Filter, limit: int | None, order: str = NEWEST_FIRST) -> list[int]:
@@ -94,7 +102,7 @@ def load(db: Transaction, number: int) -> Session:
         personas=tuple(Persona(label["name"], label["note"]) for label in labels["persona"]),
         edits=tuple(EditedCode(path, symbol or None) for path, symbol in edits),
         short_id=_shorten_id(db, row["id"]),
-        expired=bool(row["expires"] and row["expires"] <= db.now and not row["pinned"]),
+        expired=bool(row["expires"] and row["expires"] <= db.timestamp and not row["pinned"]),
     )
 
 
@@ -107,7 +115,7 @@ def write(db: Transaction, session: Session, project: int | None) -> int:
     """Stores a session whose values are validated, replacing any with its id, and returns its number."""
     cells = {key: getattr(session, key) for key in (*_PLAIN, *_FLAGS, "active")} | {"project": project}
     cells |= {key: to_json(getattr(session, key)) for key in (*_LISTS, *_MAPPINGS)}
-    if number := exact(db, session.id):
+    if number := find_exact(db, session.id):
         db.run(f"UPDATE sessions SET {' = ?, '.join(cells)} = ? WHERE number = ?", *cells.values(), number)
         db.run("DELETE FROM labels WHERE session = ?", number)
         db.run("DELETE FROM edits WHERE session = ?", number)
@@ -123,8 +131,27 @@ def write(db: Transaction, session: Session, project: int | None) -> int:
         db.run("INSERT INTO labels VALUES (?, ?, ?, ?, ?)", number, kind, position, name, note)
     for edit in session.edits:
         db.run("INSERT INTO edits VALUES (?, ?, ?)", number, edit.path, edit.symbol or "")
-    tables.index_record(db.connection, number, documents.document(session))
+    tables.index_record(db.connection, number, to_document(session))
     return number
+
+
+def to_document(session: Session) -> Document:
+    return Document(
+        title=session.title,
+        body="\n".join(filter(None, [session.summary, session.reasoning_notes])),
+        cues=session.cues,
+        labels=[*session.tags, *session.skills],
+        points=[*session.decisions, *session.open_questions],
+        places=[*session.artifacts, *(" ".join(filter(None, edit)) for edit in session.edits), session.branch or ""],
+    )
+
+
+def build_corpus(db: Transaction, wanted: Filter) -> Corpus:
+    """Returns the sessions that pass the filter as a search corpus, with older and superseded ones ranked lower."""
+    age = f"max(0, julianday('{db.timestamp}') - julianday(s.active))"
+    boost = f"iif({SUPERSEDED}, {_SUPERSEDED_SHARE}, 1) * (1 - {_AGE_SHARE} * {age} / ({age} + {_HALF_AGED_DAYS}))"
+    sql, values = build_where(db, wanted)
+    return Corpus(db.connection, "sessions", "s.active", boost, "s.id", _TEXT, sql, values)
 
 
 def _shorten_id(db: Transaction, id: str) -> str:

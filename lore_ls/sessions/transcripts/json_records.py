@@ -35,14 +35,14 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 @dataclass(frozen=True)
-class Reached:
+class ReadOffset:
     """A marker among the records: every record before this offset has been yielded."""
 
     offset: int
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[BufferedIOBase]:
+def open_bytes(path: Path) -> Iterator[BufferedIOBase]:
     """Opens the file for reading bytes, and decompresses it if need be."""
     try:
         if path.exists() and not path.is_file():
@@ -60,7 +60,7 @@ def opened(path: Path) -> Iterator[BufferedIOBase]:
 def read_small_text(path: Path) -> str:
     """Returns the start of a small file that an agent keeps beside its transcripts, or "" if it cannot be read."""
     try:
-        with opened(path) as stream:
+        with open_bytes(path) as stream:
             return stream.read(_CHUNK_BYTES).decode("utf-8", "replace")
     except (LoreError, EOFError, zstd.ZstdError):
         return ""
@@ -82,7 +82,7 @@ def hash_prefix(stream: BufferedIOBase, offset: int) -> str:
     return digest.hexdigest()[:16]
 
 
-def records(stream: BufferedIOBase, offset: int = 0) -> Iterator[RawRecord | Reached | None]:
+def read_records(stream: BufferedIOBase, offset: int = 0) -> Iterator[RawRecord | ReadOffset | None]:
     """Yields the records from `offset` on, with None for each that is unreadable. Skips an unfinished last one.
 
     A record that holds a whole conversation is followed by its messages, as records of their own.
@@ -104,7 +104,7 @@ def records(stream: BufferedIOBase, offset: int = 0) -> Iterator[RawRecord | Rea
                 return
             for record in found:
                 yield from _expand_messages(record)
-            yield Reached(stream.tell())
+            yield ReadOffset(stream.tell())
             # The writer may be adding to this line now.
             if not line.endswith(b"\n"):
                 return
@@ -119,7 +119,7 @@ def _read_rest_of_line(stream: BufferedIOBase) -> Iterator[bytes]:
             return
 
 
-def _read_oversized(stream: BufferedIOBase, chunks: Iterable[bytes]) -> Iterator[RawRecord | Reached | None]:
+def _read_oversized(stream: BufferedIOBase, chunks: Iterable[bytes]) -> Iterator[RawRecord | ReadOffset | None]:
     whole = True
     for piece in shrink_json(chunks):
         if piece is None:
@@ -132,7 +132,7 @@ def _read_oversized(stream: BufferedIOBase, chunks: Iterable[bytes]) -> Iterator
             return
         stream.seek(end)
         yield None
-    yield Reached(end)
+    yield ReadOffset(end)
 
 
 def _parse_line(line: bytes) -> list[RawRecord | None]:
