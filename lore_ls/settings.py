@@ -142,7 +142,7 @@ def resolve(setting: Setting[Value], *roots: Path) -> SettingValue[Value]:
     return SettingValue(setting.default, "default", None)
 
 
-def ignored(root: Path | None = None) -> list[str]:
+def explain_ignored(root: Path | None = None) -> list[str]:
     """Returns a reason for each key that has no effect, in a root's settings file or else in the user's."""
     file = repository_file(root) if root else user_file()
     reasons = []

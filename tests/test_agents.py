@@ -5,7 +5,7 @@ import re
 import pytest
 
 from lore_ls.agents import AGENTS
-from lore_ls.hooks.agents import AGENTS as PROTOCOLS
+from lore_ls.hooks.protocols import PROTOCOLS
 from lore_ls.sessions.transcripts import formats
 from lore_ls.setup import plans
 from lore_ls.setup.clients import CLIENTS
@@ -26,16 +26,16 @@ def check_rows(names, table):
 
 def hooked_agents(client):
     """Returns the names that setup would write after `hook --agent` in the client's files."""
-    texts = (plans.plan(target, LORE_LS).document.text for target in client.targets())
+    texts = (plans.make_plan(target, LORE_LS).document.text for target in client.targets())
     return {name for text in texts for name in re.findall(r"hook --agent ([\w-]+)", text)}
 
 
 def test_each_agent_has_a_hook_protocol():
-    check_rows(PROTOCOLS, "_PROTOCOLS in lore_ls/hooks/agents.py")
+    check_rows(PROTOCOLS, "_PROTOCOLS in lore_ls/hooks/protocols.py")
 
 
 def test_each_agent_has_a_transcript_format():
-    check_rows(formats.AGENTS, "_FORMATS in lore_ls/sessions/transcripts/formats.py")
+    check_rows(formats.TRANSCRIPT_FORMATS, "_FORMATS in lore_ls/sessions/transcripts/formats.py")
 
 
 @pytest.mark.usefixtures("machine")
@@ -59,4 +59,4 @@ def test_setup_and_capture_follow_the_variable_alike(machine, monkeypatch, name,
     for value, folder in (("", usual), (" ", usual), ("~/elsewhere", moved), ("elsewhere", moved)):
         monkeypatch.setenv(variable, value)
         assert CLIENTS[name].folders()[0] == machine.home / folder
-        assert {one.parent for one in formats.AGENTS[name].folders()} == {machine.home / folder}
+        assert {one.parent for one in formats.TRANSCRIPT_FORMATS[name].folders()} == {machine.home / folder}

@@ -11,7 +11,7 @@ from lore_ls import settings
 from lore_ls.cli.main import cli
 from lore_ls.errors import LoreError
 from lore_ls.settings import COUNT, FLAG, FOLDER, TEXT, define, get, one_of, resolve
-from lore_ls.setup.user_settings import store
+from lore_ls.setup.files import store_setting
 
 SHARED = ".lore/lore-ls.toml"
 
@@ -48,7 +48,7 @@ def test_a_repository_can_never_choose_a_command_endpoint_or_folder(repo):
     url = define("trial.url", TEXT, "ours")
     repo.write(SHARED, 'home = "/x"\n[trial]\nurl = "theirs"\nurll = 1\n')
     assert get(url, repo.root) == "ours"
-    reasons = [reason.split(".toml ")[1] for reason in settings.ignored(repo.root)]
+    reasons = [reason.split(".toml ")[1] for reason in settings.explain_ignored(repo.root)]
     assert reasons == [
         "is ignored: only LORE_HOME sets it",
         "is ignored: only your own settings may set it",
@@ -60,7 +60,7 @@ def test_a_repository_can_turn_off_but_not_on(repo, monkeypatch):
     switch = define("trial", FLAG, False, "LORE_TRIAL", "repository-off")
     repo.write(SHARED, "trial = true\n")
     assert get(switch, repo.root) is False
-    assert "may only turn it off" in settings.ignored(repo.root)[0]
+    assert "may only turn it off" in settings.explain_ignored(repo.root)[0]
     monkeypatch.setenv("LORE_TRIAL", "Yes")
     assert get(switch, repo.root) is True
     repo.write(SHARED, "trial = false\n")
@@ -104,26 +104,26 @@ def test_a_repositorys_file_cannot_lead_outside_it(repo, own):
 
 def test_storing_keeps_the_rest_of_the_file(own):
     switch, size, name = define("trial.on", FLAG, False), define("trial.size", COUNT, 1), define("nick", TEXT, "")
-    store(switch, True)
+    store_setting(switch, True)
     assert own.read_text() == "[trial]\non = true\n"
     own.write_text("# mine\n[trial]\non = true  # why\n\n# next\n[other]\n")
-    store(switch, False)
-    store(size, 0)
-    store(name, "x")
+    store_setting(switch, False)
+    store_setting(size, 0)
+    store_setting(name, "x")
     assert own.read_text() == 'nick = "x"\n# mine\n[trial]\non = false  # why\nsize = 0\n\n# next\n[other]\n'
-    store(size, None)
+    store_setting(size, None)
     assert (get(switch), get(size), get(name)) == (False, 1, "x")
 
 
 def test_storing_refuses_a_bad_value_and_a_bad_file(own):
     size = define("trial", COUNT, 1)
     with pytest.raises(LoreError, match="must be a whole number"):
-        store(size, "many")
+        store_setting(size, "many")
     with pytest.raises(LoreError, match="set LORE_HOME"):
-        store(settings.HOME, "/x")
+        store_setting(settings.HOME, "/x")
     own.write_text("[")
     with pytest.raises(LoreError, match="not valid TOML"):
-        store(size, 2)
+        store_setting(size, 2)
     assert own.read_text() == "["
 
 

@@ -11,8 +11,8 @@ from lore_ls.cli.options import json_option
 from lore_ls.cli.terminal import echo_result, warn
 from lore_ls.render.colours import bold, dim
 from lore_ls.render.common import one_line, printable
-from lore_ls.sessions.transcripts.formats import AGENTS
-from lore_ls.setup.repository import current_roots
+from lore_ls.sessions.transcripts.formats import TRANSCRIPT_FORMATS
+from lore_ls.setup.folders import current_roots
 
 _SOURCES = {"default": "default", "user": "your file", "repository": "{origin}", "variable": "variable {origin}"}
 
@@ -41,7 +41,9 @@ def config(as_json: bool) -> None:
 
 def load_configuration() -> Configuration:
     roots = _find_roots()
-    default_folders = {settings.TRANSCRIPT_FOLDERS[name].name: agent.folders() for name, agent in AGENTS.items()}
+    default_folders = {
+        settings.TRANSCRIPT_FOLDERS[name].name: agent.folders() for name, agent in TRANSCRIPT_FORMATS.items()
+    }
     rows = {}
     for name, setting in settings.SETTINGS.items():
         value, source, origin = settings.resolve(setting, *roots)
@@ -60,7 +62,7 @@ def load_configuration() -> Configuration:
 
 def list_ignored() -> list[str]:
     """Returns a message for each entry of the settings files that is ignored."""
-    return [one_line(reason, 600) for root in (None, *_find_roots()) for reason in settings.ignored(root)]
+    return [one_line(reason, 600) for root in (None, *_find_roots()) for reason in settings.explain_ignored(root)]
 
 
 def _format_configuration(configuration: Configuration) -> list[str]:

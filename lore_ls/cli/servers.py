@@ -4,7 +4,7 @@ import click
 
 from lore_ls.agents import AGENTS
 from lore_ls.cli.options import PATH, editor_options
-from lore_ls.hooks.agents import DEFAULT_AGENT
+from lore_ls.hooks.protocols import DEFAULT_PROTOCOL
 
 
 @click.command()
@@ -29,7 +29,7 @@ def mcp(root: str | None, tools: str) -> None:
 
 
 @click.command()
-@click.option("--agent", type=click.Choice(list(AGENTS)), default=DEFAULT_AGENT.name, help="Whose event it is.")
+@click.option("--agent", type=click.Choice(list(AGENTS)), default=DEFAULT_PROTOCOL.name, help="Whose event it is.")
 def hook(agent: str) -> None:
     """Answer a coding agent's hook event, given on stdin.
 

@@ -23,7 +23,7 @@ from lore_ls.sessions import reads, suggestions, writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import Draft, Session
 from lore_ls.sessions.statistics import compute_statistics
-from lore_ls.setup.repository import current_roots
+from lore_ls.setup.folders import current_roots
 from lore_ls.workspace import sessions
 from lore_ls.workspace.workspace import Workspace
 

@@ -12,12 +12,12 @@ from lore_ls.cli.terminal import echo, echo_error, is_interactive, warn
 from lore_ls.errors import LoreError
 from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
 from lore_ls.render.common import printable
-from lore_ls.setup import executable, paragraph, plans, receipts, user_settings
-from lore_ls.setup.clients import CLIENTS
-from lore_ls.setup.document import Change
-from lore_ls.setup.model import Client, Target
+from lore_ls.setup import executable, files, paragraph, plans
+from lore_ls.setup.clients import CLIENTS, SetupClient
+from lore_ls.setup.document import SettingsChange
+from lore_ls.setup.folders import current_roots
 from lore_ls.setup.plans import Plan
-from lore_ls.setup.repository import current_roots
+from lore_ls.setup.targets import SetupTarget
 
 _SIGNS = {"add": green("+"), "change": yellow("~"), "remove": red("-")}
 _ABOUT_CAPTURE = (
@@ -103,18 +103,18 @@ def _run(request: _SetupRequest) -> bool:
     return not (state.has_failed or state.is_unanswered)
 
 
-def _offer_paragraph(state: _SetupState, root: Path, clients: list[Client]) -> None:
+def _offer_paragraph(state: _SetupState, root: Path, clients: list[SetupClient]) -> None:
     """Adds or removes the paragraph for agents. Its file is shared: `--yes` adds none, and removes only the user's."""
     request = state.request
     agents = [client.name for client in clients if client.name != "helix"]
     if request.is_removal:
         targets = [
             target
-            for target in paragraph.everywhere(root)
-            if request.has_instructions or (not request.names and (request.may_ask or receipts.load(target.file)))
+            for target in paragraph.find_targets(root)
+            if request.has_instructions or (not request.names and (request.may_ask or plans.load_receipt(target.file)))
         ]
     else:
-        targets = paragraph.wanted(root, agents) if agents or request.has_instructions else []
+        targets = paragraph.choose_targets(root, agents) if agents or request.has_instructions else []
     if request.has_instructions or (request.is_removal and _would_change(state, targets)):
         _edit(state, "This repository", targets)
     elif not request.is_removal and _would_change(state, targets):
@@ -124,7 +124,7 @@ def _offer_paragraph(state: _SetupState, root: Path, clients: list[Client]) -> N
             echo("", f"`lore-ls setup --instructions` tells agents about the notes in {targets[0].file.name}.")
 
 
-def _offer_capture(state: _SetupState, clients: list[Client]) -> None:
+def _offer_capture(state: _SetupState, clients: list[SetupClient]) -> None:
     """Turns capture on or off. It stores conversations, so it needs its own yes. A no is stored, to ask only once."""
     request, wanted = state.request, state.request.capture
     try:
@@ -144,7 +144,7 @@ def _offer_capture(state: _SetupState, clients: list[Client]) -> None:
         if request.is_dry_run or state.is_unanswered:
             echo("", f"Automatic capture would be turned {word}.")
             return
-        user_settings.store(settings.AUTO_CAPTURE, wanted)
+        files.store_setting(settings.AUTO_CAPTURE, wanted)
     except LoreError as error:
         echo_error(error)
         state.has_failed = True
@@ -154,20 +154,20 @@ def _offer_capture(state: _SetupState, clients: list[Client]) -> None:
         warn(f"lore-ls: {current.origin} overrules that while it is set")
 
 
-def _would_change(state: _SetupState, targets: list[Target]) -> bool:
+def _would_change(state: _SetupState, targets: list[SetupTarget]) -> bool:
     try:
-        return any(plans.plan(target, state.executable).changes for target in targets)
+        return any(plans.make_plan(target, state.executable).changes for target in targets)
     except LoreError:
         return False
 
 
-def _edit(state: _SetupState, title: str, targets: list[Target], is_suggested: bool = True) -> bool:
+def _edit(state: _SetupState, title: str, targets: list[SetupTarget], is_suggested: bool = True) -> bool:
     """Shows, confirms and applies the changes, and returns whether any was written. A refused file stops no other."""
     echo(bold(title))
     pending, is_refused = [], False
     for target in targets:
         try:
-            plan = plans.plan(target, state.executable)
+            plan = plans.make_plan(target, state.executable)
         except LoreError as error:
             echo_error(error)
             is_refused = state.has_failed = True
@@ -193,7 +193,7 @@ def _echo_plan(plan: Plan) -> None:
         echo(*(f"    {printable(remark)}" for remark in plan.document.remarks))
 
 
-def _format_change(change: Change) -> list[str]:
+def _format_change(change: SettingsChange) -> list[str]:
     value = "" if change.value is None else f" = {json.dumps(change.value, ensure_ascii=False)}"
     return [f"{_SIGNS[change.verb]} {printable(line)}" for line in change.lines or [change.place + value]]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from lore_ls import settings
 from lore_ls.errors import LoreError
 from lore_ls.hooks import payloads
-from lore_ls.hooks.agents import AGENTS, DEFAULT_AGENT, HookProtocol
 from lore_ls.hooks.failures import log_failure
 from lore_ls.hooks.memory import has_memory, open_memory
 from lore_ls.hooks.payloads import HookCall
+from lore_ls.hooks.protocols import DEFAULT_PROTOCOL, PROTOCOLS, HookProtocol
 
 
 def dispatch(arguments: Sequence[str], data: bytes) -> None:
@@ -29,7 +29,7 @@ def dispatch(arguments: Sequence[str], data: bytes) -> None:
             from lore_ls.hooks import jobs
 
             has_ended = call.event.phase == "end"
-            jobs.submit(jobs.Job(protocol.name, call.folders[0], call.transcript, call.session_id, has_ended))
+            jobs.submit(jobs.CaptureJob(protocol.name, call.folders[0], call.transcript, call.session_id, has_ended))
     except Exception as error:
         agent, event = protocol.name if protocol else "", call.event.name if call else ""
         log_failure(error, agent, event, is_private=bool(call and call.prompt))
@@ -38,10 +38,10 @@ def dispatch(arguments: Sequence[str], data: bytes) -> None:
 def _parse_arguments(arguments: Sequence[str]) -> HookProtocol:
     match [part for argument in arguments for part in argument.split("=", 1)]:
         case []:
-            return DEFAULT_AGENT
-        case ["--agent", name] if name in AGENTS:
-            return AGENTS[name]
-    raise LoreError(f"`lore-ls hook {' '.join(arguments)}` is wrong; its one flag is --agent {'|'.join(AGENTS)}")
+            return DEFAULT_PROTOCOL
+        case ["--agent", name] if name in PROTOCOLS:
+            return PROTOCOLS[name]
+    raise LoreError(f"`lore-ls hook {' '.join(arguments)}` is wrong; its one flag is --agent {'|'.join(PROTOCOLS)}")
 
 
 def _may_concern_notes(call: HookCall) -> bool:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from lore_ls import settings
 
 
-class Job(NamedTuple):
+class CaptureJob(NamedTuple):
     agent: str
     folder: str
     transcript: str
@@ -31,7 +31,7 @@ def folder() -> Path:
     return settings.cache_folder() / "capture"
 
 
-def submit(job: Job) -> None:
+def submit(job: CaptureJob) -> None:
     """Queues the job and then starts a worker, which exits at once if another is running."""
     text = json.dumps(job._asdict())
     folder().mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -52,21 +52,21 @@ def submit(job: Job) -> None:
     )
 
 
-def waiting() -> list[Path]:
+def list_waiting() -> list[Path]:
     """Returns the files of unfinished jobs, first those that a killed worker had taken."""
     return [*folder().glob("*.taken"), *folder().glob("*.job")]
 
 
-def overdue() -> int:
+def count_overdue() -> int:
     """Counts the jobs queued over an hour ago. They are the only sign of a worker that was killed."""
     count = 0
-    for file in waiting():
+    for file in list_waiting():
         with suppress(OSError):
             count += time.time() - file.stat().st_mtime > 3600
     return count
 
 
-def take(files: list[Path]) -> Iterator[Job]:
+def take(files: list[Path]) -> Iterator[CaptureJob]:
     """Dequeues each job before yielding it, so that it can be queued again meanwhile. Needs the worker's lock."""
     for file in files:
         taken = file.with_suffix(".taken")
@@ -80,7 +80,7 @@ def take(files: list[Path]) -> Iterator[Job]:
         taken.unlink(missing_ok=True)
 
 
-def _parse_job(data: bytes) -> Job | None:
+def _parse_job(data: bytes) -> CaptureJob | None:
     with suppress(ValueError, TypeError):
-        return Job(**json.loads(data))
+        return CaptureJob(**json.loads(data))
     return None

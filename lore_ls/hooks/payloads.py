@@ -10,7 +10,7 @@ from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
-from lore_ls.hooks.agents import AGENTS, DEFAULT_AGENT, HookEvent, HookProtocol, ToolAction
+from lore_ls.hooks.protocols import DEFAULT_PROTOCOL, PROTOCOLS, HookEvent, HookProtocol, ToolAction
 
 Payload = Mapping[str, Any]
 
@@ -71,12 +71,12 @@ def detect_protocol(payload: Payload, registered: HookProtocol) -> HookProtocol:
 
     Cursor and Copilot also run the hooks in Claude Code's settings, and take no context before a tool.
     """
-    if registered is not DEFAULT_AGENT:
+    if registered is not DEFAULT_PROTOCOL:
         return registered
     if "cursor_version" in payload:
-        return AGENTS["cursor"]
+        return PROTOCOLS["cursor"]
     is_copilot = "timestamp" in payload and ("transcript_path" not in payload or "trigger" in payload)
-    return AGENTS["copilot"] if is_copilot else registered
+    return PROTOCOLS["copilot"] if is_copilot else registered
 
 
 def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:

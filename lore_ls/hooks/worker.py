@@ -21,22 +21,22 @@ def work() -> None:
             _compile(job)
 
 
-def _capture_queued() -> Iterator[jobs.Job]:
+def _capture_queued() -> Iterator[jobs.CaptureJob]:
     from filelock import FileLock, Timeout
 
     # Check the queue again after releasing the lock: a job whose own worker found it held is there by then.
-    while jobs.waiting():
+    while jobs.list_waiting():
         try:
             held = FileLock(jobs.folder() / "worker.lock").acquire(blocking=False)
         except Timeout:
             return
         with held:
-            for job in jobs.take(jobs.waiting()):
+            for job in jobs.take(jobs.list_waiting()):
                 _capture(job)
                 yield job
 
 
-def _capture(job: jobs.Job) -> None:
+def _capture(job: jobs.CaptureJob) -> None:
     try:
         time.sleep(_SETTLE_SECONDS)
         from lore_ls.sessions.discovery import capture_live
@@ -46,7 +46,7 @@ def _capture(job: jobs.Job) -> None:
         log_failure(error, job.agent, _EVENT, is_private=not isinstance(error, LoreError))
 
 
-def _compile(job: jobs.Job) -> None:
+def _compile(job: jobs.CaptureJob) -> None:
     try:
         from lore_ls.compiler.run import compile_unattended
 

@@ -48,7 +48,7 @@ def capture_live(folder: Path, file: Path | None, session_id: str) -> None:
     roots = find_roots(folder)
     checkouts = _checkouts(roots)
     found = []
-    if file and os.path.exists(formats.present(file)):
+    if file and os.path.exists(formats.locate_file(file)):
         with suppress(formats.NoConversation):
             found = [formats.identify(file, checkouts)]
     elif session_id:

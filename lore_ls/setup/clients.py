@@ -1,39 +1,57 @@
 """The table of agents and editors that setup knows, and where each keeps the user's settings."""
 
 import os
+import shutil
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from lore_ls.agents import AGENTS, path_from_variable
 from lore_ls.errors import LoreError
-from lore_ls.hooks.agents import AGENTS as PROTOCOLS
+from lore_ls.hooks.protocols import PROTOCOLS
 from lore_ls.setup import folders, helix, plans
 from lore_ls.setup.document import SettingsDocument
 from lore_ls.setup.executable import NAME
-from lore_ls.setup.model import Client, HookEntries, ServerEntry, Target
-from lore_ls.setup.repository import current_roots
+from lore_ls.setup.folders import current_roots
+from lore_ls.setup.targets import HookEntries, ServerEntry, SetupTarget
 
 FindFolders = Callable[[], list[Path]]
 """Returns a client's folders: the usual one first, then those of its other builds."""
-FindTargets = Callable[[Path], list[Target]]
+FindTargets = Callable[[Path], list[SetupTarget]]
 """Returns the files to edit in one of a client's folders."""
+
+
+@dataclass(frozen=True)
+class SetupClient:
+    """An agent or editor that lore-ls can be registered with."""
+
+    name: str
+    title: str
+    targets: Callable[[], list[SetupTarget]]
+    folders: Callable[[], list[Path]]
+    """Any one of them, or of the programs on PATH, shows that the client is installed."""
+    programs: tuple[str, ...]
+    next_step: str
+    """What the user must do before the client uses lore-ls."""
+
+    def is_present(self) -> bool:
+        return any(map(os.path.exists, self.folders())) or any(map(shutil.which, self.programs))
 
 
 def _client(
     name: str, title: str, find_folders: FindFolders, find_targets: FindTargets, programs: str, next_step: str
-) -> Client:
+) -> SetupClient:
     """Returns a client that is set up in each of its folders that exists, or else in the usual one."""
 
-    def targets() -> list[Target]:
+    def targets() -> list[SetupTarget]:
         found = [folder for folder in find_folders() if os.path.exists(folder)] or find_folders()[:1]
         return [target for folder in found for target in find_targets(folder)]
 
-    return Client(name, title, targets, find_folders, tuple(programs.split()), next_step)
+    return SetupClient(name, title, targets, find_folders, tuple(programs.split()), next_step)
 
 
-def _agent(name: str, find_targets: FindTargets, programs: str, next_step: str) -> Client:
+def _agent(name: str, find_targets: FindTargets, programs: str, next_step: str) -> SetupClient:
     """Returns the client for a row of the table of agents, which has its title and its folder."""
     agent = AGENTS[name]
     return _client(name, agent.title, lambda: [agent.home()], find_targets, programs, next_step)
@@ -48,7 +66,7 @@ def _claude_state_file() -> Path:
     return path_from_variable(AGENTS["claude-code"].home_variable, Path.home()) / ".claude.json"
 
 
-def _claude_code_targets(folder: Path) -> list[Target]:
+def _claude_code_targets(folder: Path) -> list[SetupTarget]:
     """Returns Claude Code's files. If our plugin brings the server and the hooks, adding removes setup's entries."""
     server = ServerEntry(extras={"type": "stdio"}).in_file(_claude_state_file())
     hooks = HookEntries(PROTOCOLS["claude-code"]).in_file(folder / "settings.json")
@@ -60,21 +78,21 @@ def _claude_code_targets(folder: Path) -> list[Target]:
         replace(
             hooks,
             add=partial(_defer_to_plugin, hooks, "hooks"),
-            registered=lambda found: [NAME, *hooks.registered(found)],
+            find_programs=lambda found: [NAME, *hooks.find_programs(found)],
         ),
     ]
 
 
 def _has_plugin(settings: Path) -> bool:
     try:
-        plugins = plans.opened(settings).get(("enabledPlugins",), dict) or {}
+        plugins = plans.open_document(settings).get(("enabledPlugins",), dict) or {}
     except LoreError:
         # The error is reported when the file's changes are planned.
         return False
     return any(name.partition("@")[0] == NAME and is_on for name, is_on in plugins.items())
 
 
-def _defer_to_plugin(target: Target, part: str, document: SettingsDocument, path: str) -> None:
+def _defer_to_plugin(target: SetupTarget, part: str, document: SettingsDocument, path: str) -> None:
     target.remove(document)
     document.remarks.append(f"The {NAME} plugin is enabled and brings the {part}.")
 
@@ -87,12 +105,12 @@ def _claude_desktop_folders() -> list[Path]:
     return found
 
 
-def _claude_desktop_targets(folder: Path) -> list[Target]:
+def _claude_desktop_targets(folder: Path) -> list[SetupTarget]:
     roots = current_roots()
     return [ServerEntry(root=str(roots.root) if roots else None).in_file(folder / "claude_desktop_config.json")]
 
 
-def _codex_targets(folder: Path) -> list[Target]:
+def _codex_targets(folder: Path) -> list[SetupTarget]:
     server = ServerEntry("mcp_servers")
 
     def add(document: SettingsDocument, path: str) -> None:
@@ -100,17 +118,17 @@ def _codex_targets(folder: Path) -> list[Target]:
         if document.get(("features", "hooks"), object) is False:
             document.remarks.append("No hook runs while features.hooks is false in this file.")
 
-    settings = Target(folder / "config.toml", add, server.remove, server.registered)
+    settings = SetupTarget(folder / "config.toml", add, server.remove, server.find_programs)
     return [settings, HookEntries(PROTOCOLS["codex"]).in_file(folder / "hooks.json")]
 
 
-def _cursor_targets(folder: Path) -> list[Target]:
+def _cursor_targets(folder: Path) -> list[SetupTarget]:
     server = ServerEntry(extras={"type": "stdio"}, root="${workspaceFolder}")
     hooks = HookEntries(PROTOCOLS["cursor"], has_version=True)
     return [server.in_file(folder / "mcp.json"), hooks.in_file(folder / "hooks.json")]
 
 
-def _gemini_targets(folder: Path) -> list[Target]:
+def _gemini_targets(folder: Path) -> list[SetupTarget]:
     parts = (ServerEntry(), HookEntries(PROTOCOLS["gemini"]))
 
     def add(document: SettingsDocument, path: str) -> None:
@@ -121,13 +139,13 @@ def _gemini_targets(folder: Path) -> list[Target]:
         for part in parts:
             part.remove(document)
 
-    def registered(document: SettingsDocument) -> list[str]:
-        return [program for part in parts for program in part.registered(document)]
+    def find_programs(document: SettingsDocument) -> list[str]:
+        return [program for part in parts for program in part.find_programs(document)]
 
-    return [Target(folder / "settings.json", add, remove, registered)]
+    return [SetupTarget(folder / "settings.json", add, remove, find_programs)]
 
 
-def _copilot_targets(folder: Path) -> list[Target]:
+def _copilot_targets(folder: Path) -> list[SetupTarget]:
     server = ServerEntry(extras={"type": "local", "tools": ["*"]})
     hooks = HookEntries(PROTOCOLS["copilot"], has_version=True)
     return [server.in_file(folder / "mcp-config.json"), hooks.in_file(folder / "hooks" / "lore-ls.json")]
@@ -150,7 +168,7 @@ def _cline_folders() -> list[Path]:
     return [shared] if os.path.exists(shared) else [shared, *stored]
 
 
-def _cline_targets(folder: Path) -> list[Target]:
+def _cline_targets(folder: Path) -> list[SetupTarget]:
     file = path_from_variable("CLINE_MCP_SETTINGS_PATH", folder / "settings" / "cline_mcp_settings.json")
     return [ServerEntry().in_file(file)]
 

@@ -22,7 +22,7 @@ _WERE_EMPTY = "were_empty"
 
 
 @dataclass(frozen=True)
-class Change:
+class SettingsChange:
     """What the user is shown of an edit. It holds no value from the file, since any may be a secret."""
 
     verb: Literal["add", "change", "remove"]
@@ -38,7 +38,7 @@ class SettingsDocument:
         self.text = text
         self.memory = copy.deepcopy(memory or {})
         """JSON values that are kept with the edit and handed back next time, until lore-ls is removed from the file."""
-        self.changes: list[Change] = []
+        self.changes: list[SettingsChange] = []
         self.remarks: list[str] = []
         """Sentences for the user, such as why something was left alone."""
 
@@ -68,7 +68,7 @@ class SettingsDocument:
         old = self.get(keys, object)
         if old == value:
             return
-        self.changes.append(Change("add" if old is None else "change", format_keys(keys), value))
+        self.changes.append(SettingsChange("add" if old is None else "change", format_keys(keys), value))
         while len(keys) > 1 and self.get(keys[:-1], object) is None:
             keys, value = keys[:-1], [value] if isinstance(keys[-1], int) else {keys[-1]: value}
         parent = value_at(self.data, keys[:-1])
@@ -90,7 +90,7 @@ class SettingsDocument:
         """Deletes a value, and the parents that this leaves empty unless they were empty before lore-ls came."""
         if self.get(keys, object) is None:
             return
-        self.changes.append(Change("remove", format_keys(keys)))
+        self.changes.append(SettingsChange("remove", format_keys(keys)))
         were_empty = self.memory.get(_WERE_EMPTY, [])
         while (
             len(keys) > 1

@@ -7,8 +7,12 @@ import secrets
 import stat
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from lore_ls import settings
 from lore_ls.errors import LoreError
+from lore_ls.settings import Setting
+from lore_ls.setup.document import SettingsDocument
 
 _OWNER_ONLY = 0o600
 
@@ -73,6 +77,24 @@ def check_writable(file: Path) -> None:
     """Refuses a read-only file. A rename would replace it, against its owner's wish."""
     if file.exists() and not (file.stat().st_mode & 0o222 and os.access(file, os.W_OK)):
         raise LoreError(f"{file} is read-only; make it writable, or make this change where the file is generated")
+
+
+def store_setting(setting: Setting[Any], value: bool | int | str | list[str] | None) -> None:
+    """Stores a value in the user's own settings; None restores the default. The rest stays, comments included."""
+    if setting.reach == "variable":
+        raise LoreError(f"{setting.name} cannot be stored; set {setting.variable}")
+    if value is not None and setting.kind.read(value) is None:
+        raise LoreError(f"{setting.name} must be {setting.kind.expects}, not {value!r}")
+    file, keys = settings.user_file(), tuple(setting.name.split("."))
+    before = read(file)
+    document = SettingsDocument(file, decode(file, before))
+    if value is None:
+        document.delete(keys)
+    else:
+        document.set(keys, value)
+    if document.changes:
+        check_writable(file)
+        replace(file, before, encode(document.text, before))
 
 
 def _create(file: Path, data: bytes, mode: int) -> None:

@@ -21,10 +21,10 @@ import tomlkit
 
 from lore_ls.errors import LoreError
 from lore_ls.setup import executable
-from lore_ls.setup.document import Change, SettingsDocument
+from lore_ls.setup.document import SettingsChange, SettingsDocument
 from lore_ls.setup.executable import NAME
-from lore_ls.setup.model import Target
 from lore_ls.setup.syntax import KeyPath, append_block, detect_newline, remove_block
+from lore_ls.setup.targets import SetupTarget
 
 LanguageServers = list[str | dict[str, Any]]
 LanguageTable = dict[str, Any]
@@ -57,8 +57,8 @@ _MARKED = re.compile(
 _FIRST_LANGUAGE = re.compile(r"""(?:^[ \t]*\#.*\n)*^[ \t]*\[\[\s*["']?language["']?\s*\]\]""", re.MULTILINE)
 
 
-def targets(folder: Path) -> list[Target]:
-    return [Target(folder / "languages.toml", _add, _remove, _find_programs)]
+def targets(folder: Path) -> list[SetupTarget]:
+    return [SetupTarget(folder / "languages.toml", _add, _remove, _find_programs)]
 
 
 def _add(document: SettingsDocument, path: str) -> None:
@@ -197,8 +197,8 @@ def _replace_generated(document: SettingsDocument, tables: list[LanguageTable]) 
         raise LoreError(f"{document.file} is laid out so that its languages cannot be changed; use [[language]] tables")
     document.text, document.data = text, expected
     place = f"language-servers of {len(tables or old)} languages"
-    change = Change("change" if old else "add", place, ["(Helix's defaults)", "lore-ls"])
-    document.changes.append(change if tables else Change("remove", place))
+    change = SettingsChange("change" if old else "add", place, ["(Helix's defaults)", "lore-ls"])
+    document.changes.append(change if tables else SettingsChange("remove", place))
 
 
 def _find_intact(text: str) -> list[tuple[re.Match[str], LanguageTable]]:

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from lore_ls.errors import LoreError
-from lore_ls.setup.document import Change, SettingsDocument
-from lore_ls.setup.model import Target
+from lore_ls.setup.document import SettingsChange, SettingsDocument
 from lore_ls.setup.syntax import append_block, remove_block
+from lore_ls.setup.targets import SetupTarget
 
 _LINES = [
     "This repository keeps notes on its code with lore-ls. Read a file's notes before you change it: `lore_read`.",
@@ -22,15 +22,17 @@ _MARKED = re.compile(rf"^{_START}\s*$(?:(?!{_START}).)*?^{_END}[ \t]*(?:\r?\n|\Z
 _PLACE = "the paragraph on lore-ls"
 
 
-def everywhere(root: Path) -> list[Target]:
+def find_targets(root: Path) -> list[SetupTarget]:
     """Returns the files that may hold the paragraph. One is often a symlink to the other."""
     files = {os.path.realpath(root / name): root / name for name in ("CLAUDE.md", "AGENTS.md")}
-    return [Target(file, partial(_add, root), partial(_remove, root), _no_programs, False) for file in files.values()]
+    return [
+        SetupTarget(file, partial(_add, root), partial(_remove, root), _no_programs, False) for file in files.values()
+    ]
 
 
-def wanted(root: Path, clients: Collection[str]) -> list[Target]:
+def choose_targets(root: Path, clients: Collection[str]) -> list[SetupTarget]:
     """Returns the files that exist, or else a new one. A CLAUDE.md that imports AGENTS.md needs no paragraph."""
-    targets = everywhere(root)
+    targets = find_targets(root)
     if existing := [target for target in targets if os.path.lexists(target.file)]:
         return existing[1:] if len(existing) > 1 and _has_agents_import(existing[0].file) else existing
     return [targets[0] if set(clients) == {"claude-code"} else targets[-1]]
@@ -47,14 +49,14 @@ def _add(root: Path, document: SettingsDocument, executable: str) -> None:
     if _START not in document.text:
         _check_inside(root, document.file)
         document.text = append_block(document.text, [_START, *_LINES, _END])
-        document.changes.append(Change("add", _PLACE, lines=tuple(_LINES)))
+        document.changes.append(SettingsChange("add", _PLACE, lines=tuple(_LINES)))
 
 
 def _remove(root: Path, document: SettingsDocument) -> None:
     while found := _MARKED.search(document.text):
         _check_inside(root, document.file)
         document.text = remove_block(document.text, found.start(), found.end())
-        document.changes.append(Change("remove", _PLACE))
+        document.changes.append(SettingsChange("remove", _PLACE))
 
 
 def _no_programs(document: SettingsDocument) -> list[str]:

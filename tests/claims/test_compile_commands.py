@@ -87,7 +87,7 @@ def hook_fires(shop, monkeypatch):
         path = write("claude-code", shop.home, shop.repo.root, steps)
         with monkeypatch.context() as patched:
             patched.setattr(jobs.subprocess, "Popen", lambda *_, **__: None)
-            jobs.submit(jobs.Job("claude-code", str(shop.repo.root), str(path), "", has_ended))
+            jobs.submit(jobs.CaptureJob("claude-code", str(shop.repo.root), str(path), "", has_ended))
         worker.work()
         return len(shop.server.requests)
 

@@ -9,7 +9,7 @@ from lore_ls.hooks import jobs
 from lore_ls.hooks.failures import recent_failures
 from lore_ls.sessions import reads
 from lore_ls.sessions.store import Store
-from lore_ls.setup import user_settings
+from lore_ls.setup import files
 from tests.lsp.editor import editor_with
 from tests.mcp.agent import connect, ids
 from tests.sessions import samples
@@ -18,7 +18,7 @@ ROUNDS = 3
 
 
 async def test_nothing_that_was_acknowledged_is_lost(shop, home):
-    user_settings.store(settings.AUTO_CAPTURE, True)
+    files.store_setting(settings.AUTO_CAPTURE, True)
     file, line = shop.root / "shop/pay.py", shop.team.line
     bodies, sessions = {}, {shop.session}
 
@@ -60,7 +60,7 @@ async def test_nothing_that_was_acknowledged_is_lost(shop, home):
         assert {record["id"] for record in (await editor.command("list"))["records"]} >= set(bodies)
 
     deadline = time.monotonic() + 60
-    while jobs.waiting() and time.monotonic() < deadline:
+    while jobs.list_waiting() and time.monotonic() < deadline:
         await asyncio.sleep(0.05)
     with Lore(shop.root) as lore:
         assert {record.id: record.body for record in lore.records() if record.title == "Same"} == bodies

@@ -6,8 +6,8 @@ import re
 
 from lore_ls import Lore
 from lore_ls.hooks import context, payloads
-from lore_ls.hooks.agents import DEFAULT_AGENT
 from lore_ls.hooks.memory import open_memory
+from lore_ls.hooks.protocols import DEFAULT_PROTOCOL
 
 LOOP = """\
         for attempt in range(3):
@@ -46,7 +46,7 @@ class Session:
         return {**self.common, "hook_event_name": event, **more}
 
     def send(self, event, **more):
-        call = payloads.parse_call(self.payload(event, **more), DEFAULT_AGENT)
+        call = payloads.parse_call(self.payload(event, **more), DEFAULT_PROTOCOL)
         with open_memory(call.session_key) as memory:
             text = context.build_context(call, memory)
         assert len(text.encode()) < 9000

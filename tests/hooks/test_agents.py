@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from lore_ls.hooks.agents import AGENTS
+from lore_ls.hooks.protocols import PROTOCOLS
 from tests.hooks.session import LOOP, NO_LOOP, Session, note, run_hook, titles
 
 pytestmark = pytest.mark.usefixtures("no_failures")
@@ -77,7 +77,7 @@ SPEAKERS = {
 }
 
 
-@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("name", PROTOCOLS)
 def test_a_session_of(repo, rule, name):
     note(repo, ".", "Money is in cents")
     speaker, flags, key, blame = SPEAKERS[name]
@@ -103,9 +103,9 @@ def test_a_session_of(repo, rule, name):
     assert "Keep the retry loop" in titles(told("prompt" if "prompt" in events else "read"))
 
 
-@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("name", PROTOCOLS)
 def test_what_is_registered_reaches_the_tools_of(name):
-    registered = AGENTS[name].build_registration("lore-ls hook")
+    registered = PROTOCOLS[name].build_registration("lore-ls hook")
     for payload in SPEAKERS[name][0]("/repo")[1].values():
         if tool := payload.get("tool_name", payload.get("toolName")):
             [entry] = registered[payload.get("hook_event_name", "postToolUse")]
@@ -113,7 +113,7 @@ def test_what_is_registered_reaches_the_tools_of(name):
 
 
 def test_timeouts_are_in_each_agents_unit():
-    starts = {name: next(iter(agent.build_registration("x").values())) for name, agent in AGENTS.items()}
+    starts = {name: next(iter(agent.build_registration("x").values())) for name, agent in PROTOCOLS.items()}
     command = {"type": "command", "command": "x"}
     assert starts["claude-code"] == starts["codex"] == [{"hooks": [command | {"timeout": 30}]}]
     assert starts["gemini"] == [{"hooks": [command | {"timeout": 30_000}]}]

@@ -11,11 +11,11 @@ from filelock import FileLock
 from lore_ls import settings
 from lore_ls.cli.doctor import agents
 from lore_ls.hooks import jobs, worker
-from lore_ls.hooks.agents import AGENTS
 from lore_ls.hooks.failures import recent_failures
+from lore_ls.hooks.protocols import PROTOCOLS
 from lore_ls.sessions import reads
 from lore_ls.sessions.store import Store
-from lore_ls.setup import user_settings
+from lore_ls.setup import files
 from tests.hooks.session import Session, run_hook
 from tests.hooks.test_process import existing, frameworks, imported
 from tests.sessions.samples import SESSION, WEBHOOKS, user, write
@@ -23,7 +23,7 @@ from tests.sessions.samples import SESSION, WEBHOOKS, user, write
 
 @pytest.fixture(autouse=True)
 def turned_on(home, monkeypatch):
-    user_settings.store(settings.AUTO_CAPTURE, True)
+    files.store_setting(settings.AUTO_CAPTURE, True)
     monkeypatch.setattr(worker, "_SETTLE_SECONDS", 0)
 
 
@@ -55,13 +55,13 @@ def queue(monkeypatch, folder, path):
     """A job, with no worker."""
     with monkeypatch.context() as patched:
         patched.setattr(jobs.subprocess, "Popen", lambda *_, **__: None)
-        jobs.submit(jobs.Job("codex", str(folder), str(path), ""))
+        jobs.submit(jobs.CaptureJob("codex", str(folder), str(path), ""))
 
 
 @pytest.mark.usefixtures("no_failures")
 def test_each_agents_three_events_at_once(home, repo):
     calls = {}
-    for name in AGENTS:
+    for name in PROTOCOLS:
         write(name, home, repo.root, [user("No hook fired for this one.")], session=f"{name}-older")
         for index in range(3):
             id = f"{name}-{index}"
@@ -86,9 +86,9 @@ def test_the_hook_only_queues(home, repo):
 def test_nothing_is_queued_until_the_user_turns_it_on(home, repo, monkeypatch):
     stop = Session(repo, transcript_path=str(write("codex", home, repo.root, WEBHOOKS))).payload("Stop")
     repo.write(".lore/lore-ls.toml", "capture.auto = true\n")
-    user_settings.store(settings.AUTO_CAPTURE, None)
+    files.store_setting(settings.AUTO_CAPTURE, None)
     run_hook(repo, stop)
-    user_settings.store(settings.AUTO_CAPTURE, True)
+    files.store_setting(settings.AUTO_CAPTURE, True)
     monkeypatch.setenv("LORE_AUTO_CAPTURE", "0")
     run_hook(repo, stop)
     assert not jobs.folder().exists()
@@ -112,7 +112,7 @@ def test_a_job_queued_while_the_lock_is_held_is_not_lost(home, repo, monkeypatch
     queue(monkeypatch, repo.root, path)
     with FileLock(jobs.folder() / "worker.lock"):
         worker.work()
-    assert len(jobs.waiting()) == 1
+    assert len(jobs.list_waiting()) == 1
     done, do = [], worker._capture
 
     def overtaken(job):
@@ -133,7 +133,7 @@ def test_a_job_queued_while_the_lock_is_held_is_not_lost(home, repo, monkeypatch
 def test_a_killed_workers_job_gets_one_more_try(deaths, found, home, repo, monkeypatch):
     queue(monkeypatch, repo.root, write("codex", home, repo.root, WEBHOOKS))
     for _ in range(deaths):
-        next(jobs.take(jobs.waiting()))
+        next(jobs.take(jobs.list_waiting()))
     (jobs.folder() / "cut-short.job").write_text('{"agent"')
     worker.work()
     assert captured() == found
@@ -150,7 +150,7 @@ def test_a_session_that_left_no_conversation_is_no_failure(repo, monkeypatch):
 def test_doctor_shows_what_failed_and_what_is_stuck(home, repo, monkeypatch):
     Store().file.write_text("not a database" * 100)
     queue(monkeypatch, repo.root, write("codex", home, repo.root, WEBHOOKS))
-    os.utime(*jobs.waiting(), (0, 0))
+    os.utime(*jobs.list_waiting(), (0, 0))
     monkeypatch.chdir(repo.root)
     assert [result.status for result in agents.capture()] == ["ok", "notice"]
     worker.work()

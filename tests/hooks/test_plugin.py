@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from lore_ls.cli.main import cli
-from lore_ls.hooks.agents import AGENTS
+from lore_ls.hooks.protocols import PROTOCOLS
 from lore_ls.mcp.groups import tools_in
 from tests.mcp.agent import PAY
 
@@ -29,7 +29,7 @@ def test_the_marketplace_leads_to_a_plugin_with_the_server_and_the_hooks():
     manifest = load(ROOT / listed["source"] / ".claude-plugin/plugin.json")
     assert (manifest["name"], manifest["version"]) == (listed["name"], version("lore-ls"))
     assert load(PLUGIN / ".mcp.json") == {"mcpServers": {"lore-ls": {"command": "lore-ls", "args": ["mcp"]}}}
-    assert load(PLUGIN / "hooks/hooks.json") == {"hooks": AGENTS["claude-code"].build_registration("lore-ls hook")}
+    assert load(PLUGIN / "hooks/hooks.json") == {"hooks": PROTOCOLS["claude-code"].build_registration("lore-ls hook")}
     # A file type has one language server there, and ours would displace the user's type checker.
     assert "lspServers" not in manifest | listed and not (PLUGIN / ".lsp.json").exists()
 

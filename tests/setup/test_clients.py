@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from lore_ls.cli.setup import CLIENT_NAMES
-from lore_ls.hooks.agents import AGENTS
+from lore_ls.hooks.protocols import PROTOCOLS
 from lore_ls.setup.clients import CLIENTS
 from tests.scratch import LORE_LS
 
@@ -41,7 +41,7 @@ HOOKS = {
 
 def test_the_command_takes_every_client():
     assert CLIENT_NAMES == tuple(CLIENTS) == (*SERVERS, "helix")
-    assert set(HOOKS) == set(AGENTS)
+    assert set(HOOKS) == set(PROTOCOLS)
 
 
 @pytest.mark.parametrize(("column", "system"), list(enumerate(["linux", "macos", "windows"])))
@@ -53,7 +53,7 @@ def test_every_client_on_every_system(machine, column, system):
     for table, extras, files in SERVERS.values():
         assert machine.read(files[column])[table] == {"lore-ls": entry | extras}
     for name, file in HOOKS.items():
-        assert machine.read(file)["hooks"] == AGENTS[name].build_registration(f"{LORE_LS} hook --agent {name}")
+        assert machine.read(file)["hooks"] == PROTOCOLS[name].build_registration(f"{LORE_LS} hook --agent {name}")
         assert machine.read(file).get("version") == (1 if name in ("cursor", "copilot") else None)
 
     written = machine.files(backups=True)

@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from lore_ls.errors import LoreError
-from lore_ls.setup import plans, receipts
+from lore_ls.setup import plans
 from lore_ls.setup.clients import CLIENTS
 from tests.scratch import LORE_LS, dedent, program
 
@@ -73,12 +73,12 @@ class Helix:
         self.hx.chmod(0o755)
 
     def setup(self, executable=LORE_LS):
-        plan = plans.plan(self.target, executable)
+        plan = plans.make_plan(self.target, executable)
         plans.apply(plan)
         return plan
 
     def remove(self):
-        receipts.discard(self.file)
+        plans.discard_receipt(self.file)
         self.setup(None)
 
     def text(self):

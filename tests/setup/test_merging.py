@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from lore_ls.errors import LoreError
-from lore_ls.hooks.agents import AGENTS, HookEvent
+from lore_ls.hooks.protocols import PROTOCOLS, HookEvent
 from lore_ls.setup import files, plans
 from lore_ls.setup.clients import CLIENTS
-from lore_ls.setup.model import HookEntries
+from lore_ls.setup.targets import HookEntries
 from tests.cli.terminal import in_terminal
 from tests.scratch import LORE_LS
 
@@ -101,9 +101,9 @@ def test_a_moved_install_is_updated_and_the_users_changes_stay(machine):
 
 
 def test_a_new_version_brings_the_hooks_up_to_date(machine):
-    agent, file = AGENTS["codex"], machine.home / ".codex/hooks.json"
+    agent, file = PROTOCOLS["codex"], machine.home / ".codex/hooks.json"
     earlier = replace(agent, events=(HookEvent("PreToolUse", "before-tool", "Old"), HookEvent("Gone", "start")))
-    plans.apply(plans.plan(HookEntries(earlier).in_file(file), LORE_LS))
+    plans.apply(plans.make_plan(HookEntries(earlier).in_file(file), LORE_LS))
     machine.setup("codex")
     assert machine.read(file) == {"hooks": agent.build_registration(f"{LORE_LS} hook --agent codex")}
 
@@ -206,7 +206,7 @@ def test_writes_through_a_symlink_and_keeps_the_mode(machine):
 
 def test_a_file_that_changes_while_the_user_is_asked_keeps_that_change(machine):
     [target] = CLIENTS["windsurf"].targets()
-    shown = plans.plan(target, LORE_LS)
+    shown = plans.make_plan(target, LORE_LS)
     file = machine.write(WINDSURF, {"meanwhile": 1})
     with pytest.raises(LoreError, match="changed while it was being edited"):
         files.replace(file, shown.before, b"{}")

@@ -30,9 +30,8 @@ from lore_ls.errors import LoreError
 from lore_ls.hooks import failures, jobs
 from lore_ls.render.common import counted
 from lore_ls.setup import executable, plans
-from lore_ls.setup.clients import CLIENTS
-from lore_ls.setup.model import Client
-from lore_ls.setup.repository import current_roots
+from lore_ls.setup.clients import CLIENTS, SetupClient
+from lore_ls.setup.folders import current_roots
 
 _GIT_SECONDS = 30
 _EXTRA = 'the `languages` extra, as in `pipx install --force ".[languages]"`'
@@ -158,7 +157,7 @@ def check_search() -> Iterator[CheckResult]:
                 yield CheckResult("notice", f"{counted(left, 'record')} not embedded yet", "run `lore-ls index`")
 
 
-def check_registration(client: Client) -> Iterator[CheckResult]:
+def check_registration(client: SetupClient) -> Iterator[CheckResult]:
     if not client.is_present():
         return
     setup = f"run `lore-ls setup {client.name}`"
@@ -167,8 +166,10 @@ def check_registration(client: Client) -> Iterator[CheckResult]:
     problems, outdated, remarks = [], [], []
     for target in client.targets():
         try:
-            programs += [(program, str(target.file)) for program in target.registered(plans.opened(target.file))]
-            plan = plans.plan(target, path)
+            programs += [
+                (program, str(target.file)) for program in target.find_programs(plans.open_document(target.file))
+            ]
+            plan = plans.make_plan(target, path)
         except LoreError as error:
             problems.append(_describe_error(error, setup))
             continue
@@ -221,7 +222,7 @@ def check_capture() -> Iterator[CheckResult]:
         yield CheckResult("ok", f"automatic capture is turned off by {origin}")
     else:
         yield CheckResult("ok", "automatic capture is on")
-    if overdue := jobs.overdue():
+    if overdue := jobs.count_overdue():
         fix = f"run `lore-ls capture` in each repository, and delete {jobs.folder()}"
         yield CheckResult("notice", f"{counted(overdue, 'capture')} queued over an hour ago did not finish", fix)
 

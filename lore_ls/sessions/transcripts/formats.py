@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from lore_ls import agents, settings
+from lore_ls import settings
+from lore_ls.agents import AGENTS
 from lore_ls.errors import LoreError
 from lore_ls.sessions.transcripts import claude, codex, copilot, cursor, gemini
 from lore_ls.sessions.transcripts.cleanup import clean
@@ -31,20 +32,20 @@ class TranscriptFormat:
     subfolders: tuple[str, ...]
     """The folders that hold transcripts, relative to the agent's home."""
     is_own_record: Callable[[RawRecord], bool]
-    entries: Callable[[RawRecord], Iterable[TranscriptEntry]]
+    parse_entries: Callable[[RawRecord], Iterable[TranscriptEntry]]
     find_candidates: Callable[[Path, Sequence[Path]], Iterable[Path]]
     """Lists the files in one of those folders that may belong to these checkouts."""
-    beside: Callable[[Path, Sequence[Path]], Iterable[Fact]] = lambda path, checkouts: ()
+    read_side_files: Callable[[Path, Sequence[Path]], Iterable[Fact]] = lambda path, checkouts: ()
     """Reads what the files around a transcript say about it, the most reliable first."""
     subagents: str = ""
     """A glob for subagents' transcripts, from the folder of the main one, whose stem is `{}`."""
     has_cwd: bool = True
     """Whether the records name the folder that the session ran in."""
-    times_its_records: bool = True
+    has_timestamps: bool = True
 
     def folders(self) -> list[Path]:
         """Returns where the agent keeps transcripts, unless the user's settings name other folders."""
-        return [agents.AGENTS[self.agent].home() / name for name in self.subfolders]
+        return [AGENTS[self.agent].home() / name for name in self.subfolders]
 
 
 _FORMATS = (
@@ -68,7 +69,7 @@ _FORMATS = (
         cursor.read_side_files,
         subagents="subagents/*.jsonl",
         has_cwd=False,
-        times_its_records=False,
+        has_timestamps=False,
     ),
     TranscriptFormat(
         "gemini",
@@ -89,23 +90,25 @@ _FORMATS = (
     ),
 )
 
-AGENTS = {format.agent: format for format in _FORMATS}
+TRANSCRIPT_FORMATS = {format.agent: format for format in _FORMATS}
 
 
 def identify(path: Path, checkouts: Sequence[Path] = ()) -> Transcript:
     """Identifies a transcript by its first records. `checkouts` help where an agent only hints at its folder."""
-    path = present(path.absolute())
+    path = locate_file(path.absolute())
     with open_bytes(path) as stream:
         found = (
             name
             for record in _first_records(read_records(stream))
-            for name in AGENTS
-            if AGENTS[name].is_own_record(record)
+            for name in TRANSCRIPT_FORMATS
+            if TRANSCRIPT_FORMATS[name].is_own_record(record)
         )
         name = next(found, None)
     if name is None:
-        raise NoConversation(f"{path} holds no known conversation; name a transcript of {', '.join(AGENTS)}")
-    return _make_transcript(name, path, _read_opening_facts(AGENTS[name], path, checkouts))
+        raise NoConversation(
+            f"{path} holds no known conversation; name a transcript of {', '.join(TRANSCRIPT_FORMATS)}"
+        )
+    return _make_transcript(name, path, _read_opening_facts(TRANSCRIPT_FORMATS[name], path, checkouts))
 
 
 def find(checkouts: Sequence[Path], session_id: str = "") -> list[Transcript]:
@@ -115,7 +118,7 @@ def find(checkouts: Sequence[Path], session_id: str = "") -> list[Transcript]:
     """
     roots = list({spelling for path in checkouts for spelling in (Path(os.path.abspath(path)), path.resolve())})
     found: dict[Transcript, float] = {}
-    for name, format in AGENTS.items():
+    for name, format in TRANSCRIPT_FORMATS.items():
         configured = settings.get(settings.TRANSCRIPT_FOLDERS[name])
         for folder in format.folders() if configured is None else configured:
             for path in format.find_candidates(folder, roots):
@@ -129,7 +132,7 @@ def find(checkouts: Sequence[Path], session_id: str = "") -> list[Transcript]:
     return sorted(wanted, key=lambda one: (found[one], one.path))
 
 
-def present(path: Path) -> Path:
+def locate_file(path: Path) -> Path:
     """Returns the file, or its compressed or decompressed form if only that exists by now."""
     other = path.with_suffix("") if path.suffix == ".zst" else Path(f"{path}.zst")
     return other if not os.path.exists(path) and os.path.exists(other) else path
@@ -143,13 +146,15 @@ def _read_opening_facts(format: TranscriptFormat, path: Path, checkouts: Sequenc
     facts: dict[str, str] = {}
     with open_bytes(path) as stream:
         for record in _first_records(read_records(stream)):
-            for entry in format.entries(record):
+            for entry in format.parse_entries(record):
                 if isinstance(entry, Fact) and entry.value:
                     facts.setdefault(entry.key, entry.value)
             if "cwd" in facts or (format.is_own_record(record) and not format.has_cwd):
                 break
     if "cwd" not in facts:
-        facts["cwd"] = next((f.value for f in format.beside(path, checkouts) if f.key == "cwd" and f.value), "")
+        facts["cwd"] = next(
+            (f.value for f in format.read_side_files(path, checkouts) if f.key == "cwd" and f.value), ""
+        )
     return facts
 
 

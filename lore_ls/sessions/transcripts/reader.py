@@ -29,7 +29,7 @@ from lore_ls.sessions.transcripts.entries import (
     TranscriptEntry,
     parse_time,
 )
-from lore_ls.sessions.transcripts.formats import AGENTS, present
+from lore_ls.sessions.transcripts.formats import TRANSCRIPT_FORMATS, locate_file
 from lore_ls.sessions.transcripts.json_records import ReadOffset, hash_prefix, open_bytes, read_records
 from lore_ls.sessions.transcripts.model import Facts, SessionEvent, Transcript
 
@@ -67,7 +67,7 @@ class TranscriptReader:
 
     def __init__(self, transcript: Transcript, position: Mapping[str, Any] | None = None) -> None:
         self._transcript = transcript
-        self._format = AGENTS[transcript.agent]
+        self._format = TRANSCRIPT_FORMATS[transcript.agent]
         # The transcript's own position is under "", and each subagent's under its file's name.
         self._positions, self._facts = _parse_position(position or {})
         self.unreadable = 0
@@ -84,7 +84,7 @@ class TranscriptReader:
         return Facts(self._facts.get("branch", ""), title, parse_time(self._facts.get("ended")))
 
     def __iter__(self) -> Iterator[SessionEvent]:
-        path = present(self._transcript.path)
+        path = locate_file(self._transcript.path)
         yield from self._read_file(path, "")
         if self._format.subagents:
             for other in sorted(path.parent.glob(self._format.subagents.format(glob.escape(path.stem)))):
@@ -92,7 +92,7 @@ class TranscriptReader:
                     yield from self._read_file(other, other.name)
                 except LoreError:
                     self.unreadable += 1
-        for fact in self._format.beside(path, ()):
+        for fact in self._format.read_side_files(path, ()):
             if fact.key == "title":
                 self._store_fact(fact)
 
@@ -110,9 +110,9 @@ class TranscriptReader:
                 elif record is None:
                     self.unreadable += 1
                 else:
-                    yield from self._convert(self._format.entries(record), place, subagent)
+                    yield from self._convert(self._format.parse_entries(record), place, subagent)
             place.mark, place.stamp = hash_prefix(stream, place.offset), stamp
-            if not self._format.times_its_records and not subagent and (written := parse_time(stat.st_mtime)):
+            if not self._format.has_timestamps and not subagent and (written := parse_time(stat.st_mtime)):
                 self._facts["ended"] = written.isoformat()
 
     def _convert(

@@ -136,5 +136,5 @@ _PROTOCOLS = (
     ),
 )
 
-AGENTS: Mapping[str, HookProtocol] = {protocol.name: protocol for protocol in _PROTOCOLS}
-DEFAULT_AGENT = AGENTS["claude-code"]
+PROTOCOLS: Mapping[str, HookProtocol] = {protocol.name: protocol for protocol in _PROTOCOLS}
+DEFAULT_PROTOCOL = PROTOCOLS["claude-code"]

@@ -1,16 +1,14 @@
 """The files that setup edits, and the entries for the MCP server and the hooks that it keeps in them."""
 
-import os
 import re
 import shlex
-import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from lore_ls import settings
-from lore_ls.hooks.agents import HookProtocol
+from lore_ls.hooks.protocols import HookProtocol
 from lore_ls.setup import executable, folders
 from lore_ls.setup.document import SettingsDocument
 from lore_ls.setup.executable import NAME
@@ -22,34 +20,17 @@ _PLAIN_ON_WINDOWS = re.compile(r"[\w:/.~+-]+")
 
 
 @dataclass(frozen=True)
-class Target:
+class SetupTarget:
     """One file, and how to edit it. The functions may raise LoreError, and may be called more than once."""
 
     file: Path
     add: Callable[[SettingsDocument, str], None]
     """Registers the executable at the given path, or brings an earlier registration up to date."""
     remove: Callable[[SettingsDocument], None]
-    registered: Callable[[SettingsDocument], list[str]]
+    find_programs: Callable[[SettingsDocument], list[str]]
     """Returns the programs that the file starts lore-ls with."""
     is_private: bool = True
     """False for a file in a repository: others may read it, and its backup is kept elsewhere."""
-
-
-@dataclass(frozen=True)
-class Client:
-    """An agent or editor that lore-ls can be registered with."""
-
-    name: str
-    title: str
-    targets: Callable[[], list[Target]]
-    folders: Callable[[], list[Path]]
-    """Any one of them, or of the programs on PATH, shows that the client is installed."""
-    programs: tuple[str, ...]
-    next_step: str
-    """What the user must do before the client uses lore-ls."""
-
-    def is_present(self) -> bool:
-        return any(map(os.path.exists, self.folders())) or any(map(shutil.which, self.programs))
 
 
 @dataclass(frozen=True)
@@ -62,8 +43,8 @@ class ServerEntry:
     root: str | None = None
     """The folder to serve, for a client that does not start its servers in the project's folder."""
 
-    def in_file(self, file: Path) -> Target:
-        return Target(file, self.add, self.remove, self.registered)
+    def in_file(self, file: Path) -> SetupTarget:
+        return SetupTarget(file, self.add, self.remove, self.find_programs)
 
     def add(self, document: SettingsDocument, path: str) -> None:
         """Adds the entry. In an existing one it updates only what locates lore-ls: the rest may be the user's."""
@@ -89,7 +70,7 @@ class ServerEntry:
         if self._is_ours(document):
             document.delete((self.table, NAME))
 
-    def registered(self, document: SettingsDocument) -> list[str]:
+    def find_programs(self, document: SettingsDocument) -> list[str]:
         return [entry["command"] for entry in self._find_entries(document).values()]
 
     def _is_ours(self, document: SettingsDocument) -> bool:
@@ -123,8 +104,8 @@ class HookEntries:
     has_version: bool = False
     """Whether the file must say `"version": 1`."""
 
-    def in_file(self, file: Path) -> Target:
-        return Target(file, self.add, self.remove, self.registered)
+    def in_file(self, file: Path) -> SetupTarget:
+        return SetupTarget(file, self.add, self.remove, self.find_programs)
 
     def add(self, document: SettingsDocument, path: str) -> None:
         if self.has_version and document.get(("version",), object) is None:
@@ -157,7 +138,7 @@ class HookEntries:
         if document.memory.get("added_version") and not document.get(("hooks",), dict):
             document.delete(("version",))
 
-    def registered(self, document: SettingsDocument) -> list[str]:
+    def find_programs(self, document: SettingsDocument) -> list[str]:
         return [handler.program for handler in self._find_handlers(document)]
 
     def _remove_stale(self, document: SettingsDocument, events: set[str]) -> None:
