@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 
 from lore_ls import settings
-from lore_ls.cli.doctor import model as doctor
+from lore_ls.cli.doctor.checks import check_model
 from lore_ls.hooks import jobs, worker
 from lore_ls.hooks.failures import recent_failures
 from tests.claims.model_server import failure
@@ -107,12 +107,12 @@ def test_the_worker_compiles_only_for_a_user_who_asked_and_not_at_each_turn(shop
 
 
 def test_doctor_tells_of_a_background_compile_that_has_no_model(hook_fires, variables):
-    assert [result.status for result in doctor.check()] == ["ok"]
+    assert [result.status for result in check_model()] == ["ok"]
     variables(LORE_MODEL_PROVIDER="none")
-    assert [result.status for result in doctor.check()] == ["notice"]
+    assert [result.status for result in check_model()] == ["notice"]
     variables(LORE_AUTO_COMPILE=1)
     hook_fires(user(NEVER_RETRY))
-    assert [result.status for result in doctor.check()] == ["fail"]
+    assert [result.status for result in check_model()] == ["fail"]
     assert [one.event for one in recent_failures()] == ["compile"]
 
 

@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 
 from lore_ls import settings
-from lore_ls.cli.doctor import agents
+from lore_ls.cli.doctor.checks import check_capture, check_hooks
 from lore_ls.hooks import jobs, worker
 from lore_ls.hooks.failures import recent_failures
 from lore_ls.hooks.protocols import PROTOCOLS
@@ -152,8 +152,8 @@ def test_doctor_shows_what_failed_and_what_is_stuck(home, repo, monkeypatch):
     queue(monkeypatch, repo.root, write("codex", home, repo.root, WEBHOOKS))
     os.utime(*jobs.list_waiting(), (0, 0))
     monkeypatch.chdir(repo.root)
-    assert [result.status for result in agents.capture()] == ["ok", "notice"]
+    assert [result.status for result in check_capture()] == ["ok", "notice"]
     worker.work()
-    [failure], [result] = recent_failures(), agents.hook_failures()
+    [failure], [result] = recent_failures(), check_hooks()
     assert "sessions.db is damaged" in failure.cause
     assert result.status == "fail" and result.message.startswith("codex capture failed")

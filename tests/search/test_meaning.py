@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from lore_ls.cli.doctor import search as doctor
+from lore_ls.cli.doctor.checks import check_search
 from lore_ls.search.terms import format_terms
 from lore_ls.sessions import writes
 from lore_ls.settings import data_folder, sessions_file
@@ -65,7 +65,7 @@ def test_a_model_that_cannot_be_had(shop, real_model, tmp_path, monkeypatch):
         hits = shop.hits("gateway")
         assert hits.total == 1 and "keywords only" in hits.remarks[0] and cause in hits.remarks[0]
     monkeypatch.setenv("LORE_EMBEDDING_MODEL", "nobody/nothing")
-    [result] = doctor.check()
+    [result] = check_search()
     assert (result.status, result.fix) == ("notice", "run `lore-ls index`") and "keywords only" in result.message
     done = shop.repo.run("index", env={"HF_HUB_OFFLINE": "1"})
     assert done.returncode == 1 and done.stderr.startswith("lore-ls: cannot download tokenizer.json of nobody/nothing")
@@ -73,7 +73,7 @@ def test_a_model_that_cannot_be_had(shop, real_model, tmp_path, monkeypatch):
 
 def test_without_the_extra(shop, monkeypatch):
     shop.note("one", "Gateway")
-    assert next(doctor.check()).message.startswith("by keywords only")
+    assert next(check_search()).message.startswith("by keywords only")
     monkeypatch.setenv("LORE_SEMANTIC", "1")
     script = "import sys; sys.modules['numpy'] = None; from lore_ls.__main__ import main; main()"
     for command, code in [(["search", "gateway"], 0), (["index"], 1)]:

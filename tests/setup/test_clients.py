@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from lore_ls.cli.setup import CLIENT_NAMES
+from lore_ls.cli.setup import setup
 from lore_ls.hooks.protocols import PROTOCOLS
 from lore_ls.setup.clients import CLIENTS
 from tests.scratch import LORE_LS
@@ -40,7 +40,7 @@ HOOKS = {
 
 
 def test_the_command_takes_every_client():
-    assert CLIENT_NAMES == tuple(CLIENTS) == (*SERVERS, "helix")
+    assert tuple(setup.params[0].type.choices) == tuple(CLIENTS) == (*SERVERS, "helix")
     assert set(HOOKS) == set(PROTOCOLS)
 
 
