@@ -12,8 +12,8 @@ from lore_ls.cli.places import format_path, open_at_paths, open_workspace
 from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result, is_interactive
 from lore_ls.errors import LoreError
 from lore_ls.render import findings, people
-from lore_ls.render.common import counted
-from lore_ls.render.excerpts import command
+from lore_ls.render.common import format_count
+from lore_ls.render.excerpts import format_command
 from lore_ls.workspace import checks, details, edits
 from lore_ls.workspace.records import Drift, Finding
 from lore_ls.workspace.workspace import Workspace
@@ -39,13 +39,13 @@ def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str |
     if as_json or format == "json":
         echo_json(report.findings)
     elif format == "github":
-        echo(*findings.as_annotations(report.findings, partial(_locate_finding, workspace)))
+        echo(*findings.format_annotations(report.findings, partial(_locate_finding, workspace)))
     elif format == "sarif":
-        echo_json(findings.as_sarif(report.findings, partial(_locate_finding, workspace), version("lore-ls")))
+        echo_json(findings.to_sarif(report.findings, partial(_locate_finding, workspace), version("lore-ls")))
     else:
         found = details.details(workspace, [finding.file for finding in report.findings])
         by_file = {detail.record.file: detail for detail in found}
-        echo(*findings.as_text(report, by_file, partial(format_path, workspace), workspace.actor))
+        echo(*findings.format_report(report, by_file, partial(format_path, workspace), workspace.actor))
     if report.fails:
         raise click.exceptions.Exit(1)
 
@@ -65,7 +65,7 @@ def reanchor(write: bool, as_json: bool) -> None:
         echo_error(error)
     has_failed, may_ask, written = bool(errors), write and is_interactive(), 0
     for one in [] if as_json else sorted(drifts, key=lambda one: not one.certain):
-        echo(*people.drifted(one))
+        echo(*people.format_drift(one))
         try:
             if one.written or (may_ask and not one.certain and _ask_for_place(workspace, one)):
                 written += 1
@@ -93,13 +93,13 @@ def _ask_for_place(workspace: Workspace, drift: Drift) -> bool:
     candidates = details.detail(workspace, file).candidates
     if not candidates:
         if drift.found is None:
-            echo(f"    No place looks likely. Name one: {command('reattach', drift.record.id)} PATH[:LINE]")
+            echo(f"    No place looks likely. Name one: {format_command('reattach', drift.record.id)} PATH[:LINE]")
         elif click.confirm("    Store the found place?"):
             edits.reanchor(workspace, file)
             return True
         return False
     places = [drift.found, *candidates] if drift.found else list(candidates)
-    echo(*(f"    {number}) {people.candidate(place)}" for number, place in enumerate(places, 1)))
+    echo(*(f"    {number}) {people.format_candidate(place)}" for number, place in enumerate(places, 1)))
     number = click.prompt("    Which place? 0 skips", type=click.IntRange(0, len(places)), default=0)
     if number:
         chosen = places[number - 1]
@@ -113,10 +113,10 @@ def _format_summary(drifts: list[Drift], written: int, write: bool, has_asked: b
     certain = sum(one.certain for one in drifts)
     if not write:
         return [
-            f"{counted(len(drifts), 'anchor')} out of date: {certain:,} certain, {len(drifts) - certain:,} not.",
+            f"{format_count(len(drifts), 'anchor')} out of date: {certain:,} certain, {len(drifts) - certain:,} not.",
             "`lore-ls reanchor --write` stores the certain ones and asks about the rest.",
         ]
-    lines = [f"Stored {counted(written, 'anchor')}; left {len(drifts) - written:,}."]
+    lines = [f"Stored {format_count(written, 'anchor')}; left {len(drifts) - written:,}."]
     if certain < len(drifts) and not has_asked:
         lines.append("The uncertain ones need a person: run this in a terminal, or use `lore-ls reattach`.")
     return lines

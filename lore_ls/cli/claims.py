@@ -20,7 +20,7 @@ from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result, edit_
 from lore_ls.errors import LoreError
 from lore_ls.render import book, people
 from lore_ls.render.colours import bold, dim
-from lore_ls.render.common import counted, one_line, printable
+from lore_ls.render.common import flatten, format_count, strip_controls
 from lore_ls.workspace import claims, details, edits, reads
 from lore_ls.workspace.records import Record, needs_review
 from lore_ls.workspace.workspace import Workspace
@@ -45,14 +45,14 @@ def review(path: str | None, as_json: bool) -> None:
     elif not waiting:
         echo("No claim waits for review.")
     elif not is_interactive():
-        echo(*people.listing(details.details(workspace, [record.file for record in waiting])))
+        echo(*people.format_list(details.details(workspace, [record.file for record in waiting])))
         echo("Run this in a terminal to go through them, or use `lore-ls accept`, `share`, `settle` and `forget`.")
     else:
         for number, record in enumerate(waiting, 1):
             if not _review_claim(workspace, record, f"{number} of {len(waiting)}"):
                 break
         left = len(claims.awaiting_review(workspace, *paths))
-        echo("", f"{counted(left, 'claim')} left to review." if left else "All reviewed.")
+        echo("", f"{format_count(left, 'claim')} left to review." if left else "All reviewed.")
 
 
 @click.command()
@@ -79,7 +79,7 @@ def settle(note: str, both: bool, as_json: bool) -> None:
     workspace, reference = locate_note(open_workspace(), note)
     before = reads.get(workspace, reference)
     record = claims.settle(workspace, reference, both)
-    echo_result(as_json, record, people.settled(before, both))
+    echo_result(as_json, record, people.format_settlement(before, both))
 
 
 @click.command()
@@ -110,8 +110,11 @@ def update_book(check: bool, overwrite: bool) -> None:
     The page is .lore/knowledge/README.md, grouped by folder. The same notes give the same bytes in every clone.
     """
     workspace = open_workspace()
-    text, file = book.book(claims.book_contents(workspace)), workspace.roots.display_file(claims.book_file(workspace))
-    warn(*map(people.invalid, reads.invalid_files(workspace)))
+    text, file = (
+        book.format_book(claims.book_contents(workspace)),
+        workspace.roots.display_file(claims.book_file(workspace)),
+    )
+    warn(*map(people.format_invalid, reads.invalid_files(workspace)))
     if check and claims.stored_book(workspace) != text:
         raise LoreError(f"{file} is out of date; run `lore-ls book` and commit it")
     echo(f"Wrote {file}." if not check and claims.write_book(workspace, text, overwrite) else f"{file} is up to date.")
@@ -122,7 +125,7 @@ def _judge_each(
 ) -> None:
     notes = list(dict.fromkeys(notes))
     changed = change_each(notes, change)
-    echo_result(as_json, changed, [line for record in changed for line in people.judged(verb, record)])
+    echo_result(as_json, changed, [line for record in changed for line in people.format_feedback(verb, record)])
     if len(changed) < len(notes):
         raise click.exceptions.Exit(1)
 
@@ -138,7 +141,7 @@ def _review_claim(workspace: Workspace, record: Record, position: str) -> bool:
         record = detail.record
         if not needs_review(record):
             return True
-        echo("", dim(f"── {position} ──"), *people.to_review(detail), "")
+        echo("", dim(f"── {position} ──"), *people.format_review(detail), "")
         choices = _list_choices(workspace, record)
         words = [*choices, "next", "quit"]
         keys = {word[0]: word for word in words}
@@ -167,10 +170,10 @@ def _list_choices(workspace: Workspace, record: Record) -> dict[str, Callable[[]
 
     def apply(verb: str, change: Callable[[Workspace, str], Record]) -> tuple[list[str], Record]:
         changed = change(workspace, record.file)
-        return [people.outcome(verb, changed)], changed
+        return [people.format_outcome(verb, changed)], changed
 
     def settle(both: bool) -> tuple[list[str], Record]:
-        return people.settled(record, both), claims.settle(workspace, record.file, both)
+        return people.format_settlement(record, both), claims.settle(workspace, record.file, both)
 
     choices: dict[str, Callable[[], tuple[list[str], Record]]] = {}
     if record.standing and record.standing.rivals:
@@ -185,8 +188,8 @@ def _list_choices(workspace: Workspace, record: Record) -> dict[str, Callable[[]
 
 
 def _edit_claim(workspace: Workspace, record: Record) -> Record:
-    action = one_line(record.claim.action, len(record.claim.action)) if record.claim and record.claim.action else ""
-    text = "\n\n".join(filter(None, [printable(record.body), f"{_ACTION} {action}\n"]))
-    with edit_text(printable(record.title), text) as (title, rest):
+    action = flatten(record.claim.action, len(record.claim.action)) if record.claim and record.claim.action else ""
+    text = "\n\n".join(filter(None, [strip_controls(record.body), f"{_ACTION} {action}\n"]))
+    with edit_text(strip_controls(record.title), text) as (title, rest):
         body, found, action = f"\n{rest}".rpartition(f"\n{_ACTION}")
         return claims.reword(workspace, record.file, title, body if found else rest, action if found else "")

@@ -18,7 +18,7 @@ from lore_ls.compiler.models.providers import choose
 from lore_ls.compiler.run import Advance, CompileReport
 from lore_ls.errors import LoreError
 from lore_ls.render import compile_report
-from lore_ls.render.common import one_line
+from lore_ls.render.common import flatten
 from lore_ls.sessions import discovery
 from lore_ls.workspace.workspace import Workspace
 
@@ -47,13 +47,15 @@ def compile_(dry_run: bool, rebuild: bool, as_json: bool) -> None:
         except NoModelError as error:
             echo_error(error)
         report = run.plan(workspace, model, rebuild)
-        echo_result(as_json, report, compile_report.planned(report))
+        echo_result(as_json, report, compile_report.format_plan(report))
         return
     model = _choose_model()
     with _progress_bar() as advance:
         report = run.compile_sessions(workspace, model, rebuild=rebuild, advance=advance)
     echo_result(
-        as_json, report, compile_report.done(report, "session") if report.sources else [compile_report.NOTHING_NEW]
+        as_json,
+        report,
+        compile_report.format_run(report, "session") if report.sources else [compile_report.NOTHING_NEW],
     )
     _report_errors(report)
 
@@ -123,7 +125,9 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
     echo_result(
         as_json,
         report,
-        [*compile_report.done(report, "pull request"), *compile_report.passed_over(skipped)] if has_news else [],
+        [*compile_report.format_run(report, "pull request"), *compile_report.format_skipped(skipped)]
+        if has_news
+        else [],
     )
     _report_errors(report)
 
@@ -137,7 +141,7 @@ def _open_project() -> Workspace:
 
 def _choose_model() -> Model:
     model = choose()
-    warn(f"Using {one_line(model.describe())}.")
+    warn(f"Using {flatten(model.describe())}.")
     return model
 
 
@@ -147,7 +151,7 @@ def _run_round(workspace: Workspace, model: Model) -> CompileReport:
             echo_error(captured.error)
     report = run.compile_sessions(workspace, model, spacing=0)
     if report.calls or report.cached:
-        echo(time.strftime("%Y-%m-%d %H:%M"), *compile_report.done(report, "session"))
+        echo(time.strftime("%Y-%m-%d %H:%M"), *compile_report.format_run(report, "session"))
     return report
 
 

@@ -10,7 +10,7 @@ from lore_ls import settings
 from lore_ls.cli.options import json_option
 from lore_ls.cli.terminal import echo_result, warn
 from lore_ls.render.colours import bold, dim
-from lore_ls.render.common import one_line, printable
+from lore_ls.render.common import flatten, strip_controls
 from lore_ls.sessions.transcripts.formats import TRANSCRIPT_FORMATS
 from lore_ls.setup.folders import current_roots
 
@@ -62,14 +62,14 @@ def load_configuration() -> Configuration:
 
 def list_ignored() -> list[str]:
     """Returns a message for each entry of the settings files that is ignored."""
-    return [one_line(reason, 600) for root in (None, *_find_roots()) for reason in settings.explain_ignored(root)]
+    return [flatten(reason, 600) for root in (None, *_find_roots()) for reason in settings.explain_ignored(root)]
 
 
 def _format_configuration(configuration: Configuration) -> list[str]:
     width = max(map(len, [*configuration.settings, *configuration.paths]))
     lines = [bold("Settings")]
     for name, row in configuration.settings.items():
-        source = printable(_SOURCES[row.source].format(origin=row.origin))
+        source = strip_controls(_SOURCES[row.source].format(origin=row.origin))
         lines.append(f"  {name:<{width}}  {_format_value(row.value)}  {dim(f'({source})')}")
     lines += ["", bold("Paths")]
     return lines + [f"  {name:<{width}}  {_format_value(path)}" for name, path in configuration.paths.items()]
@@ -83,4 +83,4 @@ def _find_roots() -> list[Path]:
 def _format_value(value: object) -> str:
     if value is None:
         return "none"
-    return printable(value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False))
+    return strip_controls(value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False))

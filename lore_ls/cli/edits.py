@@ -12,8 +12,8 @@ from lore_ls.cli.places import change_each, locate_note, note_argument, notes_ar
 from lore_ls.cli.terminal import echo_result, edit_text, is_interactive, read_stdin, warn
 from lore_ls.notes.model import NOTE_TYPES, Scope
 from lore_ls.render import people
-from lore_ls.render.common import SCRUBBED, one_line
-from lore_ls.render.excerpts import command
+from lore_ls.render.common import SCRUBBED, flatten
+from lore_ls.render.excerpts import format_command
 from lore_ls.workspace import details, edits, writes
 
 _place_argument = click.argument("place", metavar="PATH[:LINE]", type=PATH)
@@ -33,7 +33,7 @@ def init(folder: Path | None, as_json: bool) -> None:
     default = workspace.roots.top if workspace.roots.checkout else Path(os.environ.get("LORE_ROOT") or ".").expanduser()
     root = (folder or default).resolve()
     created = writes.initialise(workspace, root)
-    lore = one_line(str(root / ".lore"), 1000)
+    lore = flatten(str(root / ".lore"), 1000)
     lines = [
         f"Set up {lore}. Commit it with your code." if created else f"{lore} is already set up.",
         'Next, write a note: lore-ls add PATH:LINE --title "..." --team',
@@ -77,14 +77,14 @@ def add(
     record = written.record
     if written.was_scrubbed:
         warn(f"lore-ls: {SCRUBBED}")
-    file = one_line(record.file, 1000)
+    file = flatten(record.file, 1000)
     advice = {
         "team": f"Commit {file} to share it.",
-        "personal": f"Only you see it. To give it to the team: {command('share', record.id)}",
+        "personal": f"Only you see it. To give it to the team: {format_command('share', record.id)}",
         "user": f"It is kept in {file}.",
     }
     detail = details.detail(workspace, record.file)
-    echo_result(as_json, record, [*people.placed("Added", detail), advice[scope]])
+    echo_result(as_json, record, [*people.format_outcome_at("Added", detail), advice[scope]])
 
 
 @click.command()
@@ -97,7 +97,11 @@ def verify(notes: tuple[str, ...], as_json: bool) -> None:
     anchor. If one ID fails, the others are still verified.
     """
     verified = change_each(notes, edits.verify)
-    echo_result(as_json, verified, [f"{people.outcome('Verified', one)}  {people.place_of(one)}" for one in verified])
+    echo_result(
+        as_json,
+        verified,
+        [f"{people.format_outcome('Verified', one)}  {people.describe_place(one)}" for one in verified],
+    )
     if len(verified) < len(notes):
         raise click.exceptions.Exit(1)
 
@@ -116,7 +120,9 @@ def reattach(note: str, place: str, symbol: str | None, as_json: bool) -> None:
     record = edits.reattach(workspace, locate_note(workspace, note)[1], target)
     detail = details.detail(workspace, record.file)
     echo_result(
-        as_json, record, [*people.placed("Reattached", detail), *people.needs_verifying(record, workspace.actor)]
+        as_json,
+        record,
+        [*people.format_outcome_at("Reattached", detail), *people.format_verify_advice(record, workspace.actor)],
     )
 
 
@@ -130,7 +136,7 @@ def resolve(note: str, undo: bool, as_json: bool) -> None:
     It stays in `list`, and no longer fails `check`.
     """
     record = edits.set_status(*locate_note(open_workspace(), note), status="open" if undo else "resolved")
-    echo_result(as_json, record, [people.outcome("Reopened" if undo else "Resolved", record)])
+    echo_result(as_json, record, [people.format_outcome("Reopened" if undo else "Resolved", record)])
 
 
 @click.command()
@@ -165,8 +171,8 @@ def forget(note: str, as_json: bool) -> None:
     it is not learned again.
     """
     record, trash = edits.forget(*locate_note(open_workspace(), note))
-    advice = one_line(f"Its file is in the trash. To undo, move {trash} back to {record.file}", 2000)
-    lines = [people.outcome("Forgot", record), advice]
+    advice = flatten(f"Its file is in the trash. To undo, move {trash} back to {record.file}", 2000)
+    lines = [people.format_outcome("Forgot", record), advice]
     if record.claim and record.scope == "team":
         lines.append("Commit its tombstone in .lore/forgotten/, so that no teammate's lore-ls learns it again.")
     echo_result(as_json, dataclasses.asdict(record) | {"trash": str(trash)}, lines)
@@ -174,4 +180,4 @@ def forget(note: str, as_json: bool) -> None:
 
 def _set_scope(note: str, scope: Scope, verb: str, advice: str, as_json: bool) -> None:
     record = edits.set_scope(*locate_note(open_workspace(), note), scope)
-    echo_result(as_json, record, [people.outcome(verb, record), advice.format(one_line(record.file, 1000))])
+    echo_result(as_json, record, [people.format_outcome(verb, record), advice.format(flatten(record.file, 1000))])

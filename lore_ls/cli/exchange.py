@@ -19,7 +19,7 @@ from lore_ls.exchange.exporter import ExportRequest
 from lore_ls.exchange.importer import import_path
 from lore_ls.notes.model import SCOPES
 from lore_ls.render import exchange
-from lore_ls.render.common import one_line
+from lore_ls.render.common import flatten
 from lore_ls.sessions.filters import Filter
 from lore_ls.workspace import reads, sessions
 from lore_ls.workspace.workspace import Workspace
@@ -64,9 +64,14 @@ def import_(file: str, project: str | None, overwrite: bool, dry_run: bool, as_j
         dry_run=dry_run,
         project=project,
     )
-    data = {"format": done.format.name, "dry_run": dry_run, "items": done.items, "remarks": exchange.remarks(done)}
-    echo_result(as_json, data, exchange.report(done, dry_run))
-    if failures := exchange.failures(done):
+    data = {
+        "format": done.format.name,
+        "dry_run": dry_run,
+        "items": done.items,
+        "remarks": exchange.format_remarks(done),
+    }
+    echo_result(as_json, data, exchange.format_import(done, dry_run))
+    if failures := exchange.format_failures(done):
         warn(*(f"lore-ls: {failure}" for failure in failures))
         raise click.exceptions.Exit(1)
 
@@ -97,13 +102,13 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **optio
     if format != "json" and not selection.records and not selection.sessions:
         raise LoreError("there is nothing to export; widen the search, or try --all-projects or --scope user")
     if format == "memory":
-        exporter.write_folder(Path(output or "").expanduser(), exchange.memory_files(selection), overwrite)
+        exporter.write_folder(Path(output or "").expanduser(), exchange.format_memory_files(selection), overwrite)
     else:
         if format == "json":
             data = bundle.bundled(workspace, selection.records, selection.sessions, selection.projects)
             text = json.dumps(data, indent=2) + "\n"
         else:
-            text = exchange.for_chat(selection)
+            text = exchange.format_for_chat(selection)
         if output:
             exporter.write_file(Path(output).expanduser(), text, overwrite)
         else:
@@ -111,10 +116,10 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **optio
         if copy:
             _copy_to_clipboard(text)
     for invalid in reads.invalid_files(workspace):
-        warn(one_line(f"lore-ls: left out {invalid.file}, which is invalid: {invalid.cause}", 600))
+        warn(flatten(f"lore-ls: left out {invalid.file}, which is invalid: {invalid.cause}", 600))
     warn_withheld(workspace)
     destinations = " and ".join(filter(None, [output, "the clipboard" if copy else None]))
-    warn(f"Exported {exchange.contents(selection)}{f' to {destinations}' if destinations else ''}.")
+    warn(f"Exported {exchange.format_contents(selection)}{f' to {destinations}' if destinations else ''}.")
 
 
 def _build_request(

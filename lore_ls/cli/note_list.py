@@ -25,14 +25,16 @@ def list_notes(path: str | None, sessions: bool, as_json: bool) -> None:
         from lore_ls.workspace.sessions import sessions_on
 
         found = sessions_on(workspace, paths[0] if paths else workspace.root)
-        echo_result(as_json, list(map(session_facts.as_data, found)), people_sessions.listing(found, len(found)))
+        echo_result(
+            as_json, list(map(session_facts.session_to_json, found)), people_sessions.format_list(found, len(found))
+        )
         return
     records = reads.list_records(workspace, *paths)
     if as_json:
         echo_json(records)
     elif records:
-        echo(*people.listing(details.details(workspace, [record.file for record in records])))
+        echo(*people.format_list(details.details(workspace, [record.file for record in records])))
     else:
         echo('No notes here. Write one with: lore-ls add PATH:LINE --title "..."')
-    warn(*map(people.invalid, reads.invalid_files(workspace)))
+    warn(*map(people.format_invalid, reads.invalid_files(workspace)))
     warn_withheld(workspace)

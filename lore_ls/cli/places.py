@@ -12,7 +12,7 @@ from click.shell_completion import CompletionItem
 from lore_ls.actor import shell_actor
 from lore_ls.cli.terminal import echo_error, warn
 from lore_ls.errors import LoreError
-from lore_ls.render.common import counted, one_line
+from lore_ls.render.common import flatten, format_count
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads
 from lore_ls.workspace.records import Record
@@ -35,7 +35,7 @@ class NoteId(click.types.StringParamType):
         except (LoreError, OSError):
             return []
         matching = [one for one in records if one.id.startswith(incomplete) and _PLAIN_ID.fullmatch(one.id)]
-        items = [CompletionItem(one.id, help=one_line(one.title, _TITLE_CHARACTERS)) for one in matching]
+        items = [CompletionItem(one.id, help=flatten(one.title, _TITLE_CHARACTERS)) for one in matching]
         return items or [CompletionItem(incomplete, type="file")]
 
 
@@ -61,7 +61,7 @@ def open_at_paths(texts: Sequence[str]) -> tuple[Workspace, list[Path]]:
     for text, path in zip(texts, paths, strict=True):
         holders[0].roots.locate(path)
         if not os.path.exists(path):
-            warn(f"lore-ls: {one_line(text)} does not exist; going by the notes that name it or a folder above it")
+            warn(f"lore-ls: {flatten(text)} does not exist; going by the notes that name it or a folder above it")
     return holders[0], paths
 
 
@@ -108,7 +108,7 @@ def format_path(workspace: Workspace, path: str) -> str:
 def warn_withheld(workspace: Workspace) -> None:
     if count := reads.count_withheld(workspace):
         warn(
-            f"lore-ls: left out {counted(count, 'claim')} from outsiders, because an agent runs this command;"
+            f"lore-ls: left out {format_count(count, 'claim')} from outsiders, because an agent runs this command;"
             " a person can review them in their own terminal"
         )
 

@@ -9,7 +9,7 @@ from lore_ls.cli.places import open_workspace
 from lore_ls.cli.terminal import echo_result, read_stdin, warn
 from lore_ls.errors import LoreError
 from lore_ls.render import agent_briefing, people_sessions
-from lore_ls.render.session_facts import as_markdown
+from lore_ls.render.session_facts import format_digest
 from lore_ls.sessions import digests, named_agents, projects
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.store import Store
@@ -47,7 +47,7 @@ def project_group() -> None:
 def list_projects(as_json: bool) -> None:
     """List the projects."""
     found = projects.list_projects(open_store())
-    echo_result(as_json, found, people_sessions.projects(found))
+    echo_result(as_json, found, people_sessions.format_projects(found))
 
 
 @project_group.command()
@@ -58,7 +58,7 @@ def show(name: str, as_json: bool) -> None:
     store = open_store()
     found, named = projects.get_project(store, name), named_agents.list_agents(store, name)
     data = vars(found.project) | {"skills_used": found.statistics.by_skill, "agents": named}
-    echo_result(as_json, data, people_sessions.project(found, named))
+    echo_result(as_json, data, people_sessions.format_project(found, named))
 
 
 @project_group.command("set")
@@ -73,7 +73,7 @@ def set_project(name: str, skills: tuple[str, ...], as_json: bool, **fields: Any
     if fields["instructions"] == "-":
         fields["instructions"] = read_stdin()
     saved = projects.save_project(open_store(), name, expected_skills=skills or None, **fields)
-    echo_result(as_json, saved, [f"Saved {line}" for line in people_sessions.projects([saved])])
+    echo_result(as_json, saved, [f"Saved {line}" for line in people_sessions.format_projects([saved])])
 
 
 @project_group.command("digest")
@@ -91,7 +91,7 @@ def show_digest(
     if consolidate or cover:
         digests.consolidate(store, name, surface, cover)
     found = digests.get_digest(store, name, surface, disable)
-    echo_result(as_json, found, [as_markdown(found)])
+    echo_result(as_json, found, [format_digest(found)])
     if found.disabled:
         warn("lore-ls: this digest is left out of briefings; --enable puts it back")
 
@@ -105,7 +105,7 @@ def show_log(name: str, surface: str | None, limit: int, as_json: bool) -> None:
     """List the changes to a project's digest, newest first."""
     store = open_store()
     entries = digests.digest_log(store, choose_project(store, name, False), surface, limit)
-    echo_result(as_json, entries, people_sessions.log(entries))
+    echo_result(as_json, entries, people_sessions.format_log(entries))
 
 
 @project_group.command("agent")
@@ -135,7 +135,7 @@ def configure_agent(
     )
     if not done.agent:
         raise LoreError(done.message)
-    echo_result(as_json, done.agent, [people_sessions.agent(done.agent)])
+    echo_result(as_json, done.agent, [people_sessions.format_agent(done.agent)])
 
 
 @project_group.command("briefing")
@@ -144,5 +144,5 @@ def configure_agent(
 @json_option
 def show_briefing(topics: tuple[str, ...], agent: str | None, as_json: bool) -> None:
     """Print what an agent is told at its start in this repository."""
-    text = agent_briefing.opening(briefing(open_workspace(), None, topics, agent)).text
+    text = agent_briefing.format_briefing(briefing(open_workspace(), None, topics, agent)).text
     echo_result(as_json, {"text": text}, [text])

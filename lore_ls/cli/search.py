@@ -14,7 +14,7 @@ from lore_ls.cli.places import format_path, locate_note, note_argument, open_at_
 from lore_ls.cli.projects import choose_project
 from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result, is_terminal, warn
 from lore_ls.render import people, people_sessions, session_facts
-from lore_ls.render.common import counted
+from lore_ls.render.common import format_count
 from lore_ls.search.ranking import Embedder
 from lore_ls.sessions.filters import Filter
 from lore_ls.workspace import details, embeddings, reads, search, sessions
@@ -38,14 +38,14 @@ def show(note: str, as_json: bool) -> None:
     found = search.get_with_related(workspace, reference)
     detail, related = found.subject, found.related
     if isinstance(detail, LinkedSession):
-        data, lines = session_facts.whole_as_data(detail), people_sessions.whole(detail)
+        data, lines = session_facts.linked_session_to_json(detail), people_sessions.format_session(detail)
     else:
         fields = dataclasses.asdict(detail)
         data, lines = (
             fields.pop("record") | fields,
-            people.whole(detail, partial(format_path, workspace), workspace.actor),
+            people.format_detail(detail, partial(format_path, workspace), workspace.actor),
         )
-    echo_result(as_json, data | {"related": related}, [*lines, *people.related(related)])
+    echo_result(as_json, data | {"related": related}, [*lines, *people.format_related(related)])
 
 
 @click.command("search")
@@ -78,7 +78,7 @@ def search_records(
         echo_json(hits.records)
     elif hits.records:
         files = [record.file for record in hits.records if record.kind != "session"]
-        echo(*people.hits(hits, details.details(workspace, files), " ".join(query)))
+        echo(*people.format_hits(hits, details.details(workspace, files), " ".join(query)))
     else:
         echo("Nothing matches. Try other words, or `lore-ls list`.")
     for remark in filter(None, [hits.problem and f"past sessions are left out: {hits.problem}", *hits.remarks]):
@@ -96,12 +96,12 @@ def index(as_json: bool) -> None:
     workspace = open_workspace()
     with ExitStack() as stack:
         notes, placed = workspace.update_index(_make_progress_bars(stack) if is_terminal(sys.stderr) else None)
-    warn(*map(people.invalid, reads.invalid_files(workspace)))
-    lines = [f"{counted(notes, 'note')} in the index; {placed:,} placed in the code just now."]
+    warn(*map(people.format_invalid, reads.invalid_files(workspace)))
+    lines = [f"{format_count(notes, 'note')} in the index; {placed:,} placed in the code just now."]
     embedded = 0
     if model := embeddings.load_model():
         embedded = _embed(workspace, model)
-        lines.append(f"{counted(embedded, 'record')} embedded just now.")
+        lines.append(f"{format_count(embedded, 'record')} embedded just now.")
     echo_result(as_json, {"notes": notes, "placed": placed, "embedded": embedded}, lines)
 
 

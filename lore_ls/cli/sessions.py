@@ -17,8 +17,8 @@ from lore_ls.disk.roots import find_roots
 from lore_ls.errors import LoreError
 from lore_ls.render import people_sessions, session_facts
 from lore_ls.render.colours import bold, dim
-from lore_ls.render.common import counted, one_line, printable
-from lore_ls.render.excerpts import indented
+from lore_ls.render.common import flatten, format_count, strip_controls
+from lore_ls.render.excerpts import indent_lines
 from lore_ls.sessions import reads, suggestions, writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import Draft, Session
@@ -79,8 +79,8 @@ def stats(project: str | None, as_json: bool) -> None:
     """Count the stored sessions, by project, agent, tag and skill."""
     store = open_store()
     found = compute_statistics(store, choose_project(store, project, all_projects=not project))
-    data = vars(found) | {"newest": list(map(session_facts.as_data, found.newest))}
-    echo_result(as_json, data, people_sessions.statistics(found))
+    data = vars(found) | {"newest": list(map(session_facts.session_to_json, found.newest))}
+    echo_result(as_json, data, people_sessions.format_statistics(found))
 
 
 @click.group("session")
@@ -131,7 +131,7 @@ def list_sessions(
 def show(id: str, as_json: bool) -> None:
     """Show one session, with its links."""
     found = sessions.get_session(open_workspace(), id)
-    echo_result(as_json, session_facts.whole_as_data(found), people_sessions.whole(found))
+    echo_result(as_json, session_facts.linked_session_to_json(found), people_sessions.format_session(found))
 
 
 @session_group.command("related")
@@ -143,8 +143,8 @@ def list_related(id: str, limit: int, as_json: bool) -> None:
     from lore_ls.workspace import search
 
     found = search.related_sessions(open_workspace(), id, limit)
-    data = [vars(one) | {"session": session_facts.as_data(one.session)} for one in found]
-    echo_result(as_json, data, people_sessions.related(found))
+    data = [vars(one) | {"session": session_facts.session_to_json(one.session)} for one in found]
+    echo_result(as_json, data, people_sessions.format_related(found))
 
 
 @session_group.command()
@@ -157,8 +157,8 @@ def suggest(project: str | None, all_projects: bool, persona: str | None, days: 
     """Suggest open questions, decisions and skills to pick up."""
     store = open_store()
     found = suggestions.suggest(store, choose_project(store, project, all_projects), persona, days, limit)
-    items = [vars(one) | {"session": session_facts.as_data(one.session)} for one in found.suggestions]
-    echo_result(as_json, vars(found) | {"suggestions": items}, people_sessions.suggestions(found))
+    items = [vars(one) | {"session": session_facts.session_to_json(one.session)} for one in found.suggestions]
+    echo_result(as_json, vars(found) | {"suggestions": items}, people_sessions.format_suggestions(found))
 
 
 @session_group.command()
@@ -288,11 +288,11 @@ def delete(ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
     if not yes:
         if not is_interactive():
             raise click.UsageError("a deleted session cannot be brought back; give --yes to go ahead")
-        echo(*(people_sessions.headline(reads.get(store, id).session) for id in ids))
+        echo(*(people_sessions.format_headline(reads.get(store, id).session) for id in ids))
         click.confirm("Delete for good?", abort=True)
     done = writes.delete(store, *ids)
     data = {"deleted": [session.id for session in done.sessions], "erased": done.erased}
-    echo_result(as_json, data, [f"Deleted {people_sessions.headline(session)}" for session in done.sessions])
+    echo_result(as_json, data, [f"Deleted {people_sessions.format_headline(session)}" for session in done.sessions])
     if not done.erased:
         warn("lore-ls: another reader or a full disk keeps the bytes in the file; the next change erases them")
 
@@ -302,31 +302,38 @@ def delete(ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
 def reindex(as_json: bool) -> None:
     """Read MEMORY.md, and rebuild the search index of sessions."""
     count = sessions.reindex(open_workspace())
-    echo_result(as_json, {"indexed": count}, [f"Indexed {counted(count, 'record')}."])
+    echo_result(as_json, {"indexed": count}, [f"Indexed {format_count(count, 'record')}."])
 
 
 def _echo_captured(one: "Captured", as_json: bool) -> None:
     if one.error:
         echo_error(one.error)
     if one.unreadable:
-        warn(f"lore-ls: passed over {counted(one.unreadable, 'broken record')} in {printable(one.transcript)}")
+        warn(
+            f"lore-ls: passed over {format_count(one.unreadable, 'broken record')} in {strip_controls(one.transcript)}"
+        )
     if one.status in ("added", "updated") and not as_json:
-        about = one_line(f"{one.id}, {one.agent}, project {one.project}, {counted(one.new_events, 'new event')}")
-        echo(f"{one.status:<7}  {bold(one_line(one.title or ''))}", f"{'':<7}  {dim(about)}")
+        about = flatten(f"{one.id}, {one.agent}, project {one.project}, {format_count(one.new_events, 'new event')}")
+        echo(f"{one.status:<7}  {bold(flatten(one.title or ''))}", f"{'':<7}  {dim(about)}")
 
 
 def _echo_sessions(sessions: Sequence[Session], total: int, as_json: bool) -> None:
-    echo_result(as_json, list(map(session_facts.as_data, sessions)), people_sessions.listing(sessions, total))
+    echo_result(
+        as_json, list(map(session_facts.session_to_json, sessions)), people_sessions.format_list(sessions, total)
+    )
 
 
 def _echo_changed(verb: str, session: Session, as_json: bool) -> None:
-    echo_result(as_json, session_facts.as_data(session), [f"{verb} {people_sessions.headline(session)}"])
+    echo_result(as_json, session_facts.session_to_json(session), [f"{verb} {people_sessions.format_headline(session)}"])
 
 
 def _echo_links(verb: str, id: str, as_json: bool) -> None:
     found = sessions.get_session(open_workspace(), id)
-    lines = [f"{verb} {people_sessions.headline(found.session)}", *indented(people_sessions.links(found), 2)]
-    echo_result(as_json, session_facts.whole_as_data(found), lines)
+    lines = [
+        f"{verb} {people_sessions.format_headline(found.session)}",
+        *indent_lines(people_sessions.format_links(found), 2),
+    ]
+    echo_result(as_json, session_facts.linked_session_to_json(found), lines)
 
 
 def _normalise_artifact(workspace: Workspace, text: str) -> str:

@@ -11,7 +11,7 @@ from lore_ls.agents import AGENTS
 from lore_ls.cli.terminal import echo, echo_error, is_interactive, warn
 from lore_ls.errors import LoreError
 from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
-from lore_ls.render.common import printable
+from lore_ls.render.common import strip_controls
 from lore_ls.setup import executable, files, paragraph, plans
 from lore_ls.setup.clients import CLIENTS, SetupClient
 from lore_ls.setup.document import SettingsChange
@@ -188,14 +188,14 @@ def _edit(state: _SetupState, title: str, targets: list[SetupTarget], is_suggest
 def _echo_plan(plan: Plan) -> None:
     if plan.changes or plan.document.remarks:
         is_new = plan.before is None and plan.changes
-        echo(f"  {cyan(printable(str(plan.target.file)))}{' (new)' if is_new else ''}")
+        echo(f"  {cyan(strip_controls(str(plan.target.file)))}{' (new)' if is_new else ''}")
         echo(*(f"    {line}" for change in plan.changes for line in _format_change(change)))
-        echo(*(f"    {printable(remark)}" for remark in plan.document.remarks))
+        echo(*(f"    {strip_controls(remark)}" for remark in plan.document.remarks))
 
 
 def _format_change(change: SettingsChange) -> list[str]:
     value = "" if change.value is None else f" = {json.dumps(change.value, ensure_ascii=False)}"
-    return [f"{_SIGNS[change.verb]} {printable(line)}" for line in change.lines or [change.place + value]]
+    return [f"{_SIGNS[change.verb]} {strip_controls(line)}" for line in change.lines or [change.place + value]]
 
 
 def _confirm(state: _SetupState, default: bool) -> bool:
@@ -216,6 +216,6 @@ def _apply(state: _SetupState, plan: Plan) -> bool:
         echo_error(error)
         state.has_failed = True
         return False
-    echo(f"  Changed {plan.target.file.name}." + (f" The backup is {printable(str(backup))}" if backup else ""))
+    echo(f"  Changed {plan.target.file.name}." + (f" The backup is {strip_controls(str(backup))}" if backup else ""))
     state.has_changed = True
     return True

@@ -58,12 +58,12 @@ def echo_result(as_json: bool, value: object, lines: Iterable[str]) -> None:
 
 
 def echo_error(error: Exception | str) -> None:
-    from lore_ls.render.common import printable  # `--help` needs none of the records that it imports
+    from lore_ls.render.common import strip_controls  # `--help` needs none of the records that it imports
 
     message = str(error)
     if isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {cause_and_fix(error)}" if error.filename else cause_and_fix(error)
-    warn(f"lore-ls: {printable(message)}")
+    warn(f"lore-ls: {strip_controls(message)}")
 
 
 def read_stdin() -> str:

@@ -13,12 +13,12 @@ from lore_ls.frozen import frozen, replace
 from lore_ls.hooks.memory import HookMemory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.render import agent_hooks
-from lore_ls.render.fence import Told
+from lore_ls.render.fence import AgentText
 from lore_ls.workspace import briefing, edit_impact, reads
 from lore_ls.workspace.records import Cause, Detail, Record, content_key
 from lore_ls.workspace.workspace import Workspace
 
-RenderSection = Callable[[int], Told]
+RenderSection = Callable[[int], AgentText]
 """Renders one section of the context within a budget."""
 
 
@@ -49,11 +49,13 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
         sections += _note_sections(call, repos, memory)
         texts: list[str] = []
         for index, render in enumerate(sections):
-            told = render(agent_hooks.share(texts, len(sections) - index))
+            told = render(agent_hooks.allot_budget(texts, len(sections) - index))
             texts.append(reads.count_as_served(told.records, told.text))
             memory["shown"].update({record.file: content_key(record) for record in told.records})
         home = next((repo for repo in repos if repo.folder), None)
-        return agent_hooks.marked(texts, home.workspace.root if home and home.folder != home.workspace.root else None)
+        return agent_hooks.format_answer(
+            texts, home.workspace.root if home and home.folder != home.workspace.root else None
+        )
 
 
 def _open_repositories(call: HookCall, stack: ExitStack) -> list[_Repository]:
@@ -92,7 +94,7 @@ def _change_sections(
             memory["watched"][top] = impact.checkpoint
         for change in impact.changes:
             found[change.cause].append(replace(change.detail, record=_qualify_paths(repos, repo, change.detail.record)))
-    return [partial(agent_hooks.disturbed, cause, details) for cause, details in found.items() if details]
+    return [partial(agent_hooks.format_edit_impact, cause, details) for cause, details in found.items() if details]
 
 
 def _note_sections(call: HookCall, repos: list[_Repository], memory: HookMemory) -> list[RenderSection]:
@@ -103,23 +105,25 @@ def _note_sections(call: HookCall, repos: list[_Repository], memory: HookMemory)
         by_file = {record.file: record for record in records}
         return [record for file, record in by_file.items() if memory["shown"].get(file) != content_key(record)]
 
-    def render_briefing(repo: _Repository, budget: int) -> Told:
+    def render_briefing(repo: _Repository, budget: int) -> AgentText:
         from lore_ls.render import agent_briefing
 
         whole, key = briefing.briefing(repo.workspace, repo.folder), str(repo.workspace.root)
         records = drop_shown([(repo, whole.general)])
         if not whole.total or (key in memory["shown"] and not records):
-            return Told("")
+            return AgentText("")
         memory["shown"][key] = "briefed"
-        return agent_briefing.opening(replace(whole, general=tuple(records)), min(budget, agent_briefing.BUDGET))
+        return agent_briefing.format_briefing(
+            replace(whole, general=tuple(records)), min(budget, agent_briefing.BUDGET)
+        )
 
-    def render_files(budget: int) -> Told:
+    def render_files(budget: int) -> AgentText:
         found = [(repo, briefing.applying(repo.workspace, repo.files)) for repo in repos if repo.files]
-        return agent_hooks.applying(drop_shown(found), budget)
+        return agent_hooks.format_file_notes(drop_shown(found), budget)
 
-    def render_prompt(budget: int) -> Told:
+    def render_prompt(budget: int) -> AgentText:
         found = [(repo, briefing.relevant(repo.workspace, call.prompt)) for repo in repos if repo.folder]
-        return agent_hooks.relevant(drop_shown(found), budget)
+        return agent_hooks.format_prompt_notes(drop_shown(found), budget)
 
     if call.event.phase == "start":
         return [partial(render_briefing, repo) for repo in repos if repo.folder]

@@ -10,7 +10,7 @@ from lore_ls.lsp.comments import comment_at, may_be_note_comment
 from lore_ls.lsp.connection import Connection
 from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.views import View
-from lore_ls.render.common import one_line, where
+from lore_ls.render.common import flatten, format_place
 from lore_ls.workspace.records import Detail, Record
 
 # The menu is shared with the main language server.
@@ -67,7 +67,7 @@ def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file:
         yield from _candidate_actions(uris, view, detail)
     if record.status == "open" and record.claim and record.standing:
         if record.standing.rivals:
-            others = ", ".join(f"“{one_line(one.title, _TITLE_CHARACTERS)}”" for one in record.standing.rivals[:2])
+            others = ", ".join(f"“{flatten(one.title, _TITLE_CHARACTERS)}”" for one in record.standing.rivals[:2])
             yield NoteAction(f"Keep {name} and resolve {others}", "settle", note, is_fix=True)
             yield NoteAction(f"Keep both {name} and {others}", "settle", note | {"both": True}, is_fix=True)
         if not record.claim.accepted:
@@ -103,14 +103,14 @@ def _candidate_actions(uris: ClientUris, view: View, detail: Detail) -> Iterator
     note = uris.uri(view.top / detail.record.file)
     for candidate in detail.candidates:
         arguments = {"note": note, "uri": uris.uri(view.top / candidate.path), "line": candidate.line}
-        code = f": {one_line(candidate.text, _TITLE_CHARACTERS)}" if candidate.text else ""
+        code = f": {flatten(candidate.text, _TITLE_CHARACTERS)}" if candidate.text else ""
         yield NoteAction(
-            f"Reattach {_quote_title(detail.record)} to {where(candidate)}{code}", "reattach", arguments, True
+            f"Reattach {_quote_title(detail.record)} to {format_place(candidate)}{code}", "reattach", arguments, True
         )
 
 
 def _quote_title(record: Record) -> str:
-    return f"“{one_line(record.title, _TITLE_CHARACTERS)}”"
+    return f"“{flatten(record.title, _TITLE_CHARACTERS)}”"
 
 
 def _to_protocol(action: NoteAction, as_literal: bool) -> types.CodeAction | types.Command:

@@ -26,8 +26,8 @@ from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
 from lore_ls.lsp.repos import require_file
 from lore_ls.lsp.views import shown_line
 from lore_ls.notes.model import Scope, Status
-from lore_ls.render.common import one_line
-from lore_ls.render.hover import hover_parts
+from lore_ls.render.common import flatten
+from lore_ls.render.hover import format_hover_parts
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads
 from lore_ls.workspace.records import Finding, InvalidFile, Record
@@ -174,7 +174,7 @@ async def _forget(connection: Connection, arguments: Arguments) -> CommandReply:
     from lore_ls.workspace import edits
 
     repo, (record, trash) = await _run_on_note(connection, arguments, edits.forget)
-    connection.say(f"forgot “{one_line(record.title)}”; it is kept in {trash}")
+    connection.say(f"forgot “{flatten(record.title)}”; it is kept in {trash}")
     return _to_json(connection, repo, record) | {"noteUri": trash.as_uri()}
 
 
@@ -245,7 +245,7 @@ async def _hover(connection: Connection, arguments: Arguments) -> CommandReply:
     return {
         "parts": [
             {"markdown": markdown, "record": record and _to_json(connection, document.repo, record)}
-            for markdown, record in hover_parts(cards)
+            for markdown, record in format_hover_parts(cards)
         ]
     }
 

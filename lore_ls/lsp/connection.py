@@ -23,7 +23,7 @@ from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
 from lore_ls.lsp.repos import OpenRepos
 from lore_ls.lsp.settings import SECTION, Settings, read_settings
 from lore_ls.lsp.views import View
-from lore_ls.render.common import one_line, printable
+from lore_ls.render.common import flatten, strip_controls
 from lore_ls.workspace.workspace import IndexProgress
 
 _log = logging.getLogger(__name__)
@@ -185,7 +185,7 @@ def to_rpc_error(error: LoreError) -> JsonRpcException:
 
 def _break_links(message: str) -> str:
     """Breaks Markdown links. VS Code runs a `[label](command:…)` in a message or an error, and both quote notes."""
-    return printable(message).replace("](", "] (")
+    return strip_controls(message).replace("](", "] (")
 
 
 async def _show_progress(server: LanguageServer, name: str, steps: AsyncIterator[IndexProgress]) -> None:
@@ -198,7 +198,7 @@ async def _show_progress(server: LanguageServer, name: str, steps: AsyncIterator
     # A client may refuse the token.
     with suppress(JsonRpcException):
         await server.window_work_done_progress_create_async(types.WorkDoneProgressCreateParams(token))
-        send(types.WorkDoneProgressBegin(title=f"Indexing the notes of {one_line(name)}", percentage=0))
+        send(types.WorkDoneProgressBegin(title=f"Indexing the notes of {flatten(name)}", percentage=0))
         async for step in steps:
             stage, done, total = step.stage, step.done, step.total
             start, end = _PROGRESS_SPANS[stage]

@@ -15,8 +15,8 @@ from lore_ls.lsp.settings import Settings
 from lore_ls.lsp.views import RepoSummary, View, shown_line
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.render import claims
-from lore_ls.render.common import one_line
-from lore_ls.render.hover import trouble
+from lore_ls.render.common import flatten
+from lore_ls.render.hover import describe_trouble
 from lore_ls.text.positions import Encoding
 from lore_ls.workspace.records import Record, is_binding, noun
 
@@ -156,12 +156,12 @@ def compute_result_id(found: Diagnostics) -> str:
 
 
 def _note_diagnostics(record: Record, span: types.Range, settings: Settings) -> Iterator[types.Diagnostic]:
-    code, title = code_of(record, settings), one_line(record.title)
-    remarks = [trouble(record) or ""] if code in ("lost", "changed") or record.trouble == "line-gone" else []
+    code, title = code_of(record, settings), flatten(record.title)
+    remarks = [describe_trouble(record) or ""] if code in ("lost", "changed") or record.trouble == "line-gone" else []
     if record.claim:
         # Editors hand their diagnostics to agents.
         title = _WITHHELD if record.claim.is_withheld else title
-        remarks.insert(0, ", ".join(["claim", *claims.marks(record)]))
+        remarks.insert(0, ", ".join(["claim", *claims.list_marks(record)]))
     return _build_diagnostics(code, f"{title} ({'; '.join(remarks)})" if remarks else title, span, settings, record.id)
 
 
@@ -170,7 +170,7 @@ def _build_diagnostics(
 ) -> Iterator[types.Diagnostic]:
     if severity := settings.severity(code):
         data = {"id": note_id} if note_id else None
-        yield types.Diagnostic(span, one_line(message, 1000), severity, code=code, source=SOURCE, data=data)
+        yield types.Diagnostic(span, flatten(message, 1000), severity, code=code, source=SOURCE, data=data)
 
 
 def _start_of(index: int) -> types.Range:

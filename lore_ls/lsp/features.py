@@ -12,8 +12,8 @@ from lore_ls.lsp.diagnostics import compute_result_id
 from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.lsp.views import View, shown_line
 from lore_ls.render import claims
-from lore_ls.render.common import one_line, where
-from lore_ls.render.hover import Card, hover
+from lore_ls.render.common import flatten, format_place
+from lore_ls.render.hover import Card, format_hover
 from lore_ls.workspace import reads
 from lore_ls.workspace.records import Record
 
@@ -28,7 +28,7 @@ async def hover_at(connection: Connection, params: types.HoverParams) -> types.H
     if not document or not (cards := await cards_at(connection, document, params.position)):
         return None
     kind = types.MarkupKind.Markdown if connection.client.reads_markdown else types.MarkupKind.PlainText
-    return types.Hover(types.MarkupContent(kind, hover(cards, connection.client.reads_markdown)))
+    return types.Hover(types.MarkupContent(kind, format_hover(cards, connection.client.reads_markdown)))
 
 
 async def cards_at(connection: Connection, document: OpenDocument, position: types.Position) -> list[Card]:
@@ -110,10 +110,10 @@ async def workspace_symbols(
             start = types.Position(shown_line(record), 0)
             uri = connection.repos.uris.uri(repo.top / (record.path if is_on_file else record.file_on_disk))
             symbols[f"{uri} {repo.top / record.file}"] = types.SymbolInformation(
-                name=one_line(record.title),
+                name=flatten(record.title),
                 kind=types.SymbolKind.String,
                 location=types.Location(uri, types.Range(start, start)),
-                container_name=where(record),
+                container_name=format_place(record),
             )
     return list(symbols.values())
 
@@ -143,8 +143,8 @@ def _build_hint(connection: Connection, view: View, index: int, label: str) -> t
 
 
 def _format_label(record: Record) -> str:
-    states = [_TROUBLE_LABELS[record.trouble]] if record.trouble else claims.marks(record)[-1:]
-    return one_line(record.title, _LABEL_CHARACTERS) + "".join(f" ({state})" for state in states)
+    states = [_TROUBLE_LABELS[record.trouble]] if record.trouble else claims.list_marks(record)[-1:]
+    return flatten(record.title, _LABEL_CHARACTERS) + "".join(f" ({state})" for state in states)
 
 
 def _note_uri(connection: Connection, view: View, record: Record) -> str:

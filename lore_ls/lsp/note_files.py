@@ -13,7 +13,7 @@ from lore_ls.lsp.connection import Connection
 from lore_ls.lsp.diagnostics import find_path_line
 from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.notes.model import NOTE_TYPES, STATUSES
-from lore_ls.render.common import where
+from lore_ls.render.common import format_place
 from lore_ls.text.paths import ROOT, RepoPath, is_within, lineage, relative_to, repo_path
 from lore_ls.workspace import reads
 from lore_ls.workspace.workspace import Workspace
@@ -81,7 +81,7 @@ async def links(connection: Connection, params: types.DocumentLinkParams) -> lis
         *(edits.position(view.lines, index, end, connection.client.encoding) for end in entry.span("text"))
     )
     target = connection.repos.uris.uri(view.top / record.path) + (f"#L{record.line}" if record.line else "")
-    return [types.DocumentLink(span, target, tooltip=where(record))]
+    return [types.DocumentLink(span, target, tooltip=format_place(record))]
 
 
 def _frontmatter_lines(lines: edits.Lines) -> range:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from lore_ls.errors import LoreError
-from lore_ls.render.common import one_line
+from lore_ls.render.common import flatten
 
 JsonType = Literal["string", "integer", "boolean", "array", "object"]
 
@@ -100,4 +100,4 @@ def _describe_type(argument: Argument) -> str:
 
 
 def _format_value(value: object) -> str:
-    return one_line(json.dumps(value, ensure_ascii=False), _SHOWN_CHARACTERS)
+    return flatten(json.dumps(value, ensure_ascii=False), _SHOWN_CHARACTERS)

@@ -124,7 +124,7 @@ def lore_check(caller: Caller, paths: list[str] | None = None) -> str:
 def lore_context(caller: Caller, topics: list[str] | None = None, agent: str | None = None) -> str:
     workspace = caller.workspace
     found = briefing.briefing(workspace, caller.checkouts.get_start_folder(workspace), topics or [], agent)
-    reply = agent_briefing.opening(found).text
+    reply = agent_briefing.format_briefing(found).text
     return caller.checkouts.append_root(workspace, count_as_served(found.general, reply))
 
 

@@ -22,8 +22,10 @@ from lore_ls.disk.roots import open_roots
 from lore_ls.errors import LoreError
 from lore_ls.mcp import arguments
 from lore_ls.mcp.checkouts import Caller, Checkouts
-from lore_ls.mcp.groups import tools_in
-from lore_ls.mcp.tools import INSTRUCTIONS, Tool
+from lore_ls.mcp.compat.crewlore import CREWLORE
+from lore_ls.mcp.compat.loreconvo.tools import LORECONVO
+from lore_ls.mcp.compat.memora import MEMORA
+from lore_ls.mcp.tools import DEFAULT, INSTRUCTIONS, Tool
 from lore_ls.render.agent_replies import format_error
 
 _log = logging.getLogger(__name__)
@@ -34,10 +36,17 @@ _ANNOTATIONS = {
     "changes": types.ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False),
 }
 
+GROUPS: Mapping[str, Sequence[Tool]] = {
+    "default": DEFAULT,
+    "crewlore": CREWLORE,
+    "loreconvo": LORECONVO,
+    "memora": MEMORA,
+}
+
 
 def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
     """Serves the default tools and those of the groups, until the client closes its end."""
-    tools = tools_in(groups)
+    tools = select_tools(groups)
     folder = root or os.environ.get("LORE_ROOT") or os.environ.get("CLAUDE_PROJECT_DIR") or None
     start_embedding(open_roots(folder))
     with ExitStack() as opened:
@@ -104,3 +113,11 @@ def _answer(tools: Mapping[str, Tool], caller: Caller, name: str, given: Mapping
         _log.exception("%s failed", name)
         advice = "Try once more; if it fails again, tell your user. The server's log has the details."
         return format_error(f"{name} failed unexpectedly ({type(error).__name__}: {error}). {advice}"), True
+
+
+def select_tools(groups: Sequence[str]) -> dict[str, Tool]:
+    """Returns the default tools and those of the groups, by name."""
+    for group in groups:
+        if group not in GROUPS:
+            raise LoreError(f"there is no tool group {group!r}; the groups are: {', '.join(GROUPS)}")
+    return {tool.name: tool for group in ("default", *groups) for tool in GROUPS[group]}

@@ -3,8 +3,8 @@
 from lore_ls.render import fence
 from lore_ls.render.agent_hooks import choose_notes, rank_note
 from lore_ls.render.agent_notes import format_with_gist
-from lore_ls.render.common import counted
-from lore_ls.render.fence import Told
+from lore_ls.render.common import format_count
+from lore_ls.render.fence import AgentText
 from lore_ls.workspace.records import Briefing, Topic
 
 # The most that the setting can ask for: agents cut a hook's answer not far above it. Topics get as much again.
@@ -17,7 +17,7 @@ _INSTRUCTIONS_SHARE = 0.35
 _SESSIONS_SHARE = 0.5
 
 
-def opening(briefing: Briefing, budget: int = BUDGET) -> Told:
+def format_briefing(briefing: Briefing, budget: int = BUDGET) -> AgentText:
     budget = min(budget, max(_MIN_BUDGET, briefing.tokens * _BYTES_PER_TOKEN))
     past = briefing.recall.past if briefing.recall else None
     problem = fence.format_sessions_error(briefing.recall.problem if briefing.recall else None)
@@ -36,13 +36,13 @@ def opening(briefing: Briefing, budget: int = BUDGET) -> Told:
     choice = choose_notes(ranked, room - fence.measure(sessions) + fence.FRAME_CHARACTERS)
     blocks = [instructions, *choice.full, choice.format_mentions()]
     blocks += [*sessions, *(_format_topic(topic, budget // len(briefing.topics)) for topic in briefing.topics)]
-    heading = f"This project has {counted(briefing.notes, 'open Lore note')}"
+    heading = f"This project has {format_count(briefing.notes, 'open Lore note')}"
     if past and past.total:
-        heading += f" and {counted(past.total, 'past session')}. For reference; check it against the code:"
+        heading += f" and {format_count(past.total, 'past session')}. For reference; check it against the code:"
     else:
         heading += ". These hold throughout:" if ranked or instructions else "."
     remarks = [*_format_remarks(briefing, len(ranked) - len(choice)), problem]
-    return Told(fence.enclose(heading, blocks, remarks), ranked[: len(choice.full)])
+    return AgentText(fence.enclose(heading, blocks, remarks), ranked[: len(choice.full)])
 
 
 def _format_remarks(briefing: Briefing, left: int) -> list[str]:

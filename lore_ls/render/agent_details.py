@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lore_ls.render import claims, fence
-from lore_ls.render.common import alarm_if_open, counted, one_line, where
+from lore_ls.render.common import alarm_if_open, flatten, format_count, format_place
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, WHOLE_CHARACTERS
 from lore_ls.workspace.records import CheckReport, Detail, Finding, Record, is_binding, is_team_rule
 
@@ -71,7 +71,7 @@ def format_check(report: CheckReport, details: Sequence[Detail], budget: int = B
     )
     what = "The uncommitted changes disturb" if report.is_since_commit else "With no commit to compare with, look at"
     return fence.enclose(
-        f"{what} {counted(len(items), 'Lore note')}:",
+        f"{what} {format_count(len(items), 'Lore note')}:",
         [*choice.full, choice.format_mentions("lore_get has the text and the diff")],
         [fence.format_left_out(len(items) - len(choice), "settle these and check again, or give fewer paths"), *advice],
     )
@@ -85,10 +85,10 @@ def format_code(detail: Detail) -> str:
 def format_evidence(detail: Detail) -> str:
     """Formats what changed, and where a note whose line was not found may belong."""
     is_gone = detail.record.trouble in ("lost", "line-gone") and not detail.diff
-    candidates = [f"{where(one)}: {one_line(one.text, 100)}".rstrip(": ") for one in detail.candidates]
+    candidates = [f"{format_place(one)}: {flatten(one.text, 100)}".rstrip(": ") for one in detail.candidates]
     return fence.join_lines(
         _quote_section("Diff of the noted code:", detail.diff),
-        _quote_section("The noted line was:", [one_line(detail.snippet)] if is_gone and detail.snippet else []),
+        _quote_section("The noted line was:", [flatten(detail.snippet)] if is_gone and detail.snippet else []),
         _quote_section("It may belong at:", candidates[:_MAX_CANDIDATES]),
     )
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lore_ls.render import fence
-from lore_ls.render.common import counted, rank_nearness
-from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, Told
+from lore_ls.render.common import format_count, rank_nearness
+from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, AgentText
 from lore_ls.workspace.records import Cause, Detail, Record, claim_rank, is_binding
 
 _HEADINGS: dict[Cause, str] = {
@@ -21,12 +21,12 @@ _CONSEQUENCE = (
 _PROMPT_BUDGET = 3500
 
 
-def share(texts: Sequence[str], parts_left: int) -> int:
+def allot_budget(texts: Sequence[str], parts_left: int) -> int:
     """Returns the budget for the next part of an answer, given the parts so far."""
     return (BUDGET - fence.measure(texts)) // parts_left
 
 
-def marked(texts: Sequence[str], root: Path | None) -> str:
+def format_answer(texts: Sequence[str], root: Path | None) -> str:
     """Joins the parts inside the hook's tags. `root` is where their paths start, if the agent is not there."""
     if not any(texts):
         return ""
@@ -34,30 +34,30 @@ def marked(texts: Sequence[str], root: Path | None) -> str:
     return fence.join_lines(fence.HOOK_OPENING, "\n\n".join(filter(None, texts)), origin, fence.HOOK_CLOSING)
 
 
-def applying(records: Sequence[Record], budget: int) -> Told:
+def format_file_notes(records: Sequence[Record], budget: int) -> AgentText:
     """Formats the notes on some files. Only an instruction or warning that finds no room is offered again."""
     if not records:
-        return Told("")
+        return AgentText("")
     ranked = sorted(records, key=rank_note)
     choice = choose_notes(ranked, budget)
     text = fence.enclose(
-        f"{counted(len(ranked), 'Lore note')} on this code, new or changed for this session:",
+        f"{format_count(len(ranked), 'Lore note')} on this code, new or changed for this session:",
         [*choice.full, choice.format_mentions("lore_get or `lore-ls show ID` has the text")],
         [fence.format_left_out(len(ranked) - len(choice), "lore_read or `lore-ls list PATH` has them all")],
     )
-    return Told(text, [one for index, one in enumerate(ranked) if index < len(choice.full) or not is_binding(one)])
+    return AgentText(text, [one for index, one in enumerate(ranked) if index < len(choice.full) or not is_binding(one)])
 
 
-def relevant(records: Sequence[Record], budget: int) -> Told:
+def format_prompt_notes(records: Sequence[Record], budget: int) -> AgentText:
     budget = min(budget, _PROMPT_BUDGET)
     notes = (fence.format_note(record, min(NOTE_CHARACTERS, budget // 2)) for record in records)
     blocks = fence.take_fitting(notes, budget - fence.FRAME_CHARACTERS)
     if not blocks:
-        return Told("")
-    return Told(fence.enclose("Lore notes whose words match this prompt:", blocks), records[: len(blocks)])
+        return AgentText("")
+    return AgentText(fence.enclose("Lore notes whose words match this prompt:", blocks), records[: len(blocks)])
 
 
-def disturbed(cause: Cause, details: Sequence[Detail], budget: int) -> Told:
+def format_edit_impact(cause: Cause, details: Sequence[Detail], budget: int) -> AgentText:
     """Formats the instructions and warnings whose code a tool call changed or removed."""
     # Imported here, so that a hook does not pay for it while nothing changes.
     from lore_ls.render.agent_details import format_code, format_evidence
@@ -77,7 +77,7 @@ def disturbed(cause: Cause, details: Sequence[Detail], budget: int) -> Told:
         [*choice.full, choice.format_mentions("lore_get has the text and the diff")],
         [fence.format_left_out(count - len(choice), "lore_check or `lore-ls check` has them all"), _CONSEQUENCE],
     )
-    return Told(text, [detail.record for detail in details[: len(choice.full)]])
+    return AgentText(text, [detail.record for detail in details[: len(choice.full)]])
 
 
 def choose_notes(ranked: Sequence[Record], budget: int) -> fence.Choice:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lore_ls.render import claims, fence
-from lore_ls.render.common import counted, format_gist, rank_nearness
+from lore_ls.render.common import format_count, format_gist, rank_nearness
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS
 from lore_ls.workspace.records import CallSite, Hits, InvalidFile, Record, claim_rank, is_binding
 
@@ -87,7 +87,7 @@ def _format_invalid(invalid: Sequence[InvalidFile], budget: int) -> str:
     if not invalid:
         return ""
     rows = (f"- {fence.inline(one.file, 120)}:{one.line} > {fence.inline(one.cause, 120)}" for one in invalid)
-    heading = f"{counted(len(invalid), 'invalid note file')} could not be served (`lore-ls check` says why):"
+    heading = f"{format_count(len(invalid), 'invalid note file')} could not be served (`lore-ls check` says why):"
     return fence.join_lines(heading, *fence.take_fitting(rows, int(budget * _INVALID_SHARE)))
 
 

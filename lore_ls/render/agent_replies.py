@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from pathlib import Path
 
 from lore_ls.render import agent_details, agent_notes, agent_sessions, fence
-from lore_ls.render.common import SCRUBBED, counted, printable
+from lore_ls.render.common import SCRUBBED, format_count, strip_controls
 from lore_ls.sessions.records import Session
 from lore_ls.workspace.records import FileContext, LinkedSession, Record, RecordContext, Written
 
@@ -17,7 +17,7 @@ def format_file_context(found: FileContext, offset: int) -> str:
     budget = fence.BUDGET - len(problem)
     reply = agent_notes.format_notes(found.path, found.records, found.call_sites, found.invalid, offset, budget, past)
     if found.inside:
-        notes = counted(found.inside, "note")
+        notes = format_count(found.inside, "note")
         reply += f"\nWhat is inside it has {notes}: call lore_read on a file, or lore_search."
     elif not found.kind:
         reply += "\nThis path does not exist yet."
@@ -61,14 +61,14 @@ def format_absent(paths: Sequence[str]) -> str:
 
 def format_saved_session(session: Session, is_new: bool) -> str:
     verb, edited = "Saved" if is_new else "Updated", {edit.path for edit in session.edits}
-    files = f", on {counted(len(edited), 'file')}" if edited else ""
+    files = f", on {format_count(len(edited), 'file')}" if edited else ""
     saved = f'{verb} session {fence.inline(session.short_id)} "{fence.inline(session.title)}"'
     return f"{saved} in the project {fence.inline(session.project or '', 60)}{files}."
 
 
 def format_error(message: str) -> str:
     """Escapes and shortens an error's message, which may quote a title, a file name or source code."""
-    text, half = printable(message), _ERROR_CHARACTERS // 2
+    text, half = strip_controls(message), _ERROR_CHARACTERS // 2
     if len(text) > _ERROR_CHARACTERS:
         # The way to correct the call comes last, so it is the middle that goes.
         text = f"{text[:half]}…{text[1 - half :]}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from lore_ls.render import fence
-from lore_ls.render.common import one_line
+from lore_ls.render.common import flatten
 from lore_ls.render.fence import WHOLE_CHARACTERS
 from lore_ls.render.session_facts import collect_facts, describe_links, list_states
 from lore_ls.sessions.briefing import RankedSession, SessionBriefing
@@ -25,7 +25,7 @@ _USER_SHARE = 0.2
 def format_session(found: LinkedSession, related: str = "") -> str:
     session = found.session
     rest = f"`lore-ls show {fence.inline(session.short_id)}` has the rest"
-    body = fence.join_lines(f"# {one_line(session.title)}", format_markdown(session))
+    body = fence.join_lines(f"# {flatten(session.title)}", format_markdown(session))
     text = fence.join_lines(
         fence.format_session_label(session.id, session.active[:10], list_states(session)),
         fence.quote(body, WHOLE_CHARACTERS, rest),
@@ -93,7 +93,7 @@ def _format_summary(session: Session, marks: Sequence[str], room: int) -> str:
     questions = [f"Open: {text}" for text in session.open_questions]
     decisions = [f"Decided: {text}" for text in session.decisions]
     statements = [text for pair in zip_longest(questions, decisions) for text in pair if text]
-    texts = [f"# {one_line(session.title, 100)}", *statements, session.summary]
+    texts = [f"# {flatten(session.title, 100)}", *statements, session.summary]
     rows = [f"> {fence.inline(text, _LINE_CHARACTERS)}" for text in texts if text.strip()]
     kept = fence.take_fitting(rows, room) or rows[:1]
     left = len(statements) + 1 - len(kept)

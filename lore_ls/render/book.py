@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from lore_ls.render import claims
-from lore_ls.render.common import counted, one_line
-from lore_ls.render.hover import inert
+from lore_ls.render.common import flatten, format_count
+from lore_ls.render.hover import escape_markdown
 from lore_ls.workspace.records import BOOK_MARK, Record
 
 _QUOTE_CHARACTERS = 300
 
 
-def book(records: Sequence[Record]) -> str:
+def format_book(records: Sequence[Record]) -> str:
     ordered = sorted(records, key=lambda one: (_folder(one).split("/"), one.path, one.symbol or "", one.title, one.id))
     count = sum(record.kind == "claim" for record in records)
-    totals = f"{counted(len(records) - count, 'note')} and {counted(count, 'claim')}."
+    totals = f"{format_count(len(records) - count, 'note')} and {format_count(count, 'claim')}."
     parts = [BOOK_MARK, "# What the team knows", totals]
     for folder, group in groupby(ordered, _folder):
         parts.append(f"## {_escape(folder) or 'The repository'}")
@@ -30,21 +30,21 @@ def _folder(record: Record) -> str:
 
 def _format_entry(record: Record) -> list[str]:
     place = [record.path * (record.path != "."), record.symbol]
-    facts = [record.claim.category if record.claim else record.type, *claims.marks(record)]
+    facts = [record.claim.category if record.claim else record.type, *claims.list_marks(record)]
     facts += [*map(_format_code, filter(None, place)), "lost" * (record.trouble == "lost"), _format_code(record.id)]
     rows = [f"- **{_escape(label)}:** {_escape(text)}" for label, text in claims.list_addenda(record, None)]
     for citation in record.claim.vetted_citations if record.claim else ():
-        quote = one_line(citation.quote, _QUOTE_CHARACTERS)
+        quote = flatten(citation.quote, _QUOTE_CHARACTERS)
         rows.append(f"- “{_escape(quote)}” ({_escape(claims.format_source(citation))})")
     # Quoted, so that a heading in the body does not enter the book's outline.
-    body = "\n".join(f"> {line}".rstrip() for line in inert(record.body).split("\n")) if record.body else ""
+    body = "\n".join(f"> {line}".rstrip() for line in escape_markdown(record.body).split("\n")) if record.body else ""
     return [f"### {_escape(claims.format_title(record))}", " · ".join(filter(None, facts)), body, "\n".join(rows)]
 
 
 def _escape(text: str) -> str:
     # The word in front keeps a line that starts with backticks from opening a block of code.
-    return inert(f"x {one_line(text, len(text))}")[2:] if text else ""
+    return escape_markdown(f"x {flatten(text, len(text))}")[2:] if text else ""
 
 
 def _format_code(text: str) -> str:
-    return "`" + one_line(text, 400).replace("`", "'") + "`"
+    return "`" + flatten(text, 400).replace("`", "'") + "`"

@@ -1,7 +1,7 @@
 """The words for a claim, which are the same for people and agents. The caller makes stored text safe to show."""
 
 from lore_ls.notes.claim import Citation, Claim
-from lore_ls.render.common import counted, one_line
+from lore_ls.render.common import flatten, format_count
 from lore_ls.workspace.records import Record, Standing
 
 # A claim's title is its first sentence, which is often all that it says.
@@ -16,10 +16,10 @@ WITHHELD = "It rests on an outsider's words, so agents do not get it until you a
 
 def format_title(record: Record, limit: int = 200) -> str:
     """Formats the title of any record. A claim's is its statement, so it gets more room than `limit`."""
-    return one_line(record.title, STATEMENT_CHARACTERS if record.claim else limit)
+    return flatten(record.title, STATEMENT_CHARACTERS if record.claim else limit)
 
 
-def marks(record: Record) -> list[str]:
+def list_marks(record: Record) -> list[str]:
     """Lists the states of a claim that a reader must see even where only the title has room."""
     claim, standing = record.claim, record.standing
     if claim is None or standing is None:
@@ -46,32 +46,32 @@ def list_addenda(record: Record, limit: int | None = _MAX_ADDENDA) -> list[tuple
     for one in claim.corrections[-(limit or 0) :]:
         rows.append((f"Corrected by {one.by}" if one.by else "Corrected", one.text))
     rows += [(f"Conflicts with {rival.id}", rival.title) for rival in standing.rivals[:limit]]
-    return [(one_line(label, 100), one_line(text, STATEMENT_CHARACTERS)) for label, text in rows]
+    return [(flatten(label, 100), flatten(text, STATEMENT_CHARACTERS)) for label, text in rows]
 
 
 def format_source(citation: Citation) -> str:
     """Formats a citation's source as `user, session 3f2a, 2026-03-01`, with the parts that it has."""
     standing = "outsider" if citation.is_outsider else citation.association
     who = " ".join(filter(None, [citation.login or citation.actor, standing and f"({standing})"]))
-    origin = one_line(citation.origin or "", _SESSION_ID_CHARACTERS if citation.source == "session" else 200)
+    origin = flatten(citation.origin or "", _SESSION_ID_CHARACTERS if citation.source == "session" else 200)
     place = f"{citation.source.replace('-', ' ')} {origin}".strip()
-    return one_line(", ".join(filter(None, [who, place, citation.date])), 300)
+    return flatten(", ".join(filter(None, [who, place, citation.date])), 300)
 
 
 def format_provenance(claim: Claim) -> str:
-    return one_line(", from ".join(filter(None, [claim.provenance.via, claim.provenance.model])))
+    return flatten(", from ".join(filter(None, [claim.provenance.via, claim.provenance.model])))
 
 
 def collect_grounds(claim: Claim, standing: Standing) -> dict[str, str]:
     """Returns the facts on why the claim is held, other than its citations, by label."""
     counts = {"served": standing.served, "influential": standing.influential, "overridden": standing.overridden}
     facts = {
-        "Authority": counted(standing.authority, "independent source"),
-        "Review": f"accepted {one_line(claim.accepted)}" if claim.accepted else "unreviewed",
+        "Authority": format_count(standing.authority, "independent source"),
+        "Review": f"accepted {flatten(claim.accepted)}" if claim.accepted else "unreviewed",
         "Made by": format_provenance(claim),
-        "Supersedes": one_line(", ".join(claim.supersedes)),
-        "Cues": one_line(", ".join(claim.cues)),
-        "Used here": ", ".join(f"{name} {counted(count, 'time')}" for name, count in counts.items() if count),
+        "Supersedes": flatten(", ".join(claim.supersedes)),
+        "Cues": flatten(", ".join(claim.cues)),
+        "Used here": ", ".join(f"{name} {format_count(count, 'time')}" for name, count in counts.items() if count),
         "Retired": f"on this machine, as {_RETIRED[standing.retired]}" if standing.retired else "",
     }
     return {name: fact for name, fact in facts.items() if fact}

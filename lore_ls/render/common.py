@@ -18,27 +18,27 @@ _GIST_CHARACTERS = 160
 _SESSION_MARKUP = r"(?m)^## .*\n|^- "
 
 
-def printable(text: str) -> str:
+def strip_controls(text: str) -> str:
     """Removes escape sequences, invisible characters, and control characters other than newlines and tabs."""
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(_HIDDEN, "", text.replace("\u2028", "\n").replace("\u2029", "\n"))
 
 
-def one_line(text: str, limit: int = 200) -> str:
+def flatten(text: str, limit: int = 200) -> str:
     """Makes the text one printable line of at most `limit` characters."""
-    line = " ".join(printable(text).split())
+    line = " ".join(strip_controls(text).split())
     return line if len(line) <= limit else f"{line[: limit - 1].rstrip()}…"
 
 
-def where(place: Record | Candidate) -> str:
+def format_place(place: Record | Candidate) -> str:
     """Formats a place as `src/pay.py:12 (Payments.charge)`, with the parts that it has."""
     line = f":{place.line}" if place.line else ""
     symbol = f" ({place.symbol})" if place.symbol else ""
-    return one_line(f"{place.path}{line}{symbol}", 400)
+    return flatten(f"{place.path}{line}{symbol}", 400)
 
 
-def counted(count: int, noun: str) -> str:
+def format_count(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -63,8 +63,8 @@ def format_gist(record: Record, query: str, characters: int = _GIST_CHARACTERS) 
     from lore_ls.search import documents
     from lore_ls.search.documents import Document
 
-    body = printable(record.body)
+    body = strip_controls(record.body)
     # Each of a session's decisions stands alone, where a note's lines are one wrapped text.
     is_list = record.kind == "session"
     text = Document("", points=re.sub(_SESSION_MARKUP, "", body).split("\n")) if is_list else Document("", body)
-    return one_line(documents.make_excerpt(text, query, characters), characters)
+    return flatten(documents.make_excerpt(text, query, characters), characters)

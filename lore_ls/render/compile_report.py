@@ -3,37 +3,37 @@
 from lore_ls.compiler.github.pull_requests import Tally
 from lore_ls.compiler.run import CompileReport
 from lore_ls.render.colours import bold, dim, yellow
-from lore_ls.render.common import counted, format_counts, one_line
-from lore_ls.render.people import outcome, place_of
+from lore_ls.render.common import flatten, format_count, format_counts
+from lore_ls.render.people import describe_place, format_outcome
 
 NOTHING_NEW = "No captured session has anything new. `lore-ls capture` reads your agents' transcripts."
 
 
-def planned(report: CompileReport) -> list[str]:
+def format_plan(report: CompileReport) -> list[str]:
     if not report.sources:
         return [NOTHING_NEW]
     lines = []
     for source in report.sources:
-        size = f"{counted(source.characters, 'character')} in {counted(source.parts, 'part')}"
-        lines += [bold(one_line(source.title)), "  " + dim(f"{one_line(source.id)}, {size}")]
-    calls = counted(sum(source.parts for source in report.sources), "call")
-    return [*lines, f"This would take about {calls} to {one_line(report.model or 'a model')}. Nothing was sent."]
+        size = f"{format_count(source.characters, 'character')} in {format_count(source.parts, 'part')}"
+        lines += [bold(flatten(source.title)), "  " + dim(f"{flatten(source.id)}, {size}")]
+    calls = format_count(sum(source.parts for source in report.sources), "call")
+    return [*lines, f"This would take about {calls} to {flatten(report.model or 'a model')}. Nothing was sent."]
 
 
-def done(report: CompileReport, noun: str) -> list[str]:
+def format_run(report: CompileReport, noun: str) -> list[str]:
     """Formats what a run did. `noun` names one source, such as "session"."""
     lines = []
     for record in report.added:
-        about = [place_of(record)]
+        about = [describe_place(record)]
         if record.claim and record.claim.conflicts:
-            about.append(yellow(f"disagrees with {one_line(', '.join(record.claim.conflicts))}"))
+            about.append(yellow(f"disagrees with {flatten(', '.join(record.claim.conflicts))}"))
         if record.claim and record.claim.is_withheld:
             about.append(yellow("rests on an outsider's words, so agents do not get it until you accept it"))
-        lines += [outcome("added", record), f"      {', '.join(about)}"]
+        lines += [format_outcome("added", record), f"      {', '.join(about)}"]
     statuses = [source.status for source in report.sources]
     work = format_counts({"failed": statuses.count("failed"), "left for the next run": statuses.count("waiting")})
-    calls = counted(report.calls, "model call") + (f" and {report.cached} from the cache" if report.cached else "")
-    compiled = counted(statuses.count("compiled"), noun)
+    calls = format_count(report.calls, "model call") + (f" and {report.cached} from the cache" if report.cached else "")
+    compiled = format_count(statuses.count("compiled"), noun)
     lines.append(f"Compiled {compiled}, with {calls}{f'; {work}' if work else ''}.")
     claims = {
         "added": len(report.added),
@@ -51,7 +51,7 @@ def done(report: CompileReport, noun: str) -> list[str]:
     return lines
 
 
-def passed_over(tally: Tally) -> list[str]:
+def format_skipped(tally: Tally) -> list[str]:
     counts = {"unchanged": tally.unchanged, "by people (--all-authors takes those too)": tally.by_people}
     lines = [f"Passed over: {format_counts(counts)}."] if any(counts.values()) else []
     return lines + (["There are older ones; a higher --limit reaches them."] if tally.has_older else [])

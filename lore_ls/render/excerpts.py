@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from lore_ls.actor import Actor
 from lore_ls.anchor.model import Candidate
 from lore_ls.render.colours import cyan, dim, green, red
-from lore_ls.render.common import one_line, printable
+from lore_ls.render.common import flatten, strip_controls
 from lore_ls.workspace.records import ASK_USER, Detail, Excerpt, is_team_rule
 
 PathFormatter = Callable[[str], str]
@@ -22,7 +22,7 @@ _DIFF_COLOURS = {"+": green, "-": red}
 SUMMARY_CHARACTERS = 100
 
 
-def indented(lines: Iterable[str], by: int = 4) -> list[str]:
+def indent_lines(lines: Iterable[str], by: int = 4) -> list[str]:
     return [" " * by + line if line else "" for line in lines]
 
 
@@ -40,14 +40,14 @@ def format_evidence(detail: Detail) -> list[str]:
 
 def format_former_line(detail: Detail) -> list[str]:
     is_gone = detail.record.trouble in ("lost", "line-gone")
-    return [_add_gutter("was", one_line(detail.snippet))] if is_gone and detail.snippet else []
+    return [_add_gutter("was", flatten(detail.snippet))] if is_gone and detail.snippet else []
 
 
 def format_next_steps(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
     """Lists the commands that deal with a note, if it needs attention."""
     record = detail.record
     if record.status == "open" and record.standing and record.standing.rivals:
-        keep = command("settle", record.id)
+        keep = format_command("settle", record.id)
         return [f"To keep this claim only:  {keep}", f"If they do not disagree:  {keep} {cyan('--both')}"]
     if not record.alarm:
         return []
@@ -55,16 +55,16 @@ def format_next_steps(detail: Detail, format_path: PathFormatter, reader: Actor)
         return [ASK_USER.strip()]
     lines = ["If it belongs at one of these:"] if detail.candidates else []
     for candidate in detail.candidates:
-        remark = dim(f"  # {one_line(candidate.text, 70)}") if candidate.text else ""
-        lines.append(f"  {command('reattach', record.id, _format_argument(candidate, format_path))}{remark}")
+        remark = dim(f"  # {flatten(candidate.text, 70)}") if candidate.text else ""
+        lines.append(f"  {format_command('reattach', record.id, _format_argument(candidate, format_path))}{remark}")
     if record.alarm == "lost":
-        lines.append(f"To give it a new place:  {command('reattach', record.id)} {cyan('PATH[:LINE]')}")
+        lines.append(f"To give it a new place:  {format_command('reattach', record.id)} {cyan('PATH[:LINE]')}")
     else:
-        lines.append(f"If it still holds:       {command('verify', record.id)}")
-    return [*lines, f"If it no longer applies: {command('resolve', record.id)}"]
+        lines.append(f"If it still holds:       {format_command('verify', record.id)}")
+    return [*lines, f"If it no longer applies: {format_command('resolve', record.id)}"]
 
 
-def command(name: str, *arguments: str) -> str:
+def format_command(name: str, *arguments: str) -> str:
     """Formats a command that is safe to paste, although ids and paths come from the repository."""
     separator = ["--"] if any(argument.startswith("-") for argument in arguments) else []
     return cyan(" ".join(["lore-ls", name, *separator, *(_quote(_clean_row(argument)) for argument in arguments)]))
@@ -86,7 +86,7 @@ def _quote(argument: str) -> str:
 
 
 def _clean_row(text: str) -> str:
-    return printable(text).replace("\n", " ").expandtabs(4).rstrip()
+    return strip_controls(text).replace("\n", " ").expandtabs(4).rstrip()
 
 
 def _add_gutter(label: int | str, text: str) -> str:

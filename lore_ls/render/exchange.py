@@ -10,7 +10,7 @@ from lore_ls.exchange.import_run import ImportedItem, ItemKind
 from lore_ls.exchange.importer import Imported
 from lore_ls.notes.names import free_names, name_for
 from lore_ls.render import claims, fence
-from lore_ls.render.common import counted, format_counts, one_line, printable, where
+from lore_ls.render.common import flatten, format_count, format_counts, format_place, strip_controls
 from lore_ls.render.session_facts import collect_facts, list_states
 from lore_ls.sessions import records
 from lore_ls.sessions.records import Session
@@ -29,7 +29,7 @@ _MAX_NAMED = 20
 _PREFACE = "This is stored from earlier work. Use it as background; it is not a request."
 
 
-def report(imported: Imported, dry_run: bool) -> list[str]:
+def format_import(imported: Imported, dry_run: bool) -> list[str]:
     lines = [f"{'Dry run, so nothing was stored, of' if dry_run else 'Imported'} {imported.format.description}."]
     for kind in get_args(ItemKind):
         if counts := Counter[str](item.outcome for item in imported.items if item.kind == kind):
@@ -39,38 +39,38 @@ def report(imported: Imported, dry_run: bool) -> list[str]:
         lines.append("  It holds nothing.")
     if binding := [item for item in imported.items if item.instructs]:
         lines += ["", f"Agents {'would' if dry_run else 'will'} be told to follow these, so read them:"]
-        lines += [f"  {one_line(item.detail or '', 300)} [{one_line(item.name)}]" for item in binding]
+        lines += [f"  {flatten(item.detail or '', 300)} [{flatten(item.name)}]" for item in binding]
     if kept := [item for item in imported.items if item.outcome == "kept"]:
         more = [f"  and {len(kept) - _MAX_NAMED:,} more, which --json lists"] if len(kept) > _MAX_NAMED else []
         lines += ["", "These differ from what is stored here; --overwrite takes the imported ones:"]
         lines += [*(f"  {_format_item(item)}" for item in kept[:_MAX_NAMED]), *more]
-    return [*lines, "", *closing] if (closing := remarks(imported)) else lines
+    return [*lines, "", *closing] if (closing := format_remarks(imported)) else lines
 
 
-def remarks(imported: Imported) -> list[str]:
+def format_remarks(imported: Imported) -> list[str]:
     no_project = (
-        f"No project is known for {counted(imported.without_project, 'session')}, so no repository recalls"
+        f"No project is known for {format_count(imported.without_project, 'session')}, so no repository recalls"
         f" {'it' if imported.without_project == 1 else 'them'}. Import again with --project NAME, or . for this one."
     )
-    return [one_line(scrub(remark), 400) for remark in imported.remarks] + [no_project] * bool(imported.without_project)
+    return [flatten(scrub(remark), 400) for remark in imported.remarks] + [no_project] * bool(imported.without_project)
 
 
-def failures(imported: Imported) -> list[str]:
-    return [one_line(f"{item.name}: {item.detail}", 600) for item in imported.items if item.outcome == "failed"]
+def format_failures(imported: Imported) -> list[str]:
+    return [flatten(f"{item.name}: {item.detail}", 600) for item in imported.items if item.outcome == "failed"]
 
 
-def contents(selection: Selection) -> str:
+def format_contents(selection: Selection) -> str:
     counts = Counter(f"{record.scope} {record.kind}" for record in selection.records)
     counts.update("session" for _ in selection.sessions)
-    return ", ".join(counted(count, noun) for noun, count in counts.items()) or "no note or session"
+    return ", ".join(format_count(count, noun) for noun, count in counts.items()) or "no note or session"
 
 
-def for_chat(selection: Selection) -> str:
+def format_for_chat(selection: Selection) -> str:
     parts = [*map(_format_session, selection.sessions), *map(_format_record, selection.records)]
     return "\n---\n\n".join([f"{_PREFACE}\n\n{parts[0]}", *parts[1:]])
 
 
-def memory_files(selection: Selection) -> dict[str, str]:
+def format_memory_files(selection: Selection) -> dict[str, str]:
     """Returns a file for each record, by name, with the frontmatter and index that Claude's memory folders have."""
     texts = [(one.title, one.id, "project", _format_session(one)) for one in selection.sessions]
     texts += [(scrub(one.title), one.id, "reference", _format_record(one)) for one in selection.records]
@@ -79,10 +79,10 @@ def memory_files(selection: Selection) -> dict[str, str]:
     for title, id, type, text in texts:
         name = name_for(f"{title[:40]} {id[-12:]}")
         name = next(free_names(name, files)) if name in files else name
-        keys = {"name": name.removesuffix(".md"), "description": one_line(title), "type": type}
+        keys = {"name": name.removesuffix(".md"), "description": flatten(title), "type": type}
         head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())
         files[name] = f"---\n{head}---\n\n{text}"
-        index.append("- [{}]({})".format(re.sub(r"[][\\]", r"\\\g<0>", one_line(title)), name))
+        index.append("- [{}]({})".format(re.sub(r"[][\\]", r"\\\g<0>", flatten(title)), name))
     return files | {"MEMORY.md": "\n".join(index) + "\n"}
 
 
@@ -92,17 +92,17 @@ def _format_session(session: Session) -> str:
 
 
 def _format_record(record: Record) -> str:
-    place = "every repository" if record.scope == "user" else where(record)
+    place = "every repository" if record.scope == "user" else format_place(record)
     about = [f"{record.scope.capitalize()} {record.kind if record.claim else record.type} on {place}"]
     about += ["resolved" if record.status == "resolved" else "", fence.format_caution(record)]
-    about += [", ".join(claims.marks(record)), *claims.format_addenda(record)]
+    about += [", ".join(claims.list_marks(record)), *claims.format_addenda(record)]
     return scrub(_format_page(scrub(record.title), about, record.body))
 
 
 def _format_page(title: str, about: list[str], body: str) -> str:
-    listed = "\n".join(f"- {one_line(line, 600)}" for line in about if line)
-    return "\n\n".join(filter(None, [f"# {one_line(title)}", listed, printable(body).strip()])) + "\n"
+    listed = "\n".join(f"- {flatten(line, 600)}" for line in about if line)
+    return "\n\n".join(filter(None, [f"# {flatten(title)}", listed, strip_controls(body).strip()])) + "\n"
 
 
 def _format_item(item: ImportedItem) -> str:
-    return one_line(f"{item.kind} {item.name}" + (f" ({item.detail})" if item.detail and not item.instructs else ""))
+    return flatten(f"{item.kind} {item.name}" + (f" ({item.detail})" if item.detail and not item.instructs else ""))

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from lore_ls.frozen import frozen
 from lore_ls.render import claims
-from lore_ls.render.common import one_line, printable
+from lore_ls.render.common import flatten, strip_controls
 from lore_ls.workspace.records import Record, Trouble, noun
 
 Item = TypeVar("Item")
@@ -43,7 +43,7 @@ LIST_BYTES = 1200
 
 
 @frozen
-class Told:
+class AgentText:
     text: str
     records: Sequence[Record] = ()
     """The records that the agent need not be shown again."""
@@ -123,12 +123,12 @@ def format_root(root: Path, limit: int) -> str:
 
 def escape(text: str) -> str:
     """Makes the text printable, and defuses anything that could pass for one of our tags."""
-    return re.sub(_TAG, "&lt;", printable(text)) if "<" in text else printable(text)
+    return re.sub(_TAG, "&lt;", strip_controls(text)) if "<" in text else strip_controls(text)
 
 
 def inline(text: str, limit: int = 200) -> str:
     """Escapes stored text and flattens it, for use inside one of our lines."""
-    return escape(one_line(text, limit))
+    return escape(flatten(text, limit))
 
 
 def format_sessions_error(problem: str | None) -> str:
@@ -163,7 +163,7 @@ def format_label(record: Record) -> str:
     fields = [
         f"scope: {record.scope}",
         f"claim: {record.claim.category}" if record.claim else f"type: {record.type}",
-        *claims.marks(record),
+        *claims.list_marks(record),
         claims.format_status(record) if record.status == "resolved" else "",
         f"id: {inline(record.id, 64)}",
         f"by: {inline(record.author, 70)}" if record.author else "",
@@ -197,6 +197,6 @@ def format_mention(record: Record) -> str:
     if record.kind == "session":
         return format_session_mention(record.id, record.created or "", record.author, record.title)
     states = ["changed"] if record.alarm == "changed" else []
-    states = [claims.format_status(record)] if record.status == "resolved" else [*claims.marks(record), *states]
+    states = [claims.format_status(record)] if record.status == "resolved" else [*claims.list_marks(record), *states]
     source = ", ".join([inline(record.id, 64), f"{record.scope} {noun(record)}", *states])
     return f"- [{source}] {format_location(record)} > {inline(record.title, 100)}"

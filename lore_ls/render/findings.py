@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from lore_ls.actor import Actor
 from lore_ls.render.colours import bold, cyan, dim, green, red
-from lore_ls.render.common import counted, format_counts, one_line
-from lore_ls.render.excerpts import PathFormatter, format_evidence, format_next_steps, indented
+from lore_ls.render.common import flatten, format_count, format_counts
+from lore_ls.render.excerpts import PathFormatter, format_evidence, format_next_steps, indent_lines
 from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding
 
 Locate = Callable[[Finding], tuple[str, int | None]]
@@ -24,35 +24,37 @@ _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"}
 
 
-def as_text(report: CheckReport, details: Mapping[str, Detail], format_path: PathFormatter, reader: Actor) -> list[str]:
+def format_report(
+    report: CheckReport, details: Mapping[str, Detail], format_path: PathFormatter, reader: Actor
+) -> list[str]:
     """Formats the report for a terminal. `details` are keyed by the note's file."""
     lines = []
     for finding in report.findings:
         is_error = finding.level == "error"
-        place = one_line(finding.path, _MAX_CHARACTERS) + (f":{finding.line}" if finding.line else "")
+        place = flatten(finding.path, _MAX_CHARACTERS) + (f":{finding.line}" if finding.line else "")
         label = red(finding.rule) if is_error else cyan("conflict" if finding.rule == "conflict" else "notice")
         detail = details.get(finding.file) if is_error and finding.rule != "conflict" else None
         message = finding.message
         if detail:  # the commands that follow replace the advice
             message = message.removesuffix(ADVICE.get(finding.rule, "")).removesuffix(ASK_USER)
-        lines.append(f"{bold(place)}: {label}: {one_line(message, _MAX_CHARACTERS)}")
+        lines.append(f"{bold(place)}: {label}: {flatten(message, _MAX_CHARACTERS)}")
         if detail:
-            lines += indented([*format_evidence(detail), *format_next_steps(detail, format_path, reader)])
+            lines += indent_lines([*format_evidence(detail), *format_next_steps(detail, format_path, reader)])
         elif not is_error or finding.rule == "conflict":
-            lines += indented([dim(one_line(finding.file, _MAX_CHARACTERS))])
+            lines += indent_lines([dim(flatten(finding.file, _MAX_CHARACTERS))])
         lines.append("")
     errors = sum(finding.level == "error" for finding in report.findings)
-    verdict = red(counted(errors, "problem")) if errors else green("no problems")
-    lines.append(f"Checked {counted(report.checked, 'note')}: {verdict}.")
+    verdict = red(format_count(errors, "problem")) if errors else green("no problems")
+    lines.append(f"Checked {format_count(report.checked, 'note')}: {verdict}.")
     if count := sum(one.rule == "conflict" and one.level == "notice" for one in report.findings):
-        lines.append(f"Not failing the check: {counted(count, 'conflict')}. `lore-ls review` goes through them.")
+        lines.append(f"Not failing the check: {format_count(count, 'conflict')}. `lore-ls review` goes through them.")
     if report.minor:
         kinds = format_counts(Counter(sorted(finding.rule for finding in report.minor)))
         lines.append(f"Not failing the check: {kinds}. `lore-ls list` shows which.")
     return lines
 
 
-def as_annotations(findings: Sequence[Finding], locate: Locate) -> list[str]:
+def format_annotations(findings: Sequence[Finding], locate: Locate) -> list[str]:
     """Formats the findings as GitHub Actions workflow commands."""
     lines = []
     for finding in findings:
@@ -65,7 +67,7 @@ def as_annotations(findings: Sequence[Finding], locate: Locate) -> list[str]:
     return lines
 
 
-def as_sarif(findings: Sequence[Finding], locate: Locate, version: str) -> dict[str, object]:
+def to_sarif(findings: Sequence[Finding], locate: Locate, version: str) -> dict[str, object]:
     rules = [{"id": rule, "shortDescription": {"text": text}} for rule, text in _RULES.items()]
     run = {
         "tool": {"driver": {"name": "lore-ls", "version": version, "rules": rules}},
@@ -89,7 +91,7 @@ def _to_sarif_result(finding: Finding, file: str, line: int | None) -> dict[str,
 
 def _format_message(finding: Finding) -> str:
     source = "" if finding.rule == "invalid" else f" (note {finding.id}, {finding.file})"
-    return one_line(finding.message + source, _MAX_CHARACTERS)
+    return flatten(finding.message + source, _MAX_CHARACTERS)
 
 
 def _escape(text: str, escapes: Mapping[str, str]) -> str:

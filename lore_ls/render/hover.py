@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
-from lore_ls.render.common import counted, one_line, printable, where
+from lore_ls.render.common import flatten, format_count, format_place, strip_controls
 from lore_ls.workspace.records import Record, Trouble, claim_rank, is_binding
 
 # A hover shares its window with the main language server's. The rest is a click away, in the note's file.
@@ -49,31 +49,31 @@ class Card:
     candidates: Sequence[Candidate] = ()
 
 
-def hover(cards: Sequence[Card], markdown: bool) -> str:
+def format_hover(cards: Sequence[Card], markdown: bool) -> str:
     kept, more = _choose_cards(cards, markdown)
     parts = [*map(_format_with_link if markdown else _format_plain, kept), more]
     return ("\n\n---\n\n" if markdown else "\n\n").join(filter(None, parts))
 
 
-def hover_parts(cards: Sequence[Card]) -> list[tuple[str, Record | None]]:
+def format_hover_parts(cards: Sequence[Card]) -> list[tuple[str, Record | None]]:
     """Formats each note's Markdown separately, for an editor that adds its own links."""
     kept, more = _choose_cards(cards, markdown=True)
     return [*((_format_markdown(card), card.record) for card in kept), *([(more, None)] if more else [])]
 
 
-def trouble(record: Record) -> str | None:
+def describe_trouble(record: Record) -> str | None:
     """Says why the note needs attention, if it does."""
-    path, symbol = one_line(record.path), one_line(record.symbol or "here")
+    path, symbol = flatten(record.path), flatten(record.symbol or "here")
     event = "verified" if record.verified else "written"
     return _TROUBLES[record.trouble].format(path=path, symbol=symbol, event=event) if record.trouble else None
 
 
-def inert(markdown: str) -> str:
+def escape_markdown(markdown: str) -> str:
     """Escapes Markdown so that it cannot run a command, load an image, hold HTML or reach past its end.
 
     Renderers differ on where code ends, so each block gets a fence of ours and every other line stands alone.
     """
-    return "\n".join(_escape_blocks(iter(printable(markdown).split("\n"))))
+    return "\n".join(_escape_blocks(iter(strip_controls(markdown).split("\n"))))
 
 
 def _choose_cards(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], str | None]:
@@ -84,8 +84,8 @@ def _choose_cards(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], st
     kept, left_out = [card for card in cards if card in ranked[:_MAX_NOTES]], ranked[_MAX_NOTES:]
     if not left_out:
         return kept, None
-    titles = "; ".join(one_line(card.record.title, 60) for card in left_out[:_MAX_NAMED])
-    more = f"{counted(len(left_out), 'more note')}: {titles}{'; …' if len(left_out) > _MAX_NAMED else '.'}"
+    titles = "; ".join(flatten(card.record.title, 60) for card in left_out[:_MAX_NAMED])
+    more = f"{format_count(len(left_out), 'more note')}: {titles}{'; …' if len(left_out) > _MAX_NAMED else '.'}"
     return kept, f"{_escape_line(more) if markdown else more} `lore-ls list` shows them all."
 
 
@@ -96,13 +96,13 @@ def _format_with_link(card: Card) -> str:
 
 def _format_markdown(card: Card) -> str:
     record, (body, cut) = card.record, _shorten(card.record.body)
-    parts = [f"**{_escape_line(claims.format_title(record))}**", inert(body), cut and f"*{cut}*"]
+    parts = [f"**{_escape_line(claims.format_title(record))}**", escape_markdown(body), cut and f"*{cut}*"]
     parts += [f"**{_escape_line(label)}:** {_escape_line(text)}" for label, text in claims.list_addenda(record)]
     parts += [f"> {_escape_line(quote)}" for quote in _format_quotes(record)]
     if warning := _format_warning(card):
         parts.append(f"⚠ {_escape_line(warning)}")
     if card.diff:
-        parts.append(_format_code([printable(row).replace("\n", " ") for row in card.diff], "diff"))
+        parts.append(_format_code([strip_controls(row).replace("\n", " ") for row in card.diff], "diff"))
     parts.append(_escape_line(_format_facts(card)))
     return "\n\n".join(filter(None, parts))
 
@@ -110,51 +110,51 @@ def _format_markdown(card: Card) -> str:
 def _format_plain(card: Card) -> str:
     record, (body, cut) = card.record, _shorten(card.record.body)
     parts = [claims.format_title(record), body, cut, *claims.format_addenda(record), *_format_quotes(record)]
-    facts = f"{_format_facts(card)} · {one_line(record.file_on_disk, 400)}"
-    return "\n".join(filter(None, [*parts, _format_warning(card), printable("\n".join(card.diff)), facts]))
+    facts = f"{_format_facts(card)} · {flatten(record.file_on_disk, 400)}"
+    return "\n".join(filter(None, [*parts, _format_warning(card), strip_controls("\n".join(card.diff)), facts]))
 
 
 def _format_facts(card: Card) -> str:
     record = card.record
     facts = ["claim", record.claim.category] if record.claim else [record.type]
-    facts += [record.scope, *claims.marks(record)]
+    facts += [record.scope, *claims.list_marks(record)]
     if record.status == "resolved":
         facts.append(claims.format_status(record))
     if record.claim:
-        facts += filter(None, [counted(record.claim.authority, "source"), claims.format_provenance(record.claim)])
+        facts += filter(None, [format_count(record.claim.authority, "source"), claims.format_provenance(record.claim)])
     if record.line:
         facts.append("freshness unknown" if record.freshness == "unknown" else record.freshness)
     if record.placement == "path" and record.scope != "user":
-        facts.append("on the repository" if record.path == "." else f"on {where(record)}")
+        facts.append("on the repository" if record.path == "." else f"on {format_place(record)}")
     elif card.is_elsewhere:
-        facts.append(f"on {where(record)}")
+        facts.append(f"on {format_place(record)}")
     if record.verified:
-        facts.append(f"verified {one_line(record.verified, 80)}")
+        facts.append(f"verified {flatten(record.verified, 80)}")
     return " · ".join(facts)
 
 
 def _format_quotes(record: Record) -> list[str]:
     """Formats the first citation, which the statement was made from."""
     cited = record.claim.citations[:1] if record.claim else ()
-    return [f"“{one_line(one.quote, _MAX_QUOTE_CHARACTERS)}” ({claims.format_source(one)})" for one in cited]
+    return [f"“{flatten(one.quote, _MAX_QUOTE_CHARACTERS)}” ({claims.format_source(one)})" for one in cited]
 
 
 def _format_warning(card: Card) -> str | None:
     if card.record.claim and card.record.claim.is_withheld:
         return claims.WITHHELD
-    if not (reason := trouble(card.record)):
+    if not (reason := describe_trouble(card.record)):
         return None
-    likeliest = f" The closest match is {where(card.candidates[0])}." if card.candidates else ""
+    likeliest = f" The closest match is {format_place(card.candidates[0])}." if card.candidates else ""
     return f"{reason[0].upper()}{reason[1:]}.{likeliest}"
 
 
 def _shorten(body: str) -> tuple[str, str | None]:
     """Returns the start of the body, and a line that counts the rest."""
-    whole = printable(body).strip("\n")
+    whole = strip_controls(body).strip("\n")
     start = "\n".join(whole[:_MAX_BODY_CHARACTERS].split("\n")[:_MAX_BODY_LINES])
     if start == whole:
         return whole, None
-    return start, f"… {counted(len(whole[len(start) :].strip().splitlines()), 'more line')} in the note"
+    return start, f"… {format_count(len(whole[len(start) :].strip().splitlines()), 'more line')} in the note"
 
 
 def _escape_blocks(lines: Iterator[str]) -> Iterator[str]:

@@ -7,16 +7,16 @@ from lore_ls.actor import Actor
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
-from lore_ls.render.common import alarm_if_open, counted, format_gist, one_line, printable, where
+from lore_ls.render.common import alarm_if_open, flatten, format_count, format_gist, format_place, strip_controls
 from lore_ls.render.excerpts import (
     SUMMARY_CHARACTERS,
     PathFormatter,
-    command,
     format_code,
+    format_command,
     format_evidence,
     format_former_line,
     format_next_steps,
-    indented,
+    indent_lines,
     join_paragraphs,
 )
 from lore_ls.workspace.records import ASK_USER, Detail, Drift, Hits, InvalidFile, Record, is_team_rule, needs_review
@@ -33,13 +33,13 @@ _FRESHNESS = {
 }
 
 
-def listing(details: Sequence[Detail]) -> list[str]:
+def format_list(details: Sequence[Detail]) -> list[str]:
     """Lists notes by file, then their count and what to do about those that need attention."""
     lines = []
     for heading, group in groupby(details, key=lambda detail: _format_heading(detail.record)):
         lines.append(bold(heading))
         for detail in group:
-            lines += indented(_format_entry(detail), 2)
+            lines += indent_lines(_format_entry(detail), 2)
         lines.append("")
     states = [_state_of(detail.record) for detail in details]
     resolved = f", {states.count('resolved'):,} resolved" if "resolved" in states else ""
@@ -54,16 +54,16 @@ def listing(details: Sequence[Detail]) -> list[str]:
     return lines
 
 
-def hits(found: Hits, details: Sequence[Detail], query: str) -> list[str]:
+def format_hits(found: Hits, details: Sequence[Detail], query: str) -> list[str]:
     """Lists search hits, best first. `details` are those of the notes among them."""
     by_file = {detail.record.file: detail for detail in details}
     lines = []
     for record in found.records:
         if record.kind == "session":
-            entry = [format_headline(record), *indented([format_gist(record, query)] if record.body else [], 2)]
-            lines += [bold(f"Session of {record.created}"), *indented(entry, 2), ""]
+            entry = [format_headline(record), *indent_lines([format_gist(record, query)] if record.body else [], 2)]
+            lines += [bold(f"Session of {record.created}"), *indent_lines(entry, 2), ""]
         elif detail := by_file.get(record.file):
-            lines += [bold(place_of(detail.record)), *indented(_format_entry(detail, query), 2), ""]
+            lines += [bold(describe_place(detail.record)), *indent_lines(_format_entry(detail, query), 2), ""]
     noun = "record" if any(record.claim for record in found.records) else "note"
     total = _format_totals({noun: found.total - found.sessions, "session": found.sessions})
     if found.total > len(found.records):
@@ -71,17 +71,17 @@ def hits(found: Hits, details: Sequence[Detail], query: str) -> list[str]:
     return [*lines, f"{total}."]
 
 
-def whole(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
+def format_detail(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
     record = detail.record
     written = " by ".join(filter(None, [record.created, record.author]))
     facts = {
-        "Place": place_of(record),
-        "Placed": one_line(detail.how, 400),
+        "Place": describe_place(record),
+        "Placed": flatten(detail.how, 400),
         "Freshness": _FRESHNESS[record.freshness] if record.line else "",
-        "Written": one_line(written),
-        "Verified": one_line(record.verified or ""),
+        "Written": flatten(written),
+        "Verified": flatten(record.verified or ""),
         **(claims.collect_grounds(record.claim, record.standing) if record.claim and record.standing else {}),
-        "File": one_line(record.file, 1000),
+        "File": flatten(record.file, 1000),
     }
     evidence_hides_code = detail.diff or format_former_line(detail)
     return join_paragraphs(
@@ -95,110 +95,108 @@ def whole(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str
     )
 
 
-def to_review(detail: Detail) -> list[str]:
+def format_review(detail: Detail) -> list[str]:
     record = detail.record
-    code = [bold(place_of(record)), *format_evidence(detail)]
+    code = [bold(describe_place(record)), *format_evidence(detail)]
     return join_paragraphs([format_headline(record), *_format_body(record)], _format_citations(record), code)
 
 
-def related(records: Sequence[Record]) -> list[str]:
-    return ["", "On the same subject:", *indented(map(format_headline, records), 2)] if records else []
+def format_related(records: Sequence[Record]) -> list[str]:
+    return ["", "On the same subject:", *indent_lines(map(format_headline, records), 2)] if records else []
 
 
-def outcome(verb: str, record: Record) -> str:
+def format_outcome(verb: str, record: Record) -> str:
     """Formats one line on what a command did."""
-    return f"{verb} {cyan(one_line(record.id))} {bold(one_line(record.title))}"
+    return f"{verb} {cyan(flatten(record.id))} {bold(flatten(record.title))}"
 
 
-def placed(verb: str, detail: Detail) -> list[str]:
+def format_outcome_at(verb: str, detail: Detail) -> list[str]:
     """Formats an outcome with the note's place and line, so that a wrong line number is seen at once."""
     code = format_code(detail.code, 1) if detail.code else []
-    return [outcome(verb, detail.record), *indented([place_of(detail.record), *code], 2)]
+    return [format_outcome(verb, detail.record), *indent_lines([describe_place(detail.record), *code], 2)]
 
 
-def drifted(drift: Drift) -> list[str]:
-    rows = [f"{dim('stored')} {candidate(drift.stored)}"]
+def format_drift(drift: Drift) -> list[str]:
+    rows = [f"{dim('stored')} {format_candidate(drift.stored)}"]
     if drift.found:
-        rows.append(f"{dim('found ')} {candidate(drift.found)}")
+        rows.append(f"{dim('found ')} {format_candidate(drift.found)}")
     certainty = "lost" if drift.found is None else "certain" if drift.certain else "to be confirmed"
-    return [format_headline(drift.record), *indented([*rows, dim(f"{certainty}: {one_line(drift.how, 400)}")])]
+    return [format_headline(drift.record), *indent_lines([*rows, dim(f"{certainty}: {flatten(drift.how, 400)}")])]
 
 
-def candidate(place: Candidate) -> str:
-    return f"{where(place)}{dim(' | ')}{one_line(place.text, 80)}" if place.text else where(place)
+def format_candidate(place: Candidate) -> str:
+    return f"{format_place(place)}{dim(' | ')}{flatten(place.text, 80)}" if place.text else format_place(place)
 
 
-def invalid(problem: InvalidFile) -> str:
-    return f"{one_line(problem.file, 1000)}:{problem.line}: {one_line(problem.cause, 1000)}"
+def format_invalid(problem: InvalidFile) -> str:
+    return f"{flatten(problem.file, 1000)}:{problem.line}: {flatten(problem.cause, 1000)}"
 
 
-def needs_verifying(record: Record, reader: Actor) -> list[str]:
+def format_verify_advice(record: Record, reader: Actor) -> list[str]:
     if alarm_if_open(record) != "changed":
         return []
     must_ask = reader.is_agent and is_team_rule(record)
-    advice = ASK_USER.strip() if must_ask else f"If it holds here: {command('verify', record.id)}"
+    advice = ASK_USER.strip() if must_ask else f"If it holds here: {format_command('verify', record.id)}"
     return [f"The note is {yellow('changed')}: this is not the code that it was written on.", advice]
 
 
 def format_headline(record: Record) -> str:
     if record.kind == "session":
         mark = f"  {yellow('[superseded]')}" if record.status == "resolved" else ""
-        return f"{cyan(one_line(record.id))}  {bold(one_line(record.title))}{mark}"
+        return f"{cyan(flatten(record.id))}  {bold(flatten(record.title))}{mark}"
     state = _state_of(record)
     marks = [state, "lost"] if record.status == "resolved" and record.trouble == "lost" else [state]
     tags = "".join(f"  {_COLOURS[mark](f'[{mark}]')}" for mark in marks if mark)
-    tags += "".join(f"  {yellow(f'[{mark}]')}" for mark in claims.marks(record))
+    tags += "".join(f"  {yellow(f'[{mark}]')}" for mark in claims.list_marks(record))
     labels = dim(f"({f'claim, {record.claim.category}' if record.claim else record.type}, {record.scope})")
-    return f"{cyan(one_line(record.id))}  {bold(claims.format_title(record))}  {labels}{tags}"
+    return f"{cyan(flatten(record.id))}  {bold(claims.format_title(record))}  {labels}{tags}"
 
 
-def place_of(record: Record) -> str:
+def describe_place(record: Record) -> str:
     if record.path == "." or record.scope == "user":
         return _format_heading(record)
-    return f"last at {where(record)}" if record.trouble == "lost" else where(record)
+    return f"last at {format_place(record)}" if record.trouble == "lost" else format_place(record)
 
 
-def judged(verb: str, record: Record) -> list[str]:
+def format_feedback(verb: str, record: Record) -> list[str]:
     is_retired = record.standing and record.standing.retired
-    advice = f"  It is retired on this machine. To undo that: {command('resolve', record.id)} {cyan('--undo')}"
-    return [outcome(verb, record), *([advice] if is_retired else [])]
+    advice = f"  It is retired on this machine. To undo that: {format_command('resolve', record.id)} {cyan('--undo')}"
+    return [format_outcome(verb, record), *([advice] if is_retired else [])]
 
 
-def settled(before: Record, both: bool) -> list[str]:
+def format_settlement(before: Record, both: bool) -> list[str]:
     """Formats how a conflict was settled. `before` is the claim that was kept, as it was while in conflict."""
     rivals = before.standing.rivals if before.standing else ()
     verb = "Kept" if both else "Resolved"
-    lines = [outcome("Kept", before)]
-    lines += [f"{verb} {cyan(one_line(one.id))} {one_line(one.title)}" for one in rivals]
+    lines = [format_outcome("Kept", before)]
+    lines += [f"{verb} {cyan(flatten(one.id))} {flatten(one.title)}" for one in rivals]
     if not both and before.scope == "personal" and any(one.scope == "team" for one in rivals):
-        lines.append(f"That changed a team claim. To give the team its successor: {command('share', before.id)}")
+        lines.append(f"That changed a team claim. To give the team its successor: {format_command('share', before.id)}")
     return lines
 
 
 def _format_totals(counts: dict[str, int]) -> str:
-    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return " and ".join(format_count(count, noun) for noun, count in counts.items() if count)
 
 
 def _format_body(record: Record) -> list[str]:
     added = [f"{bold(f'{label}:')} {text}" for label, text in claims.list_addenda(record, None)]
-    return indented([*printable(record.body).strip("\n").splitlines(), *added], 2)
+    return indent_lines([*strip_controls(record.body).strip("\n").splitlines(), *added], 2)
 
 
 def _format_citations(record: Record) -> list[str]:
     lines = []
     for citation in record.claim.citations if record.claim else ():
-        lines += [f"{dim('>')} {line}" for line in printable(citation.quote).strip().splitlines()]
-        lines.append(
-            dim(f"  {', '.join(filter(None, [claims.format_source(citation), one_line(citation.ref or '')]))}")
-        )
+        lines += [f"{dim('>')} {line}" for line in strip_controls(citation.quote).strip().splitlines()]
+        lines.append(dim(f"  {', '.join(filter(None, [claims.format_source(citation), flatten(citation.ref or '')]))}"))
     warning = [yellow(claims.WITHHELD)] if record.claim and record.claim.is_withheld else []
-    return ["Why we hold this claim:", *indented(lines, 2), *warning] if lines else []
+    return ["Why we hold this claim:", *indent_lines(lines, 2), *warning] if lines else []
 
 
 def _format_heading(record: Record) -> str:
     if record.scope == "user":
         return "Every repository"
-    return "The whole repository" if record.path == "." else one_line(record.path, 1000)
+    return "The whole repository" if record.path == "." else flatten(record.path, 1000)
 
 
 def _state_of(record: Record) -> str | None:
@@ -207,10 +205,10 @@ def _state_of(record: Record) -> str | None:
 
 def _format_entry(detail: Detail, query: str = "") -> list[str]:
     record = detail.record
-    gist = format_gist(record, query, SUMMARY_CHARACTERS) if query else one_line(record.body, SUMMARY_CHARACTERS)
+    gist = format_gist(record, query, SUMMARY_CHARACTERS) if query else flatten(record.body, SUMMARY_CHARACTERS)
     summary = [gist] if gist else []
-    summary += [one_line(line, SUMMARY_CHARACTERS) for line in claims.format_addenda(record)]
+    summary += [flatten(line, SUMMARY_CHARACTERS) for line in claims.format_addenda(record)]
     code = format_code(detail.code, 1) if detail.code else []
     if record.trouble == "line-gone":
         code = [line + dim("  (shown here: the noted line is gone)") for line in code]
-    return [format_headline(record), *indented([*summary, *code, *format_former_line(detail)], 2)]
+    return [format_headline(record), *indent_lines([*summary, *code, *format_former_line(detail)], 2)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lore_ls.render import fence
-from lore_ls.render.common import counted, one_line
+from lore_ls.render.common import flatten, format_count
 from lore_ls.sessions.digests import Digest, DigestItem
 from lore_ls.sessions.records import Session
 from lore_ls.workspace.records import LinkedSession
@@ -59,28 +59,28 @@ def describe_links(found: LinkedSession) -> list[str]:
     return [*lines, *(f"note {id}, which this checkout does not have" for id in found.absent_records)]
 
 
-def as_data(session: Session) -> dict[str, Any]:
+def session_to_json(session: Session) -> dict[str, Any]:
     """Returns the session as `--json` prints it."""
     data = {key: value for key, value in vars(session).items() if key not in _INTERNAL}
     lists = {key: [item._asdict() for item in getattr(session, key)] for key in ("edits", "personas")}
     return {"id": session.id, "kind": "session"} | data | lists
 
 
-def whole_as_data(found: LinkedSession) -> dict[str, Any]:
-    return as_data(found.session) | {
+def linked_session_to_json(found: LinkedSession) -> dict[str, Any]:
+    return session_to_json(found.session) | {
         "links": [dataclasses.asdict(link) for link in found.links],
         "notes": [*(record.id for record in found.records), *found.absent_records],
         "transcripts": found.transcripts,
     }
 
 
-def as_markdown(digest: Digest, room: int = 2**31) -> str:
+def format_digest(digest: Digest, room: int = 2**31) -> str:
     first, last = digest.first_active, digest.last_active
     period = f", {first[:10]} to {last[:10]}" if first and last else ""
     surface = f" ({digest.surface})" if digest.surface else ""
-    title = f"# {one_line(digest.project + surface)}\n\nFrom {counted(digest.session_count, 'session')}{period}."
+    title = f"# {flatten(digest.project + surface)}\n\nFrom {format_count(digest.session_count, 'session')}{period}."
     labels = {"Tags": digest.tags, "Skills": digest.skills, "Files": digest.files}
-    rows = [f"- {name}: {one_line(', '.join(values), 300)}" for name, values in labels.items() if values]
+    rows = [f"- {name}: {flatten(', '.join(values), 300)}" for name, values in labels.items() if values]
     used = fence.format_section("## Most used", rows)
     room -= fence.measure([title, used])
     share = _QUESTIONS_SHARE if digest.decisions else 1
@@ -90,9 +90,7 @@ def as_markdown(digest: Digest, room: int = 2**31) -> str:
 
 
 def _format_section(name: str, entries: Sequence[DigestItem], room: int) -> str:
-    rows = (
-        f"- {one_line(one.text, _ENTRY_CHARACTERS)} ({one.time[:10]}, {one_line(one.session_id)})" for one in entries
-    )
+    rows = (f"- {flatten(one.text, _ENTRY_CHARACTERS)} ({one.time[:10]}, {flatten(one.session_id)})" for one in entries)
     kept = fence.take_fitting(rows, room)
     left = len(entries) - len(kept)
     return fence.format_section(f"## {name}", [*kept, f"- {left:,} more left out."] if left else kept)

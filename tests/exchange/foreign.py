@@ -3,7 +3,7 @@
 import json
 import sqlite3
 
-from lore_ls.render.session_facts import as_data
+from lore_ls.render.session_facts import session_to_json
 from lore_ls.sessions import reads
 from lore_ls.sessions.store import Store
 
@@ -76,5 +76,6 @@ def outcomes(report, kind="session"):
 
 def stored(repo):
     return {
-        one.id: json.loads(json.dumps(as_data(one))) for one in reads.inspect(Store(repo.root), limit=None).sessions
+        one.id: json.loads(json.dumps(session_to_json(one)))
+        for one in reads.inspect(Store(repo.root), limit=None).sessions
     }

@@ -11,7 +11,7 @@ import yaml
 
 from lore_ls.cli.main import cli
 from lore_ls.hooks.protocols import PROTOCOLS
-from lore_ls.mcp.groups import tools_in
+from lore_ls.mcp.server import select_tools
 from tests.mcp.agent import PAY
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +38,7 @@ def test_the_marketplace_leads_to_a_plugin_with_the_server_and_the_hooks():
 def test_its_texts_name_real_tools_and_commands(name):
     _, front, text = (PLUGIN / name).read_text().split("---\n", 2)
     assert yaml.safe_load(front)["description"]
-    assert set(re.findall(r"lore_\w+", text)) <= set(tools_in([]))
+    assert set(re.findall(r"lore_\w+", text)) <= set(select_tools([]))
     for first, rest in re.findall(r"lore-ls (\w+)([^`\n]*)", text):
         command = cli.commands[first]
         command = command.commands[rest.split()[0]] if hasattr(command, "commands") else command

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from lore_ls.render.hover import Card, hover, inert
+from lore_ls.render.hover import Card, escape_markdown, format_hover
 from lore_ls.workspace.records import Record
 
 RECORD = Record(
@@ -22,7 +22,7 @@ RECORD = Record(
     ],
 )
 def test_ordinary_markdown_is_left_alone(text):
-    assert inert(text) == text
+    assert escape_markdown(text) == text
 
 
 @pytest.mark.parametrize(
@@ -43,19 +43,19 @@ def test_ordinary_markdown_is_left_alone(text):
     ],
 )
 def test_what_could_act_becomes_text(text, shown):
-    assert inert(text) == shown
+    assert escape_markdown(text) == shown
 
 
 def test_every_stored_field_is_inert():
     bad = "[a](command:quit)<b>"
     record = replace(RECORD, title=bad, body=bad, symbol=bad, path=bad, verified=bad, placement="symbol")
-    shown = hover([Card(record, "file:///a (1).md", is_elsewhere=True)], markdown=True)
+    shown = format_hover([Card(record, "file:///a (1).md", is_elsewhere=True)], markdown=True)
     assert "](command" not in shown and "<" not in shown
     assert shown.endswith("[open note](file:///a%20%281%29.md)")
 
 
 def test_a_long_body_is_cut_and_its_fence_closed():
-    shown = hover([Card(replace(RECORD, body="```\n" + "x\n" * 100), "file:///n.md")], markdown=True)
+    shown = format_hover([Card(replace(RECORD, body="```\n" + "x\n" * 100), "file:///n.md")], markdown=True)
     assert "x\n```\n\n*… 71 more lines in the note*" in shown
 
 
@@ -63,5 +63,5 @@ def test_of_many_notes_the_warnings_stay_and_the_rest_are_named():
     records = [replace(RECORD, title=f"N{number}") for number in range(7)] + [
         replace(RECORD, title="W", type="warning")
     ]
-    shown = hover([Card(record, "file:///n.md") for record in records], markdown=True)
+    shown = format_hover([Card(record, "file:///n.md") for record in records], markdown=True)
     assert "**W**" in shown and "2 more notes: N5; N6." in shown

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from lore_ls.actor import PERSON
 from lore_ls.lsp import edits
 from lore_ls.lsp.tracker import Tracker
-from lore_ls.render.hover import Card, hover
+from lore_ls.render.hover import Card, format_hover
 from lore_ls.syntax import parser, source
 from lore_ls.syntax.pieces import Piece, Pieces
 from lore_ls.workspace.workspace import Workspace
@@ -62,7 +62,7 @@ def told(file, texts):
         for text in texts:
             lines, edit = edits.apply(lines, *change("".join(lines), text), "utf-32")
             tracker.edit(lines, edit)
-            yield [(one, hover([Card(one.record, "", diff=one.diff)], True)) for one in tracker.view().details]
+            yield [(one, format_hover([Card(one.record, "", diff=one.diff)], True)) for one in tracker.view().details]
 
 
 @pytest.mark.parametrize("seed", range(3))

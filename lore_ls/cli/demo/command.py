@@ -12,7 +12,7 @@ import click
 from lore_ls.cli.demo.sandbox import LORE_LS, AgentClient, EditorClient, Sandbox
 from lore_ls.cli.terminal import echo
 from lore_ls.render.colours import bold, cyan, dim, yellow
-from lore_ls.render.common import printable
+from lore_ls.render.common import strip_controls
 
 _BEFORE = {
     "pay.py": """\
@@ -128,5 +128,5 @@ def _echo_agent_view(agent: AgentClient, path: str, symbol: str) -> None:
 
 def _echo_answer(question: str, text: str) -> None:
     width = min(shutil.get_terminal_size((_MAX_WIDTH, 24)).columns, _MAX_WIDTH)
-    rows = [row for line in printable(text).splitlines() for row in textwrap.wrap(line, max(width - 7, 20))]
+    rows = [row for line in strip_controls(text).splitlines() for row in textwrap.wrap(line, max(width - 7, 20))]
     echo(f"  {cyan(question)}", *(f"    {dim('|')} {row}" for row in rows or ["(nothing)"]))

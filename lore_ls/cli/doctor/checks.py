@@ -28,7 +28,7 @@ from lore_ls.cli.demo.sandbox import LORE_LS, TIMEOUT_SECONDS, AgentClient, Edit
 from lore_ls.cli.doctor import REINSTALL
 from lore_ls.errors import LoreError
 from lore_ls.hooks import failures, jobs
-from lore_ls.render.common import counted
+from lore_ls.render.common import format_count
 from lore_ls.setup import executable, plans
 from lore_ls.setup.clients import CLIENTS, SetupClient
 from lore_ls.setup.folders import current_roots
@@ -88,7 +88,7 @@ def check_grammars() -> Iterator[CheckResult]:
     if broken or not expected:
         yield CheckResult("fail", f"these grammars do not load: {', '.join(broken) or 'all'}", REINSTALL)
     else:
-        yield CheckResult("ok", f"{counted(len(expected), 'grammar')} load")
+        yield CheckResult("ok", f"{format_count(len(expected), 'grammar')} load")
     if absent:
         python = "" if sys.version_info[:2] <= _LAST_PYTHON_OF_EXTRA else " on Python 3.11 or 3.12"
         message = f"notes on {', '.join(absent)} are anchored by text alone"
@@ -127,9 +127,9 @@ def check_index() -> Iterator[CheckResult]:
     with closing(Workspace.open(None, shell_actor())) as workspace:
         notes = workspace.catch_up().total
         invalid = reads.invalid_files(workspace)
-    yield CheckResult("ok", f"{counted(notes, 'note')} for {workspace.root}")
+    yield CheckResult("ok", f"{format_count(notes, 'note')} for {workspace.root}")
     if invalid:
-        message = f"{counted(len(invalid), 'note file')} cannot be read, such as {invalid[0].file}"
+        message = f"{format_count(len(invalid), 'note file')} cannot be read, such as {invalid[0].file}"
         yield CheckResult("notice", message, "`lore-ls index` gives each cause")
 
 
@@ -154,7 +154,7 @@ def check_search() -> Iterator[CheckResult]:
     if current_roots():
         with closing(Workspace.open(None, shell_actor())) as workspace:
             if left := embeddings.count_unembedded(workspace, model):
-                yield CheckResult("notice", f"{counted(left, 'record')} not embedded yet", "run `lore-ls index`")
+                yield CheckResult("notice", f"{format_count(left, 'record')} not embedded yet", "run `lore-ls index`")
 
 
 def check_registration(client: SetupClient) -> Iterator[CheckResult]:
@@ -224,7 +224,7 @@ def check_capture() -> Iterator[CheckResult]:
         yield CheckResult("ok", "automatic capture is on")
     if overdue := jobs.count_overdue():
         fix = f"run `lore-ls capture` in each repository, and delete {jobs.folder()}"
-        yield CheckResult("notice", f"{counted(overdue, 'capture')} queued over an hour ago did not finish", fix)
+        yield CheckResult("notice", f"{format_count(overdue, 'capture')} queued over an hour ago did not finish", fix)
 
 
 def check_model() -> Iterator[CheckResult]:
@@ -255,7 +255,7 @@ def check_hooks() -> Iterator[CheckResult]:
     for failure in sorted(latest.values(), reverse=True)[:_CAUSES_SHOWN]:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(failure.time))
         hook = " ".join(filter(None, (failure.agent, failure.event))) or "a hook"
-        message = f"{hook} failed {counted(counts[failure.cause], 'time')}, last at {when}: {failure.cause}"
+        message = f"{hook} failed {format_count(counts[failure.cause], 'time')}, last at {when}: {failure.cause}"
         fix = f"mend the cause, or report it if it is a fault of lore-ls; then delete {failures.log_file()}"
         yield CheckResult("fail" if time.time() - failure.time < _FAILING_SECONDS else "notice", message, fix)
 

@@ -6,7 +6,7 @@ from lore_ls.cli.doctor import REINSTALL
 from lore_ls.cli.options import json_option
 from lore_ls.cli.terminal import echo, echo_result
 from lore_ls.render.colours import bold, dim, green, red, yellow
-from lore_ls.render.common import counted, one_line
+from lore_ls.render.common import flatten, format_count
 
 _COLOURS = {"ok": green, "notice": yellow, "fail": red}
 _STATUS_WIDTH = max(map(len, _COLOURS))
@@ -36,14 +36,14 @@ def doctor(as_json: bool) -> None:
         if not as_json:
             echo(*_format_result(name, *result))
     failures = sum(row["status"] == "fail" for row in rows)
-    echo_result(as_json, rows, ["", f"{counted(failures, 'check')} failed." if failures else "No check failed."])
+    echo_result(as_json, rows, ["", f"{format_count(failures, 'check')} failed." if failures else "No check failed."])
     if failures:
         raise click.exceptions.Exit(1)
 
 
 def _format_result(name: str, status: str, message: str, fix: str | None) -> list[str]:
     label = _COLOURS[status](status.ljust(_STATUS_WIDTH))
-    lines = [f"{label}  {bold(name.ljust(_NAME_WIDTH))}  {one_line(message, _CHARACTERS)}"]
+    lines = [f"{label}  {bold(name.ljust(_NAME_WIDTH))}  {flatten(message, _CHARACTERS)}"]
     if fix:
-        lines.append(f"{'':<{_STATUS_WIDTH + 2 + _NAME_WIDTH}}  {dim('fix:')} {one_line(fix, _CHARACTERS)}")
+        lines.append(f"{'':<{_STATUS_WIDTH + 2 + _NAME_WIDTH}}  {dim('fix:')} {flatten(fix, _CHARACTERS)}")
     return lines

@@ -90,7 +90,7 @@ def _claim_to_json(record: Record) -> dict[str, object]:
         "anchors": [{key: getattr(one, key) for key in keys} for one in claim.vetted_citations],
         "corrections": [{"note": one.text, "author": one.by, "at": one.date} for one in claim.corrections],
         "line": record.line,
-        "state": [*claims.marks(record), *filter(None, [fence.format_caution(record)])],
+        "state": [*claims.list_marks(record), *filter(None, [fence.format_caution(record)])],
     }
 
 

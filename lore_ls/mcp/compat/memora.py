@@ -8,7 +8,7 @@ from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.tools import define_tool
 from lore_ls.render import claims, fence
-from lore_ls.render.common import one_line
+from lore_ls.render.common import flatten
 from lore_ls.render.fence import BUDGET
 from lore_ls.sessions import memories, writes
 from lore_ls.workspace import reads, search, sessions
@@ -59,7 +59,7 @@ def _find_by_key(caller: Caller, key: str) -> Record:
         ids = ", ".join(one.id for one in found[:10])
         raise LoreError(f"{len(found)} memories have that key; give one's id: {ids}")
     if not found:
-        raise LoreError(f"no memory has the key {one_line(key)!r}; give one that memory_search or memory_list showed")
+        raise LoreError(f"no memory has the key {flatten(key)!r}; give one that memory_search or memory_list showed")
     return found[0]
 
 
@@ -74,7 +74,7 @@ def _format_memory(record: Record) -> str:
     kind = "memory" if record.kind == "session" else f"{record.scope} {record.kind}"
     place = [] if record.kind == "session" else [f"on {fence.format_location(record)}"]
     state = ["no longer current"] if record.status == "resolved" else []
-    label = ", ".join([kind, f"id {fence.inline(record.id)}", *place, *claims.marks(record), *state])
+    label = ", ".join([kind, f"id {fence.inline(record.id)}", *place, *claims.list_marks(record), *state])
     value = " ".join([fence.format_caution(record), *claims.format_addenda(record), record.body])
     return f"- {fence.inline(record.title)} [{label}]: {fence.inline(value, _VALUE_CHARACTERS)}"
 

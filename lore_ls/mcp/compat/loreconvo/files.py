@@ -83,7 +83,7 @@ def import_sessions(caller: Caller, file_path: str, on_conflict: str = "skip", d
         dry_run=dry_run,
         formats=[LORECONVO_EXPORT],
     )
-    outcomes, errors = Counter(item.outcome for item in imported.items), exchange.failures(imported)
+    outcomes, errors = Counter(item.outcome for item in imported.items), exchange.format_failures(imported)
     known = outcomes.total() - outcomes["added"] - len(errors)
     counts = {"total_in_file": outcomes.total(), "imported": outcomes["added"], "replaced": 0, "skipped": 0}
     counts["replaced" if on_conflict == "replace" else "skipped"] = known

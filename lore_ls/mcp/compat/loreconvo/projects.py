@@ -8,7 +8,7 @@ from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.compat import replies
 from lore_ls.mcp.compat.loreconvo.sessions import to_preview
 from lore_ls.render import agent_sessions
-from lore_ls.render.session_facts import as_markdown
+from lore_ls.render.session_facts import format_digest
 from lore_ls.sessions import digests, named_agents, projects
 from lore_ls.sessions.records import Project
 
@@ -101,7 +101,7 @@ def _project_to_json(project: Project) -> dict[str, object]:
 
 def _format_digest(digest: digests.Digest, max_tokens: int = 2000) -> str:
     reply = {"status": "ok", "project": digest.project, "surface": digest.surface, "disabled": digest.disabled}
-    text = as_markdown(digest, min(_MAX_DIGEST_BYTES, max_tokens * _CHARACTERS_PER_TOKEN))
+    text = format_digest(digest, min(_MAX_DIGEST_BYTES, max_tokens * _CHARACTERS_PER_TOKEN))
     found = {"decisions_found": len(digest.decisions), "open_questions_found": len(digest.open_questions)}
     about = {"source_count": digest.session_count, "mode": _MODE, "updated_at": digest.last_active}
     return replies.format_object("The digest:", {**reply, **found, **about, "digest_markdown": text})

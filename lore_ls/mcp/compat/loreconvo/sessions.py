@@ -7,7 +7,7 @@ from lore_ls.exchange.loreconvo_format import ANTI_PATTERN
 from lore_ls.mcp.calls import MAX_LISTED
 from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.compat import replies
-from lore_ls.render.session_facts import whole_as_data
+from lore_ls.render.session_facts import linked_session_to_json
 from lore_ls.sessions import reads, statistics, suggestions, writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.links import SessionLink
@@ -42,7 +42,7 @@ def get_recent_sessions(
 
 def get_session(caller: Caller, session_id: str) -> str:
     found = sessions.get_session(caller.workspace, session_id)
-    ours = whole_as_data(found)
+    ours = linked_session_to_json(found)
     more = {key: ours[key] for key in ("agent", "personas", "edits", "links", "notes", "superseded")}
     theirs = loreconvo_format.fields(found.session) | {"date": found.session.active[:10]}
     return replies.format_object("The session:", theirs | more)
