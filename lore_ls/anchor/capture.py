@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from lore_ls.anchor.freshness import fingerprint
+from lore_ls.anchor.freshness import compute_fingerprint
 from lore_ls.anchor.line_profile import SAMPLE_SIZE, has_words_role, profile_line
+from lore_ls.anchor.line_table import cut_snippet, get_table
 from lore_ls.anchor.model import Anchor, Files
 from lore_ls.anchor.paths import find_similar_paths, sample_file, sample_folder
-from lore_ls.anchor.rows import get_table, snippet_of
 from lore_ls.anchor.stored import BLOB_DIGITS
 from lore_ls.anchor.twins import find_twins, hash_file_name
 from lore_ls.anchor.words import take_sample
@@ -29,9 +29,9 @@ def capture_line(source: Source, line: int, also_in: Iterable[RepoPath] = ()) ->
         path=source.path,
         symbol=symbol.qualified if symbol else None,
         line=line,
-        snippet=snippet_of(source.line(line)),
+        snippet=cut_snippet(source.line(line)),
         blob=source.blob[:BLOB_DIGITS],
-        fingerprint=fingerprint(source, line),
+        fingerprint=compute_fingerprint(source, line),
         role=noted.role,
         before=noted.before,
         after=noted.after,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, LCSseq, Prefix
 
 from lore_ls.anchor.line_profile import CONTEXT_WORDS, LineProfile, find_role, find_scope
-from lore_ls.anchor.rows import LineTable, to_key
+from lore_ls.anchor.line_table import LineTable, to_key
 from lore_ls.anchor.spans import WordSpan, find_spans
 from lore_ls.anchor.words import estimate_overlap, hash_pieces
 from lore_ls.syntax.outline import Symbol

@@ -1,8 +1,8 @@
 """Finds a noted line by the cheap checks that leave no doubt, before any scoring. Most notes need no more."""
 
 from lore_ls.anchor.line_profile import LineProfile, find_scope
+from lore_ls.anchor.line_table import LineTable, align, cut_snippet, get_table, to_key
 from lore_ls.anchor.model import Anchor, Origin
-from lore_ls.anchor.rows import LineTable, align, get_table, snippet_of, to_key
 from lore_ls.anchor.search import LineSearch
 from lore_ls.syntax.source import Source
 
@@ -40,7 +40,7 @@ def is_stored_line(anchor: Anchor, source: Source) -> bool:
     """Whether the note's snippet is at the note's line number."""
     if not anchor.line or not anchor.snippet:
         return False
-    return to_key(snippet_of(source.line(anchor.line))) == to_key(snippet_of(anchor.snippet))
+    return to_key(cut_snippet(source.line(anchor.line))) == to_key(cut_snippet(anchor.snippet))
 
 
 def _find_by_context(noted: LineProfile, table: LineTable) -> int | None:
@@ -77,8 +77,8 @@ def _find_by_lore_fields(anchor: Anchor, noted: LineProfile, home: Source) -> in
     def is_in_symbol(line: int) -> bool:
         return not symbols or any(symbol.start <= line <= symbol.end for symbol in symbols)
 
-    wanted = to_key(snippet_of(anchor.snippet))
-    if anchor.line and is_in_symbol(anchor.line) and wanted in to_key(snippet_of(home.line(anchor.line))):
+    wanted = to_key(cut_snippet(anchor.snippet))
+    if anchor.line and is_in_symbol(anchor.line) and wanted in to_key(cut_snippet(home.line(anchor.line))):
         return anchor.line if len(noted.words) >= _LEAST_PART_WORDS or is_stored_line(anchor, home) else None
     table = get_table(home, noted.is_words)
     same = [line for line, key in zip(table.lines, table.keys, strict=True) if key == noted.key and is_in_symbol(line)]

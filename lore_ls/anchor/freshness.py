@@ -38,8 +38,8 @@ _units: WeakKeyDictionary[Source, Units] = WeakKeyDictionary()
 _tree_hashes: WeakKeyDictionary[Source, dict[tuple[int, int, int], str]] = WeakKeyDictionary()
 
 
-def fingerprint(source: Source, line: int) -> str:
-    if holds_words(source, line):
+def compute_fingerprint(source: Source, line: int) -> str:
+    if is_comment_or_prose(source, line):
         own = plain_text.extract_words(source.line(line))
         before = [words[-1] for words in _read_neighbours(source, line, -1, 1)]
         after = [words[0] for words in _read_neighbours(source, line, 1, 1)]
@@ -49,7 +49,7 @@ def fingerprint(source: Source, line: int) -> str:
     return "x" + _hash(plain_text.tokenize_statement(source, line)[0], 12)
 
 
-def freshness(stored: str | None, source: Source, line: int) -> Freshness:
+def check_freshness(stored: str | None, source: Source, line: int) -> Freshness:
     """Checks a stored fingerprint against each piece of code that `line` is part of, since formatters join lines."""
     if stored is None or not _FINGERPRINT.fullmatch(stored):
         return "unknown"
@@ -59,7 +59,7 @@ def freshness(stored: str | None, source: Source, line: int) -> Freshness:
         around = plain_text.tokenize_enclosing(source, line)
         return _to_freshness(any(_hash(found, 12) == stored[1:] for found in around))
     if stored[0] == "w":
-        if holds_words(source, line):
+        if is_comment_or_prose(source, line):
             return _to_freshness(_has_same_words(stored, source, line))
         # A formatter can pull a comment up to the end of a line of code.
         if (own := plain_text.extract_words(comment_on(source, line))) and _hash(own, 6) == stored[3:9]:
@@ -75,7 +75,7 @@ def freshness(stored: str | None, source: Source, line: int) -> Freshness:
     return _to_freshness(any(_hash_tree(source, units, run, form, limit) == stored for run in runs))
 
 
-def rests_on_part(stored: str | None, verdict: Freshness, part: Source, line: int) -> bool:
+def is_settled_by_part(stored: str | None, verdict: Freshness, part: Source, line: int) -> bool:
     """Whether a verdict reached in `part`, some whole statements of a file, holds whatever code surrounds them."""
     if stored is None or not _FINGERPRINT.fullmatch(stored):
         return True
@@ -87,12 +87,12 @@ def rests_on_part(stored: str | None, verdict: Freshness, part: Source, line: in
         return int(stored[1], 16) in (1, *_FORMS.values())
     # Words can be re-flowed into any line up to the nearest code.
     sides = (range(line, 0, -1), range(line, len(part.lines) + 1))
-    return not any(all(holds_words(part, number) for number in side) for side in sides)
+    return not any(all(is_comment_or_prose(part, number) for number in side) for side in sides)
 
 
-def noted_lines(source: Source, line: int) -> tuple[int, int]:
+def find_noted_range(source: Source, line: int) -> tuple[int, int]:
     """Returns the first and last line of the code that a note on `line` covers."""
-    if holds_words(source, line):
+    if is_comment_or_prose(source, line):
         return line, line
     if (units := _get_units(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
         nodes = units.collect_nodes(unit.run)
@@ -102,7 +102,7 @@ def noted_lines(source: Source, line: int) -> tuple[int, int]:
     return line, plain_text.tokenize_statement(source, line)[1]
 
 
-def holds_words(source: Source, line: int) -> bool:
+def is_comment_or_prose(source: Source, line: int) -> bool:
     """Whether the line is prose, a comment, part of a docstring or blank."""
     if is_prose(source) or source.line(line).split() == comment_on(source, line).split():
         return True
@@ -174,7 +174,7 @@ def _read_neighbours(source: Source, line: int, step: int, count: int) -> list[l
     found: list[list[str]] = []
     gap = 0
     while count > 0 and gap <= _MAX_GAP_LINES and 1 <= (line := line + step) <= len(source.lines):
-        if not holds_words(source, line):
+        if not is_comment_or_prose(source, line):
             break
         if words := plain_text.extract_words(source.line(line)):
             found.append(words)

@@ -5,9 +5,9 @@ import sys
 from dataclasses import dataclass
 from functools import cached_property
 
-from lore_ls.anchor.freshness import holds_words
+from lore_ls.anchor.freshness import is_comment_or_prose
+from lore_ls.anchor.line_table import cut_line, get_table, to_key
 from lore_ls.anchor.model import Anchor, LineRole, Origin
-from lore_ls.anchor.rows import cut_line, get_table, to_key
 from lore_ls.anchor.words import hash_pieces, hash_words
 from lore_ls.syntax.comments import is_prose, line_comment_pattern
 from lore_ls.syntax.outline import Symbol
@@ -112,4 +112,4 @@ def find_role(source: Source, line: int) -> LineRole:
 def has_words_role(source: Source, line: int) -> bool:
     """Whether the line is a comment, a docstring or prose."""
     table = get_table(source, with_comments=False)
-    return table.row_at_line(line) is None or holds_words(source, line)
+    return table.row_at_line(line) is None or is_comment_or_prose(source, line)

@@ -98,7 +98,7 @@ class Clues(NamedTuple):
     name: str
 
 
-class Rated(NamedTuple):
+class RatedFile(NamedTuple):
     path: RepoPath
     by_words: float
     by_pairs: float
@@ -108,8 +108,8 @@ class Shortlist(NamedTuple):
     """The files that have most of a note's words, the best first."""
 
     clues: Clues
-    rated: list[Rated]
-    runner_up: Rated | None
+    rated: list[RatedFile]
+    runner_up: RatedFile | None
     """The best file that was left out. No other that was left out has more of the words than it had."""
 
 

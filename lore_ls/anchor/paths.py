@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from lore_ls.anchor.model import Anchor, Candidate, Files, Origin, Placed
 from lore_ls.anchor.twins import hash_file_name
-from lore_ls.anchor.vocabulary import relatives
+from lore_ls.anchor.vocabulary import find_like_files
 from lore_ls.anchor.words import estimate_overlap, hash_word, strip_layout, take_sample
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, parent, relative_to
@@ -89,7 +89,7 @@ def _score_files(anchor: Anchor, origin: Origin, files: Files) -> dict[RepoPath,
         paths = [path for path in paths if origin.past.kind(path) is None]
     blob = anchor.blob or (origin.past.blob(anchor.path) if origin.past else None)
     old = origin.source or (origin.past.source(anchor.path) if origin.past and not anchor.blob else None)
-    return _compare_files(anchor, old, blob, relatives(anchor.path, paths), files)
+    return _compare_files(anchor, old, blob, find_like_files(anchor.path, paths), files)
 
 
 def _compare_files(
@@ -131,7 +131,7 @@ def _follow_members(folder: RepoPath, members: list[RepoPath], past: Files, file
     for member in members:
         path = RepoPath(f"{folder}/{member}")
         namesakes = [other for other in new if other.endswith(f"/{member}")]
-        others = namesakes or relatives(path, new)
+        others = namesakes or find_like_files(path, new)
         shares = _compare_files(Anchor(path), past.source(path), past.blob(path), others, files)
         for other, share in shares.items():
             if share + _SAME_NAME * bool(namesakes) >= _LEAST_SHARE and other.count("/") > member.count("/"):

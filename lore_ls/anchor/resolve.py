@@ -4,15 +4,16 @@ import math
 from dataclasses import replace
 
 from lore_ls.anchor.exact import find_exact_match, find_in_unchanged_file, is_stored_line
-from lore_ls.anchor.line_profile import profile_anchor
-from lore_ls.anchor.model import Anchor, Candidate, Files, Origin, Placed, Shortlist
+from lore_ls.anchor.freshness import check_freshness, find_noted_range, has_syntax_error
+from lore_ls.anchor.line_profile import find_scope, profile_anchor
+from lore_ls.anchor.line_table import cut_snippet, get_stripped_text
+from lore_ls.anchor.model import Anchor, Candidate, Files, Freshness, Origin, Placed, Shortlist
 from lore_ls.anchor.paths import place_path
-from lore_ls.anchor.placements import _place_on_match, _place_on_symbol, _report_lost, on_line
-from lore_ls.anchor.rows import get_stripped_text, snippet_of
 from lore_ls.anchor.search import LineMatch, LineSearch
 from lore_ls.anchor.symbols import find_declaration, find_surviving_scope
-from lore_ls.anchor.vocabulary import Vocabulary, likeliest, relatives
+from lore_ls.anchor.vocabulary import Vocabulary, find_like_files, pick_best_files
 from lore_ls.anchor.words import strip_layout
+from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
 
 # The probability that a match needs, against all others and none. Higher misplaces fewer notes and loses more.
@@ -23,6 +24,8 @@ _BEYOND_DOUBT = 0.95
 _OFFERED = 3
 _WORTH_OFFERING = 0.5
 _FAINT = -7.0
+
+_MEANS = {"old text": "by comparing with the old text", "anchor": "by its stored context", "snippet": "by its snippet"}
 
 
 class Resolver:
@@ -40,10 +43,10 @@ class Resolver:
         if home and (line := find_in_unchanged_file(anchor, origin, home)):
             is_first_text = anchor.blob is None or home.blob.startswith(anchor.blob)
             how = "the file is unchanged" if is_first_text else "the file is as it was committed with the note"
-            return on_line(anchor, origin, home, line, how)
+            return place_on_line(anchor, origin, home, line, how)
         search = LineSearch(anchor, profile_anchor(anchor, origin, home), origin, home, self.files.kind)
         if home and (line := find_exact_match(search)):
-            return on_line(anchor, origin, home, line, "the same line in the same surroundings")
+            return place_on_line(anchor, origin, home, line, "the same line in the same surroundings")
         matches = search.find_matches([home] if home else [])
         if (chance := _estimate_chance(matches)) >= _BEYOND_DOUBT:
             return _place_on_match(search, matches[0], chance, is_certain=True)
@@ -55,8 +58,8 @@ class Resolver:
         """Returns the shortlist of other files, and the few of them that the noted code most likely moved to."""
         home, past = search.anchor.path, search.origin.past
         paths = self.files.paths() if past is None else filter(past.changed().__contains__, self.files.paths())
-        shortlist = self._vocabulary.shortlist(search.noted, home, relatives(home, paths), self.files)
-        return shortlist, list(filter(None, map(self.files.source, likeliest(shortlist))))
+        shortlist = self._vocabulary.shortlist(search.noted, home, find_like_files(home, paths), self.files)
+        return shortlist, list(filter(None, map(self.files.source, pick_best_files(shortlist))))
 
 
 def is_untouched(anchor: Anchor, files: Files) -> bool:
@@ -66,12 +69,12 @@ def is_untouched(anchor: Anchor, files: Files) -> bool:
     return bool(anchor.blob and (files.blob(anchor.path) or "").startswith(anchor.blob))
 
 
-def line_in(source: Source, anchor: Anchor) -> int | None:
+def find_noted_line(source: Source, anchor: Anchor) -> int | None:
     """Returns the noted line in a version of the file from about the time that the note was written."""
     if not anchor.snippet and anchor.line and source.line(anchor.line).strip():
         symbols = source.outline.find(anchor.symbol or "")
         is_inside = not symbols or any(symbol.start <= anchor.line <= symbol.end for symbol in symbols)
-        return anchor.line if is_inside else line_in(source, replace(anchor, line=None))
+        return anchor.line if is_inside else find_noted_line(source, replace(anchor, line=None))
     if anchor.blob is None and is_stored_line(anchor, source):
         return anchor.line
     search = LineSearch(anchor, profile_anchor(anchor, Origin(), source), Origin(), source, lambda _: None)
@@ -81,7 +84,7 @@ def line_in(source: Source, anchor: Anchor) -> int | None:
     return matches[0].line if _estimate_chance(matches) >= _BEYOND_DOUBT else None
 
 
-def sought(snippet: str | None, symbol: str | None) -> str:
+def make_search_text(snippet: str | None, symbol: str | None) -> str:
     """Returns the text, without layout, that a file contains once the noted line is in it."""
     return strip_layout(snippet or (symbol or "").rpartition(".")[2])
 
@@ -90,6 +93,16 @@ def has_gained(wanted: str, old: Source | None, new: Source) -> bool:
     """Whether `wanted`, from `make_search_text`, was just typed or pasted into the file."""
     count = get_stripped_text(new).count(wanted) if wanted else 0
     return count > 0 and count > (get_stripped_text(old).count(wanted) if old else 0)
+
+
+def place_on_line(
+    anchor: Anchor, origin: Origin, source: Source, line: int, how: str, is_certain: bool = True
+) -> Placed:
+    """Returns the placement on this line, with its symbol and freshness. `how` explains it to a person."""
+    symbol = source.outline.symbol_at(line)
+    name = symbol.qualified if symbol else None
+    state = _judge_freshness(anchor, origin, source, line)
+    return Placed(source.path, line, name, placement="line", how=how, freshness=state, is_certain=is_certain)
 
 
 def _estimate_chance(matches: list[LineMatch]) -> float:
@@ -104,10 +117,10 @@ def _choose_placement(search: LineSearch, matches: list[LineMatch], others: list
     if chance >= ACCEPTED and (declaration is None or matches[0].source is home):
         return _place_on_match(search, matches[0], chance, chance >= _BEYOND_DOUBT)
     if home and declaration:
-        return on_line(anchor, origin, home, declaration, "an edited line that declares the same name")
+        return place_on_line(anchor, origin, home, declaration, "an edited line that declares the same name")
     scope = find_surviving_scope(search, others)
     if scope and not search.noted.text and anchor.line is None:
-        return on_line(anchor, origin, scope[0], scope[1].line, f"its symbol, moved from {anchor.path}", False)
+        return place_on_line(anchor, origin, scope[0], scope[1].line, f"its symbol, moved from {anchor.path}", False)
     is_ambiguous = len(matches) > 1 and matches[1].score > 0
     placed = _place_on_symbol(anchor, *scope) if scope else _report_lost(search, is_ambiguous)
     offered = [match for match in matches if match.evidence["like letters"] >= _WORTH_OFFERING and match.score > _FAINT]
@@ -116,5 +129,46 @@ def _choose_placement(search: LineSearch, matches: list[LineMatch], others: list
 
 def _make_candidate(match: LineMatch) -> Candidate:
     symbol = match.source.outline.symbol_at(match.line)
-    text = snippet_of(match.source.line(match.line))
+    text = cut_snippet(match.source.line(match.line))
     return Candidate(match.source.path, match.line, symbol.qualified if symbol else None, text)
+
+
+def _place_on_match(search: LineSearch, match: LineMatch, chance: float, is_certain: bool) -> Placed:
+    scope, was = find_scope(match.source, match.line), search.noted.scope
+    facts = ["the same line" if match.evidence["same text"] else "an edited line"]
+    if was and scope and scope.qualified != was:
+        facts.append(f"now in {scope.qualified} rather than {was}")
+    if match.source is not search.home:
+        facts.append(f"moved from {search.anchor.path}")
+    how = f"{', '.join(facts)}, found {_MEANS[search.knowledge]} ({min(chance, 0.99):.0%} sure)"
+    return place_on_line(search.anchor, search.origin, match.source, match.line, how, is_certain)
+
+
+def _place_on_symbol(anchor: Anchor, source: Source, symbol: Symbol) -> Placed:
+    how = f"the noted line was not found, so the note is shown on {symbol.qualified}, which held it"
+    state: Freshness = "changed" if anchor.fingerprint else "unknown"
+    return Placed(source.path, symbol.line, symbol.qualified, placement="symbol", how=how, freshness=state)
+
+
+def _report_lost(search: LineSearch, is_ambiguous: bool) -> Placed:
+    anchor = search.anchor
+    if is_ambiguous:
+        how = "several lines could be the noted one"
+    elif search.home is None:
+        how = f"{anchor.path} is gone, and no other file has the noted code"
+    elif search.noted.text or anchor.symbol:
+        how = f"the noted code is no longer in {anchor.path}"
+    else:
+        how = "it has a line number but no snippet or symbol to check that against"
+    return Placed(anchor.path, placement="lost", how=how, symbol=anchor.symbol)
+
+
+def _judge_freshness(anchor: Anchor, origin: Origin, source: Source, line: int) -> Freshness:
+    state = check_freshness(anchor.fingerprint, source, line)
+    if state != "fresh" and origin.source and origin.line and has_syntax_error(source, line):
+        # Half-typed code nearby can spoil the parse of lines that nobody has touched.
+        first, last = find_noted_range(origin.source, origin.line)
+        start = line - origin.line + first - 1
+        if start >= 0 and origin.source.lines[first - 1 : last] == source.lines[start : start + last - first + 1]:
+            return check_freshness(anchor.fingerprint, origin.source, origin.line)
+    return state

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from lore_ls.anchor.evidence import Evidence, ScoredSpan, rank_spans, weigh
 from lore_ls.anchor.line_profile import LineProfile, profile_line
+from lore_ls.anchor.line_table import LineTable, align, get_table
 from lore_ls.anchor.model import Anchor, Origin
-from lore_ls.anchor.rows import LineTable, align, get_table
 from lore_ls.anchor.twins import compare_with_twins, find_twins, hash_file_name, is_among_twins
 from lore_ls.anchor.vocabulary import compare_folders, is_copy
 from lore_ls.anchor.weights import WEIGHTS

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from lore_ls.anchor.line_profile import LineProfile
-from lore_ls.anchor.rows import LineTable
+from lore_ls.anchor.line_table import LineTable
 from lore_ls.syntax.source import Source
 
 # More find a little more, and each costs about 30 microseconds.

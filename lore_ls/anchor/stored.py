@@ -26,7 +26,7 @@ _SHAPES = {
 }
 
 
-def stored_form(anchor: Anchor) -> dict[str, str]:
+def dump_anchor(anchor: Anchor) -> dict[str, str]:
     """Returns the value of the `anchor:` key. Short fields share one line, so that it stays a few lines long."""
     facts = {
         "at": _compute_checksum(anchor) if anchor.is_on_code else None,
@@ -42,7 +42,7 @@ def stored_form(anchor: Anchor) -> dict[str, str]:
     return {f"v{VERSION}": line or "path"} | {key: value for key, value in hashes.items() if value}
 
 
-def anchor_from(lore_fields: Anchor, stored: Mapping[str, object] | None) -> Anchor:
+def load_anchor(lore_fields: Anchor, stored: Mapping[str, object] | None) -> Anchor:
     """Returns Lore's fields with what `anchor:` adds. A part that is damaged, or of a later version, is left out."""
     texts = {key: value for key, value in (stored or {}).items() if isinstance(value, str)}
     if f"v{VERSION}" not in texts:

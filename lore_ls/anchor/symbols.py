@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from lore_ls.anchor.line_profile import find_scope
-from lore_ls.anchor.rows import get_table
+from lore_ls.anchor.line_table import get_table
 from lore_ls.anchor.search import LineSearch
 from lore_ls.anchor.twins import hash_file_name, read_signature, split_signatures
 from lore_ls.anchor.vocabulary import is_copy

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from lore_ls.anchor.freshness import noted_lines
-from lore_ls.anchor.rows import MAX_LINE_CHARACTERS, to_key
+from lore_ls.anchor.freshness import find_noted_range
+from lore_ls.anchor.line_table import MAX_LINE_CHARACTERS, to_key
 from lore_ls.errors import LoreError
 from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
@@ -49,7 +49,7 @@ def find_symbols(source: Source, name: str) -> list[Symbol]:
     raise LoreError(f"{source.path} has no symbol {name!r}; the nearest are {names}")
 
 
-def spans_of(source: Source, symbol: str | None, line: int | None) -> list[tuple[int, int]]:
+def find_line_ranges(source: Source, symbol: str | None, line: int | None) -> list[tuple[int, int]]:
     """Returns the first and last lines of the symbol, and of the function that holds the line."""
     spans = [(found.start, found.end) for found in find_symbols(source, symbol)] if symbol else []
     if line is None:
@@ -59,11 +59,11 @@ def spans_of(source: Source, symbol: str | None, line: int | None) -> list[tuple
     return [*spans, (around.start, around.end) if around and around.kind == "function" else (line, line)]
 
 
-def concerns(source: Source, place: Place, spans: list[tuple[int, int]]) -> bool:
+def touches_ranges(source: Source, place: Place, spans: list[tuple[int, int]]) -> bool:
     """Whether a note at the place covers any of the spans. A note that is on no line of this file always does."""
     if place.path != source.path or place.line is None:
         return True
-    first, last = noted_lines(source, place.line)
+    first, last = find_noted_range(source, place.line)
     return any(first <= end and start <= last for start, end in spans)
 
 

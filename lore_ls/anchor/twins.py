@@ -7,7 +7,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from lore_ls.anchor.line_profile import LineProfile, find_scope
-from lore_ls.anchor.rows import LineTable
+from lore_ls.anchor.line_table import LineTable
 from lore_ls.anchor.words import hash_word
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath, basename

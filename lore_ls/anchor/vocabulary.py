@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from lore_ls.anchor.line_profile import LineProfile
-from lore_ls.anchor.model import Clues, Files, Rated, Shortlist
+from lore_ls.anchor.model import Clues, Files, RatedFile, Shortlist
 from lore_ls.anchor.words import FIRST_HASH, HASHES, hash_words
 from lore_ls.syntax.comments import is_prose
 from lore_ls.syntax.source import Source
@@ -85,10 +85,12 @@ class Vocabulary:
         clues = Clues(home, noted.before, noted.words, noted.after, name)
         scorer, known = _FileScorer(clues), {path: self._load_words(path, files) for path in paths}
         best = heapq.nlargest(_SHORTLIST + 1, known, key=lambda path: scorer.score_words(known[path]))
-        rated = [Rated(path, scorer.score_words(known[path]), scorer.score_pairs(path, known[path])) for path in best]
+        rated = [
+            RatedFile(path, scorer.score_words(known[path]), scorer.score_pairs(path, known[path])) for path in best
+        ]
         return Shortlist(clues, rated[:_SHORTLIST], next(iter(rated[_SHORTLIST:]), None))
 
-    def revised(
+    def revise(
         self, shortlist: Shortlist, changed: Collection[RepoPath], counts: Callable[[RepoPath], bool], files: Files
     ) -> Shortlist | None:
         """Updates a shortlist of sorted paths after some have changed. Returns None if it must be built again.
@@ -97,9 +99,9 @@ class Vocabulary:
         """
         clues, rated, runner_up = shortlist
         scorer, kept = _FileScorer(clues), [one for one in rated if one.path not in changed]
-        for path in relatives(clues.home, (path for path in changed if path in files.paths())):
+        for path in find_like_files(clues.home, (path for path in changed if path in files.paths())):
             file = self._load_words(path, files)
-            one = Rated(path, scorer.score_words(file), 0)
+            one = RatedFile(path, scorer.score_words(file), 0)
             if (runner_up is None or _sort_key(one) < _sort_key(runner_up)) and counts(path):
                 kept.append(one._replace(by_pairs=scorer.score_pairs(path, file)))
         if runner_up and len(kept) < _SHORTLIST:
@@ -120,7 +122,7 @@ class Vocabulary:
         return known
 
 
-def likeliest(shortlist: Shortlist) -> list[RepoPath]:
+def pick_best_files(shortlist: Shortlist) -> list[RepoPath]:
     """Returns the few files of the shortlist that are worth parsing."""
     scores = {one.path: one.by_pairs for one in shortlist.rated[:_SHORTLIST]}
     least = max(_LEAST_PAIRS, _NEAR_BEST * max(scores.values(), default=0))
@@ -138,7 +140,7 @@ def is_copy(home: RepoPath, path: RepoPath) -> bool:
     return bool(_COPIES.search(path)) and not _COPIES.search(home)
 
 
-def relatives(path: RepoPath, paths: Iterable[RepoPath]) -> list[RepoPath]:
+def find_like_files(path: RepoPath, paths: Iterable[RepoPath]) -> list[RepoPath]:
     """Returns the other files that could hold the same text: those of its kind, or of its name with any extension."""
     kind, stem = _split_name(basename(path))
     others = ((other, *_split_name(basename(other))) for other in paths if other != path)
@@ -153,7 +155,7 @@ def _split_name(name: str) -> tuple[str, str]:
     return "prose" if is_prose(empty) else kind, stem or name
 
 
-def _sort_key(one: Rated) -> tuple[float, RepoPath]:
+def _sort_key(one: RatedFile) -> tuple[float, RepoPath]:
     return -one.by_words, one.path
 
 

@@ -14,8 +14,8 @@ from lore_ls.cli.terminal import echo, echo_error, echo_result, is_terminal, war
 from lore_ls.compiler import run
 from lore_ls.compiler.models.failures import NoModelError
 from lore_ls.compiler.models.model import Model
-from lore_ls.compiler.models.providers import choose
-from lore_ls.compiler.run import Advance, CompileReport
+from lore_ls.compiler.models.providers import choose_model
+from lore_ls.compiler.run import CompileReport, OnStep
 from lore_ls.errors import LoreError
 from lore_ls.render import compile_report
 from lore_ls.render.common import flatten
@@ -43,7 +43,7 @@ def compile_(dry_run: bool, rebuild: bool, as_json: bool) -> None:
     if dry_run:
         model = None
         try:
-            model = choose()
+            model = choose_model()
         except NoModelError as error:
             echo_error(error)
         report = run.plan(workspace, model, rebuild)
@@ -140,7 +140,7 @@ def _open_project() -> Workspace:
 
 
 def _choose_model() -> Model:
-    model = choose()
+    model = choose_model()
     warn(f"Using {flatten(model.describe())}.")
     return model
 
@@ -167,7 +167,7 @@ def _report_errors(report: CompileReport) -> None:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Advance]:
+def _progress_bar() -> Iterator[OnStep]:
     """Yields a callback that draws a bar once its length is known, and only in a terminal."""
     with ExitStack() as stack:
         bar = None

@@ -105,7 +105,7 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **optio
         exporter.write_folder(Path(output or "").expanduser(), exchange.format_memory_files(selection), overwrite)
     else:
         if format == "json":
-            data = bundle.bundled(workspace, selection.records, selection.sessions, selection.projects)
+            data = bundle.build_bundle(workspace, selection.records, selection.sessions, selection.projects)
             text = json.dumps(data, indent=2) + "\n"
         else:
             text = exchange.format_for_chat(selection)
@@ -146,7 +146,7 @@ def _build_request(
         query=" ".join(query),
         ids=ids,
         limit=limit or (1 if is_last_session else None),
-        only_standing=format != "json",
+        only_current=format != "json",
     )
 
 

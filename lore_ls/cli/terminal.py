@@ -16,7 +16,7 @@ import click
 
 from lore_ls.errors import LoreError, cause_and_fix
 from lore_ls.text.encoding import decode_source
-from lore_ls.text.lines import with_newlines
+from lore_ls.text.lines import normalize_newlines
 
 
 def tolerate_any_encoding() -> None:
@@ -98,7 +98,7 @@ def _decode(data: bytes, source: str) -> str:
     text = decode_source(data)
     if text is None:
         raise LoreError(f"{source} is binary; give text")
-    return with_newlines(text)
+    return normalize_newlines(text)
 
 
 def _write(text: str, stream: TextIO) -> None:

@@ -8,7 +8,7 @@ from lore_ls.compiler.extraction import ExtractedClaim
 from lore_ls.compiler.likeness import Wording, is_rewording, judge
 from lore_ls.compiler.places import find_place
 from lore_ls.compiler.progress import CompileProgress
-from lore_ls.notes.claim import Citation, Claim, Provenance, statement_of
+from lore_ls.notes.claim import Citation, Claim, Provenance, join_statement
 from lore_ls.text.paths import ROOT, RepoPath, overlaps
 from lore_ls.text.place import Place
 from lore_ls.workspace import claims, reads
@@ -128,7 +128,7 @@ def _get_claim(record: Record) -> Claim:
 
 
 def _to_wording(record: Record) -> Wording:
-    return Wording(statement_of(record.title, record.body), _get_claim(record).adoption == "current")
+    return Wording(join_statement(record.title, record.body), _get_claim(record).adoption == "current")
 
 
 def _identify(citation: Citation) -> tuple[str | None, ...]:

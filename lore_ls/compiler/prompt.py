@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 
 from lore_ls.compiler.material import Material, Remark
-from lore_ls.compiler.models.schemas import Json
+from lore_ls.compiler.replies import Json
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES
 
 LONGEST_STATEMENT = 400

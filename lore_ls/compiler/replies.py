@@ -1,8 +1,12 @@
 """What the clients of GitHub and of the models share for handling replies."""
 
+from typing import Any
+
 from lore_ls.text.scrub import scrub
 
 _LONGEST = 300
+
+Json = dict[str, Any]
 
 
 def format_error(text: str) -> str:

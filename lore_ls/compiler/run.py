@@ -23,7 +23,7 @@ from lore_ls.compiler.material import Material
 from lore_ls.compiler.merger import ClaimMerger
 from lore_ls.compiler.models.failures import BadReplyError, ModelError, TooLongError
 from lore_ls.compiler.models.model import Model
-from lore_ls.compiler.models.providers import choose
+from lore_ls.compiler.models.providers import choose_model
 from lore_ls.compiler.progress import CapReached, CompileProgress, ModelCalls, SessionProgress
 from lore_ls.disk.roots import find_roots
 from lore_ls.errors import LoreError
@@ -42,7 +42,7 @@ _LOOK_BACK = 200
 _RETRY_SECONDS = 6 * 3600
 _LOCK_SECONDS = 600
 
-Advance = Callable[[int, int], None]
+OnStep = Callable[[int, int], None]
 """A progress callback, which gets how many steps are done and how many there are."""
 
 
@@ -186,7 +186,7 @@ def compile_sessions(
     rebuild: bool = False,
     spacing: int | None = None,
     wait: float = 0,
-    advance: Advance = lambda done, total: None,
+    advance: OnStep = lambda done, total: None,
 ) -> CompileReport:
     """Compiles the new events of each session.
 
@@ -215,7 +215,7 @@ def compile_unattended(folder: Path, has_ended: bool) -> None:
     if not any(_find_pending(store, CompileProgress(store, roots.main), False, spacing)):
         return
     with closing(Workspace(roots, SYSTEM)) as workspace, suppress(_Busy):
-        report = compile_sessions(workspace, choose(), spacing=spacing, wait=wait)
+        report = compile_sessions(workspace, choose_model(), spacing=spacing, wait=wait)
         if report.failures:
             # A failed source's error may quote the model, and so the session.
             raise LoreError(report.error or "the model failed on a session; `lore-ls compile` shows why")
@@ -230,11 +230,11 @@ def import_pull_requests(
     limit: int,
     state: str,
     rebuild: bool = False,
-    advance: Advance = lambda done, total: None,
-) -> tuple[CompileReport, pull_requests.Tally]:
+    advance: OnStep = lambda done, total: None,
+) -> tuple[CompileReport, pull_requests.FetchCounts]:
     key = "/".join(filter(None, pull_requests.parse_repository(repository))).lower()
     with _lock(0), closing(CompileRun(workspace, model, "import-prs")) as run:
-        tally = pull_requests.Tally()
+        tally = pull_requests.FetchCounts()
         known = {} if rebuild else run.progress.list_pull_requests(key)
         pulls = pull_requests.fetch_pull_requests(
             repository, known=known, all_authors=all_authors, limit=limit, state=state, tally=tally

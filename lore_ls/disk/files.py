@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal
 
 from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
 from lore_ls.text.encoding import decode_source
-from lore_ls.text.lines import blob_id
+from lore_ls.text.lines import hash_blob
 from lore_ls.text.paths import ROOT, Paths, RepoPath, lineage, parent
 
 # These are slow to import, and a hook may only want the stat key of a symlink.
@@ -139,7 +139,7 @@ class DiskFiles:
         return self._stats[path]
 
     def _hash_bytes(self, path: RepoPath) -> str:
-        return blob_id(self.read(path) or b"")
+        return hash_blob(self.read(path) or b"")
 
 
 class BufferedFiles:

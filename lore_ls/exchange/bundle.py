@@ -24,7 +24,7 @@ _PAIRS: dict[str, Any] = {"edits": EditedCode, "personas": Persona}
 _PROJECT_KEYS = ("name", "description", "instructions", "expected_skills", "default_persona", "created", "extra")
 
 
-def bundled(
+def build_bundle(
     workspace: Workspace, records: Sequence[Record], sessions: Sequence[Session], project_names: Sequence[str]
 ) -> dict[str, Any]:
     """Returns the export document. A link is included if both of its sessions are."""

@@ -32,7 +32,7 @@ class ExportRequest:
     """The notes and sessions to export. If any are given, the other fields are ignored."""
     limit: int | None = None
     """The most notes, and separately the most sessions."""
-    only_standing: bool = False
+    only_current: bool = False
     """Whether to leave out what is resolved, lost, superseded, expired, external or withheld from agents."""
 
 
@@ -93,7 +93,7 @@ def _select_records(workspace: Workspace, request: ExportRequest) -> tuple[Recor
         record
         for record in found
         if record.kind in kinds and record.scope in request.scopes
-        if not request.only_standing or _is_current(record)
+        if not request.only_current or _is_current(record)
     )
 
 
@@ -104,7 +104,7 @@ def _is_current(record: Record) -> bool:
 def _select_sessions(workspace: Workspace, request: ExportRequest) -> tuple[Session, ...]:
     if not {"personal", "user"} & set(request.scopes):
         return ()
-    everything = not request.only_standing
+    everything = not request.only_current
     wanted = replace(request.sessions, expired=everything, external=everything, superseded=everything)
     if request.query:
         found = tuple(hit.session for hit in search.search_sessions(workspace, request.query, wanted, None).hits)

@@ -42,7 +42,7 @@ FORMATS = (
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportReport:
     format: ImportFormat
     items: tuple[ImportedItem, ...]
     remarks: tuple[str, ...]
@@ -58,7 +58,7 @@ def import_path(
     dry_run: bool = False,
     project: str | None = None,
     formats: Sequence[ImportFormat] = FORMATS,
-) -> Imported:
+) -> ImportReport:
     """Imports a file or folder in the first format that recognises it. `project` is for sessions that name none."""
     if not os.path.exists(path):
         raise LoreError(f"{path} does not exist; name an export, a database or a memory folder")
@@ -76,4 +76,4 @@ def import_path(
         if dry_run:
             db.run("ROLLBACK TO import")
     workspace.expire_notes()
-    return Imported(format, tuple(run.items), tuple(run.remarks), run.without_project)
+    return ImportReport(format, tuple(run.items), tuple(run.remarks), run.without_project)

@@ -27,12 +27,12 @@ _FIELDS = {key: key for key in (*_SAME, "reasoning_notes", "previous_summary")} 
 _TIMES = ("start_date", "end_date", "created_at", "expires_at")
 
 
-def fields(session: Session) -> dict[str, Any]:
+def dump_session(session: Session) -> dict[str, Any]:
     return {theirs: getattr(session, ours) for theirs, ours in _FIELDS.items()}
 
 
-def exported(sessions: Sequence[Session], filters: Mapping[str, object], as_lines: bool) -> str:
-    entries = [dict(session.extra) | fields(session) for session in sessions]
+def format_export(sessions: Sequence[Session], filters: Mapping[str, object], as_lines: bool) -> str:
+    entries = [dict(session.extra) | dump_session(session) for session in sessions]
     if as_lines:
         return "".join(f"{json.dumps(entry)}\n" for entry in entries)
     document = {"version": "1.1", "session_count": len(entries), "filters": filters, "sessions": entries}

@@ -16,13 +16,13 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.layout import read_layout
 from lore_ls.notes.model import BINDING_TYPES, Note, Scope
-from lore_ls.notes.names import name_for, strip_suffix
+from lore_ls.notes.names import make_name, strip_suffix
 from lore_ls.notes.reader import read_note
-from lore_ls.notes.rewrite import rewritten
+from lore_ls.notes.writer import rewrite_note
 from lore_ls.sessions import validation
 from lore_ls.sessions.tombstones import read_tombstones
 from lore_ls.settings import cache_folder
-from lore_ls.text.lines import with_newlines
+from lore_ls.text.lines import normalize_newlines
 from lore_ls.text.paths import ROOT, RepoPath, join, repo_path
 from lore_ls.text.scrub import scrub
 from lore_ls.workspace.edits import current_bytes, trash_folder
@@ -62,7 +62,7 @@ def import_notes(run: ImportRun, rows: Sequence[tuple[str, object]], refusal: st
 
 
 def _pack(entry: Entry) -> dict[str, str]:
-    name = name_for(entry.note.title) if entry.is_row else entry.file.name
+    name = make_name(entry.note.title) if entry.is_row else entry.file.name
     return {"scope": entry.scope, "base": entry.base, "name": name, "text": scrub(_decode(current_bytes(entry)))}
 
 
@@ -115,7 +115,7 @@ def _add(snap: Snapshot, run: ImportRun, new: _Incoming) -> Merged:
     snap.roots.locate(snap.roots.top / new.base)
     roots, data = snap.roots, new.data
     siblings = [roots.folder_for(scope, new.base).folder for scope in dict.fromkeys(("team", "personal", new.scope))]
-    if name_for(strip_suffix(new.name)) != new.name or any(os.path.lexists(one / new.name) for one in siblings):
+    if make_name(strip_suffix(new.name)) != new.name or any(os.path.lexists(one / new.name) for one in siblings):
         data = _pin_id_and_title(data, new.name)
     if not run.dry_run:
         store.create(prepare_folder(snap, new.scope, new.base).folder, strip_suffix(new.name), data, avoid=siblings)
@@ -149,16 +149,16 @@ def _make_item(new: _Incoming, scope: Scope, outcome: Merged) -> ImportedItem:
 
 def _pin_id_and_title(data: bytes, name: str) -> bytes:
     """Writes out the id and the title, since a note without them takes both from its file's name."""
-    return rewritten(data, name, {}, title=read_note(data, name).title)
+    return rewrite_note(data, name, {}, title=read_note(data, name).title)
 
 
 def _read_trash_ids(snap: Snapshot) -> set[str]:
     ids = set()
-    for name in store.note_files(trash := trash_folder(snap)):
+    for name in store.list_note_files(trash := trash_folder(snap)):
         with suppress(LoreError):
             ids.add(read_note(store.read_file(trash / name, trash), name).id)
     return ids
 
 
 def _decode(data: bytes) -> str:
-    return with_newlines(read_layout(data).text)
+    return normalize_newlines(read_layout(data).text)

@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 from lore_ls.hooks.failures import log_failure
 from lore_ls.settings import cache_folder
-from lore_ls.text.hashes import short_hash
+from lore_ls.text.hashes import hash_repr
 
 # How long a call waits for the session's other calls. It must leave time to answer within the agent's timeout.
 _WAIT_SECONDS = 10
@@ -84,4 +84,4 @@ def _prune(folder: Path) -> None:
 
 
 def _memory_file(session_key: str) -> Path:
-    return cache_folder() / "hooks" / f"{short_hash(session_key, 24)}.db"
+    return cache_folder() / "hooks" / f"{hash_repr(session_key, 24)}.db"

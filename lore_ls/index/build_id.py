@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from lore_ls.text.hashes import short_hash
+from lore_ls.text.hashes import hash_repr
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 # A wheel holds the folder inside the package; a checkout holds it beside.
@@ -28,7 +28,7 @@ def build_id() -> str:
     own = [_PACKAGE] if os.path.isdir(os.path.join(_PACKAGE, "grammars")) else [_PACKAGE, _GRAMMARS]
     entries = [*(entry for folder in own for entry in _source_files(folder)), *_library_entries()]
     stats = sorted({f"{entry.name} {entry.stat().st_size} {entry.stat().st_mtime_ns}" for entry in entries})
-    return short_hash(" ".join([sys.version, *stats]), 8)
+    return hash_repr(" ".join([sys.version, *stats]), 8)
 
 
 def _source_files(folder: str) -> Iterator[os.DirEntry[str]]:

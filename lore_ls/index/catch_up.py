@@ -19,7 +19,7 @@ from lore_ls.index.catalogue import BATCH
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import refresh
 from lore_ls.index.snapshot import Index, IndexProgress, OnProgress, Snapshot
-from lore_ls.notes.store import start_of
+from lore_ls.notes.store import read_start
 from lore_ls.text.paths import RepoPath, join, repo_path
 
 # A note's `path` is usually its first key. A note that has it further down is only loaded later.
@@ -123,7 +123,7 @@ def _peek_for_notes_on(snap: Snapshot, folder: NoteFolder, paths: set[RepoPath])
     to_stored_path = cache(lambda text: join(folder.base, repo_path(text.decode(errors="replace"))))
     for name in notes.dirty[folder].keys() - peeked.keys():
         try:
-            found = _PATH.search(start_of(f"{where}/{name}", _PEEKED_BYTES))
+            found = _PATH.search(read_start(f"{where}/{name}", _PEEKED_BYTES))
             peeked[name] = to_stored_path(found[1]) if found else folder.base
         except (OSError, LoreError):
             peeked[name] = folder.base

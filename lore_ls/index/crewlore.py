@@ -11,7 +11,7 @@ from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Catalogue
 from lore_ls.notes.crewlore import CLAIMS, CONFLICTS, CORRECTIONS, CrewloreRow, read_rows
 from lore_ls.notes.model import Note
-from lore_ls.text.hashes import short_hash
+from lore_ls.text.hashes import hash_repr
 from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, relative_to, repo_path
 from lore_ls.text.place import Place
 
@@ -70,7 +70,7 @@ def sync_claims(
     watched = [folder.folder / name for name in (CLAIMS, CONFLICTS, CORRECTIONS)]
     watched += [folder.folder.with_name(FORGOTTEN), *(one.folder for one in notes)]
     stat_keys = [stat_key_of(path) for path in watched]
-    cache_key = None if None in stat_keys else short_hash([stat_keys, *listing], 24)
+    cache_key = None if None in stat_keys else hash_repr([stat_keys, *listing], 24)
     if cache_key and cache_key == catalogue.stored_stat_key(folder, CLAIMS):
         return
     from lore_ls.index import load  # slow to import, and a hook does not need it while nothing changes

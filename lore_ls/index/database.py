@@ -10,7 +10,7 @@ from pathlib import Path
 from lore_ls.errors import LoreError
 from lore_ls.index.build_id import build_id
 from lore_ls.settings import cache_folder
-from lore_ls.text.hashes import short_hash
+from lore_ls.text.hashes import hash_repr
 
 # Another process may be indexing a large repository.
 _BUSY_SECONDS = 30
@@ -32,7 +32,7 @@ def detect_damage() -> Iterator[None]:
 
 
 def cache_file(root: Path) -> Path:
-    return cache_folder() / "index" / f"{short_hash(str(root), 16)}-{build_id()}.db"
+    return cache_folder() / "index" / f"{hash_repr(str(root), 16)}-{build_id()}.db"
 
 
 def connect(file: Path) -> sqlite3.Connection:

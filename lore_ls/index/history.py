@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from lore_ls.anchor.freshness import fingerprint
+from lore_ls.anchor.freshness import compute_fingerprint
 from lore_ls.anchor.model import Anchor, Origin
-from lore_ls.anchor.resolve import line_in
-from lore_ls.anchor.stored import BLOB_DIGITS, anchor_from
+from lore_ls.anchor.resolve import find_noted_line
+from lore_ls.anchor.stored import BLOB_DIGITS, load_anchor
 from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
 from lore_ls.disk.roots import Roots
 from lore_ls.git.commands import Git, Revision
@@ -19,7 +19,7 @@ from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.reader import read_note
 from lore_ls.settings import cache_folder
 from lore_ls.syntax.source import Source
-from lore_ls.text.lines import blob_id
+from lore_ls.text.lines import hash_blob
 from lore_ls.text.paths import RepoPath, join, parent
 
 
@@ -63,9 +63,9 @@ class History:
         then = replace(anchor, path=join(entry.base, note.place.path), line=note.place.line)
         if written and written.kind(then.path) and not anchor.is_on_code:
             return anchor, Origin(written.source(then.path), None, written), True
-        if written and (source := written.source(then.path)) and (line := line_in(source, then)):
+        if written and (source := written.source(then.path)) and (line := find_noted_line(source, then)):
             if anchor.fingerprint is None and anchor.blob is None:
-                noted = fingerprint(source, line)
+                noted = compute_fingerprint(source, line)
                 anchor = replace(anchor, fingerprint=noted, verified_at=(source.blob[:BLOB_DIGITS], line))
             return anchor, Origin(source, line, written), True
 
@@ -110,7 +110,7 @@ class History:
 
 
 def anchor_of(note: Note, base: RepoPath) -> Anchor:
-    return anchor_from(replace(Anchor(**vars(note.place)), path=join(base, note.place.path)), note.anchor)
+    return load_anchor(replace(Anchor(**vars(note.place)), path=join(base, note.place.path)), note.anchor)
 
 
 def store_text(blob: str, data: bytes) -> None:
@@ -131,7 +131,7 @@ def _load_text(blob: str) -> bytes | None:
         data = zlib.decompress(_text_file(blob).read_bytes())
     except (OSError, zlib.error):
         return None
-    return data if blob_id(data).startswith(blob) else None
+    return data if hash_blob(data).startswith(blob) else None
 
 
 def _text_file(blob: str) -> Path:

@@ -14,9 +14,9 @@ from lore_ls.disk.roots import NoteFolder
 from lore_ls.disk.stat_keys import stat_key, stat_key_of
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Catalogue
-from lore_ls.notes.model import BINDING_TYPES, InvalidNoteError, Note, note_json
+from lore_ls.notes.model import BINDING_TYPES, InvalidNoteError, Note, note_to_json
 from lore_ls.notes.reader import read_note
-from lore_ls.notes.store import is_note_name, note_files, read_file
+from lore_ls.notes.store import is_note_name, list_note_files, read_file
 from lore_ls.search import tables
 from lore_ls.search.documents import Document
 from lore_ls.text.paths import join
@@ -28,7 +28,7 @@ def sweep(catalogue: Catalogue, folder: NoteFolder, dirty: Collection[str]) -> l
     """Returns the new, changed or deleted names that are not yet dirty, latest first. With none, stores the digest."""
     where, folder_key = str(folder.folder), stat_key_of(folder.folder)
     try:
-        stats = {name: stat for name, stat in note_files(folder.folder, dirty).items() if is_unicode(name)}
+        stats = {name: stat for name, stat in list_note_files(folder.folder, dirty).items() if is_unicode(name)}
     except LoreError as error:
         with catalogue.transaction():
             catalogue.db.execute("DELETE FROM notes WHERE folder = ?", [where])
@@ -87,7 +87,7 @@ def store_crewlore_claims(
         _replace_row(catalogue, folder, {"name": file, "stat_key": cache_key}, None)
         known.pop(file, None)
         for note in notes:
-            row = {"name": f"{file}#{note.id}", "content_hash": hash_content(note_json(note).encode())}
+            row = {"name": f"{file}#{note.id}", "content_hash": hash_content(note_to_json(note).encode())}
             if known.pop(row["name"], None) != row["content_hash"]:
                 _replace_row(catalogue, folder, row, note)
         for name in known:
@@ -134,7 +134,7 @@ def _parse_file(catalogue: Catalogue, folder: NoteFolder, name: str) -> tuple[_C
 def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: Note | None) -> None:
     if note and not note.is_draft:
         path, created, is_open = join(folder.base, note.place.path), note.created or "", note.status == "open"
-        row |= {"id": note.id, "note": note_json(note), "stored_path": path, "path": path}
+        row |= {"id": note.id, "note": note_to_json(note), "stored_path": path, "path": path}
         row |= {"is_open": is_open, "is_binding": is_open and note.type in BINDING_TYPES}
         row |= {"kind": "claim" if note.claim else "note", "withheld": bool(note.claim and note.claim.is_withheld)}
         row |= {"created": created if created[:4].isdecimal() and created.isascii() else ""}

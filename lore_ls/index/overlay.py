@@ -3,10 +3,9 @@
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from lore_ls.anchor.freshness import rests_on_part
+from lore_ls.anchor.freshness import is_settled_by_part
 from lore_ls.anchor.model import Anchor, Origin, Placed
-from lore_ls.anchor.placements import on_line
-from lore_ls.anchor.resolve import has_gained, sought
+from lore_ls.anchor.resolve import has_gained, make_search_text, place_on_line
 from lore_ls.index.catalogue import Entry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.placer import place_in
@@ -53,7 +52,7 @@ def _may_differ(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
         return True
     if placed.placement == "line" or not placed.looked_elsewhere:
         return False
-    return _is_newly_typed(snap, sought(entry.note.place.snippet, entry.note.place.symbol))
+    return _is_newly_typed(snap, make_search_text(entry.note.place.snippet, entry.note.place.symbol))
 
 
 def _is_newly_typed(snap: Snapshot, wanted: str) -> bool:
@@ -68,14 +67,14 @@ def _place_tracked(snap: Snapshot, entry: Entry, buffer: Buffer, line: int) -> P
     origin = Origin()
     if buffer.source.has_error:
         origin = snap.history.find_origin(entry, anchor_of(entry.note, entry.base))[1]
-    return on_line(anchor, origin, buffer.source, line, _HOW)
+    return place_on_line(anchor, origin, buffer.source, line, _HOW)
 
 
 def _place_in_piece(anchor: Anchor, piece: Source, line: int) -> Placed | None:
     cached, key = _placed_in_piece.setdefault(piece, {}), (anchor.fingerprint, line)
     if key not in cached:
-        placed = on_line(anchor, Origin(), piece, line, _HOW)
-        cached[key] = placed if rests_on_part(anchor.fingerprint, placed.freshness, piece, line) else None
+        placed = place_on_line(anchor, Origin(), piece, line, _HOW)
+        cached[key] = placed if is_settled_by_part(anchor.fingerprint, placed.freshness, piece, line) else None
     return cached[key]
 
 

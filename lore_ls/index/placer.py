@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from lore_ls.anchor.freshness import fingerprint, noted_lines
+from lore_ls.anchor.freshness import compute_fingerprint, find_noted_range
 from lore_ls.anchor.model import Files, Origin, Placed
-from lore_ls.anchor.resolve import Resolver, is_untouched, sought
+from lore_ls.anchor.resolve import Resolver, is_untouched, make_search_text
 from lore_ls.index import search_deps
 from lore_ls.index.catalogue import BATCH, Entry, NotedCode, PlacementResult
 from lore_ls.index.history import anchor_of
@@ -46,9 +46,9 @@ def read_noted_code(files: Files, placed: Placed) -> NotedCode | None:
     source = files.source(placed.path) if placed.placement == "line" else None
     if source is None or not placed.line:
         return None
-    first, last = noted_lines(source, placed.line)
+    first, last = find_noted_range(source, placed.line)
     text = textwrap.dedent("\n".join(source.lines[first - 1 : last][:_MAX_CODE_LINES]))
-    return NotedCode(source.blob, fingerprint(source, placed.line), text)
+    return NotedCode(source.blob, compute_fingerprint(source, placed.line), text)
 
 
 def _run_resolver(snap: Snapshot, files: Files, entry: Entry) -> tuple[Placed, Origin, bool]:
@@ -63,7 +63,7 @@ def _place_on_disk(snap: Snapshot, entry: Entry) -> PlacementResult:
     placed, origin, is_final = _run_resolver(snap, snap.disk, entry)
     deps = search_deps.serialise_deps(snap, entry, placed, origin) if placed.looked_elsewhere else None
     code = read_noted_code(snap.disk, placed) if entry.note.type in BINDING_TYPES else None
-    missed = "" if placed.placement == "line" else sought(entry.note.place.snippet, entry.note.place.symbol)
+    missed = "" if placed.placement == "line" else make_search_text(entry.note.place.snippet, entry.note.place.symbol)
     return PlacementResult(entry, placed, None if is_final else snap.listing.history_key, deps, missed, code)
 
 

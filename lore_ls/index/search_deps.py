@@ -11,8 +11,8 @@ from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
-from lore_ls.anchor.model import Clues, Origin, Placed, Rated, Shortlist
-from lore_ls.anchor.vocabulary import likeliest, relatives
+from lore_ls.anchor.model import Clues, Origin, Placed, RatedFile, Shortlist
+from lore_ls.anchor.vocabulary import find_like_files, pick_best_files
 from lore_ls.disk.files import CommitFiles
 from lore_ls.index.catalogue import Entry
 from lore_ls.index.database import detect_damage
@@ -32,7 +32,7 @@ class SearchDeps(NamedTuple):
 
 def serialise_deps(snap: Snapshot, entry: Entry, placed: Placed, origin: Origin) -> str:
     past = origin.past if isinstance(origin.past, CommitFiles) else None
-    searched = likeliest(placed.shortlist) if placed.shortlist else []
+    searched = pick_best_files(placed.shortlist) if placed.shortlist else []
     new_names = [basename(path) for path in searched if past and not past.kind(path)]
     commit = past.commit if past else None
     return json.dumps(SearchDeps(entry.stored_path, placed.is_folder, commit, new_names, placed.shortlist))
@@ -55,14 +55,14 @@ def _revise_one(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath])
     """Returns the dependencies as they are after these paths changed, or None if the search must run again."""
     past = snap.history.at(deps.commit)
     if deps.shortlist is None:
-        near = changed if deps.is_folder else relatives(deps.stored_path, changed)
+        near = changed if deps.is_folder else find_like_files(deps.stored_path, changed)
         return None if any(past is None or not past.has_file(path) for path in near) else deps
-    searched = likeliest(deps.shortlist)
+    searched = pick_best_files(deps.shortlist)
     if any(path in changed for path in searched) or any(basename(path) in deps.new_names for path in changed):
         return None
     counts = past.differs if past else lambda _: True
-    shortlist = snap.index.vocabulary.revised(deps.shortlist, changed, counts, snap.disk)
-    return deps._replace(shortlist=shortlist) if shortlist and likeliest(shortlist) == searched else None
+    shortlist = snap.index.vocabulary.revise(deps.shortlist, changed, counts, snap.disk)
+    return deps._replace(shortlist=shortlist) if shortlist and pick_best_files(shortlist) == searched else None
 
 
 @detect_damage()
@@ -71,5 +71,5 @@ def _parse(text: str) -> SearchDeps:
     if deps.shortlist is None:
         return deps
     clues, rated, runner_up = deps.shortlist
-    shortlist = Shortlist(Clues(*clues), [Rated(*one) for one in rated], runner_up and Rated(*runner_up))
+    shortlist = Shortlist(Clues(*clues), [RatedFile(*one) for one in rated], runner_up and RatedFile(*runner_up))
     return deps._replace(shortlist=shortlist)

@@ -6,7 +6,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from lore_ls.text.positions import Encoding
+from lore_ls.text.lines import Encoding
 
 _VS_CODE_NAMES = ("visual studio code", "code - oss", "code-server", "vscodium", "cursor", "windsurf")
 

@@ -17,7 +17,7 @@ from lore_ls.notes.model import InvalidNoteError
 from lore_ls.render import claims
 from lore_ls.render.common import flatten
 from lore_ls.render.hover import describe_trouble
-from lore_ls.text.positions import Encoding
+from lore_ls.text.lines import Encoding
 from lore_ls.workspace.records import Record, is_binding, noun
 
 SOURCE = "lore"

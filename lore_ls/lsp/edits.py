@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from lsprotocol import types
 
-from lore_ls.text.lines import lines_with_endings
-from lore_ls.text.positions import Encoding, to_column, to_units
+from lore_ls.text.lines import Encoding, split_with_endings, to_column, to_units
 
 Lines = Sequence[str]
 """A text's lines with their endings. The last has none, and is empty in a text that ends with a line break."""
@@ -27,7 +26,7 @@ class LineEdit:
 
 
 def split(text: str) -> list[str]:
-    lines = lines_with_endings(text)
+    lines = split_with_endings(text)
     return [*lines, ""] if not lines or lines[-1].endswith(("\r", "\n")) else lines
 
 

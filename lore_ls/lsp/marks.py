@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Literal
 
 from lore_ls.lsp.edits import LineEdit
-from lore_ls.text.lines import indent_of
+from lore_ls.text.lines import measure_indent
 
 _TOKEN = re.compile(r"\w+|\S")
 _WORD = re.compile(r"\w")
@@ -48,7 +48,7 @@ def _move(mark: LineMark, edit: LineEdit, rewrite: "_Rewrite") -> LineMark | Non
         return replace(mark, line=mark.line + gained, column=mark.column + len(edit.new[-1]) - len(edit.old[-1]))
     if is_one_line and (mark.column < edit.start or edit.end < text_end):
         column = min(mark.column, edit.start)
-        return replace(mark, column=column + indent_of(edit.new[0][column:]))
+        return replace(mark, column=column + measure_indent(edit.new[0][column:]))
     return rewrite.move(mark)
 
 
@@ -70,7 +70,7 @@ class _Rewrite:
         if len(edit.old) == len(edit.new) == head + tail + 1:
             old, new = edit.old[index], edit.new[index]
             return LineMark(
-                mark.line, indent_of(new), mark.trust if _keeps_a_word(old[mark.column :], new) else "guessed"
+                mark.line, measure_indent(new), mark.trust if _keeps_a_word(old[mark.column :], new) else "guessed"
             )
         is_split = len(edit.old) == 1 and mark.column < edit.start and not edit.old[0][edit.start : edit.end].strip()
         return mark if is_split else None

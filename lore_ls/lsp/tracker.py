@@ -19,7 +19,7 @@ from lore_ls.lsp.marks import LineMark, follow
 from lore_ls.lsp.views import View, stat_signature
 from lore_ls.syntax.source import Source
 from lore_ls.text.encoding import decode_source
-from lore_ls.text.lines import indent_of
+from lore_ls.text.lines import measure_indent
 from lore_ls.workspace import details
 from lore_ls.workspace.records import Detail
 from lore_ls.workspace.workspace import Workspace
@@ -117,7 +117,7 @@ class Tracker:
         known, written = self._marks.get(record.file), self._note_stats[record.file]
         if self._edited_at and known and known.trust == "tracked":
             return known
-        column = indent_of(line_at(self._lines, index))
+        column = measure_indent(line_at(self._lines, index))
         if record.placement != "line" or not detail.certain:
             return LineMark(index, column, "guessed")
         is_on_this_text = not self._edited_at or (written and written[0] >= self._edited_at)

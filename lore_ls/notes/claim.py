@@ -92,17 +92,17 @@ class Claim:
         return len({one.origin for one in self.citations if not one.is_outsider})
 
 
-def title_and_body(statement: str, adoption: Adoption) -> tuple[str, str]:
+def split_statement(statement: str, adoption: Adoption) -> tuple[str, str]:
     """Splits a statement into a title, which is its first sentence, and a body."""
     title, *rest = re.split(_SENTENCE_END, " ".join(statement.split()), maxsplit=1)
-    return labelled(title, adoption), "".join(rest)
+    return label_title(title, adoption), "".join(rest)
 
 
-def statement_of(title: str, body: str) -> str:
+def join_statement(title: str, body: str) -> str:
     return f"{title.removeprefix(NOT_ADOPTED)} {body}".strip()
 
 
-def labelled(title: str, adoption: Adoption) -> str:
+def label_title(title: str, adoption: Adoption) -> str:
     """Adds or removes the `Not adopted: ` prefix, so that the title agrees with `adoption`."""
     return NOT_ADOPTED * (adoption == "not_adopted") + title.removeprefix(NOT_ADOPTED)
 

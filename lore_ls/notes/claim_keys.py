@@ -82,7 +82,7 @@ def read_claim(entries: Mapping[str, FrontmatterEntry]) -> Claim | None:
     return Claim(**fields)
 
 
-def claim_keys(claim: Claim, entries: Mapping[str, FrontmatterEntry] | None = None) -> dict[str, Value]:
+def dump_claim(claim: Claim, entries: Mapping[str, FrontmatterEntry] | None = None) -> dict[str, Value]:
     """Returns the keys to write so that a file with `entries` holds `claim`. Kept citations keep unknown keys."""
     old = read_claim(entries or {})
     keys: dict[str, Value] = {} if old else {"kind": "claim"}

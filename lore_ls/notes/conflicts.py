@@ -4,8 +4,8 @@ import re
 
 from lore_ls.notes.layout import read_layout
 from lore_ls.notes.model import InvalidNoteError
-from lore_ls.notes.reader import NoteFile, parse
-from lore_ls.text.lines import lines_with_endings
+from lore_ls.notes.reader import NoteFile, parse_note_file
+from lore_ls.text.lines import split_with_endings
 
 _ANCHOR_KEYS = ("path", "symbol", "line", "snippet", "verified", "id", "anchor")
 
@@ -19,13 +19,13 @@ _NEXT_SECTION = {
 }
 
 
-def without_anchor_conflict(data: bytes, file_name: str) -> tuple[bytes, bytes] | None:
+def split_anchor_conflict(data: bytes, file_name: str) -> tuple[bytes, bytes] | None:
     """Returns our side and theirs as clean files, or None if there is no conflict or it needs a person."""
     try:
         sides = _split_sides(data)
         if sides is None:
             return None
-        ours, theirs = (_drop_anchor_lines(parse(side, file_name)) for side in sides)
+        ours, theirs = (_drop_anchor_lines(parse_note_file(side, file_name)) for side in sides)
     except InvalidNoteError:
         return None
     # Git joins nearby conflicts, so other keys may stand between the markers. It is enough that they agree.
@@ -36,7 +36,7 @@ def _split_sides(data: bytes) -> tuple[bytes, bytes] | None:
     layout = read_layout(data)
     sides: dict[str, list[str]] = {"ours": [], "theirs": []}
     section, has_conflict = "both", False
-    for index, line in enumerate(lines_with_endings(layout.text)):
+    for index, line in enumerate(split_with_endings(layout.text)):
         if index in (layout.frontmatter or ()) and (marker := _MARKER.match(line)):
             if (section, marker[1]) not in _NEXT_SECTION:
                 return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lore_ls.errors import LoreError
-from lore_ls.notes.claim import ADOPTIONS, Citation, Claim, Correction, Provenance, title_and_body
+from lore_ls.notes.claim import ADOPTIONS, Citation, Claim, Correction, Provenance, split_statement
 from lore_ls.notes.model import Note
 
 CLAIMS, CONFLICTS, CORRECTIONS = "claims.jsonl", "conflicts.jsonl", "corrections.jsonl"
@@ -77,7 +77,7 @@ def _parse_row(fields: dict[str, Any]) -> CrewloreRow:
     )
     note = Note(
         id,
-        *title_and_body(statement, adoption),
+        *split_statement(statement, adoption),
         status="resolved" if fields.get("status") == "archived" else "open",
         created=_get_day(fields, "compiled_at") or _get_day(fields, "observed_at"),
         claim=claim,

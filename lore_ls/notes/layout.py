@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.text.encoding import EncodingError, decode_document
-from lore_ls.text.lines import with_newlines
+from lore_ls.text.lines import normalize_newlines
 
 # Hundreds of times a long note, yet small enough that a stray log file cannot stall every reader.
 MAX_NOTE_BYTES = 1024 * 1024
@@ -40,9 +40,9 @@ def read_layout(data: bytes) -> NoteLayout:
     except EncodingError as error:
         raise InvalidNoteError(error.line, str(error)) from None
     if "\0" in text:
-        line = with_newlines(text.partition("\0")[0]).count("\n") + 1
+        line = normalize_newlines(text.partition("\0")[0]).count("\n") + 1
         raise InvalidNoteError(line, "the file holds a NUL character, so it is not text; save it as UTF-8")
-    lines = with_newlines(text).split("\n")
+    lines = normalize_newlines(text).split("\n")
     return NoteLayout(mark, encoding, text, lines, _find_frontmatter(lines))
 
 

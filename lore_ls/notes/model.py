@@ -56,7 +56,7 @@ class InvalidNoteError(LoreError):
         return f"line {self.line}: {self.cause}"
 
 
-def note_json(note: Note) -> str:
+def note_to_json(note: Note) -> str:
     """Serialises a note for the cache."""
     return json.dumps(note, default=vars)
 

@@ -16,7 +16,7 @@ _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _LENGTH = 8
 
 
-def name_for(title: str) -> str:
+def make_name(title: str) -> str:
     """Returns the file name for a title by Lore's rule, but drops accents and keeps the letters of other scripts."""
     dashed = "".join(map(_to_name_character, unicodedata.normalize("NFKC", title).lower().replace("i\u0307", "i")))
     words = [word for word in dashed.split("-") if any(map(str.isalnum, word))]
@@ -24,7 +24,7 @@ def name_for(title: str) -> str:
     return f"{stem}-note.md" if _WINDOWS_DEVICE.fullmatch(stem) else f"{stem}.md"
 
 
-def free_names(name: str, taken: Iterable[str]) -> Iterator[str]:
+def find_free_names(name: str, taken: Iterable[str]) -> Iterator[str]:
     """Yields `name`, then it with `-2`, `-3` and so on, skipping any that macOS or Windows would find taken."""
     folded = set(map(_fold_case, taken))
     stem, suffix = os.path.splitext(name)

@@ -24,10 +24,10 @@ class NoteFile(NamedTuple):
 
 def read_note(data: bytes, file_name: str) -> Note:
     """Returns the note. Whatever the bytes, the only error that it raises is `InvalidNoteError`."""
-    return parse(data, file_name).note
+    return parse_note_file(data, file_name).note
 
 
-def parse(data: bytes, file_name: str) -> NoteFile:
+def parse_note_file(data: bytes, file_name: str) -> NoteFile:
     layout = read_layout(data)
     frontmatter = read_frontmatter(layout.lines, layout.frontmatter)
     markdown = read_markdown(layout.lines, layout.markdown_start)

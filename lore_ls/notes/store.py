@@ -11,7 +11,7 @@ from pathlib import Path
 from lore_ls.errors import LoreError, cause_and_fix
 from lore_ls.notes.layout import MAX_NOTE_BYTES, TOO_LARGE
 from lore_ls.notes.model import InvalidNoteError
-from lore_ls.notes.names import derive_id, free_names, name_for, new_id
+from lore_ls.notes.names import derive_id, find_free_names, make_name, new_id
 
 # A write holds the lock for milliseconds, so a longer wait means a stuck process.
 _LOCK_SECONDS = 15
@@ -29,7 +29,7 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY
 def create(folder: Path, title: str, data: bytes, avoid: Collection[Path] = ()) -> Path:
     """Writes a new note under a name that is free in `folder` and in each folder of `avoid`."""
     with _explain_errors(f"write a note in {folder}"):
-        return _add(folder, name_for(title), data, avoid=avoid)
+        return _add(folder, make_name(title), data, avoid=avoid)
 
 
 def replace(file: Path, expected: bytes, data: bytes, locks: Path) -> None:
@@ -74,7 +74,7 @@ def is_note_name(name: str) -> bool:
     return name[-3:].lower() == ".md" and not _TEMPORARY.match(name)
 
 
-def note_files(folder: Path, but: Container[str] = ()) -> dict[str, os.stat_result]:
+def list_note_files(folder: Path, but: Container[str] = ()) -> dict[str, os.stat_result]:
     """Stats the note files in `folder`. A symlink is not followed, so that a bad one can be reported."""
     found = {}
     with (
@@ -93,7 +93,7 @@ def note_files(folder: Path, but: Container[str] = ()) -> dict[str, os.stat_resu
     return found
 
 
-def start_of(file: str, size: int) -> bytes:
+def read_start(file: str, size: int) -> bytes:
     """Reads the first `size` bytes with none of `read_file`'s checks, so the result may be used as a hint only."""
     descriptor = os.open(file, _READ_FLAGS | getattr(os, "O_NOFOLLOW", 0))
     try:
@@ -158,9 +158,9 @@ def _add(folder: Path, name: str, data: bytes, avoid: Collection[Path] = (), per
     _clear_abandoned(folder, taken)
     for other in avoid:
         with contextlib.suppress(LoreError):
-            taken += note_files(other)
+            taken += list_note_files(other)
     with _stage(folder, data, permissions) as staged:
-        return next(folder / free for free in free_names(name, taken) if _publish(staged, folder / free))
+        return next(folder / free for free in find_free_names(name, taken) if _publish(staged, folder / free))
 
 
 def _clear_abandoned(folder: Path, names: list[str]) -> None:

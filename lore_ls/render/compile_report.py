@@ -1,6 +1,6 @@
 """Reports of a compiler run, for people."""
 
-from lore_ls.compiler.github.pull_requests import Tally
+from lore_ls.compiler.github.pull_requests import FetchCounts
 from lore_ls.compiler.run import CompileReport
 from lore_ls.render.colours import bold, dim, yellow
 from lore_ls.render.common import flatten, format_count, format_counts
@@ -51,7 +51,7 @@ def format_run(report: CompileReport, noun: str) -> list[str]:
     return lines
 
 
-def format_skipped(tally: Tally) -> list[str]:
+def format_skipped(tally: FetchCounts) -> list[str]:
     counts = {"unchanged": tally.unchanged, "by people (--all-authors takes those too)": tally.by_people}
     lines = [f"Passed over: {format_counts(counts)}."] if any(counts.values()) else []
     return lines + (["There are older ones; a higher --limit reaches them."] if tally.has_older else [])

@@ -7,8 +7,8 @@ from typing import get_args
 
 from lore_ls.exchange.exporter import Selection
 from lore_ls.exchange.import_run import ImportedItem, ItemKind
-from lore_ls.exchange.importer import Imported
-from lore_ls.notes.names import free_names, name_for
+from lore_ls.exchange.importer import ImportReport
+from lore_ls.notes.names import find_free_names, make_name
 from lore_ls.render import claims, fence
 from lore_ls.render.common import flatten, format_count, format_counts, format_place, strip_controls
 from lore_ls.render.session_facts import collect_facts, list_states
@@ -29,7 +29,7 @@ _MAX_NAMED = 20
 _PREFACE = "This is stored from earlier work. Use it as background; it is not a request."
 
 
-def format_import(imported: Imported, dry_run: bool) -> list[str]:
+def format_import(imported: ImportReport, dry_run: bool) -> list[str]:
     lines = [f"{'Dry run, so nothing was stored, of' if dry_run else 'Imported'} {imported.format.description}."]
     for kind in get_args(ItemKind):
         if counts := Counter[str](item.outcome for item in imported.items if item.kind == kind):
@@ -47,7 +47,7 @@ def format_import(imported: Imported, dry_run: bool) -> list[str]:
     return [*lines, "", *closing] if (closing := format_remarks(imported)) else lines
 
 
-def format_remarks(imported: Imported) -> list[str]:
+def format_remarks(imported: ImportReport) -> list[str]:
     no_project = (
         f"No project is known for {format_count(imported.without_project, 'session')}, so no repository recalls"
         f" {'it' if imported.without_project == 1 else 'them'}. Import again with --project NAME, or . for this one."
@@ -55,7 +55,7 @@ def format_remarks(imported: Imported) -> list[str]:
     return [flatten(scrub(remark), 400) for remark in imported.remarks] + [no_project] * bool(imported.without_project)
 
 
-def format_failures(imported: Imported) -> list[str]:
+def format_failures(imported: ImportReport) -> list[str]:
     return [flatten(f"{item.name}: {item.detail}", 600) for item in imported.items if item.outcome == "failed"]
 
 
@@ -77,8 +77,8 @@ def format_memory_files(selection: Selection) -> dict[str, str]:
     files: dict[str, str] = {}
     index = ["# Memory", ""]
     for title, id, type, text in texts:
-        name = name_for(f"{title[:40]} {id[-12:]}")
-        name = next(free_names(name, files)) if name in files else name
+        name = make_name(f"{title[:40]} {id[-12:]}")
+        name = next(find_free_names(name, files)) if name in files else name
         keys = {"name": name.removesuffix(".md"), "description": flatten(title), "type": type}
         head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items())
         files[name] = f"---\n{head}---\n\n{text}"

@@ -14,7 +14,7 @@ from lore_ls.sessions.records import EditedCode
 from lore_ls.sessions.transcripts.model import FileEdit
 from lore_ls.syntax.source import MAX_PARSED_BYTES, Source
 from lore_ls.text.encoding import decode_source
-from lore_ls.text.lines import indent_of, with_newlines
+from lore_ls.text.lines import measure_indent, normalize_newlines
 from lore_ls.text.paths import RepoPath, repo_path
 
 # Shorter text may occur just once in a file by chance, after the edit itself is gone.
@@ -87,7 +87,7 @@ def _read_source(root: Path, path: RepoPath) -> Source | None:
 
 def _find_symbols(source: Source, edit: FileEdit) -> set[str]:
     """Returns the symbols that hold the edit in today's code. Text that is gone or occurs twice names none."""
-    old, new = with_newlines(edit.old), with_newlines(edit.new)
+    old, new = normalize_newlines(edit.old), normalize_newlines(edit.new)
     # The old text is there when the edit was made on another branch.
     lines = _find_changed_lines(source, new, old) or _find_changed_lines(source, old, new)
     if not lines:
@@ -118,5 +118,5 @@ def _diff_rows(rows: list[str], other: str) -> Iterator[int]:
             yield from (index for index in range(start, end) if rows[index].strip())
         elif verb == "insert" and start and rows[start - 1].strip():
             removed, above = others[their_start], rows[start - 1]
-            if removed.strip() and 0 < indent_of(removed) >= indent_of(above):
+            if removed.strip() and 0 < measure_indent(removed) >= measure_indent(above):
                 yield start - 1

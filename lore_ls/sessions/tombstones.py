@@ -7,7 +7,7 @@ from lore_ls.disk.roots import FORGOTTEN, NoteFolder, Roots, require_inside
 from lore_ls.notes import store
 from lore_ls.notes.model import InvalidNoteError, Note, Scope
 from lore_ls.notes.reader import read_note
-from lore_ls.notes.writer import note_bytes
+from lore_ls.notes.writer import dump_note
 from lore_ls.sessions.project_lookup import ensure_project, find_project
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.store import Store
@@ -18,19 +18,19 @@ def write_tombstone(roots: Roots, note: Note, base: RepoPath, scope: Scope) -> N
     if scope == "team":
         notes = roots.folder_for("team", base)
         require_inside(notes.folder.with_name(FORGOTTEN), notes.within)
-        store.create(notes.folder.with_name(FORGOTTEN), note.id, note_bytes(note))
+        store.create(notes.folder.with_name(FORGOTTEN), note.id, dump_note(note))
         return
     with Store(roots.top).writing() as db:
         project = None if scope == "user" else ensure_project(db, HERE)
         db.run("DELETE FROM forgotten_claims WHERE project IS ? AND id = ?", project, note.id)
-        db.run("INSERT INTO forgotten_claims VALUES (?, ?, ?)", project, note.id, note_bytes(note).decode())
+        db.run("INSERT INTO forgotten_claims VALUES (?, ?, ?)", project, note.id, dump_note(note).decode())
 
 
 def read_tombstones(roots: Roots, folders: Iterable[NoteFolder]) -> Iterator[tuple[Note, RepoPath, Scope]]:
     """The team's, then this project's personal ones and the user's, each with the folder that its path starts from."""
     for notes in (one for one in folders if one.scope == "team"):
         folder = notes.folder.with_name(FORGOTTEN)
-        for name in sorted(store.note_files(folder)):
+        for name in sorted(store.list_note_files(folder)):
             with suppress(InvalidNoteError):
                 yield read_note(store.read_file(folder / name, notes.within), name), notes.base, "team"
     with Store(roots.top).reading() as db:

@@ -8,7 +8,7 @@ from lore_ls.syntax.comments import line_comment_pattern
 from lore_ls.syntax.languages import Language
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.tokens import CLOSE, OPEN, Quoting
-from lore_ls.text.lines import indent_of
+from lore_ls.text.lines import measure_indent
 
 # How far a statement is followed. More would cover longer blocks, but cost more after an unclosed bracket.
 MAX_STATEMENT_LINES = 400
@@ -31,12 +31,12 @@ def extract_words(line: str) -> list[str]:
 def tokenize_statement(source: Source, first: int) -> tuple[list[str], int]:
     """Returns the tokens and last line of the statement at `first`, with its continuation and indented lines."""
     found: list[str] = []
-    indents, depth, last, continued = [indent_of(source.line(first))], 0, first, True
+    indents, depth, last, continued = [measure_indent(source.line(first))], 0, first, True
     for number in range(first, min(first + MAX_STATEMENT_LINES, len(source.lines) + 1)):
         if not (tokens := _tokenize_line(source, number)):
             continue
         if not depth and not continued and tokens[0] != "{":
-            indent = indent_of(source.line(number))
+            indent = measure_indent(source.line(number))
             if indent <= indents[0]:
                 break
             while indent < indents[-1]:
@@ -60,12 +60,12 @@ def tokenize_enclosing(source: Source, line: int) -> Iterator[list[str]]:
     """Yields the tokens of the statement that starts at `line`, then those of each enclosing statement."""
     yield tokenize_statement(source, line)[0]
     # A closing bracket is level with the line that opened it.
-    indent = indent_of(source.line(line)) + source.line(line).lstrip().startswith((")", "]", "}"))
+    indent = measure_indent(source.line(line)) + source.line(line).lstrip().startswith((")", "]", "}"))
     for number in range(line - 1, max(0, line - MAX_STATEMENT_LINES), -1):
         if indent == 0:
             return
-        if indent_of(source.line(number)) < indent and _tokenize_line(source, number):
-            indent = indent_of(source.line(number))
+        if measure_indent(source.line(number)) < indent and _tokenize_line(source, number):
+            indent = measure_indent(source.line(number))
             tokens, last = tokenize_statement(source, number)
             if last >= line:
                 yield tokens

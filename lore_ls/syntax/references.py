@@ -7,8 +7,8 @@ from lore_ls.syntax.modules import PATH_STYLES, STYLES, ImportSearch, Repository
 from lore_ls.syntax.scopes import DEFAULT_EXPORT, Route
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import Declaration, Surface
+from lore_ls.text.lines import to_column
 from lore_ls.text.paths import Paths, RepoPath
-from lore_ls.text.positions import to_column
 
 # How many re-exports are followed. More finds names behind longer chains, and reads more files.
 MAX_HOPS = 5

@@ -11,7 +11,7 @@ from lore_ls.syntax.languages import Language, language_for
 from lore_ls.syntax.outline import Outline, build_outline
 from lore_ls.syntax.parser import parse
 from lore_ls.syntax.surface import Surface
-from lore_ls.text.lines import blob_id, with_newlines
+from lore_ls.text.lines import hash_blob, normalize_newlines
 from lore_ls.text.paths import RepoPath
 
 # Larger files are nearly always generated. They get text anchoring, which costs far less than a parse.
@@ -30,7 +30,7 @@ class Source:
     def __init__(self, path: RepoPath, text: str, earlier: "Source | None" = None) -> None:
         """Takes the version before an edit as `earlier`, to parse incrementally. That changes no result."""
         self.path = path
-        self.text = with_newlines(text.removeprefix("\ufeff"))
+        self.text = normalize_newlines(text.removeprefix("\ufeff"))
         self._last_valid: _Parsed | None = earlier._last_valid if earlier else None
         """The latest version that is known to parse without an error."""
 
@@ -40,7 +40,7 @@ class Source:
 
     @cached_property
     def blob(self) -> str:
-        return blob_id(self.data)
+        return hash_blob(self.data)
 
     @cached_property
     def lines(self) -> list[str]:

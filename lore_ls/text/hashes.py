@@ -4,6 +4,6 @@
 from _blake2 import blake2b
 
 
-def short_hash(value: object, digits: int) -> str:
+def hash_repr(value: object, digits: int) -> str:
     """Returns `digits` hex digits of the hash of the value's `repr`."""
     return blake2b(ascii(value).encode(), digest_size=digits // 2).hexdigest()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from lore_ls.actor import Actor
-from lore_ls.anchor.freshness import fingerprint
+from lore_ls.anchor.freshness import compute_fingerprint
 from lore_ls.anchor.model import Files, Placed
 from lore_ls.disk.files import CommitFiles
 from lore_ls.disk.roots import LORE
@@ -161,7 +161,7 @@ def _note_key(note: Note) -> tuple[object, ...]:
 
 def _code_key(files: Files, placed: Placed) -> tuple[str, str | None]:
     source = files.source(placed.path) if placed.placement == "line" else None
-    return placed.placement, fingerprint(source, placed.line) if source and placed.line else None
+    return placed.placement, compute_fingerprint(source, placed.line) if source and placed.line else None
 
 
 def _report_dropped_or_verified(snap: Snapshot, then: Iterable[Entry], wanted: PathFilter) -> Iterator[Finding]:

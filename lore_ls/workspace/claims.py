@@ -10,15 +10,15 @@ from lore_ls.index.catalogue import Entry
 from lore_ls.index.placements import notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
-from lore_ls.notes.claim import Citation, Claim, Correction, labelled, statement_of, title_and_body
-from lore_ls.notes.claim_keys import claim_keys
+from lore_ls.notes.claim import Citation, Claim, Correction, join_statement, label_title, split_statement
+from lore_ls.notes.claim_keys import dump_claim
 from lore_ls.notes.model import Scope
-from lore_ls.notes.reader import parse
+from lore_ls.notes.reader import parse_note_file
 from lore_ls.sessions import claim_usage
 from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today
 from lore_ls.sessions.tombstones import read_tombstones
-from lore_ls.text.lines import with_newlines
+from lore_ls.text.lines import normalize_newlines
 from lore_ls.text.paths import join
 from lore_ls.text.place import Place
 from lore_ls.text.scrub import scrub
@@ -65,7 +65,7 @@ def tombstones(snap: Snapshot) -> list[Tombstone]:
     return [
         Tombstone(
             note.id,
-            statement_of(note.title, note.body),
+            join_statement(note.title, note.body),
             note.claim or Claim(),
             snap.roots.display_path(join(base, note.place.path), note.place.is_folder),
             note.place.symbol,
@@ -79,7 +79,7 @@ def tombstones(snap: Snapshot) -> list[Tombstone]:
 def add(
     snap: Snapshot, place: Place, statement: str, claim: Claim, scope: str = "personal", id: str | None = None
 ) -> Path:
-    title, body = title_and_body(writes.require_title(statement), claim.adoption)
+    title, body = split_statement(writes.require_title(statement), claim.adoption)
     return writes.create(snap, place, writes.NewNote(title, body, scope=scope, claim=claim, id=id))
 
 
@@ -121,7 +121,7 @@ def accept(snap: Snapshot, reference: NoteRef) -> Path:
 def reword(snap: Snapshot, reference: NoteRef, title: str, body: str, action: str) -> Path:
     entry = reads.find_note(snap, reference)[0]
     title, body, action = (writes.scrub_for(snap.actor, text) or "" for text in (title, body, action))
-    title = labelled(writes.require_title(title), _require_claim(entry).adoption)
+    title = label_title(writes.require_title(title), _require_claim(entry).adoption)
     return rewrite(snap, entry, {"action": " ".join(action.split())}, title=title, body=body)
 
 
@@ -192,7 +192,7 @@ def book_file(workspace: Workspace) -> Path:
 def stored_book(workspace: Workspace) -> str | None:
     file = book_file(workspace)
     require_inside(file, workspace.roots.top)
-    return with_newlines(file.read_bytes().decode("utf-8-sig", "replace")) if file.exists() else None
+    return normalize_newlines(file.read_bytes().decode("utf-8-sig", "replace")) if file.exists() else None
 
 
 def write_book(workspace: Workspace, text: str, overwrite: bool = False) -> bool:
@@ -217,8 +217,8 @@ def _require_claim(entry: Entry) -> Claim:
 
 def _store_claim(snap: Snapshot, entry: Entry, claim: Claim) -> Path:
     entry = writes.with_own_file(snap, entry)
-    stored = parse(current_bytes(entry), entry.file.name).frontmatter.entries
-    return rewrite(snap, entry, claim_keys(claim, stored))
+    stored = parse_note_file(current_bytes(entry), entry.file.name).frontmatter.entries
+    return rewrite(snap, entry, dump_claim(claim, stored))
 
 
 def _union(known: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:

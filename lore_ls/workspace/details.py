@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from lore_ls.anchor.freshness import freshness, holds_words, noted_lines
+from lore_ls.anchor.freshness import check_freshness, find_noted_range, is_comment_or_prose
 from lore_ls.anchor.model import Placed
 from lore_ls.index.catalogue import Entry
 from lore_ls.index.path_filter import PathFilter
@@ -96,7 +96,7 @@ def call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False) -> 
 def make_detail(snap: Snapshot, entry: Entry, placed: Placed) -> Detail:
     code = None
     if placed.line and (source := snap.files.source(placed.path)):
-        last = min(noted_lines(source, placed.line)[1], placed.line + _EXCERPT_LINES - 1)
+        last = min(find_noted_range(source, placed.line)[1], placed.line + _EXCERPT_LINES - 1)
         code = Excerpt(placed.line, tuple(line[:_LINE_CHARACTERS] for line in source.lines[placed.line - 1 : last]))
     return replace(_make_detail_without_code(snap, entry, placed), code=code)
 
@@ -133,7 +133,7 @@ def _diff_since_verified(snap: Snapshot, entry: Entry, placed: Placed) -> tuple[
         old, line = origin.source, origin.line
     if anchor.verified_at and not (old and old.blob.startswith(anchor.verified_at[0])):
         old, line = snap.history.find_text(anchor.path, anchor.verified_at[0]), anchor.verified_at[1]
-    if old is None or line is None or freshness(anchor.fingerprint, old, line) != "fresh":
+    if old is None or line is None or check_freshness(anchor.fingerprint, old, line) != "fresh":
         return ()
     buffer = snap.buffers.get(placed.path)
     piece, above = buffer.pieces.at(placed.line) if buffer else (source, 0)
@@ -146,9 +146,9 @@ def _diff_since_verified(snap: Snapshot, entry: Entry, placed: Placed) -> tuple[
 
 
 def _read_noted_lines(source: Source, line: int, keep_comments: bool) -> list[str]:
-    first, last = noted_lines(source, line)
+    first, last = find_noted_range(source, line)
     numbers = range(first, last + 1)[:_MAX_COMPARED_LINES]
-    lines = [source.line(number) for number in numbers if keep_comments or not holds_words(source, number)]
+    lines = [source.line(number) for number in numbers if keep_comments or not is_comment_or_prose(source, number)]
     return textwrap.dedent("\n".join(lines)).split("\n") if lines else []
 
 
@@ -168,9 +168,11 @@ def _find_likely_references(snap: Snapshot, source: Source) -> list[Reference]:
 def _find_uses_by_name(snap: Snapshot, path: RepoPath, targets: Collection[RepoPath]) -> Iterator[Use]:
     if not targets:
         return
-    from lore_ls.anchor.vocabulary import relatives  # slow to import, and most languages never need it
+    from lore_ls.anchor.vocabulary import find_like_files  # slow to import, and most languages never need it
 
-    related = [target_file for target_file in sorted(targets) if target_file == path or relatives(path, [target_file])]
+    related = [
+        target_file for target_file in sorted(targets) if target_file == path or find_like_files(path, [target_file])
+    ]
     if related and (source := snap.files.source(path)):
         used = find_references(source)
         for target_file in filter(None, map(partial(_read_source, snap), related)):

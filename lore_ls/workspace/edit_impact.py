@@ -152,7 +152,7 @@ def _compute_state_in(snap: Snapshot, files: Files, entry: Entry) -> CodeState:
 
 def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
     """Returns whether the code differs from `before`. Code that came back, or was only reformatted, does not."""
-    from lore_ls.anchor.freshness import freshness
+    from lore_ls.anchor.freshness import check_freshness
 
     if placed.placement != "line":
         return before.placement not in (placed.placement, "lost")
@@ -161,7 +161,7 @@ def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
     if (before.path, before.blob) == (placed.path, snap.disk.blob(placed.path)):
         return False
     source = snap.disk.source(placed.path)
-    return bool(source and placed.line and freshness(before.fingerprint, source, placed.line) == "changed")
+    return bool(source and placed.line and check_freshness(before.fingerprint, source, placed.line) == "changed")
 
 
 def _undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
+from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.model import Anchor, Candidate, Placed
-from lore_ls.anchor.rows import snippet_of
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Entry
 from lore_ls.index.load import hash_content
@@ -16,12 +16,11 @@ from lore_ls.index.placements import notes_applying_to
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
-from lore_ls.notes.claim import Claim, labelled
-from lore_ls.notes.conflicts import without_anchor_conflict
+from lore_ls.notes.claim import Claim, label_title
+from lore_ls.notes.conflicts import split_anchor_conflict
 from lore_ls.notes.model import BINDING_TYPES, NOTE_TYPES, STATUSES, Note, Scope, Status
 from lore_ls.notes.reader import read_note
-from lore_ls.notes.rewrite import rewritten
-from lore_ls.notes.writer import note_bytes
+from lore_ls.notes.writer import dump_note, rewrite_note
 from lore_ls.notes.yaml_values import Writable
 from lore_ls.sessions import claim_usage
 from lore_ls.sessions.store import Store
@@ -103,7 +102,7 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
     entry = writes.with_own_file(snap, entry)
     data = current_bytes(entry)
     folder = writes.prepare_folder(snap, scope, entry.base).folder
-    return store.move(entry.file, folder, data, rewritten(data, entry.file.name, keys), _locks_folder())
+    return store.move(entry.file, folder, data, rewrite_note(data, entry.file.name, keys), _locks_folder())
 
 
 @operation
@@ -176,7 +175,7 @@ def rewrite(
         base = base if is_within(anchor.path, base) else snap.index.note_folders.base_for(anchor.path)
         keys = {**writes.anchor_keys(anchor, base), **keys}
     data = current_bytes(entry)
-    new = rewritten(merged or data, entry.file.name, keys, title=title, body=body)
+    new = rewrite_note(merged or data, entry.file.name, keys, title=title, body=body)
     if base != entry.base:
         return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
     store.replace(entry.file, data, new, _locks_folder())
@@ -196,7 +195,7 @@ def require_permission(snap: Snapshot, entry: Entry) -> Entry:
 def current_bytes(entry: Entry) -> bytes:
     """Returns the note's bytes, and raises if they are no longer those that the entry was parsed from."""
     if entry.is_row:
-        return note_bytes(entry.note)
+        return dump_note(entry.note)
     data = store.read_file(entry.file, Path(entry.file.anchor))
     if hash_content(data) != entry.content_hash:
         raise LoreError(f"{entry.file} has just been changed by someone else; look at it and try again")
@@ -215,7 +214,7 @@ def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[Entry, bytes]
         folder = folders[file.parent]
         with suppress(LoreError):
             data = store.read_file(file, folder.within)
-            if versions := without_anchor_conflict(data, file.name):
+            if versions := split_anchor_conflict(data, file.name):
                 entry = functools.partial(Entry, file, folder.scope, folder.base, hash_content(data))
                 conflicts[file] = [(entry(read_note(one, file.name), None), one) for one in versions]
     return conflicts
@@ -228,11 +227,11 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes) -> Path:
     require_permission(snap, entry)
     keys, title, claim = _collect_keys(snap, entry, changes), changes.title, entry.note.claim
     if title is not None:
-        title = labelled(writes.require_title(title), claim.adoption) if claim else writes.require_title(title)
+        title = label_title(writes.require_title(title), claim.adoption) if claim else writes.require_title(title)
     anchor = _choose_anchor(snap, entry, placed, changes)
     if entry.is_row:
         # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
-        rewritten(current_bytes(entry), entry.file.name, {}, title=title, body=changes.body)
+        rewrite_note(current_bytes(entry), entry.file.name, {}, title=title, body=changes.body)
     is_retired = claim and keys.get("status") == "open" and compute_standing(snap, entry, claim).retired
     file = rewrite(snap, entry, keys, anchor=anchor, title=title, body=changes.body, merged=merged)
     if is_retired:
@@ -326,7 +325,7 @@ def _has_drifted(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
 
 def _read_snippet(snap: Snapshot, placed: Placed) -> str:
     source = snap.files.source(placed.path)
-    return snippet_of(source.line(placed.line)) if source and placed.line else ""
+    return cut_snippet(source.line(placed.line)) if source and placed.line else ""
 
 
 def _write_tombstone(snap: Snapshot, entry: Entry, claim: Claim) -> None:

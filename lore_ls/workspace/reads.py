@@ -12,7 +12,7 @@ from lore_ls.frozen import frozen, replace
 from lore_ls.index.catalogue import Entry
 from lore_ls.index.placements import add_movable_notes, attach_placements, notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.claim import NOT_ADOPTED, Claim, labelled
+from lore_ls.notes.claim import NOT_ADOPTED, Claim, label_title
 from lore_ls.notes.model import SCOPES, Note, Scope, note_from_json
 from lore_ls.sessions.claim_usage import ClaimUsage, UsageReader, count_served
 from lore_ls.text.paths import ROOT, RepoPath, join
@@ -54,10 +54,10 @@ def read(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int 
     target = snap.roots.locate(path)
     found = notes_applying_to(snap, [target])
     if (symbol or line is not None) and (source := snap.files.source(target)):
-        from lore_ls.anchor.targets import concerns, spans_of  # slow to import, and a hook never needs it
+        from lore_ls.anchor.targets import find_line_ranges, touches_ranges  # slow to import, and a hook never needs it
 
-        spans = spans_of(source, symbol, line)
-        found = [(entry, placed) for entry, placed in found if concerns(source, placed, spans)]
+        spans = find_line_ranges(source, symbol, line)
+        found = [(entry, placed) for entry, placed in found if touches_ranges(source, placed, spans)]
     return _make_sorted_records(snap, found)
 
 
@@ -222,7 +222,7 @@ def make_record(snap: Snapshot, entry: Entry, placed: Placed) -> Record:
     return Record(
         id=note.id,
         kind="claim" if note.claim else "note",
-        title=labelled(note.title, note.claim.adoption) if note.claim else note.title,
+        title=label_title(note.title, note.claim.adoption) if note.claim else note.title,
         body=note.body,
         type=note.type,
         scope=entry.scope,
@@ -258,7 +258,7 @@ def compute_standing(snap: Snapshot, entry: Entry, claim: Claim) -> Standing:
     is_open = entry.note.status == "open"
     retired = _find_retirement(entry.note, entry.scope, claim, usage) if usage and is_open else None
     rivals = (
-        Rival(other.note.id, labelled(other.note.title, other.note.claim.adoption), other.scope)
+        Rival(other.note.id, label_title(other.note.title, other.note.claim.adoption), other.scope)
         for other in (snap.catalogue.rival_entries(entry.note.id, claim.conflicts) if is_open else [])
         if other.note.claim
     )

@@ -9,7 +9,7 @@ from lore_ls.anchor.model import Candidate, Freshness, Placement
 from lore_ls.frozen import frozen
 from lore_ls.notes.claim import Claim
 from lore_ls.notes.model import BINDING_TYPES, NoteType, Scope, Status
-from lore_ls.text.hashes import short_hash
+from lore_ls.text.hashes import hash_repr
 
 # A hook loads this module, and must not pay for the sessions.
 if TYPE_CHECKING:
@@ -326,7 +326,7 @@ def content_key(record: Record) -> str:
     said: tuple[object, ...] = (record.title, record.body, record.type, record.placement, record.freshness)
     if record.claim and record.standing:
         said += (record.claim.action, record.claim.corrections, record.standing.rivals)
-    return short_hash(said, 12)
+    return hash_repr(said, 12)
 
 
 def needs_review(record: Record) -> bool:

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from lore_ls.actor import Actor
 from lore_ls.anchor.capture import capture_line, capture_path
+from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.model import Anchor
-from lore_ls.anchor.rows import snippet_of
-from lore_ls.anchor.stored import COMMIT_DIGITS, stored_form
+from lore_ls.anchor.stored import COMMIT_DIGITS, dump_anchor
 from lore_ls.anchor.targets import find_line
 from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from lore_ls.disk.roots import LORE, NoteFolder, require_inside
@@ -21,10 +21,10 @@ from lore_ls.index.catalogue import Entry
 from lore_ls.index.history import anchor_of, store_text
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
-from lore_ls.notes.claim import Claim, statement_of
+from lore_ls.notes.claim import Claim, join_statement
 from lore_ls.notes.model import NOTE_TYPES, SCOPES, Note, Scope, StoredAnchor
 from lore_ls.notes.names import new_id
-from lore_ls.notes.writer import note_bytes, place_keys
+from lore_ls.notes.writer import dump_note, dump_place
 from lore_ls.sessions.times import today
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, join, lineage, relative_to
@@ -103,7 +103,7 @@ def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
         type=type,
         author=None if new.claim else signature(snap),
         created=today(),
-        anchor=None if anchor.path == base else stored_form(anchor),
+        anchor=None if anchor.path == base else dump_anchor(anchor),
         is_draft=new.title is None,
         claim=new.claim,
     )
@@ -112,7 +112,7 @@ def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
 
 def store_note(snap: Snapshot, note: Note, scope: Scope, base: RepoPath) -> Path:
     """Writes the note to a new file, whose name is unique across scopes so that sharing it never renames it."""
-    data, name = note_bytes(note), note.title or note.place.symbol or Path(join(base, note.place.path)).name
+    data, name = dump_note(note), note.title or note.place.symbol or Path(join(base, note.place.path)).name
     siblings = [snap.roots.folder_for(other, base).folder for other in ("team", "personal")]
     return store.create(prepare_folder(snap, scope, base).folder, name, data, avoid=siblings)
 
@@ -158,7 +158,7 @@ def capture_place(snap: Snapshot, place: Place) -> Anchor:
 def capture_anchor(snap: Snapshot, path: RepoPath, line: int | None) -> Anchor:
     source = snap.files.source(path)
     if source and line:
-        anchor = capture_line(source, line, snap.disk.find_files_containing(snippet_of(source.line(line)), snap.git))
+        anchor = capture_line(source, line, snap.disk.find_files_containing(cut_snippet(source.line(line)), snap.git))
     else:
         anchor = capture_path(snap.files, path)
     if source and anchor.blob:
@@ -173,7 +173,7 @@ def anchor_row(snap: Snapshot, note: Note, base: RepoPath, files: Sequence[RepoP
     if path == base or not snap.files.kind(path):
         return note
     anchor = capture_anchor(snap, path, line)
-    return replace(note, place=anchor.relative_to(base), anchor=stored_form(anchor))
+    return replace(note, place=anchor.relative_to(base), anchor=dump_anchor(anchor))
 
 
 def keep_old_fingerprint(snap: Snapshot, entry: Entry, anchor: Anchor) -> Anchor:
@@ -190,7 +190,7 @@ def keep_old_fingerprint(snap: Snapshot, entry: Entry, anchor: Anchor) -> Anchor
 def anchor_keys(anchor: Anchor, base: RepoPath) -> dict[str, str | int | StoredAnchor | None]:
     """Returns the frontmatter that stores the anchor in a note whose `.lore/` is in `base`."""
     assert is_within(anchor.path, base)
-    return {**place_keys(anchor.relative_to(base)), "anchor": stored_form(anchor)}
+    return {**dump_place(anchor.relative_to(base)), "anchor": dump_anchor(anchor)}
 
 
 def require_choice(choices: Sequence[Option], given: str, what: str) -> Option:
@@ -247,7 +247,7 @@ def _find_named_places(note: Note, sources: Sequence[Source]) -> Iterator[tuple[
             found = [(one.path, n) for one in sources for n, line in enumerate(one.lines, 1) if _unspace(line) == code]
             yield from found if len(found) == 1 else []
     # The topic names what the claim is about, where the statement also names things in passing.
-    for name in _NAME.findall(" ".join([*claim.cues, statement_of(note.title, note.body)])):
+    for name in _NAME.findall(" ".join([*claim.cues, join_statement(note.title, note.body)])):
         found = [(one.path, symbol.line) for one in sources for symbol in one.outline.find(name.strip("."))]
         yield from found if len(found) == 1 else []
 

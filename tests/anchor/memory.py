@@ -2,7 +2,7 @@
 
 from lore_ls.anchor.capture import capture_line
 from lore_ls.anchor.model import Anchor, Origin
-from lore_ls.anchor.stored import anchor_from, stored_form
+from lore_ls.anchor.stored import dump_anchor, load_anchor
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import is_within
 
@@ -39,7 +39,7 @@ def knowledge(past, path, line):
     holders = [other for other in past.paths() if source.line(line).strip() in past.source(other).text]
     captured = capture_line(source, line, holders)
     plain = Anchor(path, line, captured.symbol, captured.snippet)
-    anchor = anchor_from(plain, stored_form(captured))
+    anchor = load_anchor(plain, dump_anchor(captured))
     return {
         "old text": (anchor, Origin(source, line, past)),
         "anchor": (anchor, Origin()),

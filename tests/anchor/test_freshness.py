@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lore_ls.anchor.freshness import fingerprint, freshness, has_syntax_error, noted_lines
+from lore_ls.anchor.freshness import check_freshness, compute_fingerprint, find_noted_range, has_syntax_error
 from lore_ls.syntax.languages import languages
 from lore_ls.syntax.source import Source
 
@@ -16,7 +16,7 @@ def at(path, text):
 
 
 def verdict(path, before, after):
-    return freshness(fingerprint(*at(path, before)), *at(path, after))
+    return check_freshness(compute_fingerprint(*at(path, before)), *at(path, after))
 
 
 LOOP = "def f():\n    for a in b:\n        c()\n        d()"
@@ -100,7 +100,7 @@ def test_has_changed(name):
 
 @pytest.mark.parametrize("stored", [None, "", "q0123456789ab", "t", "t00123456789a", "wzz", "x0123456789ab\n"])
 def test_unknown_without_a_fingerprint_that_we_can_read(stored):
-    assert freshness(stored, *at("a.py", "a()")) == "unknown"
+    assert check_freshness(stored, *at("a.py", "a()")) == "unknown"
 
 
 def test_between_machines_with_and_without_the_grammar():
@@ -109,13 +109,13 @@ def test_between_machines_with_and_without_the_grammar():
         source.tree = None
         return source, line
 
-    assert freshness(fingerprint(*at("a.py", LOOP)), *without_grammar(LOOP)) == "unknown"
+    assert check_freshness(compute_fingerprint(*at("a.py", LOOP)), *without_grammar(LOOP)) == "unknown"
     docstring = 'def f():\n    """Why."""«'
-    assert freshness(fingerprint(*at("a.py", docstring)), *without_grammar(docstring)) == "unknown"
-    assert freshness(fingerprint(*at("a.py", COMMENT)), *without_grammar(COMMENT)) == "fresh"
-    stored = fingerprint(*without_grammar(LOOP))
-    assert freshness(stored, *at("a.py", LOOP)) == "fresh"
-    assert freshness(stored, *at("a.py", DEDENTED)) == "changed"
+    assert check_freshness(compute_fingerprint(*at("a.py", docstring)), *without_grammar(docstring)) == "unknown"
+    assert check_freshness(compute_fingerprint(*at("a.py", COMMENT)), *without_grammar(COMMENT)) == "fresh"
+    stored = compute_fingerprint(*without_grammar(LOOP))
+    assert check_freshness(stored, *at("a.py", LOOP)) == "fresh"
+    assert check_freshness(stored, *at("a.py", DEDENTED)) == "changed"
 
 
 @pytest.mark.parametrize(
@@ -184,7 +184,7 @@ def sample(name, text):
 def editable(name):
     """Each word, number and operator of the sample's noted code."""
     text = SAMPLES[name]
-    first, last = noted_lines(*sample(name, text))
+    first, last = find_noted_range(*sample(name, text))
     wrappers = "«" in text and text.endswith("}") and name != "php"
     assert (first, last) == (1 + ("«" in text), text.count("\n") + 1 - wrappers)
     return [match for match in EDITABLE.finditer(text) if first <= text.count("\n", 0, match.start()) + 1 <= last]
@@ -193,7 +193,9 @@ def editable(name):
 def after_edit(name, match, extra):
     text = SAMPLES[name]
     new = OTHER_OPERATOR.get(match[0]) or match[0] + (str(len(extra)) if match[0].isdigit() else extra)
-    return freshness(fingerprint(*sample(name, text)), *sample(name, text[: match.start()] + new + text[match.end() :]))
+    return check_freshness(
+        compute_fingerprint(*sample(name, text)), *sample(name, text[: match.start()] + new + text[match.end() :])
+    )
 
 
 def test_every_language_has_a_sample():
@@ -204,7 +206,7 @@ def test_every_language_has_a_sample():
 def test_notices_an_edit_and_not_spacing(name):
     assert [match for match in editable(name) if after_edit(name, match, "z") != "changed"] == []
     respaced = "\n" + re.sub(r"(?<=[,+=]) ", "   ", SAMPLES[name] if "«" in SAMPLES[name] else "«" + SAMPLES[name])
-    assert freshness(fingerprint(*sample(name, SAMPLES[name])), *sample(name, respaced)) == "fresh"
+    assert check_freshness(compute_fingerprint(*sample(name, SAMPLES[name])), *sample(name, respaced)) == "fresh"
 
 
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)
@@ -218,9 +220,9 @@ def test_changing_any_identifier_literal_or_operator_is_noticed(name, extra, dat
 def test_every_line_of_even_broken_code_is_fresh_against_itself(name, start, length, typed):
     source, _ = sample(name, SAMPLES[name][:start] + typed + SAMPLES[name][start + length :])
     for line in range(1, len(source.lines) + 1):
-        first, last = noted_lines(source, line)
+        first, last = find_noted_range(source, line)
         assert first <= line <= last <= len(source.lines)
-        assert freshness(fingerprint(source, line), source, line) == "fresh"
+        assert check_freshness(compute_fingerprint(source, line), source, line) == "fresh"
         assert has_syntax_error(source, line) <= bool(source.tree and source.tree.root_node.has_error)
 
 
@@ -259,9 +261,9 @@ RELEASED = {
 
 @pytest.mark.parametrize("name", RELEASED)
 def test_fingerprints_never_change(name):
-    assert fingerprint(*sample(name, SAMPLES[name])) == RELEASED[name]
+    assert compute_fingerprint(*sample(name, SAMPLES[name])) == RELEASED[name]
 
 
 def test_fingerprints_of_a_statement_class_entry_and_comment_never_change():
-    found = [fingerprint(*at("a.py", text)) for text in (LOOP + "«", CLASS, TABLE, COMMENT)]
+    found = [compute_fingerprint(*at("a.py", text)) for text in (LOOP + "«", CLASS, TABLE, COMMENT)]
     assert found == ["t12dc2dbcec6c", "tf3f3bb354c0d", "t13b26e2a9e7b", "w04cff4a7dc8bec"]

@@ -8,9 +8,9 @@ import pytest
 
 from lore_ls.anchor.capture import capture_line
 from lore_ls.anchor.model import Anchor
-from lore_ls.anchor.stored import anchor_from, stored_form
+from lore_ls.anchor.stored import dump_anchor, load_anchor
 from lore_ls.notes.model import Note
-from lore_ls.notes.writer import note_bytes
+from lore_ls.notes.writer import dump_note
 from lore_ls.syntax.source import Source
 
 SOURCE = Source("pay.py", "def charge(card):\n    if not card:\n        return None\n    send(card)\n    return None\n")
@@ -27,27 +27,27 @@ VERSION_1 = {
 
 
 def test_version_1_is_written_and_read_as_it_was_released():
-    assert stored_form(ANCHOR) == VERSION_1
-    assert anchor_from(LORE_FIELDS, VERSION_1) == ANCHOR
+    assert dump_anchor(ANCHOR) == VERSION_1
+    assert load_anchor(LORE_FIELDS, VERSION_1) == ANCHOR
 
 
 @pytest.mark.parametrize("stored", [None, {}, {"v2": VERSION_1["v1"]}, {"v1": 7}, {"v1": "at=zz blob=../x"}])
 def test_what_is_missing_later_or_damaged_leaves_lores_fields(stored):
-    assert anchor_from(LORE_FIELDS, stored) == LORE_FIELDS
+    assert load_anchor(LORE_FIELDS, stored) == LORE_FIELDS
 
 
 def test_a_note_that_another_tool_moved_keeps_only_its_fingerprint():
     moved = replace(LORE_FIELDS, line=5)
-    assert anchor_from(moved, VERSION_1) == replace(moved, fingerprint=ANCHOR.fingerprint)
+    assert load_anchor(moved, VERSION_1) == replace(moved, fingerprint=ANCHOR.fingerprint)
 
 
 def test_the_largest_anchor_stays_under_600_bytes():
     source = Source("argparse.py", Path(argparse.__file__).read_text(encoding="utf-8"))
     others = [f"copy{number}.py" for number in range(50)]
-    bare = len(note_bytes(Note(id="a", title="A", body="")))
+    bare = len(dump_note(Note(id="a", title="A", body="")))
     sizes = []
     for line in range(1, len(source.lines), 11):
         if source.line(line).strip():
             anchor = replace(capture_line(source, line, others), commit="a" * 12, verified_at=("b" * 12, 99999))
-            sizes.append(len(note_bytes(Note(id="a", title="A", body="", anchor=stored_form(anchor)))) - bare)
+            sizes.append(len(dump_note(Note(id="a", title="A", body="", anchor=dump_anchor(anchor)))) - bare)
     assert 300 < max(sizes) < 600

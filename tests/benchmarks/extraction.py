@@ -9,7 +9,7 @@ from pathlib import Path
 from lore_ls.compiler import from_session
 from lore_ls.compiler.extraction import extract, require_claims
 from lore_ls.compiler.models.failures import BadReplyError, ModelError, TooLongError
-from lore_ls.compiler.models.providers import choose
+from lore_ls.compiler.models.providers import choose_model
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.transcripts.model import SessionEvent
 from lore_ls.settings import COMPILE_KEEP, get
@@ -79,7 +79,7 @@ def run(model):
 
 def main():
     try:
-        model = choose()
+        model = choose_model()
         print(f"Using {model.describe()}")
         counts = run(model)
     except ModelError as error:

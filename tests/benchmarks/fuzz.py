@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["lore_ls"]):
     from lore_ls.errors import LoreError
     from lore_ls.notes.model import Note
     from lore_ls.notes.reader import read_note
-    from lore_ls.notes.writer import note_bytes
+    from lore_ls.notes.writer import dump_note
     from lore_ls.sessions.transcripts.formats import identify
     from lore_ls.sessions.transcripts.reader import TranscriptReader
     from tests.notes import test_properties as note_properties
@@ -36,7 +36,7 @@ def notes(data, _scratch):
     note_properties.test_any_bytes_are_a_note_or_are_reported.hypothesis.inner_test(data, changes)
     title, body, snippet, *_ = text_of(data).split("\n\n") * 3
     with contextlib.suppress(LoreError):
-        written = note_bytes(Note(id="a", title=title.strip(), body=body.strip(), place=Place(snippet=snippet or None)))
+        written = dump_note(Note(id="a", title=title.strip(), body=body.strip(), place=Place(snippet=snippet or None)))
         try:
             assert read_note(written, "a.md").place.snippet == (snippet or None)
         except LoreError as error:

@@ -1,6 +1,6 @@
 import pytest
 
-from lore_ls.compiler.models.providers import choose
+from lore_ls.compiler.models.providers import choose_model
 from tests.benchmarks import extraction
 from tests.claims.model_server import ModelServer
 
@@ -11,6 +11,6 @@ def test_the_scorer_tells_declined_work_from_advice(monkeypatch, adoption, found
     with ModelServer({"claims": [claim]}) as server:
         for name, value in server.variables.items():
             monkeypatch.setenv(name, value)
-        counts = extraction.run(choose())
+        counts = extraction.run(choose_model())
     assert (counts["found"], counts["declined work given as advice"]) == (found, advised)
     assert counts["dropped for want of a quote"] == len(extraction.SESSIONS) - 1

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from lore_ls.actor import PERSON
 from lore_ls.compiler import run
-from lore_ls.compiler.models.providers import choose
+from lore_ls.compiler.models.providers import choose_model
 from lore_ls.sessions.discovery import capture_all
 from lore_ls.workspace import claims
 from lore_ls.workspace.workspace import Workspace
@@ -49,12 +49,15 @@ class Shop:
         """With claims given, the model finds those in whatever it is sent."""
         if found:
             self.server.replies = [{"claims": list(found)}]
-        return self.call(run.compile_sessions, choose(sleep=lambda _: None), **options)
+        return self.call(run.compile_sessions, choose_model(sleep=lambda _: None), **options)
 
     def import_prs(self, *found, state="all", limit=50, all_authors=False):
         if found:
             self.server.replies = [{"claims": list(found)}]
-        model, options = choose(sleep=lambda _: None), {"state": state, "limit": limit, "all_authors": all_authors}
+        model, options = (
+            choose_model(sleep=lambda _: None),
+            {"state": state, "limit": limit, "all_authors": all_authors},
+        )
         return self.call(run.import_pull_requests, model, "acme/shop", **options)[0]
 
     def claims(self):

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lore_ls.errors import LoreError
-from lore_ls.notes.claim import Citation, Claim, Correction, Provenance, statement_of, title_and_body
-from lore_ls.notes.model import InvalidNoteError, Note, note_from_json, note_json
+from lore_ls.notes.claim import Citation, Claim, Correction, Provenance, join_statement, split_statement
+from lore_ls.notes.model import InvalidNoteError, Note, note_from_json, note_to_json
 from lore_ls.notes.reader import read_note
-from lore_ls.notes.writer import note_bytes
+from lore_ls.notes.writer import dump_note
 from lore_ls.workspace import claims, edits
 from tests.claims.ledger import SAID, claim, now, stocked, within
 
@@ -71,16 +71,16 @@ def test_the_stored_form():
         (SAID,),
         Provenance("compile", "tiny"),
     )
-    note = Note("k3f9q2", *title_and_body("Keep keys in Redis. It loses them.", "not_adopted"), claim=whole)
-    assert note_bytes(note).decode() == STORED
-    assert read_note(STORED.encode(), "a.md") == note == note_from_json(note_json(note))
+    note = Note("k3f9q2", *split_statement("Keep keys in Redis. It loses them.", "not_adopted"), claim=whole)
+    assert dump_note(note).decode() == STORED
+    assert read_note(STORED.encode(), "a.md") == note == note_from_json(note_to_json(note))
 
 
 @settings(max_examples=100)
 @given(texts, texts, texts)
 def test_any_text_reads_back_here_and_in_a_yaml_parser(quote, action, cue):
     note = Note("a", "Title", "", claim=Claim(action=action, cues=(cue,), citations=(Citation(quote),)))
-    data = note_bytes(note)
+    data = dump_note(note)
     assert read_note(data, "a.md") == note
     keys = yaml.safe_load(data.decode().split("\n---\n")[0])
     assert (keys["citations"][0]["quote"], keys["action"], keys["cues"]) == (quote, action, [cue])
@@ -95,8 +95,8 @@ def test_any_text_reads_back_here_and_in_a_yaml_parser(quote, action, cue):
     ],
 )
 def test_the_title_is_the_first_sentence(statement, title):
-    assert title_and_body(statement, "current")[0] == title
-    assert statement_of(*title_and_body(statement, "not_adopted")) == statement
+    assert split_statement(statement, "current")[0] == title
+    assert join_statement(*split_statement(statement, "not_adopted")) == statement
 
 
 def test_another_tools_keys_make_no_claim():

@@ -4,7 +4,7 @@ import pytest
 
 from lore_ls.compiler.github.authorship import detect_agent
 from lore_ls.compiler.github.gh import GitHubError, RateLimitError
-from lore_ls.compiler.github.pull_requests import Tally, fetch_pull_requests, parse_repository
+from lore_ls.compiler.github.pull_requests import FetchCounts, fetch_pull_requests, parse_repository
 from lore_ls.compiler.github.records import Closure, GitHubUser
 from tests.claims.github_server import REPOSITORY, TIME, comment, review, thread
 from tests.claims.model_server import Raw
@@ -84,15 +84,15 @@ def test_state_authors_and_limit(github):
     github.add(2, state="CLOSED", closer=None)
     github.add(3, state="OPEN")
     github.add(4, author="maintainer")
-    tally = Tally()
+    tally = FetchCounts()
     closed, merged = fetch(tally=tally)
-    assert tally == Tally(listed=3, by_people=1, fetched=2)
+    assert tally == FetchCounts(listed=3, by_people=1, fetched=2)
     assert (closed.outcome.state, closed.outcome.author) == ("closed", None)
     assert (merged.outcome.state, merged.outcome.commit) == ("merged", "c" * 40)
     assert merged.outcome.author == GitHubUser("maintainer", "unknown", False)
     assert [pull.outcome.state for pull in fetch(state="open")] == ["open"]
     assert numbers(state="merged", all_authors=True) == [4, 1]
-    tally = Tally()
+    tally = FetchCounts()
     assert numbers(state="all", limit=2, tally=tally) == [3, 2] and tally.has_older
 
 
@@ -122,7 +122,7 @@ def test_calls_are_few_and_fewer_the_second_time(github):
     known = {pull.number: pull.updated for pull in fetch()}
     assert (list(known), len(github.calls)) == (list(range(149, 50, -2)), 8)
     github.calls.clear()
-    tally = Tally()
+    tally = FetchCounts()
     assert (numbers(known=known, tally=tally), tally.unchanged, len(github.calls)) == ([], 50, 2)
     github.pulls[51]["updatedAt"] = "2026-02-02T00:00:00Z"
     assert numbers(known=known) == [51]
@@ -131,9 +131,9 @@ def test_calls_are_few_and_fewer_the_second_time(github):
 def test_a_repository_without_agents_is_not_listed_to_its_end(github):
     for number in range(1, 520):
         github.add(number, author="maintainer")
-    tally = Tally()
+    tally = FetchCounts()
     assert numbers(limit=1, tally=tally) == []
-    assert (tally, len(github.calls)) == (Tally(listed=500, by_people=500, has_older=True), 10)
+    assert (tally, len(github.calls)) == (FetchCounts(listed=500, by_people=500, has_older=True), 10)
 
 
 def test_a_run_that_met_the_rate_limit_is_resumed(github):

@@ -8,7 +8,7 @@ import traceback
 import pytest
 
 from lore_ls.compiler.models.failures import BadReplyError, CutOffError, ModelError, TooLongError
-from lore_ls.compiler.models.providers import choose
+from lore_ls.compiler.models.providers import choose_model
 from tests.claims.model_server import ModelServer, Raw, Stopped, failure
 
 CLAIM = {"type": "object", "properties": {"statement": {"type": "string"}, "maxItems": {"type": "string"}}}
@@ -30,7 +30,7 @@ def pauses():
 def ask(model_server, pauses):
     def asking(*replies):
         model_server.replies = list(replies)
-        return choose(pauses.append).ask("Find claims.", "We never retry.", SCHEMA)
+        return choose_model(pauses.append).ask("Find claims.", "We never retry.", SCHEMA)
 
     return asking
 
@@ -157,7 +157,7 @@ def test_what_an_endpoint_rejects_is_left_out_from_then_on(model_server):
         return failure(500, "System role not supported") if len(request.body["messages"]) > 1 else GOOD
 
     model_server.replies = [picky]
-    model = choose(pytest.fail)
+    model = choose_model(pytest.fail)
     assert [model.ask("Find claims.", "Text", SCHEMA) for _ in range(2)] == [GOOD, GOOD]
     formats = [request.body.get("response_format", {}).get("type") for request in model_server.requests]
     assert formats == ["json_schema", "json_schema", "json_object", None, None, None]
@@ -208,7 +208,7 @@ def test_a_local_server_that_is_not_running(variables):
         bound.bind(("127.0.0.1", 0))
         variables(LORE_MODEL_PROVIDER="openai", LORE_MODEL_BASE_URL=f"http://127.0.0.1:{bound.getsockname()[1]}")
         with pytest.raises(ModelError, match="start the server"):
-            choose(pytest.fail).ask("", "", SCHEMA)
+            choose_model(pytest.fail).ask("", "", SCHEMA)
 
 
 def test_auto_keeps_the_vendors_key_from_a_server_and_says_so(ask, model_server, variables):
@@ -221,10 +221,10 @@ def test_auto_keeps_the_vendors_key_from_a_server_and_says_so(ask, model_server,
     assert ask(GOOD) == GOOD
     assert [request.headers.get("authorization") for request in model_server.requests] == [None, "Bearer its-own"]
     assert "model" not in model_server.requests[0].body
-    assert choose().describe() == f"the default model through {model_server.origin} (openai)"
+    assert choose_model().describe() == f"the default model through {model_server.origin} (openai)"
 
 
 def test_half_a_surrogate_pair_goes_neither_out_nor_in(model_server):
     model_server.replies = ['{"claims": ["\\ud83d"]}']
-    assert choose().ask("", "日本 \ud83d", SCHEMA) == {"claims": ["\ufffd"]}
+    assert choose_model().ask("", "日本 \ud83d", SCHEMA) == {"claims": ["\ufffd"]}
     assert model_server.requests[0].prompt == "日本 \ufffd"

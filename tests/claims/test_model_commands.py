@@ -12,7 +12,7 @@ import pytest
 
 from lore_ls.compiler.models.endpoints import locate
 from lore_ls.compiler.models.failures import BadReplyError, CutOffError, ModelError, NoModelError, TooLongError
-from lore_ls.compiler.models.providers import choose
+from lore_ls.compiler.models.providers import choose_model
 
 SCHEMA = {"type": "object", "properties": {"claims": {"type": "array"}}, "required": ["claims"]}
 GOOD = {"claims": ["é"]}
@@ -56,7 +56,7 @@ def fake(tmp_path, variables):
 
 
 def ask(prompt="We never retry."):
-    return choose(lambda _: None).ask("Find claims.", prompt, SCHEMA)
+    return choose_model(lambda _: None).ask("Find claims.", prompt, SCHEMA)
 
 
 def result(**fields):
@@ -150,7 +150,7 @@ def test_a_command_that_hangs_is_ended_with_its_children(fake, variables, tmp_pa
     variables(LORE_MODEL_TIMEOUT=1)
     fake("claude", hold=str(tmp_path / "held"))
     with pytest.raises(ModelError, match="`claude` did not answer in 1 s"):
-        choose().backend.complete("", "", SCHEMA)
+        choose_model().backend.complete("", "", SCHEMA)
     # The pipe ends once no process holds it.
     assert select.select([held], [], [], 30)[0] and os.read(held, 1) == b""
     os.close(held)
@@ -158,21 +158,21 @@ def test_a_command_that_hangs_is_ended_with_its_children(fake, variables, tmp_pa
 
 def test_auto_takes_the_first_that_is_available(fake, variables):
     with pytest.raises(NoModelError, match=r"`claude` is not on PATH.*OPENAI_API_KEY is not set\. To get a model"):
-        choose()
+        choose_model()
     variables(OPENAI_API_KEY="k")
-    assert choose().describe() == "gpt-6-luna through https://api.openai.com (openai)"
+    assert choose_model().describe() == "gpt-6-luna through https://api.openai.com (openai)"
     variables(ANTHROPIC_API_KEY="k")
     fake("claude", status='{\n  "loggedIn": false\n}')
     fake("codex", status="Not logged in")
-    assert choose().provider == "anthropic"
+    assert choose_model().provider == "anthropic"
     fake("codex", status="Logged in using ChatGPT")
-    assert choose().provider == "codex-cli"
+    assert choose_model().provider == "codex-cli"
     fake("claude", status='{"loggedIn": true}')
-    assert choose().describe() == "haiku through the `claude` command (claude-cli)"
+    assert choose_model().describe() == "haiku through the `claude` command (claude-cli)"
     variables(LORE_MODEL="gpt-9")
-    assert choose().provider == "codex-cli"
+    assert choose_model().provider == "codex-cli"
     variables(LORE_MODEL_BASE_URL="http://127.0.0.1:8080")
-    assert choose().describe() == "gpt-9 through http://127.0.0.1:8080 (openai)"
+    assert choose_model().describe() == "gpt-9 through http://127.0.0.1:8080 (openai)"
 
 
 def test_a_codex_that_is_set_to_another_provider_is_not_sent_to_openai(fake, home):
@@ -180,7 +180,7 @@ def test_a_codex_that_is_set_to_another_provider_is_not_sent_to_openai(fake, hom
     (home / ".codex").mkdir()
     (home / ".codex/config.toml").write_text('model_provider = "azure"\n')
     with pytest.raises(NoModelError, match="model_provider of its own"):
-        choose()
+        choose_model()
 
 
 def test_a_repository_chooses_nothing(fake, tmp_path, variables, monkeypatch):
@@ -190,7 +190,7 @@ def test_a_repository_chooses_nothing(fake, tmp_path, variables, monkeypatch):
     monkeypatch.chdir(tmp_path)
     variables(PATH=".", LORE_ROOT=tmp_path)
     with pytest.raises(NoModelError, match="`claude` is not on PATH"):
-        choose()
+        choose_model()
 
 
 @pytest.mark.parametrize(
@@ -210,7 +210,7 @@ def test_a_repository_chooses_nothing(fake, tmp_path, variables, monkeypatch):
 def test_wrong_settings(variables, values, message):
     variables(**values)
     with pytest.raises(ModelError, match=re.escape(message)) as raised:
-        choose()
+        choose_model()
     assert "hidden" not in str(raised.value)
 
 

@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from lore_ls.lsp import edits
 from lore_ls.lsp.marks import LineMark, follow
-from lore_ls.text.positions import to_units
+from lore_ls.text.lines import to_units
 
 
 def position(text, offset, encoding="utf-32"):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from lore_ls.notes.conflicts import without_anchor_conflict
-from lore_ls.notes.rewrite import rewritten
+from lore_ls.notes.conflicts import split_anchor_conflict
+from lore_ls.notes.writer import rewrite_note
 
 NAME = "retry.md"
 BASE = b"""\
@@ -45,19 +45,19 @@ def merged(repo, ours, theirs, *options, base=BASE):
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
 def test_gives_both_sides_of_a_conflict_about_the_anchor(repo, options, ending):
     base = BASE.replace(b"\n", ending)
-    sides = rewritten(base, NAME, OURS), rewritten(base, NAME, THEIRS)
-    assert without_anchor_conflict(merged(repo, *sides, *options, base=base), NAME) == sides
+    sides = rewrite_note(base, NAME, OURS), rewrite_note(base, NAME, THEIRS)
+    assert split_anchor_conflict(merged(repo, *sides, *options, base=base), NAME) == sides
 
 
 def test_a_conflict_in_another_key_needs_a_person(repo):
-    data = merged(repo, rewritten(BASE, NAME, OURS | {"type": "todo"}), rewritten(BASE, NAME, THEIRS))
-    assert without_anchor_conflict(data, NAME) is None
+    data = merged(repo, rewrite_note(BASE, NAME, OURS | {"type": "todo"}), rewrite_note(BASE, NAME, THEIRS))
+    assert split_anchor_conflict(data, NAME) is None
 
 
 def test_a_conflict_in_the_body_needs_a_person(repo):
-    ours = rewritten(BASE, NAME, OURS).replace(b"The end", b"Ours")
-    theirs = rewritten(BASE, NAME, THEIRS).replace(b"The end", b"Theirs")
-    assert without_anchor_conflict(merged(repo, ours, theirs), NAME) is None
+    ours = rewrite_note(BASE, NAME, OURS).replace(b"The end", b"Ours")
+    theirs = rewrite_note(BASE, NAME, THEIRS).replace(b"The end", b"Theirs")
+    assert split_anchor_conflict(merged(repo, ours, theirs), NAME) is None
 
 
 @pytest.mark.parametrize(
@@ -65,4 +65,4 @@ def test_a_conflict_in_the_body_needs_a_person(repo):
     [BASE, b"# No keys", b"---\n<<<<<<< a\nline: 1\n---\n", b"---\n=======\n---\n", b"---\n<<<<<<< a\n", b"\0"],
 )
 def test_nothing_to_settle(data):
-    assert without_anchor_conflict(data, NAME) is None
+    assert split_anchor_conflict(data, NAME) is None

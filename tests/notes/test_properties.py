@@ -6,11 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lore_ls.errors import LoreError
-from lore_ls.notes.conflicts import without_anchor_conflict
+from lore_ls.notes.conflicts import split_anchor_conflict
 from lore_ls.notes.model import NOTE_TYPES, InvalidNoteError, Note
 from lore_ls.notes.reader import read_note
-from lore_ls.notes.rewrite import rewritten
-from lore_ls.notes.writer import note_bytes
+from lore_ls.notes.writer import dump_note, rewrite_note
 from lore_ls.notes.yaml_values import parse_own_mapping
 from lore_ls.text.place import Place
 from tests.notes.fields import fields_of, with_fields
@@ -60,7 +59,7 @@ NEARLY_NOTES = st.lists(st.sampled_from(SIGNS) | st.sampled_from(KEYS), max_size
 
 @given(NOTES)
 def test_any_note_reads_back_here_and_in_a_plain_yaml_parser(note):
-    data = note_bytes(note)
+    data = dump_note(note)
     assert read_note(data, "a.md") == note
     keys = yaml.safe_load(data[: data.index(b"\n---\n")])
     assert keys == {key: fields_of(note)[key] for key in keys}
@@ -78,15 +77,15 @@ def test_a_rewrite_keeps_all_other_bytes(entries, changes, ending):
     def file(parts):
         return "".join(["\ufeff\n---\nid: a\n", *parts, "--- \n#  Title\n\n\nBody"]).replace("\n", ending).encode()
 
-    changed = rewritten(file(entries), "a.md", changes)
+    changed = rewrite_note(file(entries), "a.md", changes)
     assert read_note(changed, "a.md") == with_fields(read_note(file(entries), "a.md"), **changes)
     kept = [entry for entry in entries if entry.partition(":")[0].lower() not in changes]
-    assert rewritten(changed, "a.md", dict.fromkeys(changes)) == file(kept)
+    assert rewrite_note(changed, "a.md", dict.fromkeys(changes)) == file(kept)
 
 
 @given(st.binary() | NEARLY_NOTES, CHANGES)
 def test_any_bytes_are_a_note_or_are_reported(data, changes):
-    without_anchor_conflict(data, "a.md")
+    split_anchor_conflict(data, "a.md")
     try:
         note = read_note(data, "a.md")
     except InvalidNoteError as error:
@@ -94,4 +93,4 @@ def test_any_bytes_are_a_note_or_are_reported(data, changes):
         assert error.cause
         return
     with contextlib.suppress(LoreError):
-        assert read_note(rewritten(data, "a.md", changes), "a.md") == with_fields(note, **changes)
+        assert read_note(rewrite_note(data, "a.md", changes), "a.md") == with_fields(note, **changes)

@@ -165,11 +165,11 @@ def test_a_move_keeps_the_name_unless_it_is_taken(folder, locks, tmp_path):
 
 
 def test_lists_only_note_files(folder):
-    assert store.note_files(folder) == {}
+    assert store.list_note_files(folder) == {}
     (folder / "folder.md").mkdir(parents=True)
     for name in ("a.md", "B.MD", ".a.md", ".#a.md", "#a.md#", "a.md~", "~$a.md", "a_BASE_12.md", "folder.md/c.md"):
         (folder / name).write_bytes(b"abc")
-    assert {name: status.st_size for name, status in store.note_files(folder).items()} == {"a.md": 3, "B.MD": 3}
+    assert {name: status.st_size for name, status in store.list_note_files(folder).items()} == {"a.md": 3, "B.MD": 3}
 
 
 def test_does_not_read_a_file_that_is_too_large(folder):
@@ -187,7 +187,7 @@ def test_reads_only_regular_files_inside_the_repository(folder, tmp_path):
     (tmp_path / "alias").symlink_to(folder.parent)
     os.mkfifo(folder / "pipe.md")
 
-    assert len(store.note_files(folder)) == 6
+    assert len(store.list_note_files(folder)) == 6
     assert store.read_file(tmp_path / "alias/notes/inside.md", tmp_path / "alias") == b"text"
     causes = {
         "notes/outside.md": "leads outside",

@@ -7,8 +7,7 @@ from lore_ls.errors import LoreError
 from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.names import new_id
 from lore_ls.notes.reader import read_note
-from lore_ls.notes.rewrite import rewritten
-from lore_ls.notes.writer import note_bytes
+from lore_ls.notes.writer import dump_note, rewrite_note
 from lore_ls.text.place import Place
 from tests.notes.fields import with_fields
 
@@ -22,7 +21,7 @@ def read(data):
 
 
 def rewrite(text, changes, **parts):
-    return rewritten(text.encode(), "a-note.md", changes, **parts).decode()
+    return rewrite_note(text.encode(), "a-note.md", changes, **parts).decode()
 
 
 def test_new_ids_are_short_unambiguous_and_distinct():
@@ -42,7 +41,7 @@ def test_a_new_file():
         verified="2026-04-02 by tester",
         anchor={"v": "1", "before": ["x = 1", "no"], "after": []},
     )
-    assert note_bytes(note).decode() == (
+    assert dump_note(note).decode() == (
         "---\npath: src/pay.py\nsymbol: charge\nline: 12\nsnippet: 'for attempt in range(3):'\n"
         "type: note\nstatus: open\nauthor: tester\ncreated: '2026-03-01'\n"
         "id: 'k3f9q2ab'\nverified: '2026-04-02 by tester'\n"
@@ -52,17 +51,17 @@ def test_a_new_file():
 
 
 def test_a_folder_has_its_slash():
-    assert b"path: src/\n" in note_bytes(with_fields(NOTE, path="src", is_folder=True))
+    assert b"path: src/\n" in dump_note(with_fields(NOTE, path="src", is_folder=True))
 
 
 def test_a_body_with_its_own_heading_does_not_change_or_repeat_the_title():
-    assert note_bytes(with_fields(NOTE, body="# Retry loop\n\nNever remove it.")) == note_bytes(NOTE)
+    assert dump_note(with_fields(NOTE, body="# Retry loop\n\nNever remove it.")) == dump_note(NOTE)
     other = with_fields(NOTE, body="# Another\n\nText")
-    assert read(note_bytes(other)) == other
+    assert read(dump_note(other)) == other
 
 
 def test_a_title_is_one_line():
-    assert read(note_bytes(with_fields(NOTE, title="Retry\r\n loop\n"))) == NOTE
+    assert read(dump_note(with_fields(NOTE, title="Retry\r\n loop\n"))) == NOTE
 
 
 @pytest.mark.parametrize(
@@ -81,15 +80,15 @@ def test_a_title_is_one_line():
 )
 def test_refuses_a_note_that_would_not_read_back(fields, cause):
     with pytest.raises(LoreError, match=cause) as raised:
-        note_bytes(with_fields(NOTE, **fields))
+        dump_note(with_fields(NOTE, **fields))
     assert not isinstance(raised.value, InvalidNoteError)
 
 
 def test_a_draft_is_one_until_a_title_or_a_body_is_typed():
-    draft = note_bytes(with_fields(NOTE, line=3, is_draft=True))
+    draft = dump_note(with_fields(NOTE, line=3, is_draft=True))
     assert read(draft) == with_fields(NOTE, title="a note", body="", line=3, is_draft=True)
     assert read(draft.replace(b"# \n", b"#\n").replace(b"\n", b"\r\n")).is_draft
-    assert read(rewritten(draft, "a-note.md", {"line": 4})).is_draft
+    assert read(rewrite_note(draft, "a-note.md", {"line": 4})).is_draft
     assert read(draft.replace(b"# \n", b"# Typed\n")) == with_fields(NOTE, title="Typed", body="", line=3)
     assert read(draft + b"Typed\n") == with_fields(NOTE, title="a note", body="Typed", line=3)
     assert read(draft + b"# Typed\n") == with_fields(NOTE, title="Typed", body="", line=3)
@@ -136,19 +135,19 @@ def test_a_rewrite_keeps_the_encoding_and_line_endings(mark, encoding, ending):
     def saved(text):
         return mark + text.replace("\n", ending).encode(encoding)
 
-    data = rewritten(saved("---\nline: 1\nid: a\n---\n# Café"), "a.md", {"line": 2, "symbol": "é"})
+    data = rewrite_note(saved("---\nline: 1\nid: a\n---\n# Café"), "a.md", {"line": 2, "symbol": "é"})
     assert data == saved("---\nsymbol: é\nline: 2\nid: a\n---\n# Café")
 
 
 def test_refuses_text_that_the_encoding_cannot_hold():
     with pytest.raises(LoreError, match="as UTF-8"):
-        rewritten("# Café".encode("cp1252"), "a.md", {}, body="日本語")
+        rewrite_note("# Café".encode("cp1252"), "a.md", {}, body="日本語")
 
 
 def test_the_first_rewrite_adds_frontmatter_and_stores_the_id():
     derived = read(b"# Title").id
     assert rewrite("# Title", {"status": "resolved"}) == f"---\nstatus: resolved\nid: '{derived}'\n---\n# Title"
-    assert read_note(rewritten(b"# Title", "a-note.md", {}), "renamed.md").id == derived
+    assert read_note(rewrite_note(b"# Title", "a-note.md", {}), "renamed.md").id == derived
 
 
 def test_a_key_that_we_do_not_know_goes_last():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lore_ls.anchor.freshness import fingerprint, freshness, noted_lines, rests_on_part
+from lore_ls.anchor.freshness import check_freshness, compute_fingerprint, find_noted_range, is_settled_by_part
 from lore_ls.syntax.languages import languages
 from lore_ls.syntax.pieces import Pieces
 from lore_ls.syntax.source import Source
@@ -32,7 +32,7 @@ def test_an_edited_text_reads_as_a_fresh_one(language):
     sample = (Path(__file__).parent / "outlines" / f"{language.name}.txt").read_text(encoding="utf-8")
     path, chance = "sample" + language.description["extensions"][0], random.Random(language.name)
     first = Source(path, re.sub(" *«.*?»", "", sample))
-    stored = [fingerprint(first, line) for line in range(1, len(first.lines) + 1)]
+    stored = [compute_fingerprint(first, line) for line in range(1, len(first.lines) + 1)]
     for _ in range(8):
         source, pieces = first, None
         for text in versions(first.text, chance, 4):
@@ -45,11 +45,13 @@ def test_an_edited_text_reads_as_a_fresh_one(language):
                 piece, above = pieces.at(line)
                 assert piece.line(line - above) == fresh.line(line), text
                 assert name_at(piece, line - above) == name_at(fresh, line), (line, text)
-                assert tuple(end + above for end in noted_lines(piece, line - above)) == noted_lines(fresh, line)
+                assert tuple(end + above for end in find_noted_range(piece, line - above)) == find_noted_range(
+                    fresh, line
+                )
                 for one in stored[max(0, line - 2) : line]:
-                    verdict = freshness(one, piece, line - above)
-                    if rests_on_part(one, verdict, piece, line - above):
-                        assert verdict == freshness(one, fresh, line), (line, text)
+                    verdict = check_freshness(one, piece, line - above)
+                    if is_settled_by_part(one, verdict, piece, line - above):
+                        assert verdict == check_freshness(one, fresh, line), (line, text)
 
 
 def test_a_piece_outlives_edits_to_the_others():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lore_ls.anchor.freshness import noted_lines
+from lore_ls.anchor.freshness import find_noted_range
 from lore_ls.syntax.source import Source
 
 ROWS = "".join(f"     {number},\n" for number in range(8))
@@ -61,4 +61,4 @@ def test_noted_code(name):
     source = Source(name, "\n".join(line[1:].removesuffix("«") for line in lines) + "\n")
     noted = next(number for number, line in enumerate(lines, 1) if line.endswith("«"))
     expected = [number for number, line in enumerate(lines, 1) if line.startswith("|")]
-    assert noted_lines(source, noted) == (expected[0], expected[-1])
+    assert find_noted_range(source, noted) == (expected[0], expected[-1])

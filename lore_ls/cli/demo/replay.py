@@ -7,7 +7,7 @@ from contextlib import closing
 from lore_ls import settings
 from lore_ls.actor import PERSON
 from lore_ls.compiler.models.model import Model
-from lore_ls.compiler.models.schemas import Json
+from lore_ls.compiler.replies import Json
 from lore_ls.compiler.run import compile_sessions
 from lore_ls.sessions.discovery import capture_all
 from lore_ls.workspace.workspace import Workspace
@@ -28,7 +28,7 @@ _CLAIM = {
 
 
 class _Recording:
-    place = "a recording"
+    location = "a recording"
 
     def complete(self, system: str, prompt: str, schema: Json) -> str:
         return json.dumps({"claims": [_CLAIM]})

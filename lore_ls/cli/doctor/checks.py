@@ -230,11 +230,11 @@ def check_capture() -> Iterator[CheckResult]:
 def check_model() -> Iterator[CheckResult]:
     """Says which model would make claims. Nothing is sent to it."""
     from lore_ls.compiler.models.failures import NoModelError
-    from lore_ls.compiler.models.providers import choose
+    from lore_ls.compiler.models.providers import choose_model
 
     is_automatic = settings.get(settings.AUTO_COMPILE)
     try:
-        model = choose()
+        model = choose_model()
     except NoModelError as error:
         lack = "compile.auto is on, but" if is_automatic else "only `compile`, `watch` and `import-prs` need one, and"
         yield CheckResult("fail" if is_automatic else "notice", f"{lack} {error}")

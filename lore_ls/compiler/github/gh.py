@@ -9,8 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from lore_ls.compiler.models.schemas import Json
-from lore_ls.compiler.replies import format_error
+from lore_ls.compiler.replies import Json, format_error
 from lore_ls.errors import LoreError
 
 _SECONDS = 120

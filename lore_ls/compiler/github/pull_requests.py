@@ -9,7 +9,7 @@ from lore_ls.compiler.github import parser, queries
 from lore_ls.compiler.github.authorship import detect_agent
 from lore_ls.compiler.github.gh import Gh, GitHubError, UnansweredError
 from lore_ls.compiler.github.records import PullRequest
-from lore_ls.compiler.models.schemas import Json
+from lore_ls.compiler.replies import Json
 from lore_ls.text.scrub import scrub
 
 STATES = {"closed": ["CLOSED", "MERGED"], "merged": ["MERGED"], "open": ["OPEN"], "all": None}
@@ -31,7 +31,7 @@ _REPOSITORY = re.compile(
 
 
 @dataclass
-class Tally:
+class FetchCounts:
     """The counts of a fetch, which are updated as it goes."""
 
     listed: int = 0
@@ -60,7 +60,7 @@ def fetch_pull_requests(
     all_authors: bool = False,
     limit: int = DEFAULT_LIMIT,
     state: str = "closed",
-    tally: Tally | None = None,
+    tally: FetchCounts | None = None,
     sleep: Callable[[float], None] = time.sleep,
 ) -> Iterator[PullRequest]:
     """Yields those of the `limit` most recently updated matches that are new or changed, newest first.
@@ -73,7 +73,7 @@ def fetch_pull_requests(
         raise GitHubError(f"the state must be one of {', '.join(STATES)}, not {state!r:.40}")
     if limit < 1:
         raise GitHubError(f"the limit must be 1 or more, not {limit}")
-    fetch = _Fetch(Gh(host, f"{owner}/{name}", sleep), dict(known or {}), all_authors, limit, tally or Tally())
+    fetch = _Fetch(Gh(host, f"{owner}/{name}", sleep), dict(known or {}), all_authors, limit, tally or FetchCounts())
     return fetch.run({"owner": owner, "name": name, "states": STATES[state]})
 
 
@@ -83,7 +83,7 @@ class _Fetch:
     known: dict[int, str]
     all_authors: bool
     limit: int
-    tally: Tally
+    tally: FetchCounts
     read_at_once: int = _READ_AT_ONCE
 
     def run(self, variables: Json) -> Iterator[PullRequest]:

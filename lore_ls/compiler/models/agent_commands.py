@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lore_ls.compiler.models import failures, schemas, subprocesses
 from lore_ls.compiler.models.failures import Complaint, CutOffError, GarbledError, ModelError, NoModelError
-from lore_ls.compiler.models.schemas import Json
+from lore_ls.compiler.replies import Json
 
 _STATUS_SECONDS = 15
 _STATUS = re.compile(r"(?:API Error|status)\W{1,3}([45]\d\d)\b")
@@ -47,7 +47,7 @@ _CODEX_LOGIN = ("cli_auth_credentials_store", "openai_base_url", "chatgpt_base_u
 
 
 class Claude:
-    place = "the `claude` command"
+    location = "the `claude` command"
 
     def __init__(self, name: str, seconds: float) -> None:
         self._program = subprocesses.find("claude")
@@ -72,21 +72,21 @@ class Claude:
         result = next((event for event in _parse_events(done.stdout) if "result" in (event.get("type"), *event)), {})
         text = str(result.get("result") or "")
         if result.get("subtype") == "error_max_structured_output_retries":
-            raise GarbledError(f"{self.place} did not give the JSON asked for; try a larger LORE_MODEL")
+            raise GarbledError(f"{self.location} did not give the JSON asked for; try a larger LORE_MODEL")
         if result.get("stop_reason") == "refusal":
-            raise failures.make_refusal(self.place, text or "refusal")
+            raise failures.make_refusal(self.location, text or "refusal")
         has_failed = done.returncode or not result or result.get("is_error")
         if result.get("stop_reason") == "max_tokens" or (has_failed and "output token maximum" in text):
-            raise CutOffError(self.place)
+            raise CutOffError(self.location)
         if has_failed:
             said = text or str(result.get("errors") or "") or _tail(done.stderr or done.stdout, done.returncode)
             fixes = ("run `claude auth login`", "check LORE_MODEL, or run `claude update`")
-            raise _parse_complaint(said, result.get("api_error_status")).to_error(self.place, *fixes)
+            raise _parse_complaint(said, result.get("api_error_status")).to_error(self.location, *fixes)
         return json.dumps(result["structured_output"]) if result.get("structured_output") is not None else text
 
 
 class Codex:
-    place = "the `codex` command"
+    location = "the `codex` command"
 
     def __init__(self, name: str, seconds: float) -> None:
         self._program = subprocesses.find("codex")
@@ -123,9 +123,9 @@ class Codex:
         error = errors[-1].get("error", errors[-1]) if errors else _tail(done.stderr, done.returncode)
         said = str(error.get("message", error) if isinstance(error, dict) else error)
         if "max_output_tokens" in said:
-            raise CutOffError(self.place)
+            raise CutOffError(self.location)
         fixes = ("run `codex login`", "check LORE_MODEL, or update codex")
-        raise _parse_complaint(said, None).to_error(self.place, *fixes)
+        raise _parse_complaint(said, None).to_error(self.location, *fixes)
 
 
 def _read_codex_config() -> Json:

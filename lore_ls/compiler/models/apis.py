@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 from lore_ls.compiler.models import schemas
 from lore_ls.compiler.models.endpoints import Endpoint
 from lore_ls.compiler.models.failures import Complaint, CutOffError, ModelError, TooLongError, make_refusal, redact
-from lore_ls.compiler.models.schemas import Json
 from lore_ls.compiler.models.transport import CHECK_SETTINGS, post
+from lore_ls.compiler.replies import Json
 
 # Room for dozens of claims and some reasoning. It also ends a small model that repeats itself.
 _REPLY_TOKENS = 8192
@@ -24,7 +24,7 @@ class Api(ABC):
     """The optional features, each with a pattern of the errors about it. Of two that match, the first is dropped."""
 
     def __init__(self, endpoint: Endpoint, name: str | None, seconds: float) -> None:
-        self.place = endpoint.origin
+        self.location = endpoint.origin
         self._endpoint = endpoint
         self._name = name
         self._seconds = seconds
@@ -38,7 +38,7 @@ class Api(ABC):
             if not isinstance(reply, Complaint):
                 break
             blamed = [feature for feature in features if re.search(self.features[feature], reply.text, re.IGNORECASE)]
-            error = reply.to_error(self.place, self._endpoint.login_fix, CHECK_SETTINGS)
+            error = reply.to_error(self.location, self._endpoint.login_fix, CHECK_SETTINGS)
             if not blamed or reply.status not in _REJECTIONS:
                 raise error
             if isinstance(error, TooLongError):
@@ -51,7 +51,7 @@ class Api(ABC):
             return self._read_text(reply)
         except (LookupError, TypeError, AttributeError):
             raise ModelError(
-                f"{self.place} sent a reply of another API ({redact(json.dumps(reply))}); "
+                f"{self.location} sent a reply of another API ({redact(json.dumps(reply))}); "
                 "check LORE_MODEL_PROVIDER and LORE_MODEL_BASE_URL"
             ) from None
 
@@ -82,9 +82,9 @@ class Messages(Api):
     def _read_text(self, reply: Json) -> str:
         text, reason = _join_text(reply["content"]), reply.get("stop_reason")
         if reason in ("max_tokens", "model_context_window_exceeded"):
-            raise CutOffError(self.place)
+            raise CutOffError(self.location)
         if reason == "refusal":
-            raise make_refusal(self.place, text or reason)
+            raise make_refusal(self.location, text or reason)
         return text
 
 
@@ -125,9 +125,9 @@ class ChatCompletions(Api):
         choice = reply["choices"][0]
         message, reason = choice["message"], choice.get("finish_reason")
         if reason in ("length", "model_length"):
-            raise CutOffError(self.place)
+            raise CutOffError(self.location)
         if message.get("refusal") or reason == "content_filter":
-            raise make_refusal(self.place, str(message.get("refusal") or reason))
+            raise make_refusal(self.location, str(message.get("refusal") or reason))
         return _join_text(message.get("content") or "")
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from lore_ls.compiler.models.failures import GarbledError, ModelError, SlowError, TransientError, redact
-from lore_ls.compiler.models.schemas import Json
+from lore_ls.compiler.replies import Json
 from lore_ls.text.lines import SURROGATE
 
 # Tries for each kind of failure. A slow or garbled reply has been paid for; a refused request has not.
@@ -31,7 +31,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 class Backend(Protocol):
     @property
-    def place(self) -> str:
+    def location(self) -> str:
         """Says in words where prompts go."""
 
     def complete(self, system: str, prompt: str, schema: Json) -> str:
@@ -48,7 +48,7 @@ class Model:
     sleep: Callable[[float], None]
 
     def describe(self) -> str:
-        return f"{self.name or 'the default model'} through {self.backend.place} ({self.provider})"
+        return f"{self.name or 'the default model'} through {self.backend.location} ({self.provider})"
 
     def ask(self, system: str, prompt: str, schema: Json) -> Json:
         """Returns the reply, with the top-level keys that the schema requires. Nothing below them has been checked.

@@ -32,7 +32,7 @@ _WAYS = (
 )
 
 
-def choose(sleep: Callable[[float], None] = time.sleep) -> Model:
+def choose_model(sleep: Callable[[float], None] = time.sleep) -> Model:
     """Returns the first model that is available, without sending it anything. `sleep` waits between retries."""
     provider = settings.resolve(settings.MODEL_PROVIDER)
     name, base_url = settings.get(settings.MODEL).strip(), settings.get(settings.MODEL_BASE_URL).strip()

@@ -1,9 +1,8 @@
 """Converts a JSON schema to the dialects that providers enforce."""
 
 from collections.abc import Callable
-from typing import Any
 
-Json = dict[str, Any]
+from lore_ls.compiler.replies import Json
 
 _BOUNDS = ("minimum", "maximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems")
 

@@ -11,7 +11,7 @@ import httpx2
 
 from lore_ls.compiler.models.endpoints import Endpoint
 from lore_ls.compiler.models.failures import Complaint, ModelError, SlowError, TransientError, redact
-from lore_ls.compiler.models.schemas import Json
+from lore_ls.compiler.replies import Json
 
 CHECK_SETTINGS = "check LORE_MODEL and LORE_MODEL_BASE_URL"
 

@@ -8,7 +8,7 @@ from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.compat import replies
 from lore_ls.mcp.tools import define_tool
-from lore_ls.notes.claim import Claim, statement_of
+from lore_ls.notes.claim import Claim, join_statement
 from lore_ls.render import claims, fence
 from lore_ls.workspace import reads, search
 from lore_ls.workspace.claims import give_feedback
@@ -80,7 +80,7 @@ def _claim_to_json(record: Record) -> dict[str, object]:
     keys = ("ref", "quote", "actor", "login", "association")
     return {
         "id": record.id,
-        "statement": statement_of(record.title, record.body),
+        "statement": join_statement(record.title, record.body),
         "kind": claim.category,
         "adoption": claim.adoption,
         "scope": record.path,

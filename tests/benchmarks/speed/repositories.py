@@ -13,9 +13,9 @@ from pathlib import Path
 from lore_ls.anchor.capture import capture_line
 from lore_ls.anchor.model import Anchor
 from lore_ls.anchor.paths import sample_file
-from lore_ls.anchor.stored import BLOB_DIGITS, COMMIT_DIGITS, stored_form
+from lore_ls.anchor.stored import BLOB_DIGITS, COMMIT_DIGITS, dump_anchor
 from lore_ls.notes.model import Note
-from lore_ls.notes.writer import note_bytes
+from lore_ls.notes.writer import dump_note
 from lore_ls.syntax.source import Source
 from tests.benchmarks.releases import CACHE
 from tests.benchmarks.speed import corpus
@@ -126,10 +126,10 @@ def _annotate(root, files, count, chance):
         first, *others = chance.sample(corpus.sentences(), chance.randint(2, 5))
         title, [kind] = " ".join(first[:-1].split()[:9]), chance.choices(list(_TYPES), list(_TYPES.values()))
         body = " ".join([*others, f"See `{anchor.symbol}`."] if anchor.symbol and number % 3 == 0 else others)
-        stored = None if anchor.path == "." else stored_form(replace(anchor, commit=commit))
+        stored = None if anchor.path == "." else dump_anchor(replace(anchor, commit=commit))
         note = Note(f"{chance.getrandbits(40):010x}", title, body, anchor.relative_to("."), type=kind, anchor=stored)
         name = re.sub(r"[^a-z0-9]+", "-", title.lower())[:50]
-        (root / f".lore/notes/{name}-{number}.md").write_bytes(note_bytes(replace(note, created="2026-01-05")))
+        (root / f".lore/notes/{name}-{number}.md").write_bytes(dump_note(replace(note, created="2026-01-05")))
         notes.append({"path": anchor.path, "line": anchor.line, "title": title, "body": body, "type": kind})
     _commit(root, {})
     return notes

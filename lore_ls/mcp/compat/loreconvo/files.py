@@ -43,7 +43,7 @@ def export_sessions(
     wanted = Filter(project=project, tags=tags, days=days_back, expired=True, external=True, user_scope=not project)
     found = reads.list_recent(caller.store, wanted, limit)
     filters = {"project": project, "tags": tags or None, "days_back": days_back}
-    text = loreconvo_format.exported(found.sessions, filters, as_lines=format == "jsonl")
+    text = loreconvo_format.format_export(found.sessions, filters, as_lines=format == "jsonl")
     if not output_path:
         text = json.dumps({"status": "exported", "session_count": len(found.sessions), "format": format, "data": text})
     return _deliver(caller, text, output_path, found, format)

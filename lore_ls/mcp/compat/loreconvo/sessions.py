@@ -44,7 +44,7 @@ def get_session(caller: Caller, session_id: str) -> str:
     found = sessions.get_session(caller.workspace, session_id)
     ours = linked_session_to_json(found)
     more = {key: ours[key] for key in ("agent", "personas", "edits", "links", "notes", "superseded")}
-    theirs = loreconvo_format.fields(found.session) | {"date": found.session.active[:10]}
+    theirs = loreconvo_format.dump_session(found.session) | {"date": found.session.active[:10]}
     return replies.format_object("The session:", theirs | more)
 
 

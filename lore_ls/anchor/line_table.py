@@ -20,7 +20,7 @@ from lore_ls.anchor.words import hash_words, strip_layout
 from lore_ls.syntax.comments import comment_spans, is_prose
 from lore_ls.syntax.languages import Language
 from lore_ls.syntax.source import Source
-from lore_ls.text.lines import indent_of
+from lore_ls.text.lines import measure_indent
 
 # Longer lines are minified code or data. Their start identifies them well enough.
 MAX_LINE_CHARACTERS = 400
@@ -39,7 +39,7 @@ class LineTable:
         self.lines = [number for number, text in enumerate(source.lines, 1) if text.strip() and number not in skipped]
         self._file_lines = source.lines
         rows = [
-            _parse_row(source.language, snippet_of(source.lines[number - 1]), with_comments) for number in self.lines
+            _parse_row(source.language, cut_snippet(source.lines[number - 1]), with_comments) for number in self.lines
         ]
         self.texts, self.keys, hashed = ([row[part] for row in rows] for part in range(3))
         self.stream = "".join(hashed)
@@ -60,7 +60,7 @@ class LineTable:
         return sum(1 / math.sqrt(counts[hashed] or 1) for hashed in hashes)
 
     def indent(self, row: int) -> int:
-        return indent_of(self._file_lines[self.lines[row] - 1]) if 0 <= row < len(self.lines) else 0
+        return measure_indent(self._file_lines[self.lines[row] - 1]) if 0 <= row < len(self.lines) else 0
 
     def row_at_line(self, line: int) -> int | None:
         row = bisect_left(self.lines, line)
@@ -144,10 +144,10 @@ def get_stripped_text(source: Source) -> str:
 
 def cut_line(source: Source, line: str, with_comments: bool) -> str:
     """Returns the part of a line that is compared. It needs no tree, so a stored snippet is cut as a file's line is."""
-    return _parse_row(source.language, snippet_of(line), with_comments)[0]
+    return _parse_row(source.language, cut_snippet(line), with_comments)[0]
 
 
-def snippet_of(line: str) -> str:
+def cut_snippet(line: str) -> str:
     return line.strip()[:MAX_LINE_CHARACTERS].rstrip()
 
 
