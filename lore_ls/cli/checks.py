@@ -43,7 +43,7 @@ def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str |
     elif format == "sarif":
         echo_json(findings.to_sarif(report.findings, partial(_locate_finding, workspace), version("lore-ls")))
     else:
-        found = details.details(workspace, [finding.file for finding in report.findings])
+        found = details.explain_many(workspace, [finding.file for finding in report.findings])
         by_file = {detail.record.file: detail for detail in found}
         echo(*findings.format_report(report, by_file, partial(format_path, workspace), workspace.actor))
     if report.fails:
@@ -90,7 +90,7 @@ def _locate_finding(workspace: Workspace, finding: Finding) -> tuple[str, int | 
 def _ask_for_place(workspace: Workspace, drift: Drift) -> bool:
     """Asks where the note belongs, and stores the answer. Returns whether a place was chosen."""
     file = drift.record.file
-    candidates = details.detail(workspace, file).candidates
+    candidates = details.explain(workspace, file).candidates
     if not candidates:
         if drift.found is None:
             echo(f"    No place looks likely. Name one: {format_command('reattach', drift.record.id)} PATH[:LINE]")

@@ -38,20 +38,20 @@ def review(path: str | None, as_json: bool) -> None:
     claim is forgotten, and is not learned again. With --json, or outside a terminal, they are only listed.
     """
     workspace, paths = open_at_paths([path] if path else [])
-    waiting = claims.awaiting_review(workspace, *paths)
+    waiting = claims.list_awaiting_review(workspace, *paths)
     warn_withheld(workspace)
     if as_json:
         echo_json(waiting)
     elif not waiting:
         echo("No claim waits for review.")
     elif not is_interactive():
-        echo(*people.format_list(details.details(workspace, [record.file for record in waiting])))
+        echo(*people.format_list(details.explain_many(workspace, [record.file for record in waiting])))
         echo("Run this in a terminal to go through them, or use `lore-ls accept`, `share`, `settle` and `forget`.")
     else:
         for number, record in enumerate(waiting, 1):
             if not _review_claim(workspace, record, f"{number} of {len(waiting)}"):
                 break
-        left = len(claims.awaiting_review(workspace, *paths))
+        left = len(claims.list_awaiting_review(workspace, *paths))
         echo("", f"{format_count(left, 'claim')} left to review." if left else "All reviewed.")
 
 
@@ -111,11 +111,11 @@ def update_book(check: bool, overwrite: bool) -> None:
     """
     workspace = open_workspace()
     text, file = (
-        book.format_book(claims.book_contents(workspace)),
+        book.format_book(claims.list_book_records(workspace)),
         workspace.roots.display_file(claims.book_file(workspace)),
     )
-    warn(*map(people.format_invalid, reads.invalid_files(workspace)))
-    if check and claims.stored_book(workspace) != text:
+    warn(*map(people.format_invalid, reads.list_invalid_files(workspace)))
+    if check and claims.read_book(workspace) != text:
         raise LoreError(f"{file} is out of date; run `lore-ls book` and commit it")
     echo(f"Wrote {file}." if not check and claims.write_book(workspace, text, overwrite) else f"{file} is up to date.")
 
@@ -135,7 +135,7 @@ def _review_claim(workspace: Workspace, record: Record, position: str) -> bool:
     while True:
         try:
             # Settling an earlier claim may have dealt with this one.
-            detail = details.detail(workspace, record.id if record.is_row else record.file)
+            detail = details.explain(workspace, record.id if record.is_crewlore else record.file)
         except reads.NoSuchNote:
             return True
         record = detail.record

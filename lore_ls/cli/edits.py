@@ -83,7 +83,7 @@ def add(
         "personal": f"Only you see it. To give it to the team: {format_command('share', record.id)}",
         "user": f"It is kept in {file}.",
     }
-    detail = details.detail(workspace, record.file)
+    detail = details.explain(workspace, record.file)
     echo_result(as_json, record, [*people.format_outcome_at("Added", detail), advice[scope]])
 
 
@@ -118,7 +118,7 @@ def reattach(note: str, place: str, symbol: str | None, as_json: bool) -> None:
     """
     workspace, target = open_at_place(place, symbol)
     record = edits.reattach(workspace, locate_note(workspace, note)[1], target)
-    detail = details.detail(workspace, record.file)
+    detail = details.explain(workspace, record.file)
     echo_result(
         as_json,
         record,

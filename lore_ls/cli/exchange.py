@@ -115,7 +115,7 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **optio
             echo(text.removesuffix("\n"))
         if copy:
             _copy_to_clipboard(text)
-    for invalid in reads.invalid_files(workspace):
+    for invalid in reads.list_invalid_files(workspace):
         warn(flatten(f"lore-ls: left out {invalid.file}, which is invalid: {invalid.cause}", 600))
     warn_withheld(workspace)
     destinations = " and ".join(filter(None, [output, "the clipboard" if copy else None]))
@@ -142,7 +142,7 @@ def _build_request(
     return ExportRequest(
         scopes=scopes or ("team", "personal"),
         kinds=kinds or (("session",) if is_sessions_only else _KINDS),
-        sessions=Filter(project=choose_project(sessions.store(workspace), project, all_projects), **filters),
+        sessions=Filter(project=choose_project(sessions.open_store(workspace), project, all_projects), **filters),
         query=" ".join(query),
         ids=ids,
         limit=limit or (1 if is_last_session else None),

@@ -22,9 +22,9 @@ def list_notes(path: str | None, sessions: bool, as_json: bool) -> None:
     workspace, paths = open_at_paths([path] if path else [])
     if sessions:
         from lore_ls.render import people_sessions, session_facts
-        from lore_ls.workspace.sessions import sessions_on
+        from lore_ls.workspace.sessions import list_on_path
 
-        found = sessions_on(workspace, paths[0] if paths else workspace.root)
+        found = list_on_path(workspace, paths[0] if paths else workspace.root)
         echo_result(
             as_json, list(map(session_facts.session_to_json, found)), people_sessions.format_list(found, len(found))
         )
@@ -33,8 +33,8 @@ def list_notes(path: str | None, sessions: bool, as_json: bool) -> None:
     if as_json:
         echo_json(records)
     elif records:
-        echo(*people.format_list(details.details(workspace, [record.file for record in records])))
+        echo(*people.format_list(details.explain_many(workspace, [record.file for record in records])))
     else:
         echo('No notes here. Write one with: lore-ls add PATH:LINE --title "..."')
-    warn(*map(people.format_invalid, reads.invalid_files(workspace)))
+    warn(*map(people.format_invalid, reads.list_invalid_files(workspace)))
     warn_withheld(workspace)

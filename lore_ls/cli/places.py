@@ -81,7 +81,7 @@ def locate_note(workspace: Workspace, text: str) -> tuple[Workspace, str | Path]
     """Returns the workspace in which to look a note up, and the note's id, id prefix or file."""
     file = _parse_path(workspace, text)
     if file.suffix.lower() != ".md" or not os.path.lexists(file):
-        return reads.holder_of(workspace, text), text
+        return reads.find_workspace(workspace, text), text
     holder = workspace.at(file.parent)
     # Personal notes lie in the main checkout, but are about the worktree that reads them.
     is_shared_by_worktrees = file.parent.name == "local" and holder.roots.main == workspace.roots.main

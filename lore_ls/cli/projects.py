@@ -14,14 +14,14 @@ from lore_ls.sessions import digests, named_agents, projects
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.store import Store
 from lore_ls.workspace import sessions
-from lore_ls.workspace.briefing import briefing
+from lore_ls.workspace.briefing import build
 
 _name_argument = click.argument("name", default=".", metavar="[NAME]")
 _surface_option = click.option("--surface", metavar="NAME", help="Only the sessions on this surface.")
 
 
 def open_store() -> Store:
-    return sessions.store(open_workspace())
+    return sessions.open_store(open_workspace())
 
 
 def choose_project(store: Store, project: str | None, all_projects: bool) -> str | None:
@@ -144,5 +144,5 @@ def configure_agent(
 @json_option
 def show_briefing(topics: tuple[str, ...], agent: str | None, as_json: bool) -> None:
     """Print what an agent is told at its start in this repository."""
-    text = agent_briefing.format_briefing(briefing(open_workspace(), None, topics, agent)).text
+    text = agent_briefing.format_briefing(build(open_workspace(), None, topics, agent)).text
     echo_result(as_json, {"text": text}, [text])

@@ -21,7 +21,7 @@ from lore_ls.workspace import details, embeddings, reads, search, sessions
 from lore_ls.workspace.records import LinkedSession
 from lore_ls.workspace.workspace import IndexProgress, OnProgress, Workspace
 
-_STAGES = {"reading": "Reading notes", "placing": "Placing notes", "linking": "Following imports"}
+_STAGES = {"reading": "Reading notes", "placing": "Placing notes", "references": "Following imports"}
 _QUIET_SECONDS = 0.3
 
 
@@ -72,13 +72,13 @@ def search_records(
     stands, as must the words on both sides of AND. Only sessions have tags, skills and personas.
     """
     workspace, paths = open_at_paths([path] if path else [])
-    only = Filter(project=choose_project(sessions.store(workspace), project, all_projects), **filters)
+    only = Filter(project=choose_project(sessions.open_store(workspace), project, all_projects), **filters)
     hits = search.search(workspace, " ".join(query), kind, paths[0] if paths else None, limit, only)
     if as_json:
         echo_json(hits.records)
     elif hits.records:
         files = [record.file for record in hits.records if record.kind != "session"]
-        echo(*people.format_hits(hits, details.details(workspace, files), " ".join(query)))
+        echo(*people.format_hits(hits, details.explain_many(workspace, files), " ".join(query)))
     else:
         echo("Nothing matches. Try other words, or `lore-ls list`.")
     for remark in filter(None, [hits.problem and f"past sessions are left out: {hits.problem}", *hits.remarks]):
@@ -96,7 +96,7 @@ def index(as_json: bool) -> None:
     workspace = open_workspace()
     with ExitStack() as stack:
         notes, placed = workspace.update_index(_make_progress_bars(stack) if is_terminal(sys.stderr) else None)
-    warn(*map(people.format_invalid, reads.invalid_files(workspace)))
+    warn(*map(people.format_invalid, reads.list_invalid_files(workspace)))
     lines = [f"{format_count(notes, 'note')} in the index; {placed:,} placed in the code just now."]
     embedded = 0
     if model := embeddings.load_model():

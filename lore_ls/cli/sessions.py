@@ -113,7 +113,7 @@ def list_sessions(
 ) -> None:
     """List sessions, newest first, or with QUERY best match first."""
     workspace = open_workspace()
-    store = sessions.store(workspace)
+    store = sessions.open_store(workspace)
     wanted = Filter(project=choose_project(store, project, all_projects), expired=hidden, external=hidden, **filters)
     if query:
         from lore_ls.workspace import search  # slow to import, and few of these commands search
@@ -142,7 +142,7 @@ def list_related(id: str, limit: int, as_json: bool) -> None:
     """List the sessions on the same subject, in any project."""
     from lore_ls.workspace import search
 
-    found = search.related_sessions(open_workspace(), id, limit)
+    found = search.find_related_sessions(open_workspace(), id, limit)
     data = [vars(one) | {"session": session_facts.session_to_json(one.session)} for one in found]
     echo_result(as_json, data, people_sessions.format_related(found))
 

@@ -12,7 +12,7 @@ from lore_ls.notes.claim import Citation, Claim, Provenance, join_statement
 from lore_ls.text.paths import ROOT, RepoPath, overlaps
 from lore_ls.text.place import Place
 from lore_ls.workspace import claims, reads
-from lore_ls.workspace.claims import Tombstone, tombstones
+from lore_ls.workspace.claims import Tombstone, list_tombstones
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace
 
@@ -34,7 +34,7 @@ class ClaimMerger:
         """Stores the candidates, and returns the claims that were added or merged into."""
         if candidates:
             # People edit and forget claims while the model is thinking.
-            self._claims, self._tombstones = claims.every_claim(self._workspace), tombstones(self._workspace)
+            self._claims, self._tombstones = claims.list_all(self._workspace), list_tombstones(self._workspace)
             self._notes = [record for record in reads.list_records(self._workspace) if record.kind == "note"]
         stored = []
         for candidate in candidates:

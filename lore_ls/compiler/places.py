@@ -12,7 +12,7 @@ from lore_ls.anchor.resolve import Resolver
 from lore_ls.anchor.targets import find_line, find_symbols
 from lore_ls.compiler.extraction import ExtractedClaim
 from lore_ls.compiler.material import ReviewedLine
-from lore_ls.disk.files import is_code
+from lore_ls.disk.files import is_annotatable
 from lore_ls.errors import LoreError
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.syntax.outline import Symbol
@@ -43,8 +43,8 @@ def find_place(snap: Snapshot, candidate: ExtractedClaim) -> Place:
 
 def _follow_line(snap: Snapshot, reviewed: ReviewedLine) -> Place | None:
     """Follows a reviewed line from its commit to today. A clone that lacks the commit has only the comment's diff."""
-    path, past = RepoPath(reviewed.path), snap.history.at(reviewed.commit)
-    if past and is_code(path) and (old := past.source(path)):
+    path, past = RepoPath(reviewed.path), snap.history.files_at(reviewed.commit)
+    if past and is_annotatable(path) and (old := past.source(path)):
         resolver = Resolver(snap.files, snap.index.vocabulary)
         text = old.line(reviewed.line or 0).strip()
         if reviewed.line and text and reviewed.text in ("", text):

@@ -113,7 +113,7 @@ class DiskFiles:
 
     def find_files_containing(self, text: str, git: Git) -> list[RepoPath]:
         if git.is_usable():
-            return list(filter(is_code, git.find_files_containing(text)))
+            return list(filter(is_annotatable, git.find_files_containing(text)))
         wanted = text.encode(errors="replace")
         return [path for path in self.paths() if wanted in (self.read(path) or b"")]
 
@@ -154,7 +154,7 @@ class BufferedFiles:
     @cached_property
     def _paths(self) -> Paths:
         listed = self._disk.paths()
-        others = [path for path in self._buffers if path not in listed and is_code(path)]
+        others = [path for path in self._buffers if path not in listed and is_annotatable(path)]
         return Paths([*listed, *others]) if others else listed
 
     def kind(self, path: RepoPath) -> Literal["file", "folder"] | None:
@@ -217,7 +217,7 @@ class CommitFiles:
 
     @cached_property
     def _blobs(self) -> dict[RepoPath, str]:
-        return {path: blob for path, blob in self._git.files_at(self.commit).items() if is_code(path)}
+        return {path: blob for path, blob in self._git.files_at(self.commit).items() if is_annotatable(path)}
 
     @cached_property
     def _folders(self) -> set[RepoPath]:
@@ -231,7 +231,7 @@ class CommitFiles:
         return {*listed, *untracked, *self._unsaved}
 
 
-def is_code(path: RepoPath) -> bool:
+def is_annotatable(path: RepoPath) -> bool:
     """Returns whether a note can be on this path. Not in `.lore/`: notes quote code, so it would seem to move there."""
     return ".lore" not in path.split("/") and is_unicode(path)
 

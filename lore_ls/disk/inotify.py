@@ -86,7 +86,7 @@ class Inotify:
         named = ((folder, name, mask) for folders, name, mask in found if name for folder in folders)
         return {FileEvent(folder, name, bool(mask & _CREATE_OR_DELETE)) for folder, name, mask in named}
 
-    def paths(self) -> set[str] | None:
+    def read_paths(self) -> set[str] | None:
         """Returns the files and folders that have changed since the last read. None if events were dropped."""
         found = list(self._parse_queue())
         if any(mask & _OVERFLOW for _, _, mask in found):

@@ -50,7 +50,7 @@ class Roots:
     def folder_for(self, scope: Scope, base: RepoPath) -> NoteFolder:
         """Returns the folder for new notes. Personal ones go to the main checkout, as a worktree may be deleted."""
         if scope == "user":
-            folder = real(data_folder() / "notes")
+            folder = real_path(data_folder() / "notes")
             return NoteFolder(folder, scope, ROOT, Path(folder.anchor))
         checkout, name = (self.top, "notes") if scope == "team" else (self.main, "local")
         return NoteFolder(checkout / base / LORE / name, scope, base, checkout)
@@ -100,7 +100,7 @@ class Roots:
 def open_roots(folder: str | os.PathLike[str] | None = None) -> Roots:
     """Finds the repository that `folder` lies in; by default LORE_ROOT, else the current folder."""
     try:
-        start = real(Path(folder or os.environ.get("LORE_ROOT") or Path.cwd()).expanduser())
+        start = real_path(Path(folder or os.environ.get("LORE_ROOT") or Path.cwd()).expanduser())
     except (FileNotFoundError, RuntimeError) as error:
         raise LoreError("the current folder no longer exists; change to the repository's folder") from error
     if not os.path.isdir(start):
@@ -110,21 +110,21 @@ def open_roots(folder: str | os.PathLike[str] | None = None) -> Roots:
 
 def find_roots(path: Path, otherwise: Path | None = None) -> Roots:
     """Finds a path's roots: the nearest `.lore/` upward, else the git root, else `otherwise`, else its own folder."""
-    path = real(path)
+    path = real_path(path)
     folder = path if os.path.isdir(path) else path.parent
     checkout = find_checkout(folder)
     upward = [above for above in (folder, *folder.parents) if not checkout or above.is_relative_to(checkout.root)]
     nearest = next(filter(_has_lore_folder, upward), None)
-    top = checkout.root if checkout else nearest or real(otherwise or folder)
+    top = checkout.root if checkout else nearest or real_path(otherwise or folder)
     return Roots(top, nearest or top, checkout)
 
 
-def real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     return Path(_real_text(path))
 
 
 def require_inside(path: Path, within: Path) -> None:
-    if not real(path).is_relative_to(within):
+    if not real_path(path).is_relative_to(within):
         raise LoreError(f"{path} is a symlink that leads outside the repository; make it a real folder")
 
 

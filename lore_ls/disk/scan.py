@@ -4,7 +4,7 @@ import os
 import time
 from contextlib import closing, suppress
 
-from lore_ls.disk.files import SKIPPED_FOLDERS, DiskFiles, SourceCache, folders_above, is_code
+from lore_ls.disk.files import SKIPPED_FOLDERS, DiskFiles, SourceCache, folders_above, is_annotatable
 from lore_ls.disk.listing import Listing, StatKeys
 from lore_ls.disk.roots import LORE, Roots
 from lore_ls.disk.stat_keys import stat_key_of
@@ -62,7 +62,9 @@ def _scan(roots: Roots, git: Git) -> Listing:
         listed = [path for path in walk.files | walk.symlinks if not path.endswith(".DS_Store")]
     else:
         _walk_with_git(walk, git, folders_above(listed))
-    files = sorted(path for path in set(listed) if is_code(path) and (path in walk.files or disk.kind(path) == "file"))
+    files = sorted(
+        path for path in set(listed) if is_annotatable(path) and (path in walk.files or disk.kind(path) == "file")
+    )
     ignore_files = (path for folder in walk.folders if (path := join(folder, RepoPath(_IGNORE_FILE))) in walk.files)
     git_files = [*checkout.state_files(), *git.user_config_files()] if checkout else []
     boundary = checkout.shallow_boundary() if checkout else []

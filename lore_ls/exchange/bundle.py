@@ -28,7 +28,7 @@ def build_bundle(
     workspace: Workspace, records: Sequence[Record], sessions: Sequence[Session], project_names: Sequence[str]
 ) -> dict[str, Any]:
     """Returns the export document. A link is included if both of its sessions are."""
-    store, identity = workspace_sessions.store(workspace), identify(workspace.roots.top)
+    store, identity = workspace_sessions.open_store(workspace), identify(workspace.roots.top)
     notes = note_files.pack_notes(workspace, records)
     with store.reading() as db:
         numbers = {session.id: session_rows.find(db, session.id) for session in sessions}

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lore_ls.disk.roots import real
+from lore_ls.disk.roots import real_path
 from lore_ls.exchange.import_run import ImportedItem, ImportRun
 from lore_ls.exchange.source import ImportSource
-from lore_ls.index.crewlore import ScopePaths, rows_in
+from lore_ls.index.crewlore import CrewlorePaths, read_crewlore_file
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.claim import Claim
 from lore_ls.notes.crewlore import CLAIMS
@@ -15,7 +15,7 @@ from lore_ls.sessions.tombstones import read_tombstones
 from lore_ls.text.paths import ROOT
 from lore_ls.text.scrub import scrub
 from lore_ls.workspace.workspace import operation
-from lore_ls.workspace.writes import anchor_row, store_note
+from lore_ls.workspace.writes import anchor_crewlore_claim, store_note
 
 
 @dataclass(frozen=True)
@@ -49,18 +49,27 @@ def import_claims(run: ImportRun, source: ImportSource) -> None:
 @operation
 def _store_rows(snap: Snapshot, file: Path, dry_run: bool = False) -> _RowOutcomes:
     """Stores the rows as the team's claims if the file is this repository's own, and else as personal ones."""
-    own = next((one for one in snap.index.note_folders.row_folders() if real(one.folder / CLAIMS) == real(file)), None)
+    own = next(
+        (
+            one
+            for one in snap.index.note_folders.crewlore_folders()
+            if real_path(one.folder / CLAIMS) == real_path(file)
+        ),
+        None,
+    )
     base = own.base if own else snap.index.note_folders.base_for(snap.roots.locate(snap.roots.root))
-    rows, problems = rows_in(file, None)
+    rows, problems = read_crewlore_file(file, None)
     forgotten = {note.id for note, _, _ in read_tombstones(snap.roots, snap.index.note_folders.all())}
-    tree, done = ScopePaths(snap.listing.files, base), _RowOutcomes([], [], [], problems)
+    tree, done = CrewlorePaths(snap.listing.files, base), _RowOutcomes([], [], [], problems)
     for row in rows:
         if snap.catalogue.has_file_for(row.note.id):
             done.known.append(row.note.id)
         elif row.note.id in forgotten:
             done.forgotten.append(row.note.id)
         else:
-            done.added.append(_scrub_note(anchor_row(snap, tree.placed(row), base, tree.named(row.scope))))
+            done.added.append(
+                _scrub_note(anchor_crewlore_claim(snap, tree.make_note(row), base, tree.find_paths(row.scope)))
+            )
             if not dry_run:
                 store_note(snap, done.added[-1], "team" if own else "personal", base)
     return done

@@ -46,7 +46,7 @@ class Selection:
 
 def select(workspace: Workspace, request: ExportRequest) -> Selection:
     if request.ids:
-        found = [sessions.note_or_session(workspace, id) for id in request.ids]
+        found = [sessions.get_note_or_session(workspace, id) for id in request.ids]
         return Selection(
             tuple({one.record.file: one.record for one in found if not isinstance(one, LinkedSession)}.values()),
             tuple({one.session.id: one.session for one in found if isinstance(one, LinkedSession)}.values()),
@@ -109,9 +109,9 @@ def _select_sessions(workspace: Workspace, request: ExportRequest) -> tuple[Sess
     if request.query:
         found = tuple(hit.session for hit in search.search_sessions(workspace, request.query, wanted, None).hits)
     elif everything:
-        found = reads.inspect(sessions.store(workspace), wanted, limit=None).sessions
+        found = reads.inspect(sessions.open_store(workspace), wanted, limit=None).sessions
     else:
-        found = reads.list_recent(sessions.store(workspace), wanted, None).sessions
+        found = reads.list_recent(sessions.open_store(workspace), wanted, None).sessions
     return tuple(
         session
         for session in found
@@ -122,7 +122,7 @@ def _select_sessions(workspace: Workspace, request: ExportRequest) -> tuple[Sess
 
 
 def _select_projects(workspace: Workspace, request: ExportRequest) -> tuple[str, ...]:
-    store = sessions.store(workspace)
+    store = sessions.open_store(workspace)
     if request.query or "personal" not in request.scopes:
         return ()
     with store.reading() as db:

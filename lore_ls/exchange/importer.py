@@ -69,7 +69,7 @@ def import_path(
         flaw = f" (as JSON it fails at {error})" if (error := source.find_syntax_error()) else ""
         raise LoreError(f"{path} is empty, cut short or of an unknown kind{flaw}; give {known}")
     # An import must know the claims that are withheld from whoever started it, or it would store them twice.
-    run = ImportRun(Workspace(workspace.roots, SYSTEM), sessions.store(workspace), on_conflict, dry_run, project)
+    run = ImportRun(Workspace(workspace.roots, SYSTEM), sessions.open_store(workspace), on_conflict, dry_run, project)
     with closing(run.workspace), run.store.writing(create=not dry_run) as db:
         db.run("SAVEPOINT import")
         format.read(run, source)

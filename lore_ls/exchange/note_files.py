@@ -11,7 +11,7 @@ from lore_ls.errors import LoreError
 from lore_ls.exchange.import_run import ImportedItem, ImportRun
 from lore_ls.exchange.session_merge import Merged
 from lore_ls.exchange.source import require_object
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.layout import read_layout
@@ -25,10 +25,10 @@ from lore_ls.settings import cache_folder
 from lore_ls.text.lines import normalize_newlines
 from lore_ls.text.paths import ROOT, RepoPath, join, repo_path
 from lore_ls.text.scrub import scrub
-from lore_ls.workspace.edits import current_bytes, trash_folder
+from lore_ls.workspace.edits import read_unchanged, trash_folder
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import operation
-from lore_ls.workspace.writes import prepare_folder, with_own_file
+from lore_ls.workspace.writes import ensure_own_file, prepare_folder
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ def import_notes(run: ImportRun, rows: Sequence[tuple[str, object]], refusal: st
         _store_all(run.workspace, run, incoming)
 
 
-def _pack(entry: Entry) -> dict[str, str]:
-    name = make_name(entry.note.title) if entry.is_row else entry.file.name
-    return {"scope": entry.scope, "base": entry.base, "name": name, "text": scrub(_decode(current_bytes(entry)))}
+def _pack(entry: NoteEntry) -> dict[str, str]:
+    name = make_name(entry.note.title) if entry.is_crewlore else entry.file.name
+    return {"scope": entry.scope, "base": entry.base, "name": name, "text": scrub(_decode(read_unchanged(entry)))}
 
 
 def _parse_row(row: dict[str, Any]) -> _Incoming:
@@ -80,13 +80,13 @@ def _parse_row(row: dict[str, Any]) -> _Incoming:
 
 @operation
 def _store_all(snap: Snapshot, run: ImportRun, incoming: list[tuple[str, _Incoming]]) -> None:
-    stored: dict[str, list[Entry]] = {}
+    stored: dict[str, list[NoteEntry]] = {}
     for entry in snap.catalogue.entries():
         stored.setdefault(entry.note.id, []).append(entry)
     copies = Counter(new.note.id for _, new in incoming)
     forgotten = {note.id for note, _, _ in read_tombstones(snap.roots, snap.index.note_folders.all())}
     forgotten |= _read_trash_ids(snap) if run.on_conflict != "overwrite" else set()
-    broken = {problem.file for problem in snap.catalogue.problems()}
+    broken = {problem.file for problem in snap.catalogue.load_errors()}
     for where, new in incoming:
         note = new.note
         with run.attempt("claim" if note.claim else "note", f"{where} ({new.name})"):
@@ -102,7 +102,7 @@ def _store_all(snap: Snapshot, run: ImportRun, incoming: list[tuple[str, _Incomi
             run.items.append(_make_item(new, ours.scope if ours else new.scope, outcome))
 
 
-def _find_stored(new: _Incoming, same_id: list[Entry], is_only_one: bool) -> Entry | None:
+def _find_stored(new: _Incoming, same_id: list[NoteEntry], is_only_one: bool) -> NoteEntry | None:
     """Returns the stored note that this one is, even if shared or renamed. Namesakes and copies share an id too."""
     beside = [entry for entry in same_id if (entry.scope, entry.base) == (new.scope, new.base)]
     named = [entry for entry in beside if new.name == entry.file.name or new.note.title == entry.note.title]
@@ -122,9 +122,9 @@ def _add(snap: Snapshot, run: ImportRun, new: _Incoming) -> Merged:
     return "added"
 
 
-def _merge(snap: Snapshot, run: ImportRun, new: _Incoming, ours: Entry) -> Merged:
+def _merge(snap: Snapshot, run: ImportRun, new: _Incoming, ours: NoteEntry) -> Merged:
     """Replaces a differing note only on request, since a note has no modification time that survives git."""
-    before, data = current_bytes(ours), _pin_id_and_title(new.data, new.name)
+    before, data = read_unchanged(ours), _pin_id_and_title(new.data, new.name)
     if scrub(_decode(_pin_id_and_title(before, ours.file.name))) == _decode(data):
         return "unchanged"
     if run.on_conflict != "overwrite":
@@ -133,8 +133,8 @@ def _merge(snap: Snapshot, run: ImportRun, new: _Incoming, ours: Entry) -> Merge
         raise LoreError(f"here it is in another .lore folder, as {ours.file}; forget that one, and import again")
     if not run.dry_run:
         store.create(trash_folder(snap) / "replaced", strip_suffix(ours.file.name), before)
-        own = with_own_file(snap, ours)
-        store.replace(own.file, current_bytes(own), data, cache_folder() / "locks")
+        own = ensure_own_file(snap, ours)
+        store.replace(own.file, read_unchanged(own), data, cache_folder() / "locks")
     return "updated"
 
 

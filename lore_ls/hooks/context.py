@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from lore_ls.actor import Actor
-from lore_ls.disk.roots import LORE, find_roots, real
+from lore_ls.disk.roots import LORE, find_roots, real_path
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
 from lore_ls.hooks.memory import HookMemory
@@ -63,7 +63,7 @@ def _open_repositories(call: HookCall, stack: ExitStack) -> list[_Repository]:
     repos: dict[Path, _Repository] = {}
     for given in (*call.folders, *call.files):
         with suppress(LoreError):
-            path = real(Path(given))
+            path = real_path(Path(given))
             roots, is_folder = find_roots(path), given in call.folders and os.path.isdir(path)
             if not roots.is_project:
                 continue
@@ -108,7 +108,7 @@ def _note_sections(call: HookCall, repos: list[_Repository], memory: HookMemory)
     def render_briefing(repo: _Repository, budget: int) -> AgentText:
         from lore_ls.render import agent_briefing
 
-        whole, key = briefing.briefing(repo.workspace, repo.folder), str(repo.workspace.root)
+        whole, key = briefing.build(repo.workspace, repo.folder), str(repo.workspace.root)
         records = drop_shown([(repo, whole.general)])
         if not whole.total or (key in memory["shown"] and not records):
             return AgentText("")
@@ -118,11 +118,11 @@ def _note_sections(call: HookCall, repos: list[_Repository], memory: HookMemory)
         )
 
     def render_files(budget: int) -> AgentText:
-        found = [(repo, briefing.applying(repo.workspace, repo.files)) for repo in repos if repo.files]
+        found = [(repo, briefing.find_for_files(repo.workspace, repo.files)) for repo in repos if repo.files]
         return agent_hooks.format_file_notes(drop_shown(found), budget)
 
     def render_prompt(budget: int) -> AgentText:
-        found = [(repo, briefing.relevant(repo.workspace, call.prompt)) for repo in repos if repo.folder]
+        found = [(repo, briefing.find_for_prompt(repo.workspace, call.prompt)) for repo in repos if repo.folder]
         return agent_hooks.format_prompt_notes(drop_shown(found), budget)
 
     if call.event.phase == "start":

@@ -29,7 +29,7 @@ _path = lru_cache(Path)
 
 
 @frozen
-class Entry:
+class NoteEntry:
     """A parsed note with its file and its cached placement."""
 
     file: Path
@@ -47,7 +47,7 @@ class Entry:
         return join(self.base, self.note.place.path)
 
     @property
-    def is_row(self) -> bool:
+    def is_crewlore(self) -> bool:
         """Whether it is a claim in crewlore's file. `file` is then that file with `#` and the id."""
         return self.file.name.endswith(f".jsonl#{self.note.id}") and self.file.parent.name == "claims"
 
@@ -71,7 +71,7 @@ class NotedCode(NamedTuple):
 class PlacementResult(NamedTuple):
     """A placement to store, with what it depends on besides the content of the note's stored path."""
 
-    entry: Entry
+    entry: NoteEntry
     placed: Placed
     history_key: str | None
     """The listing's key, if other git history could place the note better."""
@@ -113,64 +113,64 @@ class Catalogue:
         self.db.close()
         if not in_memory:
             database.delete(self._file)
-        self._set_connection(database.in_memory() if in_memory else database.connect(self._file))
+        self._set_connection(database.connect_in_memory() if in_memory else database.connect(self._file))
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[NoteEntry]:
         return self._select("1")
 
-    def entry_at_file(self, file: Path) -> Entry | None:
+    def entry_at_file(self, file: Path) -> NoteEntry | None:
         return next(iter(self._select("folder = ? AND name = ?", str(file.parent), file.name)), None)
 
-    def entries_by_name(self, name: str) -> list[Entry]:
+    def entries_by_name(self, name: str) -> list[NoteEntry]:
         return self._select("name IN (?, ?)", name, f"{name}.md")
 
-    def entries_by_id_prefix(self, prefix: str) -> list[Entry]:
+    def entries_by_id_prefix(self, prefix: str) -> list[NoteEntry]:
         """Returns the notes with exactly this id if there are any, else those whose id starts with it."""
         found = self._select("id >= ? AND id < ?", prefix, prefix + "\U0010ffff")
         return [entry for entry in found if entry.note.id == prefix] or found
 
-    def entries_by_ids(self, ids: Sequence[str]) -> list[Entry]:
+    def entries_by_ids(self, ids: Sequence[str]) -> list[NoteEntry]:
         return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
 
-    def entries_by_number(self, number: int) -> list[Entry]:
+    def entries_by_number(self, number: int) -> list[NoteEntry]:
         return self._select("number = ?", number)
 
-    def entries_at_paths(self, paths: Collection[RepoPath]) -> list[Entry]:
+    def entries_at_paths(self, paths: Collection[RepoPath]) -> list[NoteEntry]:
         """Returns the notes that name one of the paths or were last placed there."""
         among = "IN (SELECT value FROM json_each(?1))"
         return self._select(f"(path {among} OR stored_path {among})", json.dumps(list(paths)))
 
-    def entries_matching(self, wanted: PathFilter) -> list[Entry]:
+    def entries_matching(self, wanted: PathFilter) -> list[NoteEntry]:
         """Returns the notes whose stored path or last placement passes the filter."""
         query, values = wanted.sql("path", "stored_path")
         return self.entries() if wanted.matches_all else self._select(f"number IN ({query})", *values)
 
-    def binding_entries_at(self, paths: Collection[RepoPath]) -> list[Entry]:
+    def binding_entries_at(self, paths: Collection[RepoPath]) -> list[NoteEntry]:
         return self._select("is_binding AND path IN (SELECT value FROM json_each(?))", json.dumps(list(paths)))
 
-    def pending_entries_at(self, stored_path: RepoPath) -> list[Entry]:
+    def pending_entries_at(self, stored_path: RepoPath) -> list[NoteEntry]:
         """Returns the pending notes that name this path, withheld claims included."""
         query = f"{_SELECT_ENTRY} WHERE number IN (SELECT number FROM pending WHERE stored_path = ?)"
         return list(map(_parse_entry, self.db.execute(query, [stored_path])))
 
-    def changed_or_moved_entries(self) -> list[Entry]:
+    def changed_or_moved_entries(self) -> list[NoteEntry]:
         """Returns the open instructions and warnings that are not fresh, or not at the path that they name."""
         return self._select("is_changed_or_moved")
 
-    def lost_entries(self) -> list[Entry]:
+    def lost_entries(self) -> list[NoteEntry]:
         searched = "number IN (SELECT number FROM search_deps)"
         return self._select(f"{searched} AND json_extract(placed, '$.placement') = 'lost'")
 
-    def claim_entries(self) -> list[Entry]:
+    def claim_entries(self) -> list[NoteEntry]:
         return self._select("kind = 'claim'")
 
-    def rival_entries(self, id: str, named: Sequence[str]) -> list[Entry]:
+    def rival_entries(self, id: str, named: Sequence[str]) -> list[NoteEntry]:
         """Returns the open claims that the claim with this id names as conflicting, or that name it."""
         numbers = "SELECT number FROM conflicts WHERE id = ?1 UNION SELECT number FROM notes WHERE id IN (SELECT value"
         condition = f"number IN ({numbers} FROM json_each(?2))) AND +kind = 'claim' AND id != ?1 AND is_open"
         return self._select(f"{condition} ORDER BY id", id, json.dumps(named))
 
-    def problems(self) -> list[LoadError]:
+    def load_errors(self) -> list[LoadError]:
         rows = self.db.execute("SELECT folder, name, scope, problem_line, problem FROM notes WHERE problem IS NOT NULL")
         found = (LoadError(Path(folder, name.partition("/")[0]), *rest) for folder, name, *rest in rows)
         return sorted(found, key=lambda one: (one.file, one.line))
@@ -186,7 +186,7 @@ class Catalogue:
         columns = "number, json_extract(note, '$.title'), kind = 'claim'"
         return self.db.execute(f"SELECT {columns} FROM notes WHERE {self.visible_sql} AND is_open ORDER BY path")
 
-    def noted_code(self, entry: Entry) -> NotedCode | None:
+    def noted_code(self, entry: NoteEntry) -> NotedCode | None:
         stored = self.db.execute("SELECT max(code) FROM notes WHERE number = ?", [entry.number]).fetchone()[0]
         with detect_damage():
             return NotedCode(*json.loads(stored)) if stored else None
@@ -289,18 +289,18 @@ class Catalogue:
     def _call_standing_boost(self, note: str, scope: Scope) -> float:
         return self.standing_boost(note, scope)
 
-    def _select(self, condition: str, *values: object) -> list[Entry]:
+    def _select(self, condition: str, *values: object) -> list[NoteEntry]:
         rows = self.db.execute(f"{_SELECT_ENTRY} WHERE {self.visible_sql} AND {condition}", values)
         return list(map(_parse_entry, rows))
 
 
 # An editor reads the notes of its file again at each keystroke.
 @lru_cache(_CACHED_ENTRIES)
-def _parse_entry(row: tuple[Any, ...]) -> Entry:
+def _parse_entry(row: tuple[Any, ...]) -> NoteEntry:
     number, folder, name, scope, base, content_hash, note, placed = row
     with detect_damage():
         file, placed = _path(folder) / name, placed and _parse_placed(placed)
-        return Entry(file, scope, base, content_hash, note_from_json(note), placed, number)
+        return NoteEntry(file, scope, base, content_hash, note_from_json(note), placed, number)
 
 
 def _parse_placed(stored: str) -> Placed:

@@ -138,7 +138,7 @@ def _prepare_reads(snap: Snapshot, report: OnProgress) -> None:
     paths = snap.catalogue.noted_paths()
     for done, path in enumerate(paths, 1):
         _cache_references(snap, path)
-        report(IndexProgress("linking", done, len(paths)))
+        report(IndexProgress("references", done, len(paths)))
 
 
 def _cache_references(snap: Snapshot, path: RepoPath) -> None:

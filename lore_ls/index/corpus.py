@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from lore_ls.index.catalogue import Catalogue, Entry
+from lore_ls.index.catalogue import Catalogue, NoteEntry
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.search.corpus import Corpus
 from lore_ls.search.terms import extract_topic_words, to_term
@@ -66,7 +66,7 @@ def build_note_corpus(
     )
 
 
-def find_strong_matches(catalogue: Catalogue, prompt: str) -> list[Entry]:
+def find_strong_matches(catalogue: Catalogue, prompt: str) -> list[NoteEntry]:
     """Returns the notes that a sentence or line of the prompt is about, best first. A whole prompt matches too much."""
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
@@ -78,7 +78,7 @@ def find_strong_matches(catalogue: Catalogue, prompt: str) -> list[Entry]:
         found = {number: weight for column, weight in columns for number in catalogue.numbers_with_term(term, column)}
         return found if len(found) <= common else {}
 
-    best: dict[int, tuple[float, Entry]] = {}
+    best: dict[int, tuple[float, NoteEntry]] = {}
     for sentence in dict.fromkeys(_SENTENCE_END.split(prompt)):
         words = extract_topic_words(_FOLDERS_AND_EXTENSION.sub(" ", sentence))
         totals: Counter[int] = Counter()

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from lore_ls.disk.roots import FORGOTTEN, NoteFolder, real
+from lore_ls.disk.roots import FORGOTTEN, NoteFolder, real_path
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Catalogue
@@ -16,7 +16,7 @@ from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, rel
 from lore_ls.text.place import Place
 
 
-class ScopePaths:
+class CrewlorePaths:
     """Maps the free text of crewlore's `scope` field to files and folders, relative to the `.lore/`'s folder."""
 
     def __init__(self, listing: Collection[RepoPath], base: RepoPath) -> None:
@@ -25,7 +25,7 @@ class ScopePaths:
         for path in {above for file in self.files for above in lineage(file)}:
             self._by_name.setdefault(basename(path), set()).add(path)
 
-    def named(self, crewlore_scope: str) -> list[RepoPath]:
+    def find_paths(self, crewlore_scope: str) -> list[RepoPath]:
         """Returns the paths that the text names. A model wrote it, so it may be a path's end, a pattern, or no path."""
         found = []
         for part in crewlore_scope.split(","):
@@ -38,19 +38,19 @@ class ScopePaths:
                 found += ends if len(ends) == 1 else [path] if is_path else []
         return [path for path in found if path in self._by_name.get(basename(path), ())] or found[:1]
 
-    def placed(self, row: CrewloreRow) -> Note:
+    def make_note(self, row: CrewloreRow) -> Note:
         """Returns the claim as a note on the deepest path that holds all the paths that it names."""
-        first, *others = self.named(row.scope) or [ROOT]
+        first, *others = self.find_paths(row.scope) or [ROOT]
         path = next(above for above in reversed(lineage(first)) if all(is_within(one, above) for one in others))
         is_folder = path != ROOT and path not in self.files and path in self._by_name.get(basename(path), ())
         return replace(row.note, place=Place(path, is_folder=is_folder))
 
 
-def rows_in(file: Path, within: Path | None) -> tuple[list[CrewloreRow], dict[int, str]]:
+def read_crewlore_file(file: Path, within: Path | None) -> tuple[list[CrewloreRow], dict[int, str]]:
     """Reads the claims, with the conflicts and corrections beside them. No symlink may lead outside `within`."""
     contents = []
     for one in (file, file.with_name(CONFLICTS), file.with_name(CORRECTIONS)):
-        if within and not real(one).is_relative_to(within):
+        if within and not real_path(one).is_relative_to(within):
             return [], {1: f"{one.name} is a symlink that leads outside {within}; put the file itself in its place"}
         try:
             contents.append(one.read_bytes() if one.is_file() else b"")
@@ -76,7 +76,7 @@ def sync_claims(
     from lore_ls.index import load  # slow to import, and a hook does not need it while nothing changes
 
     forgotten = forgotten_ids()
-    found, problems = rows_in(folder.folder / CLAIMS, folder.within)
-    paths = ScopePaths(listing, folder.base)
+    found, problems = read_crewlore_file(folder.folder / CLAIMS, folder.within)
+    paths = CrewlorePaths(listing, folder.base)
     kept = [row for row in found if row.note.id not in forgotten and not catalogue.has_file_for(row.note.id)]
-    load.store_crewlore_claims(catalogue, folder, CLAIMS, cache_key, [paths.placed(row) for row in kept], problems)
+    load.store_crewlore_claims(catalogue, folder, CLAIMS, cache_key, [paths.make_note(row) for row in kept], problems)

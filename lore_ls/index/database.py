@@ -48,10 +48,10 @@ def connect(file: Path) -> sqlite3.Connection:
             time.sleep(0.05)
         except sqlite3.DatabaseError:
             delete(file)
-    return in_memory()
+    return connect_in_memory()
 
 
-def in_memory() -> sqlite3.Connection:
+def connect_in_memory() -> sqlite3.Connection:
     try:
         return _open(":memory:")
     except sqlite3.OperationalError as error:

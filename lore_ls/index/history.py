@@ -14,7 +14,7 @@ from lore_ls.anchor.stored import BLOB_DIGITS, load_anchor
 from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
 from lore_ls.disk.roots import Roots
 from lore_ls.git.commands import Git, Revision
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.reader import read_note
 from lore_ls.settings import cache_folder
@@ -37,7 +37,7 @@ class History:
         """Ends git's process. Further use starts another, which must be closed too."""
         self._git.close()
 
-    def at(self, revision: str | None) -> CommitFiles | None:
+    def files_at(self, revision: str | None) -> CommitFiles | None:
         """Returns the files of a commit, or None if git does not know it."""
         if revision and revision not in self._commits:
             commit = self._git.resolve_commit(revision)
@@ -49,13 +49,13 @@ class History:
     def find_text(self, path: RepoPath, blob: str, commit: str | None = None) -> Source | None:
         """Finds the text with this blob id, or else in `commit`, where CRLF or Latin-1 would give it another id."""
         found = self._sources.get(path, blob, lambda: _load_text(blob) or self._git.read_blob(blob))
-        if found is None and (past := self.at(commit)):
+        if found is None and (past := self.files_at(commit)):
             found = past.source(path)
         return found if found and found.blob.startswith(blob) else None
 
-    def find_origin(self, entry: Entry, anchor: Anchor) -> tuple[Anchor, Origin, bool]:
+    def find_origin(self, entry: NoteEntry, anchor: Anchor) -> tuple[Anchor, Origin, bool]:
         """Returns the anchor with what history adds to it, its origin, and whether no other history could do better."""
-        past = self.at(anchor.commit)
+        past = self.files_at(anchor.commit)
         if anchor.blob and (source := self.find_text(anchor.path, anchor.blob, anchor.commit)):
             return anchor, Origin(source, anchor.line, past or self._find_placing_commit(entry)[0]), True
 
@@ -70,7 +70,7 @@ class History:
             return anchor, Origin(source, line, written), True
 
         # A note that is not committed yet was most likely written on the last commit's text, if it fits that exactly.
-        head = None if anchor.blob or written else self.at("HEAD")
+        head = None if anchor.blob or written else self.files_at("HEAD")
         if head and not anchor.is_on_code and head.kind(anchor.path):
             return anchor, Origin(head.source(anchor.path), None, head), False
         source = head.source(anchor.path) if head else None
@@ -82,7 +82,7 @@ class History:
         """Returns the note in this file of the checkout, as the commit has it."""
         return self._read_note(f"{commit}:{file.relative_to(self._roots.top).as_posix()}", file)
 
-    def _find_placing_commit(self, entry: Entry) -> tuple[CommitFiles | None, Note]:
+    def _find_placing_commit(self, entry: NoteEntry) -> tuple[CommitFiles | None, Note]:
         """Returns the commit that gave the note its present place, and the note as it was then."""
         if entry.scope != "team":
             return None, entry.note
@@ -95,7 +95,7 @@ class History:
             if note is None or _place_key(note) != _place_key(entry.note):
                 break
             commit, then = revision.commit, note
-        return (None, entry.note) if commit in self._shallow_boundary else (self.at(commit), then)
+        return (None, entry.note) if commit in self._shallow_boundary else (self.files_at(commit), then)
 
     def _read_note(self, blob: str, file: Path) -> Note | None:
         data = self._git.read_blob(blob)

@@ -48,7 +48,7 @@ class NoteFolders:
     def all(self) -> list[NoteFolder]:
         return self._all
 
-    def row_folders(self) -> list[NoteFolder]:
+    def crewlore_folders(self) -> list[NoteFolder]:
         """Returns the folders in which crewlore keeps claims."""
         files = ((one, one.folder.parent / _CREWLORE_FILE) for one in self._all if one.scope == "team")
         return [replace(team, folder=file.parent) for team, file in files if os.path.lexists(file)]
@@ -75,7 +75,7 @@ class NoteFolders:
         """Marks the changed files dirty and returns whether there were any. `may_sweep` allows the timed sweep."""
         is_due, has_grown = self._last_sweep is None or (may_sweep and self._is_sweep_due()), False
         if is_due:
-            catalogue.drop_other_folders({str(folder.folder) for folder in (*self._all, *self.row_folders())})
+            catalogue.drop_other_folders({str(folder.folder) for folder in (*self._all, *self.crewlore_folders())})
         for folder in self._all:
             key, names = stat_key_of(folder.folder), changed_names.get(str(folder.folder))
             if names is not None:
@@ -102,7 +102,7 @@ class NoteFolders:
             # The rows are up to date now, so this sweep finds nothing and stores the folder's digest.
             self._sweep(catalogue, folder)
         self._without_digest = set()
-        for folder in self.row_folders() if self._is_crewlore_dirty else ():
+        for folder in self.crewlore_folders() if self._is_crewlore_dirty else ():
             from lore_ls.index.crewlore import sync_claims
 
             sync_claims(catalogue, folder, self._all, listing.files, lambda: self._forgotten_ids(self._all))

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from lore_ls.anchor.freshness import is_settled_by_part
 from lore_ls.anchor.model import Anchor, Origin, Placed
 from lore_ls.anchor.resolve import has_gained, make_search_text, place_on_line
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Buffer, Snapshot
@@ -18,7 +18,7 @@ _HOW = "followed through your edits"
 _placed_in_piece: WeakKeyDictionary[Source, dict[tuple[str | None, int], Placed | None]] = WeakKeyDictionary()
 
 
-def find_movable_notes(snap: Snapshot) -> list[Entry]:
+def find_movable_notes(snap: Snapshot) -> list[NoteEntry]:
     """Returns the notes that unsaved text may place elsewhere, without loading every lost note."""
     found = snap.catalogue.entries_at_paths(snap.unsaved)
     for number, wanted in snap.catalogue.sought_texts():
@@ -29,7 +29,7 @@ def find_movable_notes(snap: Snapshot) -> list[Entry]:
     return [*found, *filter(None, (snap.catalogue.entry_at_file(snap.roots.root / name) for name in others))]
 
 
-def place_in_buffers(snap: Snapshot, entry: Entry) -> Placed:
+def place_in_buffers(snap: Snapshot, entry: NoteEntry) -> Placed:
     placed = entry.placed or place_in(snap, snap.files, entry)
     if not snap.buffers:
         return placed
@@ -46,7 +46,7 @@ def place_in_buffers(snap: Snapshot, entry: Entry) -> Placed:
     return placed
 
 
-def _may_differ(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
+def _may_differ(snap: Snapshot, entry: NoteEntry, placed: Placed) -> bool:
     """Returns whether unsaved text could place the note differently than the disk does."""
     if entry.stored_path in snap.unsaved or placed.path in snap.unsaved:
         return True
@@ -59,7 +59,7 @@ def _is_newly_typed(snap: Snapshot, wanted: str) -> bool:
     return any(has_gained(wanted, snap.disk.source(path), snap.buffers[path].source) for path in snap.unsaved)
 
 
-def _place_tracked(snap: Snapshot, entry: Entry, buffer: Buffer, line: int) -> Placed:
+def _place_tracked(snap: Snapshot, entry: NoteEntry, buffer: Buffer, line: int) -> Placed:
     anchor, (piece, above) = _load_anchor(snap, entry, buffer), buffer.pieces.at(line)
     if piece is not buffer.source and (placed := _place_in_piece(anchor, piece, line - above)):
         return replace(placed, line=line)
@@ -78,7 +78,7 @@ def _place_in_piece(anchor: Anchor, piece: Source, line: int) -> Placed | None:
     return cached[key]
 
 
-def _load_anchor(snap: Snapshot, entry: Entry, buffer: Buffer) -> Anchor:
+def _load_anchor(snap: Snapshot, entry: NoteEntry, buffer: Buffer) -> Anchor:
     """Returns the note's anchor with its fingerprint, which for another tool's note takes a search of the history."""
     own = (entry.file, entry.content_hash, None)
     if own not in buffer.anchors:

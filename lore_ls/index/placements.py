@@ -6,7 +6,7 @@
 from collections.abc import Collection, Iterable
 
 from lore_ls.anchor.model import Placed
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import RepoPath
@@ -34,7 +34,7 @@ def notes_applying_to(
     and_inside: bool = False,
     and_moved_away: bool = False,
     but: Collection[str] = (),
-) -> list[tuple[Entry, Placed]]:
+) -> list[tuple[NoteEntry, Placed]]:
     """Returns the notes that apply to any of the paths today, inherited ones and those that moved there included.
 
     `and_inside` adds the notes on what the paths hold, and `and_moved_away` those whose code has left them. `but`
@@ -51,7 +51,7 @@ def notes_applying_to(
     ]
 
 
-def add_movable_notes(snap: Snapshot, entries: list[Entry]) -> list[Entry]:
+def add_movable_notes(snap: Snapshot, entries: list[NoteEntry]) -> list[NoteEntry]:
     """Returns the entries together with the notes that unsaved text may place elsewhere."""
     if not snap.unsaved:
         return entries
@@ -60,13 +60,13 @@ def add_movable_notes(snap: Snapshot, entries: list[Entry]) -> list[Entry]:
     return list({entry.number: entry for entry in (*entries, *find_movable_notes(snap))}.values())
 
 
-def attach_placements(snap: Snapshot, entries: Iterable[Entry]) -> list[tuple[Entry, Placed]]:
+def attach_placements(snap: Snapshot, entries: Iterable[NoteEntry]) -> list[tuple[NoteEntry, Placed]]:
     """Pairs each entry with its placement, unsaved text included. The entries must have been read after `refresh`."""
     is_edited = snap.buffers and (snap.unsaved or any(buffer.tracked for buffer in snap.buffers.values()))
     return [(one, one.placed if one.placed and not is_edited else _overlay(snap, one)) for one in entries]
 
 
-def _overlay(snap: Snapshot, entry: Entry) -> Placed:
+def _overlay(snap: Snapshot, entry: NoteEntry) -> Placed:
     from lore_ls.index.overlay import place_in_buffers
 
     return place_in_buffers(snap, entry)

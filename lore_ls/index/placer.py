@@ -8,7 +8,7 @@ from lore_ls.anchor.freshness import compute_fingerprint, find_noted_range
 from lore_ls.anchor.model import Files, Origin, Placed
 from lore_ls.anchor.resolve import Resolver, is_untouched, make_search_text
 from lore_ls.index import search_deps
-from lore_ls.index.catalogue import BATCH, Entry, NotedCode, PlacementResult
+from lore_ls.index.catalogue import BATCH, NotedCode, NoteEntry, PlacementResult
 from lore_ls.index.history import anchor_of
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import BINDING_TYPES
@@ -18,7 +18,7 @@ from lore_ls.text.paths import RepoPath
 _MAX_CODE_LINES = 1000
 
 
-def place_in(snap: Snapshot, files: Files, entry: Entry) -> Placed:
+def place_in(snap: Snapshot, files: Files, entry: NoteEntry) -> Placed:
     """Places the note among the given files, bypassing the cache."""
     return replace(_run_resolver(snap, files, entry)[0], shortlist=None)
 
@@ -51,7 +51,7 @@ def read_noted_code(files: Files, placed: Placed) -> NotedCode | None:
     return NotedCode(source.blob, compute_fingerprint(source, placed.line), text)
 
 
-def _run_resolver(snap: Snapshot, files: Files, entry: Entry) -> tuple[Placed, Origin, bool]:
+def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> tuple[Placed, Origin, bool]:
     """Returns the placement, its origin, and whether no other git history could improve it."""
     anchor, origin, is_final = anchor_of(entry.note, entry.base), Origin(), True
     if not is_untouched(anchor, files):
@@ -59,7 +59,7 @@ def _run_resolver(snap: Snapshot, files: Files, entry: Entry) -> tuple[Placed, O
     return Resolver(files, snap.index.vocabulary).place(anchor, origin), origin, is_final
 
 
-def _place_on_disk(snap: Snapshot, entry: Entry) -> PlacementResult:
+def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:
     placed, origin, is_final = _run_resolver(snap, snap.disk, entry)
     deps = search_deps.serialise_deps(snap, entry, placed, origin) if placed.looked_elsewhere else None
     code = read_noted_code(snap.disk, placed) if entry.note.type in BINDING_TYPES else None

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lore_ls.anchor.model import Clues, Origin, Placed, RatedFile, Shortlist
 from lore_ls.anchor.vocabulary import find_like_files, pick_best_files
 from lore_ls.disk.files import CommitFiles
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import RepoPath, basename
@@ -30,7 +30,7 @@ class SearchDeps(NamedTuple):
     shortlist: Shortlist | None
 
 
-def serialise_deps(snap: Snapshot, entry: Entry, placed: Placed, origin: Origin) -> str:
+def serialise_deps(snap: Snapshot, entry: NoteEntry, placed: Placed, origin: Origin) -> str:
     past = origin.past if isinstance(origin.past, CommitFiles) else None
     searched = pick_best_files(placed.shortlist) if placed.shortlist else []
     new_names = [basename(path) for path in searched if past and not past.kind(path)]
@@ -53,7 +53,7 @@ def revise(snap: Snapshot) -> None:
 
 def _revise_one(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath]) -> SearchDeps | None:
     """Returns the dependencies as they are after these paths changed, or None if the search must run again."""
-    past = snap.history.at(deps.commit)
+    past = snap.history.files_at(deps.commit)
     if deps.shortlist is None:
         near = changed if deps.is_folder else find_like_files(deps.stored_path, changed)
         return None if any(past is None or not past.has_file(path) for path in near) else deps

@@ -46,7 +46,7 @@ Resource = TypeVar("Resource", bound=_Closable)
 
 @frozen
 class IndexProgress:
-    stage: Literal["reading", "placing", "linking", "done"]
+    stage: Literal["reading", "placing", "references", "done"]
     done: int
     total: int
     """The number of notes while reading and placing, and of files while following references."""

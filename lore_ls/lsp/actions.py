@@ -74,7 +74,7 @@ def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file:
             yield NoteAction(f"Accept {name}", "accept", note)
         yield NoteAction(f"Reject {name}", "forget", note)
     if not is_in_note_file:
-        yield NoteAction(f"{'Edit' if record.claim and not record.is_row else 'Open'} {name}", "open", note)
+        yield NoteAction(f"{'Edit' if record.claim and not record.is_crewlore else 'Open'} {name}", "open", note)
     verb = "resolve" if record.status == "open" else "reopen"
     yield NoteAction(f"{verb.capitalize()} {name}", verb, note)
     if record.scope == "personal":

@@ -74,9 +74,9 @@ async def list_in_pages(repo: OpenRepo, convert: Callable[[Record], T]) -> list[
 
     Pages go by id, so a note that is moved or shared meanwhile comes once.
     """
-    ids, found = await repo.run_indexed(reads.note_ids), []
+    ids, found = await repo.run_indexed(reads.list_ids), []
     for start in range(0, len(ids), _PAGE_NOTES):
-        page = await repo.run_indexed(partial(reads.ranked_records, ids=ids[start : start + _PAGE_NOTES]))
+        page = await repo.run_indexed(partial(reads.list_with_sort_keys, ids=ids[start : start + _PAGE_NOTES]))
         found += [(rank, convert(record)) for rank, record in page]
     return [one for _, one in sorted(found, key=itemgetter(0))]
 
@@ -192,7 +192,7 @@ async def _list(connection: Connection, arguments: Arguments) -> CommandReply:
             reply["records"] += await list_in_pages(repo, convert)
         else:
             reply["records"] += map(convert, await repo.run_indexed(partial(reads.list_records, path=path)))
-        reply["invalid"] += map(convert, await repo.run_indexed(reads.invalid_files))
+        reply["invalid"] += map(convert, await repo.run_indexed(reads.list_invalid_files))
     return reply
 
 
@@ -312,7 +312,7 @@ def _select_paths(connection: Connection, arguments: Arguments) -> list[tuple[Op
 
 def _snap_to_text(workspace: Workspace, file: Path, line: int | None) -> Place:
     """Moves a cursor on a blank line to the nearest text, below it in a tie. In a blank file it means the file."""
-    lines = reads.lines_of(workspace, file) if line is not None else []
+    lines = reads.read_lines(workspace, file) if line is not None else []
     # An editor has a line after the last line break.
     if line is None or not lines or not 1 <= line <= len(lines) + 1:
         return workspace.place(file, line)

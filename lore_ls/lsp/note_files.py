@@ -105,7 +105,7 @@ async def _complete_value(document: OpenDocument, key: str, typed: str, path: st
 
 
 def _complete_path(workspace: Workspace, base: RepoPath, typed: str) -> list[str]:
-    files = {relative_to(path, base) for path in reads.file_paths(workspace) if is_within(path, base)}
+    files = {relative_to(path, base) for path in reads.list_files(workspace) if is_within(path, base)}
     folders = {f"{folder}/" for file in files for folder in lineage(file)[1:-1]}
     found = (path for path in (ROOT, *folders, *files) if typed.removeprefix("./").casefold() in path.casefold())
     return sorted(found, key=lambda path: (not path.startswith(typed), path.rstrip("/").count("/"), path))
@@ -113,7 +113,7 @@ def _complete_path(workspace: Workspace, base: RepoPath, typed: str) -> list[str
 
 def _complete_symbol(workspace: Workspace, base: Path, path: str, typed: str) -> dict[str, str | None]:
     try:
-        found = reads.symbols_in(workspace, base / repo_path(path))
+        found = reads.list_symbols(workspace, base / repo_path(path))
     except LoreError:
         return {}  # the note's diagnostic says what is wrong with its path
     return {name: f"line {line}" for name, line in found if typed.casefold() in name.casefold()}

@@ -29,14 +29,14 @@ from typing import Any, TypeVar
 
 from lore_ls.actor import PERSON
 from lore_ls.background_embedding import start_embedding
-from lore_ls.disk.roots import LORE, Roots, real
+from lore_ls.disk.roots import LORE, Roots, real_path
 from lore_ls.lsp.edits import LineEdit, Lines
 from lore_ls.lsp.tracker import Tracker
 from lore_ls.lsp.views import RepoSummary, View, build_summary, stat_signatures
 from lore_ls.lsp.watcher import Watcher
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import details, reads
-from lore_ls.workspace.reads import Folders
+from lore_ls.workspace.reads import FolderLayout
 from lore_ls.workspace.records import CallSite
 from lore_ls.workspace.workspace import IndexProgress, Workspace
 
@@ -74,7 +74,7 @@ class OpenRepo:
         self.is_active = is_indexable(roots)
         self.documents: list[OpenDocument] = []
         self.last_summary = RepoSummary()
-        self.layout = Folders((), tuple(roots.note_folders([ROOT])))
+        self.layout = FolderLayout((), tuple(roots.note_folders([ROOT])))
         self._thread = ThreadPoolExecutor(1)
         self._trackers: dict[OpenDocument, Tracker] = {}
         self._cache: dict[tuple[str, OpenDocument | None], asyncio.Future[Any]] = {}
@@ -181,7 +181,7 @@ class OpenRepo:
         def compute(workspace: Workspace) -> View:
             if not document.is_note:
                 return self._tracked_view(document)
-            found = [] if workspace.is_indexing else details.details(workspace, [str(document.file)])
+            found = [] if workspace.is_indexing else details.explain_many(workspace, [str(document.file)])
             return replace(bare, details=tuple(found))
 
         return await self._compute_once("view", document, compute) if self.is_active else bare
@@ -189,7 +189,7 @@ class OpenRepo:
     async def call_sites(self, document: OpenDocument) -> list[CallSite]:
         if not self.is_active or document.is_note:
             return []
-        return await self._compute_once("calls", document, lambda ws: details.call_sites(ws, document.file))
+        return await self._compute_once("calls", document, lambda ws: details.find_call_sites(ws, document.file))
 
     async def summarise(self, with_token: bool) -> RepoSummary:
         """Updates and returns `last_summary`, which stays as it is while the repo is being indexed."""
@@ -340,7 +340,7 @@ class _Indexer:
 
 def is_indexable(roots: Roots) -> bool:
     """Whether to walk and watch the whole folder. Without a `.lore/`, a plain or home folder may be too vast."""
-    is_repository = roots.checkout is not None and roots.top != real(Path(os.path.expanduser("~")))
+    is_repository = roots.checkout is not None and roots.top != real_path(Path(os.path.expanduser("~")))
     return is_repository or roots.root != roots.top or roots.has_notes_in(ROOT)
 
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pygls.uris import to_fs_path
 
-from lore_ls.disk.roots import LORE, Roots, find_roots, real
+from lore_ls.disk.roots import LORE, Roots, find_roots, real_path
 from lore_ls.errors import LoreError
 from lore_ls.lsp.edits import split
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo, is_indexable
@@ -123,7 +123,7 @@ class ClientUris:
 
 def is_note_file(file: Path) -> bool:
     in_lore = file.parent.name in ("notes", "local") and file.parent.parent.name == LORE
-    return file.suffix.lower() == ".md" and (in_lore or file.parent == real(data_folder() / "notes"))
+    return file.suffix.lower() == ".md" and (in_lore or file.parent == real_path(data_folder() / "notes"))
 
 
 def require_file(uri: str, follow_link: bool = True) -> Path:
@@ -138,6 +138,6 @@ def file_of(uri: str, follow_link: bool = True) -> Path | None:
         path = to_fs_path(uri.replace("file://localhost/", "file:///", 1))
         if not path or not os.path.isabs(path) or (os.name != "nt" and path.startswith("//")):
             return None
-        return real(Path(path)) if follow_link else real(Path(path).parent) / Path(path).name
+        return real_path(Path(path)) if follow_link else real_path(Path(path).parent) / Path(path).name
     except (LoreError, ValueError):
         return None

@@ -90,12 +90,12 @@ class Tracker:
         if self._edited_at and self._last_good and _is_half_typed(self.source, self._clean):
             found = self._hold_last_good()
         else:
-            self._remember(found := details.in_file(self._workspace, self._file))
+            self._remember(found := details.explain_file(self._workspace, self._file))
         return View(self._workspace.root, self._file, self._lines, tuple(found))
 
     def _hold_last_good(self) -> list[Detail]:
         """Returns the notes as they were when the text last parsed, at the lines where the edits have taken them."""
-        found = details.in_file(self._workspace, self._file, but=self._last_good.keys() & self._marks.keys())
+        found = details.explain_file(self._workspace, self._file, but=self._last_good.keys() & self._marks.keys())
         held = {detail.record.file: detail for detail in found}
         for name, good in self._last_good.items():
             if mark := self._marks.get(name):

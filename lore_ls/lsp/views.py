@@ -53,10 +53,10 @@ def shown_line(record: Record) -> int:
 
 
 def build_summary(workspace: Workspace, with_token: bool) -> RepoSummary:
-    lost = tuple(reads.lost_notes(workspace))
+    lost = tuple(reads.list_lost(workspace))
     existing_paths = frozenset(record.path for record in lost if os.path.isfile(workspace.root / record.path))
-    token = reads.change_token(workspace) if with_token else 0
-    return RepoSummary(lost, existing_paths, tuple(reads.invalid_files(workspace)), token)
+    token = reads.compute_change_token(workspace) if with_token else 0
+    return RepoSummary(lost, existing_paths, tuple(reads.list_invalid_files(workspace)), token)
 
 
 def stat_signatures(files: Iterable[Path]) -> dict[Path, tuple[int, int, int] | None]:

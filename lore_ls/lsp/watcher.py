@@ -95,9 +95,9 @@ def _watch_with_inotify(folders: Collection[Path], stop: threading.Event) -> _Ba
                 selector.register(source, selectors.EVENT_READ)
             yield set()
             while selector.select() and not stop.is_set():
-                deadline, parts = time.monotonic() + _LONGEST_WAIT_MS / 1000, [inotify.paths()]
+                deadline, parts = time.monotonic() + _LONGEST_WAIT_MS / 1000, [inotify.read_paths()]
                 while parts[-1] != set() and time.monotonic() < deadline and not stop.wait(_STEP_MS / 1000):
-                    parts.append(inotify.paths())
+                    parts.append(inotify.read_paths())
                 yield None if None in parts else {path for part in parts for path in part or ()}
 
 

@@ -22,7 +22,7 @@ MAX_LISTED = 100
 
 def lore_read(caller: Caller, path: str, symbol: str | None = None, line: int | None = None, offset: int = 0) -> str:
     workspace, file = caller.checkouts.locate(path)
-    found = briefing.file_context(workspace, file, symbol, line)
+    found = briefing.gather_file_context(workspace, file, symbol, line)
     reply = agent_replies.format_file_context(found, offset)
     return caller.checkouts.append_root(workspace, count_as_served(found.records, reply))
 
@@ -123,7 +123,7 @@ def lore_check(caller: Caller, paths: list[str] | None = None) -> str:
 
 def lore_context(caller: Caller, topics: list[str] | None = None, agent: str | None = None) -> str:
     workspace = caller.workspace
-    found = briefing.briefing(workspace, caller.checkouts.get_start_folder(workspace), topics or [], agent)
+    found = briefing.build(workspace, caller.checkouts.get_start_folder(workspace), topics or [], agent)
     reply = agent_briefing.format_briefing(found).text
     return caller.checkouts.append_root(workspace, count_as_served(found.general, reply))
 
@@ -154,7 +154,7 @@ def _require_one_action(is_edit: bool, is_forget: bool, is_feedback: bool) -> No
 
 def _check(workspace: Workspace, files: list[Path], budget: int) -> str:
     report = checks.check(workspace, files, since="HEAD")
-    found = details.details(workspace, [finding.file for finding in (*report.findings, *report.minor)])
+    found = details.explain_many(workspace, [finding.file for finding in (*report.findings, *report.minor)])
     # A deleted file is worth checking, but a misspelled one must not pass for an undisturbed one.
     absent = [workspace.roots.display_path(workspace.roots.locate(one)) for one in files if not os.path.exists(one)]
     return fence.join_lines(agent_details.format_check(report, found, budget), agent_replies.format_absent(absent))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lore_ls.actor import Actor
-from lore_ls.disk.roots import real
+from lore_ls.disk.roots import real_path
 from lore_ls.errors import LoreError
 from lore_ls.render.fence import format_root
 from lore_ls.sessions.store import Store
@@ -16,7 +16,7 @@ from lore_ls.workspace.workspace import Workspace
 class Checkouts:
     def __init__(self, folder: str | Path | None, actor: Actor) -> None:
         self._home = Workspace.open(folder, actor)
-        self._folder = real(Path(folder or ".").expanduser())
+        self._folder = real_path(Path(folder or ".").expanduser())
         self._recent: list[Workspace] = []
 
     def close(self) -> None:
@@ -77,4 +77,4 @@ class Caller:
 
     @property
     def store(self) -> Store:
-        return sessions.store(self.workspace)
+        return sessions.open_store(self.workspace)

@@ -47,7 +47,7 @@ def format_briefing(briefing: Briefing, budget: int = BUDGET) -> AgentText:
 
 def _format_remarks(briefing: Briefing, left: int) -> list[str]:
     counts = {
-        "Instructions and warnings whose code has changed or gone": briefing.doubtful,
+        "Instructions and warnings whose code has changed or gone": briefing.alarms,
         "Note files that are invalid and not served": briefing.invalid,
     }
     agent = briefing.recall and briefing.recall.agent

@@ -90,7 +90,7 @@ def _choose_cards(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], st
 
 
 def _format_with_link(card: Card) -> str:
-    link = quote(card.uri.rpartition("%23")[0] if card.record.is_row else card.uri, safe="%/:@!$&'*+,;=")
+    link = quote(card.uri.rpartition("%23")[0] if card.record.is_crewlore else card.uri, safe="%/:@!$&'*+,;=")
     return f"{_format_markdown(card)} · [open note]({link})"
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from lore_ls import settings
 from lore_ls.anchor.model import Placed
 from lore_ls.errors import LoreError
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import attach_placements, notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.workspace.reads import boost_by_standing, count_inside, invalid_files, make_record, make_records, read
+from lore_ls.workspace.reads import boost_by_standing, count_inside, list_invalid_files, make_record, make_records, read
 from lore_ls.workspace.records import Briefing, FileContext, Hits, Record, Topic, interleave
 from lore_ls.workspace.workspace import Workspace, operation
 
@@ -25,9 +25,7 @@ _MAX_TOPICS = 10
 
 
 @operation
-def briefing(
-    snap: Snapshot, folder: Path | None = None, topics: Sequence[str] = (), agent: str | None = None
-) -> Briefing:
+def build(snap: Snapshot, folder: Path | None = None, topics: Sequence[str] = (), agent: str | None = None) -> Briefing:
     """Builds the briefing for an agent's start. `agent` adds its stored topics or, if it has none, its name as one."""
     names = list(dict.fromkeys(filter(None, map(str.strip, topics))))
     if len(names) > _MAX_TOPICS:
@@ -47,16 +45,18 @@ def briefing(
         general=tuple(general),
         topics=tuple(_search_topic(snap, name, sessions) for name, sessions in on_topics.items()),
         notes=snap.catalogue.count_open(),
-        doubtful=sum(one.alarm is not None for one in changed_or_moved),
-        invalid=len(snap.catalogue.problems()),
+        alarms=sum(one.alarm is not None for one in changed_or_moved),
+        invalid=len(snap.catalogue.load_errors()),
         recall=recalled,
         tokens=settings.get(settings.BRIEFING_TOKENS, snap.roots.root, snap.roots.top),
     )
 
 
-def file_context(workspace: Workspace, file: Path, symbol: str | None = None, line: int | None = None) -> FileContext:
+def gather_file_context(
+    workspace: Workspace, file: Path, symbol: str | None = None, line: int | None = None
+) -> FileContext:
     """Gathers all that an agent should know of a file or folder, which need not exist, from one snapshot."""
-    from lore_ls.workspace.details import call_sites
+    from lore_ls.workspace.details import find_call_sites
     from lore_ls.workspace.sessions import find_past_work
 
     is_folder, is_file = os.path.isdir(file), os.path.isfile(file)
@@ -68,21 +68,21 @@ def file_context(workspace: Workspace, file: Path, symbol: str | None = None, li
             path=path,
             kind="file" if is_file else "folder" if is_folder else None,
             records=read(workspace, file, symbol, line),
-            call_sites=call_sites(workspace, file, only_binding=True) if is_file else [],
-            invalid=invalid_files(workspace),
+            call_sites=find_call_sites(workspace, file, only_binding=True) if is_file else [],
+            invalid=list_invalid_files(workspace),
             past_work=find_past_work(workspace, file, symbol, line),
             inside=count_inside(workspace, file) if is_folder else 0,
         )
 
 
 @operation
-def applying(snap: Snapshot, files: Sequence[Path]) -> list[Record]:
+def find_for_files(snap: Snapshot, files: Sequence[Path]) -> list[Record]:
     """Returns the open notes that apply to any of the files, which need not exist."""
     return _make_open_records(snap, notes_applying_to(snap, list(map(snap.roots.locate, files))))
 
 
 @operation
-def relevant(snap: Snapshot, prompt: str) -> list[Record]:
+def find_for_prompt(snap: Snapshot, prompt: str) -> list[Record]:
     """Returns the few open notes that the prompt is plainly about, best first."""
     from lore_ls.index.corpus import find_strong_matches
 
@@ -102,6 +102,6 @@ def _search_topic(snap: Snapshot, name: str, sessions: Hits) -> Topic:
     return Topic(name, interleave(notes, sessions.records), ranking.totals[corpus] + sessions.total)
 
 
-def _make_open_records(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
+def _make_open_records(snap: Snapshot, found: Iterable[tuple[NoteEntry, Placed]]) -> list[Record]:
     records = (make_record(snap, entry, placed) for entry, placed in found if entry.note.status == "open")
     return [one for one in records if one.status == "open"]

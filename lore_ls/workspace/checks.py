@@ -11,7 +11,7 @@ from lore_ls.anchor.model import Files, Placed
 from lore_ls.disk.files import CommitFiles
 from lore_ls.disk.roots import LORE
 from lore_ls.errors import LoreError
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import notes_applying_to
@@ -46,14 +46,14 @@ def check(
         if entry.scope == "team":
             # The check gives the same answer on findings machine, whatever this one has retired.
             current = replace(current, status=entry.note.status)
-        if entry.is_row and base:
+        if entry.is_crewlore and base:
             continue
         finding = _report_alarm(snap.actor, current, placed, strict)
         if finding and (not base or _is_new_trouble(snap, base, then, entry, placed)):
-            findings.append(replace(finding, level="notice") if entry.is_row else finding)
+            findings.append(replace(finding, level="notice") if entry.is_crewlore else finding)
         for rival in current.standing.rivals if current.standing and current.status == "open" else ():
             pair = frozenset((current.id, rival.id))
-            is_teams = current.scope == rival.scope == "team" and not entry.is_row
+            is_teams = current.scope == rival.scope == "team" and not entry.is_crewlore
             if not base or (is_teams and not all(id in then and then[id].note.status == "open" for id in pair)):
                 conflicts.setdefault(pair, _report_conflict(current, rival, is_teams or strict))
     findings += [finding for finding in conflicts.values() if finding.level == "error"]
@@ -93,7 +93,7 @@ def _report_invalid_files(snap: Snapshot, base: CommitFiles | None, wanted: Path
     """Reports the invalid files of each `.lore/` that covers a target, since they may be about any path."""
     conflicts = find_anchor_conflicts(snap)
     bases = {folder.folder: folder.base for folder in snap.index.note_folders.all()}
-    for problem in snap.catalogue.problems():
+    for problem in snap.catalogue.load_errors():
         if not wanted.matches(bases.get(problem.file.parent, ROOT)):
             continue
         if base and (problem.scope != "team" or _is_as_committed(snap, base, problem.file)):
@@ -125,22 +125,24 @@ def _find_base(snap: Snapshot, since: str) -> CommitFiles:
     if fork is None and checkout and checkout.shallow_boundary():
         # Comparing with the revision itself would blame this branch for all that the other has done since.
         raise LoreError(f"this shallow clone lacks the commit where HEAD left {since!r}; run `git fetch --unshallow`")
-    base = snap.history.at(fork or commit)
+    base = snap.history.files_at(fork or commit)
     assert base
     return base
 
 
-def _read_notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, Entry]:
+def _read_notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, NoteEntry]:
     """Returns the team's notes in a commit, by id."""
     top, entries = snap.roots.top, {}
     for path in snap.git.files_at(base.commit, with_notes=True):
         is_note = f"/{parent(path)}".endswith(f"/{LORE}/notes") and path.lower().endswith(".md")
         if is_note and (note := snap.history.note_at(base.commit, top / path)) and not note.is_draft:
-            entries[note.id] = Entry(top / path, "team", parent(parent(parent(path))), "", note, None)
+            entries[note.id] = NoteEntry(top / path, "team", parent(parent(parent(path))), "", note, None)
     return entries
 
 
-def _is_new_trouble(snap: Snapshot, base: CommitFiles, then: dict[str, Entry], entry: Entry, placed: Placed) -> bool:
+def _is_new_trouble(
+    snap: Snapshot, base: CommitFiles, then: dict[str, NoteEntry], entry: NoteEntry, placed: Placed
+) -> bool:
     """Returns whether the note's trouble differs from what it already had in `base`."""
     if entry.scope == "team":
         before = then.get(entry.note.id)
@@ -164,7 +166,7 @@ def _code_key(files: Files, placed: Placed) -> tuple[str, str | None]:
     return placed.placement, compute_fingerprint(source, placed.line) if source and placed.line else None
 
 
-def _report_dropped_or_verified(snap: Snapshot, then: Iterable[Entry], wanted: PathFilter) -> Iterator[Finding]:
+def _report_dropped_or_verified(snap: Snapshot, then: Iterable[NoteEntry], wanted: PathFilter) -> Iterator[Finding]:
     """Reports removed or re-verified instructions: a change can pass that way, so a reviewer should see them."""
     for before in then:
         old = before.note
@@ -175,7 +177,7 @@ def _report_dropped_or_verified(snap: Snapshot, then: Iterable[Entry], wanted: P
         notice = Finding("lost", old.id, file, path, None, "", "notice")
         after = next((one for one in snap.catalogue.entries_by_id_prefix(old.id) if one.scope == "team"), None)
         if after is None:
-            if not any(problem.file == before.file for problem in snap.catalogue.problems()):
+            if not any(problem.file == before.file for problem in snap.catalogue.load_errors()):
                 yield replace(notice, message=f"{old.title}: this {old.type} was removed.")
             continue
         if after.placed:
@@ -189,6 +191,6 @@ def _report_dropped_or_verified(snap: Snapshot, then: Iterable[Entry], wanted: P
             yield replace(notice, rule="changed", message=f"{old.title}: this {old.type} was re-verified{when}.")
 
 
-def _find_fingerprint(snap: Snapshot, entry: Entry) -> str | None:
+def _find_fingerprint(snap: Snapshot, entry: NoteEntry) -> str | None:
     anchor = anchor_of(entry.note, entry.base)
     return anchor.fingerprint or snap.history.find_origin(entry, anchor)[0].fingerprint

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lore_ls.disk.roots import LORE, require_inside
 from lore_ls.errors import LoreError
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
@@ -23,7 +23,7 @@ from lore_ls.text.paths import join
 from lore_ls.text.place import Place
 from lore_ls.text.scrub import scrub
 from lore_ls.workspace import reads, writes
-from lore_ls.workspace.edits import NoteRef, current_bytes, edit_operation, require_permission, rewrite
+from lore_ls.workspace.edits import NoteRef, edit_operation, read_unchanged, require_permission, rewrite
 from lore_ls.workspace.records import BOOK_MARK, VERDICTS, Record, needs_review
 from lore_ls.workspace.workspace import Workspace, operation
 
@@ -44,7 +44,7 @@ class Tombstone:
 
 
 @operation
-def every_claim(snap: Snapshot) -> list[Record]:
+def list_all(snap: Snapshot) -> list[Record]:
     """Returns the claims of all scopes, oldest first, including resolved and lost ones."""
     refresh(snap)
     entries = snap.catalogue.claim_entries()
@@ -52,14 +52,14 @@ def every_claim(snap: Snapshot) -> list[Record]:
     return reads.make_records(snap, entries)
 
 
-def awaiting_review(workspace: Workspace, path: Path | None = None) -> list[Record]:
+def list_awaiting_review(workspace: Workspace, path: Path | None = None) -> list[Record]:
     """Returns the open claims that are unreviewed or in conflict, the withheld ones first."""
     found = [record for record in reads.list_records(workspace, path) if needs_review(record)]
     return sorted(found, key=lambda one: (not (one.claim and one.claim.is_withheld), one.path, one.line or 0))
 
 
 @operation
-def tombstones(snap: Snapshot) -> list[Tombstone]:
+def list_tombstones(snap: Snapshot) -> list[Tombstone]:
     """Returns the forgotten claims: the team's, this project's personal ones and the user's."""
     found = read_tombstones(snap.roots, snap.index.note_folders.all())
     return [
@@ -174,7 +174,7 @@ def give_feedback(snap: Snapshot, reference: NoteRef, verdict: str, correction: 
 
 
 @operation
-def book_contents(snap: Snapshot) -> list[Record]:
+def list_book_records(snap: Snapshot) -> list[Record]:
     """Returns the team's open records, the same in every clone. Agents read the book, so withheld claims stay out."""
     found = []
     for entry, placed in notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True):
@@ -189,7 +189,7 @@ def book_file(workspace: Workspace) -> Path:
     return workspace.root / LORE / "knowledge" / "README.md"
 
 
-def stored_book(workspace: Workspace) -> str | None:
+def read_book(workspace: Workspace) -> str | None:
     file = book_file(workspace)
     require_inside(file, workspace.roots.top)
     return normalize_newlines(file.read_bytes().decode("utf-8-sig", "replace")) if file.exists() else None
@@ -197,7 +197,7 @@ def stored_book(workspace: Workspace) -> str | None:
 
 def write_book(workspace: Workspace, text: str, overwrite: bool = False) -> bool:
     """Writes the book, and returns whether the file changed."""
-    old, file = stored_book(workspace), book_file(workspace)
+    old, file = read_book(workspace), book_file(workspace)
     if old and old.strip() and not old.startswith(BOOK_MARK) and not overwrite:
         raise LoreError(
             f"{workspace.roots.display_file(file)} was written by another tool or by hand, and is left as it is;"
@@ -208,16 +208,16 @@ def write_book(workspace: Workspace, text: str, overwrite: bool = False) -> bool
     return old != text
 
 
-def _require_claim(entry: Entry) -> Claim:
+def _require_claim(entry: NoteEntry) -> Claim:
     if entry.note.claim is None:
         id = entry.note.id
         raise LoreError(f"{id} is a note, and this is only for claims; edit, resolve or forget the note instead")
     return entry.note.claim
 
 
-def _store_claim(snap: Snapshot, entry: Entry, claim: Claim) -> Path:
-    entry = writes.with_own_file(snap, entry)
-    stored = parse_note_file(current_bytes(entry), entry.file.name).frontmatter.entries
+def _store_claim(snap: Snapshot, entry: NoteEntry, claim: Claim) -> Path:
+    entry = writes.ensure_own_file(snap, entry)
+    stored = parse_note_file(read_unchanged(entry), entry.file.name).frontmatter.entries
     return rewrite(snap, entry, dump_claim(claim, stored))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lore_ls.anchor.freshness import check_freshness, find_noted_range, is_comment_or_prose
 from lore_ls.anchor.model import Placed
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements, notes_applying_to, refresh
 from lore_ls.index.references import Use, find_uses, follow_references, load_surface, load_uses
@@ -31,12 +31,12 @@ _MAX_COMPARED_LINES = 2000
 
 
 @operation
-def detail(snap: Snapshot, reference: str | Path) -> Detail:
+def explain(snap: Snapshot, reference: str | Path) -> Detail:
     return make_detail(snap, *find_note(snap, reference))
 
 
 @operation
-def details(snap: Snapshot, files: list[str]) -> list[Detail]:
+def explain_many(snap: Snapshot, files: list[str]) -> list[Detail]:
     """Explains many notes at once, given each record's `file`. Those that have gone meanwhile are left out."""
     refresh(snap)
     entries = filter(None, (snap.catalogue.entry_at_file(locate_note_file(snap, file)) for file in files))
@@ -44,7 +44,7 @@ def details(snap: Snapshot, files: list[str]) -> list[Detail]:
 
 
 @operation
-def in_file(snap: Snapshot, file: Path, but: Collection[str] = ()) -> list[Detail]:
+def explain_file(snap: Snapshot, file: Path, but: Collection[str] = ()) -> list[Detail]:
     """Explains the notes that `read` returns, except those whose file is in `but`. Omits the code: an editor has it."""
     paths = [snap.roots.locate(file)]
     found = notes_applying_to(snap, paths, but=but)
@@ -57,7 +57,7 @@ def in_file(snap: Snapshot, file: Path, but: Collection[str] = ()) -> list[Detai
 
 
 @operation
-def call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False) -> list[CallSite]:
+def find_call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False) -> list[CallSite]:
     """Returns the file's references that certainly mean a noted symbol, in the file's order.
 
     `only_binding` keeps only the instructions and warnings in other files.
@@ -93,7 +93,7 @@ def call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False) -> 
     return sorted(found, key=lambda site: (site.line, site.column))
 
 
-def make_detail(snap: Snapshot, entry: Entry, placed: Placed) -> Detail:
+def make_detail(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:
     code = None
     if placed.line and (source := snap.files.source(placed.path)):
         last = min(find_noted_range(source, placed.line)[1], placed.line + _EXCERPT_LINES - 1)
@@ -110,7 +110,7 @@ def make_short_diff(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
     return tuple(shown)
 
 
-def _make_detail_without_code(snap: Snapshot, entry: Entry, placed: Placed) -> Detail:
+def _make_detail_without_code(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:
     candidates = tuple(
         replace(one, path=snap.roots.display_path(RepoPath(one.path), placed.is_folder)) for one in placed.candidates
     )
@@ -119,7 +119,7 @@ def _make_detail_without_code(snap: Snapshot, entry: Entry, placed: Placed) -> D
     return Detail(record, placed.how, entry.note.place.snippet, None, diff, candidates, placed.is_certain)
 
 
-def _diff_since_verified(snap: Snapshot, entry: Entry, placed: Placed) -> tuple[str, ...]:
+def _diff_since_verified(snap: Snapshot, entry: NoteEntry, placed: Placed) -> tuple[str, ...]:
     """Returns the diff of the noted code since it was last fresh, or nothing if that text cannot be found."""
     from lore_ls.index.history import anchor_of  # slow to import, and most files have no changed note
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from lore_ls.anchor.model import Files, Placed
 from lore_ls.frozen import frozen, replace
-from lore_ls.index.catalogue import Entry, NotedCode
+from lore_ls.index.catalogue import NotedCode, NoteEntry
 from lore_ls.index.placements import attach_placements, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.workspace.records import Cause, Detail
@@ -98,15 +98,15 @@ def measure_impact(snap: Snapshot, stored: Sequence[Any] | None, call: ToolCall)
     return Impact(checkpoint, changes, catalogue.has_notes())
 
 
-def _make_state(entry: Entry, placed: Placed, code: NotedCode | None) -> CodeState:
+def _make_state(entry: NoteEntry, placed: Placed, code: NotedCode | None) -> CodeState:
     return CodeState(entry.content_hash, placed.placement, placed.freshness, placed.path, *code or ())
 
 
-def _collect_states(snap: Snapshot, found: list[tuple[Entry, Placed]]) -> dict[str, Sequence[Any]]:
+def _collect_states(snap: Snapshot, found: list[tuple[NoteEntry, Placed]]) -> dict[str, Sequence[Any]]:
     return {str(entry.file): _make_state(entry, placed, snap.catalogue.noted_code(entry)) for entry, placed in found}
 
 
-def _find_earlier_state(earlier: Checkpoint | None, cache_id: str | None, entry: Entry) -> CodeState | None:
+def _find_earlier_state(earlier: Checkpoint | None, cache_id: str | None, entry: NoteEntry) -> CodeState | None:
     if earlier is None:
         return None
     if stored := earlier.changed_or_moved.get(str(entry.file)) or earlier.opened.get(str(entry.file)):
@@ -118,7 +118,7 @@ def _find_earlier_state(earlier: Checkpoint | None, cache_id: str | None, entry:
 
 
 def _find_change(
-    snap: Snapshot, entry: Entry, placed: Placed, known: CodeState | None, call: ToolCall, is_in_files: bool
+    snap: Snapshot, entry: NoteEntry, placed: Placed, known: CodeState | None, call: ToolCall, is_in_files: bool
 ) -> CodeChange | None:
     """Returns the change to a note that is not fresh, if any. `known` is its state at the last checkpoint."""
     if known and not _has_changed(snap, known, placed):
@@ -143,7 +143,7 @@ def _attribute(call: ToolCall, is_in_files: bool, is_by_edit: bool | None) -> Ca
     return "edit" if call.has_run and call.action == "edit" and is_own else "unknown"
 
 
-def _compute_state_in(snap: Snapshot, files: Files, entry: Entry) -> CodeState:
+def _compute_state_in(snap: Snapshot, files: Files, entry: NoteEntry) -> CodeState:
     from lore_ls.index.placer import place_in, read_noted_code
 
     placed = place_in(snap, files, entry)
@@ -179,8 +179,8 @@ def _undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:
     return BufferedFiles(snap.disk, {path: Source(path, source.text.replace(new, old))})
 
 
-def _compute_state_at_head(snap: Snapshot, entry: Entry) -> CodeState:
-    if head := snap.history.at(snap.listing.head):
+def _compute_state_at_head(snap: Snapshot, entry: NoteEntry) -> CodeState:
+    if head := snap.history.files_at(snap.listing.head):
         state = _compute_state_in(snap, head, entry)
         if head.kind(entry.stored_path) or state.placement != "lost":
             return state
@@ -188,7 +188,7 @@ def _compute_state_at_head(snap: Snapshot, entry: Entry) -> CodeState:
     return CodeState(entry.content_hash, "line", "fresh", entry.stored_path)
 
 
-def _explain_change(snap: Snapshot, entry: Entry, placed: Placed, before: CodeState) -> Detail:
+def _explain_change(snap: Snapshot, entry: NoteEntry, placed: Placed, before: CodeState) -> Detail:
     from lore_ls.index.placer import read_noted_code
     from lore_ls.workspace.details import make_detail, make_short_diff
 

@@ -10,7 +10,7 @@ from typing import Concatenate, ParamSpec
 from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.model import Anchor, Candidate, Placed
 from lore_ls.errors import LoreError
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.load import hash_content
 from lore_ls.index.placements import notes_applying_to
 from lore_ls.index.placer import place_in
@@ -99,8 +99,8 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
         keys = writes.anchor_keys(_recapture(snap, entry, placed.path, placed.line), entry.base)
     if scope == "team" and entry.note.claim and not entry.note.claim.accepted:
         keys = {**keys, "accepted": writes.sign_today(snap)}
-    entry = writes.with_own_file(snap, entry)
-    data = current_bytes(entry)
+    entry = writes.ensure_own_file(snap, entry)
+    data = read_unchanged(entry)
     folder = writes.prepare_folder(snap, scope, entry.base).folder
     return store.move(entry.file, folder, data, rewrite_note(data, entry.file.name, keys), _locks_folder())
 
@@ -109,8 +109,8 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
 def forget(snap: Snapshot, reference: NoteRef) -> tuple[Record, Path]:
     """Takes the note out of the repository. Returns it, and the file in the user's trash that still holds it."""
     entry, placed = find_note(snap, reference)
-    entry = writes.with_own_file(snap, require_permission(snap, entry))
-    data = current_bytes(entry)
+    entry = writes.ensure_own_file(snap, require_permission(snap, entry))
+    data = read_unchanged(entry)
     if entry.note.claim:
         _write_tombstone(snap, entry, entry.note.claim)
     return make_record(snap, entry, placed), store.move(entry.file, trash_folder(snap), data, data, _locks_folder())
@@ -158,7 +158,7 @@ def store_tracked(snap: Snapshot, file: Path) -> None:
 
 def rewrite(
     snap: Snapshot,
-    entry: Entry,
+    entry: NoteEntry,
     keys: KeyChanges,
     *,
     anchor: Anchor | None = None,
@@ -170,11 +170,11 @@ def rewrite(
 
     A note whose anchor has left its package goes to the `.lore/` that covers it.
     """
-    entry, base = writes.with_own_file(snap, entry), entry.base
+    entry, base = writes.ensure_own_file(snap, entry), entry.base
     if anchor:
         base = base if is_within(anchor.path, base) else snap.index.note_folders.base_for(anchor.path)
         keys = {**writes.anchor_keys(anchor, base), **keys}
-    data = current_bytes(entry)
+    data = read_unchanged(entry)
     new = rewrite_note(merged or data, entry.file.name, keys, title=title, body=body)
     if base != entry.base:
         return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
@@ -182,7 +182,7 @@ def rewrite(
     return entry.file
 
 
-def require_permission(snap: Snapshot, entry: Entry) -> Entry:
+def require_permission(snap: Snapshot, entry: NoteEntry) -> NoteEntry:
     if snap.actor.is_restricted and entry.scope == "team" and entry.note.type in BINDING_TYPES:
         raise LoreError(
             f"{entry.note.id} is a team {entry.note.type}, which only a person may change or confirm. Ask your user;"
@@ -192,9 +192,9 @@ def require_permission(snap: Snapshot, entry: Entry) -> Entry:
     return entry
 
 
-def current_bytes(entry: Entry) -> bytes:
+def read_unchanged(entry: NoteEntry) -> bytes:
     """Returns the note's bytes, and raises if they are no longer those that the entry was parsed from."""
-    if entry.is_row:
+    if entry.is_crewlore:
         return dump_note(entry.note)
     data = store.read_file(entry.file, Path(entry.file.anchor))
     if hash_content(data) != entry.content_hash:
@@ -206,16 +206,16 @@ def trash_folder(snap: Snapshot) -> Path:
     return data_folder() / "trash" / (snap.roots.main.name or "root")
 
 
-def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[Entry, bytes]]]:
+def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[NoteEntry, bytes]]]:
     """Returns the note files whose merge conflict `verify` can end, each with both its versions."""
     folders = {folder.folder: folder for folder in snap.index.note_folders.all()}
     conflicts = {}
-    for file in (problem.file for problem in snap.catalogue.problems() if problem.file.parent in folders):
+    for file in (problem.file for problem in snap.catalogue.load_errors() if problem.file.parent in folders):
         folder = folders[file.parent]
         with suppress(LoreError):
             data = store.read_file(file, folder.within)
             if versions := split_anchor_conflict(data, file.name):
-                entry = functools.partial(Entry, file, folder.scope, folder.base, hash_content(data))
+                entry = functools.partial(NoteEntry, file, folder.scope, folder.base, hash_content(data))
                 conflicts[file] = [(entry(read_note(one, file.name), None), one) for one in versions]
     return conflicts
 
@@ -229,9 +229,9 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes) -> Path:
     if title is not None:
         title = label_title(writes.require_title(title), claim.adoption) if claim else writes.require_title(title)
     anchor = _choose_anchor(snap, entry, placed, changes)
-    if entry.is_row:
+    if entry.is_crewlore:
         # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
-        rewrite_note(current_bytes(entry), entry.file.name, {}, title=title, body=changes.body)
+        rewrite_note(read_unchanged(entry), entry.file.name, {}, title=title, body=changes.body)
     is_retired = claim and keys.get("status") == "open" and compute_standing(snap, entry, claim).retired
     file = rewrite(snap, entry, keys, anchor=anchor, title=title, body=changes.body, merged=merged)
     if is_retired:
@@ -240,7 +240,7 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes) -> Path:
     return file
 
 
-def _collect_keys(snap: Snapshot, entry: Entry, changes: Changes) -> dict[str, str]:
+def _collect_keys(snap: Snapshot, entry: NoteEntry, changes: Changes) -> dict[str, str]:
     keys, claim = {"verified": writes.sign_today(snap)} if changes.verify else {}, entry.note.claim
     if changes.type is not None:
         keys["type"] = writes.require_choice(NOTE_TYPES, changes.type, "type")
@@ -253,7 +253,7 @@ def _collect_keys(snap: Snapshot, entry: Entry, changes: Changes) -> dict[str, s
     return keys
 
 
-def _choose_anchor(snap: Snapshot, entry: Entry, placed: Placed, changes: Changes) -> Anchor | None:
+def _choose_anchor(snap: Snapshot, entry: NoteEntry, placed: Placed, changes: Changes) -> Anchor | None:
     """Returns the anchor to store, or None if the note keeps its own."""
     if place := changes.place:
         if entry.scope == "user":
@@ -267,7 +267,7 @@ def _choose_anchor(snap: Snapshot, entry: Entry, placed: Placed, changes: Change
     return writes.capture_anchor(snap, placed.path, placed.line)
 
 
-def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[Entry, Placed, bytes] | None:
+def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[NoteEntry, Placed, bytes] | None:
     """If the note's anchor is in a merge conflict, returns the version that is placed best, with its bytes."""
     text = str(reference).strip()
     matches = []
@@ -284,7 +284,7 @@ def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[Entry, Plac
     )
 
 
-def _recapture(snap: Snapshot, entry: Entry, path: RepoPath, line: int | None) -> Anchor:
+def _recapture(snap: Snapshot, entry: NoteEntry, path: RepoPath, line: int | None) -> Anchor:
     return writes.keep_old_fingerprint(snap, entry, writes.capture_anchor(snap, path, line))
 
 
@@ -297,7 +297,7 @@ def _find_drifts(snap: Snapshot) -> list[Drift]:
     """Finds the notes whose path, symbol or snippet is out of date. A line number alone is not worth a rewrite."""
     found = []
     for entry, placed in notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True):
-        if entry.scope != "user" and not entry.is_row and _has_drifted(snap, entry, placed):
+        if entry.scope != "user" and not entry.is_crewlore and _has_drifted(snap, entry, placed):
             place, current = entry.note.place, make_record(snap, entry, placed)
             path = snap.roots.display_path(entry.stored_path, placed.is_folder)
             stored = Candidate(path, place.line, place.symbol, place.snippet or "")
@@ -308,7 +308,7 @@ def _find_drifts(snap: Snapshot) -> list[Drift]:
     return sorted(found, key=lambda drift: (drift.record.path, drift.record.line or 0, drift.record.file))
 
 
-def _has_drifted(snap: Snapshot, entry: Entry, placed: Placed) -> bool:
+def _has_drifted(snap: Snapshot, entry: NoteEntry, placed: Placed) -> bool:
     place = entry.note.place
     if placed.placement in ("lost", "symbol") or placed.path != entry.stored_path:
         return True
@@ -328,7 +328,7 @@ def _read_snippet(snap: Snapshot, placed: Placed) -> str:
     return cut_snippet(source.line(placed.line)) if source and placed.line else ""
 
 
-def _write_tombstone(snap: Snapshot, entry: Entry, claim: Claim) -> None:
+def _write_tombstone(snap: Snapshot, entry: NoteEntry, claim: Claim) -> None:
     old, last = entry.note, entry.placed or entry.note.place
     path = entry.placed.path if entry.placed else entry.stored_path
     base = entry.base if entry.scope == "team" and is_within(path, entry.base) else ROOT

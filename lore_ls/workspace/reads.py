@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from lore_ls.anchor.model import Placed
-from lore_ls.disk.roots import FORGOTTEN, LORE, NoteFolder, real
+from lore_ls.disk.roots import FORGOTTEN, LORE, NoteFolder, real_path
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import add_movable_notes, attach_placements, notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.claim import NOT_ADOPTED, Claim, label_title
@@ -38,7 +38,7 @@ class NoSuchNote(LoreError):
 
 
 @frozen
-class Folders:
+class FolderLayout:
     folders: tuple[Path, ...]
     """The folders that git does not ignore, the shallowest first."""
     note_folders: tuple[NoteFolder, ...]
@@ -74,20 +74,20 @@ def get(snap: Snapshot, reference: str | Path) -> Record:
     return make_record(snap, *find_note(snap, reference))
 
 
-def holder_of(workspace: Workspace, id: str) -> Workspace:
+def find_workspace(workspace: Workspace, id: str) -> Workspace:
     """Returns the repository inside this one that has a note with this whole id, unless this one has it."""
     for path in _list_inner_unless_found(workspace, id):
         inner = workspace.at(workspace.roots.top / path)
-        if inner is not workspace and _has_id(holder := holder_of(inner, id), id):
+        if inner is not workspace and _has_id(holder := find_workspace(inner, id), id):
             return holder
     return workspace
 
 
 @operation
-def invalid_files(snap: Snapshot) -> list[InvalidFile]:
+def list_invalid_files(snap: Snapshot) -> list[InvalidFile]:
     return [
         InvalidFile(snap.roots.display_file(problem.file), problem.scope, problem.line, problem.cause)
-        for problem in snap.catalogue.problems()
+        for problem in snap.catalogue.load_errors()
     ]
 
 
@@ -112,20 +112,20 @@ def count_as_served(served: Iterable[Record], reply: str) -> str:
 
 
 @operation
-def list_folders(snap: Snapshot) -> Folders:
+def list_folders(snap: Snapshot) -> FolderLayout:
     inner = (RepoPath(LORE), RepoPath(f"{LORE}/claims"), RepoPath(f"{LORE}/{FORGOTTEN}"))
     folders = {*snap.listing.folders, *(join(base, one) for base in snap.listing.bases for one in inner)}
     ordered = sorted(folders, key=lambda folder: (folder.count("/"), folder))
-    return Folders(tuple(snap.roots.top / one for one in ordered), tuple(snap.index.note_folders.all()))
+    return FolderLayout(tuple(snap.roots.top / one for one in ordered), tuple(snap.index.note_folders.all()))
 
 
 @operation
-def note_ids(snap: Snapshot) -> list[str]:
+def list_ids(snap: Snapshot) -> list[str]:
     return snap.catalogue.note_ids()
 
 
 @operation
-def ranked_records(snap: Snapshot, ids: Sequence[str]) -> list[tuple[tuple[object, ...], Record]]:
+def list_with_sort_keys(snap: Snapshot, ids: Sequence[str]) -> list[tuple[tuple[object, ...], Record]]:
     """Returns the notes with these whole ids, each after the key that `list_records` would sort it by."""
     refresh(snap)
     found = attach_placements(snap, snap.catalogue.entries_by_ids(ids))
@@ -133,7 +133,7 @@ def ranked_records(snap: Snapshot, ids: Sequence[str]) -> list[tuple[tuple[objec
 
 
 @operation
-def lost_notes(snap: Snapshot) -> list[Record]:
+def list_lost(snap: Snapshot) -> list[Record]:
     """Returns the open notes that are lost, without loading the others."""
     refresh(snap)
     found = (*snap.catalogue.lost_entries(), *snap.catalogue.entries_at_paths(snap.unsaved))
@@ -160,7 +160,7 @@ def find_by_title(snap: Snapshot, query: str, limit: int) -> list[Record]:
 
 
 @operation
-def change_token(snap: Snapshot) -> int:
+def compute_change_token(snap: Snapshot) -> int:
     """Returns a number that changes whenever `list_records` would. It loads only claims and what buffers can move."""
     refresh(snap)
     catalogue = snap.catalogue
@@ -172,26 +172,26 @@ def change_token(snap: Snapshot) -> int:
 
 
 @operation
-def file_paths(snap: Snapshot) -> list[RepoPath]:
+def list_files(snap: Snapshot) -> list[RepoPath]:
     """Returns the files that a note can be about."""
     return list(snap.files.paths())
 
 
 @operation
-def symbols_in(snap: Snapshot, path: str | Path) -> list[tuple[str, int]]:
+def list_symbols(snap: Snapshot, path: str | Path) -> list[tuple[str, int]]:
     """Returns the qualified name and the line of each symbol in a file."""
     source = snap.files.source(snap.roots.locate(path))
     return [(symbol.qualified, symbol.line) for symbol in source.outline.symbols] if source else []
 
 
 @operation
-def lines_of(snap: Snapshot, path: str | Path) -> list[str]:
+def read_lines(snap: Snapshot, path: str | Path) -> list[str]:
     """Returns a file's lines, or none if the path is missing, binary or a folder."""
     source = snap.files.source(snap.roots.locate(path))
     return source.lines if source else []
 
 
-def find_note(snap: Snapshot, reference: str | Path) -> tuple[Entry, Placed]:
+def find_note(snap: Snapshot, reference: str | Path) -> tuple[NoteEntry, Placed]:
     """Finds the note that `get` returns. The error says whether it is ambiguous, invalid or missing."""
     refresh(snap)
     text = str(reference).strip().encode(errors="replace").decode()
@@ -204,7 +204,7 @@ def find_note(snap: Snapshot, reference: str | Path) -> tuple[Entry, Placed]:
     if found:
         choices = "; ".join(f"{entry.note.id} ({snap.roots.display_file(entry.file)})" for entry in found[:5])
         raise LoreError(f"{text!r} matches {len(found)} notes; give more of the id, or the file: {choices}")
-    for problem in snap.catalogue.problems():
+    for problem in snap.catalogue.load_errors():
         if problem.file == file or text in (problem.file.name, problem.file.stem):
             raise LoreError(f"{snap.roots.display_file(problem.file)}:{problem.line} is invalid: {problem.cause}")
     raise NoSuchNote(f"no note has the id or file {text!r}; list or search the notes to find its id")
@@ -213,10 +213,10 @@ def find_note(snap: Snapshot, reference: str | Path) -> tuple[Entry, Placed]:
 def locate_note_file(snap: Snapshot, reference: str) -> Path:
     """Returns the file that a reference would name. A note may be a symlink, so only its folder is made real."""
     file = snap.roots.absolute(reference)
-    return real(file.parent) / file.name
+    return real_path(file.parent) / file.name
 
 
-def make_record(snap: Snapshot, entry: Entry, placed: Placed) -> Record:
+def make_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:
     note = entry.note
     standing = compute_standing(snap, entry, note.claim) if note.claim else None
     return Record(
@@ -241,11 +241,11 @@ def make_record(snap: Snapshot, entry: Entry, placed: Placed) -> Record:
     )
 
 
-def make_records(snap: Snapshot, entries: Iterable[Entry]) -> list[Record]:
+def make_records(snap: Snapshot, entries: Iterable[NoteEntry]) -> list[Record]:
     return [make_record(snap, *pair) for pair in attach_placements(snap, entries)]
 
 
-def sort_key(entry: Entry, placed: Placed) -> tuple[object, ...]:
+def sort_key(entry: NoteEntry, placed: Placed) -> tuple[object, ...]:
     """Orders notes from the broadest to the narrowest: the user's, then by path and line."""
     # NUL sorts before all else, so a folder's notes come before those of a neighbour with a longer name.
     folders = "" if placed.path == ROOT else placed.path.replace("/", "\0")
@@ -253,7 +253,7 @@ def sort_key(entry: Entry, placed: Placed) -> tuple[object, ...]:
     return (entry.scope != "user", folders, is_lost, placed.line or 0, SCOPES.index(entry.scope), entry.file.name)
 
 
-def compute_standing(snap: Snapshot, entry: Entry, claim: Claim) -> Standing:
+def compute_standing(snap: Snapshot, entry: NoteEntry, claim: Claim) -> Standing:
     usage = snap.resource(UsageReader).get(entry.note.id)
     is_open = entry.note.status == "open"
     retired = _find_retirement(entry.note, entry.scope, claim, usage) if usage and is_open else None
@@ -293,7 +293,7 @@ def _has_id(snap: Snapshot, id: str) -> bool:
     return any(entry.note.id == id for entry in snap.catalogue.entries_by_id_prefix(id))
 
 
-def _make_sorted_records(snap: Snapshot, found: Iterable[tuple[Entry, Placed]]) -> list[Record]:
+def _make_sorted_records(snap: Snapshot, found: Iterable[tuple[NoteEntry, Placed]]) -> list[Record]:
     return [make_record(snap, *pair) for pair in sorted(found, key=lambda pair: sort_key(*pair))]
 
 

@@ -101,13 +101,15 @@ class Record:
         return "lost" if self.trouble == "lost" else "changed" if self.freshness == "changed" else None
 
     @property
-    def is_row(self) -> bool:
+    def is_crewlore(self) -> bool:
         """Whether it is served from crewlore's file. `file` is then that file with `#` and the id."""
         return self.file.endswith(f".jsonl#{self.id}")
 
+    is_row = is_crewlore  # its name in 0.1.0
+
     @property
     def file_on_disk(self) -> str:
-        return self.file.rpartition("#")[0] if self.is_row else self.file
+        return self.file.rpartition("#")[0] if self.is_crewlore else self.file
 
 
 @frozen
@@ -295,7 +297,7 @@ class Briefing:
     topics: tuple[Topic, ...]
     notes: int
     """How many open notes there are."""
-    doubtful: int
+    alarms: int
     """How many instructions and warnings are lost, or are on code that has changed."""
     invalid: int
     recall: Recall | None

@@ -63,7 +63,7 @@ def search(
     `only` filters the sessions. Its dates apply to notes too, and a filter that only sessions have leaves notes out.
     """
     asked, remarks = _build_request(workspace, query, kind, path, only, limit, may_download=True)
-    has_sessions = kind in (None, "session") and os.path.exists(sessions.store(workspace).file)
+    has_sessions = kind in (None, "session") and os.path.exists(sessions.open_store(workspace).file)
     try:
         if has_sessions:
             sessions.read_memory_file(workspace)
@@ -87,36 +87,38 @@ def search_notes(workspace: Workspace, query: str, path: str | Path | None = Non
 def search_sessions(workspace: Workspace, query: str, only: Filter, limit: int | None) -> session_search.SessionHits:
     """Searches sessions only, and returns them whole, with their scores."""
     sessions.read_memory_file(workspace)
-    return session_search.search(sessions.store(workspace), query, only, limit, embeddings.prepare_model(workspace)[0])
+    return session_search.search(
+        sessions.open_store(workspace), query, only, limit, embeddings.prepare_model(workspace)[0]
+    )
 
 
-def related_sessions(
+def find_related_sessions(
     workspace: Workspace, id: str, limit: int, min_shared_terms: int | None = None
 ) -> tuple[session_relations.RelatedSession, ...]:
     model, _ = embeddings.prepare_model(workspace, may_download=False)
-    return session_relations.find_related(sessions.store(workspace), id, limit, min_shared_terms, model)
+    return session_relations.find_related(sessions.open_store(workspace), id, limit, min_shared_terms, model)
 
 
 def get_with_related(workspace: Workspace, reference: str | Path, with_neighbours: bool = False) -> RecordContext:
     """Gets one note or session. `with_neighbours` adds a note's sessions and the other notes on its path."""
-    subject = sessions.note_or_session(workspace, reference)
+    subject = sessions.get_note_or_session(workspace, reference)
     if isinstance(subject, LinkedSession):
-        return RecordContext(subject, related(workspace, subject.session, [one.id for one in subject.records]))
+        return RecordContext(subject, find_related(workspace, subject.session, [one.id for one in subject.records]))
     if not with_neighbours:
-        return RecordContext(subject, related(workspace, subject.record))
+        return RecordContext(subject, find_related(workspace, subject.record))
     record, file = subject.record, workspace.root / subject.record.path
     # A lost note's path may have become a symlink that leads outside.
     neighbours = read(workspace, file) if workspace.roots.repo_path(file) else []
     linking = sessions.list_linked_to(workspace, record)
     shown = [*(one.id for one in linking), *(one.id for one in neighbours if one.path == record.path)]
-    return RecordContext(subject, related(workspace, record, shown), neighbours, linking)
+    return RecordContext(subject, find_related(workspace, record, shown), neighbours, linking)
 
 
-def related(workspace: Workspace, subject: Record | Session, shown: Sequence[str] = ()) -> tuple[Record, ...]:
+def find_related(workspace: Workspace, subject: Record | Session, shown: Sequence[str] = ()) -> tuple[Record, ...]:
     """Returns this project's few notes and sessions on the same subject, closest first, without the ids in `shown`."""
     model, _ = embeddings.prepare_model(workspace, may_download=False)
     with suppress(DatabaseProblem):
-        has_sessions = os.path.exists(sessions.store(workspace).file)
+        has_sessions = os.path.exists(sessions.open_store(workspace).file)
         return _retry_after_cache_repair(partial(_find_related, workspace, subject, shown, model), has_sessions)
     return _find_related(workspace, subject, shown, model, False)
 
@@ -199,6 +201,6 @@ def _to_records(
 ) -> Iterator[Record]:
     for match in matches:
         if db and match.corpus.db is db.connection:
-            yield sessions.as_record(store, session_rows.load(db, match.number))
+            yield sessions.to_record(store, session_rows.load(db, match.number))
         else:
             yield from make_records(snap, snap.catalogue.entries_by_number(match.number))

@@ -44,7 +44,7 @@ _RENAME_COMMITS = 1000
 _PAST_WORK_SESSIONS = 3
 
 
-def store(workspace: Workspace) -> Store:
+def open_store(workspace: Workspace) -> Store:
     return Store(workspace.roots.top)
 
 
@@ -62,7 +62,7 @@ def save(
     if draft.artifacts is not None:
         draft = replace(draft, edits=_parse_artifacts(workspace, draft.artifacts))
     records = [get(workspace, note) for note in notes]
-    sessions = store(workspace)
+    sessions = open_store(workspace)
     with sessions.writing(create=bool(draft.title)):
         if id is not None and not may_create:
             id = reads.get(sessions, id).session.id
@@ -77,7 +77,7 @@ def save(
 
 
 def get_session(workspace: Workspace, id: str) -> LinkedSession:
-    detail = reads.get(store(workspace), id)
+    detail = reads.get(open_store(workspace), id)
     found = {}
     for link in detail.records:
         with suppress(LoreError):
@@ -86,9 +86,9 @@ def get_session(workspace: Workspace, id: str) -> LinkedSession:
     return LinkedSession(detail.session, detail.links, tuple(found.values()), absent, detail.transcripts)
 
 
-def note_or_session(workspace: Workspace, reference: str | Path) -> Detail | LinkedSession:
+def get_note_or_session(workspace: Workspace, reference: str | Path) -> Detail | LinkedSession:
     try:
-        return details.detail(workspace, reference)
+        return details.explain(workspace, reference)
     except NoSuchNote as no_note:
         try:
             return get_session(workspace, str(reference).encode(errors="replace").decode())
@@ -102,7 +102,7 @@ def note_or_session(workspace: Workspace, reference: str | Path) -> Detail | Lin
 
 def link(workspace: Workspace, id: str, other: str, type: LinkType = "continues") -> links.SessionLink | Record:
     """Links the session to another session or else to a note, in which case `type` is ignored."""
-    sessions = store(workspace)
+    sessions = open_store(workspace)
     id = reads.get(sessions, id).session.id
     try:
         return links.link(sessions, id, other, type)
@@ -116,7 +116,7 @@ def link(workspace: Workspace, id: str, other: str, type: LinkType = "continues"
 
 
 def unlink(workspace: Workspace, id: str, other: str) -> None:
-    sessions = store(workspace)
+    sessions = open_store(workspace)
     linked = [link.id for link in reads.get(sessions, id).records if other and link.id.startswith(other)]
     if not (links.unlink_record(sessions, id, linked[0]) if len(linked) == 1 else links.unlink(sessions, id, other)):
         raise LoreError(f"{id!r} and {other!r} are not linked; `lore-ls session show {id}` lists its links")
@@ -125,14 +125,14 @@ def unlink(workspace: Workspace, id: str, other: str) -> None:
 def list_linked_to(workspace: Workspace, record: Record) -> tuple[Session, ...]:
     """Returns the sessions that link to the note, or none if the database cannot be read."""
     try:
-        return reads.list_recent(store(workspace), Filter(record=record.id)).sessions
+        return reads.list_recent(open_store(workspace), Filter(record=record.id)).sessions
     except DatabaseProblem:
         return ()
 
 
 def read_memory_file(workspace: Workspace) -> None:
     """Indexes MEMORY.md as it is now for a search, but only if there is a database: reading creates none."""
-    sessions = store(workspace)
+    sessions = open_store(workspace)
     if os.path.exists(sessions.file):
         # A file that cannot be indexed must not stop the search. `reindex` says what is wrong with it.
         with suppress(LoreError):
@@ -141,11 +141,11 @@ def read_memory_file(workspace: Workspace) -> None:
 
 def reindex(workspace: Workspace) -> int:
     """Reads MEMORY.md and rebuilds the full-text index. Returns how many records it holds."""
-    memory_file.index_memory_file(store(workspace), workspace.roots.top / _MEMORY_FILE)
-    return search.rebuild_index(store(workspace))
+    memory_file.index_memory_file(open_store(workspace), workspace.roots.top / _MEMORY_FILE)
+    return search.rebuild_index(open_store(workspace))
 
 
-def as_record(sessions: Store, session: Session) -> Record:
+def to_record(sessions: Store, session: Session) -> Record:
     """Converts a session to a record, for lists that it shares with notes."""
     return Record(
         id=session.id,
@@ -177,21 +177,21 @@ def recall(snap: Snapshot, topics: Sequence[str], agent: str | None, per_topic: 
             past = briefing.build_briefing(sessions, branch, _list_branch_files(snap), _RECALLED_SESSIONS)
             for topic in topics:
                 hits = find_context(sessions, topic, Filter(project=HERE), per_topic)
-                found[topic] = Hits(tuple(as_record(sessions, hit.session) for hit in hits.hits), hits.total)
+                found[topic] = Hits(tuple(to_record(sessions, hit.session) for hit in hits.hits), hits.total)
             context = build_agent_context(sessions, agent) if agent else None
     except DatabaseProblem as problem:
         return Recall(problem=str(problem))
     if not context or not context.has_config:
         return Recall(past, found)
     for topic in context.topics_searched:
-        records = tuple(as_record(sessions, one.hit.session) for one in context.hits if one.topic == topic)
+        records = tuple(to_record(sessions, one.hit.session) for one in context.hits if one.topic == topic)
         found.setdefault(topic, Hits(records, len(records)))
     return Recall(past, found, context)
 
 
-def sessions_on(workspace: Workspace, path: str | Path) -> tuple[Session, ...]:
+def list_on_path(workspace: Workspace, path: str | Path) -> tuple[Session, ...]:
     """Returns all sessions that edited the file or something in the folder, newest first."""
-    return reads.list_recent(store(workspace), Filter(ids=find_ids_on(workspace, path)), None).sessions
+    return reads.list_recent(open_store(workspace), Filter(ids=find_ids_on(workspace, path)), None).sessions
 
 
 def find_past_work(
@@ -202,7 +202,7 @@ def find_past_work(
         ids = find_ids_on(workspace, path, symbol, line)
         if not ids:
             return PastWork()
-        found = reads.list_recent(store(workspace), Filter(ids=ids, superseded=False), _PAST_WORK_SESSIONS)
+        found = reads.list_recent(open_store(workspace), Filter(ids=ids, superseded=False), _PAST_WORK_SESSIONS)
     except DatabaseProblem as problem:
         return PastWork(problem=str(problem))
     return PastWork(found.sessions, found.total)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from lore_ls.actor import Actor
-from lore_ls.disk.roots import NoteFolder, Roots, find_roots, open_roots, real
+from lore_ls.disk.roots import NoteFolder, Roots, find_roots, open_roots, real_path
 from lore_ls.errors import LoreError
 from lore_ls.git.checkout import find_checkout
 from lore_ls.index.snapshot import Index, Snapshot
@@ -61,7 +61,7 @@ class Workspace:
     def at(self, path: str | Path) -> "Workspace":
         """Returns the workspace that holds `path`: this one, a repository inside it, or another of its worktrees."""
         file = self.roots.absolute(path)
-        theirs, ours = find_checkout(real(file)), self.roots
+        theirs, ours = find_checkout(real_path(file)), self.roots
         if theirs is None or theirs == ours.checkout:
             return self
         is_worktree = ours.checkout and ours.checkout.common_folder == theirs.common_folder

@@ -17,7 +17,7 @@ from lore_ls.anchor.targets import find_line
 from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from lore_ls.disk.roots import LORE, NoteFolder, require_inside
 from lore_ls.errors import LoreError
-from lore_ls.index.catalogue import Entry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of, store_text
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
@@ -126,14 +126,14 @@ def prepare_folder(snap: Snapshot, scope: Scope, base: RepoPath) -> NoteFolder:
     return folder
 
 
-def with_own_file(snap: Snapshot, entry: Entry) -> Entry:
+def ensure_own_file(snap: Snapshot, entry: NoteEntry) -> NoteEntry:
     """Returns the entry, after copying a crewlore claim to a note file: crewlore's file is never rewritten."""
-    if not entry.is_row:
+    if not entry.is_crewlore:
         return entry
     note = entry.note
     if entry.placed and entry.placed.placement == "path" and is_within(entry.placed.path, entry.base):
         note = replace(note, place=replace(note.place, path=relative_to(entry.placed.path, entry.base)))
-    file = store_note(snap, anchor_row(snap, note, entry.base, [note.place.path]), "team", entry.base)
+    file = store_note(snap, anchor_crewlore_claim(snap, note, entry.base, [note.place.path]), "team", entry.base)
     snap.index.note_folders.load_now(snap.catalogue, snap.roots.folder_for("team", entry.base), [file.name])
     if adopted := snap.catalogue.entry_at_file(file):
         return adopted
@@ -166,7 +166,7 @@ def capture_anchor(snap: Snapshot, path: RepoPath, line: int | None) -> Anchor:
     return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and path != ROOT else None)
 
 
-def anchor_row(snap: Snapshot, note: Note, base: RepoPath, files: Sequence[RepoPath]) -> Note:
+def anchor_crewlore_claim(snap: Snapshot, note: Note, base: RepoPath, files: Sequence[RepoPath]) -> Note:
     """Anchors a crewlore claim on the code that it quotes or names in these files, or else on its path."""
     sources = [source for file in files if (source := snap.files.source(join(base, file)))]
     path, line = next(_find_named_places(note, sources), (join(base, note.place.path), None))
@@ -176,7 +176,7 @@ def anchor_row(snap: Snapshot, note: Note, base: RepoPath, files: Sequence[RepoP
     return replace(note, place=anchor.relative_to(base), anchor=dump_anchor(anchor))
 
 
-def keep_old_fingerprint(snap: Snapshot, entry: Entry, anchor: Anchor) -> Anchor:
+def keep_old_fingerprint(snap: Snapshot, entry: NoteEntry, anchor: Anchor) -> Anchor:
     """Returns the new anchor with the note's old fingerprint, since only `verify` makes a note fresh."""
     if not anchor.is_on_code:
         return anchor

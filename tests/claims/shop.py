@@ -61,7 +61,7 @@ class Shop:
         return self.call(run.import_pull_requests, model, "acme/shop", **options)[0]
 
     def claims(self):
-        return self.call(claims.every_claim)
+        return self.call(claims.list_all)
 
     def sent(self):
         return "\n".join(request.prompt for request in self.server.requests)

@@ -43,7 +43,7 @@ def store(repo, *rows, file=FILE):
 
 
 def by_id(repo):
-    found = within(repo, claims.every_claim)
+    found = within(repo, claims.list_all)
     assert len({one.id for one in found}) == len(found)
     return {one.id: one for one in found}
 
@@ -75,7 +75,7 @@ def test_both_versions_are_served_and_a_bad_row_is_reported(repo):
     ]
     assert repo.git("status", "--porcelain") == ""
     store(repo, old_row("clm_f", "Written since."))
-    assert (list(by_id(repo)), within(repo, reads.invalid_files)) == (["clm_f"], [])
+    assert (list(by_id(repo)), within(repo, reads.list_invalid_files)) == (["clm_f"], [])
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from lore_ls.actor import Actor
 from lore_ls.errors import LoreError
 from lore_ls.settings import sessions_file
 from lore_ls.workspace import checks, claims, edits, search
-from lore_ls.workspace.claims import tombstones
+from lore_ls.workspace.claims import list_tombstones
 from tests.claims.ledger import OUTSIDERS, SAID, claim, now, stocked, within
 from tests.cli.shop import PAY, delete_refund, note
 from tests.hooks.session import Session, titles
@@ -172,19 +172,19 @@ def test_a_forgotten_team_claim_leaves_one_small_file_without_quotes(repo):
     changes = repo.git("status", "--porcelain", "-uall").splitlines()
     assert changes == [f" D {made.file}", f"?? .lore/forgotten/{made.id}.md"]
     assert SAID.quote not in repo.read(f".lore/forgotten/{made.id}.md")
-    [left] = within(repo, tombstones)
+    [left] = within(repo, list_tombstones)
     assert (left.statement, left.claim.adoption, left.path, left.symbol) == (
         "Retry thrice.",
         "not_adopted",
         PAY,
         "charge",
     )
-    assert within(repo, claims.every_claim) == []
+    assert within(repo, claims.list_all) == []
 
 
 def test_other_tombstones_are_private_to_their_project_or_user(repo, tmp_path):
     within(repo, edits.forget, claim(repo, "Retry thrice.").id)
     within(repo, edits.forget, claim(repo, "Prefer tabs.", ".", None, "user").id)
     assert repo.git("status", "--porcelain") == ""
-    assert sorted(one.scope for one in within(repo, tombstones)) == ["personal", "user"]
-    assert [one.statement for one in within(Repo.create(tmp_path / "other"), tombstones)] == ["Prefer tabs."]
+    assert sorted(one.scope for one in within(repo, list_tombstones)) == ["personal", "user"]
+    assert [one.statement for one in within(Repo.create(tmp_path / "other"), list_tombstones)] == ["Prefer tabs."]

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from lore_ls.workspace import claims
-from lore_ls.workspace.claims import tombstones
+from lore_ls.workspace.claims import list_tombstones
 from tests.claims.ledger import OUTSIDERS, SAID, claim, now, stocked, within
 from tests.cli.terminal import in_terminal
 from tests.scratch import LORE_LS
@@ -31,7 +31,7 @@ def test_accept_share_reject_and_skip(repo):
     assert "Type one of a, s, e, r, n, q." in screen and "1 claim left to review." in screen
     assert now(repo, accepted).claim.accepted.endswith("by tester")
     assert now(repo, shared).scope == "team" and now(repo, shared).claim.accepted
-    assert [one.statement for one in within(repo, tombstones)] == ["C holds."]
+    assert [one.statement for one in within(repo, list_tombstones)] == ["C holds."]
     assert [one["id"] for one in repo.json("review")] == [skipped.id]
 
 
@@ -59,10 +59,10 @@ def test_keeping_one_side_of_a_conflict_deals_with_the_other(repo):
 def test_an_outsiders_claim_comes_first_and_quitting_changes_nothing(repo):
     claim(repo, "A holds.")
     claim(repo, "Z holds.", citations=(OUTSIDERS,))
-    before = within(repo, claims.every_claim)
+    before = within(repo, claims.list_all)
     screen = review(repo, "q")
     assert "passer (outsider), pull request acme/shop#7" in screen and "A holds." not in screen
-    assert within(repo, claims.every_claim) == before
+    assert within(repo, claims.list_all) == before
 
 
 def test_outside_a_terminal_it_only_lists(repo):

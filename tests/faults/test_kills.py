@@ -16,7 +16,7 @@ from lore_ls.sessions import migrations, reads, writes
 from lore_ls.sessions.events import list_events
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
-from lore_ls.workspace.claims import tombstones
+from lore_ls.workspace.claims import list_tombstones
 from lore_ls.workspace.workspace import Workspace
 from tests.claims.model_server import ModelServer
 from tests.claims.shop import claim
@@ -174,6 +174,6 @@ def test_a_claim_is_never_gone_without_its_tombstone(shop, model, is_shared):
         assert shop.lore("share", id).code == 0
     for _ in killed(shop, f"forget {id}", every=2, fault=in_sessions):
         with closing(Workspace.open(shop.root, PERSON)) as workspace:
-            assert len(claims(shop)) == 2 or [stone.id for stone in tombstones(workspace)] == [id]
+            assert len(claims(shop)) == 2 or [stone.id for stone in list_tombstones(workspace)] == [id]
     assert shop.lore("compile --rebuild", env=model).code == 0
     assert claims(shop) == [(RULES[1], 1)]

@@ -8,7 +8,7 @@ from lore_ls.workspace import search, sessions
 
 class Shop:
     def __init__(self, repo, workspace):
-        self.repo, self.workspace, self.store = repo, workspace, sessions.store(workspace)
+        self.repo, self.workspace, self.store = repo, workspace, sessions.open_store(workspace)
 
     def note(self, id, title, body="", **keys):
         lines = "".join(f"{key}: {value}\n" for key, value in keys.items())

@@ -40,11 +40,11 @@ def test_related_records_need_share_no_word(shop, real_model, monkeypatch):
     session = shop.session("leak", "Worker memory leak", "The heap grows until the pod is killed.")
     shop.session("ram", "Process runs out of RAM", "Objects are never freed by garbage collection, so it crashes.")
     shop.note("fonts", "Fonts are self-hosted", "Loading them from a CDN broke the privacy policy.")
-    assert [one.id for one in search.related(shop.workspace, session)] == ["ram"]
-    assert [one.session.id for one in search.related_sessions(shop.workspace, "leak", 5)] == ["ram"]
+    assert [one.id for one in search.find_related(shop.workspace, session)] == ["ram"]
+    assert [one.session.id for one in search.find_related_sessions(shop.workspace, "leak", 5)] == ["ram"]
     assert shop.ids("zeppelin") == []
     monkeypatch.setenv("LORE_SEMANTIC", "0")
-    assert search.related(shop.workspace, session) == ()
+    assert search.find_related(shop.workspace, session) == ()
 
 
 def test_index_embeds_once_with_a_bar_from_a_folder(shop, real_model):

@@ -17,7 +17,7 @@ from lore_ls.sessions import named_agents, writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from lore_ls.settings import sessions_file
-from lore_ls.workspace.sessions import sessions_on
+from lore_ls.workspace.sessions import list_on_path
 from lore_ls.workspace.workspace import Workspace
 from tests.hooks.session import Session, note, titles
 from tests.mcp.agent import PAY, connect
@@ -45,7 +45,7 @@ def sessions_in(reply):
 
 def on(repo, path):
     with closing(Workspace.open(repo.root, PERSON)) as workspace:
-        return [session.id for session in sessions_on(workspace, path)]
+        return [session.id for session in list_on_path(workspace, path)]
 
 
 async def test_a_saved_session_is_found_read_and_briefed(shop):

@@ -4,14 +4,14 @@ from contextlib import closing
 
 from lore_ls.actor import PERSON
 from lore_ls.syntax import source
-from lore_ls.workspace.details import call_sites
+from lore_ls.workspace.details import find_call_sites
 from lore_ls.workspace.workspace import Workspace
 from tests.workspace.project import add_note, lay_out
 
 
 def used(repo):
     with closing(Workspace.open(repo.root, PERSON)) as workspace:
-        return [(site.line, site.records[0].path) for site in call_sites(workspace, "shop/pay.py")]
+        return [(site.line, site.records[0].path) for site in find_call_sites(workspace, "shop/pay.py")]
 
 
 def lay_out_with_a_reexport(repo):

@@ -22,7 +22,7 @@ def shop(repo):
 def explain(repo, note):
     workspace = Workspace.open(repo.root, PERSON)
     try:
-        return details.detail(workspace, note.file)
+        return details.explain(workspace, note.file)
     finally:
         workspace.close()
 

@@ -29,7 +29,7 @@ def opened(repo, with_own_cache=False):
 
 
 def everything(workspace):
-    return details.details(workspace, [record.file for record in reads.list_records(workspace)])
+    return details.explain_many(workspace, [record.file for record in reads.list_records(workspace)])
 
 
 def running(workspace):

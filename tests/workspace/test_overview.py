@@ -23,10 +23,10 @@ def test_the_token_changes_when_the_records_do_and_only_then(repo):
             ((repo.root / note.file).unlink, True),
         ]
         for step, is_change in steps:
-            token, records = reads.change_token(workspace), reads.list_records(workspace)
+            token, records = reads.compute_change_token(workspace), reads.list_records(workspace)
             step()
             workspace.expire_notes()
-            assert (reads.change_token(workspace) != token, reads.list_records(workspace) != records) == (
+            assert (reads.compute_change_token(workspace) != token, reads.list_records(workspace) != records) == (
                 is_change,
             ) * 2
 

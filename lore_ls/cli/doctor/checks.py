@@ -120,13 +120,13 @@ def check_index() -> Iterator[CheckResult]:
     from lore_ls.workspace import reads
     from lore_ls.workspace.workspace import Workspace
 
-    database.in_memory().close()
+    database.connect_in_memory().close()
     if current_roots() is None:
         yield CheckResult("ok", "SQLite has full-text search; this folder is in no repository")
         return
     with closing(Workspace.open(None, shell_actor())) as workspace:
         notes = workspace.catch_up().total
-        invalid = reads.invalid_files(workspace)
+        invalid = reads.list_invalid_files(workspace)
     yield CheckResult("ok", f"{format_count(notes, 'note')} for {workspace.root}")
     if invalid:
         message = f"{format_count(len(invalid), 'note file')} cannot be read, such as {invalid[0].file}"

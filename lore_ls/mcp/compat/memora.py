@@ -44,7 +44,7 @@ def memory_forget(caller: Caller, key: str) -> str:
 
 def memory_list(caller: Caller, limit: int = 20) -> str:
     notes = reads.list_records(caller.workspace)
-    found = [sessions.as_record(caller.store, memory) for memory in memories.list_memories(caller.store)]
+    found = [sessions.to_record(caller.store, memory) for memory in memories.list_memories(caller.store)]
     found += [record for record in notes if record.kind == "claim" and record.status == "open"]
     found.sort(key=lambda record: record.created or "", reverse=True)
     return _format_list("The latest memories:", found[:limit], len(found), "The memory store is empty.")
@@ -53,7 +53,7 @@ def memory_list(caller: Caller, limit: int = 20) -> str:
 def _find_by_key(caller: Caller, key: str) -> Record:
     """Finds any record that a search can show. The key must match in full, since `memory_forget` acts on it."""
     every = [*reads.list_records(caller.workspace)]
-    every += [sessions.as_record(caller.store, one) for one in memories.find_by_title(caller.store, key.strip())]
+    every += [sessions.to_record(caller.store, one) for one in memories.find_by_title(caller.store, key.strip())]
     found = [one for one in every if key.strip() in (one.id, one.title)]
     if len(found) > 1:
         ids = ", ".join(one.id for one in found[:10])

@@ -86,7 +86,7 @@ def link_sessions(caller: Caller, from_id: str, to_id: str, link_type: LinkType 
 
 
 def get_related_sessions(caller: Caller, session_id: str, limit: int = 10, min_shared_terms: int = 3) -> str:
-    found = search.related_sessions(caller.workspace, session_id, min(limit, MAX_LISTED), min_shared_terms)
+    found = search.find_related_sessions(caller.workspace, session_id, min(limit, MAX_LISTED), min_shared_terms)
     items = [
         to_preview(one.session)
         | {"link_type": one.link, "shared_terms": one.shared_terms, "shared_files": one.shared_files}
