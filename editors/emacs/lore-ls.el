@@ -1,6 +1,6 @@
 ;;; lore-ls.el --- Notes that stay attached to code  -*- lexical-binding: t -*-
 
-;; Version: 0.1.0
+;; Version: 0.2.0
 ;; Package-Requires: ((emacs "28.1"))
 ;; Keywords: languages, tools
 ;; SPDX-License-Identifier: MIT

@@ -110,14 +110,9 @@ def update_book(check: bool, overwrite: bool) -> None:
     The page is .lore/knowledge/README.md, grouped by folder. The same notes give the same bytes in every clone.
     """
     workspace = open_workspace()
-    text, file = (
-        book.format_book(claims.list_book_records(workspace)),
-        workspace.roots.display_file(claims.book_file(workspace)),
-    )
     warn(*map(people.format_invalid, reads.list_invalid_files(workspace)))
-    if check and claims.read_book(workspace) != text:
-        raise LoreError(f"{file} is out of date; run `lore-ls book` and commit it")
-    echo(f"Wrote {file}." if not check and claims.write_book(workspace, text, overwrite) else f"{file} is up to date.")
+    file, has_changed = claims.update_book(workspace, book.format_book, check, overwrite)
+    echo(f"Wrote {file}." if has_changed else f"{file} is up to date.")
 
 
 def _judge_each(

@@ -1,7 +1,6 @@
 """The commands that create and change notes."""
 
 import dataclasses
-import os
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -29,10 +28,7 @@ def init(folder: Path | None, as_json: bool) -> None:
     It goes in the git root, or outside git in the current folder. Name a FOLDER to give one package notes of its own.
     Running it again changes nothing.
     """
-    workspace = open_workspace(folder)
-    default = workspace.roots.top if workspace.roots.checkout else Path(os.environ.get("LORE_ROOT") or ".").expanduser()
-    root = (folder or default).resolve()
-    created = writes.initialise(workspace, root)
+    root, created = writes.initialise(open_workspace(folder), folder)
     lore = flatten(str(root / ".lore"), 1000)
     lines = [
         f"Set up {lore}. Commit it with your code." if created else f"{lore} is already set up.",

@@ -99,8 +99,6 @@ def export(format: str, output: str | None, overwrite: bool, copy: bool, **optio
         raise click.UsageError("--format memory writes a folder; give --output FOLDER, and no --copy")
     workspace = open_workspace()
     selection = exporter.select(workspace, _build_request(workspace, format, **options))
-    if format != "json" and not selection.records and not selection.sessions:
-        raise LoreError("there is nothing to export; widen the search, or try --all-projects or --scope user")
     if format == "memory":
         exporter.write_folder(Path(output or "").expanduser(), exchange.format_memory_files(selection), overwrite)
     else:
@@ -136,17 +134,9 @@ def _build_request(
 ) -> ExportRequest:
     if ids and any([query, scopes, kinds, project, all_projects, limit, *filters.values()]):
         raise click.UsageError("--id names all that is exported; give no QUERY or filter with it")
-    is_last_session = format == "markdown" and not (query or kinds or "team" in scopes)
-    # Another project's notes are in its own repository.
-    is_sessions_only = is_last_session or project not in (None, ".")
+    wanted = Filter(project=choose_project(sessions.open_store(workspace), project, all_projects), **filters)
     return ExportRequest(
-        scopes=scopes or ("team", "personal"),
-        kinds=kinds or (("session",) if is_sessions_only else _KINDS),
-        sessions=Filter(project=choose_project(sessions.open_store(workspace), project, all_projects), **filters),
-        query=" ".join(query),
-        ids=ids,
-        limit=limit or (1 if is_last_session else None),
-        only_current=format != "json",
+        format=format, scopes=scopes, kinds=kinds, sessions=wanted, query=" ".join(query), ids=ids, limit=limit
     )
 
 

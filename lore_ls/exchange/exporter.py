@@ -10,9 +10,9 @@ from lore_ls.errors import LoreError, cause_and_fix
 from lore_ls.sessions import projects, reads
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.project_lookup import project_name
-from lore_ls.sessions.records import Session
+from lore_ls.sessions.records import HERE, Session
 from lore_ls.workspace import search, sessions
-from lore_ls.workspace.reads import list_records
+from lore_ls.workspace.reads import KINDS, list_records
 from lore_ls.workspace.records import LinkedSession, Record
 from lore_ls.workspace.workspace import Workspace
 
@@ -23,17 +23,22 @@ _ALL = 2**31
 
 @dataclass(frozen=True, kw_only=True)
 class ExportRequest:
-    scopes: Sequence[str]
-    """The scopes to export. A project's sessions and settings count as personal."""
-    kinds: Sequence[str]
+    format: str = "json"
+    scopes: Sequence[str] = ()
+    """By default team and personal. A project's sessions and settings count as personal."""
+    kinds: Sequence[str] = ()
+    """By default all, but for Markdown the last session."""
     sessions: Filter
     query: str = ""
     ids: Sequence[str] = ()
     """The notes and sessions to export. If any are given, the other fields are ignored."""
     limit: int | None = None
     """The most notes, and separately the most sessions."""
-    only_current: bool = False
-    """Whether to leave out what is resolved, lost, superseded, expired, external or withheld from agents."""
+
+    @property
+    def only_current(self) -> bool:
+        """Whether to leave out what is resolved, lost, superseded, expired, external or withheld from agents."""
+        return self.format != "json"
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,19 @@ def select(workspace: Workspace, request: ExportRequest) -> Selection:
             tuple({one.record.file: one.record for one in found if not isinstance(one, LinkedSession)}.values()),
             tuple({one.session.id: one.session for one in found if isinstance(one, LinkedSession)}.values()),
         )
-    limit = request.limit or (_HITS if request.query else None)
-    records = _select_records(workspace, request)[:limit]
-    if "session" not in request.kinds:
-        return Selection(records, ())
-    return Selection(records, _select_sessions(workspace, request)[:limit], _select_projects(workspace, request))
+    is_last_session = request.format == "markdown" and not (request.query or request.kinds or "team" in request.scopes)
+    # Another project's notes are in its own repository.
+    is_sessions_only = is_last_session or request.sessions.project not in (None, HERE)
+    kinds = request.kinds or (("session",) if is_sessions_only else KINDS)
+    request = replace(request, scopes=request.scopes or ("team", "personal"), kinds=kinds)
+    limit = request.limit or (1 if is_last_session else _HITS if request.query else None)
+    selection = Selection(_select_records(workspace, request)[:limit], ())
+    if "session" in kinds:
+        found_sessions = _select_sessions(workspace, request)[:limit]
+        selection = Selection(selection.records, found_sessions, _select_projects(workspace, request))
+    if request.only_current and not selection.records and not selection.sessions:
+        raise LoreError("there is nothing to export; widen the search, or try --all-projects or --scope user")
+    return selection
 
 
 def write_file(file: Path, text: str, overwrite: bool) -> None:

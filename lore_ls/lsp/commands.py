@@ -93,7 +93,11 @@ async def _add(connection: Connection, arguments: Arguments) -> CommandReply:
 
     def place(workspace: Workspace) -> Place:
         is_everywhere = kinds["scope"] == "user" and "line" not in arguments
-        return workspace.place(repo.top) if is_everywhere else _snap_to_text(workspace, file, arguments.get("line"))
+        return (
+            workspace.place(repo.top)
+            if is_everywhere
+            else reads.place_at_cursor(workspace, file, arguments.get("line"))
+        )
 
     if "title" in arguments:
         note = writes.NewNote(arguments["title"], arguments.get("body", ""), **kinds)
@@ -142,7 +146,7 @@ async def _open(connection: Connection, arguments: Arguments) -> CommandReply:
 async def _reattach(connection: Connection, arguments: Arguments) -> CommandReply:
     from lore_ls.workspace import edits
 
-    place = partial(_snap_to_text, file=require_file(arguments["uri"]), line=arguments.get("line"))
+    place = partial(reads.place_at_cursor, file=require_file(arguments["uri"]), line=arguments.get("line"))
     return await _edit(connection, arguments, lambda workspace, note: edits.reattach(workspace, note, place(workspace)))
 
 
@@ -308,16 +312,6 @@ def _select_paths(connection: Connection, arguments: Arguments) -> list[tuple[Op
     file = require_file(arguments["uri"])
     repo = connection.repos.repo_for(file)
     return [(repo, file)] if repo.is_active else []
-
-
-def _snap_to_text(workspace: Workspace, file: Path, line: int | None) -> Place:
-    """Moves a cursor on a blank line to the nearest text, below it in a tie. In a blank file it means the file."""
-    lines = reads.read_lines(workspace, file) if line is not None else []
-    # An editor has a line after the last line break.
-    if line is None or not lines or not 1 <= line <= len(lines) + 1:
-        return workspace.place(file, line)
-    filled = (number for number, text in enumerate(lines, 1) if text.strip())
-    return workspace.place(file, min(filled, key=lambda number: (abs(number - line), -number), default=None))
 
 
 def _build_removal(connection: Connection, document: OpenDocument, comment: NoteComment) -> types.WorkspaceEdit:

@@ -1,6 +1,6 @@
 """Lists, creates, amends and reviews claims, and writes the book of the team's notes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -185,27 +185,24 @@ def list_book_records(snap: Snapshot) -> list[Record]:
     return [_keep_rivals_among(one, ids) for one in found]
 
 
-def book_file(workspace: Workspace) -> Path:
-    return workspace.root / LORE / "knowledge" / "README.md"
-
-
-def read_book(workspace: Workspace) -> str | None:
-    file = book_file(workspace)
+def update_book(
+    workspace: Workspace, format_book: Callable[[list[Record]], str], check: bool, overwrite: bool
+) -> tuple[str, bool]:
+    """Writes the book if it is out of date, or with `check` raises. Returns its file, and whether that changed."""
+    file = workspace.root / LORE / "knowledge" / "README.md"
     require_inside(file, workspace.roots.top)
-    return normalize_newlines(file.read_bytes().decode("utf-8-sig", "replace")) if file.exists() else None
-
-
-def write_book(workspace: Workspace, text: str, overwrite: bool = False) -> bool:
-    """Writes the book, and returns whether the file changed."""
-    old, file = read_book(workspace), book_file(workspace)
-    if old and old.strip() and not old.startswith(BOOK_MARK) and not overwrite:
+    shown, text = workspace.roots.display_file(file), format_book(list_book_records(workspace))
+    old = normalize_newlines(file.read_bytes().decode("utf-8-sig", "replace")) if file.exists() else ""
+    if old == text:
+        return shown, False
+    if check:
+        raise LoreError(f"{shown} is out of date; run `lore-ls book` and commit it")
+    if old.strip() and not old.startswith(BOOK_MARK) and not overwrite:
         raise LoreError(
-            f"{workspace.roots.display_file(file)} was written by another tool or by hand, and is left as it is;"
-            " give --overwrite to replace it"
+            f"{shown} was written by another tool or by hand, and is left as it is; give --overwrite to replace it"
         )
-    if old != text:
-        store.put(file, text.encode())
-    return old != text
+    store.put(file, text.encode())
+    return shown, True
 
 
 def _require_claim(entry: NoteEntry) -> Claim:

@@ -16,6 +16,7 @@ from lore_ls.notes.claim import NOT_ADOPTED, Claim, label_title
 from lore_ls.notes.model import SCOPES, Note, Scope, note_from_json
 from lore_ls.sessions.claim_usage import ClaimUsage, UsageReader, count_served
 from lore_ls.text.paths import ROOT, RepoPath, join
+from lore_ls.text.place import Place
 from lore_ls.workspace import records
 from lore_ls.workspace.records import InvalidFile, Record, RecordKind, Retirement, Rival, Standing
 from lore_ls.workspace.workspace import Workspace, operation
@@ -185,10 +186,14 @@ def list_symbols(snap: Snapshot, path: str | Path) -> list[tuple[str, int]]:
 
 
 @operation
-def read_lines(snap: Snapshot, path: str | Path) -> list[str]:
-    """Returns a file's lines, or none if the path is missing, binary or a folder."""
-    source = snap.files.source(snap.roots.locate(path))
-    return source.lines if source else []
+def place_at_cursor(snap: Snapshot, file: Path, line: int | None) -> Place:
+    """Moves a cursor on a blank line to the nearest text, below it in a tie. In a blank file it means the file."""
+    path = snap.roots.locate(file)
+    # An editor has a line after the last line break.
+    if line is None or (source := snap.files.source(path)) is None or not 1 <= line <= len(source.lines) + 1:
+        return Place(path, line)
+    filled = (number for number, text in enumerate(source.lines, 1) if text.strip())
+    return Place(path, min(filled, key=lambda number: (abs(number - line), -number), default=None))
 
 
 def find_note(snap: Snapshot, reference: str | Path) -> tuple[NoteEntry, Placed]:

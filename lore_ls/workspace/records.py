@@ -34,7 +34,7 @@ ASK_USER = " If your change goes against it, fix the code. Otherwise ask your us
 # An agent can praise a claim at will, so praise counts for no more than this many sources.
 _MAX_PRAISE = 3
 
-# `write_book` recognises its own files by this exact text.
+# `update_book` recognises its own files by this exact text.
 BOOK_MARK = "<!-- Written by `lore-ls book`. Change the notes, not this file. -->"
 
 

@@ -116,6 +116,7 @@ def link(workspace: Workspace, id: str, other: str, type: LinkType = "continues"
 
 
 def unlink(workspace: Workspace, id: str, other: str) -> None:
+    """Removes the link to another session or to a note."""
     sessions = open_store(workspace)
     linked = [link.id for link in reads.get(sessions, id).records if other and link.id.startswith(other)]
     if not (links.unlink_record(sessions, id, linked[0]) if len(linked) == 1 else links.unlink(sessions, id, other)):

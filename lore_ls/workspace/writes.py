@@ -74,9 +74,10 @@ def check_place(snap: Snapshot, place: Place) -> None:
 
 
 @operation
-def initialise(snap: Snapshot, folder: Path) -> list[Path]:
-    """Gives the folder a `.lore/` of its own. Returns what was created."""
-    lore = snap.roots.top / snap.roots.locate(folder) / LORE
+def initialise(snap: Snapshot, folder: Path | None) -> tuple[Path, list[Path]]:
+    """Gives a `.lore/` to the folder, else the git root, else the opened folder. Returns it, and the new files."""
+    root = folder.resolve() if folder else (not snap.roots.checkout and snap.roots.start) or snap.roots.top
+    lore = snap.roots.top / snap.roots.locate(root) / LORE
     created = []
     # Git keeps no empty folder, and `.lore/` marks a root in every clone only if it holds a file.
     for file, text in ((lore / ".gitignore", "local/\n"), (lore / "notes" / ".gitkeep", "")):
@@ -85,7 +86,7 @@ def initialise(snap: Snapshot, folder: Path) -> list[Path]:
             store.put(file, text.encode())
             created.append(file)
     snap.index.note_folders.expire()
-    return created
+    return root, created
 
 
 def create(snap: Snapshot, place: Place, new: NewNote) -> Path:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from lore_ls.agents import AGENTS
 from lore_ls.compiler.models import failures, schemas, subprocesses
 from lore_ls.compiler.models.failures import Complaint, CutOffError, GarbledError, ModelError, NoModelError
 from lore_ls.compiler.replies import Json
@@ -129,7 +130,7 @@ class Codex:
 
 
 def _read_codex_config() -> Json:
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    home = AGENTS["codex"].home()
     with suppress(OSError, ValueError):
         return tomllib.loads((home / "config.toml").read_text(encoding="utf-8-sig"))
     return {}
