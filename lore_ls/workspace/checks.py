@@ -44,7 +44,7 @@ def check(
     for entry, placed in found:
         current = make_record(snap, entry, placed)
         if entry.scope == "team":
-            # The check gives the same answer on findings machine, whatever this one has retired.
+            # The check gives the same answer on every machine, whatever this one has retired.
             current = replace(current, status=entry.note.status)
         if entry.is_crewlore and base:
             continue
