@@ -159,7 +159,7 @@ def test_a_broken_install(repo, rule, read, module):
 
 
 def test_a_failure_on_a_prompt_does_not_log_the_prompt(rule, session):
-    broken = "from lore_ls.workspace import briefing\nbriefing.relevant = lambda _, prompt: {}[prompt]"
+    broken = "from lore_ls.workspace import briefing\nbriefing.find_for_prompt = lambda _, prompt: {}[prompt]"
     assert after(broken, session.payload("UserPromptSubmit", prompt="secret plan")).stdout == ""
     [failure] = recent_failures()
     assert (failure.agent, failure.event) == ("claude-code", "UserPromptSubmit") and "KeyError at" in failure.cause
