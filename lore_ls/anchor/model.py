@@ -40,6 +40,16 @@ class Anchor(Place):
     """The signatures of the most similar lines that were already in the file."""
     twin_files: str = ""
     """Hashes of the other files that already held the same line or, for a whole file or folder, much the same."""
+    meaning: str = ""
+    """What tells a harmless change of the noted code from a real one. See `meaning`."""
+    context: str = ""
+    """What the noted code depended on besides its own tokens. See `context`."""
+    range_fingerprint: str | None = None
+    """A hash of a range's code when the note was written or last verified. `fingerprint` is that of its first line."""
+    verified_length: int = 0
+    """How many lines the range had then."""
+    range_clues: str = ""
+    """What finds the lines of a range again without the old text. See `ranges`."""
 
 
 class Files(Protocol):
@@ -76,6 +86,17 @@ class Origin:
     source: "Source | None" = None
     line: int | None = None
     past: PastFiles | None = None
+
+
+@frozen
+class Baseline:
+    """The noted code as it was when the note was written or last verified."""
+
+    source: "Source"
+    line: int
+    end_line: int | None
+    past: PastFiles | None
+    """The other files at about that time."""
 
 
 @frozen
@@ -128,3 +149,5 @@ class Placed(Place):
     """Whether the answer depends on other files than the one that the note names."""
     shortlist: Shortlist | None = None
     """The other files in which a note on code was looked for."""
+    depends_on: tuple[str, ...] = ()
+    """The other files that its freshness was judged by. `/NAME` stands for whether there are files of that name."""

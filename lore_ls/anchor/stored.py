@@ -14,6 +14,8 @@ BLOB_DIGITS = 12
 COMMIT_DIGITS = 12
 
 _HASHES = {"before": "before", "after": "after", "sample": "sample", "twins": "twins", "others": "twin_files"}
+_FRESHNESS_PARTS = ("meaning", "context")
+_RANGE_ANCHOR = re.compile(r"(\w{1,64})/(\d{1,9})(?: (.*))?")
 _ID = "[0-9a-f]{7,64}"
 _SHAPES = {
     "at": "[0-9a-f]{8}",
@@ -39,7 +41,25 @@ def dump_anchor(anchor: Anchor) -> dict[str, str]:
     }
     line = " ".join(f"{name}={value}" for name, value in facts.items() if value)
     hashes = {key: encode_hashes(getattr(anchor, field)) for key, field in _HASHES.items()}
-    return {f"v{VERSION}": line or "path"} | {key: value for key, value in hashes.items() if value}
+    parts = hashes | {key: getattr(anchor, key) for key in _FRESHNESS_PARTS}
+    return {f"v{VERSION}": line or "path"} | {key: value for key, value in parts.items() if value}
+
+
+def dump_range_anchor(anchor: Anchor) -> str | None:
+    """Returns the value of the `range_anchor:` key."""
+    return (
+        f"{anchor.range_fingerprint}/{anchor.verified_length} {anchor.range_clues}".rstrip()
+        if anchor.end_line
+        else None
+    )
+
+
+def load_range_anchor(anchor: Anchor, stored: str | None) -> Anchor:
+    """Returns the anchor with what `range_anchor:` adds, unless that is damaged."""
+    found = _RANGE_ANCHOR.fullmatch(stored or "")
+    if not found:
+        return anchor
+    return replace(anchor, range_fingerprint=found[1], verified_length=int(found[2]), range_clues=found[3] or "")
 
 
 def load_anchor(lore_fields: Anchor, stored: Mapping[str, object] | None) -> Anchor:
@@ -53,6 +73,7 @@ def load_anchor(lore_fields: Anchor, stored: Mapping[str, object] | None) -> Anc
         return lore_fields
     blob, _, line = facts.get("seen", "").partition(":")
     anchor = replace(lore_fields, fingerprint=facts.get("code"), verified_at=(blob, int(line)) if blob else None)
+    anchor = replace(anchor, meaning=texts.get("meaning", ""), context=texts.get("context", ""))
     if lore_fields.is_on_code and facts["at"] != _compute_checksum(lore_fields):
         # Another tool has moved the note. Its fields say where; moving a note does not make it fresh.
         return anchor

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from lore_ls.anchor.freshness import find_noted_range
 from lore_ls.anchor.line_table import MAX_LINE_CHARACTERS, to_key
+from lore_ls.anchor.ranges import find_noted_lines
 from lore_ls.errors import LoreError
 from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
@@ -32,6 +32,21 @@ def find_line(source: Source, line: int | None, symbol: str | None, snippet: str
         spans = ", ".join(f"{found.start}-{found.end}" for found in symbols[:_LISTED])
         raise LoreError(f"line {line} of {source.path} is not in {symbol} (lines {spans}); give only one of the two")
     return line
+
+
+def find_range(source: Source, first: int, last: int) -> tuple[int, int]:
+    """Checks a range of lines, and returns it without any blank lines at its ends."""
+    if last < first:
+        raise LoreError(f"the range {first}-{last} ends before it starts; write it as {last}-{first}")
+    if last > len(source.lines) >= first:
+        raise LoreError(
+            f"the range {first}-{last} goes past the end of {source.path}; end it by line {len(source.lines)}"
+        )
+    _require_line(source, first)
+    filled = [number for number in range(first, last + 1) if source.line(number).strip()]
+    if not filled:
+        raise LoreError(f"lines {first}-{last} of {source.path} are blank; note lines with text on them")
+    return filled[0], filled[-1]
 
 
 def find_symbols(source: Source, name: str) -> list[Symbol]:
@@ -63,7 +78,7 @@ def touches_ranges(source: Source, place: Place, spans: list[tuple[int, int]]) -
     """Whether a note at the place covers any of the spans. A note that is on no line of this file always does."""
     if place.path != source.path or place.line is None:
         return True
-    first, last = find_noted_range(source, place.line)
+    first, last = find_noted_lines(source, place)
     return any(first <= end and start <= last for start, end in spans)
 
 

@@ -15,6 +15,7 @@ from lore_ls.render import findings, people
 from lore_ls.render.common import format_count
 from lore_ls.render.excerpts import format_command
 from lore_ls.workspace import checks, details, edits
+from lore_ls.workspace import drift as workspace_drift
 from lore_ls.workspace.records import Drift, Finding
 from lore_ls.workspace.workspace import Workspace
 
@@ -60,7 +61,7 @@ def reanchor(write: bool, as_json: bool) -> None:
     changes, and in other Lore tools. It never makes a note fresh.
     """
     workspace = open_workspace()
-    drifts, errors = edits.reanchor_certain(workspace, write)
+    drifts, errors = workspace_drift.reanchor_certain(workspace, write)
     for error in errors:
         echo_error(error)
     has_failed, may_ask, written = bool(errors), write and is_interactive(), 0
@@ -90,12 +91,13 @@ def _locate_finding(workspace: Workspace, finding: Finding) -> tuple[str, int | 
 def _ask_for_place(workspace: Workspace, drift: Drift) -> bool:
     """Asks where the note belongs, and stores the answer. Returns whether a place was chosen."""
     file = drift.record.file
-    candidates = details.explain(workspace, file).candidates
+    detail = details.explain(workspace, file)
+    candidates = (detail, *detail.also)[drift.place].candidates
     if not candidates:
         if drift.found is None:
             echo(f"    No place looks likely. Name one: {format_command('reattach', drift.record.id)} PATH[:LINE]")
         elif click.confirm("    Store the found place?"):
-            edits.reanchor(workspace, file)
+            workspace_drift.reanchor(workspace, file, drift.place)
             return True
         return False
     places = [drift.found, *candidates] if drift.found else list(candidates)
@@ -103,7 +105,7 @@ def _ask_for_place(workspace: Workspace, drift: Drift) -> bool:
     number = click.prompt("    Which place? 0 skips", type=click.IntRange(0, len(places)), default=0)
     if number:
         chosen = places[number - 1]
-        edits.reattach(workspace, file, workspace.place(workspace.root / chosen.path, chosen.line))
+        edits.reattach(workspace, file, workspace.place(workspace.root / chosen.path, chosen.line), drift.place + 1)
     return bool(number)
 
 

@@ -66,7 +66,7 @@ def add(
     title = writes.require_title(title)
     needs_input = body == "-" or (body is None and is_interactive())
     if needs_input:
-        writes.check_place(workspace, target)
+        writes.check_places(workspace, [target])
     given = read_stdin() if body == "-" else body or ""
     with edit_text(title) if needs_input and body is None else nullcontext((title, given)) as text:
         written = writes.write(workspace, target, writes.NewNote(*text, type, scope))

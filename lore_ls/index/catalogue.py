@@ -10,27 +10,28 @@ from typing import Any, NamedTuple
 
 from lore_ls.anchor.model import Candidate, Placed
 from lore_ls.disk.roots import NoteFolder
-from lore_ls.frozen import frozen
+from lore_ls.frozen import frozen, replace
 from lore_ls.index import database
 from lore_ls.index.database import detect_damage
 from lore_ls.index.file_states import FileStates
 from lore_ls.index.path_filter import PathFilter
-from lore_ls.notes.model import Note, Scope, note_from_json
+from lore_ls.notes.model import Note, Scope, StoredPlace, note_from_json
 from lore_ls.text.paths import ROOT, RepoPath, join
+from lore_ls.text.place import Place, place_fields_from_json
 
 # Notes are stored this many at a time: other processes wait for a batch, and an interrupted run keeps its work.
 BATCH = 500
 
 _IS_PENDING = "EXISTS (SELECT 1 FROM pending WHERE pending.number = notes.number)"
 _CACHED_ENTRIES = 1000
-_ENTRY_COLUMNS = f"number, folder, name, scope, base, content_hash, note, iif({_IS_PENDING}, NULL, placed)"
+_ENTRY_COLUMNS = f"number, folder, name, scope, base, content_hash, note, iif({_IS_PENDING}, NULL, placed), place"
 _SELECT_ENTRY = f"SELECT {_ENTRY_COLUMNS} FROM notes"
 _path = lru_cache(Path)
 
 
 @frozen
 class NoteEntry:
-    """A parsed note with its file and its cached placement."""
+    """One place of a parsed note, with the note's file and the cached placement."""
 
     file: Path
     scope: Scope
@@ -40,11 +41,17 @@ class NoteEntry:
     placed: Placed | None
     """None while the note is pending."""
     number: int = 0
+    index: int = 0
+    """Which of the note's places this is."""
+
+    @property
+    def place(self) -> StoredPlace:
+        return self.note.place_at(self.index)
 
     @property
     def stored_path(self) -> RepoPath:
-        """The path that the note names, which need not be where it is placed."""
-        return join(self.base, self.note.place.path)
+        """The path that the note names here, which need not be where it is placed."""
+        return join(self.base, (self.place if self.index else self.note.place).path)
 
     @property
     def is_crewlore(self) -> bool:
@@ -121,6 +128,14 @@ class Catalogue:
     def entry_at_file(self, file: Path) -> NoteEntry | None:
         return next(iter(self._select("folder = ? AND name = ?", str(file.parent), file.name)), None)
 
+    def places_in_file(self, file: Path) -> list[NoteEntry]:
+        """Returns an entry for each place of the note in this file, in order."""
+        return self._select_places("folder = ? AND name = ? ORDER BY place", str(file.parent), file.name)
+
+    def entries_depending_on(self, paths: Collection[RepoPath]) -> list[NoteEntry]:
+        among = "SELECT number FROM depends WHERE path IN (SELECT value FROM json_each(?))"
+        return self._select_places(f"number IN ({among})", json.dumps(list(paths)))
+
     def entries_by_name(self, name: str) -> list[NoteEntry]:
         return self._select("name IN (?, ?)", name, f"{name}.md")
 
@@ -133,20 +148,20 @@ class Catalogue:
         return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
 
     def entries_by_number(self, number: int) -> list[NoteEntry]:
-        return self._select("number = ?", number)
+        return self._select_places("number = ?", number)
 
     def entries_at_paths(self, paths: Collection[RepoPath]) -> list[NoteEntry]:
         """Returns the notes that name one of the paths or were last placed there."""
         among = "IN (SELECT value FROM json_each(?1))"
-        return self._select(f"(path {among} OR stored_path {among})", json.dumps(list(paths)))
+        return self._select_places(f"(path {among} OR stored_path {among})", json.dumps(list(paths)))
 
     def entries_matching(self, wanted: PathFilter) -> list[NoteEntry]:
         """Returns the notes whose stored path or last placement passes the filter."""
         query, values = wanted.sql("path", "stored_path")
-        return self.entries() if wanted.matches_all else self._select(f"number IN ({query})", *values)
+        return self._select_places("1") if wanted.matches_all else self._select_places(f"number IN ({query})", *values)
 
     def binding_entries_at(self, paths: Collection[RepoPath]) -> list[NoteEntry]:
-        return self._select("is_binding AND path IN (SELECT value FROM json_each(?))", json.dumps(list(paths)))
+        return self._select_places("is_binding AND path IN (SELECT value FROM json_each(?))", json.dumps(list(paths)))
 
     def pending_entries_at(self, stored_path: RepoPath) -> list[NoteEntry]:
         """Returns the pending notes that name this path, withheld claims included."""
@@ -155,11 +170,11 @@ class Catalogue:
 
     def changed_or_moved_entries(self) -> list[NoteEntry]:
         """Returns the open instructions and warnings that are not fresh, or not at the path that they name."""
-        return self._select("is_changed_or_moved")
+        return self._select_places("is_changed_or_moved")
 
     def lost_entries(self) -> list[NoteEntry]:
         searched = "number IN (SELECT number FROM search_deps)"
-        return self._select(f"{searched} AND json_extract(placed, '$.placement') = 'lost'")
+        return self._select_places(f"{searched} AND json_extract(placed, '$.placement') = 'lost'")
 
     def claim_entries(self) -> list[NoteEntry]:
         return self._select("kind = 'claim'")
@@ -173,6 +188,19 @@ class Catalogue:
     def load_errors(self) -> list[LoadError]:
         rows = self.db.execute("SELECT folder, name, scope, problem_line, problem FROM notes WHERE problem IS NOT NULL")
         found = (LoadError(Path(folder, name.partition("/")[0]), *rest) for folder, name, *rest in rows)
+        return sorted(found, key=lambda one: (one.file, one.line))
+
+    def remarks(self) -> list[LoadError]:
+        """Returns the slips in note files that are served all the same."""
+        rows = self.db.execute(
+            f"SELECT folder, name, scope, remarks FROM notes WHERE remarks NOT NULL AND {self.visible_sql}"
+        )
+        with detect_damage():
+            found = [
+                LoadError(Path(folder, name), scope, *one)
+                for folder, name, scope, text in rows
+                for one in json.loads(text)
+            ]
         return sorted(found, key=lambda one: (one.file, one.line))
 
     def note_ids(self) -> list[str]:
@@ -244,11 +272,12 @@ class Catalogue:
 
     def count_under(self, folder: RepoPath) -> int:
         bounds = ("", "\U0010ffff") if folder == ROOT else (f"{folder}/", f"{folder}0")
-        query = f"SELECT count(*) FROM notes WHERE {self.visible_sql} AND path > ? AND path < ? AND path != '.'"
-        return int(self.db.execute(query, bounds).fetchone()[0])
+        inside = "path > ? AND path < ? AND path != '.' OR path = ? AND json_extract(placed, '$.match') NOT NULL"
+        query = f"SELECT count(DISTINCT number - place) FROM notes WHERE {self._visible_places_sql} AND ({inside})"
+        return int(self.db.execute(query, (*bounds, folder)).fetchone()[0])
 
     def count_withheld(self) -> int:
-        query = "SELECT count(*) FROM notes WHERE withheld"
+        query = "SELECT count(*) FROM notes WHERE withheld AND NOT place"
         return int(self.db.execute(query).fetchone()[0]) if self._hides_withheld else 0
 
     def store_placements(self, results: Iterable[PlacementResult], revision: int) -> None:
@@ -271,8 +300,15 @@ class Catalogue:
                 if deps:
                     row = (entry.number, revision, sought, deps)
                     self.db.execute("INSERT INTO search_deps VALUES (?, ?, ?, ?)", row)
-                places = (placed.path, placed.symbol, entry.note.place.snippet)
-                tables.update_places(self.db, entry.number, filter(None, places))
+                self.db.execute("DELETE FROM depends WHERE number = ?", [entry.number])
+                self.db.executemany(
+                    "INSERT INTO depends VALUES (?, ?)", [(one, entry.number) for one in placed.depends_on]
+                )
+                if not entry.index:
+                    places = (replace(placed, snippet=entry.note.place.snippet), *entry.note.also)
+                    tables.update_places(
+                        self.db, entry.number, [word for one in places for word in list_place_words(one)]
+                    )
         self.db.execute("UPDATE meta SET value = value + 1 WHERE name = 'placements_revision'")
 
     def drop_other_folders(self, folders: Collection[str]) -> None:
@@ -289,6 +325,15 @@ class Catalogue:
     def _call_standing_boost(self, note: str, scope: Scope) -> float:
         return self.standing_boost(note, scope)
 
+    @property
+    def _visible_places_sql(self) -> str:
+        return "(place OR +id IS NOT NULL)" + " AND NOT withheld" * self._hides_withheld
+
+    def _select_places(self, condition: str, *values: object) -> list[NoteEntry]:
+        """Selects an entry for each matching place, where `_select` gives one for each note."""
+        rows = self.db.execute(f"{_SELECT_ENTRY} WHERE {self._visible_places_sql} AND {condition}", values)
+        return list(map(_parse_entry, rows))
+
     def _select(self, condition: str, *values: object) -> list[NoteEntry]:
         rows = self.db.execute(f"{_SELECT_ENTRY} WHERE {self.visible_sql} AND {condition}", values)
         return list(map(_parse_entry, rows))
@@ -297,12 +342,20 @@ class Catalogue:
 # An editor reads the notes of its file again at each keystroke.
 @lru_cache(_CACHED_ENTRIES)
 def _parse_entry(row: tuple[Any, ...]) -> NoteEntry:
-    number, folder, name, scope, base, content_hash, note, placed = row
+    number, folder, name, scope, base, content_hash, note, placed, index = row
     with detect_damage():
         file, placed = _path(folder) / name, placed and _parse_placed(placed)
-        return NoteEntry(file, scope, base, content_hash, note_from_json(note), placed, number)
+        return NoteEntry(file, scope, base, content_hash, note_from_json(note), placed, number, index)
 
 
 def _parse_placed(stored: str) -> Placed:
     fields = json.loads(stored)
-    return Placed(**fields | {"candidates": tuple(Candidate(**one) for one in fields["candidates"])})
+    candidates = tuple(Candidate(**one) for one in fields["candidates"])
+    return Placed(
+        **place_fields_from_json(fields) | {"candidates": candidates, "depends_on": tuple(fields["depends_on"])}
+    )
+
+
+def list_place_words(place: Place) -> list[str]:
+    """Returns the texts by which search finds a place."""
+    return list(filter(None, (place.path, place.symbol, place.snippet, place.match)))

@@ -1,5 +1,6 @@
 """Makes the cached notes a corpus for search, and matches them against an agent's prompt."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +10,6 @@ from lore_ls.index.catalogue import Catalogue, NoteEntry
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.search.corpus import Corpus
 from lore_ls.search.terms import extract_topic_words, to_term
-from lore_ls.text.paths import ROOT, RepoPath
 
 # An open note should rank above a resolved one, which should still be found.
 _RESOLVED_SHARE = 0.7
@@ -37,18 +37,21 @@ _CANDIDATES = 10
 
 def build_note_corpus(
     catalogue: Catalogue,
-    around: RepoPath = ROOT,
+    around: PathFilter | None = None,
     kind: str | None = None,
     since: str | None = None,
     before: str | None = None,
 ) -> Corpus:
-    """Returns the notes at, under or above a path. A date filter leaves out the notes that have no date."""
+    """Returns the notes that pass the filters. A date filter leaves out the notes that have no date."""
     parts: dict[str, Sequence[object]] = {catalogue.visible_sql: ()}
     if kind:
         parts["s.kind = ?"] = [kind]
-    if around != ROOT:
-        query, values = PathFilter([around], and_inside=True).sql("path")
-        parts[f"s.number IN ({query})"] = values
+    if around and not around.matches_all:
+        query, values = around.sql("path")
+        above = catalogue.entries_at_paths(around.at_or_above)
+        missed = json.dumps([one.number for one in above if one.placed and not around.matches_place(one.placed)])
+        places = f"number IN ({query}) AND number NOT IN (SELECT value FROM json_each(?))"
+        parts[f"s.number IN (SELECT number - place FROM notes WHERE {places})"] = [*values, missed]
     if since:
         parts["s.created >= ?"] = [since[:10]]
     if before:

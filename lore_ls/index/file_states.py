@@ -14,9 +14,10 @@ from collections.abc import Collection, Iterable
 from lore_ls.disk.listing import Listing
 from lore_ls.disk.stat_keys import MISSING, FileState
 from lore_ls.index.database import detect_damage
-from lore_ls.text.paths import RepoPath
+from lore_ls.text.paths import RepoPath, basename
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_DEPENDS = "number IN (SELECT number FROM depends WHERE path = ?)"
 _COLUMNS = "(path, stat_key, content_id, revision)"
 # A deleted path that no note names is dropped once it is this many revisions older than every row of `search_deps`.
 _REVISIONS_KEPT = 100
@@ -73,6 +74,7 @@ class FileStates:
                 new = "UPDATE files SET stat_key = ?, content_id = ?, revision = ? WHERE path = ?"
                 self._db.execute(new, (stat_key, content_id, revision, path))
                 self._mark_pending("stored_path = ?", path)
+                self._mark_pending(_DEPENDS, path)
 
     def stored_listing(self) -> Listing | None:
         files, rest = self.meta_values("files", "folders")
@@ -82,7 +84,10 @@ class FileStates:
     def store_listing(self, new: Listing) -> None:
         """Stores the listing for other processes. Needs a transaction."""
         if (before := self.meta_values("files")[0]) != (files := _to_json(new.files)):
-            self._record_added_or_removed(set(_parse_paths(before)).symmetric_difference(new.files))
+            differing = set(_parse_paths(before)).symmetric_difference(new.files)
+            self._record_added_or_removed(differing)
+            for name in set(map(basename, differing)) if before else ():
+                self._mark_pending(_DEPENDS, f"/{name}")
             self._set_meta("files", files)
         rest = [new.folders, new.empty, new.excluded, new.bases, new.ignore_files, new.git_state]
         self._set_meta("folders", json.dumps([*rest, new.head, new.history_key], default=sorted))
@@ -137,6 +142,7 @@ class FileStates:
         if self.is_tracking_all():
             revision = self.revision() + 1
             unnamed = "NOT EXISTS (SELECT 1 FROM notes WHERE stored_path = files.path)"
+            unnamed += " AND path NOT IN (SELECT path FROM depends)"
             is_old = "revision < (SELECT ifnull(min(revision), ?2) FROM search_deps) - ?3"
             delete = f"DELETE FROM files WHERE stat_key = ?1 AND {is_old} AND {unnamed}"
             self._db.execute(delete, (MISSING, revision, _REVISIONS_KEPT))

@@ -7,15 +7,16 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from lore_ls.anchor.freshness import compute_fingerprint
-from lore_ls.anchor.model import Anchor, Origin
+from lore_ls.anchor.freshness import check_freshness, compute_fingerprint
+from lore_ls.anchor.model import Anchor, Baseline, Origin
+from lore_ls.anchor.ranges import check_range
 from lore_ls.anchor.resolve import find_noted_line
-from lore_ls.anchor.stored import BLOB_DIGITS, load_anchor
+from lore_ls.anchor.stored import BLOB_DIGITS, load_anchor, load_range_anchor
 from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
 from lore_ls.disk.roots import Roots
 from lore_ls.git.commands import Git, Revision
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.notes.model import InvalidNoteError, Note
+from lore_ls.notes.model import InvalidNoteError, Note, StoredPlace
 from lore_ls.notes.reader import read_note
 from lore_ls.settings import cache_folder
 from lore_ls.syntax.source import Source
@@ -31,6 +32,7 @@ class History:
     ) -> None:
         self._roots, self._git, self._sources, self._today, self._unsaved = roots, git, sources, today, unsaved
         self._commits: dict[str, CommitFiles | None] = {}
+        self._baselines: dict[tuple[Path, str, int], Baseline | None] = {}
         self._revisions: dict[RepoPath, dict[RepoPath, list[Revision]]] = {}
 
     def close(self) -> None:
@@ -59,8 +61,8 @@ class History:
         if anchor.blob and (source := self.find_text(anchor.path, anchor.blob, anchor.commit)):
             return anchor, Origin(source, anchor.line, past or self._find_placing_commit(entry)[0]), True
 
-        written, note = self._find_placing_commit(entry)
-        then = replace(anchor, path=join(entry.base, note.place.path), line=note.place.line)
+        written, place = self._find_placing_commit(entry)
+        then = replace(anchor, path=join(entry.base, place.path), line=place.line)
         if written and written.kind(then.path) and not anchor.is_on_code:
             return anchor, Origin(written.source(then.path), None, written), True
         if written and (source := written.source(then.path)) and (line := find_noted_line(source, then)):
@@ -78,24 +80,52 @@ class History:
             return anchor, Origin(source, anchor.line, head), False
         return anchor, Origin(past=past), False
 
+    def find_baseline(self, entry: NoteEntry) -> Baseline | None:
+        """Finds the noted code as it was when it was last fresh, if that text can be had."""
+        key = (entry.file, entry.content_hash, entry.index)
+        if key not in self._baselines:
+            self._baselines[key] = self._find_baseline(entry)
+        return self._baselines[key]
+
+    def _find_baseline(self, entry: NoteEntry) -> Baseline | None:
+        anchor, origin, _ = self.find_origin(entry, anchor_of(entry))
+        source, line = origin.source, origin.line
+        if anchor.verified_at and not (source and source.blob.startswith(anchor.verified_at[0])):
+            source, line = self.find_text(anchor.path, anchor.verified_at[0]), anchor.verified_at[1]
+        if source is None or line is None:
+            return None
+        if anchor.end_line:
+            last = line + anchor.verified_length - 1
+            is_fresh = check_range(anchor.range_fingerprint, source, line, last) == "fresh"
+            return Baseline(source, line, last, origin.past) if is_fresh else None
+        return (
+            Baseline(source, line, None, origin.past)
+            if check_freshness(anchor.fingerprint, source, line) == "fresh"
+            else None
+        )
+
     def note_at(self, commit: str, file: Path) -> Note | None:
         """Returns the note in this file of the checkout, as the commit has it."""
         return self._read_note(f"{commit}:{file.relative_to(self._roots.top).as_posix()}", file)
 
-    def _find_placing_commit(self, entry: NoteEntry) -> tuple[CommitFiles | None, Note]:
-        """Returns the commit that gave the note its present place, and the note as it was then."""
+    def _find_placing_commit(self, entry: NoteEntry) -> tuple[CommitFiles | None, StoredPlace]:
+        """Returns the commit that gave the note its present place, and the place as it was then."""
         if entry.scope != "team":
-            return None, entry.note
+            return None, entry.place
         path = RepoPath(entry.file.relative_to(self._roots.top).as_posix())
         if parent(path) not in self._revisions:
             self._revisions[parent(path)] = self._git.revisions(parent(path))
-        commit, then = None, entry.note
+        commit, then = None, entry.place
         for revision in self._revisions[parent(path)].get(path, []):
             note = self._read_note(revision.blob, entry.file)
-            if note is None or _place_key(note) != _place_key(entry.note):
+            if (
+                note is None
+                or entry.index > len(note.also)
+                or _place_key(note.place_at(entry.index)) != _place_key(entry.place)
+            ):
                 break
-            commit, then = revision.commit, note
-        return (None, entry.note) if commit in self._shallow_boundary else (self.files_at(commit), then)
+            commit, then = revision.commit, note.place_at(entry.index)
+        return (None, entry.place) if commit in self._shallow_boundary else (self.files_at(commit), then)
 
     def _read_note(self, blob: str, file: Path) -> Note | None:
         data = self._git.read_blob(blob)
@@ -109,8 +139,10 @@ class History:
         return self._roots.checkout.shallow_boundary() if self._roots.checkout else []
 
 
-def anchor_of(note: Note, base: RepoPath) -> Anchor:
-    return load_anchor(replace(Anchor(**vars(note.place)), path=join(base, note.place.path)), note.anchor)
+def anchor_of(entry: NoteEntry) -> Anchor:
+    place = entry.place
+    anchor = load_anchor(replace(Anchor(**vars(place.bare())), path=entry.stored_path), place.anchor)
+    return load_range_anchor(anchor, place.range_anchor)
 
 
 def store_text(blob: str, data: bytes) -> None:
@@ -120,9 +152,9 @@ def store_text(blob: str, data: bytes) -> None:
             _text_file(blob).write_bytes(zlib.compress(data))
 
 
-def _place_key(note: Note) -> tuple[object, ...]:
+def _place_key(place: StoredPlace) -> tuple[object, ...]:
     """Returns what ties a note to its code. Lore's extension updates `line` and `symbol` as the same code moves."""
-    return (note.place.path, note.anchor, note.place.snippet or (note.place.symbol, note.place.line))
+    return (place.path, place.anchor, place.snippet or (place.symbol, place.line))
 
 
 def _load_text(blob: str) -> bytes | None:

@@ -1,6 +1,7 @@
 """Parses note files and writes their rows in the `notes` table."""
 
 import hashlib
+import json
 import os
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping
@@ -13,9 +14,9 @@ from lore_ls.disk.folder_digest import compute_digest, lstat_within
 from lore_ls.disk.roots import NoteFolder
 from lore_ls.disk.stat_keys import stat_key, stat_key_of
 from lore_ls.errors import LoreError
-from lore_ls.index.catalogue import Catalogue
+from lore_ls.index.catalogue import Catalogue, list_place_words
 from lore_ls.notes.model import BINDING_TYPES, InvalidNoteError, Note, note_to_json
-from lore_ls.notes.reader import read_note
+from lore_ls.notes.reader import parse_note_file
 from lore_ls.notes.store import is_note_name, list_note_files, read_file
 from lore_ls.search import tables
 from lore_ls.search.documents import Document
@@ -98,7 +99,7 @@ def store_crewlore_claims(
 
 def make_document(note: Note) -> Document:
     """Returns the note's searchable text."""
-    claim, places = note.claim, list(filter(None, (note.place.path, note.place.symbol, note.place.snippet)))
+    claim, places = note.claim, [word for place in (note.place, *note.also) for word in list_place_words(place)]
     if claim is None:
         return Document(note.title, note.body, places=places)
     points = list(filter(None, (claim.action, *(one.text for one in claim.corrections))))
@@ -126,7 +127,8 @@ def _parse_file(catalogue: Catalogue, folder: NoteFolder, name: str) -> tuple[_C
         query = "SELECT 1 FROM notes WHERE folder = ? AND name = ? AND content_hash = ?"
         if catalogue.db.execute(query, (str(folder.folder), name, row["content_hash"])).fetchone():
             return row | {"is_known": True}, None
-        return row, read_note(data, name)
+        parsed = parse_note_file(data, name)
+        return row | ({"remarks": json.dumps(parsed.remarks)} if parsed.remarks else {}), parsed.note
     except InvalidNoteError as error:
         return row | {"problem": error.cause, "problem_line": error.line}, None
 
@@ -140,9 +142,19 @@ def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: 
         row |= {"created": created if created[:4].isdecimal() and created.isascii() else ""}
     row |= {"folder": str(folder.folder), "scope": folder.scope, "base": folder.base}
     _delete_row(catalogue, folder, row["name"])
-    added = catalogue.db.execute(f"INSERT INTO notes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row)
+    number = _insert_row(catalogue, row)
     if note and not note.is_draft:
-        tables.index_record(catalogue.db, added.lastrowid or 0, make_document(note))
+        tables.index_record(catalogue.db, number, make_document(note))
+        for index, place in enumerate(note.also, 1):
+            path = join(folder.base, place.path)
+            _insert_row(
+                catalogue,
+                row | dict.fromkeys(("id", "kind", "remarks")) | {"place": index, "stored_path": path, "path": path},
+            )
+
+
+def _insert_row(catalogue: Catalogue, row: _Columns) -> int:
+    return catalogue.db.execute(f"INSERT INTO notes ({', '.join(row)}) VALUES (:{', :'.join(row)})", row).lastrowid or 0
 
 
 def _delete_row(catalogue: Catalogue, folder: NoteFolder, name: str) -> None:

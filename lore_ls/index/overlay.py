@@ -5,10 +5,11 @@ from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.freshness import is_settled_by_part
 from lore_ls.anchor.model import Anchor, Origin, Placed
+from lore_ls.anchor.ranges import check_range
 from lore_ls.anchor.resolve import has_gained, make_search_text, place_on_line
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
-from lore_ls.index.placer import place_in
+from lore_ls.index.placer import judge_entry, place_in
 from lore_ls.index.snapshot import Buffer, Snapshot
 from lore_ls.syntax.source import Source
 
@@ -20,53 +21,62 @@ _placed_in_piece: WeakKeyDictionary[Source, dict[tuple[str | None, int], Placed 
 
 def find_movable_notes(snap: Snapshot) -> list[NoteEntry]:
     """Returns the notes that unsaved text may place elsewhere, without loading every lost note."""
-    found = snap.catalogue.entries_at_paths(snap.unsaved)
+    found = snap.catalogue.entries_at_paths(snap.unsaved) + snap.catalogue.entries_depending_on(snap.unsaved)
     for number, wanted in snap.catalogue.sought_texts():
         if _is_newly_typed(snap, wanted):
             found += snap.catalogue.entries_by_number(number)
     tracked = {name for buffer in snap.buffers.values() for name in buffer.tracked}
-    others = tracked.difference(snap.roots.display_file(entry.file) for entry in found)
-    return [*found, *filter(None, (snap.catalogue.entry_at_file(snap.roots.root / name) for name in others))]
+    others = {file for file, _ in tracked.difference(map(snap.place_key, found))}
+    return [*found, *(entry for file in others for entry in snap.catalogue.places_in_file(snap.roots.root / file))]
 
 
 def place_in_buffers(snap: Snapshot, entry: NoteEntry) -> Placed:
     placed = entry.placed or place_in(snap, snap.files, entry)
     if not snap.buffers:
         return placed
-    name = snap.roots.display_file(entry.file)
+    name = snap.place_key(entry)
     for buffer in snap.buffers.values():
         if name in buffer.tracked:
-            return _place_tracked(snap, entry, buffer, buffer.tracked[name])
+            return _place_tracked(snap, entry, buffer, *buffer.tracked[name])
     if not _may_differ(snap, entry, placed):
         return placed
     known = snap.buffers[entry.stored_path].placed if entry.stored_path in snap.buffers else {}
-    placed = known.get((entry.file, entry.content_hash)) or place_in(snap, snap.files, entry)
-    if not placed.looked_elsewhere:
-        known[entry.file, entry.content_hash] = placed
+    placed = known.get((entry.file, entry.content_hash, entry.index)) or place_in(snap, snap.files, entry)
+    if not placed.looked_elsewhere and not placed.depends_on:
+        known[entry.file, entry.content_hash, entry.index] = placed
     return placed
 
 
 def _may_differ(snap: Snapshot, entry: NoteEntry, placed: Placed) -> bool:
     """Returns whether unsaved text could place the note differently than the disk does."""
-    if entry.stored_path in snap.unsaved or placed.path in snap.unsaved:
+    if entry.stored_path in snap.unsaved or not snap.unsaved.isdisjoint((placed.path, *placed.depends_on)):
         return True
     if placed.placement == "line" or not placed.looked_elsewhere:
         return False
-    return _is_newly_typed(snap, make_search_text(entry.note.place.snippet, entry.note.place.symbol))
+    return _is_newly_typed(snap, make_search_text(entry.place.snippet, entry.place.symbol))
 
 
 def _is_newly_typed(snap: Snapshot, wanted: str) -> bool:
     return any(has_gained(wanted, snap.disk.source(path), snap.buffers[path].source) for path in snap.unsaved)
 
 
-def _place_tracked(snap: Snapshot, entry: NoteEntry, buffer: Buffer, line: int) -> Placed:
-    anchor, (piece, above) = _load_anchor(snap, entry, buffer), buffer.pieces.at(line)
+def _place_tracked(snap: Snapshot, entry: NoteEntry, buffer: Buffer, line: int, end_line: int | None) -> Placed:
+    anchor = _load_anchor(snap, entry, buffer)
+    placed = _place_on_line(snap, entry, anchor, buffer, line)
+    if end_line:
+        freshness = check_range(anchor.range_fingerprint, buffer.source, line, end_line)
+        placed = replace(placed, end_line=end_line, freshness=freshness)
+    return judge_entry(snap, snap.files, entry, anchor, placed)
+
+
+def _place_on_line(snap: Snapshot, entry: NoteEntry, anchor: Anchor, buffer: Buffer, line: int) -> Placed:
+    piece, above = buffer.pieces.at(line)
     if piece is not buffer.source and (placed := _place_in_piece(anchor, piece, line - above)):
         return replace(placed, line=line)
     # The origin costs a call of git, and matters only beside a syntax error.
     origin = Origin()
     if buffer.source.has_error:
-        origin = snap.history.find_origin(entry, anchor_of(entry.note, entry.base))[1]
+        origin = snap.history.find_origin(entry, anchor_of(entry))[1]
     return place_on_line(anchor, origin, buffer.source, line, _HOW)
 
 
@@ -80,12 +90,12 @@ def _place_in_piece(anchor: Anchor, piece: Source, line: int) -> Placed | None:
 
 def _load_anchor(snap: Snapshot, entry: NoteEntry, buffer: Buffer) -> Anchor:
     """Returns the note's anchor with its fingerprint, which for another tool's note takes a search of the history."""
-    own = (entry.file, entry.content_hash, None)
+    own = (entry.file, entry.content_hash, entry.index, None)
     if own not in buffer.anchors:
-        buffer.anchors[own] = anchor_of(entry.note, entry.base)
+        buffer.anchors[own] = anchor_of(entry)
     if (anchor := buffer.anchors[own]).fingerprint or anchor.blob:
         return anchor
-    recovered = (entry.file, entry.content_hash, snap.listing.history_key)
+    recovered = (entry.file, entry.content_hash, entry.index, snap.listing.history_key)
     if recovered not in buffer.anchors:
         buffer.anchors[recovered] = snap.history.find_origin(entry, anchor)[0]
     return buffer.anchors[recovered]

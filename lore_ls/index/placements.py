@@ -6,9 +6,10 @@
 from collections.abc import Collection, Iterable
 
 from lore_ls.anchor.model import Placed
+from lore_ls.frozen import replace
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.path_filter import PathFilter
-from lore_ls.index.snapshot import Snapshot
+from lore_ls.index.snapshot import PlaceKey, Snapshot
 from lore_ls.text.paths import RepoPath
 
 
@@ -33,22 +34,42 @@ def notes_applying_to(
     *,
     and_inside: bool = False,
     and_moved_away: bool = False,
-    but: Collection[str] = (),
+    but: Collection[PlaceKey] = (),
 ) -> list[tuple[NoteEntry, Placed]]:
-    """Returns the notes that apply to any of the paths today, inherited ones and those that moved there included.
+    """Returns the places of notes that apply to any of the paths today, inherited ones and those that moved there too.
 
     `and_inside` adds the notes on what the paths hold, and `and_moved_away` those whose code has left them. `but`
-    leaves out the records with these files.
+    leaves out some places. A note comes once for each place that applies; `one_per_note` keeps the first.
     """
-    wanted = PathFilter(paths, and_inside)
+    wanted = PathFilter(paths, and_inside, snap.listing.folders)
     refresh(snap, wanted.at_or_above)
     entries = add_movable_notes(snap, snap.catalogue.entries_matching(wanted))
-    found = attach_placements(snap, (one for one in entries if not but or snap.roots.display_file(one.file) not in but))
+    found = attach_placements(snap, (one for one in entries if not but or snap.place_key(one) not in but))
     return [
         (one, placed)
         for one, placed in found
-        if wanted.matches(placed.path) or (and_moved_away and wanted.matches(one.stored_path))
+        if wanted.matches_place(placed)
+        or (and_moved_away and wanted.matches_place(replace(placed, path=one.stored_path)))
     ]
+
+
+def one_per_note(found: Iterable[tuple[NoteEntry, Placed]]) -> list[tuple[NoteEntry, Placed]]:
+    """Keeps each note at the first of its places that was found."""
+    kept: dict[int, tuple[NoteEntry, Placed]] = {}
+    for entry, placed in found:
+        if entry.index <= kept.setdefault(entry.number - entry.index, (entry, placed))[0].index:
+            kept[entry.number - entry.index] = entry, placed
+    return list(kept.values())
+
+
+def every_place(snap: Snapshot, entry: NoteEntry, placed: Placed) -> list[tuple[NoteEntry, Placed]]:
+    """Returns all places of the entry's note, in order, given the placement of this one."""
+    others = (
+        [one for one in snap.catalogue.places_in_file(entry.file) if one.index != entry.index]
+        if entry.note.also
+        else []
+    )
+    return sorted([(entry, placed), *attach_placements(snap, others)], key=lambda pair: pair[0].index)
 
 
 def add_movable_notes(snap: Snapshot, entries: list[NoteEntry]) -> list[NoteEntry]:

@@ -4,9 +4,10 @@ import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from lore_ls.anchor.freshness import compute_fingerprint, find_noted_range
-from lore_ls.anchor.model import Files, Origin, Placed
+from lore_ls.anchor.model import Anchor, Files, Origin, Placed
+from lore_ls.anchor.ranges import find_noted_lines, fingerprint_place, place_range
 from lore_ls.anchor.resolve import Resolver, is_untouched, make_search_text
+from lore_ls.anchor.verdict import judge
 from lore_ls.index import search_deps
 from lore_ls.index.catalogue import BATCH, NotedCode, NoteEntry, PlacementResult
 from lore_ls.index.history import anchor_of
@@ -21,6 +22,13 @@ _MAX_CODE_LINES = 1000
 def place_in(snap: Snapshot, files: Files, entry: NoteEntry) -> Placed:
     """Places the note among the given files, bypassing the cache."""
     return replace(_run_resolver(snap, files, entry)[0], shortlist=None)
+
+
+def judge_entry(snap: Snapshot, files: Files, entry: NoteEntry, anchor: Anchor, placed: Placed) -> Placed:
+    """Returns the placement with its freshness judged by meaning."""
+    return judge(
+        anchor, lambda: snap.history.find_baseline(entry), files, placed, f"{entry.note.title}\n{entry.note.body}"
+    )
 
 
 def invalidate_dependents(snap: Snapshot) -> None:
@@ -46,31 +54,36 @@ def read_noted_code(files: Files, placed: Placed) -> NotedCode | None:
     source = files.source(placed.path) if placed.placement == "line" else None
     if source is None or not placed.line:
         return None
-    first, last = find_noted_range(source, placed.line)
+    first, last = find_noted_lines(source, placed)
     text = textwrap.dedent("\n".join(source.lines[first - 1 : last][:_MAX_CODE_LINES]))
-    return NotedCode(source.blob, compute_fingerprint(source, placed.line), text)
+    return NotedCode(source.blob, fingerprint_place(source, placed), text)
 
 
 def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> tuple[Placed, Origin, bool]:
     """Returns the placement, its origin, and whether no other git history could improve it."""
-    anchor, origin, is_final = anchor_of(entry.note, entry.base), Origin(), True
+    anchor, origin, is_final = anchor_of(entry), Origin(), True
     if not is_untouched(anchor, files):
         anchor, origin, is_final = snap.history.find_origin(entry, anchor)
-    return Resolver(files, snap.index.vocabulary).place(anchor, origin), origin, is_final
+    resolver = Resolver(files, snap.index.vocabulary)
+    placed = place_range(resolver, anchor, origin) if anchor.end_line else resolver.place(anchor, origin)
+    if anchor.is_glob and placed.is_folder:
+        placed = replace(placed, match=anchor.match, exclude=anchor.exclude)
+    return judge_entry(snap, files, entry, anchor, placed), origin, is_final
 
 
 def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:
     placed, origin, is_final = _run_resolver(snap, snap.disk, entry)
     deps = search_deps.serialise_deps(snap, entry, placed, origin) if placed.looked_elsewhere else None
     code = read_noted_code(snap.disk, placed) if entry.note.type in BINDING_TYPES else None
-    missed = "" if placed.placement == "line" else make_search_text(entry.note.place.snippet, entry.note.place.symbol)
+    missed = "" if placed.placement == "line" else make_search_text(entry.place.snippet, entry.place.symbol)
     return PlacementResult(entry, placed, None if is_final else snap.listing.history_key, deps, missed, code)
 
 
 def _store_batch(snap: Snapshot, batch: list[PlacementResult], revision: int) -> int:
     if any(result.deps for result in batch):
         snap.index.changes.track_all(snap.disk)
-    paths = [snap.disk.read_state(path) for path in {result.entry.stored_path for result in batch}]
+    others = {RepoPath(path) for result in batch for path in result.placed.depends_on if not path.startswith("/")}
+    paths = [snap.disk.read_state(path) for path in {result.entry.stored_path for result in batch} | others]
     with snap.catalogue.transaction():
         snap.catalogue.file_states.record(paths)
         snap.catalogue.store_placements(batch, revision)

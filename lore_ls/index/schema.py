@@ -1,9 +1,10 @@
 """The cache's tables. `file_states.py` explains how they are kept up to date.
 
-`notes` has a row for each note file, crewlore claim and load error. A rewritten note gets a new row and `number`.
+`notes` has a row for each note file, crewlore claim and load error. A rewritten note gets a new row and `number`. Each
+further place of a note has the next row, with its index in `place`. It has no `id` or `kind`, and is not searched.
 
 - `folder`, `name`, `stat_key`, `content_hash`: the file. `base` is the folder that holds its `.lore/`.
-- `problem`, `problem_line`: why it did not load. `id` is NULL then, and for a draft.
+- `problem`, `problem_line`: why it did not load. `id` is NULL then, and for a draft. `remarks`: JSON of lesser slips.
 - `note`, `placed`, `code`: JSON of the `Note`, its last `Placed` and, for an instruction or warning, its `NotedCode`.
 - `stored_path`: the path that the note names. `path` and `symbol_name` (unqualified): where it was last placed.
 - `is_binding`: an open instruction or warning. `is_changed_or_moved`: one that is not fresh, or not at `stored_path`.
@@ -11,7 +12,8 @@
 
 `conflicts` has the ids that each claim contradicts, `folder_digests` the note folders whose rows are up to date,
 `files` the state of each tracked path, `pending` the notes to place again, and `search_deps` what each search in other
-files depended on and the text that it `sought`. `uses` and `surfaces` cache each file's references and declarations.
+files depended on and the text that it `sought`. `depends` has each placement's `Placed.depends_on`.
+`uses` and `surfaces` cache each file's references and declarations.
 `meta` has the listing, a random `cache_id`, and `placements_revision`, which grows with every stored batch.
 """
 
@@ -23,7 +25,7 @@ CREATE TABLE IF NOT EXISTS notes (
     folder TEXT NOT NULL, name TEXT NOT NULL, stat_key TEXT, content_hash TEXT, scope TEXT NOT NULL, base TEXT NOT NULL,
     problem TEXT, problem_line INTEGER, id TEXT, kind TEXT, withheld INTEGER, created TEXT, path TEXT, stored_path TEXT,
     is_open INTEGER, is_binding INTEGER, is_changed_or_moved INTEGER, symbol_name TEXT, history_key TEXT,
-    placed TEXT, note TEXT, code TEXT, UNIQUE (folder, name)
+    placed TEXT, note TEXT, code TEXT, remarks TEXT, place INTEGER NOT NULL DEFAULT 0, UNIQUE (folder, name, place)
 );
 CREATE INDEX IF NOT EXISTS by_id ON notes (id);
 CREATE INDEX IF NOT EXISTS claims ON notes (kind) WHERE kind = 'claim';
@@ -43,6 +45,7 @@ CREATE INDEX IF NOT EXISTS by_history ON notes (history_key) WHERE history_key I
 CREATE INDEX IF NOT EXISTS changed_or_moved ON notes (number) WHERE is_changed_or_moved;
 CREATE INDEX IF NOT EXISTS withheld ON notes (number) WHERE withheld;
 CREATE INDEX IF NOT EXISTS problems ON notes (number) WHERE problem IS NOT NULL;
+CREATE INDEX IF NOT EXISTS remarks ON notes (number) WHERE remarks IS NOT NULL;
 CREATE INDEX IF NOT EXISTS without_stat_key ON notes (folder, name) WHERE stat_key IS NULL;
 CREATE TABLE IF NOT EXISTS folder_digests (folder TEXT PRIMARY KEY, stat_key TEXT, digest TEXT);
 CREATE TABLE IF NOT EXISTS files (
@@ -53,6 +56,8 @@ CREATE TABLE IF NOT EXISTS pending (number INTEGER PRIMARY KEY, stored_path TEXT
 CREATE INDEX IF NOT EXISTS pending_by_path ON pending (stored_path);
 CREATE TABLE IF NOT EXISTS search_deps (number INTEGER PRIMARY KEY, revision INTEGER, sought TEXT, deps TEXT);
 CREATE INDEX IF NOT EXISTS search_deps_by_revision ON search_deps (revision);
+CREATE TABLE IF NOT EXISTS depends (path TEXT, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS depends_by_number ON depends (number);
 CREATE TABLE IF NOT EXISTS uses (path TEXT PRIMARY KEY, uses TEXT);
 CREATE TABLE IF NOT EXISTS surfaces (path TEXT PRIMARY KEY, blob TEXT, surface TEXT);
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT);
@@ -65,6 +70,7 @@ CREATE TRIGGER IF NOT EXISTS drop_note AFTER DELETE ON notes BEGIN
     DELETE FROM folder_digests WHERE folder = old.folder;
     DELETE FROM pending WHERE number = old.number;
     DELETE FROM search_deps WHERE number = old.number;
+    DELETE FROM depends WHERE number = old.number;
 END;
 {tables.SCHEMA};
 {tables.format_delete_trigger("notes")};

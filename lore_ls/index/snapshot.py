@@ -18,7 +18,7 @@ from lore_ls.actor import Actor
 from lore_ls.anchor.model import Anchor, Files, Placed
 from lore_ls.disk.roots import Roots
 from lore_ls.frozen import frozen, replace
-from lore_ls.index.catalogue import BATCH, Catalogue
+from lore_ls.index.catalogue import BATCH, Catalogue, NoteEntry
 from lore_ls.index.changes import ChangeDetector
 from lore_ls.index.database import CacheError
 from lore_ls.index.note_folders import ForgottenIds, NoteFolders
@@ -59,18 +59,24 @@ class IndexProgress:
 OnProgress = Callable[[IndexProgress], object]
 
 
+PlaceKey = tuple[str, int]
+"""Names one place of a note: the record's `file`, and the index among its `places`."""
+Tracked = Mapping[PlaceKey, tuple[int, int | None]]
+"""The first line of each of some places and, for a range, the last."""
+
+
 @frozen
 class Buffer:
     """An editor's text of a file."""
 
     source: "Source"
-    tracked: Mapping[str, int]
-    """The lines that the editor has followed through the user's own edits, by the record's `file`."""
+    tracked: Tracked
+    """The lines that the editor has followed through the user's own edits, by their place."""
     pieces: "Pieces"
-    anchors: dict[tuple[Path, str, str | None], Anchor]
-    """The tracked notes' anchors, by file, content hash and, if history gave the fingerprint, history key."""
-    placed: dict[tuple[Path, str], Placed]
-    """The placements already computed in this text, by the note's file and content hash."""
+    anchors: dict[tuple[Path, str, int, str | None], Anchor]
+    """The tracked notes' anchors, by file, content hash, place and, if history gave the fingerprint, history key."""
+    placed: dict[tuple[Path, str, int], Placed]
+    """The placements already computed in this text, by the note's file, content hash and place."""
 
 
 class Index:
@@ -129,7 +135,7 @@ class Index:
             finally:
                 self._shared = None
 
-    def set_buffer(self, path: RepoPath, text: str | None, tracked: Mapping[str, int]) -> None:
+    def set_buffer(self, path: RepoPath, text: str | None, tracked: Tracked) -> None:
         """Replaces `buffers` with a changed copy, so that it need not wait for a running operation."""
         from lore_ls.syntax.pieces import Pieces
         from lore_ls.syntax.source import Source
@@ -178,6 +184,9 @@ class Snapshot:
             sum(index.note_folders.load_dirty(self.catalogue, self.listing, BATCH))
         elif has_grown:
             next(index.note_folders.load_dirty(self.catalogue, self.listing, _LOADED_WHILE_INDEXING), None)
+
+    def place_key(self, entry: NoteEntry) -> PlaceKey:
+        return self.roots.display_file(entry.file), entry.index
 
     def resource(self, create: Callable[[], Resource]) -> Resource:
         """Returns this snapshot's one instance of what `create` makes, which is closed with the snapshot."""

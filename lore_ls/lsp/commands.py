@@ -328,7 +328,9 @@ def _to_json(connection: Connection, repo: OpenRepo, item: Record | Finding | In
     uri = connection.repos.uris.uri
     code = {} if isinstance(item, InvalidFile) else {"uri": uri(repo.top / item.path)}
     # `asdict` copies every string, which would be most of the time of a long list.
-    fields = vars(item) if not isinstance(item, Record) or item.claim is None else asdict(item)
+    fields = asdict(item) if isinstance(item, Record) and item.claim else dict(vars(item))
+    if isinstance(item, Record):
+        fields["places"] = list(map(vars, item.places))
     alarm = {"alarm": item.alarm} if isinstance(item, Record) else {}
     return {**fields, **alarm, **code, "noteUri": uri(repo.top / item.file), "root": uri(repo.top)}
 

@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, TypeVar
 
 from lore_ls.lsp.edits import LineEdit
 from lore_ls.text.lines import measure_indent
+
+K = TypeVar("K")
 
 _TOKEN = re.compile(r"\w+|\S")
 _WORD = re.compile(r"\w")
@@ -27,7 +29,7 @@ class LineMark:
     so that undoing the cut brings the note back. A `guessed` one only holds the place while the parse is broken."""
 
 
-def follow(marks: Mapping[str, LineMark], edit: LineEdit) -> dict[str, LineMark]:
+def follow(marks: Mapping[K, LineMark], edit: LineEdit) -> dict[K, LineMark]:
     """Returns the marks after the edit, without those whose line is gone."""
     rewrite = _Rewrite(edit)
     return {name: moved for name, mark in marks.items() if (moved := _move(mark, edit, rewrite))}

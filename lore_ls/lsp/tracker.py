@@ -22,7 +22,7 @@ from lore_ls.text.encoding import decode_source
 from lore_ls.text.lines import measure_indent
 from lore_ls.workspace import details
 from lore_ls.workspace.records import Detail
-from lore_ls.workspace.workspace import Workspace
+from lore_ls.workspace.workspace import PlaceKey, Workspace
 
 
 class Tracker:
@@ -39,11 +39,11 @@ class Tracker:
         self._was_on_disk = os.path.exists(file)
         self._on_disk: tuple[str | None, str | None] = None, None
         """The file's stat key and text."""
-        self._marks: dict[str, LineMark] = {}
-        self._marks_at_edit: dict[str, LineMark] = {}
+        self._marks: dict[PlaceKey, LineMark] = {}
+        self._marks_at_edit: dict[PlaceKey, LineMark] = {}
         """The marks as the last edit left them. A client may write the file before it says that it saved."""
-        self._last_good: dict[str, Detail] = {}
-        self._note_stats: dict[str, tuple[int, int, int] | None] = {}
+        self._last_good: dict[PlaceKey, Detail] = {}
+        self._note_stats: dict[PlaceKey, tuple[int, int, int] | None] = {}
 
     @property
     def source(self) -> Source:
@@ -62,14 +62,16 @@ class Tracker:
 
     def saved(self) -> None:
         """Stores the tracked lines in their notes, unless half-typed text was saved automatically."""
-        from lore_ls.workspace import edits  # slow to import, and the first hover does not need it
+        from lore_ls.workspace import (
+            drift,  # slow to import, and the first hover does not need it
+        )
 
         self._was_on_disk = True
         self._forget_rewritten_notes()
         if not (self._is_autosaved and _is_half_typed(self.source, self._clean)):
             self._set_buffer(self._marks_at_edit)
             self._marks_at_edit = {}
-            edits.store_tracked(self._workspace, self._file)
+            drift.store_tracked(self._workspace, self._file)
 
     def close(self) -> None:
         self._workspace.set_buffer(self._file, None)
@@ -96,17 +98,17 @@ class Tracker:
     def _hold_last_good(self) -> list[Detail]:
         """Returns the notes as they were when the text last parsed, at the lines where the edits have taken them."""
         found = details.explain_file(self._workspace, self._file, but=self._last_good.keys() & self._marks.keys())
-        held = {detail.record.file: detail for detail in found}
+        held = {_key(detail): detail for detail in found}
         for name, good in self._last_good.items():
             if mark := self._marks.get(name):
                 held[name] = replace(good, record=replace(good.record, line=mark.line + 1))
             elif name in held and held[name].record.placement == good.record.placement:
                 held[name] = replace(good, record=replace(good.record, line=held[name].record.line))
-        self._remember([detail for detail in found if detail.record.file not in self._last_good], keep=True)
+        self._remember([detail for detail in found if _key(detail) not in self._last_good], keep=True)
         return list(held.values())
 
     def _remember(self, found: list[Detail], keep: bool = False) -> None:
-        placed = {detail.record.file: detail for detail in found if detail.record.line}
+        placed = {_key(detail): detail for detail in found if detail.record.line}
         self._note_stats |= {name: self._stat_note(name) for name in placed.keys() - self._note_stats.keys()}
         marks = {name: self._make_mark(detail) for name, detail in placed.items()}
         self._marks = self._marks | marks if keep else marks
@@ -114,11 +116,11 @@ class Tracker:
 
     def _make_mark(self, detail: Detail) -> LineMark:
         record, index = detail.record, (detail.record.line or 1) - 1
-        known, written = self._marks.get(record.file), self._note_stats[record.file]
+        known, written = self._marks.get(_key(detail)), self._note_stats[_key(detail)]
         if self._edited_at and known and known.trust == "tracked":
             return known
         column = measure_indent(line_at(self._lines, index))
-        if record.placement != "line" or not detail.certain:
+        if record.here.placement != "line" or record.end_line or not detail.certain:
             return LineMark(index, column, "guessed")
         is_on_this_text = not self._edited_at or (written and written[0] >= self._edited_at)
         return LineMark(index, column, "tracked" if is_on_this_text else "found")
@@ -128,11 +130,11 @@ class Tracker:
             for table in (self._marks, self._marks_at_edit, self._last_good, self._note_stats):
                 table.pop(name, None)
 
-    def _stat_note(self, name: str) -> tuple[int, int, int] | None:
-        return stat_signature(os.path.join(self._workspace.root, name))
+    def _stat_note(self, name: PlaceKey) -> tuple[int, int, int] | None:
+        return stat_signature(os.path.join(self._workspace.root, name[0]))
 
-    def _set_buffer(self, marks: dict[str, LineMark]) -> None:
-        tracked = {name: mark.line + 1 for name, mark in marks.items() if mark.trust == "tracked"}
+    def _set_buffer(self, marks: dict[PlaceKey, LineMark]) -> None:
+        tracked = {name: (mark.line + 1, None) for name, mark in marks.items() if mark.trust == "tracked"}
         source, lines = self._workspace.buffer_at(self._path)
         if source is None or source is not self._source or lines != tracked:
             self._workspace.set_buffer(self._file, self.source.text, tracked)
@@ -172,3 +174,7 @@ def _count_errors(source: Source) -> Counter[tuple[str, bytes]]:
             found[node.type, source.data[node.start_byte : node.end_byte]] += 1
         pending += inner
     return found
+
+
+def _key(detail: Detail) -> PlaceKey:
+    return detail.record.file, detail.place

@@ -4,10 +4,11 @@ import re
 
 from lore_ls.notes.layout import read_layout
 from lore_ls.notes.model import InvalidNoteError
+from lore_ls.notes.place_keys import ANCHOR_KEYS
 from lore_ls.notes.reader import NoteFile, parse_note_file
 from lore_ls.text.lines import split_with_endings
 
-_ANCHOR_KEYS = ("path", "symbol", "line", "snippet", "verified", "id", "anchor")
+_ANCHOR_KEYS = ("path", "symbol", "line", "snippet", "end_line", "end_snippet", "verified", "id", *ANCHOR_KEYS, "also")
 
 _MARKER = re.compile(r"([<|=>])\1{6,}(?:\s|$)")
 _NEXT_SECTION = {
@@ -53,4 +54,6 @@ def _split_sides(data: bytes) -> tuple[bytes, bytes] | None:
 def _drop_anchor_lines(file: NoteFile) -> list[str]:
     entries = {} if file.frontmatter.is_flow else file.frontmatter.entries
     anchor_lines = {index for key in _ANCHOR_KEYS if key in entries for index in entries[key].lines}
-    return [line for index, line in enumerate(file.layout.lines) if index not in anchor_lines]
+    # A place that one side added or removed is more than a change of anchors.
+    places = [str((one.is_on_code or one.path, one.match, one.exclude)) for one in file.note.also]
+    return [*places, *(line for index, line in enumerate(file.layout.lines) if index not in anchor_lines)]

@@ -140,14 +140,16 @@ def _parse_one_line(key: str, typed: str, index: int) -> tuple[Value, bool]:
     try:
         return yaml_events.parse_pairs([f"key: {typed}"], index)[0][1], False
     except yaml_events.YamlSyntaxError:
-        if key not in ("snippet", "anchor") and _is_broken_yaml(typed):
+        if key not in ("snippet", "end_snippet", "anchor", "range_anchor") and _is_broken_yaml(typed):
             raise
         return typed, True
 
 
 def _is_code(key: str, typed: str) -> bool:
     """Whether the value means its text, whatever YAML would make of it."""
-    if key == "snippet":
+    if key in ("match", "exclude", "path") and typed[0] == "*":
+        return True
+    if key in ("snippet", "end_snippet"):
         return typed[0] not in "'\"" and not _TAG.match(typed) and not _BLOCK_HEADER.fullmatch(typed)
     return key == "symbol" and typed[0] == "#" and typed[1:2].isalpha()  # `#main` in CSS, `#count` in JavaScript
 

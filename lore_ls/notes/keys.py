@@ -35,6 +35,14 @@ def _parse_text(value: Value) -> str | None:
     return value if isinstance(value, str) and value else None
 
 
+def _parse_items(value: Value) -> list[Value] | None:
+    return (value if isinstance(value, list) else [value]) if value else None
+
+
+def _parse_texts(value: Value) -> tuple[str, ...] | None:
+    return tuple(filter(None, map(_parse_text, _parse_items(value) or ()))) or None
+
+
 def _parse_line(value: Value) -> int | None:
     number = _LINE_NUMBER.fullmatch(value) if isinstance(value, str) else None
     return (int(number[1]) or None) if number else None
@@ -73,6 +81,10 @@ KEY_PARSERS: Mapping[str, Callable[[Value], Any]] = {
     "symbol": _parse_text,
     "line": _parse_line,
     "snippet": _parse_text,
+    "end_line": _parse_line,
+    "end_snippet": _parse_text,
+    "match": _parse_text,
+    "exclude": _parse_texts,
     "type": _make_choice_parser(NOTE_TYPES),
     "status": _make_choice_parser(STATUSES),
     "author": _parse_text,
@@ -80,11 +92,13 @@ KEY_PARSERS: Mapping[str, Callable[[Value], Any]] = {
     "id": _parse_text,
     "verified": _parse_text,
     "anchor": _parse_anchor,
+    "range_anchor": _parse_text,
+    "also": _parse_items,
 }
 """The parser of each key. It returns None for a value of the wrong type, so that the key takes its default."""
 
 
 def normalize_key(spelling: str) -> str:
     """Returns one of our own keys in lower case. Another tool's key keeps its case, as YAML has it."""
-    lower = spelling.strip(_INVISIBLE).lower()
+    lower = spelling.strip(_INVISIBLE).lower().replace("-", "_")
     return lower if lower in KEY_PARSERS else spelling

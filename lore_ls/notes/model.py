@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen
 from lore_ls.notes.claim import Claim, claim_from_json
-from lore_ls.text.place import Place
+from lore_ls.text.place import Place, place_fields_from_json
 
 NoteType = Literal["note", "ai-instruction", "warning", "todo", "doc"]
 Status = Literal["open", "resolved"]
@@ -25,13 +25,21 @@ StoredAnchor = Mapping[str, str | list[str]]
 
 
 @frozen
+class StoredPlace(Place):
+    """One of a note's places as its file has it, with the keys that find it again."""
+
+    anchor: StoredAnchor | None = None
+    range_anchor: str | None = None
+
+
+@frozen
 class Note:
     id: str
     title: str
     body: str
     """The Markdown after the frontmatter, without the title's heading."""
     place: Place = Place()
-    """Its path is relative to the folder that holds the note's `.lore/`."""
+    """The first place. A place's path is relative to the folder that holds the note's `.lore/`."""
     type: NoteType = "note"
     status: Status = "open"
     author: str | None = None
@@ -42,6 +50,19 @@ class Note:
     is_draft: bool = False
     """Whether nothing has been written in it yet. A draft is not served."""
     claim: Claim | None = None
+    range_anchor: str | None = None
+    """What finds a range's end and judges its code. It is a key of its own, so that a rewrite by 0.1.0 keeps it."""
+    also: tuple[StoredPlace, ...] = ()
+    """The places after the first."""
+
+    def place_at(self, index: int) -> StoredPlace:
+        if index:
+            return self.also[index - 1]
+        return StoredPlace(**vars(self.place), anchor=self.anchor, range_anchor=self.range_anchor)
+
+    @property
+    def places(self) -> tuple[StoredPlace, ...]:
+        return (self.place_at(0), *self.also)
 
 
 class InvalidNoteError(LoreError):
@@ -64,4 +85,5 @@ def note_to_json(note: Note) -> str:
 def note_from_json(text: str) -> Note:
     fields = json.loads(text)
     claim = fields["claim"] and claim_from_json(fields["claim"])
-    return Note(**fields | {"place": Place(**fields["place"]), "claim": claim})
+    also = tuple(StoredPlace(**place_fields_from_json(one)) for one in fields["also"])
+    return Note(**fields | {"place": Place(**place_fields_from_json(fields["place"])), "claim": claim, "also": also})

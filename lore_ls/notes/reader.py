@@ -1,16 +1,29 @@
 """Parses a note file's bytes into a `Note`."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim_keys import read_claim
 from lore_ls.notes.frontmatter import Frontmatter, read_frontmatter
-from lore_ls.notes.keys import KEY_PARSERS
+from lore_ls.notes.keys import KEY_PARSERS, Value
 from lore_ls.notes.layout import NoteLayout, read_layout
 from lore_ls.notes.markdown import Markdown, read_markdown, refuse_stray_frontmatter
-from lore_ls.notes.model import InvalidNoteError, Note
+from lore_ls.notes.model import NOTE_TYPES, STATUSES, InvalidNoteError, Note
 from lore_ls.notes.names import derive_id, strip_suffix
-from lore_ls.text.place import Place
+from lore_ls.notes.place_keys import ANCHOR_KEYS, PLACE_KEYS, read_other_places, read_place
+
+_OWN_KEYS = KEY_PARSERS.keys() - {*PLACE_KEYS, *ANCHOR_KEYS, "also"}
+# The first of each is the default.
+_CHOICES: dict[str, tuple[str, ...]] = {"type": NOTE_TYPES, "status": STATUSES}
+# What people write for a choice, where the spelling alone does not show which they mean.
+_SYNONYMS = {
+    **dict.fromkeys(("done", "closed", "fixed", "complete", "completed", "archived"), "resolved"),
+    **dict.fromkeys(("active", "new", "pending", "todo"), "open"),
+    **dict.fromkeys(("rule", "instruction"), "ai-instruction"),
+    **dict.fromkeys(("caution", "danger", "gotcha"), "warning"),
+    **dict.fromkeys(("fixme", "task"), "todo"),
+    "documentation": "doc",
+}
 
 
 class NoteFile(NamedTuple):
@@ -20,6 +33,8 @@ class NoteFile(NamedTuple):
     layout: NoteLayout
     frontmatter: Frontmatter
     markdown: Markdown
+    remarks: tuple[tuple[int, str], ...]
+    """The slips that do not keep the note from being served, each after its line."""
 
 
 def read_note(data: bytes, file_name: str) -> Note:
@@ -34,16 +49,23 @@ def parse_note_file(data: bytes, file_name: str) -> NoteFile:
     if layout.frontmatter is None:
         refuse_stray_frontmatter(layout.lines)
 
-    fields = {}
-    for key, entry in frontmatter.entries.items():
-        try:
-            if key in KEY_PARSERS and (value := KEY_PARSERS[key](entry.value)) is not None:
-                fields[key] = value
-        except LoreError as error:
-            raise InvalidNoteError(entry.lines.start + 1, str(error)) from None
-    if "path" in fields:
-        fields["path"], fields["is_folder"] = fields["path"]
-    fields["place"] = Place(**{key: fields.pop(key) for key in vars(Place()) if key in fields})
+    entries, remarks = frontmatter.entries, []
+    values = {key: entry.value for key, entry in entries.items()}
+
+    def remark(key: str, text: str) -> None:
+        remarks.append(((entries.get(key) or entries.get("line") or entries["path"]).lines.start + 1, text))
+
+    try:
+        first = read_place(values, remark)
+    except LoreError as error:
+        raise InvalidNoteError(entries["path"].lines.start + 1, str(error)) from None
+    fields: dict[str, Any] = {"place": first.bare(), "anchor": first.anchor, "range_anchor": first.range_anchor}
+    fields["also"] = tuple(read_other_places(values.get("also"), remark).values())
+    for key in values.keys() & _OWN_KEYS:
+        if (value := KEY_PARSERS[key](values[key])) is not None:
+            fields[key] = value
+        elif key in _CHOICES and values[key] is not None:
+            remark(key, _describe_wrong_choice(key, values[key]))
     if "id" not in fields:
         fields["id"] = derive_id(file_name)
     title = markdown.title or strip_suffix(file_name).replace("-", " ").strip() or file_name
@@ -51,4 +73,14 @@ def parse_note_file(data: bytes, file_name: str) -> NoteFile:
     if claim and fields.get("type") == "ai-instruction":
         del fields["type"]  # a model's words never bind an agent
     note = Note(title=title, body=markdown.body, is_draft=markdown.is_draft, claim=claim, **fields)
-    return NoteFile(note, layout, frontmatter, markdown)
+    return NoteFile(note, layout, frontmatter, markdown, tuple(sorted(remarks)))
+
+
+def _describe_wrong_choice(key: str, value: Value) -> str:
+    import difflib  # slow to import, and few notes have such a slip
+
+    choices, word = _CHOICES[key], str(value).strip().lower()
+    close = [one for one in choices if word and one.startswith(word)] or difflib.get_close_matches(word, choices, 1)
+    nearest = _SYNONYMS[word] if _SYNONYMS.get(word) in choices else close and close[0]
+    fix = f"did you mean {nearest!r}?" if nearest else f"use one of {', '.join(choices)}"
+    return f"there is no {key} {str(value)[:40]!r}, so it is read as {choices[0]!r}; {fix}"

@@ -11,11 +11,10 @@ from lore_ls.notes.frontmatter import FrontmatterEntry
 from lore_ls.notes.keys import KEY_PARSERS, Value, normalize_key
 from lore_ls.notes.markdown import DRAFT_HINT, format_heading
 from lore_ls.notes.model import InvalidNoteError, Note
+from lore_ls.notes.place_keys import dump_item, dump_place
 from lore_ls.notes.reader import NoteFile, parse_note_file
 from lore_ls.notes.yaml_values import Writable, format_entry, format_scalar
 from lore_ls.text.lines import SURROGATE, normalize_newlines, split_with_endings
-from lore_ls.text.paths import ROOT
-from lore_ls.text.place import Place
 
 _DRAFT = f"---\n---\n\n# \n\n{DRAFT_HINT}\n".encode()
 
@@ -31,15 +30,9 @@ class _Edit(NamedTuple):
     new: list[str]
 
 
-def dump_place(place: Place) -> dict[str, str | int | None]:
-    """Returns the frontmatter that stores a place. A folder is written with its slash."""
-    path = f"{place.path}/" if place.is_folder and place.path != ROOT else place.path
-    return {"path": path, "symbol": place.symbol, "line": place.line, "snippet": place.snippet}
-
-
 def dump_note(note: Note) -> bytes:
     """Returns the bytes of a new note file. Raises `LoreError` for a note that would not read back as given."""
-    fields = vars(note) | dump_place(note.place)
+    fields = vars(note) | dump_place(note.place) | {"also": list(map(dump_item, note.also))}
     values = {key: fields[key] for key in KEY_PARSERS}
     if note.claim:
         values |= dump_claim(note.claim)
@@ -109,12 +102,13 @@ def _has_value(file: NoteFile, key: str, value: Writable | None) -> bool:
     return entry is not None and parser(entry.value) == wanted
 
 
-def _to_yaml_value(value: Writable) -> Value:
-    if isinstance(value, str | int):
-        return str(value)
-    if isinstance(value, list):
-        return value
-    return {name: [*part] if isinstance(part, list) else part for name, part in value.items()}
+def _to_yaml_value(value: Writable | None) -> Value:
+    """Returns the value as it will be read back, with each scalar as text."""
+    if value is None or isinstance(value, str | int):
+        return value if value is None else str(value)
+    if isinstance(value, Mapping):
+        return {name: _to_yaml_value(part) for name, part in value.items()}
+    return list(map(_to_yaml_value, value))
 
 
 def _edit_keys(file: NoteFile, changes: Mapping[str, Writable | None]) -> Iterator[_Edit]:
@@ -164,7 +158,7 @@ def _edit_entry(file: NoteFile, key: str, entry: FrontmatterEntry, value: Writab
     new = []
     if value is not None:
         # After an unquoted snippet, a comment would be read as part of the code.
-        first, *others = format_entry(key, value, quote=key == "snippet" and bool(comments[0]))
+        first, *others = format_entry(key, value, quote=key in ("snippet", "end_snippet") and bool(comments[0]))
         new = [head[0] + first + comments[0], *(indent + line for line in others)]
     for index, (line, comment) in enumerate(zip(old, comments, strict=True)):
         if comment and (index or value is None):

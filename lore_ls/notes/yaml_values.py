@@ -1,12 +1,12 @@
 """Formats values as lines of YAML that every 1.1 and 1.2 parser reads back as the same text."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 from lore_ls.notes.keys import Value
-from lore_ls.notes.model import StoredAnchor
 
-Writable: TypeAlias = str | int | StoredAnchor | list[Value] | dict[str, Value]
+Writable: TypeAlias = str | int | Mapping[str, "Writable | None"] | Sequence["Writable | None"]
 
 _PLAIN_START = re.compile(r"[^\W\d]|[./$(]")
 _NOT_PLAIN = re.compile(r": | #|[: ]$")
@@ -20,26 +20,26 @@ _ESCAPES = {'"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 
 def format_entry(key: str, value: Writable, *, quote: bool = False) -> list[str]:
     """Returns a value's lines. The first is what follows the key's colon, and the others come indented."""
-    if isinstance(value, int):
-        return [f" {value}"]
     if isinstance(value, str):
         return [f" {_quote(value) if quote or key == 'id' else format_scalar(value)}"]
     return _format_nested(value)
 
 
-def _format_nested(value: "Value | StoredAnchor") -> list[str]:
+def _format_nested(value: "Writable | None") -> list[str]:
+    if isinstance(value, int):
+        return [f" {value}"]
     if value is None or isinstance(value, str):
         return [f" {format_scalar(value or '')}"]
     if not value:
-        return [" []" if isinstance(value, list) else " {}"]
+        return [" {}" if isinstance(value, Mapping) else " []"]
     lines = []
-    if isinstance(value, list):
+    if not isinstance(value, Mapping):
         for item in value:
             first, *others = _format_nested(item)
             lines += [f"-{first}"] if first else [f"-{others[0][1:]}", *others[1:]]
     else:
         for name, part in value.items():
-            first, *others = _format_nested([*part] if isinstance(part, list) else part)
+            first, *others = _format_nested(part)
             lines += [f"{format_scalar(name)}:{first}", *others]
     return ["", *(f"  {line}" for line in lines)]
 

@@ -12,7 +12,7 @@ from lore_ls import settings
 from lore_ls.anchor.model import Placed
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.placements import attach_placements, notes_applying_to, refresh
+from lore_ls.index.placements import attach_placements, notes_applying_to, one_per_note, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.workspace.reads import boost_by_standing, count_inside, list_invalid_files, make_record, make_records, read
 from lore_ls.workspace.records import Briefing, FileContext, Hits, Record, Topic, interleave
@@ -103,5 +103,5 @@ def _search_topic(snap: Snapshot, name: str, sessions: Hits) -> Topic:
 
 
 def _make_open_records(snap: Snapshot, found: Iterable[tuple[NoteEntry, Placed]]) -> list[Record]:
-    records = (make_record(snap, entry, placed) for entry, placed in found if entry.note.status == "open")
+    records = (make_record(snap, entry, placed) for entry, placed in one_per_note(found) if entry.note.status == "open")
     return [one for one in records if one.status == "open"]

@@ -6,24 +6,26 @@ from pathlib import Path
 from typing import Literal
 
 from lore_ls.actor import Actor
-from lore_ls.anchor.freshness import compute_fingerprint
+from lore_ls.anchor.context import capture_context
 from lore_ls.anchor.model import Files, Placed
+from lore_ls.anchor.ranges import fingerprint_place
 from lore_ls.disk.files import CommitFiles
 from lore_ls.disk.roots import LORE
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
-from lore_ls.index.placements import notes_applying_to
+from lore_ls.index.placements import every_place, notes_applying_to, one_per_note
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import BINDING_TYPES, Note
 from lore_ls.notes.store import read_file
-from lore_ls.text.paths import ROOT, parent
+from lore_ls.text.paths import ROOT, join, parent
 from lore_ls.workspace import records
+from lore_ls.workspace.details import make_detail
 from lore_ls.workspace.edits import find_anchor_conflicts
 from lore_ls.workspace.reads import make_record
-from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Finding, Record, Rival
+from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding, Record, Rival
 from lore_ls.workspace.workspace import operation
 
 
@@ -38,9 +40,11 @@ def check(
     base = _find_base(snap, since) if since and (since != "HEAD" or snap.git.head) else None
     then = _read_notes_at(snap, base) if base else {}
     around = notes_applying_to(snap, targets, and_inside=True, and_moved_away=True)
-    found = [(entry, placed) for entry, placed in around if entry.scope != "user" or entry.note.claim]
+    found = [(entry, placed) for entry, placed in one_per_note(around) if entry.scope != "user" or entry.note.claim]
     findings = list(_report_invalid_files(snap, base, wanted))
     conflicts: dict[frozenset[str], Finding] = {}
+    # A change that removes a name that the note's text uses is the likeliest to have made it wrong.
+    urgent: set[str] = set()
     for entry, placed in found:
         current = make_record(snap, entry, placed)
         if entry.scope == "team":
@@ -48,36 +52,69 @@ def check(
             current = replace(current, status=entry.note.status)
         if entry.is_crewlore and base:
             continue
-        finding = _report_alarm(snap.actor, current, placed, strict)
-        if finding and (not base or _is_new_trouble(snap, base, then, entry, placed)):
+        troubled = [pair for pair in every_place(snap, entry, placed) if _is_alarming(pair[1])] if current.alarm else []
+        if base:
+            troubled = [pair for pair in troubled if _is_new_trouble(snap, base, then, *pair)]
+        if troubled:
+            worst = make_detail(snap, *min(troubled, key=lambda pair: pair[1].placement != "lost"))
+            finding = _report_alarm(
+                snap.actor, replace(worst, record=replace(worst.record, status=current.status)), strict
+            )
             findings.append(replace(finding, level="notice") if entry.is_crewlore else finding)
+            urgent.update([finding.file] if worst.removed_names else ())
         for rival in current.standing.rivals if current.standing and current.status == "open" else ():
             pair = frozenset((current.id, rival.id))
             is_teams = current.scope == rival.scope == "team" and not entry.is_crewlore
             if not base or (is_teams and not all(id in then and then[id].note.status == "open" for id in pair)):
                 conflicts.setdefault(pair, _report_conflict(current, rival, is_teams or strict))
     findings += [finding for finding in conflicts.values() if finding.level == "error"]
-    findings.sort(key=lambda finding: (finding.path, finding.line or 0, finding.file))
+    findings.sort(key=lambda finding: (finding.file not in urgent, finding.path, finding.line or 0, finding.file))
     errors = [finding for finding in findings if finding.level == "error"]
     notices = [one for one in conflicts.values() if one.level == "notice"]
     notices += _report_dropped_or_verified(snap, then.values(), wanted)
+    notices += _report_remarks(snap, base, {snap.roots.display_file(entry.file) for entry, _ in found})
     minor = tuple(finding for finding in findings if finding.level != "error")
     return CheckReport((*errors, *notices), minor, len(found), base is not None)
 
 
-def _report_alarm(actor: Actor, current: Record, placed: Placed, strict: bool) -> Finding | None:
-    if (rule := current.alarm) is None:
-        return None
+def _is_alarming(placed: Placed) -> bool:
+    return placed.placement == "lost" or placed.freshness == "changed"
+
+
+def _report_alarm(actor: Actor, detail: Detail, strict: bool) -> Finding:
+    """Reports a note at the place that the detail explains."""
+    current, rule = detail.record, "lost" if detail.record.places[detail.place].trouble == "lost" else "changed"
     noun = records.noun(current)
     if rule == "lost":
-        fails, message = current.scope == "team", f"this {noun} is lost: {placed.how}."
+        fails, message = current.scope == "team", f"this {noun} is lost: {detail.how}."
     else:
-        what = "the noted line is gone" if current.trouble == "line-gone" else "the noted code has changed"
+        is_gone = current.places[detail.place].trouble == "line-gone"
+        what = "the noted line is gone" if is_gone else "the noted code has changed"
         since = "last verified" if current.verified else "written"
         fails, message = strict or records.is_binding(current), f"{what} since this {noun} was {since}."
     advice = ASK_USER if actor.is_agent and records.is_team_rule(current) else ADVICE[rule]
-    message = f"{current.title}: {message}{advice}"
-    return Finding(rule, current.id, current.file, current.path, current.line, message, "error" if fails else "notice")
+    message = " ".join(
+        filter(None, [f"{current.title}: {message}", records.describe_change(detail), records.describe_spread(current)])
+    )
+    level: Literal["error", "notice"] = "error" if fails else "notice"
+    return Finding(
+        "lost" if rule == "lost" else "changed",
+        current.id,
+        current.file,
+        current.path,
+        current.line,
+        message + advice,
+        level,
+    )
+
+
+def _report_remarks(snap: Snapshot, base: CommitFiles | None, files: set[str]) -> Iterator[Finding]:
+    """Reports the slips in the files of the notes that were checked. With `base`, only in those that differ from it."""
+    for remark in snap.catalogue.remarks():
+        file = snap.roots.display_file(remark.file)
+        if file in files and not (base and (remark.scope != "team" or _is_as_committed(snap, base, remark.file))):
+            entry = snap.catalogue.entry_at_file(remark.file)
+            yield Finding("invalid", entry.note.id if entry else None, file, file, remark.line, remark.cause, "notice")
 
 
 def _report_conflict(current: Record, rival: Rival, fails: bool) -> Finding:
@@ -146,31 +183,43 @@ def _is_new_trouble(
     """Returns whether the note's trouble differs from what it already had in `base`."""
     if entry.scope == "team":
         before = then.get(entry.note.id)
-        if before is None or _note_key(before.note) != _note_key(entry.note):
+        if (
+            before is None
+            or entry.index > len(before.note.also)
+            or _place_key(before.note, entry.index) != _place_key(entry.note, entry.index)
+        ):
             return True
     was = place_in(snap, base, entry)
     if entry.scope != "team" and was.freshness != "fresh":
         # A personal note may be younger than `base`, and then that commit says nothing about it.
-        written = snap.git.resolve_commit(anchor_of(entry.note, entry.base).commit or "HEAD")
+        written = snap.git.resolve_commit(anchor_of(entry).commit or "HEAD")
         if written and snap.git.merge_base(written, base.commit) == base.commit:
             return True
     return _code_key(base, was) != _code_key(snap.files, placed)
 
 
-def _note_key(note: Note) -> tuple[object, ...]:
-    return (note.place.path, note.place.snippet, note.anchor, note.type, note.status)
+def _place_key(note: Note, index: int) -> tuple[object, ...]:
+    place = note.place_at(index)
+    return (place.path, place.snippet, place.anchor, place.range_anchor, note.type, note.status)
 
 
-def _code_key(files: Files, placed: Placed) -> tuple[str, str | None]:
+def _code_key(files: Files, placed: Placed) -> tuple[str | None, ...]:
+    """Returns what differs between two states of the noted code, and of what it depends on."""
     source = files.source(placed.path) if placed.placement == "line" else None
-    return placed.placement, compute_fingerprint(source, placed.line) if source and placed.line else None
+    if source is None or not placed.line:
+        return (placed.placement,)
+    return placed.placement, placed.freshness, fingerprint_place(source, placed), capture_context(files, placed)
 
 
 def _report_dropped_or_verified(snap: Snapshot, then: Iterable[NoteEntry], wanted: PathFilter) -> Iterator[Finding]:
     """Reports removed or re-verified instructions: a change can pass that way, so a reviewer should see them."""
     for before in then:
         old = before.note
-        if old.type not in BINDING_TYPES or old.status != "open" or not wanted.matches(before.stored_path):
+        if (
+            old.type not in BINDING_TYPES
+            or old.status != "open"
+            or not any(wanted.matches(join(before.base, one.path)) for one in old.places)
+        ):
             continue
         file = snap.roots.display_file(before.file)
         path = snap.roots.display_path(before.stored_path, old.place.is_folder)
@@ -186,11 +235,15 @@ def _report_dropped_or_verified(snap: Snapshot, then: Iterable[NoteEntry], wante
         if after.note.status != "open" or after.note.type not in BINDING_TYPES:
             how = "resolved" if after.note.status != "open" else f"made a {after.note.type}"
             yield replace(notice, message=f"{old.title}: this {old.type} was removed: it was {how}.")
-        elif after.note.verified != old.verified or _find_fingerprint(snap, after) != _find_fingerprint(snap, before):
+        elif after.note.verified != old.verified or _find_fingerprints(snap, after) != _find_fingerprints(snap, before):
             when = f" ({after.note.verified})" if after.note.verified else ""
             yield replace(notice, rule="changed", message=f"{old.title}: this {old.type} was re-verified{when}.")
 
 
-def _find_fingerprint(snap: Snapshot, entry: NoteEntry) -> str | None:
-    anchor = anchor_of(entry.note, entry.base)
-    return anchor.fingerprint or snap.history.find_origin(entry, anchor)[0].fingerprint
+def _find_fingerprints(snap: Snapshot, entry: NoteEntry) -> list[str | None]:
+    places = [replace(entry, index=index) for index in range(1 + len(entry.note.also))]
+    anchors = [(place, anchor_of(place)) for place in places]
+    return [
+        one.range_fingerprint or one.fingerprint or snap.history.find_origin(place, one)[0].fingerprint
+        for place, one in anchors
+    ]

@@ -7,7 +7,7 @@ from pathlib import Path
 from lore_ls.disk.roots import LORE, require_inside
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.placements import notes_applying_to, refresh
+from lore_ls.index.placements import notes_applying_to, one_per_note, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.claim import Citation, Claim, Correction, join_statement, label_title, split_statement
@@ -177,7 +177,7 @@ def give_feedback(snap: Snapshot, reference: NoteRef, verdict: str, correction: 
 def list_book_records(snap: Snapshot) -> list[Record]:
     """Returns the team's open records, the same in every clone. Agents read the book, so withheld claims stay out."""
     found = []
-    for entry, placed in notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True):
+    for entry, placed in one_per_note(notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True)):
         if entry.scope == "team" and entry.note.status == "open":
             found.append(replace(reads.make_record(snap, entry, placed), status="open"))
     found = [one for one in found if not (one.claim and one.claim.is_withheld)]

@@ -1,19 +1,18 @@
 """Explains notes (their code, what changed in it, where a lost one may belong) and finds the uses of noted code."""
 
-import difflib
-import textwrap
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from lore_ls.anchor.freshness import check_freshness, find_noted_range, is_comment_or_prose
 from lore_ls.anchor.model import Placed
+from lore_ls.anchor.ranges import find_noted_lines
 from lore_ls.index.catalogue import NoteEntry
+from lore_ls.index.explanation import LINE_CHARACTERS, Explanation, explain_change
 from lore_ls.index.path_filter import PathFilter
-from lore_ls.index.placements import attach_placements, notes_applying_to, refresh
+from lore_ls.index.placements import attach_placements, every_place, notes_applying_to, refresh
 from lore_ls.index.references import Use, find_uses, follow_references, load_surface, load_uses
-from lore_ls.index.snapshot import Snapshot
+from lore_ls.index.snapshot import PlaceKey, Snapshot
 from lore_ls.syntax.references import Reference, find_references
 from lore_ls.syntax.scopes import DEFAULT_EXPORT
 from lore_ls.syntax.source import Source
@@ -24,15 +23,12 @@ from lore_ls.workspace.workspace import operation
 
 # What fits in a hover without scrolling.
 _EXCERPT_LINES = 8
-_DIFF_LINES = 16
-_LINE_CHARACTERS = 200
-# difflib's time grows with the square of this.
-_MAX_COMPARED_LINES = 2000
 
 
 @operation
 def explain(snap: Snapshot, reference: str | Path) -> Detail:
-    return make_detail(snap, *find_note(snap, reference))
+    """Explains a note at its first place, with the others under `also`."""
+    return _explain_every_place(snap, *find_note(snap, reference))
 
 
 @operation
@@ -40,19 +36,21 @@ def explain_many(snap: Snapshot, files: list[str]) -> list[Detail]:
     """Explains many notes at once, given each record's `file`. Those that have gone meanwhile are left out."""
     refresh(snap)
     entries = filter(None, (snap.catalogue.entry_at_file(locate_note_file(snap, file)) for file in files))
-    return [make_detail(snap, *pair) for pair in attach_placements(snap, entries)]
+    return [_explain_every_place(snap, *pair) for pair in attach_placements(snap, entries)]
 
 
 @operation
-def explain_file(snap: Snapshot, file: Path, but: Collection[str] = ()) -> list[Detail]:
-    """Explains the notes that `read` returns, except those whose file is in `but`. Omits the code: an editor has it."""
+def explain_file(snap: Snapshot, file: Path, but: Collection[PlaceKey] = ()) -> list[Detail]:
+    """Explains each place that applies to the file, except those in `but`. Omits the code: an editor has it."""
     paths = [snap.roots.locate(file)]
     found = notes_applying_to(snap, paths, but=but)
     if snap.index.is_indexing:
         # A note that came from another file has not been placed again yet, so its line may be an old one.
         tracked = {name for buffer in snap.buffers.values() for name in buffer.tracked}
-        names_file, display = PathFilter(paths).matches, snap.roots.display_file
-        found = [(one, placed) for one, placed in found if names_file(one.stored_path) or display(one.file) in tracked]
+        names_file = PathFilter(paths).matches
+        found = [
+            (one, placed) for one, placed in found if names_file(one.stored_path) or snap.place_key(one) in tracked
+        ]
     return [_make_detail_without_code(snap, *pair) for pair in sorted(found, key=lambda pair: sort_key(*pair))]
 
 
@@ -96,60 +94,32 @@ def find_call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False
 def make_detail(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:
     code = None
     if placed.line and (source := snap.files.source(placed.path)):
-        last = min(find_noted_range(source, placed.line)[1], placed.line + _EXCERPT_LINES - 1)
-        code = Excerpt(placed.line, tuple(line[:_LINE_CHARACTERS] for line in source.lines[placed.line - 1 : last]))
+        last = min(find_noted_lines(source, placed)[1], placed.line + _EXCERPT_LINES - 1)
+        code = Excerpt(placed.line, tuple(line[:LINE_CHARACTERS] for line in source.lines[placed.line - 1 : last]))
     return replace(_make_detail_without_code(snap, entry, placed), code=code)
 
 
-def make_short_diff(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
-    """Returns a unified diff without headers, cut to what fits in a hover."""
-    lines = list(difflib.unified_diff(old, new, n=1, lineterm=""))[3:]
-    shown = ["…" if line.startswith("@@") else line[:_LINE_CHARACTERS] for line in lines]
-    if len(shown) > _DIFF_LINES:
-        shown[_DIFF_LINES - 1 :] = [f"… {len(shown) - _DIFF_LINES + 1} more lines"]
-    return tuple(shown)
+def _explain_every_place(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:
+    first, *others = (make_detail(snap, *pair) for pair in every_place(snap, entry, placed))
+    return replace(first, also=tuple(others)) if others else first
 
 
 def _make_detail_without_code(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:
     candidates = tuple(
         replace(one, path=snap.roots.display_path(RepoPath(one.path), placed.is_folder)) for one in placed.candidates
     )
-    diff = _diff_since_verified(snap, entry, placed) if placed.freshness == "changed" else ()
+    change = explain_change(snap, entry, placed) if placed.freshness == "changed" else Explanation()
     record = make_record(snap, entry, placed)
-    return Detail(record, placed.how, entry.note.place.snippet, None, diff, candidates, placed.is_certain)
-
-
-def _diff_since_verified(snap: Snapshot, entry: NoteEntry, placed: Placed) -> tuple[str, ...]:
-    """Returns the diff of the noted code since it was last fresh, or nothing if that text cannot be found."""
-    from lore_ls.index.history import anchor_of  # slow to import, and most files have no changed note
-
-    if placed.line is None or (source := snap.files.source(placed.path)) is None:
-        return ()
-    anchor = anchor_of(entry.note, entry.base)
-    # Finding the origin always calls git. Finding the text by its blob id does not, once it is cached.
-    old, line = snap.history.find_text(anchor.path, anchor.blob) if anchor.blob else None, anchor.line
-    if old is None:
-        anchor, origin, _ = snap.history.find_origin(entry, anchor)
-        old, line = origin.source, origin.line
-    if anchor.verified_at and not (old and old.blob.startswith(anchor.verified_at[0])):
-        old, line = snap.history.find_text(anchor.path, anchor.verified_at[0]), anchor.verified_at[1]
-    if old is None or line is None or check_freshness(anchor.fingerprint, old, line) != "fresh":
-        return ()
-    buffer = snap.buffers.get(placed.path)
-    piece, above = buffer.pieces.at(placed.line) if buffer else (source, 0)
-    # Reworded comments and docstrings would crowd out the code, so they are shown only if nothing else differs.
-    for keep_comments in (False, True):
-        today = _read_noted_lines(piece, placed.line - above, keep_comments) if placed.placement == "line" else []
-        if diff := make_short_diff(_read_noted_lines(old, line, keep_comments), today):
-            break
-    return diff
-
-
-def _read_noted_lines(source: Source, line: int, keep_comments: bool) -> list[str]:
-    first, last = find_noted_range(source, line)
-    numbers = range(first, last + 1)[:_MAX_COMPARED_LINES]
-    lines = [source.line(number) for number in numbers if keep_comments or not is_comment_or_prose(source, number)]
-    return textwrap.dedent("\n".join(lines)).split("\n") if lines else []
+    return Detail(
+        record,
+        placed.how,
+        entry.place.snippet,
+        None,
+        candidates=candidates,
+        certain=placed.is_certain,
+        place=entry.index,
+        **change._asdict(),
+    )
 
 
 def _read_source(snap: Snapshot, path: RepoPath) -> Source | None:

@@ -55,7 +55,7 @@ class Checkpoint(NamedTuple):
     highest_number: int
     changed_or_moved: Mapping[str, Sequence[Any]]
     opened: Mapping[str, Sequence[Any]]
-    """The notes on the files that the tool names. Like `changed_or_moved`, a `CodeState` by the note's file."""
+    """The notes on the files that the tool names. Like `changed_or_moved`, a `CodeState` by `_key`."""
 
 
 @frozen
@@ -89,13 +89,17 @@ def measure_impact(snap: Snapshot, stored: Sequence[Any] | None, call: ToolCall)
     states = _collect_states(snap, changed_or_moved)
     for entry, placed in changed_or_moved:
         known = _find_earlier_state(earlier, cache_id, entry)
-        if known == states[str(entry.file)] or placed.freshness == "fresh" or placed.placement == "path":
+        if known == states[_key(entry)] or placed.freshness == "fresh" or placed.placement == "path":
             continue
-        is_in_files = bool(paths & {entry.stored_path, placed.path, known and known.path})
+        is_in_files = bool(paths & {entry.stored_path, placed.path, known and known.path, *placed.depends_on})
         if known or (call.has_written and (is_in_files or (call.action == "shell" and earlier is None))):
             changes += filter(None, [_find_change(snap, entry, placed, known, call, is_in_files)])
     checkpoint = Checkpoint(cache_id, placements_revision, highest_number, states, opened)
     return Impact(checkpoint, changes, catalogue.has_notes())
+
+
+def _key(entry: NoteEntry) -> str:
+    return f"{entry.file}#{entry.index}" if entry.index else str(entry.file)
 
 
 def _make_state(entry: NoteEntry, placed: Placed, code: NotedCode | None) -> CodeState:
@@ -103,17 +107,17 @@ def _make_state(entry: NoteEntry, placed: Placed, code: NotedCode | None) -> Cod
 
 
 def _collect_states(snap: Snapshot, found: list[tuple[NoteEntry, Placed]]) -> dict[str, Sequence[Any]]:
-    return {str(entry.file): _make_state(entry, placed, snap.catalogue.noted_code(entry)) for entry, placed in found}
+    return {_key(entry): _make_state(entry, placed, snap.catalogue.noted_code(entry)) for entry, placed in found}
 
 
 def _find_earlier_state(earlier: Checkpoint | None, cache_id: str | None, entry: NoteEntry) -> CodeState | None:
     if earlier is None:
         return None
-    if stored := earlier.changed_or_moved.get(str(entry.file)) or earlier.opened.get(str(entry.file)):
+    if stored := earlier.changed_or_moved.get(_key(entry)) or earlier.opened.get(_key(entry)):
         return CodeState(*stored) if stored[0] == entry.content_hash else None
     if earlier.cache_id != cache_id or entry.number > earlier.highest_number:
         return None
-    placement, freshness = ("line", "fresh") if entry.note.place.is_on_code else ("path", "unknown")
+    placement, freshness = ("line", "fresh") if entry.place.is_on_code else ("path", "unknown")
     return CodeState(entry.content_hash, placement, freshness, entry.stored_path)
 
 
@@ -152,7 +156,7 @@ def _compute_state_in(snap: Snapshot, files: Files, entry: NoteEntry) -> CodeSta
 
 def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
     """Returns whether the code differs from `before`. Code that came back, or was only reformatted, does not."""
-    from lore_ls.anchor.freshness import check_freshness
+    from lore_ls.anchor.ranges import check_place
 
     if placed.placement != "line":
         return before.placement not in (placed.placement, "lost")
@@ -161,7 +165,7 @@ def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
     if (before.path, before.blob) == (placed.path, snap.disk.blob(placed.path)):
         return False
     source = snap.disk.source(placed.path)
-    return bool(source and placed.line and check_freshness(before.fingerprint, source, placed.line) == "changed")
+    return bool(source and placed.line and check_place(before.fingerprint, source, placed) == "changed")
 
 
 def _undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:
@@ -189,8 +193,9 @@ def _compute_state_at_head(snap: Snapshot, entry: NoteEntry) -> CodeState:
 
 
 def _explain_change(snap: Snapshot, entry: NoteEntry, placed: Placed, before: CodeState) -> Detail:
+    from lore_ls.index.explanation import make_short_diff
     from lore_ls.index.placer import read_noted_code
-    from lore_ls.workspace.details import make_detail, make_short_diff
+    from lore_ls.workspace.details import make_detail
 
     detail = make_detail(snap, entry, placed)
     if not before.code or (before.freshness == "fresh" and detail.diff):

@@ -1,25 +1,26 @@
 """Updates, moves, forgets and re-anchors notes. A change fails if the note's file has changed since it was read."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
-from lore_ls.anchor.line_table import cut_snippet
-from lore_ls.anchor.model import Anchor, Candidate, Placed
+from lore_ls.anchor.model import Anchor, Placed
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.load import hash_content
-from lore_ls.index.placements import notes_applying_to
+from lore_ls.index.placements import every_place
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, label_title
 from lore_ls.notes.conflicts import split_anchor_conflict
+from lore_ls.notes.keys import KEY_PARSERS
 from lore_ls.notes.model import BINDING_TYPES, NOTE_TYPES, STATUSES, Note, Scope, Status
-from lore_ls.notes.reader import read_note
+from lore_ls.notes.place_keys import dump_item, dump_place, read_other_places
+from lore_ls.notes.reader import parse_note_file, read_note
 from lore_ls.notes.writer import dump_note, rewrite_note
 from lore_ls.notes.yaml_values import Writable
 from lore_ls.sessions import claim_usage
@@ -27,11 +28,11 @@ from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today
 from lore_ls.sessions.tombstones import write_tombstone
 from lore_ls.settings import cache_folder, data_folder
-from lore_ls.text.paths import ROOT, RepoPath, is_within, relative_to
+from lore_ls.text.paths import ROOT, RepoPath, is_within, join, relative_to
 from lore_ls.text.place import Place
-from lore_ls.workspace import reads, writes
+from lore_ls.workspace import places, reads, writes
 from lore_ls.workspace.reads import compute_standing, find_note, locate_note_file, make_record
-from lore_ls.workspace.records import Drift, Record, Written
+from lore_ls.workspace.records import Record, Written, format_place
 from lore_ls.workspace.workspace import Workspace, operation
 
 P = ParamSpec("P")
@@ -49,6 +50,12 @@ class Changes:
     status: str | None = None
     place: Place | None = None
     """Moves the note. That alone does not make it fresh."""
+    place_number: int | None = None
+    """Which of several places to move, from 1. It can be left out where only one is plainly meant."""
+    also: Sequence[Place] | None = None
+    """Replaces the places after the first. One that the note already has keeps its freshness."""
+    exclude: Sequence[str] | None = None
+    """Replaces the globs, from `Workspace.glob`, that are left out of the note's folders and globs."""
     keeps_path: bool = False
     """Whether the new place is in the file where the note is now, whatever its `path`."""
     verify: bool = False
@@ -69,20 +76,21 @@ def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callab
 def update(workspace: Workspace, reference: NoteRef, changes: Changes) -> Written:
     """Makes all the changes in one rewrite of the note's file, or none of them."""
     title, body = writes.scrub_for(workspace.actor, changes.title), writes.scrub_for(workspace.actor, changes.body)
-    record = _update(workspace, reference, replace(changes, title=title, body=body))
-    return Written(record, (title, body) != (changes.title, changes.body))
+    remarks: dict[str, None] = {}
+    record = _update(workspace, reference, replace(changes, title=title, body=body), remarks)
+    return Written(record, (title, body) != (changes.title, changes.body), tuple(remarks))
 
 
 def set_status(workspace: Workspace, reference: NoteRef, status: Status) -> Record:
-    return _update(workspace, reference, Changes(status=status))
+    return update(workspace, reference, Changes(status=status)).record
 
 
-def reattach(workspace: Workspace, reference: NoteRef, place: Place) -> Record:
-    return _update(workspace, reference, Changes(place=place))
+def reattach(workspace: Workspace, reference: NoteRef, place: Place, number: int | None = None) -> Record:
+    return update(workspace, reference, Changes(place=place, place_number=number)).record
 
 
 def verify(workspace: Workspace, reference: NoteRef) -> Record:
-    return _update(workspace, reference, Changes(verify=True))
+    return update(workspace, reference, Changes(verify=True)).record
 
 
 @edit_operation
@@ -93,14 +101,18 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
         return entry.file
     if entry.scope == "user":
         raise LoreError(f"{entry.note.title!r} is a user note, which no repository owns; write a {scope} note instead")
+    # A place without an anchor is found from the git history of the note's file, which the move ends, so store one now.
+    anchors = {
+        one.index: recapture(snap, one, now)
+        for one, now in every_place(snap, entry, placed)
+        if one.place.anchor is None and now.is_certain and now.freshness != "unknown" and is_within(now.path, one.base)
+    }
     keys: KeyChanges = {}
-    if entry.note.anchor is None and placed.is_certain and placed.freshness != "unknown":
-        # A note without an anchor is placed from its file's git history, which the move ends, so store an anchor now.
-        keys = writes.anchor_keys(_recapture(snap, entry, placed.path, placed.line), entry.base)
     if scope == "team" and entry.note.claim and not entry.note.claim.accepted:
         keys = {**keys, "accepted": writes.sign_today(snap)}
     entry = writes.ensure_own_file(snap, entry)
     data = read_unchanged(entry)
+    keys = {**_place_keys(entry, data, anchors, None, entry.base), **keys}
     folder = writes.prepare_folder(snap, scope, entry.base).folder
     return store.move(entry.file, folder, data, rewrite_note(data, entry.file.name, keys), _locks_folder())
 
@@ -116,70 +128,48 @@ def forget(snap: Snapshot, reference: NoteRef) -> tuple[Record, Path]:
     return make_record(snap, entry, placed), store.move(entry.file, trash_folder(snap), data, data, _locks_folder())
 
 
-def reanchor_certain(workspace: Workspace, write: bool) -> tuple[list[Drift], list[LoreError]]:
-    """Finds the drifts, and with `write` stores those that are certain. Also returns why any could not be stored."""
-    drifts, errors = _find_drifts(workspace), []
-    for index, drift in enumerate(drifts):
-        if write and drift.certain:
-            try:
-                reanchor(workspace, drift.record.file)
-                drifts[index] = replace(drift, written=True)
-            except LoreError as error:
-                errors.append(LoreError(f"{drift.record.file}: {error}"))
-    return drifts, errors
-
-
-@operation
-def reanchor(snap: Snapshot, reference: NoteRef) -> None:
-    """Stores the place where the note was found."""
-    entry, placed = find_note(snap, reference)
-    if placed.placement == "lost":
-        raise LoreError(f"{entry.note.title!r} is lost, so it has no place to store; reattach it")
-    rewrite(snap, entry, {}, anchor=_recapture(snap, entry, placed.path, placed.line))
-
-
-@operation
-def store_tracked(snap: Snapshot, file: Path) -> None:
-    """Re-anchors, after a save, the notes that the editor followed to where their anchors would not find them."""
-    path, checkout = snap.roots.locate(file), snap.roots.checkout
-    if path not in snap.buffers or path in snap.unsaved or (checkout and checkout.is_merging()):
-        return
-    tracked = snap.buffers[path].tracked.items()
-    entries = [(snap.catalogue.entry_at_file(locate_note_file(snap, name)), line) for name, line in tracked]
-    for entry, line in entries:
-        if entry is None or not snap.buffers[path].source.line(line).strip():
-            continue
-        placed = place_in(snap, snap.disk, entry)
-        if (placed.placement, placed.path, placed.line) != ("line", path, line):
-            # A note that cannot be rewritten just now is no worse off than before.
-            with suppress(LoreError):
-                rewrite(snap, entry, {}, anchor=_recapture(snap, entry, path, line))
-
-
 def rewrite(
     snap: Snapshot,
     entry: NoteEntry,
     keys: KeyChanges,
     *,
-    anchor: Anchor | None = None,
+    anchors: Mapping[int, Anchor] | None = None,
+    also: Sequence[Anchor | int] | None = None,
     title: str | None = None,
     body: str | None = None,
     merged: bytes | None = None,
 ) -> Path:
     """Replaces the note's file, starting from `merged` if that is given, and returns the file.
 
-    A note whose anchor has left its package goes to the `.lore/` that covers it.
+    `anchors` replace places by their index. `also` replaces all after the first, where an index keeps that place. A
+    note with a place outside its package goes to the `.lore/` that covers them all.
     """
     entry, base = writes.ensure_own_file(snap, entry), entry.base
-    if anchor:
-        base = base if is_within(anchor.path, base) else snap.index.note_folders.base_for(anchor.path)
-        keys = {**writes.anchor_keys(anchor, base), **keys}
     data = read_unchanged(entry)
+    if anchors or also is not None:
+        new_paths = [one.path for one in (*(anchors or {}).values(), *(also or ())) if isinstance(one, Anchor)]
+        if not all(is_within(path, base) for path in new_paths):
+            kept = [
+                0,
+                *(
+                    range(1, len(entry.note.also) + 1)
+                    if also is None
+                    else (one for one in also if isinstance(one, int))
+                ),
+            ]
+            old_paths = [join(base, entry.note.place_at(index).path) for index in kept if index not in (anchors or {})]
+            base = snap.index.note_folders.base_for(places.find_common_folder([*new_paths, *old_paths]))
+        keys = {**_place_keys(entry, merged or data, anchors or {}, also, base), **keys}
     new = rewrite_note(merged or data, entry.file.name, keys, title=title, body=body)
     if base != entry.base:
         return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
     store.replace(entry.file, data, new, _locks_folder())
     return entry.file
+
+
+def recapture(snap: Snapshot, entry: NoteEntry, place: Place) -> Anchor:
+    """Captures a new anchor for one of a note's places, which stays as fresh as it was."""
+    return places.keep_old_fingerprint(snap, entry, places.capture_anchor(snap, place))
 
 
 def require_permission(snap: Snapshot, entry: NoteEntry) -> NoteEntry:
@@ -221,19 +211,27 @@ def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[NoteEntry, by
 
 
 @edit_operation
-def _update(snap: Snapshot, reference: NoteRef, changes: Changes) -> Path:
+def _update(snap: Snapshot, reference: NoteRef, changes: Changes, remarks: dict[str, None]) -> Path:
+    """Adds to `remarks` what the writer should be told. It is a set, since the operation may be run again."""
     side = _pick_conflict_side(snap, reference) if changes.verify else None
     entry, placed, merged = side or (*find_note(snap, reference), None)
     require_permission(snap, entry)
     keys, title, claim = _collect_keys(snap, entry, changes), changes.title, entry.note.claim
     if title is not None:
         title = label_title(writes.require_title(title), claim.adoption) if claim else writes.require_title(title)
-    anchor = _choose_anchor(snap, entry, placed, changes)
+    if merged:
+        found = [
+            (one := replace(entry, index=index), place_in(snap, snap.files, one))
+            for index in range(len(entry.note.places))
+        ]
+    else:
+        found = every_place(snap, entry, placed)
+    anchors, also = _choose_anchors(snap, found, changes, remarks)
     if entry.is_crewlore:
         # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
         rewrite_note(read_unchanged(entry), entry.file.name, {}, title=title, body=changes.body)
     is_retired = claim and keys.get("status") == "open" and compute_standing(snap, entry, claim).retired
-    file = rewrite(snap, entry, keys, anchor=anchor, title=title, body=changes.body, merged=merged)
+    file = rewrite(snap, entry, keys, anchors=anchors, also=also, title=title, body=changes.body, merged=merged)
     if is_retired:
         with Store().writing() as db:
             claim_usage.reset_usage(db.connection, entry.note.id)
@@ -253,18 +251,104 @@ def _collect_keys(snap: Snapshot, entry: NoteEntry, changes: Changes) -> dict[st
     return keys
 
 
-def _choose_anchor(snap: Snapshot, entry: NoteEntry, placed: Placed, changes: Changes) -> Anchor | None:
-    """Returns the anchor to store, or None if the note keeps its own."""
-    if place := changes.place:
-        if entry.scope == "user":
+def _choose_anchors(
+    snap: Snapshot, found: list[tuple[NoteEntry, Placed]], changes: Changes, remarks: dict[str, None]
+) -> tuple[dict[int, Anchor], list[Anchor | int] | None]:
+    """Returns the `anchors` and `also` of `rewrite`, given all of the note's places as they are now."""
+    if found[0][0].scope == "user":
+        if changes.place or changes.also or changes.exclude:
             raise LoreError("a user note holds in every repository and has no place to move; write a new note there")
-        anchor = writes.capture_place(snap, replace(place, path=placed.path) if changes.keeps_path else place)
-        return anchor if changes.verify else writes.keep_old_fingerprint(snap, entry, anchor)
-    if not changes.verify or entry.scope == "user":
-        return None
+        return {}, None
+    anchors: dict[int, Anchor] = {}
+    if place := changes.place:
+        entry, placed = _choose_place_to_move(snap, found, changes)
+        place = replace(place, path=placed.path) if changes.keeps_path else place
+        # A glob that is moved to another keeps its excludes.
+        anchors[entry.index] = places.capture_place(
+            snap, replace(place, exclude=placed.exclude) if place.match else place
+        )
+        if not changes.verify:
+            anchors[entry.index] = places.keep_old_fingerprint(snap, entry, anchors[entry.index])
+    also = None if changes.also is None else _match_places(snap, found, anchors, changes.also)
+    kept = [pair for pair in found if also is None or pair[0].index in (0, *also)]
+    for entry, placed in kept if changes.verify else ():
+        if entry.index not in anchors:
+            anchors[entry.index] = _capture_verified(snap, entry, placed, remarks)
+    if changes.exclude is not None:
+        added = [one for one in also or () if isinstance(one, Anchor)]
+        current = [anchors.get(entry.index, placed) for entry, placed in kept]
+        excluding = iter(places.apply_excludes(snap, [one.bare() for one in (*current, *added)], changes.exclude))
+        for (entry, _), old, new in zip(kept, current, excluding, strict=False):
+            if new.exclude != old.exclude:
+                anchors[entry.index] = places.capture_place(
+                    snap, replace(new, match=entry.place.match if entry.index not in anchors else new.match)
+                )
+        also = also and [one if isinstance(one, int) else replace(one, exclude=next(excluding).exclude) for one in also]
+    return anchors, also
+
+
+def _choose_place_to_move(
+    snap: Snapshot, found: list[tuple[NoteEntry, Placed]], changes: Changes
+) -> tuple[NoteEntry, Placed]:
+    """Returns the place that is asked for, else the only one that is adrift, else the only one in the same file."""
+    assert changes.place
+    if changes.place_number is not None:
+        choices = [[pair for pair in found if pair[0].index == changes.place_number - 1]]
+    else:
+        adrift = [pair for pair in found if pair[1].placement in ("lost", "symbol")]
+        in_file = [pair for pair in adrift or found if not changes.keeps_path and pair[1].path == changes.place.path]
+        choices = [found, adrift, in_file]
+    if chosen := next((some[0] for some in choices if len(some) == 1), None):
+        return chosen
+    record = make_record(snap, *found[0])
+    listed = ", ".join(f"{number} is {format_place(one)}" for number, one in enumerate(record.places, 1))
+    raise LoreError(
+        f"say which place of {record.id} to move, as in `lore-ls reattach {record.id} PLACE --place 1`: {listed}"
+    )
+
+
+def _match_places(
+    snap: Snapshot, found: list[tuple[NoteEntry, Placed]], moved: Mapping[int, Anchor], wanted: Sequence[Place]
+) -> list[Anchor | int]:
+    """Returns each wanted place as the index of the note's own that is there, or else as a new anchor."""
+    places.require_few([found[0][1], *wanted])
+    own = {places.identify(moved.get(entry.index, placed)): entry.index for entry, placed in reversed(found)}
+    anchors = {places.identify(one): one for one in (places.capture_place(snap, place) for place in wanted)}
+    return [own.get(key, anchor) for key, anchor in anchors.items() if own.get(key) != 0]
+
+
+def _capture_verified(snap: Snapshot, entry: NoteEntry, placed: Placed, remarks: dict[str, None]) -> Anchor:
     if placed.placement == "lost":
-        raise LoreError(f"{entry.note.title!r} is lost, so there is no code to confirm it on; reattach it first")
-    return writes.capture_anchor(snap, placed.path, placed.line)
+        where = f" at {snap.roots.display_path(placed.path)}" if entry.note.also else ""
+        raise LoreError(f"{entry.note.title!r} is lost{where}, so there is no code to confirm it on; reattach it first")
+    if placed.placement == "symbol":
+        likely = ", ".join(f"{snap.roots.display_path(RepoPath(one.path))}:{one.line}" for one in placed.candidates)
+        advice = f"If it belongs on one line, reattach it{f'; the likeliest places are {likely}' if likely else ''}."
+        remarks[f"The noted line is gone, so the note is now on the whole of {placed.symbol}. {advice}"] = None
+    return places.capture_anchor(snap, placed)
+
+
+def _place_keys(
+    entry: NoteEntry, data: bytes, anchors: Mapping[int, Anchor], also: Sequence[Anchor | int] | None, base: RepoPath
+) -> KeyChanges:
+    """Returns the keys that store the changed places. The other items of `also` stay as they were typed."""
+    stored = {index: places.to_stored(anchor, base) for index, anchor in anchors.items()}
+    for index, place in enumerate(entry.note.places) if base != entry.base else ():
+        stored.setdefault(index, replace(place, path=relative_to(join(entry.base, place.path), base)))
+    keys = dump_place(stored[0]) if 0 in stored else {}
+    if also is None and stored.keys() <= {0}:
+        return keys
+    typed = parse_note_file(data, entry.file.name).frontmatter.entries.get("also")
+    items = list(KEY_PARSERS["also"](typed.value) or ()) if typed else []
+    positions = dict(enumerate(read_other_places(items, lambda *_: None), 1))
+    for index, position in positions.items():
+        if index in stored:
+            items[position] = dump_item(stored[index], items[position])
+    if also is not None:
+        items = [
+            items[positions[one]] if isinstance(one, int) else dump_item(places.to_stored(one, base)) for one in also
+        ]
+    return keys | {"also": items}
 
 
 def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[NoteEntry, Placed, bytes] | None:
@@ -284,48 +368,8 @@ def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[NoteEntry, 
     )
 
 
-def _recapture(snap: Snapshot, entry: NoteEntry, path: RepoPath, line: int | None) -> Anchor:
-    return writes.keep_old_fingerprint(snap, entry, writes.capture_anchor(snap, path, line))
-
-
 def _locks_folder() -> Path:
     return cache_folder() / "locks"
-
-
-@operation
-def _find_drifts(snap: Snapshot) -> list[Drift]:
-    """Finds the notes whose path, symbol or snippet is out of date. A line number alone is not worth a rewrite."""
-    found = []
-    for entry, placed in notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True):
-        if entry.scope != "user" and not entry.is_crewlore and _has_drifted(snap, entry, placed):
-            place, current = entry.note.place, make_record(snap, entry, placed)
-            path = snap.roots.display_path(entry.stored_path, placed.is_folder)
-            stored = Candidate(path, place.line, place.symbol, place.snippet or "")
-            today = Candidate(current.path, current.line, current.symbol, _read_snippet(snap, placed))
-            is_lost = placed.placement == "lost"
-            if not is_lost or current.status == "open":
-                found.append(Drift(current, stored, None if is_lost else today, placed.is_certain, placed.how))
-    return sorted(found, key=lambda drift: (drift.record.path, drift.record.line or 0, drift.record.file))
-
-
-def _has_drifted(snap: Snapshot, entry: NoteEntry, placed: Placed) -> bool:
-    place = entry.note.place
-    if placed.placement in ("lost", "symbol") or placed.path != entry.stored_path:
-        return True
-    source = snap.files.source(placed.path)
-    if source is None or placed.line is None:
-        return False
-    if place.snippet and place.snippet.strip() not in (_read_snippet(snap, placed), source.line(placed.line).strip()):
-        return True
-    if entry.note.anchor is not None and source.tree is not None:
-        return place.symbol != placed.symbol
-    # Other tools name symbols in their own way, so only a name that is no longer around the line counts.
-    return bool(place.symbol and placed.symbol and place.symbol.split(".")[-1] not in placed.symbol.split("."))
-
-
-def _read_snippet(snap: Snapshot, placed: Placed) -> str:
-    source = snap.files.source(placed.path)
-    return cut_snippet(source.line(placed.line)) if source and placed.line else ""
 
 
 def _write_tombstone(snap: Snapshot, entry: NoteEntry, claim: Claim) -> None:

@@ -10,7 +10,14 @@ from lore_ls.disk.roots import FORGOTTEN, LORE, NoteFolder, real_path
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.placements import add_movable_notes, attach_placements, notes_applying_to, refresh
+from lore_ls.index.placements import (
+    add_movable_notes,
+    attach_placements,
+    every_place,
+    notes_applying_to,
+    one_per_note,
+    refresh,
+)
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.claim import NOT_ADOPTED, Claim, label_title
 from lore_ls.notes.model import SCOPES, Note, Scope, note_from_json
@@ -18,7 +25,7 @@ from lore_ls.sessions.claim_usage import ClaimUsage, UsageReader, count_served
 from lore_ls.text.paths import ROOT, RepoPath, join
 from lore_ls.text.place import Place
 from lore_ls.workspace import records
-from lore_ls.workspace.records import InvalidFile, Record, RecordKind, Retirement, Rival, Standing
+from lore_ls.workspace.records import InvalidFile, PlaceState, Record, RecordKind, Retirement, Rival, Standing
 from lore_ls.workspace.workspace import Workspace, operation
 
 if TYPE_CHECKING:
@@ -93,6 +100,15 @@ def list_invalid_files(snap: Snapshot) -> list[InvalidFile]:
 
 
 @operation
+def list_remarks(snap: Snapshot) -> list[InvalidFile]:
+    """Returns the slips in note files that are served all the same, such as an unknown type."""
+    return [
+        InvalidFile(snap.roots.display_file(one.file), one.scope, one.line, one.cause)
+        for one in snap.catalogue.remarks()
+    ]
+
+
+@operation
 def count_inside(snap: Snapshot, folder: str | Path) -> int:
     """Counts the notes on files and folders inside the folder."""
     refresh(snap)
@@ -138,8 +154,9 @@ def list_lost(snap: Snapshot) -> list[Record]:
     """Returns the open notes that are lost, without loading the others."""
     refresh(snap)
     found = (*snap.catalogue.lost_entries(), *snap.catalogue.entries_at_paths(snap.unsaved))
-    entries = {entry.file: entry for entry in found}
-    return [one for one in make_records(snap, (entries[file] for file in sorted(entries))) if one.alarm == "lost"]
+    entries = sorted({entry.number: entry for entry in found}.values(), key=lambda entry: entry.file)
+    lost = one_per_note(pair for pair in attach_placements(snap, entries) if pair[1].placement == "lost")
+    return [one for pair in lost if (one := make_record(snap, *pair)).alarm == "lost"]
 
 
 @operation
@@ -166,7 +183,7 @@ def compute_change_token(snap: Snapshot) -> int:
     refresh(snap)
     catalogue = snap.catalogue
     unsaved = attach_placements(snap, add_movable_notes(snap, []))
-    moved = {(one.file, key) for one, placed in unsaved if (key := _state_key(placed)) != _state_key(one.placed)}
+    moved = {(one.number, key) for one, placed in unsaved if (key := _state_key(placed)) != _state_key(one.placed)}
     claims = make_records(snap, catalogue.claim_entries())
     versions = catalogue.file_states.meta_values("cache_id", "placements_revision")
     return hash((*versions, catalogue.count_notes(), frozenset(moved), *claims))
@@ -224,6 +241,8 @@ def locate_note_file(snap: Snapshot, reference: str) -> Path:
 def make_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:
     note = entry.note
     standing = compute_standing(snap, entry, note.claim) if note.claim else None
+    places = tuple(_make_place_state(snap, one) for _, one in every_place(snap, entry, placed))
+    own, placements = places[entry.index], {one.placement for one in places}
     return Record(
         id=note.id,
         kind="claim" if note.claim else "note",
@@ -233,21 +252,23 @@ def make_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:
         scope=entry.scope,
         status="resolved" if standing and standing.retired else note.status,
         file=snap.roots.display_file(entry.file),
-        path=snap.roots.display_path(placed.path, placed.is_folder),
+        path=own.path,
         line=placed.line,
         symbol=placed.symbol,
-        placement=placed.placement,
-        freshness=placed.freshness,
+        placement="lost" if "lost" in placements else "symbol" if "symbol" in placements else own.placement,
+        freshness="changed" if any(one.freshness == "changed" for one in places) else own.freshness,
         author=note.author,
         created=note.created,
         verified=note.verified,
         claim=note.claim,
         standing=standing,
+        end_line=placed.end_line,
+        places=places,
     )
 
 
 def make_records(snap: Snapshot, entries: Iterable[NoteEntry]) -> list[Record]:
-    return [make_record(snap, *pair) for pair in attach_placements(snap, entries)]
+    return [make_record(snap, *pair) for pair in one_per_note(attach_placements(snap, entries))]
 
 
 def sort_key(entry: NoteEntry, placed: Placed) -> tuple[object, ...]:
@@ -298,12 +319,22 @@ def _has_id(snap: Snapshot, id: str) -> bool:
     return any(entry.note.id == id for entry in snap.catalogue.entries_by_id_prefix(id))
 
 
+def _make_place_state(snap: Snapshot, placed: Placed) -> PlaceState:
+    path, match = (
+        snap.roots.display_path(placed.path, placed.is_folder),
+        placed.match or ("**" if placed.exclude else None),
+    )
+    return PlaceState(
+        path, placed.line, placed.end_line, placed.symbol, placed.placement, placed.freshness, match, placed.exclude
+    )
+
+
 def _make_sorted_records(snap: Snapshot, found: Iterable[tuple[NoteEntry, Placed]]) -> list[Record]:
-    return [make_record(snap, *pair) for pair in sorted(found, key=lambda pair: sort_key(*pair))]
+    return [make_record(snap, *pair) for pair in sorted(one_per_note(found), key=lambda pair: sort_key(*pair))]
 
 
 def _state_key(placed: Placed | None) -> object:
-    return placed and (placed.placement, placed.path, placed.line, placed.symbol, placed.freshness)
+    return placed and (placed.placement, placed.path, placed.line, placed.end_line, placed.symbol, placed.freshness)
 
 
 def _find_retirement(note: Note, scope: Scope, claim: Claim, usage: ClaimUsage) -> Retirement | None:

@@ -31,6 +31,12 @@ ADVICE = {"lost": " Reattach, resolve or forget it.", "changed": " If it still h
 """The last sentence of a finding's message, by its rule."""
 ASK_USER = " If your change goes against it, fix the code. Otherwise ask your user, who decides whether it still holds."
 """The last sentence for an agent, if the note is a team instruction or warning."""
+_SPREAD: Mapping[Trouble | None, str] = {
+    "lost": "Lost",
+    "line-gone": "Line gone",
+    "changed": "Changed",
+    None: "Not changed",
+}
 # An agent can praise a claim at will, so praise counts for no more than this many sources.
 _MAX_PRAISE = 3
 
@@ -62,8 +68,31 @@ class Standing:
 
 
 @frozen
+class PlaceState:
+    """One of a note's places as it stands today. A lost one keeps its last path."""
+
+    path: str
+    line: int | None
+    end_line: int | None
+    symbol: str | None
+    placement: Placement
+    freshness: Freshness
+    match: str | None = None
+    """A glob that starts at `path`."""
+    exclude: tuple[str, ...] = ()
+
+    @property
+    def trouble(self) -> Trouble | None:
+        return _find_trouble(self.placement, self.freshness)
+
+
+@frozen
 class Record:
-    """A note as it stands today. `path`, `line` and `symbol` say where it is now; a lost one keeps its last path."""
+    """A note as it stands today.
+
+    `path`, `line`, `end_line` and `symbol` are those of its first place or, if it was asked for by path, of the first
+    that applies there. `placement` and `freshness` are the worst among its places.
+    """
 
     id: str
     kind: RecordKind
@@ -85,13 +114,20 @@ class Record:
     verified: str | None
     claim: Claim | None = None
     standing: Standing | None = None
+    end_line: int | None = None
+    places: tuple[PlaceState, ...] = ()
 
     @property
     def trouble(self) -> Trouble | None:
         """What is wrong with the note, if anything is. Every wording for it is a table with these keys."""
-        if self.placement in ("lost", "symbol"):
-            return "lost" if self.placement == "lost" else "line-gone"
-        return "changed" if self.freshness == "changed" else None
+        return _find_trouble(self.placement, self.freshness)
+
+    @property
+    def here(self) -> PlaceState:
+        """The place that `path` and `line` describe, with its own placement and freshness."""
+        own = PlaceState(self.path, self.line, self.end_line, self.symbol, self.placement, self.freshness)
+        same = (one for one in self.places if (one.path, one.line, one.end_line) == (own.path, own.line, own.end_line))
+        return next(same, own)
 
     @property
     def alarm(self) -> Literal["lost", "changed"] | None:
@@ -156,7 +192,7 @@ class Excerpt:
 
 @frozen
 class Detail:
-    """A record with what explains it."""
+    """A record with what explains one of its places."""
 
     record: Record
     how: str
@@ -171,6 +207,16 @@ class Detail:
     """For a note whose line or path was not found: the likeliest places, best first."""
     certain: bool = False
     """Whether it was placed without a guess."""
+    place: int = 0
+    """The index of that place in the record's `places`."""
+    reason: str | None = None
+    """What has changed, as a sentence, where the diff alone would not say it."""
+    commit: str | None = None
+    """The commit that changed the code, as its short id and subject, if history has one."""
+    removed_names: tuple[str, ...] = ()
+    """The names that the note's text uses and the change removed."""
+    also: "tuple[Detail, ...]" = ()
+    """The same for the note's other places."""
 
 
 @frozen
@@ -196,6 +242,8 @@ class Drift:
     how: str
     written: bool = False
     """Whether the found place has just been stored."""
+    place: int = 0
+    """Which of the record's `places` has drifted."""
 
 
 @frozen
@@ -203,6 +251,8 @@ class Written:
     record: Record
     was_scrubbed: bool
     """Whether something like a secret was taken out of an agent's text. That can be wrong, so the agent is told."""
+    remarks: tuple[str, ...] = ()
+    """What else the writer should know about the result."""
 
 
 @frozen
@@ -313,6 +363,34 @@ class Briefing:
         return self.notes + stored + bool(self.recall and self.recall.problem)
 
 
+def format_place(place: "PlaceState | Record") -> str:
+    """Spells a place as the command line takes it: `src/pay.py:10-14`, or `src/**/*.py`."""
+    if isinstance(place, PlaceState) and place.match:
+        return ("" if place.path == "." else place.path) + place.match
+    return place.path + (f":{place.line}" if place.line else "") + (f"-{place.end_line}" if place.end_line else "")
+
+
+def describe_change(detail: Detail) -> str:
+    """Says what is known of a change besides its diff: the names that it removed, its kind, and its commit."""
+    names = ", ".join(f"`{name}`" for name in detail.removed_names)
+    parts = [
+        names and f"The change removed {names}, which the note names.",
+        detail.reason,
+        detail.commit and f"Changed in {detail.commit.rstrip('.')}.",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def describe_spread(record: Record) -> str:
+    """Says, of a note with several places, which of them are in trouble and which are not. Otherwise it is empty."""
+    groups: dict[Trouble | None, list[str]] = {}
+    for one in record.places:
+        groups.setdefault(one.trouble, []).append(format_place(one))
+    if len(record.places) < 2 or not record.trouble:
+        return ""
+    return " ".join(f"{word}: {', '.join(groups[key])}." for key, word in _SPREAD.items() if key in groups)
+
+
 def is_binding(record: Record) -> bool:
     """Returns whether the record is an open instruction or warning."""
     return record.type in BINDING_TYPES and record.status == "open"
@@ -326,6 +404,8 @@ def is_team_rule(record: Record) -> bool:
 def content_key(record: Record) -> str:
     """Returns a hash of the note's text and state, but not its line. An agent is told of it again when that changes."""
     said: tuple[object, ...] = (record.title, record.body, record.type, record.placement, record.freshness)
+    if len(record.places) > 1:
+        said += tuple((one.path, one.trouble) for one in record.places)
     if record.claim and record.standing:
         said += (record.claim.action, record.claim.corrections, record.standing.rivals)
     return hash_repr(said, 12)
@@ -361,3 +441,9 @@ def compute_support(claim: Claim, usage: "ClaimUsage | Standing") -> int:
 
 def is_doubted(claim: Claim, usage: "ClaimUsage | Standing") -> bool:
     return bool(claim.corrections) or usage.overridden > usage.influential
+
+
+def _find_trouble(placement: Placement, freshness: Freshness) -> Trouble | None:
+    if placement in ("lost", "symbol"):
+        return "lost" if placement == "lost" else "line-gone"
+    return "changed" if freshness == "changed" else None

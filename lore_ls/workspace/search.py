@@ -13,6 +13,7 @@ from typing import TypeVar
 from lore_ls.errors import LoreError
 from lore_ls.index.corpus import build_note_corpus
 from lore_ls.index.load import make_document
+from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.search.documents import Document
@@ -162,7 +163,8 @@ def _search(snap: Snapshot, asked: _Request, with_sessions: bool) -> Hits:
         corpora = []
         if has_notes:
             refresh(snap)
-            notes = build_note_corpus(snap.catalogue, asked.around, asked.kind, only.since, only.before)
+            around = PathFilter([asked.around], and_inside=True, folders=snap.listing.folders)
+            notes = build_note_corpus(snap.catalogue, around, asked.kind, only.since, only.before)
             corpora.append(boost_by_standing(snap, notes))
         past = session_rows.build_corpus(db, only) if db and asked.kind in (None, "session") else None
         ranking = rank([*corpora, *filter(None, [past])], asked.query, asked.limit, date.today(), asked.model)

@@ -5,20 +5,20 @@
 
 import functools
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from lore_ls.actor import Actor
 from lore_ls.disk.roots import NoteFolder, Roots, find_roots, open_roots, real_path
 from lore_ls.errors import LoreError
 from lore_ls.git.checkout import find_checkout
-from lore_ls.index.snapshot import Index, Snapshot
+from lore_ls.index.snapshot import Index, Snapshot, Tracked
 from lore_ls.index.snapshot import IndexProgress as IndexProgress
 from lore_ls.index.snapshot import OnProgress as OnProgress
 from lore_ls.text.paths import RepoPath
-from lore_ls.text.place import Place
+from lore_ls.text.place import Place, read_spellings
 
 if TYPE_CHECKING:
     from lore_ls.syntax.source import Source
@@ -53,10 +53,35 @@ class Workspace:
         return self.roots.root
 
     def place(
-        self, path: str | Path, line: int | None = None, symbol: str | None = None, snippet: str | None = None
+        self,
+        path: str | Path,
+        line: int | None = None,
+        symbol: str | None = None,
+        snippet: str | None = None,
+        end_line: int | None = None,
     ) -> Place:
-        """Converts a place as a caller names it. Whether it exists is for the operation to check."""
-        return Place(self.roots.locate(path), line, symbol, snippet)
+        """Converts a place as a caller names it. The path may be a glob, unless a file has that very name.
+
+        Whether the place exists is for the operation to check.
+        """
+        from lore_ls.text.globs import check_glob, is_glob, split_glob  # a hook never needs it
+
+        located = self.roots.locate(path)
+        if not is_glob(located) or os.path.lexists(self.roots.top / located):
+            return Place(located, line, symbol, snippet, end_line=end_line)
+        folder, glob = split_glob(located)
+        return Place(RepoPath(folder), line, symbol, snippet, is_folder=True, end_line=end_line, match=check_glob(glob))
+
+    def parse_place(self, text: str, to_file: Callable[[str], Path] | None = None) -> Place:
+        """Converts `PATH`, `PATH:LINE`, `PATH:FIRST-LAST`, `PATH#SYMBOL` or a glob. `to_file` makes a path absolute."""
+        file, fields = split_place(text, to_file or self.roots.absolute)
+        return self.place(file, **fields)
+
+    def glob(self, path: str | Path) -> str:
+        """Converts a glob, file or folder to exclude into a glob from the repository's top."""
+        from lore_ls.text.globs import check_glob
+
+        return check_glob(self.roots.locate(path))
 
     def at(self, path: str | Path) -> "Workspace":
         """Returns the workspace that holds `path`: this one, a repository inside it, or another of its worktrees."""
@@ -84,14 +109,14 @@ class Workspace:
         """Reads the `.lore/` nearest to the file from now on, even in a folder that git ignores."""
         self.index.note_folders.base_for(self.roots.locate(file))
 
-    def set_buffer(self, file: Path, text: str | None, tracked: Mapping[str, int] | None = None) -> None:
+    def set_buffer(self, file: Path, text: str | None, tracked: Tracked | None = None) -> None:
         """Lays an editor's text over the file, or with None takes it off. Never waits for a running operation.
 
-        `tracked` gives the lines that the editor has followed through the user's own edits, by the record's `file`.
+        `tracked` gives the lines that the editor has followed through the user's own edits, by their place.
         """
         self.index.set_buffer(self.roots.locate(file), text, tracked or {})
 
-    def buffer_at(self, path: RepoPath) -> "tuple[Source | None, Mapping[str, int]]":
+    def buffer_at(self, path: RepoPath) -> "tuple[Source | None, Tracked]":
         """Returns the text, parsed once, and the tracked lines that `set_buffer` laid over a file."""
         buffer = self.index.buffers.get(path)
         return (buffer.source, buffer.tracked) if buffer else (None, {})
@@ -114,6 +139,12 @@ class Workspace:
         from lore_ls.index.catch_up import update
 
         return update(self.index, on_progress)
+
+
+def split_place(text: str, to_file: Callable[[str], Path]) -> tuple[Path, dict[str, Any]]:
+    """Splits a spelled place into its file and its other fields. The reading whose file exists wins."""
+    readings = [(to_file(path), fields) for path, fields in ((text, {}), *read_spellings(text))]
+    return next((one for one in readings if os.path.exists(one[0])), readings[min(1, len(readings) - 1)])
 
 
 def operation(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Concatenate[Workspace, P], T]:

@@ -1,6 +1,5 @@
 """Creates notes, and holds what every write shares: anchoring, signing, scrubbing and choosing the folder."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -9,27 +8,22 @@ from pathlib import Path
 from typing import TypeVar
 
 from lore_ls.actor import Actor
-from lore_ls.anchor.capture import capture_line, capture_path
-from lore_ls.anchor.line_table import cut_snippet
-from lore_ls.anchor.model import Anchor
-from lore_ls.anchor.stored import COMMIT_DIGITS, dump_anchor
-from lore_ls.anchor.targets import find_line
-from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
+from lore_ls.anchor.stored import dump_anchor
 from lore_ls.disk.roots import LORE, NoteFolder, require_inside
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.history import anchor_of, store_text
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, join_statement
-from lore_ls.notes.model import NOTE_TYPES, SCOPES, Note, Scope, StoredAnchor
+from lore_ls.notes.model import NOTE_TYPES, SCOPES, Note, Scope
 from lore_ls.notes.names import new_id
-from lore_ls.notes.writer import dump_note, dump_place
+from lore_ls.notes.writer import dump_note
 from lore_ls.sessions.times import today
 from lore_ls.syntax.source import Source
-from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, join, lineage, relative_to
+from lore_ls.text.paths import ROOT, RepoPath, is_within, join, relative_to
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads
+from lore_ls.workspace.places import capture_anchor, capture_places, find_common_folder, to_stored
 from lore_ls.workspace.records import Written
 from lore_ls.workspace.workspace import Workspace, operation
 
@@ -52,6 +46,10 @@ class NewNote:
     scope: str = "personal"
     claim: Claim | None = None
     id: str | None = None
+    also: Sequence[Place] = ()
+    """The places after the first."""
+    exclude: Sequence[str] = ()
+    """Globs from `Workspace.glob`, for the files to leave out of its folders and globs."""
 
 
 def write(workspace: Workspace, place: Place, new: NewNote) -> Written:
@@ -68,9 +66,9 @@ def write_draft(snap: Snapshot, place: Place, type: str = "note", scope: str = "
 
 
 @operation
-def check_place(snap: Snapshot, place: Place) -> None:
+def check_places(snap: Snapshot, places: Sequence[Place], exclude: Sequence[str] = ()) -> None:
     """Raises what a write would, so that nobody types a note for a place that is not there."""
-    capture_place(snap, place)
+    capture_places(snap, places, exclude)
 
 
 @operation
@@ -92,19 +90,31 @@ def initialise(snap: Snapshot, folder: Path | None) -> tuple[Path, list[Path]]:
 def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
     """Stores a new note and returns its file. A claim has no author: its citations say who spoke."""
     type, scope = require_choice(NOTE_TYPES, new.type, "type"), require_choice(SCOPES, new.scope, "scope")
-    if scope == "user" and (snap.roots.top / place.path != snap.roots.root or place.line or place.symbol):
+    if scope == "user" and (
+        snap.roots.top / place.path != snap.roots.root
+        or place.line
+        or place.symbol
+        or place.is_glob
+        or new.also
+        or new.exclude
+    ):
         raise LoreError("a user note holds in every repository, so it has no place in this one; give the path '.'")
-    anchor = capture_place(snap, Place() if scope == "user" else place)
-    base = ROOT if scope == "user" else snap.index.note_folders.base_for(anchor.path)
+    anchors = capture_places(snap, [Place() if scope == "user" else place, *new.also], new.exclude)
+    base = (
+        ROOT if scope == "user" else snap.index.note_folders.base_for(find_common_folder(one.path for one in anchors))
+    )
+    first, *also = (to_stored(anchor, base) for anchor in anchors)
     note = Note(
         id=new.id or new_id(),
         title=new.title or "",
         body=new.body.strip(),
-        place=anchor.relative_to(base),
+        place=first.bare(),
         type=type,
         author=None if new.claim else signature(snap),
         created=today(),
-        anchor=None if anchor.path == base else dump_anchor(anchor),
+        anchor=first.anchor,
+        range_anchor=first.range_anchor,
+        also=tuple(also),
         is_draft=new.title is None,
         claim=new.claim,
     )
@@ -141,57 +151,14 @@ def ensure_own_file(snap: Snapshot, entry: NoteEntry) -> NoteEntry:
     raise LoreError(f"{file} has just been moved by someone else; look at it and try again")
 
 
-def capture_place(snap: Snapshot, place: Place) -> Anchor:
-    """Captures the anchor of a place that someone named. Refuses one that is not there, naming the nearest that are."""
-    shown, kind = snap.roots.display_path(place.path), snap.files.kind(place.path)
-    if kind is None:
-        raise LoreError(f"{shown} does not exist; {_suggest_paths(snap, place.path)}")
-    if place.line is None and not place.is_on_code:
-        return capture_anchor(snap, place.path, None)
-    source = snap.files.source(place.path)
-    if source is None:
-        limits = f"{MAX_SOURCE_BYTES // 10**6} MB or {MAX_SOURCE_LINES:,} lines"
-        what = "a folder" if kind == "folder" else f"unreadable, binary or over {limits}"
-        raise LoreError(f"{shown} is {what}, so it has no lines or symbols; leave them out to note all of it")
-    return capture_anchor(snap, place.path, find_line(source, place.line, place.symbol, place.snippet))
-
-
-def capture_anchor(snap: Snapshot, path: RepoPath, line: int | None) -> Anchor:
-    source = snap.files.source(path)
-    if source and line:
-        anchor = capture_line(source, line, snap.disk.find_files_containing(cut_snippet(source.line(line)), snap.git))
-    else:
-        anchor = capture_path(snap.files, path)
-    if source and anchor.blob:
-        store_text(anchor.blob, source.data)
-    return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and path != ROOT else None)
-
-
 def anchor_crewlore_claim(snap: Snapshot, note: Note, base: RepoPath, files: Sequence[RepoPath]) -> Note:
     """Anchors a crewlore claim on the code that it quotes or names in these files, or else on its path."""
     sources = [source for file in files if (source := snap.files.source(join(base, file)))]
     path, line = next(_find_named_places(note, sources), (join(base, note.place.path), None))
     if path == base or not snap.files.kind(path):
         return note
-    anchor = capture_anchor(snap, path, line)
+    anchor = capture_anchor(snap, Place(path, line))
     return replace(note, place=anchor.relative_to(base), anchor=dump_anchor(anchor))
-
-
-def keep_old_fingerprint(snap: Snapshot, entry: NoteEntry, anchor: Anchor) -> Anchor:
-    """Returns the new anchor with the note's old fingerprint, since only `verify` makes a note fresh."""
-    if not anchor.is_on_code:
-        return anchor
-    old = snap.history.find_origin(entry, anchor_of(entry.note, entry.base))[0]
-    if old.fingerprint == anchor.fingerprint:
-        return anchor
-    was = old.verified_at or ((old.blob, old.line) if old.blob and old.line and old.fingerprint else None)
-    return replace(anchor, fingerprint=old.fingerprint, verified_at=was)
-
-
-def anchor_keys(anchor: Anchor, base: RepoPath) -> dict[str, str | int | StoredAnchor | None]:
-    """Returns the frontmatter that stores the anchor in a note whose `.lore/` is in `base`."""
-    assert is_within(anchor.path, base)
-    return {**dump_place(anchor.relative_to(base)), "anchor": dump_anchor(anchor)}
 
 
 def require_choice(choices: Sequence[Option], given: str, what: str) -> Option:
@@ -226,16 +193,6 @@ def signature(snap: Snapshot) -> str | None:
 def sign_today(snap: Snapshot) -> str:
     name = signature(snap)
     return f"{today()} by {name}" if name else today()
-
-
-def _suggest_paths(snap: Snapshot, path: RepoPath) -> str:
-    paths = snap.files.paths()
-    namesakes: list[str] = [other for other in paths if basename(other) == basename(path)]
-    near: Sequence[str] = namesakes[:3] or difflib.get_close_matches(path, paths, cutoff=0.75)
-    if near:
-        return f"did you mean {' or '.join(snap.roots.display_path(RepoPath(other)) for other in near)}?"
-    folder = next(filter(snap.files.kind, reversed(lineage(path))), ROOT)
-    return f"create it first, or put the note on {snap.roots.display_path(folder, True)}, whose notes it will inherit"
 
 
 def _find_named_places(note: Note, sources: Sequence[Source]) -> Iterator[tuple[RepoPath, int | None]]:

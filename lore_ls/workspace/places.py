@@ -1,0 +1,168 @@
+"""Checks the places that someone names, captures their anchors, and turns those into a note's keys."""
+
+import difflib
+import posixpath
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from lore_ls.anchor.capture import capture_line, capture_path
+from lore_ls.anchor.context import capture_context
+from lore_ls.anchor.line_table import cut_snippet
+from lore_ls.anchor.meaning import capture_meaning
+from lore_ls.anchor.model import Anchor
+from lore_ls.anchor.ranges import capture_range
+from lore_ls.anchor.stored import COMMIT_DIGITS, dump_anchor, dump_range_anchor
+from lore_ls.anchor.targets import find_line, find_range
+from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
+from lore_ls.errors import LoreError
+from lore_ls.index.catalogue import NoteEntry
+from lore_ls.index.history import anchor_of, store_text
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.model import StoredPlace
+from lore_ls.text.globs import glob_within, split_glob
+from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, relative_to
+from lore_ls.text.place import MAX_PLACES, Place
+
+# Well-formed fingerprints that no code has, for a note that was moved between a line and a range.
+_NO_LINE, _NO_RANGE = "x000000000000", "r0"
+
+
+def capture_places(snap: Snapshot, places: Sequence[Place], exclude: Sequence[str] = ()) -> list[Anchor]:
+    """Captures all of a new note's places. One that is named twice is kept once."""
+    require_few(places)
+    anchors = (capture_place(snap, place) for place in apply_excludes(snap, places, exclude))
+    return list({identify(anchor): anchor for anchor in anchors}.values())
+
+
+def capture_place(snap: Snapshot, place: Place) -> Anchor:
+    """Captures the anchor of a place that someone named. Refuses one that is not there, naming the nearest that are."""
+    shown, kind = snap.roots.display_path(place.path), snap.files.kind(place.path)
+    if kind is None:
+        raise LoreError(f"{shown} does not exist; {_suggest_paths(snap, place.path)}")
+    if place.is_glob:
+        _require_match(snap, place)
+    if place.line is None and place.end_line is None and not place.is_on_code:
+        return capture_anchor(snap, place)
+    source = snap.files.source(place.path)
+    if source is None:
+        limits = f"{MAX_SOURCE_BYTES // 10**6} MB or {MAX_SOURCE_LINES:,} lines"
+        what = "a folder" if kind == "folder" else f"unreadable, binary or over {limits}"
+        raise LoreError(f"{shown} is {what}, so it has no lines or symbols; leave them out to note all of it")
+    if place.end_line is None:
+        return capture_anchor(snap, Place(place.path, find_line(source, place.line, place.symbol, place.snippet)))
+    if place.line is None and not place.is_on_code:
+        raise LoreError("a range needs its first line too; give the line where it starts")
+    is_plain = place.line is not None and not (place.symbol or place.snippet)
+    first = (
+        place.line
+        if is_plain and place.line is not None
+        else find_line(source, place.line, place.symbol, place.snippet)
+    )
+    # A snippet that overrules a stale line number moves the whole range.
+    first, last = find_range(source, first, place.end_line + first - (place.line or first))
+    return capture_anchor(snap, Place(place.path, first, end_line=last if last > first else None))
+
+
+def capture_anchor(snap: Snapshot, place: Place) -> Anchor:
+    """Captures the anchor of a place that is known to be there, by its path and lines alone."""
+    source = snap.files.source(place.path)
+    if source and place.line:
+        holders = snap.disk.find_files_containing(cut_snippet(source.line(place.line)), snap.git)
+        anchor = capture_line(source, place.line, holders)
+        if place.end_line and place.end_line > place.line:
+            anchor = capture_range(anchor, source, place.end_line)
+        anchor = replace(
+            anchor, meaning=capture_meaning(snap.files, anchor), context=capture_context(snap.files, anchor)
+        )
+    else:
+        anchor = replace(capture_path(snap.files, place.path), match=place.match, exclude=place.exclude)
+    if source and anchor.blob:
+        store_text(anchor.blob, source.data)
+    return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and place.path != ROOT else None)
+
+
+def keep_old_fingerprint(snap: Snapshot, entry: NoteEntry, anchor: Anchor) -> Anchor:
+    """Returns the new anchor with what the note's freshness is judged by, since only `verify` makes a note fresh."""
+    if not anchor.is_on_code:
+        return anchor
+    old = snap.history.find_origin(entry, anchor_of(entry))[0]
+    if (old.fingerprint, old.range_fingerprint) == (anchor.fingerprint, anchor.range_fingerprint):
+        return replace(anchor, context=old.context)
+    was = old.verified_at or ((old.blob, old.line) if old.blob and old.line and old.fingerprint else None)
+    kept = replace(anchor, fingerprint=old.fingerprint, verified_at=was, meaning=old.meaning, context=old.context)
+    if anchor.end_line:
+        return replace(kept, range_fingerprint=old.range_fingerprint or _NO_RANGE, verified_length=old.verified_length)
+    return replace(kept, fingerprint=_NO_LINE, meaning="") if old.end_line else kept
+
+
+def to_stored(anchor: Anchor, base: RepoPath) -> StoredPlace:
+    """Returns the anchor as a note whose `.lore/` is in `base` stores it. That folder itself needs no anchor."""
+    stored = None if anchor.path == base else dump_anchor(anchor)
+    return StoredPlace(**vars(anchor.relative_to(base)), anchor=stored, range_anchor=dump_range_anchor(anchor))
+
+
+def identify(place: Place) -> tuple[object, ...]:
+    """Returns what two places have in common if they are the same."""
+    return place.path, place.line, place.end_line, place.match
+
+
+def require_few(places: Sequence[Place]) -> None:
+    if len(places) > MAX_PLACES:
+        raise LoreError(f"a note has at most {MAX_PLACES} places, not {len(places)}; use a glob, or write two notes")
+
+
+def find_common_folder(paths: Iterable[RepoPath]) -> RepoPath:
+    """Returns the deepest path that is, or holds, each of these."""
+    return RepoPath(posixpath.commonpath(list(paths)) or ROOT)
+
+
+def apply_excludes(snap: Snapshot, places: Sequence[Place], exclude: Sequence[str]) -> list[Place]:
+    """Gives each folder and glob those of the excludes, which start at the repository's top, that reach into it."""
+    folders = {place.path for place in places if snap.files.kind(place.path) == "folder"}
+    within = {(glob, folder): _rebase_glob(glob, folder) for glob in exclude for folder in folders}
+    for glob in exclude:
+        if not any(within[glob, folder] for folder in folders):
+            raise LoreError(f"the exclude {glob} is in none of the note's folders or globs; start it where they start")
+    return [
+        replace(place, exclude=tuple(one for glob in exclude for one in within[glob, place.path]))
+        if place.path in folders
+        else place
+        for place in places
+    ]
+
+
+def _rebase_glob(glob: str, folder: RepoPath) -> list[str]:
+    fixed = RepoPath(split_glob(glob)[0])
+    return [relative_to(RepoPath(glob), folder)] if is_within(fixed, folder) else glob_within(glob, folder)
+
+
+def _require_match(snap: Snapshot, place: Place) -> None:
+    shown = (
+        snap.roots.display_path(place.path, True).removeprefix(".")
+        if place.path == ROOT
+        else snap.roots.display_path(place.path, True)
+    )
+    glob = f"{shown}{place.match or '**'}"
+    if place.line is not None or place.end_line is not None or place.is_on_code:
+        raise LoreError(f"{glob} is a glob, so it has no lines or symbols; leave them out, or name one file")
+    if any(map(place.glob_covers, snap.files.paths())):
+        return
+    if any(map(replace(place, exclude=()).glob_covers, snap.files.paths())):
+        raise LoreError(f"every file that matches {glob} is excluded; exclude less")
+    deeper = replace(place, match=f"**/{place.match}")
+    hint = (
+        f"`*` stops at a slash, so try {shown}{deeper.match}"
+        if any(map(deeper.glob_covers, snap.files.paths()))
+        else None
+    )
+    raise LoreError(f"{glob} matches no file today; {hint or 'check its spelling, or create the first such file'}")
+
+
+def _suggest_paths(snap: Snapshot, path: RepoPath) -> str:
+    paths = snap.files.paths()
+    namesakes: list[str] = [other for other in paths if basename(other) == basename(path)]
+    near: Sequence[str] = namesakes[:3] or difflib.get_close_matches(path, paths, cutoff=0.75)
+    if near:
+        return f"did you mean {' or '.join(snap.roots.display_path(RepoPath(other)) for other in near)}?"
+    folder = next(filter(snap.files.kind, reversed(lineage(path))), ROOT)
+    return f"create it first, or put the note on {snap.roots.display_path(folder, True)}, whose notes it will inherit"
