@@ -349,11 +349,10 @@ def _parse_entry(row: tuple[Any, ...]) -> NoteEntry:
 
 
 def _parse_placed(stored: str) -> Placed:
-    fields = json.loads(stored)
-    candidates = tuple(Candidate(**one) for one in fields["candidates"])
-    return Placed(
-        **place_fields_from_json(fields) | {"candidates": candidates, "depends_on": tuple(fields["depends_on"])}
-    )
+    fields = place_fields_from_json(json.loads(stored))
+    fields["candidates"] = tuple(Candidate(**one) for one in fields["candidates"])
+    fields["depends_on"] = tuple(fields["depends_on"])
+    return Placed(**fields)
 
 
 def list_place_words(place: Place) -> list[str]:

@@ -91,7 +91,7 @@ def lore_update(
     forget: bool = False,
     feedback: str | None = None,
     correction: str | None = None,
-    **fields: str,
+    **fields: Any,
 ) -> str:
     """Changes a note, forgets it, or records feedback on a claim. `fields` are title, body, type and status."""
     is_move = bool(path or symbol or line or snippet)
@@ -107,7 +107,7 @@ def lore_update(
         reply = agent_replies.format_forget(*edits.forget(workspace, id))
     else:
         place = workspace.place(file or workspace.root, line, symbol, snippet) if is_move else None
-        changes = edits.Changes(**fields, place=place, keeps_path=not file, verify=verify)
+        changes = edits.Changes(place=place, keeps_path=not file, verify=verify, **fields)
         reply = agent_replies.format_update(edits.update(workspace, id, changes), is_move, verify, fields)
     return caller.checkouts.append_root(workspace, reply)
 

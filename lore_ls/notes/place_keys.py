@@ -59,7 +59,7 @@ def expand_item(item: Value) -> dict[str, Value]:
     """Returns an item of `also` as keys, whether it has them or is spelled like `src/pay.py:10-14`."""
     if isinstance(item, str):
         path, fields = next(read_spellings(item.strip()), (item, {}))
-        return {"path": path} | {key: str(value) for key, value in fields.items() if value is not None}
+        return {key: str(value) for key, value in {"path": path, **fields}.items() if value is not None}
     keys = {normalize_key(key): value for key, value in item.items()} if isinstance(item, dict) else {}
     if "path" not in keys:
         raise LoreError("it has no 'path'; give it one, or write it like src/pay.py:10-14")

@@ -61,7 +61,8 @@ def _remainders(glob: str, path: str) -> set[_Segments]:
 @lru_cache
 def _expand(glob: str) -> list[_Segments]:
     """Expands the braces, and splits each result into segments with no two `**` in a row."""
-    done, waiting = [], [glob]
+    done: list[_Segments] = []
+    waiting = [glob]
     while waiting:
         if len(done) + len(waiting) > _MAX_ALTERNATIVES:
             raise LoreError(f"the glob {glob[:80]!r} has over {_MAX_ALTERNATIVES} alternatives; use fewer braces")

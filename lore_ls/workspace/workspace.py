@@ -17,6 +17,7 @@ from lore_ls.git.checkout import find_checkout
 from lore_ls.index.snapshot import Index, Snapshot, Tracked
 from lore_ls.index.snapshot import IndexProgress as IndexProgress
 from lore_ls.index.snapshot import OnProgress as OnProgress
+from lore_ls.index.snapshot import PlaceKey as PlaceKey
 from lore_ls.text.paths import RepoPath
 from lore_ls.text.place import Place, read_spellings
 

@@ -26,7 +26,9 @@ def declaration_breaks(then, today, path):
             elif not is_limit(key, old):
                 yield at(*path, key, "is gone")
         for key, new in today.items():
-            if key not in then and (is_limit(key, new) or (isinstance(new, dict) and new.get("required") is True)):
+            # What a new field holds binds only the callers who give that field.
+            is_old_ground = key not in then and ("." not in key or key.rpartition(".")[0] in then)
+            if is_old_ground and (is_limit(key, new) or (isinstance(new, dict) and new.get("required") is True)):
                 yield at(*path, key, "is a new demand on callers")
     elif isinstance(then, list) and isinstance(today, list):
         yield from (at(*path, f"has lost {one!r}") for one in then if one not in today)
@@ -127,6 +129,11 @@ def described(**changes):
 def test_a_break_in_a_command_is_reported_with_its_path(changes, expected):
     found = declaration_breaks(described(), described(**changes), ())
     assert list(found) == [f"lore-ls move > {one}" for one in expected]
+
+
+def test_only_a_field_that_was_released_may_not_gain_a_required_part():
+    today = {"claim": {}, "claim.scope": {"required": True}, "places": {}, "places.path": {"required": True}}
+    assert list(declaration_breaks({"claim": {}}, today, ())) == ["claim.scope is a new demand on callers"]
 
 
 def test_additions_to_the_commands_are_no_breaks():
