@@ -56,7 +56,7 @@ async def test_read(repo, notes):
         ("note", 17, "fresh"),
     ]
     with Lore(repo.root) as lore:
-        assert list(map(asdict, lore.read("pay.py"))) == printed
+        assert json.loads(json.dumps(lore.read("pay.py"), default=asdict)) == printed
     async with editor_with() as editor:
         listed = await editor.command("list", uri=(repo.root / "pay.py").as_uri())
     assert [only(printed[0], one) for one in listed["records"]] == printed

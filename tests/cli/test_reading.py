@@ -31,6 +31,11 @@ def test_list_json_gives_todays_place(shop):
             "verified": None,
             "claim": None,
             "standing": None,
+            "end_line": None,
+            "places": [
+                {"path": PAY, "line": 4, "end_line": None, "symbol": "charge", "placement": "line"}
+                | {"freshness": "fresh", "match": None, "exclude": []}
+            ],
         }
     ]
 
