@@ -8,7 +8,7 @@ from lore_ls.anchor.search import LineSearch
 from lore_ls.anchor.twins import hash_file_name, read_signature, split_signatures
 from lore_ls.anchor.vocabulary import is_copy
 from lore_ls.anchor.words import estimate_overlap, hash_words
-from lore_ls.syntax.outline import Symbol
+from lore_ls.syntax.outline import Symbol, prefer_definitions
 from lore_ls.syntax.source import Source
 
 # The share of its words that a symbol must have kept to be known by its full name, and to be known without that.
@@ -24,11 +24,13 @@ def find_declaration(search: LineSearch) -> int | None:
     name = declared.qualified if declared else search.anchor.symbol
     if home is None or name is None or noted.role not in ("declaration", "value"):
         return None
-    found = home.outline.find_exact(name)
+    # The overload signatures of a function are no rivals of its body.
+    narrow = prefer_definitions if declared and not declared.prototype else list
+    found = narrow(home.outline.find_exact(name))
     if len(found) != 1 or hash_words(found[0].name) not in noted.words:
         return None
     if old:
-        is_sole = len(old.outline.find_exact(name)) == 1 and declared and declared.line == search.origin.line
+        is_sole = len(narrow(old.outline.find_exact(name))) == 1 and declared and declared.line == search.origin.line
         return found[0].line if is_sole else None
     # What is left of two overloads was a twin.
     table = get_table(home, with_comments=False)
@@ -43,8 +45,8 @@ def find_surviving_scope(search: LineSearch, others: Iterable[Source]) -> tuple[
     noted, home, old = search.noted, search.home, search.origin.source
     if noted.scope is None or noted.role == "declaration":
         return None
-    namesakes = [(home, symbol) for symbol in home.outline.find_exact(noted.scope)] if home else []
-    is_sole = len(namesakes) == 1 and not (old and len(old.outline.find_exact(noted.scope)) > 1)
+    namesakes = [(home, symbol) for symbol in prefer_definitions(home.outline.find_exact(noted.scope))] if home else []
+    is_sole = len(namesakes) == 1 and not (old and len(prefer_definitions(old.outline.find_exact(noted.scope))) > 1)
     if is_sole and _compare_body(search, *namesakes[0]) >= _LEAST_BODY:
         return namesakes[0]
     # The name may have stayed behind on a wrapper or a subclass, while the body went elsewhere.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from lore_ls.anchor.line_table import MAX_LINE_CHARACTERS, to_key
 from lore_ls.anchor.ranges import find_noted_lines
 from lore_ls.errors import LoreError
-from lore_ls.syntax.outline import Symbol
+from lore_ls.syntax.outline import Symbol, prefer_definitions
 from lore_ls.syntax.source import Source
 from lore_ls.text.place import Place
 
@@ -20,14 +20,11 @@ def find_line(source: Source, line: int | None, symbol: str | None, snippet: str
     if snippet and snippet.strip():
         line = _find_snippet(source, snippet, line, symbols)
     if line is None:
-        return _pick_declaration(source, symbol or "", symbols or find_symbols(source, ""))
+        return _pick_declaration(source, symbol or "", prefer_definitions(symbols or find_symbols(source, "")))
     _require_line(source, line)
     if not source.line(line).strip():
-        filled = (number for number, text in enumerate(source.lines, 1) if text.strip())
-        nearest = sorted(filled, key=lambda number: abs(number - line - 0.25))[:_SUGGESTIONS]
-        raise LoreError(
-            f"line {line} of {source.path} is blank; note a line with text on it{_suggest(source, nearest)}"
-        )
+        nearest = _suggest(source, _find_nearest_text(source, line))
+        raise LoreError(f"line {line} of {source.path} is blank; note a line with text on it{nearest}")
     if symbols and not _is_inside(line, symbols):
         spans = ", ".join(f"{found.start}-{found.end}" for found in symbols[:_LISTED])
         raise LoreError(f"line {line} of {source.path} is not in {symbol} (lines {spans}); give only one of the two")
@@ -36,16 +33,19 @@ def find_line(source: Source, line: int | None, symbol: str | None, snippet: str
 
 def find_range(source: Source, first: int, last: int) -> tuple[int, int]:
     """Checks a range of lines, and returns it without any blank lines at its ends."""
+    count, named = len(source.lines), f"the range {first}-{last}"
+    if min(first, last) < 1:
+        raise LoreError(f"{named} names line {min(first, last)}, but lines count from 1; {source.path} has 1-{count}")
+    if min(first, last) > count:
+        raise LoreError(f"{named} lies past the end of {source.path}; choose from its lines 1-{count}")
     if last < first:
-        raise LoreError(f"the range {first}-{last} ends before it starts; write it as {last}-{first}")
-    if last > len(source.lines) >= first:
-        raise LoreError(
-            f"the range {first}-{last} goes past the end of {source.path}; end it by line {len(source.lines)}"
-        )
-    _require_line(source, first)
+        raise LoreError(f"{named} ends before it starts; write it as {last}-{min(first, count)}")
+    if last > count:
+        raise LoreError(f"{named} goes past the end of {source.path}; end it by line {count}")
     filled = [number for number in range(first, last + 1) if source.line(number).strip()]
     if not filled:
-        raise LoreError(f"lines {first}-{last} of {source.path} are blank; note lines with text on them")
+        nearest = _suggest(source, _find_nearest_text(source, (first + last) / 2))
+        raise LoreError(f"lines {first}-{last} of {source.path} are blank; note lines with text on them{nearest}")
     return filled[0], filled[-1]
 
 
@@ -55,13 +55,16 @@ def find_symbols(source: Source, name: str) -> list[Symbol]:
     if found:
         return found
     symbols = source.outline.symbols
+    why = f" (it {source.embedded.obstacle})" if source.embedded and source.embedded.obstacle else ""
     if not symbols:
-        raise LoreError(f"{source.path} has no symbols that lore-ls can see, so no {name!r}; give a line or a snippet")
+        raise LoreError(
+            f"{source.path} has no symbols that lore-ls can see{why}, so no {name!r}; give a line or a snippet"
+        )
     from rapidfuzz import process  # slow to import, and only a refusal needs it
 
     closest = process.extract(dotted, [one.qualified for one in symbols], processor=str.lower, limit=_SUGGESTIONS)
     names = ", ".join(f"{symbols[index].qualified} (line {symbols[index].line})" for _, _, index in closest)
-    raise LoreError(f"{source.path} has no symbol {name!r}; the nearest are {names}")
+    raise LoreError(f"{source.path} has no symbol {name!r}{why}; the nearest are {names}")
 
 
 def find_line_ranges(source: Source, symbol: str | None, line: int | None) -> list[tuple[int, int]]:
@@ -90,10 +93,18 @@ def _require_line(source: Source, line: int) -> None:
         raise LoreError(f"{source.path} has no line {line}; its lines are 1 to {count}{_suggest(source, nearest)}")
 
 
+def _find_nearest_text(source: Source, line: float) -> list[int]:
+    filled = (number for number, text in enumerate(source.lines, 1) if text.strip())
+    return sorted(filled, key=lambda number: abs(number - line - 0.25))[:_SUGGESTIONS]
+
+
 def _pick_declaration(source: Source, name: str, symbols: list[Symbol]) -> int:
     # A type and its `impl` blocks, or a class that is reopened, are one thing, and its first declaration stands for it.
     if len({(one.qualified, one.kind) for one in symbols}) == 1 and (len(symbols) == 1 or symbols[0].kind == "class"):
         return symbols[0].line
+    if len({one.qualified for one in symbols}) == 1:
+        choices = _suggest(source, (one.line for one in symbols), "They are")
+        raise LoreError(f"{source.path} has {len(symbols)} symbols called {name!r}; give the line of one{choices}")
     choices = ", ".join(f"{one.qualified} (line {one.line})" for one in symbols[:_LISTED])
     raise LoreError(f"{source.path} has {len(symbols)} symbols called {name!r}; give the full name or line: {choices}")
 
@@ -126,6 +137,6 @@ def _is_inside(line: int, symbols: list[Symbol]) -> bool:
     return any(symbol.start <= line <= symbol.end for symbol in symbols)
 
 
-def _suggest(source: Source, lines: Iterable[int]) -> str:
+def _suggest(source: Source, lines: Iterable[int], heading: str = "The nearest") -> str:
     rows = [f"\n  line {number}: {source.line(number).strip()[:_SHOWN_CHARACTERS]}" for number in lines][:_LISTED]
-    return f". The nearest:{''.join(rows)}" if rows else ""
+    return f". {heading}:{''.join(rows)}" if rows else ""

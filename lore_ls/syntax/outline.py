@@ -4,6 +4,7 @@
 |---|---|
 | `@function`, `@class`, `@value`, `@section` | The declaration. Of several with one name, the first listed here wins. |
 | `@prototype` | A function without a body. At file level it is dropped if the same file has the definition. |
+| `@overload` | A signature that stands before the function's body, and is a symbol even beside it. |
 | `@name` | Its name. Several, or one with several parts (see `split_name`), are joined with dots. |
 | `@same` | A second name for this declaration, which is not a symbol: `g` in `f = function g() {}`. |
 | `@local` | A region whose variables are not symbols, as in a function. |
@@ -16,6 +17,7 @@ before it that do) and `unnamed` (parts that a dotted name leaves out, like `pro
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -32,6 +34,7 @@ SymbolKind = Literal["function", "class", "value", "section"]
 MAX_DEPTH = 400
 
 _KINDS: dict[str, SymbolKind] = {
+    "overload": "function",
     "function": "function",
     "prototype": "function",
     "class": "class",
@@ -124,6 +127,7 @@ def build_outline(language: Language, tree: Tree) -> Outline:
     root = tree.root_node
     data = b" " * root.start_byte + (root.text or b"")
     symbols: list[Symbol] = []
+    droppable: set[Symbol] = set()
     taken_nodes: set[int] = set()
     # For each enclosing match: the parent of the symbols inside it, and whether its variables are local.
     stack: list[tuple[_Match, Symbol | None, bool]] = []
@@ -142,12 +146,18 @@ def build_outline(language: Language, tree: Tree) -> Outline:
         if symbol is None:
             continue
         symbols.append(symbol)
+        if match.capture == "prototype" and parent is None:
+            droppable.add(symbol)
         taken_nodes.update(node.id for node in match.same)
         stack.append((match, symbol, symbol.kind == "function"))
+    dropped = droppable.difference(prefer_definitions(symbols))
+    return Outline(tuple(symbol for symbol in symbols if symbol not in dropped))
+
+
+def prefer_definitions(symbols: Sequence[Symbol]) -> list[Symbol]:
+    """Returns the symbols without the prototypes and overload signatures whose definition is among them."""
     defined = {symbol.qualified for symbol in symbols if symbol.kind == "function" and not symbol.prototype}
-    return Outline(
-        tuple(symbol for symbol in symbols if not symbol.prototype or symbol.parent or symbol.qualified not in defined)
-    )
+    return [symbol for symbol in symbols if not symbol.prototype or symbol.qualified not in defined]
 
 
 def split_name(node: Node, table: dict[str, list[str | int]]) -> list[Node]:
@@ -229,7 +239,7 @@ def _build_symbol(language: Language, match: _Match, parent: Symbol | None, data
         node=node,
         parent=parent,
         name_byte=name_node.start_byte,
-        prototype=match.capture == "prototype",
+        prototype=match.capture in ("prototype", "overload"),
     )
 
 
