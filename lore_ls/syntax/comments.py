@@ -49,13 +49,18 @@ def comment_on(source: Source, line: int) -> str:
             position = start
             for number, text in enumerate(source.data[start:end].decode(errors="replace").split("\n"), first):
                 table[number] = f"{table[number]} {text}" if number in table else text
+        if source.embedded:
+            # A notebook's quotes around a comment, and its outputs, are no more code than the comment is.
+            for number, row in enumerate(source.data.decode().split("\n"), 1):
+                if row.split() == table.get(number, "").split():
+                    table[number] = source.line(number)
         _lines_cache[source] = table
     return _lines_cache[source].get(line, "")
 
 
 def _find_comments(source: Source) -> list[tuple[int, int]]:
     if source.language is None or source.tree is None:
-        return _find_by_markers(source.language, source.data)
+        return _find_by_markers(None if source.embedded else source.language, source.data)
     if (query := _comment_query(source.language)) is None:
         return []
     nodes = QueryCursor(query).captures(source.tree.root_node).get("comment", [])
@@ -63,7 +68,11 @@ def _find_comments(source: Source) -> list[tuple[int, int]]:
     for start, end in sorted((node.byte_range for node in nodes), key=lambda span: (span[0], -span[1])):
         if not spans or start >= spans[-1][1]:
             spans.append((start, end - source.data.endswith(b"\n", start, end)))
-    return spans
+    if source.embedded:
+        edges = [0, *(edge for span in source.embedded.spans for edge in span), len(source.data)]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            spans += [(start + left, start + right) for left, right in _find_by_markers(None, source.data[start:end])]
+    return sorted(spans)
 
 
 @cache

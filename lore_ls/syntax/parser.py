@@ -1,11 +1,15 @@
 """Parses within limits on steps, time and tree size. Generated or garbled text can cost minutes and gigabytes."""
 
 import math
+import re
 import time
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import Any
 
-from tree_sitter import Language, Parser, Point, Tree
+from tree_sitter import Language, Parser, Point, Range, Tree
+
+from lore_ls.syntax import languages
 
 # Ordinary code takes a step for every two bytes or so. Counting steps, not seconds, gives every machine one answer.
 MAX_STEPS = 1_200_000
@@ -18,14 +22,36 @@ _MAX_ERROR_WIDTH = 5_000
 _CHUNK_BYTES = 2_048
 
 
-def parse(grammar: Language, data: bytes, earlier: tuple[bytes, Tree] | None = None) -> Tree | None:
-    """Parses `data`, incrementally if given an `earlier` text and tree. Returns None if a limit is exceeded."""
+Spans = Sequence[tuple[int, int]]
+
+
+def parse_as(
+    language: languages.Language, data: bytes, earlier: tuple[bytes, Tree] | None = None, spans: Spans | None = None
+) -> Tree | None:
+    """Parses `data` if the language has a grammar that is safe to run on it."""
+    if language.grammar is None:
+        return None
+    # Some grammars' scanners overrun a buffer, and end the process, on hundreds of levels of indentation.
+    too_deep = language.description.get("too_deep")
+    if too_deep and re.search(f"\n(?:{too_deep})".encode(), b"\n" + data):
+        return None
+    return parse(language.grammar, data, earlier, spans)
+
+
+def parse(
+    grammar: Language, data: bytes, earlier: tuple[bytes, Tree] | None = None, spans: Spans | None = None
+) -> Tree | None:
+    """Parses `data` or its `spans`, incrementally if given an `earlier` text and tree. Returns None past a limit."""
+    parser = Parser(grammar)
+    if spans is not None:
+        # To the parser, no ranges at all mean the whole text.
+        parser.included_ranges = [Range(_to_point(data, a), _to_point(data, b), a, b) for a, b in spans or [(0, 0)]]
     budget = _Budget(data)
     # The parser refuses None for the tree.
     reused: dict[str, Any] = {"old_tree": _apply_edit(*earlier, data)} if earlier else {}
     try:
         # Only a parse that reads through a function can be stopped.
-        tree = Parser(grammar).parse(budget.read, progress_callback=budget.is_spent, **reused)
+        tree = parser.parse(budget.read, progress_callback=budget.is_spent, **reused)
     except ValueError:
         return None
     if time.thread_time() > budget.deadline:

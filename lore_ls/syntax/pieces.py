@@ -48,14 +48,14 @@ class Pieces:
         if any(node.has_error for node in cut.nodes):
             return None
         if cut.data not in self._parsed:
-            self._parsed[cut.data] = Source(self._whole.path, cut.data.decode(), self._outdated)
+            self._parsed[cut.data] = Source(self._whole.path, cut.data.decode(), self._outdated, self._whole.encoding)
             self._parsed[cut.data].language = self._whole.language
         return Piece(self._parsed[cut.data], cut.above) if _is_same_parse(self._parsed[cut.data], cut.nodes) else None
 
     @cached_property
     def _cuts(self) -> list[_Cut]:
         language, tree, data = self._whole.language, self._whole.tree, self._whole.data
-        if language is None or tree is None or _has_headings(language):
+        if language is None or tree is None or self._whole.embedded or _has_headings(language):
             return []
         nodes = tree.root_node.children
         if not nodes or tree.root_node.is_error or nodes[-1].is_missing:

@@ -73,7 +73,8 @@ def tokenize_enclosing(source: Source, line: int) -> Iterator[list[str]]:
 
 def _tokenize_line(source: Source, number: int) -> list[str]:
     line = source.line(number)
-    tokens = _token_pattern(source.language).findall(line, 0, MAX_SPLIT_CHARACTERS)
+    # The comment markers of embedded code mean nothing in the text around it.
+    tokens = _token_pattern(None if source.embedded else source.language).findall(line, 0, MAX_SPLIT_CHARACTERS)
     split = [_normalize_string(token) if len(token) > 1 and token[0] in "'\"" else token for token in tokens if token]
     return split + _overflow_token(line)
 

@@ -1,17 +1,20 @@
 """One version of one file, with what is derived from it computed on first use."""
 
-import re
+import json
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from tree_sitter import Tree
 
 from lore_ls.syntax.bindings import Bindings
+from lore_ls.syntax.embedded import Embedded, find_embedded
 from lore_ls.syntax.languages import Language, language_for
 from lore_ls.syntax.outline import Outline, build_outline
-from lore_ls.syntax.parser import parse
+from lore_ls.syntax.parser import parse_as
 from lore_ls.syntax.surface import Surface
-from lore_ls.text.lines import hash_blob, normalize_newlines
+from lore_ls.text.encoding import LATIN_1
+from lore_ls.text.lines import hash_blob, normalize_newlines, to_column
 from lore_ls.text.paths import RepoPath
 
 # Larger files are nearly always generated. They get text anchoring, which costs far less than a parse.
@@ -25,22 +28,55 @@ class _Parsed(NamedTuple):
 
 
 class Source:
-    """A file's text. Lines count from 1, and line endings are normalised to LF so that tree-sitter's rows match."""
+    """A file's text. Lines count from 1, and line endings are normalised to LF so that tree-sitter's rows match.
 
-    def __init__(self, path: RepoPath, text: str, earlier: "Source | None" = None) -> None:
+    In a file with `embedded` code, `language`, `tree` and all that comes from them are those of that code. The tree
+    says nothing of the other lines: see `is_outside_code`.
+    """
+
+    def __init__(self, path: RepoPath, text: str, earlier: "Source | None" = None, encoding: str = LATIN_1) -> None:
         """Takes the version before an edit as `earlier`, to parse incrementally. That changes no result."""
         self.path = path
         self.text = normalize_newlines(text.removeprefix("\ufeff"))
+        self.encoding = encoding
+        """The encoding that the file is saved in, unless that is Unicode."""
         self._last_valid: _Parsed | None = earlier._last_valid if earlier else None
         """The latest version that is known to parse without an error."""
 
     @cached_property
-    def data(self) -> bytes:
+    def content(self) -> bytes:
+        """The text as UTF-8."""
         return self.text.encode(errors="replace")
 
     @cached_property
+    def embedded(self) -> Embedded | None:
+        return find_embedded(self.path, self.text)
+
+    @cached_property
+    def data(self) -> bytes:
+        """The bytes that the tree's offsets count in: `content`, except in a notebook, where only the rows match."""
+        return self.embedded.data if self.embedded else self.content
+
+    @cached_property
     def blob(self) -> str:
-        return hash_blob(self.data)
+        return hash_blob(self.content)
+
+    def has_blob(self, start: str) -> bool:
+        """Whether an anchor that stores this start of a blob id was captured on this text."""
+        return any(one.blob.startswith(start) for one in (self, *self.former_readings))
+
+    @cached_property
+    def former_readings(self) -> "tuple[Source, ...]":
+        """The file as stored anchors may have seen it: before its encoding was set, or without its embedded code."""
+        found = []
+        if self.encoding != LATIN_1 and not self.text.isascii():
+            with suppress(UnicodeError):
+                garbled = Source(self.path, self.text.encode(self.encoding).decode(LATIN_1))
+                found += [garbled, *garbled.former_readings]
+        if self.embedded:
+            found.append(plain := Source(self.path, self.text))
+            plain.embedded = None
+        return tuple(found)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -49,8 +85,33 @@ class Source:
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 1 <= number <= len(self.lines) else ""
 
+    def is_outside_code(self, line: int) -> bool:
+        """Whether the line has text that the grammar does not read, as a component's template or a Markdown cell."""
+        return line in self._lines_outside_code
+
+    @cached_property
+    def _lines_outside_code(self) -> set[int]:
+        if not self.embedded:
+            return set()
+        kept, position = [], 0
+        for start, end in self.embedded.spans:
+            kept += [self.data[position:start], b"\n" * self.data.count(b"\n", start, end)]
+            position = end
+        rows = b"".join([*kept, self.data[position:]]).split(b"\n")
+        return {number for number, rest in enumerate(rows, 1) if rest.strip()}
+
+    def find_column(self, row: int, byte: int) -> int:
+        """Returns the column in the file's line of a point of the tree."""
+        line = self.line(row + 1)
+        if self.data == self.content:
+            return to_column(line, byte, "utf-8")
+        before = self.data.split(b"\n", row + 1)[row][:byte].decode(errors="ignore")
+        return min(len(line), line.find('"') + len(json.dumps(before, ensure_ascii=line.isascii())) - 1)
+
     @cached_property
     def language(self) -> Language | None:
+        if self.embedded:
+            return self.embedded.language
         return language_for(self.path, self.text[:200].partition("\n")[0])
 
     @cached_property
@@ -70,13 +131,12 @@ class Source:
         return self._parse((valid.data, valid.tree)) if valid and valid.language is self.language else None
 
     def _parse(self, earlier: tuple[bytes, Tree] | None) -> Tree | None:
-        if self.language is None or self.language.grammar is None or len(self.data) > MAX_PARSED_BYTES:
+        if self.language is None or len(self.data) > MAX_PARSED_BYTES:
             return None
-        # Some grammars' scanners overrun a buffer, and end the process, on hundreds of levels of indentation.
-        too_deep = self.language.description.get("too_deep")
-        if too_deep and re.search(f"\n(?:{too_deep})", f"\n{self.text}"):
-            return None
-        tree = parse(self.language.grammar, self.data, earlier)
+        if self.embedded:
+            # Always from scratch: an edit outside the code can change which parts are code.
+            return parse_as(self.language, self.data, spans=self.embedded.spans)
+        tree = parse_as(self.language, self.data, earlier)
         if tree and not tree.root_node.has_error:
             self._last_valid = _Parsed(self.language, self.data, tree)
         return tree
