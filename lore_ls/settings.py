@@ -1,5 +1,6 @@
 """The table of settings, and where lore-ls keeps the user's files. Hooks import this, so it loads almost nothing."""
 
+import codecs
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -71,6 +72,15 @@ def _parse_folders(raw: object) -> tuple[Path, ...] | None:
     return None if None in found else tuple(filter(None, found))
 
 
+def _parse_encoding(raw: object) -> str | None:
+    """Returns one name for each encoding. Only those that keep ASCII will do: the others are known by their mark."""
+    try:
+        name = codecs.lookup(str(raw)).name if b"a\n".decode(str(raw)) == "a\n" else None
+    except (LookupError, ValueError):
+        return None
+    return "latin-1" if name == "iso8859-1" else name
+
+
 def one_of(*choices: str) -> ValueType[str]:
     return ValueType(f"one of {', '.join(choices)}", lambda raw: raw if raw in choices else None, is_harmless=True)
 
@@ -78,6 +88,9 @@ def one_of(*choices: str) -> ValueType[str]:
 FLAG: ValueType[bool] = ValueType("true or false", _parse_flag, is_harmless=True)
 COUNT: ValueType[int] = ValueType("a whole number, 0 or more", _parse_count, is_harmless=True)
 TEXT: ValueType[str] = ValueType("text in quotes", lambda raw: raw if isinstance(raw, str) else None)
+ENCODING: ValueType[str] = ValueType(
+    'the name of an encoding, such as "shift_jis", "gbk" or "cp1251"', _parse_encoding, is_harmless=True
+)
 FOLDER: ValueType[Path | None] = ValueType("a folder's path in quotes", _parse_folder)
 FOLDERS: ValueType[tuple[Path, ...] | None] = ValueType("a folder's path in quotes, or a list of them", _parse_folders)
 
@@ -97,6 +110,7 @@ def define(
 # The table. Each row is also one in docs/setup.md.
 HOME = define("home", FOLDER, None, "LORE_HOME", "variable")
 ROOT = define("root", FOLDER, None, "LORE_ROOT", "variable")
+SOURCE_ENCODING = define("source.encoding", ENCODING, "latin-1", reach="repository")
 BRIEFING_TOKENS = define("briefing.tokens", COUNT, 1000, "LORE_BRIEFING_TOKENS", "repository")
 AUTO_CAPTURE = define("capture.auto", FLAG, False, "LORE_AUTO_CAPTURE", "repository-off")
 MODEL_PROVIDER = define(

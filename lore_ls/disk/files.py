@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 from typing import TYPE_CHECKING, Literal
 
+from lore_ls.disk.decoding import explain_misreading, read_encoding
 from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
-from lore_ls.text.encoding import decode_source
+from lore_ls.text.encoding import LATIN_1, read_source
 from lore_ls.text.lines import hash_blob
 from lore_ls.text.paths import ROOT, Paths, RepoPath, lineage, parent
 
@@ -36,6 +38,12 @@ class SourceCache:
     def __init__(self) -> None:
         self._sources: OrderedDict[tuple[RepoPath, str], Source] = OrderedDict()
         self._characters = 0
+        self.encoding = LATIN_1
+
+    def set_encoding(self, encoding: str) -> None:
+        """Sets the encoding of the files that are not Unicode."""
+        if encoding != self.encoding:
+            self._sources, self._characters, self.encoding = OrderedDict(), 0, encoding
 
     def get(self, path: RepoPath, version: str, read: Callable[[], bytes | None]) -> Source | None:
         if source := self._sources.get((path, version)):
@@ -44,12 +52,15 @@ class SourceCache:
         from lore_ls.syntax.source import Source
 
         data = read()
-        text = None if data is None or len(data) > MAX_SOURCE_BYTES else decode_source(data)
-        if text is None or _is_too_large(text):
+        found = None if data is None or len(data) > MAX_SOURCE_BYTES else read_source(data, self.encoding)
+        if found is None or _is_too_large(found[1]):
             return None
+        encoding, text = found
         while self._characters > _CACHED_CHARACTERS:
             self._characters -= len(self._sources.popitem(last=False)[1].text)
-        source = self._sources[path, version] = Source(path, text)
+        source = self._sources[path, version] = Source(
+            path, text, None, encoding if encoding == self.encoding else LATIN_1
+        )
         self._characters += len(source.text)
         return source
 
@@ -62,6 +73,7 @@ class DiskFiles:
 
     def __init__(self, top: Path, paths: Callable[[], Paths], sources: SourceCache) -> None:
         self._top, self._paths, self._sources = str(top), paths, sources
+        sources.set_encoding(read_encoding(top))
         self._stats: dict[RepoPath, os.stat_result | None] = {}
         self._versions: dict[RepoPath, str | None] = {}
 
@@ -107,6 +119,21 @@ class DiskFiles:
                 return file.read(MAX_SOURCE_BYTES + 1)
         except OSError:
             return None
+
+    def reread(self, stored: Source | None) -> Source | None:
+        """Returns a text that was stored while its file was read as Latin-1, as that file is read now."""
+        from lore_ls.syntax.source import Source
+
+        is_set = self._sources.encoding != LATIN_1
+        if is_set and stored and (today := self.source(stored.path)) and today.encoding != stored.encoding:
+            with suppress(UnicodeError):
+                return Source(stored.path, stored.text.encode(LATIN_1).decode(today.encoding), None, today.encoding)
+        return stored
+
+    def explain_misreading(self, path: RepoPath, shown: str | None = None) -> str | None:
+        """Says why the file's text may be garbled, if it may be. `shown` is its text in an editor."""
+        data = self.read(path) if self.kind(path) == "file" else None
+        return explain_misreading(Path(self._top), path, data, shown) if data and not data.isascii() else None
 
     def read_state(self, path: RepoPath) -> FileState:
         return FileState(path, self.stat_key(path), self.blob(path) or self.stat_key(path))

@@ -21,6 +21,7 @@ class Listing:
         git_state: StatKeys,
         head: str | None,
         history_key: str,
+        encoding: str = "",
     ) -> None:
         self._load_files = load_files
         self.folders = folders
@@ -38,6 +39,8 @@ class Listing:
         self.head = head
         self.history_key = history_key
         """A cache key that changes when git may have other history, as after a commit or a deeper fetch."""
+        self.encoding = encoding
+        """The encoding of the files that are not Unicode. `git_state` covers the files that may set it."""
 
     @cached_property
     def files(self) -> Paths:

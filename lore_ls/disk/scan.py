@@ -4,6 +4,8 @@ import os
 import time
 from contextlib import closing, suppress
 
+from lore_ls import settings
+from lore_ls.disk.decoding import read_encoding
 from lore_ls.disk.files import SKIPPED_FOLDERS, DiskFiles, SourceCache, folders_above, is_annotatable
 from lore_ls.disk.listing import Listing, StatKeys
 from lore_ls.disk.roots import LORE, Roots
@@ -74,6 +76,9 @@ def _scan(roots: Roots, git: Git) -> Listing:
         git_state: StatKeys = {str(checkout.git_folder): None}
     else:
         git_state = {str(file): stat_key_of(file, started) for file in git_files}
+    encoding = read_encoding(roots.top)
+    for file in (settings.repository_file(roots.top), settings.user_file()):
+        git_state[str(file)] = stat_key_of(file, started)
     return Listing(
         lambda: files,
         folders={folder: stat_key_of(roots.top / folder, started) for folder in walk.folders},
@@ -84,6 +89,7 @@ def _scan(roots: Roots, git: Git) -> Listing:
         git_state=git_state,
         head=head,
         history_key=f"{head}:{len(boundary)}:{''.join(boundary[:1])}",
+        encoding=encoding,
     )
 
 
