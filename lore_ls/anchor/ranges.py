@@ -1,11 +1,13 @@
 """Captures a range of lines, follows it, and tells whether its code has changed."""
 
-import hashlib
 from dataclasses import replace
 
 from lore_ls.anchor.freshness import check_freshness, compute_fingerprint, find_noted_range
 from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.model import Anchor, Freshness, Origin, Placed
+from lore_ls.anchor.range_freshness import check_range as check_range
+from lore_ls.anchor.range_freshness import fingerprint_range as fingerprint_range
+from lore_ls.anchor.range_freshness import make_stored_fingerprint
 from lore_ls.anchor.resolve import Resolver
 from lore_ls.syntax.source import Source
 from lore_ls.text.place import Place
@@ -18,7 +20,7 @@ def capture_range(first_line: Anchor, source: Source, last: int) -> Anchor:
         first_line,
         end_line=last,
         end_snippet=cut_snippet(source.line(last)),
-        range_fingerprint=fingerprint_range(source, first_line.line, last),
+        range_fingerprint=make_stored_fingerprint(source, first_line.line, last, first_line.fingerprint or ""),
         verified_length=last - first_line.line + 1,
     )
 
@@ -33,14 +35,6 @@ def place_range(resolver: Resolver, anchor: Anchor, origin: Origin) -> Placed:
     ends = [n for n in range(placed.line, len(source.lines) + 1) if cut_snippet(source.line(n)) == anchor.end_snippet]
     last = min(ends, key=lambda number: abs(number - expected), default=expected)
     return replace(placed, end_line=last, freshness=check_range(anchor.range_fingerprint, source, placed.line, last))
-
-
-def fingerprint_range(source: Source, first: int, last: int) -> str:
-    return "r" + hashlib.sha256(" ".join("\n".join(source.lines[first - 1 : last]).split()).encode()).hexdigest()[:12]
-
-
-def check_range(stored: str | None, source: Source, first: int, last: int) -> Freshness:
-    return "unknown" if stored is None else "fresh" if fingerprint_range(source, first, last) == stored else "changed"
 
 
 def check_place(stored: str | None, source: Source, place: Place) -> Freshness:

@@ -15,7 +15,7 @@ COMMIT_DIGITS = 12
 
 _HASHES = {"before": "before", "after": "after", "sample": "sample", "twins": "twins", "others": "twin_files"}
 _FRESHNESS_PARTS = ("meaning", "context")
-_RANGE_ANCHOR = re.compile(r"(\w{1,64})/(\d{1,9})(?: (.*))?")
+_RANGE_ANCHOR = re.compile(r"([\w.]{1,80})/(\d{1,9})(?: (.*))?")
 _ID = "[0-9a-f]{7,64}"
 _SHAPES = {
     "at": "[0-9a-f]{8}",
