@@ -1,5 +1,8 @@
 """Finds a noted line by the cheap checks that leave no doubt, before any scoring. Most notes need no more."""
 
+from rapidfuzz.distance import Postfix, Prefix
+
+from lore_ls.anchor.freshness import compute_fingerprint
 from lore_ls.anchor.line_profile import LineProfile, find_scope
 from lore_ls.anchor.line_table import LineTable, align, cut_snippet, get_table, to_key
 from lore_ls.anchor.model import Anchor, Origin
@@ -10,6 +13,8 @@ from lore_ls.syntax.source import Source
 _PROOF_WORDS = 12
 # A snippet typed by hand may be only part of its line. A shorter part could be anything.
 _LEAST_PART_WORDS = 3
+# A fingerprint takes about a tenth of a millisecond, and a note that is adrift is placed again at each keystroke.
+_MAX_FINGERPRINTED = 500
 
 
 def find_in_unchanged_file(anchor: Anchor, origin: Origin, home: Source) -> int | None:
@@ -34,6 +39,30 @@ def find_exact_match(search: LineSearch) -> int | None:
         if row is not None and (scope.qualified if scope else None) == noted.scope:
             return table.lines[row]
     return None
+
+
+def find_verified_line(search: LineSearch) -> int | None:
+    """Returns the line that reads as the noted one did when it was verified, if the note has followed an edit since.
+
+    That is where the note belongs once the edit is undone, even if its new anchor knows that line as a twin.
+    """
+    anchor, noted, home = search.anchor, search.noted, search.home
+    if home is None or anchor.verified_at is None:
+        return None
+    if home.blob.startswith(anchor.verified_at[0]):
+        return anchor.verified_at[1]
+    table, scope = get_table(home, noted.is_words), search.original
+    rows = table.between(scope.start, scope.end) if scope else range(len(table.lines))
+    fits: dict[int, int] = {}
+    for row in rows if len(rows) <= _MAX_FINGERPRINTED else ():
+        line = table.lines[row]
+        around = find_scope(home, line)
+        if (around and around.qualified) == noted.scope and compute_fingerprint(home, line) == anchor.fingerprint:
+            fits[line] = Postfix.similarity(noted.before, table.stream[: table.starts[row]])
+            fits[line] += Prefix.similarity(noted.after, table.stream[table.starts[row + 1] :])
+    most = max(fits.values(), default=0)
+    best = [line for line, fit in fits.items() if fit == most]
+    return best[0] if len(best) == 1 and most >= _LEAST_PART_WORDS else None
 
 
 def is_stored_line(anchor: Anchor, source: Source) -> bool:

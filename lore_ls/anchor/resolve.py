@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from lore_ls.anchor.exact import find_exact_match, find_in_unchanged_file, is_stored_line
+from lore_ls.anchor.exact import find_exact_match, find_in_unchanged_file, find_verified_line, is_stored_line
 from lore_ls.anchor.freshness import check_freshness, find_noted_range, has_syntax_error
 from lore_ls.anchor.line_profile import find_scope, profile_anchor
 from lore_ls.anchor.line_table import cut_snippet, get_stripped_text
@@ -48,7 +48,7 @@ class Resolver:
         if home and (line := find_exact_match(search)):
             return place_on_line(anchor, origin, home, line, "the same line in the same surroundings")
         matches = search.find_matches([home] if home else [])
-        if (chance := _estimate_chance(matches)) >= _BEYOND_DOUBT:
+        if (chance := _estimate_chance(matches)) >= _BEYOND_DOUBT and not _yields_to_declaration(search, matches[0]):
             return _place_on_match(search, matches[0], chance, is_certain=True)
         shortlist, others = self.find_other_files(search)
         matches = search.find_matches(others, matches)
@@ -59,7 +59,8 @@ class Resolver:
         home, past = search.anchor.path, search.origin.past
         paths = self.files.paths() if past is None else filter(past.changed().__contains__, self.files.paths())
         shortlist = self._vocabulary.shortlist(search.noted, home, find_like_files(home, paths), self.files)
-        return shortlist, list(filter(None, map(self.files.source, pick_best_files(shortlist))))
+        best = map(self.files.source, pick_best_files(shortlist))
+        return shortlist, [source for source in best if source and not search.is_copy_of_home(source)]
 
 
 def is_untouched(anchor: Anchor, files: Files) -> bool:
@@ -114,17 +115,36 @@ def _estimate_chance(matches: list[LineMatch]) -> float:
 def _choose_placement(search: LineSearch, matches: list[LineMatch], others: list[Source]) -> Placed:
     anchor, origin, home = search.anchor, search.origin, search.home
     declaration, chance = find_declaration(search), _estimate_chance(matches)
-    if chance >= ACCEPTED and (declaration is None or matches[0].source is home):
+    if chance >= ACCEPTED and not _yields_to_declaration(search, matches[0]):
         return _place_on_match(search, matches[0], chance, chance >= _BEYOND_DOUBT)
     if home and declaration:
         return place_on_line(anchor, origin, home, declaration, "an edited line that declares the same name")
+    if home and (line := find_verified_line(search)):
+        return place_on_line(anchor, origin, home, line, "the line is back as it was last verified", False)
     scope = find_surviving_scope(search, others)
+    if scope and home and search.original and search.is_copy_of_original(*scope):
+        scope = home, search.original
     if scope and not search.noted.text and anchor.line is None:
         return place_on_line(anchor, origin, scope[0], scope[1].line, f"its symbol, moved from {anchor.path}", False)
     is_ambiguous = len(matches) > 1 and matches[1].score > 0
     placed = _place_on_symbol(anchor, *scope) if scope else _report_lost(search, is_ambiguous)
     offered = [match for match in matches if match.evidence["like letters"] >= _WORTH_OFFERING and match.score > _FAINT]
     return replace(placed, candidates=tuple(map(_make_candidate, offered[:_OFFERED])))
+
+
+def _yields_to_declaration(search: LineSearch, match: LineMatch) -> bool:
+    """Whether a line that still declares the noted name has a better claim than the match.
+
+    Only an edited declaration of another function or class in the same file keeps the note: the name may have stayed
+    behind on a wrapper.
+    """
+    line = find_declaration(search)
+    declared = search.home.outline.symbol_at(line) if search.home and line else None
+    if declared is None or match.source is not search.home:
+        return declared is not None
+    if declared.start <= match.line <= declared.end:
+        return match.line != line and not match.evidence["same text"]
+    return declared.kind == "value"
 
 
 def _make_candidate(match: LineMatch) -> Candidate:

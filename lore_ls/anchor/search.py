@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from lore_ls.anchor.copies import find_original, is_copied_file, is_copied_symbol
 from lore_ls.anchor.evidence import Evidence, ScoredSpan, rank_spans, weigh
-from lore_ls.anchor.line_profile import LineProfile, profile_line
+from lore_ls.anchor.line_profile import LineProfile, find_scope, profile_line
 from lore_ls.anchor.line_table import LineTable, align, get_table
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.twins import compare_with_twins, find_twins, hash_file_name, is_among_twins
 from lore_ls.anchor.vocabulary import compare_folders, is_copy
 from lore_ls.anchor.weights import WEIGHTS
+from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath, basename
 
@@ -73,6 +75,17 @@ class LineSearch:
             self._old_versions[source] = self._find_old_version(source)
         return self._old_versions[source]
 
+    @cached_property
+    def original(self) -> Symbol | None:
+        return find_original(self.noted, self.origin.source, self.home)
+
+    def is_copy_of_home(self, source: Source) -> bool:
+        return is_copied_file(self.home, source, self.get_old_version(source))
+
+    def is_copy_of_original(self, source: Source, symbol: Symbol | None) -> bool:
+        home, original = self.home, self.original
+        return bool(home and original and symbol and is_copied_symbol(self.noted, home, original, source, symbol))
+
     def _score_file(self, source: Source, every: bool) -> Iterator[LineMatch]:
         table, weights = get_table(source, self.noted.is_words), WEIGHTS[self.knowledge]
         least = _HOPELESS
@@ -93,7 +106,9 @@ class LineSearch:
         """Whether the match fails a rule that no other evidence can outweigh."""
         evidence = match.evidence
         is_replacement = evidence["like words"] < _LEAST_WORDS and evidence["like pieces"] < _LEAST_PIECES
-        return is_replacement or self._is_stray(evidence) or self._is_twin(match)
+        if is_replacement or self._is_stray(evidence) or self._is_twin(match):
+            return True
+        return self.is_copy_of_original(match.source, find_scope(match.source, match.line))
 
     def _is_stray(self, evidence: Evidence) -> bool:
         """Whether the line is too generic, or too changed, to be followed into another symbol with other neighbours."""

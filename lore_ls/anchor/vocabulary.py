@@ -33,6 +33,11 @@ _COPIES = re.compile(
     r"(^|/)(dist|build|out|target|generated|vendor(ed)?|third[-_]?party|node_modules)/"
     r"|[.-](min|bundle|generated)\.|\.(bak|orig|rej|tmp)$|~$"
 )
+# A lock file repeats its manifest's lines, and no note is meant for it.
+_LOCK_FILE = re.compile(
+    r"\.(lockb?|lockfile|locked|resolved|freeze)$|(^|[.-])(lock|shrinkwrap)\.(json|ya?ml|toml|hcl)$"
+    r"|^(pylock\..*toml|go(\.work)?\.sum|(Julia)?Manifest(-v.*)?\.toml|cpanfile\.snapshot|maven_install\.json)$"
+)
 
 
 class _FileWords(NamedTuple):
@@ -141,7 +146,10 @@ def is_copy(home: RepoPath, path: RepoPath) -> bool:
 
 
 def find_like_files(path: RepoPath, paths: Iterable[RepoPath]) -> list[RepoPath]:
-    """Returns the other files that could hold the same text: those of its kind, or of its name with any extension."""
+    """Returns the other files that could hold the same text: those of its kind, or of its name with any extension.
+
+    Lock files are a kind of their own.
+    """
     kind, stem = _split_name(basename(path))
     others = ((other, *_split_name(basename(other))) for other in paths if other != path)
     return [other for other, its_kind, its_stem in others if its_kind == kind or its_stem == stem]
@@ -149,6 +157,8 @@ def find_like_files(path: RepoPath, paths: Iterable[RepoPath]) -> list[RepoPath]
 
 @lru_cache(maxsize=100_000)
 def _split_name(name: str) -> tuple[str, str]:
+    if _LOCK_FILE.search(name):
+        return "lock file", f"/{name}"
     stem, dot, extension = name.rpartition(".")
     empty = Source(RepoPath(name), "")
     kind = empty.language.lineage[0].name if empty.language else dot + extension * bool(dot)
