@@ -58,6 +58,11 @@ class Source:
         return self.embedded.data if self.embedded else self.content
 
     @cached_property
+    def has_quoted_code(self) -> bool:
+        """Whether `data` differs from the file, as a notebook's does."""
+        return self.data != self.content
+
+    @cached_property
     def blob(self) -> str:
         return hash_blob(self.content)
 
@@ -103,7 +108,7 @@ class Source:
     def find_column(self, row: int, byte: int) -> int:
         """Returns the column in the file's line of a point of the tree."""
         line = self.line(row + 1)
-        if self.data == self.content:
+        if not self.has_quoted_code:
             return to_column(line, byte, "utf-8")
         before = self.data.split(b"\n", row + 1)[row][:byte].decode(errors="ignore")
         return min(len(line), line.find('"') + len(json.dumps(before, ensure_ascii=line.isascii())) - 1)
