@@ -1,7 +1,9 @@
 """The handlers of the default tools. Each finds the checkout, calls the workspace and formats the reply."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,9 @@ from lore_ls.mcp.checkouts import Caller
 from lore_ls.render import agent_briefing, agent_details, agent_notes, agent_replies, fence
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import HERE, Draft
-from lore_ls.workspace import briefing, checks, claims, details, edits, search, sessions, writes
+from lore_ls.text.place import Place
+from lore_ls.workspace import briefing, checks, claims, details, edits, reads, search, sessions, writes
+from lore_ls.workspace.change_summaries import summarise_changes
 from lore_ls.workspace.reads import count_as_served
 from lore_ls.workspace.records import LinkedSession
 from lore_ls.workspace.workspace import Workspace
@@ -21,9 +25,11 @@ MAX_LISTED = 100
 
 
 def lore_read(caller: Caller, path: str, symbol: str | None = None, line: int | None = None, offset: int = 0) -> str:
-    workspace, file = caller.checkouts.locate(path)
-    found = briefing.gather_file_context(workspace, file, symbol, line)
-    reply = agent_replies.format_file_context(found, offset)
+    workspace, file, spelled = _locate_to_read(caller, path)
+    # One line of a range would leave out the notes on its other functions.
+    line = line or (None if spelled.end_line else spelled.line)
+    found = briefing.gather_file_context(workspace, file, symbol or spelled.symbol, line)
+    reply = agent_replies.format_file_context(found, offset, summarise_changes(workspace, found.records))
     return caller.checkouts.append_root(workspace, count_as_served(found.records, reply))
 
 
@@ -38,7 +44,7 @@ def lore_search(
     **filters: Any,
 ) -> str:
     checkouts, count = caller.checkouts, offset + min(limit, MAX_LISTED)
-    places = [checkouts.locate(path)] if path else [(one, None) for one in checkouts.list_repositories()]
+    places = [_locate_to_read(caller, path)[:2]] if path else [(one, None) for one in checkouts.list_repositories()]
     wanted = Filter(project=None if project == "*" else project or HERE, **filters)
     # Every repository would give the same sessions of another project.
     places = places if wanted.project == HERE else places[:1]
@@ -64,10 +70,12 @@ def lore_write(
     snippet: str | None = None,
     type: str = "note",
     scope: str = "personal",
+    end_line: int | None = None,
+    **lists: list[str],
 ) -> str:
-    workspace, file = caller.checkouts.locate(path)
-    place = workspace.place(file, line, symbol, snippet)
-    written = writes.write(workspace, place, writes.NewNote(title, body, type, scope))
+    workspace, place = caller.checkouts.locate_place(path)
+    new = writes.NewNote(title, body, type, scope, **_convert_lists(caller, workspace, lists))
+    written = writes.write(workspace, _narrow(place, line=line, symbol=symbol, snippet=snippet, end_line=end_line), new)
     return caller.checkouts.append_root(workspace, agent_replies.format_write(written))
 
 
@@ -87,18 +95,22 @@ def lore_update(
     symbol: str | None = None,
     line: int | None = None,
     snippet: str | None = None,
+    end_line: int | None = None,
+    place: int | None = None,
     verify: bool = False,
     forget: bool = False,
     feedback: str | None = None,
     correction: str | None = None,
     **fields: Any,
 ) -> str:
-    """Changes a note, forgets it, or records feedback on a claim. `fields` are title, body, type and status."""
-    is_move = bool(path or symbol or line or snippet)
+    """Changes a note, forgets it, or records feedback on a claim. `fields` are those of `edits.Changes`."""
+    is_move = bool(path or symbol or line or snippet or end_line)
+    if place and not is_move:
+        raise LoreError("place only says which place to move; give path, symbol, line or snippet too")
     is_feedback = bool(feedback or correction)
     _require_one_action(is_edit=bool(fields or is_move or verify), is_forget=forget, is_feedback=is_feedback)
     # Naming a path first makes its checkout the one whose note is meant.
-    file = caller.checkouts.locate(path)[1] if path else None
+    named, spelled = caller.checkouts.locate_place(path) if path else (None, Place())
     workspace = caller.checkouts.find_holder(id)
     if is_feedback:
         verdict = feedback or "corrected"
@@ -106,16 +118,21 @@ def lore_update(
     elif forget:
         reply = agent_replies.format_forget(*edits.forget(workspace, id))
     else:
-        place = workspace.place(file or workspace.root, line, symbol, snippet) if is_move else None
-        changes = edits.Changes(place=place, keeps_path=not file, verify=verify, **fields)
-        reply = agent_replies.format_update(edits.update(workspace, id, changes), is_move, verify, fields)
+        if named and named is not workspace:
+            spelled = replace(spelled, path=workspace.roots.locate(named.roots.top / spelled.path))
+        target = _narrow(spelled, line=line, symbol=symbol, snippet=snippet, end_line=end_line) if is_move else None
+        fields |= _convert_lists(caller, workspace, fields)
+        # An agent that read the note at its second place may take `also` for the others, and so drop that one.
+        before = reads.get(workspace, id).places[1:] if "also" in fields else ()
+        changes = edits.Changes(place=target, place_number=place, keeps_path=not path, verify=verify, **fields)
+        reply = agent_replies.format_update(edits.update(workspace, id, changes), is_move, verify, fields, before)
     return caller.checkouts.append_root(workspace, reply)
 
 
 def lore_check(caller: Caller, paths: list[str] | None = None) -> str:
     checkouts = caller.checkouts
     places: dict[Workspace, list[Path]] = {} if paths else {workspace: [] for workspace in checkouts.list_visited()}
-    for workspace, file in map(checkouts.locate, paths or []):
+    for workspace, file, _ in (_locate_to_read(caller, path) for path in paths or []):
         places.setdefault(workspace, []).append(file)
     budget = fence.BUDGET // len(places)
     return "\n\n".join(checkouts.append_root(one, _check(one, files, budget)) for one, files in places.items())
@@ -141,6 +158,35 @@ def lore_save_session(
     return agent_replies.format_saved_session(saved, is_new=not id)
 
 
+def _locate_to_read(caller: Caller, path: str) -> tuple[Workspace, Path, Place]:
+    """Locates a path, or the file or folder of a place as replies spell one. The place holds its lines or symbol."""
+    workspace, file = caller.checkouts.locate(path)
+    if not os.path.lexists(file):
+        workspace, place = caller.checkouts.locate_place(path)
+        # Without a `*`, it is likelier to be a file that is about to be created, such as `[id].tsx` or `C#/a.cs`.
+        if "*" in (place.match or "") or os.path.isfile(workspace.roots.top / place.path):
+            return workspace, workspace.roots.top / place.path, place
+    return workspace, file, Place()
+
+
+def _narrow(place: Place, **within: str | int | None) -> Place:
+    """Adds the arguments that name code to the place that `path` spelled."""
+    given: dict[str, Any] = {name: value for name, value in within.items() if value}
+    if twice := [name for name in given if getattr(place, name) not in (None, given[name])]:
+        raise LoreError(f"path and {twice[0]} name different code; give only the file as path")
+    return replace(place, **given)
+
+
+def _convert_lists(caller: Caller, workspace: Workspace, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Converts those of `also` and `exclude` that were given."""
+    to_file = partial(caller.checkouts.locate_beside, workspace)
+    converters: dict[str, Callable[[str], object]] = {
+        "also": lambda text: workspace.parse_place(text, to_file),
+        "exclude": lambda text: workspace.glob(to_file(text)),
+    }
+    return {name: list(map(convert, given[name])) for name, convert in converters.items() if name in given}
+
+
 def _require_one_action(is_edit: bool, is_forget: bool, is_feedback: bool) -> None:
     if is_feedback and (is_edit or is_forget):
         raise LoreError("feedback cannot be combined with another change; give it in a call of its own")
@@ -148,7 +194,8 @@ def _require_one_action(is_edit: bool, is_forget: bool, is_feedback: bool) -> No
         raise LoreError("forget cannot be combined with another change; give it alone, or leave it out")
     if not (is_edit or is_forget or is_feedback):
         raise LoreError(
-            "nothing to change; give title, body, type, status, path, symbol, line, snippet, verify, forget or feedback"
+            "nothing to change; give title, body, type, status, path, symbol, line, snippet, also, exclude, verify,"
+            " forget or feedback"
         )
 
 

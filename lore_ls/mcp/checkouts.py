@@ -9,8 +9,9 @@ from lore_ls.disk.roots import real_path
 from lore_ls.errors import LoreError
 from lore_ls.render.fence import format_root
 from lore_ls.sessions.store import Store
+from lore_ls.text.place import Place
 from lore_ls.workspace import reads, sessions
-from lore_ls.workspace.workspace import Workspace
+from lore_ls.workspace.workspace import Workspace, split_place
 
 
 class Checkouts:
@@ -28,6 +29,24 @@ class Checkouts:
         workspace.roots.locate(file)
         self._recent = [workspace, *(other for other in self._recent if other is not workspace)]
         return workspace, file
+
+    def locate_place(self, text: str) -> tuple[Workspace, Place]:
+        """Like `locate`, for a place that is spelled as on the command line."""
+        file, fields = split_place(text, self._home.roots.absolute)
+        workspace, file = self.locate(str(file) if fields else text)
+        return workspace, workspace.place(file, **fields)
+
+    def locate_beside(self, workspace: Workspace, path: str) -> Path:
+        """Returns the absolute path for a further place of a note in `workspace`. Refuses another repository's."""
+        if not path.strip():
+            raise LoreError("also or exclude has an empty item; remove it, or give . for the repository")
+        holder = self._home.at(path)
+        if holder.roots.top == workspace.roots.top:
+            return self._home.roots.absolute(path)
+        # Replies about a worktree give paths from its root.
+        if holder.roots.main == workspace.roots.main and not Path(path).is_absolute():
+            return workspace.roots.absolute(path)
+        raise LoreError(f"{path} is not in the note's checkout, {workspace.roots.top}; give a path inside that one")
 
     def list_visited(self) -> list[Workspace]:
         """Returns the first checkout and those that calls have named, the most recently named first."""

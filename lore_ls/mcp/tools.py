@@ -35,29 +35,27 @@ def define_tool(run: Callable[..., str], effect: Effect, description: str, *argu
     return Tool(run.__name__, description, effect, run, arguments)
 
 
-_PATH = Argument("path", "File or folder, absolute or from the repository root; . is the repository", is_required=True)
-_OFFSET = Argument("offset", "Skip this many, to get what a reply left out", "integer", minimum=0)
+_OFFSET = Argument("offset", "Skip this many", "integer", minimum=0)
 
 DEFAULT = (
     define_tool(
         calls.lore_read,
         "reads",
-        "Call before you edit or create a file. Gives the instructions, warnings and notes on it, on its folders and"
-        " on symbols that it uses, at today's lines, and says if the code has changed since each was written."
-        " Names past sessions that edited it.",
-        _PATH,
+        "Call before you edit or create a file. Gives the instructions, warnings and notes on it, its folders and"
+        " symbols that it uses, says if their code has changed, and names past sessions that edited it.",
+        Argument("path", "File or folder, absolute or from the repository root", is_required=True),
         Argument("symbol", "Narrow to this function or class"),
-        Argument("line", "Narrow to the function around this line", "integer"),
+        Argument("line", "Narrow to the function there", "integer"),
         _OFFSET,
     ),
     define_tool(
         calls.lore_search,
         "reads",
-        "Call to learn why something is as it is, or what is known on a topic, and before you write a note that may"
-        " exist. Gives short hits from notes and past sessions, best first; lore_get has the whole text.",
+        "Call to learn why code is as it is or what is known on a topic, and before you write a note. Gives"
+        " short hits from notes and past sessions; lore_get has the whole text.",
         Argument("query", 'A question, words, identifiers, "a phrase", AND, OR', is_required=True),
         Argument("kind", choices=KINDS),
-        Argument("path", "Only what applies to, or lies under, this path"),
+        Argument("path", "Only what applies at or under it"),
         Argument("project", "Another project's sessions; * is all"),
         Argument("tags", "Sessions with any", "array"),
         Argument("skills", type="array"),
@@ -70,28 +68,30 @@ DEFAULT = (
     define_tool(
         calls.lore_write,
         "adds",
-        "Call to save what the next reader needs and the code cannot say: a reason, a constraint, a trap. Any one of"
-        " symbol, line or snippet pins the note to that code, and it follows refactors. With none, it is about the"
-        " whole path.",
-        _PATH,
+        "Call to save what the next reader needs and the code cannot say: a reason, a constraint, a trap. A symbol, line"
+        " or snippet pins the note to that code, through refactors; with none, it is on the whole path.",
+        Argument("path", "File, folder or glob (src/**/*.py); . is the repository", is_required=True),
         Argument("title", "The point, in a few words", is_required=True),
         Argument("body", "Markdown", is_required=True),
         Argument("symbol", "Such as Class.method"),
         Argument("line", type="integer"),
         Argument("snippet", "The line's text"),
+        Argument("end_line", "Makes it a range", "integer"),
+        Argument("also", "Places to keep in step: PATH, PATH:LINE, PATH:FIRST-LAST, PATH#SYMBOL, glob", "array"),
+        Argument("exclude", "Globs to leave out", "array"),
         Argument("type", "Default note", choices=NOTE_TYPES),
         Argument(
             "scope",
-            "Default personal (not committed). team is committed: use it when your user asks."
-            " user holds in every repository; give path .",
+            "Default personal. team is committed: use it when your user asks. user holds in every repository; give"
+            " path .",
             choices=SCOPES,
         ),
     ),
     define_tool(
         calls.lore_get,
         "reads",
-        "Call for a note that was cut short, changed or lost. Gives its whole text, its source, its code and diff,"
-        " where it may belong, and related notes. Also gives a whole session.",
+        "Call for a note that was cut short, changed or lost. Gives its whole text, source, code and diff, where"
+        " it may belong, and related notes; or a whole session.",
         Argument("id", "A note's id or file, or a session's id", is_required=True),
     ),
     define_tool(
@@ -104,10 +104,14 @@ DEFAULT = (
         Argument("body", "Replaces the whole body"),
         Argument("type", choices=NOTE_TYPES),
         Argument("status", choices=STATUSES),
-        Argument("path", "Default: its present file. Alone, it makes the note one on the whole path"),
+        Argument("path", "Default: its present file. Alone: the whole path or glob"),
         Argument("symbol"),
         Argument("line", type="integer"),
         Argument("snippet"),
+        Argument("end_line", type="integer"),
+        Argument("place", "Which of several to move", "integer"),
+        Argument("also", "Replaces all places but the first", "array"),
+        Argument("exclude", type="array"),
         Argument("verify", "You have read the code as it is now, and the note holds", "boolean"),
         Argument("forget", "Delete the note", "boolean"),
         Argument("feedback", "How a claim served your work", choices=VERDICTS),
@@ -116,8 +120,8 @@ DEFAULT = (
     define_tool(
         calls.lore_check,
         "reads",
-        "Call after editing, before you finish or commit. Gives the notes whose code the uncommitted changes altered"
-        " or removed, with the diff and what to do.",
+        "Call after editing, before you finish or commit. Gives the notes whose code the uncommitted changes altered,"
+        " with the diff and what to do.",
         Argument("paths", "Default: everything", "array"),
     ),
     define_tool(

@@ -1,14 +1,25 @@
 """Notes with their code, for a coding agent: one whole record, and those that its work has disturbed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lore_ls.render import claims, fence
 from lore_ls.render.common import alarm_if_open, flatten, format_count, format_place
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, WHOLE_CHARACTERS
-from lore_ls.workspace.records import CheckReport, Detail, Finding, Record, is_binding, is_team_rule
+from lore_ls.workspace.records import (
+    CheckReport,
+    Detail,
+    Finding,
+    PlaceState,
+    Record,
+    describe_change,
+    is_binding,
+    is_team_rule,
+)
 
 _CODE_CHARACTERS = 1200
 _MAX_CANDIDATES = 3
+# For the code and diffs of all of one note's places: in a reply on that note, and in one on many notes.
+_WHOLE_PLACES_BYTES, _LISTED_PLACES_BYTES = 8000, 2000
 _QUOTE_CHARACTERS, _CITATIONS_CHARACTERS = 600, 3000
 
 _ASK = (
@@ -19,6 +30,7 @@ _ADVICE = {
     "changed": "A changed note: if it still holds, lore_update(id, verify=true). If not, fix the code, or give"
     ' lore_update a new body with verify=true, or status="resolved".',
     "lost": 'A lost note: lore_update(id, path, line) moves it to its code; if that is gone, give status="resolved".',
+    "slip": "A note with a slip in its file is served as far as it can be read: correct that line.",
     "invalid": "An invalid note file is not served: repair it.",
     "conflict": "Two claims disagree: tell your user, who can keep one with `lore-ls settle ID`.",
     "notice": "An instruction or warning was removed or re-verified: make sure that your user knows.",
@@ -29,13 +41,13 @@ def format_detail(detail: Detail, neighbours: Sequence[Record], more: Sequence[s
     """Formats one note in full. `neighbours` apply to its path, and `more` are blocks on other related records."""
     record = detail.record
     file = fence.inline(record.file)
-    facts = [("file", record.file), ("created", record.created), ("verified", record.verified), ("placed", detail.how)]
+    facts = [("file", record.file), ("created", record.created), ("verified", record.verified)]
+    facts += [] if detail.also else [("placed", detail.how)]
     text = fence.join_lines(
         fence.format_note(record, WHOLE_CHARACTERS, f"the rest is in {file}"),
         *(f"{name}: {fence.inline(value)}" for name, value in facts if value),
         _format_grounds(record),
-        format_code(detail),
-        format_evidence(detail),
+        _format_every_place(detail),
     )
     heading = f"Lore {record.kind} {fence.inline(record.id, 64)}:"
     advice = _advise(record) if record.alarm else ""
@@ -48,26 +60,31 @@ def format_check(report: CheckReport, details: Sequence[Detail], budget: int = B
     if not findings:
         what = "are disturbed by the uncommitted changes" if report.is_since_commit else "need attention"
         return f"No Lore notes {what} ({report.checked:,} checked)."
-    by_file = {detail.record.file: detail for detail in details}
+    by_file, limit = {detail.record.file: detail for detail in details}, min(NOTE_CHARACTERS, budget // 8)
     # In `report.findings`, a notice is about the note itself and not about its code.
     notices = {finding for finding in report.findings if finding.level == "notice" and finding.rule != "conflict"}
     bare = notices | {finding for finding in findings if finding.rule == "conflict"}
     items = [(finding, None if finding in bare else by_file.get(finding.file)) for finding in findings]
     items.sort(key=lambda item: not (item[1] and is_binding(item[1].record)))
+
+    def name_topic(finding: Finding) -> str:
+        return finding.rule if finding not in notices else "slip" if finding.rule == "invalid" else "notice"
+
+    def format_full(finding: Finding, detail: Detail | None) -> str:
+        if detail is None:
+            return _format_finding(finding, name_topic(finding))
+        troubled = [one for one in (detail, *detail.also) if _get_place(one).trouble]
+        evidence = _format_places(troubled, _format_evidence, _LISTED_PLACES_BYTES)
+        return fence.join_lines(fence.format_note(detail.record, limit), evidence)
+
     advice = dict.fromkeys(
-        _advise(detail.record) if detail else _ADVICE["notice" if finding in notices else finding.rule]
-        for finding, detail in items
+        _advise(detail.record) if detail else _ADVICE[name_topic(finding)] for finding, detail in items
     )
-    limit = min(NOTE_CHARACTERS, budget // 8)
     choice = fence.choose(
         items,
         budget - fence.measure(advice),
-        lambda item: (
-            fence.join_lines(fence.format_note(item[1].record, limit), format_evidence(item[1]))
-            if item[1]
-            else _format_finding(item[0])
-        ),
-        lambda item: fence.format_mention(item[1].record) if item[1] else _format_finding(item[0]),
+        lambda item: format_full(*item),
+        lambda item: fence.format_mention(item[1].record) if item[1] else format_full(*item),
     )
     what = "The uncommitted changes disturb" if report.is_since_commit else "With no commit to compare with, look at"
     return fence.enclose(
@@ -77,16 +94,50 @@ def format_check(report: CheckReport, details: Sequence[Detail], budget: int = B
     )
 
 
-def format_code(detail: Detail) -> str:
+def format_changed_places(details: Sequence[Detail]) -> str:
+    """Formats what happened at these places of one note or, where that is not known, their code."""
+    return _format_places(details, lambda one: _format_evidence(one) or _format_code(one), _LISTED_PLACES_BYTES)
+
+
+def format_change(summary: str) -> str:
+    """Quotes what `describe_change` says, which holds names from the code and a commit's subject."""
+    return _quote_section("What changed:", [flatten(summary, 500)] if summary else [])
+
+
+def _format_every_place(detail: Detail) -> str:
+    """Formats the code of all of a note's places. Those in trouble come first, since the last may find no room."""
+    details = sorted((detail, *detail.also), key=lambda one: not _get_place(one).trouble)
+    return _format_places(
+        details, lambda one: fence.join_lines(_format_code(one), _format_evidence(one)), _WHOLE_PLACES_BYTES
+    )
+
+
+def _format_places(details: Sequence[Detail], format_one: Callable[[Detail], str], room: int) -> str:
+    """Formats some places of one note. If it has several, each is under the number that `lore_update` takes."""
+    if not details or len(details[0].record.places) < 2:
+        return fence.join_lines(*map(format_one, details))
+    headings = [f"Place {one.place + 1}: {fence.format_one_place(_get_place(one))}" for one in details]
+    blocks = [fence.join_lines(heading, format_one(one)) for heading, one in zip(headings, details, strict=True)]
+    full = fence.take_fitting(blocks, room) or blocks[:1]
+    rest = fence.take_fitting(headings[len(full) :], room // 2)
+    return fence.join_lines(*full, *rest, fence.format_left_out(len(details) - len(full) - len(rest)))
+
+
+def _get_place(detail: Detail) -> PlaceState:
+    return detail.record.places[detail.place] if detail.record.places else detail.record.here
+
+
+def _format_code(detail: Detail) -> str:
     rows = enumerate(detail.code.lines, detail.code.first_line) if detail.code else ()
     return _quote_section("Code now:", [f"{number} {text}" for number, text in rows])
 
 
-def format_evidence(detail: Detail) -> str:
+def _format_evidence(detail: Detail) -> str:
     """Formats what changed, and where a note whose line was not found may belong."""
-    is_gone = detail.record.trouble in ("lost", "line-gone") and not detail.diff
+    is_gone = _get_place(detail).trouble in ("lost", "line-gone") and not detail.diff
     candidates = [f"{format_place(one)}: {flatten(one.text, 100)}".rstrip(": ") for one in detail.candidates]
     return fence.join_lines(
+        format_change(describe_change(detail)),
         _quote_section("Diff of the noted code:", detail.diff),
         _quote_section("The noted line was:", [flatten(detail.snippet)] if is_gone and detail.snippet else []),
         _quote_section("It may belong at:", candidates[:_MAX_CANDIDATES]),
@@ -112,9 +163,9 @@ def _format_grounds(record: Record) -> str:
     return fence.join_lines(*rows, *fence.take_fitting(quotes, _CITATIONS_CHARACTERS))
 
 
-def _format_finding(finding: Finding) -> str:
+def _format_finding(finding: Finding, topic: str) -> str:
     line = f":{finding.line}" if finding.line else ""
-    what = "invalid note file" if finding.rule == "invalid" else fence.inline(finding.id or "", 64)
+    what = "invalid note file" if topic == "invalid" else fence.inline(finding.id or "", 64)
     return f"- [{what}] {fence.inline(finding.path)}{line} > {fence.inline(finding.message, 300)}"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from lore_ls.frozen import replace
 from lore_ls.render import fence
 from lore_ls.render.common import format_count, rank_nearness
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, AgentText
@@ -17,6 +18,7 @@ _CONSEQUENCE = (
     "If the change goes against a note, the code needs restoring or the user needs to know. If the note still holds,"
     " `lore-ls verify ID` records that; for a team note, that is the user's decision."
 )
+_IN_STEP = "The places of a note belong together, so those that have not changed may need the same change."
 # Nobody asked for the notes on a prompt, so they get less room.
 _PROMPT_BUDGET = 3500
 
@@ -58,26 +60,32 @@ def format_prompt_notes(records: Sequence[Record], budget: int) -> AgentText:
 
 
 def format_edit_impact(cause: Cause, details: Sequence[Detail], budget: int) -> AgentText:
-    """Formats the instructions and warnings whose code a tool call changed or removed."""
+    """Formats the instructions and warnings whose code a tool call changed or removed, given a detail per place."""
     # Imported here, so that a hook does not pay for it while nothing changes.
-    from lore_ls.render.agent_details import format_code, format_evidence
+    from lore_ls.render.agent_details import format_changed_places
 
-    details = sorted(details, key=lambda detail: (detail.record.path, detail.record.line or 0))
+    by_note: dict[str, list[Detail]] = {}
+    for detail in sorted(details, key=lambda detail: (detail.record.path, detail.record.line or 0)):
+        # An edit is in no commit yet, so the commit would be that of an earlier change.
+        by_note.setdefault(detail.record.file, []).append(replace(detail, commit=None) if cause == "edit" else detail)
+    records = [places[0].record for places in by_note.values()]
 
-    def format_full(detail: Detail) -> str:
+    def format_full(record: Record) -> str:
         # "It may no longer hold" would excuse the very change that is being reported.
-        note = fence.format_note(detail.record, min(NOTE_CHARACTERS, budget // 4), with_caution=False)
-        return fence.join_lines(note, format_evidence(detail) or format_code(detail))
+        note = fence.format_note(record, min(NOTE_CHARACTERS, budget // 4), with_caution=False)
+        return fence.join_lines(note, format_changed_places(by_note[record.file]))
 
-    choice = fence.choose(details, budget, format_full, lambda one: fence.format_mention(one.record))
-    count = len(details)
-    what = f"a Lore {details[0].record.type}" if count == 1 else f"{count:,} Lore instructions or warnings"
+    in_step = _IN_STEP if any(not one.trouble for record in records for one in record.places) else ""
+    choice = fence.choose(records, budget - len(in_step), format_full, fence.format_mention)
+    count = len(records)
+    left_out = fence.format_left_out(count - len(choice), "lore_check or `lore-ls check` has them all")
+    what = f"a Lore {records[0].type}" if count == 1 else f"{count:,} Lore instructions or warnings"
     text = fence.enclose(
         _HEADINGS[cause].format(what),
         [*choice.full, choice.format_mentions("lore_get has the text and the diff")],
-        [fence.format_left_out(count - len(choice), "lore_check or `lore-ls check` has them all"), _CONSEQUENCE],
+        [left_out, in_step, _CONSEQUENCE],
     )
-    return AgentText(text, [detail.record for detail in details[: len(choice.full)]])
+    return AgentText(text, records[: len(choice.full)])
 
 
 def choose_notes(ranked: Sequence[Record], budget: int) -> fence.Choice:
@@ -87,6 +95,6 @@ def choose_notes(ranked: Sequence[Record], budget: int) -> fence.Choice:
 
 def rank_note(record: Record) -> tuple[object, ...]:
     """Returns a sort key that puts instructions and warnings first, and among equals the nearest."""
-    is_lost, is_instruction = record.trouble == "lost", record.type == "ai-instruction"
+    is_lost, is_instruction = record.here.trouble == "lost", record.type == "ai-instruction"
     place = (record.path, not is_instruction, record.line or 0, record.file)
     return (not is_binding(record), is_lost, rank_nearness(record), claim_rank(record), *place)

@@ -1,8 +1,9 @@
 """Lists of notes for a coding agent."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from lore_ls.render import claims, fence
+from lore_ls.render.agent_details import format_change
 from lore_ls.render.common import format_count, format_gist, rank_nearness
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS
 from lore_ls.workspace.records import CallSite, Hits, InvalidFile, Record, claim_rank, is_binding
@@ -19,20 +20,23 @@ def format_notes(
     offset: int = 0,
     budget: int = BUDGET,
     past: str = "",
+    changes: Mapping[str, str] = {},
 ) -> str:
     """Formats the notes that apply to `path`, which is written as in a record. `records` come broadest first.
 
-    `offset` skips that many of the most important. `past` is the block on past sessions.
+    `offset` skips that many of the most important. `past` is the block on past sessions. `changes` says, by a note's
+    file, what has changed in its code.
     """
     extras = [] if offset else [_format_call_sites(sites, records, budget), past, _format_invalid(invalid, budget)]
     ranked = sorted(records, key=lambda record: _rank_note(record, path))[offset:]
     limit = min(NOTE_CHARACTERS, budget // 4)
-    choice = fence.choose(
-        ranked,
-        budget - fence.measure(extras),
-        lambda record: fence.format_note(record, limit) if record.status == "open" else None,
-        fence.format_mention,
-    )
+
+    def format_full(record: Record) -> str | None:
+        if record.status != "open":
+            return None
+        return fence.join_lines(fence.format_note(record, limit), format_change(changes.get(record.file, "")))
+
+    choice = fence.choose(ranked, budget - fence.measure(extras), format_full, fence.format_mention)
     full = dict(zip((record.file for record in ranked), choice.full, strict=False))
     blocks = [full[record.file] for record in records if record.file in full]
     blocks.append(choice.format_mentions())
@@ -64,7 +68,7 @@ def format_with_gist(record: Record, query: str = "") -> str:
 def _rank_note(record: Record, path: str) -> tuple[object, ...]:
     """Returns a sort key that puts the most important note first."""
     is_own = record.path.rstrip("/") == path.rstrip("/")
-    is_lost, nearness = record.trouble == "lost", rank_nearness(record)
+    is_lost, nearness = record.here.trouble == "lost", rank_nearness(record)
     return (record.status != "open", not is_binding(record), not is_own, is_lost, nearness, claim_rank(record))
 
 

@@ -1,21 +1,32 @@
 """The replies of the MCP tools that read one thing or change something, and their errors."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 
 from lore_ls.render import agent_details, agent_notes, agent_sessions, fence
 from lore_ls.render.common import SCRUBBED, format_count, strip_controls
 from lore_ls.sessions.records import Session
-from lore_ls.workspace.records import FileContext, LinkedSession, Record, RecordContext, Written
+from lore_ls.workspace.records import (
+    FileContext,
+    LinkedSession,
+    PlaceState,
+    Record,
+    RecordContext,
+    Written,
+    format_place,
+)
 
 _ERROR_CHARACTERS = 1200
+_REMARK_CHARACTERS = 600
 
 
-def format_file_context(found: FileContext, offset: int) -> str:
+def format_file_context(found: FileContext, offset: int, changes: Mapping[str, str]) -> str:
     past = agent_sessions.format_past_work(found.past_work)
     problem = fence.format_sessions_error(found.past_work.problem)
     budget = fence.BUDGET - len(problem)
-    reply = agent_notes.format_notes(found.path, found.records, found.call_sites, found.invalid, offset, budget, past)
+    reply = agent_notes.format_notes(
+        found.path, found.records, found.call_sites, found.invalid, offset, budget, past, changes
+    )
     if found.inside:
         notes = format_count(found.inside, "note")
         reply += f"\nWhat is inside it has {notes}: call lore_read on a file, or lore_search."
@@ -35,15 +46,21 @@ def format_record_context(found: RecordContext) -> str:
 def format_write(written: Written) -> str:
     record = written.record
     wrote = f'Wrote {record.scope} note "{fence.inline(record.title)}" to {fence.inline(record.file, 400)}.'
-    return fence.join_lines(wrote, fence.format_label(record), SCRUBBED * written.was_scrubbed)
+    return fence.join_lines(wrote, fence.format_label(record), *_format_remarks(written))
 
 
-def format_update(written: Written, was_moved: bool, was_verified: bool, fields: Container[str]) -> str:
+def format_update(
+    written: Written, was_moved: bool, was_verified: bool, fields: Container[str], before: Sequence[PlaceState] = ()
+) -> str:
+    """Formats the result of a change. Those of the places in `before` that the note has left are named."""
     record, changes = written.record, ["reattached"] * was_moved + ["verified"] * was_verified
-    changes += [f"set {field}" for field in ("title", "body", "type", "status") if field in fields]
+    changes += [f"set {field}" for field in ("title", "body", "type", "status", "also", "exclude") if field in fields]
     updated = f"Updated {_format_name(record)}: {', '.join(changes)}."
+    now = set(map(format_place, record.places))
+    left = ", ".join(one for one in map(format_place, before) if one not in now)
+    dropped = left and f"It is no longer at {fence.inline(left, _REMARK_CHARACTERS)}."
     return fence.join_lines(
-        updated, fence.format_label(record), fence.format_caution(record), SCRUBBED * written.was_scrubbed
+        updated, fence.format_label(record), dropped, fence.format_caution(record), *_format_remarks(written)
     )
 
 
@@ -73,6 +90,11 @@ def format_error(message: str) -> str:
         # The way to correct the call comes last, so it is the middle that goes.
         text = f"{text[:half]}…{text[1 - half :]}"
     return "\n  ".join(fence.inline(row, _ERROR_CHARACTERS) for row in text.split("\n"))
+
+
+def _format_remarks(written: Written) -> list[str]:
+    remarks = [f"Note: {fence.inline(one, _REMARK_CHARACTERS)}" for one in written.remarks]
+    return [*remarks, SCRUBBED * written.was_scrubbed]
 
 
 def _format_name(record: Record) -> str:

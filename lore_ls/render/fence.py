@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from lore_ls.frozen import frozen
 from lore_ls.render import claims
-from lore_ls.render.common import flatten, strip_controls
-from lore_ls.workspace.records import Record, Trouble, noun
+from lore_ls.render.common import flatten, format_count, strip_controls
+from lore_ls.workspace.records import PlaceState, Record, Trouble, describe_spread, format_place, noun
 
 Item = TypeVar("Item")
 
@@ -27,6 +27,7 @@ _CAUTIONS: dict[Trouble, str] = {
     "line-gone": "The noted line is gone; the note is shown at the symbol that held it and may no longer hold.",
     "changed": "The code has changed since this note was {}, so it may no longer hold.",
 }
+_OUT_OF_STEP = "Only some of its places have changed or gone since this note was {}, so they may be out of step."
 
 # What a fence, its heading and the lines below it may take of a budget.
 FRAME_CHARACTERS = 700
@@ -40,6 +41,8 @@ NOTE_CHARACTERS = 1500
 WHOLE_CHARACTERS = 12_000
 # A list of related records, beside the main text of a reply.
 LIST_BYTES = 1200
+# About ten places. A label must stay shorter than the note under it, and lore_get has them all.
+_PLACES_CHARACTERS = 400
 
 
 @frozen
@@ -144,11 +147,34 @@ def quote(text: str, limit: int, rest: str = "") -> str:
 
 
 def format_location(record: Record) -> str:
-    """Formats a place as Lore does: `src/pay.py (Payments.charge, line 12)`."""
-    within = [inline(record.symbol or "", 100), f"line {record.line}" if record.line else ""]
-    detail = "lost" if record.trouble == "lost" else ", ".join(filter(None, within))
-    path = "every repository" if record.scope == "user" else inline(record.path)
+    """Formats the place at which the record was asked for."""
+    return "every repository" if record.scope == "user" else format_one_place(record.here)
+
+
+def format_one_place(place: PlaceState) -> str:
+    """Formats a place as Lore does, `src/pay.py (Payments.charge, line 12)`, or as `src/**/*.py (except src/gen)`."""
+    lines = f"lines {place.line}-{place.end_line}" if place.end_line else f"line {place.line}" if place.line else ""
+    within = [
+        inline(place.symbol or "", 100),
+        lines,
+        place.exclude and f"except {inline(', '.join(list_excludes(place)))}",
+    ]
+    detail = "lost" if place.trouble == "lost" else ", ".join(filter(None, within))
+    path = inline(format_place(place) if place.match else place.path)
     return f"{path} ({detail})" if detail else path
+
+
+def list_excludes(place: PlaceState) -> list[str]:
+    """Returns the place's excludes as a caller gives them, which is from where its path starts."""
+    return [("" if place.path == "." else place.path) + glob for glob in place.exclude]
+
+
+def format_places(record: Record) -> str:
+    """Lists all places of a note that has several: by state if any is in trouble, and else in the note's order."""
+    if len(record.places) < 2:
+        return ""
+    listed = describe_spread(record) or ", ".join(map(format_place, record.places))
+    return inline(f"{len(record.places)} places: {listed}", _PLACES_CHARACTERS)
 
 
 def format_session_label(id: str, day: str, fields: Iterable[str | None]) -> str:
@@ -169,14 +195,20 @@ def format_label(record: Record) -> str:
         f"by: {inline(record.author, 70)}" if record.author else "",
         f"sources: {record.claim.authority}" if record.claim else "",
         f"placement: {record.placement}",
-        f"freshness: {record.freshness}" if record.line else "",
+        f"freshness: {record.freshness}" if record.line or any(one.line for one in record.places) else "",
     ]
-    return f"--- {format_location(record)}\n{' | '.join(field.replace('|', '/') for field in fields if field)}"
+    facts = " | ".join(field.replace("|", "/") for field in fields if field)
+    return join_lines(f"--- {format_location(record)}", facts, format_places(record))
 
 
 def format_caution(record: Record) -> str:
     """Returns a warning if the note may no longer hold."""
-    return _CAUTIONS[record.trouble].format("last verified" if record.verified else "written") if record.trouble else ""
+    if not record.trouble:
+        return ""
+    troubles = {one.trouble for one in record.places}
+    # Of places that are all in trouble, but not all in the same, no more can be said than that they have changed.
+    caution = _OUT_OF_STEP if None in troubles else _CAUTIONS["changed" if len(troubles) > 1 else record.trouble]
+    return caution.format("last verified" if record.verified else "written")
 
 
 def format_note(record: Record, limit: int, rest: str = "lore_get has the rest", with_caution: bool = True) -> str:
@@ -199,4 +231,5 @@ def format_mention(record: Record) -> str:
     states = ["changed"] if record.alarm == "changed" else []
     states = [claims.format_status(record)] if record.status == "resolved" else [*claims.list_marks(record), *states]
     source = ", ".join([inline(record.id, 64), f"{record.scope} {noun(record)}", *states])
-    return f"- [{source}] {format_location(record)} > {inline(record.title, 100)}"
+    others = f" and {format_count(len(record.places) - 1, 'other place')}" if len(record.places) > 1 else ""
+    return f"- [{source}] {format_location(record)}{others} > {inline(record.title, 100)}"

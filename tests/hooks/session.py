@@ -3,11 +3,15 @@
 import json
 import os
 import re
+from contextlib import closing
 
 from lore_ls import Lore
+from lore_ls.actor import PERSON
 from lore_ls.hooks import context, payloads
 from lore_ls.hooks.memory import open_memory
 from lore_ls.hooks.protocols import DEFAULT_PROTOCOL
+from lore_ls.workspace.workspace import Workspace
+from lore_ls.workspace.writes import NewNote, write
 
 LOOP = """\
         for attempt in range(3):
@@ -21,6 +25,14 @@ NO_LOOP = "        return gateway.send(amount)\n"
 def note(repo, path, title, body="Why.", type="note", **place):
     with Lore(repo.root) as lore:
         return lore.write(path, title, body, type=type, scope=place.pop("scope", "team"), **place)
+
+
+def warning_at(repo, title, *spelled, exclude=()):
+    """A team warning at places that are spelled as on the command line."""
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
+        first, *also = map(workspace.parse_place, spelled)
+        new = NewNote(title, "Why.", "warning", "team", also=also, exclude=list(map(workspace.glob, exclude)))
+        return write(workspace, first, new).record
 
 
 def titles(text):

@@ -42,8 +42,8 @@ async def test_every_tool_on_both_protocol_eras(repo, mode, era):
 async def test_the_list_of_tools_is_small_and_honest(repo):
     async with connect(repo.root) as agent:
         listed = await agent.client.list_tools()
-    # The limit is 8,000, and the rest is room for more tools.
-    assert len(listed.model_dump_json(by_alias=True, exclude_unset=True).encode()) < 8000
+    # The limit is 8,000, and the rest is room for more arguments.
+    assert len(listed.model_dump_json(by_alias=True, exclude_unset=True).encode()) < 7500
     hints = {tool.name: (tool.annotations.read_only_hint, tool.annotations.destructive_hint) for tool in listed.tools}
     assert hints == {
         **dict.fromkeys(["lore_read", "lore_search", "lore_get", "lore_check", "lore_context"], (True, None)),

@@ -12,7 +12,7 @@ from lore_ls.notes.claim import Claim, join_statement
 from lore_ls.render import claims, fence
 from lore_ls.workspace import reads, search
 from lore_ls.workspace.claims import give_feedback
-from lore_ls.workspace.records import VERDICTS, Record, claim_rank
+from lore_ls.workspace.records import VERDICTS, Record, claim_rank, describe_spread, format_place
 
 # More than this never fit in a reply.
 _MAX_CLAIMS = 50
@@ -35,15 +35,15 @@ def lore_explain(caller: Caller, scope: str) -> str:
             found = reads.list_records(workspace, path)
             scopes = [workspace.roots.display_path(workspace.roots.locate(path), path.is_dir())]
     if not found and not (workspace.root / scopes[0]).exists():
-        found = [one for one in reads.list_records(workspace) if scope.strip() in one.path and one.claim]
-        scopes = sorted({one.path for one in _filter_open_claims(found)}) or scopes
-    found = sorted(_filter_open_claims(found), key=lambda one: (one.path != scopes[0], claim_rank(one)))
+        every = _filter_open_claims(reads.list_records(workspace))
+        named = {path for one in every for path in _list_scopes(one) if scope.strip() in path}
+        found, scopes = [one for one in every if not named.isdisjoint(_list_scopes(one))], sorted(named) or scopes
+    found = sorted(_filter_open_claims(found), key=lambda one: (scopes[0] not in _list_scopes(one), claim_rank(one)))
     is_ambiguous = len(scopes) > 1
     shown = [] if is_ambiguous else found[:_MAX_EXPLAINED]
     pairs = {tuple(sorted((one.id, rival.id))) for one in shown if one.standing for rival in one.standing.rivals}
-    inside = {
-        one.path for one in found if one.path != scopes[0] and (scopes[0] == "." or one.path.startswith(scopes[0]))
-    }
+    paths = {path for one in found for path in _list_scopes(one)} - {scopes[0]}
+    inside = {path for path in paths if scopes[0] == "." or path.startswith(scopes[0])}
     reply = {
         "scope": scope if is_ambiguous else scopes[0],
         "claims": list(map(_claim_to_json, shown)),
@@ -75,6 +75,11 @@ def _filter_open_claims(records: Sequence[Record]) -> list[Record]:
     return [one for one in records if one.claim and one.status == "open"]
 
 
+def _list_scopes(record: Record) -> list[str]:
+    """Returns the paths and globs of the record's places. crewlore joins several with commas."""
+    return list(dict.fromkeys(format_place(one) if one.match else one.path for one in record.places))
+
+
 def _claim_to_json(record: Record) -> dict[str, object]:
     claim = record.claim or Claim()
     keys = ("ref", "quote", "actor", "login", "association")
@@ -83,14 +88,15 @@ def _claim_to_json(record: Record) -> dict[str, object]:
         "statement": join_statement(record.title, record.body),
         "kind": claim.category,
         "adoption": claim.adoption,
-        "scope": record.path,
+        "scope": ", ".join(_list_scopes(record)),
         "topic": next(iter(claim.cues), None),
         "action": claim.action,
         "authority": claim.authority,
         "anchors": [{key: getattr(one, key) for key in keys} for one in claim.vetted_citations],
         "corrections": [{"note": one.text, "author": one.by, "at": one.date} for one in claim.corrections],
         "line": record.line,
-        "state": [*claims.list_marks(record), *filter(None, [fence.format_caution(record)])],
+        "places": list(map(fence.format_one_place, record.places)),
+        "state": [*claims.list_marks(record), *filter(None, [fence.format_caution(record), describe_spread(record)])],
     }
 
 

@@ -74,7 +74,8 @@ def _format_memory(record: Record) -> str:
     kind = "memory" if record.kind == "session" else f"{record.scope} {record.kind}"
     place = [] if record.kind == "session" else [f"on {fence.format_location(record)}"]
     state = ["no longer current"] if record.status == "resolved" else []
-    label = ", ".join([kind, f"id {fence.inline(record.id)}", *place, *claims.list_marks(record), *state])
+    marks = [*claims.list_marks(record), *state, *filter(None, [fence.format_places(record)])]
+    label = ", ".join([kind, f"id {fence.inline(record.id)}", *place, *marks])
     value = " ".join([fence.format_caution(record), *claims.format_addenda(record), record.body])
     return f"- {fence.inline(record.title)} [{label}]: {fence.inline(value, _VALUE_CHARACTERS)}"
 
