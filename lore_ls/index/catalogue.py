@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from lore_ls.anchor.model import Candidate, Placed
 from lore_ls.disk.roots import NoteFolder
-from lore_ls.frozen import frozen, replace
+from lore_ls.frozen import frozen
 from lore_ls.index import database
 from lore_ls.index.database import detect_damage
 from lore_ls.index.file_states import FileStates
@@ -267,6 +267,9 @@ class Catalogue:
     def count_notes(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM vectors").fetchone()[0])
 
+    def count_places(self) -> int:
+        return int(self.db.execute("SELECT count(stored_path) FROM notes").fetchone()[0])
+
     def count_open(self) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM notes WHERE {self.visible_sql} AND is_open").fetchone()[0])
 
@@ -301,14 +304,9 @@ class Catalogue:
                     row = (entry.number, revision, sought, deps)
                     self.db.execute("INSERT INTO search_deps VALUES (?, ?, ?, ?)", row)
                 self.db.execute("DELETE FROM depends WHERE number = ?", [entry.number])
-                self.db.executemany(
-                    "INSERT INTO depends VALUES (?, ?)", [(one, entry.number) for one in placed.depends_on]
-                )
-                if not entry.index:
-                    places = (replace(placed, snippet=entry.note.place.snippet), *entry.note.also)
-                    tables.update_places(
-                        self.db, entry.number, [word for one in places for word in list_place_words(one)]
-                    )
+                depends = [(path, entry.number) for path in placed.depends_on]
+                self.db.executemany("INSERT INTO depends VALUES (?, ?)", depends)
+                tables.update_places(self.db, entry.number - entry.index, self._list_current_words(entry, placed))
         self.db.execute("UPDATE meta SET value = value + 1 WHERE name = 'placements_revision'")
 
     def drop_other_folders(self, folders: Collection[str]) -> None:
@@ -317,6 +315,17 @@ class Catalogue:
             if folder not in folders:
                 with self.db:
                     self.db.execute("DELETE FROM notes WHERE folder = ?", [folder])
+
+    def _list_current_words(self, entry: NoteEntry, placed: Placed) -> list[str]:
+        """Returns the texts by which search finds a note: its snippets, and where each place was last found."""
+        first, now = entry.number - entry.index, [placed]
+        if entry.note.also:
+            query = "SELECT placed FROM notes WHERE number BETWEEN ? AND ? ORDER BY number"
+            with detect_damage():
+                rows = self.db.execute(query, (first, first + len(entry.note.also)))
+                now = [text and _parse_placed(text) for (text,) in rows]
+        pairs = zip((entry.note.place, *entry.note.also), now, strict=True)
+        return [word for stored, found in pairs for word in list_place_words(stored, found)]
 
     def _set_connection(self, db: sqlite3.Connection) -> None:
         self.db = db
@@ -355,6 +364,7 @@ def _parse_placed(stored: str) -> Placed:
     return Placed(**fields)
 
 
-def list_place_words(place: Place) -> list[str]:
-    """Returns the texts by which search finds a place."""
-    return list(filter(None, (place.path, place.symbol, place.snippet, place.match)))
+def list_place_words(stored: Place, found: Place | None = None) -> list[str]:
+    """Returns the texts by which search finds a place. Its path and symbol are today's once it has been `found`."""
+    now = found or stored
+    return list(filter(None, (now.path, now.symbol, stored.snippet, stored.end_snippet, stored.match)))

@@ -93,7 +93,7 @@ def _run_steps(snap: Snapshot, is_timed: bool, follow_imports: bool) -> Iterator
 
         invalidate_dependents(snap)
         snap.reuse_history()
-        total, left = snap.catalogue.count_notes(), file_states.count_pending()
+        total, left = snap.catalogue.count_places(), file_states.count_pending()
         for group in _group_pending_paths(snap):
             for count in place_pending(snap, group, _TIMED_PLACE_BATCH if is_timed else BATCH):
                 left -= count

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from lore_ls.index.catalogue import Catalogue, NoteEntry
@@ -13,9 +13,17 @@ from lore_ls.search.terms import extract_topic_words, to_term
 
 # An open note should rank above a resolved one, which should still be found.
 _RESOLVED_SHARE = 0.7
-_TEXT = " || char(10) || ".join(
-    f"ifnull(json_extract(s.note, '$.{key}'), '')"
-    for key in ("title", "body", "place.path", "place.symbol", "place.snippet")
+_PLACE_KEYS = ("path", "symbol", "snippet", "end_snippet", "match")
+
+
+def _join_keys(column: str, keys: Iterable[str]) -> str:
+    return " || char(10) || ".join(f"ifnull(json_extract({column}, '$.{key}'), '')" for key in keys)
+
+
+_TEXT = (
+    _join_keys("s.note", ("title", "body", *(f"place.{key}" for key in _PLACE_KEYS)))
+    + f" || (SELECT ifnull(group_concat(char(10) || {_join_keys('value', _PLACE_KEYS)}, ''), '')"
+    + " FROM json_each(s.note, '$.also'))"
 )
 
 # What a word counts for, by the best place in which the note has it.

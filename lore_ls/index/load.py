@@ -147,10 +147,8 @@ def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: 
         tables.index_record(catalogue.db, number, make_document(note))
         for index, place in enumerate(note.also, 1):
             path = join(folder.base, place.path)
-            _insert_row(
-                catalogue,
-                row | dict.fromkeys(("id", "kind", "remarks")) | {"place": index, "stored_path": path, "path": path},
-            )
+            own = {"place": index, "stored_path": path, "path": path, "id": None, "kind": None, "remarks": None}
+            _insert_row(catalogue, row | own)
 
 
 def _insert_row(catalogue: Catalogue, row: _Columns) -> int:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Container
 
-from lore_ls.text.paths import ROOT, RepoPath, lineage
+from lore_ls.text.paths import ROOT, RepoPath, is_within, lineage
 from lore_ls.text.place import Place
 
 _AT = "SELECT number FROM notes WHERE {column} IN (SELECT value FROM json_each(?))"
@@ -36,8 +36,11 @@ class PathFilter:
         """Like `matches`, but a glob applies only to its files and, with `and_inside`, to their folders."""
         if not place.is_glob or self.matches_all:
             return self.matches(place.path)
-        kinds = ((path, path in self._known_folders) for path in self._paths)
-        return any(place.glob_covers(path, is_folder) for path, is_folder in kinds if self._folders or not is_folder)
+        # A folder with excludes alone is still a note on that folder, and on those in it.
+        takes_folders = bool(self._folders) or (not place.match and self.matches(place.path))
+        # The glob's own folder may be ignored or gone, and then it is not among the known ones.
+        kinds = ((path, path in self._known_folders or is_within(place.path, path)) for path in self._paths)
+        return any(place.glob_covers(path, is_folder) for path, is_folder in kinds if takes_folders or not is_folder)
 
     def sql(self, *columns: str) -> tuple[str, list[str]]:
         """Builds a query, with its values, for the numbers of the notes that match in any column, globs aside."""
