@@ -111,7 +111,8 @@ def _select_records(workspace: Workspace, request: ExportRequest) -> tuple[Recor
 
 
 def _is_current(record: Record) -> bool:
-    return record.status == "open" and record.placement != "lost" and not (record.claim and record.claim.is_withheld)
+    is_placed = any(one.placement != "lost" for one in record.places)
+    return record.status == "open" and is_placed and not (record.claim and record.claim.is_withheld)
 
 
 def _select_sessions(workspace: Workspace, request: ExportRequest) -> tuple[Session, ...]:

@@ -24,6 +24,7 @@ from lore_ls.sessions.tombstones import read_tombstones
 from lore_ls.settings import cache_folder
 from lore_ls.text.lines import normalize_newlines
 from lore_ls.text.paths import ROOT, RepoPath, join, repo_path
+from lore_ls.text.place import Place
 from lore_ls.text.scrub import scrub
 from lore_ls.workspace.edits import read_unchanged, trash_folder
 from lore_ls.workspace.records import Record
@@ -141,10 +142,19 @@ def _merge(snap: Snapshot, run: ImportRun, new: _Incoming, ours: NoteEntry) -> M
 def _make_item(new: _Incoming, scope: Scope, outcome: Merged) -> ImportedItem:
     note = new.note
     is_written = outcome in ("added", "updated")
-    detail = f"{scope} {note.type} on {join(new.base, note.place.path)}: {note.title}"
+    first, *others = (_spell_place(new.base, place) for place in note.places)
+    # The title comes before the other places, since a report cuts a long line.
+    detail = f"{scope} {note.type} on {first}: {note.title}" + (f" (also on {', '.join(others)})" if others else "")
     detail += " (a secret was taken out)" if is_written and new.was_scrubbed else ""
     instructs = is_written and note.type in BINDING_TYPES
     return ImportedItem("claim" if note.claim else "note", note.id, outcome, detail, instructs)
+
+
+def _spell_place(base: RepoPath, place: Place) -> str:
+    path = join(base, place.path)
+    if place.match:
+        return join(path, RepoPath(place.match))
+    return f"{path}:{place.line}-{place.end_line}" if place.line and place.end_line else path
 
 
 def _pin_id_and_title(data: bytes, name: str) -> bytes:

@@ -5,8 +5,9 @@ from itertools import groupby
 
 from lore_ls.render import claims
 from lore_ls.render.common import flatten, format_count
+from lore_ls.render.fence import list_excludes
 from lore_ls.render.hover import escape_markdown
-from lore_ls.workspace.records import BOOK_MARK, Record
+from lore_ls.workspace.records import BOOK_MARK, PlaceState, Record, format_place
 
 _QUOTE_CHARACTERS = 300
 
@@ -29,16 +30,25 @@ def _folder(record: Record) -> str:
 
 
 def _format_entry(record: Record) -> list[str]:
-    place = [record.path * (record.path != "."), record.symbol]
+    here = record.here
     facts = [record.claim.category if record.claim else record.type, *claims.list_marks(record)]
-    facts += [*map(_format_code, filter(None, place)), "lost" * (record.trouble == "lost"), _format_code(record.id)]
-    rows = [f"- **{_escape(label)}:** {_escape(text)}" for label, text in claims.list_addenda(record, None)]
+    facts += [_format_place(here), _format_code(record.id)]
+    others = (_format_place(one) or "the repository" for one in record.places if one is not here)
+    rows = [f"- **Also at:** {one}" for one in others]
+    rows += [f"- **{_escape(label)}:** {_escape(text)}" for label, text in claims.list_addenda(record, None)]
     for citation in record.claim.vetted_citations if record.claim else ():
         quote = flatten(citation.quote, _QUOTE_CHARACTERS)
         rows.append(f"- “{_escape(quote)}” ({_escape(claims.format_source(citation))})")
     # Quoted, so that a heading in the body does not enter the book's outline.
     body = "\n".join(f"> {line}".rstrip() for line in escape_markdown(record.body).split("\n")) if record.body else ""
     return [f"### {_escape(claims.format_title(record))}", " · ".join(filter(None, facts)), body, "\n".join(rows)]
+
+
+def _format_place(place: PlaceState) -> str:
+    path = format_place(place) if place.match else place.path * (place.path != ".")
+    excludes = ", ".join(map(_format_code, list_excludes(place)))
+    parts = [*map(_format_code, filter(None, [path, place.symbol])), "a range of lines" if place.end_line else ""]
+    return " · ".join(filter(None, [*parts, excludes and f"except {excludes}", "lost" * (place.trouble == "lost")]))
 
 
 def _escape(text: str) -> str:

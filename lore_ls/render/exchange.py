@@ -10,12 +10,12 @@ from lore_ls.exchange.import_run import ImportedItem, ItemKind
 from lore_ls.exchange.importer import ImportReport
 from lore_ls.notes.names import find_free_names, make_name
 from lore_ls.render import claims, fence
-from lore_ls.render.common import flatten, format_count, format_counts, format_place, strip_controls
+from lore_ls.render.common import flatten, format_count, format_counts, strip_controls
 from lore_ls.render.session_facts import collect_facts, list_states
 from lore_ls.sessions import records
 from lore_ls.sessions.records import Session
 from lore_ls.text.scrub import scrub
-from lore_ls.workspace.records import Record
+from lore_ls.workspace.records import PlaceState, Record, describe_spread, format_place
 
 _OUTCOMES = {
     "added": "added",
@@ -92,11 +92,17 @@ def _format_session(session: Session) -> str:
 
 
 def _format_record(record: Record) -> str:
-    place = "every repository" if record.scope == "user" else format_place(record)
-    about = [f"{record.scope.capitalize()} {record.kind if record.claim else record.type} on {place}"]
-    about += ["resolved" if record.status == "resolved" else "", fence.format_caution(record)]
+    first, *others = ["every repository"] if record.scope == "user" else map(_format_place, record.places)
+    about = [f"{record.scope.capitalize()} {record.kind if record.claim else record.type} on {first}"]
+    about += [f"Also on {one}" for one in others]
+    about += ["resolved" if record.status == "resolved" else "", fence.format_caution(record), describe_spread(record)]
     about += [", ".join(claims.list_marks(record)), *claims.format_addenda(record)]
     return scrub(_format_page(scrub(record.title), about, record.body))
+
+
+def _format_place(place: PlaceState) -> str:
+    within = place.symbol or (place.exclude and f"except {', '.join(fence.list_excludes(place))}")
+    return f"{format_place(place)} ({within})" if within else format_place(place)
 
 
 def _format_page(title: str, about: list[str], body: str) -> str:
