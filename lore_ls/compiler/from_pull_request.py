@@ -77,7 +77,7 @@ def _asks_for_changes(pull: PullRequest) -> bool:
 
 
 def _find_reviewed_line(pull: PullRequest, thread: Thread) -> ReviewedLine:
-    """Returns the commented line. Of a range it takes the first with text, most often the statement that is meant."""
+    """Returns the commented line, or the first with text of a range."""
     sign, commit = ("+", thread.commit) if thread.side == "right" else ("-", pull.base_commit)
     lines = [line[1:] for line in thread.diff_hunk.split("\n") if line[:1] in (sign, " ")]
     if thread.line is None or not lines:
@@ -85,4 +85,5 @@ def _find_reviewed_line(pull: PullRequest, thread: Thread) -> ReviewedLine:
     length = min(len(lines), max(1, thread.line - (thread.start_line or thread.line) + 1))
     at = next((at for at in range(len(lines) - length, len(lines)) if lines[at].strip()), len(lines) - 1)
     above = next((line for line in reversed(lines[:at]) if line.strip()), "")
-    return ReviewedLine(thread.path, thread.line - (len(lines) - 1 - at), commit, lines[at].strip(), above.strip())
+    text, *below = "\n".join(line.strip() for line in lines[at:]).rstrip().split("\n")
+    return ReviewedLine(thread.path, thread.line - (len(lines) - 1 - at), commit, text, above.strip(), tuple(below))

@@ -23,6 +23,8 @@ class ReviewedLine:
     """The line itself, where the comment's diff shows it."""
     above: str
     """The nearest line with text above it in that diff."""
+    below: tuple[str, ...] = ()
+    """The other lines of a comment on a range, up to the last with text."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from lore_ls.text.paths import ROOT, RepoPath, overlaps
 from lore_ls.text.place import Place
 from lore_ls.workspace import claims, reads
 from lore_ls.workspace.claims import Tombstone, list_tombstones
-from lore_ls.workspace.records import Record
+from lore_ls.workspace.records import PlaceState, Record
 from lore_ls.workspace.workspace import Workspace
 
 MergeOutcome = Literal["added", "merged", "known", "forgotten"]
@@ -63,7 +63,7 @@ class ClaimMerger:
         rivals = tuple(one.id for one, verdict in verdicts if verdict == "conflicting" and one.status == "open")
         claim = replace(candidate.claim, conflicts=rivals, provenance=self._provenance)
         workspace = self._workspace
-        target = workspace.place(workspace.root, place.line) if place.path == ROOT else Place(place.path, place.line)
+        target = workspace.place(workspace.root) if place.path == ROOT else replace(place, symbol=None)
         scope = "user" if is_preference else "personal"
         return "added", claims.add(workspace, target, candidate.statement, claim, scope)
 
@@ -114,12 +114,19 @@ class ClaimMerger:
 
     def _overlaps(self, record: Record, place: Place) -> bool:
         """Whether the two cover some of the same code. `Never retry` says different things of two functions."""
-        path = self._workspace.roots.repo_path(self._workspace.root / record.path) or ROOT
-        if record.scope != "user" and not overlaps(path, [place.path]):
+        return record.scope == "user" or any(self._overlaps_at(one, place) for one in record.places)
+
+    def _overlaps_at(self, noted: PlaceState, place: Place) -> bool:
+        roots = self._workspace.roots
+        path = roots.repo_path(roots.root / noted.path) or ROOT
+        if noted.match:
+            glob = Place(path, match=noted.match, exclude=noted.exclude)
+            return glob.glob_covers(place.path, (roots.top / place.path).is_dir())
+        if not overlaps(path, [place.path]):
             return False
-        if not (record.symbol and place.symbol):
+        if not (noted.symbol and place.symbol):
             return True
-        return overlaps(RepoPath(record.symbol.replace(".", "/")), [RepoPath(place.symbol.replace(".", "/"))])
+        return overlaps(RepoPath(noted.symbol.replace(".", "/")), [RepoPath(place.symbol.replace(".", "/"))])
 
 
 def _get_claim(record: Record) -> Claim:

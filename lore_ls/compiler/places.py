@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lore_ls.anchor.capture import capture_line, capture_path
 from lore_ls.anchor.model import Origin
+from lore_ls.anchor.ranges import capture_range, place_range
 from lore_ls.anchor.resolve import Resolver
 from lore_ls.anchor.targets import find_line, find_symbols
 from lore_ls.compiler.extraction import ExtractedClaim
@@ -16,6 +17,7 @@ from lore_ls.disk.files import is_annotatable
 from lore_ls.errors import LoreError
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.syntax.outline import Symbol
+from lore_ls.syntax.source import Source
 from lore_ls.text.paths import ROOT, RepoPath, basename, lineage, repo_path
 from lore_ls.text.place import Place
 from lore_ls.workspace.workspace import operation
@@ -48,9 +50,13 @@ def _follow_line(snap: Snapshot, reviewed: ReviewedLine) -> Place | None:
         resolver = Resolver(snap.files, snap.index.vocabulary)
         text = old.line(reviewed.line or 0).strip()
         if reviewed.line and text and reviewed.text in ("", text):
-            placed = resolver.place(capture_line(old, reviewed.line), Origin(old, reviewed.line, past))
+            anchor, origin = capture_line(old, reviewed.line), Origin(old, reviewed.line, past)
+            if last := _find_last_line(old, reviewed.line, reviewed):
+                placed = place_range(resolver, capture_range(anchor, old, last), origin)
+            else:
+                placed = resolver.place(anchor, origin)
             if placed.placement != "lost":
-                return Place(placed.path, placed.line, placed.symbol)
+                return Place(placed.path, placed.line, placed.symbol, end_line=placed.end_line)
         placed = resolver.place(capture_path(past, path), Origin(old, None, past))
         path = path if placed.placement == "lost" else placed.path
     if path not in snap.files.paths():
@@ -63,8 +69,15 @@ def _follow_line(snap: Snapshot, reviewed: ReviewedLine) -> Place | None:
         line, around = lines[at][0], source.outline.symbol_at(lines[at][0])
         is_declaration = around is not None and around.line == line
         if is_declaration or (lines[at - 1][1] if at else "") == reviewed.above:
-            return Place(path, line, around.qualified if around else None)
+            symbol = around.qualified if around else None
+            return Place(path, line, symbol, end_line=_find_last_line(source, line, reviewed))
     return Place(path)
+
+
+def _find_last_line(source: Source, first: int, reviewed: ReviewedLine) -> int | None:
+    """Returns where a reviewed range ends, if all its lines follow the first one in this text."""
+    last = first + len(reviewed.below)
+    return last if reviewed.below and tuple(map(str.strip, source.lines[first:last])) == reviewed.below else None
 
 
 def _place_proposal(snap: Snapshot, candidate: ExtractedClaim) -> Place | None:

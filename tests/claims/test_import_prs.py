@@ -39,6 +39,19 @@ def test_without_the_commit_only_a_line_that_the_diff_pins_down_is_taken(shop, g
     assert [(one.path, one.line) for one in found] == [("src/pay.py", line) for line in (4, None, None, None)]
 
 
+def test_a_comment_on_several_lines_becomes_a_range_while_they_are_there(shop, github):
+    then, last = shop.repo.commit(), shop.repo.line_of("src/pay.py", SEND)
+    above, first, _ = shop.repo.read("src/pay.py").split("\n")[last - 3 : last]
+    hunk, other = (f"@@ @@\n {above}\n+{first}\n+{end}" for end in (SEND, "        return None"))
+    cases = {"Rule one holds.": {"hunk": hunk, "commit": then}, "Rule two holds.": {"hunk": hunk}}
+    cases["Rule three holds."] = {"hunk": other}
+    threads = [thread("src/pay.py", last, comment(text), originalStartLine=last - 1, **cases[text]) for text in cases]
+    github.add(7, threads=threads)
+    shop.repo.write("src/pay.py", "import os\n" + shop.repo.read("src/pay.py"))
+    found = shop.import_prs(*map(claim, cases)).added
+    assert [(one.line, one.end_line) for one in found] == [(last, last + 1), (last, last + 1), (last, None)]
+
+
 def test_what_was_closed_or_turned_down_is_not_adopted_whatever_the_model_says(shop, github):
     asked = [review("CHANGES_REQUESTED", "Use a unique column.")]
     github.add(1, "Shard table one.", state="CLOSED", comments=[comment("We stay on a single database.")])
