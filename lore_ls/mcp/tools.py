@@ -44,7 +44,7 @@ DEFAULT = (
         "Call before you edit or create a file. Gives the instructions, warnings and notes on it, its folders and"
         " symbols that it uses, says if their code has changed, and names past sessions that edited it.",
         Argument("path", "File or folder, absolute or from the repository root", is_required=True),
-        Argument("symbol", "Narrow to this function or class"),
+        Argument("symbol", "Narrow to this one"),
         Argument("line", "Narrow to the function there", "integer"),
         _OFFSET,
     ),
@@ -68,8 +68,8 @@ DEFAULT = (
     define_tool(
         calls.lore_write,
         "adds",
-        "Call to save what the next reader needs and the code cannot say: a reason, a constraint, a trap. A symbol, line"
-        " or snippet pins the note to that code, through refactors; with none, it is on the whole path.",
+        "Call to save what the next reader needs and the code cannot say: a reason, a constraint, a trap. A symbol,"
+        " line or snippet pins the note to that code, through refactors; with none, it is on the whole path.",
         Argument("path", "File, folder or glob (src/**/*.py); . is the repository", is_required=True),
         Argument("title", "The point, in a few words", is_required=True),
         Argument("body", "Markdown", is_required=True),
@@ -77,7 +77,7 @@ DEFAULT = (
         Argument("line", type="integer"),
         Argument("snippet", "The line's text"),
         Argument("end_line", "Makes it a range", "integer"),
-        Argument("also", "Places to keep in step: PATH, PATH:LINE, PATH:FIRST-LAST, PATH#SYMBOL, glob", "array"),
+        Argument("also", "Places to keep in step: a.py, a.py:3, a.py:3-9, a.py#f, a glob", "array"),
         Argument("exclude", "Globs to leave out", "array"),
         Argument("type", "Default note", choices=NOTE_TYPES),
         Argument(
@@ -112,7 +112,7 @@ DEFAULT = (
         Argument("place", "Which of several to move", "integer"),
         Argument("also", "Replaces all places but the first", "array"),
         Argument("exclude", type="array"),
-        Argument("verify", "You have read the code as it is now, and the note holds", "boolean"),
+        Argument("verify", "You read today's code, and the note holds", "boolean"),
         Argument("forget", "Delete the note", "boolean"),
         Argument("feedback", "How a claim served your work", choices=VERDICTS),
         Argument("correction", "With corrected: what is right"),

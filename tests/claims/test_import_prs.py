@@ -41,15 +41,15 @@ def test_without_the_commit_only_a_line_that_the_diff_pins_down_is_taken(shop, g
 
 def test_a_comment_on_several_lines_becomes_a_range_while_they_are_there(shop, github):
     then, last = shop.repo.commit(), shop.repo.line_of("src/pay.py", SEND)
-    above, first, _ = shop.repo.read("src/pay.py").split("\n")[last - 3 : last]
-    hunk, other = (f"@@ @@\n {above}\n+{first}\n+{end}" for end in (SEND, "        return None"))
+    first, second, _ = shop.repo.read("src/pay.py").split("\n")[last - 3 : last]
+    hunk, other = (f"@@ @@\n {first}\n+{second}\n+{end}" for end in (SEND, "        return None"))
     cases = {"Rule one holds.": {"hunk": hunk, "commit": then}, "Rule two holds.": {"hunk": hunk}}
     cases["Rule three holds."] = {"hunk": other}
-    threads = [thread("src/pay.py", last, comment(text), originalStartLine=last - 1, **cases[text]) for text in cases]
+    threads = [thread("src/pay.py", last, comment(text), originalStartLine=last - 2, **cases[text]) for text in cases]
     github.add(7, threads=threads)
     shop.repo.write("src/pay.py", "import os\n" + shop.repo.read("src/pay.py"))
     found = shop.import_prs(*map(claim, cases)).added
-    assert [(one.line, one.end_line) for one in found] == [(last, last + 1), (last, last + 1), (last, None)]
+    assert [(one.line, one.end_line) for one in found] == [(3, 5), (3, 5), (3, None)]
 
 
 def test_what_was_closed_or_turned_down_is_not_adopted_whatever_the_model_says(shop, github):
