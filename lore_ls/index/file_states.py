@@ -90,7 +90,11 @@ class FileStates:
                 self._mark_pending(_DEPENDS, f"/{name}")
             self._set_meta("files", files)
         rest = [new.folders, new.empty, new.excluded, new.bases, new.ignore_files, new.git_state]
-        self._set_meta("folders", json.dumps([*rest, new.head, new.history_key], default=sorted))
+        if self.meta_values("encoding") != [new.encoding]:
+            # The same bytes may now be another text, so every file is read again.
+            self._db.execute("UPDATE files SET stat_key = NULL")
+            self._set_meta("encoding", new.encoding)
+        self._set_meta("folders", json.dumps([*rest, new.head, new.history_key, new.encoding], default=sorted))
 
     def has_outdated_placements(self, history_key: str) -> bool:
         """Returns whether any placement may be out of date, given the current listing's `history_key`."""

@@ -137,13 +137,14 @@ class Index:
 
     def set_buffer(self, path: RepoPath, text: str | None, tracked: Tracked) -> None:
         """Replaces `buffers` with a changed copy, so that it need not wait for a running operation."""
+        from lore_ls.disk.decoding import read_encoding
         from lore_ls.syntax.pieces import Pieces
         from lore_ls.syntax.source import Source
 
         others = {other: buffer for other, buffer in self.buffers.items() if other != path}
         if text is not None:
             known = self.buffers.get(path)
-            source = Source(path, text, known.source if known else None)
+            source = Source(path, text, known.source if known else None, read_encoding(self.roots.top))
             if known and known.source.text == source.text:
                 others[path] = replace(known, tracked=tracked, placed={})
             else:
