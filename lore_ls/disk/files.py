@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
@@ -126,8 +125,7 @@ class DiskFiles:
 
         is_set = self._sources.encoding != LATIN_1
         if is_set and stored and (today := self.source(stored.path)) and today.encoding != stored.encoding:
-            with suppress(UnicodeError):
-                return Source(stored.path, stored.text.encode(LATIN_1).decode(today.encoding), None, today.encoding)
+            return Source(stored.path, today.reread(stored.text), None, today.encoding)
         return stored
 
     def explain_misreading(self, path: RepoPath, shown: str | None = None) -> str | None:

@@ -70,6 +70,13 @@ class Source:
         """Whether an anchor that stores this start of a blob id was captured on this text."""
         return any(one.blob.startswith(start) for one in (self, *self.former_readings))
 
+    def reread(self, stored: str) -> str:
+        """Returns text that may have been stored while this file was read as Latin-1, as the file is read now."""
+        if self.encoding != LATIN_1 and stored not in self.text:
+            with suppress(UnicodeError):
+                return stored.encode(LATIN_1).decode(self.encoding)
+        return stored
+
     @cached_property
     def former_readings(self) -> "tuple[Source, ...]":
         """The file as stored anchors may have seen it: before its encoding was set, or without its embedded code."""
