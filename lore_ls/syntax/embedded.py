@@ -28,7 +28,7 @@ _DIALECTS = {
     b"tsx": "tsx",
 }
 
-_CELLS = re.compile(r'^([ \t]+)"cells": \[$', re.MULTILINE)
+_CELLS = re.compile(r'^([ \t]+)"cells": \[ *$', re.MULTILINE)
 # IPython's `%time f()`, `!pip install x`, `files = !ls` and `f?`.
 _MAGIC = re.compile(r"^([ \t]*+(?:[\w., ]+=[ \t]*)?)((?:%%?[A-Za-z]|!(?!=)|\?).*|[\w.]+\?\??)$", re.MULTILINE)
 
@@ -91,7 +91,7 @@ def _find_sources(lines: list[str], cells: range, indent: int) -> Iterator[tuple
     """Yields the rows of each cell's source, and whether it is code. A cell's keys may come in any order."""
     key, is_code, rows = "", False, []
     for row in cells:
-        depth, text = measure_indent(lines[row]) // indent, lines[row].lstrip()
+        depth, text = measure_indent(lines[row]) // indent, lines[row].strip()
         if depth == 3:
             key = text
             is_code |= text.startswith('"cell_type": "code"')
