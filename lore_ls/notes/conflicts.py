@@ -2,10 +2,12 @@
 
 import re
 
+from lore_ls.notes.keys import KEY_PARSERS
 from lore_ls.notes.layout import read_layout
 from lore_ls.notes.model import InvalidNoteError
-from lore_ls.notes.place_keys import ANCHOR_KEYS
+from lore_ls.notes.place_keys import ANCHOR_KEYS, pick_unknown_keys
 from lore_ls.notes.reader import NoteFile, parse_note_file
+from lore_ls.notes.yaml_events import find_comments
 from lore_ls.text.lines import split_with_endings
 
 _ANCHOR_KEYS = ("path", "symbol", "line", "snippet", "end_line", "end_snippet", "verified", "id", *ANCHOR_KEYS, "also")
@@ -51,9 +53,15 @@ def _split_sides(data: bytes) -> tuple[bytes, bytes] | None:
     return layout.encode("".join(sides["ours"])), layout.encode("".join(sides["theirs"]))
 
 
-def _drop_anchor_lines(file: NoteFile) -> list[str]:
+def _drop_anchor_lines(file: NoteFile) -> list[object]:
+    """Returns all of the file that does not say where its places are anchored."""
     entries = {} if file.frontmatter.is_flow else file.frontmatter.entries
     anchor_lines = {index for key in _ANCHOR_KEYS if key in entries for index in entries[key].lines}
-    # A place that one side added or removed is more than a change of anchors.
-    places = [str((one.is_on_code or one.path, one.match, one.exclude)) for one in file.note.also]
-    return [*places, *(line for index, line in enumerate(file.layout.lines) if index not in anchor_lines)]
+    kept: list[object] = [line for index, line in enumerate(file.layout.lines) if index not in anchor_lines]
+    if also := entries.get("also"):
+        # A place that one side added or removed, or a word that it wrote beside one, is more than a change of anchors.
+        items = enumerate(KEY_PARSERS["also"](also.value) or ())
+        kept += [pick_unknown_keys(item) if position in file.positions else item for position, item in items]
+        kept += [(one.match, one.exclude) for one in file.note.also]
+        kept += filter(None, map(str.strip, find_comments(file.layout.lines[also.lines.start : also.lines.stop])))
+    return kept

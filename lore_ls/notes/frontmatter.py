@@ -1,11 +1,12 @@
 """Parses the frontmatter into entries, each with its key, its value and its lines.
 
 Each entry is parsed alone. So a value that was typed without the quotes YAML wants can be read as its text, and a
-rewrite knows which lines to leave.
+rewrite knows which lines to leave. The same goes for each item of the lists `also` and `exclude`.
 """
 
 import json
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from lore_ls.notes import yaml_events
@@ -31,6 +32,17 @@ _BLOCK_HEADER = re.compile(r"[|>][-+1-9]{0,2}(?:\s+#.*)?")
 _TAG = re.compile(r"!<|!!(?:[a-z]+/|(?:str|int|float|bool|null|binary|timestamp|seq|map|set|omap|pairs)\s+[^\s&|?=;])")
 _TYPOGRAPHIC_QUOTES = re.compile(r"[“„”‘’«](.*)[“”‘’»]")
 
+_DASH = re.compile(r" *-(?=[ \t]|$)")
+_BLOCK_KEY = re.compile(r"\s*[A-Za-z_][\w-]*:(?:\s|$)")
+_GLOB_IN_BRACKETS = re.compile(r"(?<=[\[,])\s*(\*(?:\{[^{}']*\}|[^,\]'\s])*+)|'[^']*'|\"[^\"]*\"")
+
+
+class ListItem(NamedTuple):
+    value: Value
+    lines: range
+    keys: "dict[str, FrontmatterEntry]"
+    """Its entries, if it is a mapping with a line for each."""
+
 
 class FrontmatterEntry(NamedTuple):
     value: Value
@@ -40,6 +52,8 @@ class FrontmatterEntry(NamedTuple):
     """Whether the value is on the key's line, so that any further lines are comments."""
     is_verbatim: bool = False
     """Whether the value is all that follows the colon, so that a `#` in it starts no comment."""
+    items: tuple[ListItem, ...] = ()
+    """For `also` and `exclude`, if each item is on lines of its own."""
 
 
 class Frontmatter(NamedTuple):
@@ -49,7 +63,7 @@ class Frontmatter(NamedTuple):
     """Whether it is written as one `{...}`, so that entries share lines."""
 
 
-def read_frontmatter(lines: list[str], span: range | None) -> Frontmatter:
+def read_frontmatter(lines: list[str], span: range | None, is_item: bool = False) -> Frontmatter:
     starts: list[int] = []
     indent, is_flow = "", False
     for index in span or ():
@@ -72,7 +86,7 @@ def read_frontmatter(lines: list[str], span: range | None) -> Frontmatter:
         if stop == start + 1 and (simple := _SIMPLE_ENTRY.fullmatch(lines[start])) and simple[2] not in NULLS:
             found = [(simple[1], FrontmatterEntry(simple[2] or simple[3], range(start, stop), True, True))]
         else:
-            found = _parse_entries(lines, _trim_span(lines, start, stop, indent))
+            found = _parse_entries(lines, _trim_span(lines, start, stop, indent), is_item)
         for key, entry in found:
             if key in entries:
                 raise InvalidNoteError(
@@ -93,7 +107,7 @@ def _trim_span(lines: list[str], start: int, stop: int, indent: str) -> range:
     return range(start, end)
 
 
-def _parse_entries(lines: list[str], span: range) -> list[tuple[str, FrontmatterEntry]]:
+def _parse_entries(lines: list[str], span: range, is_item: bool) -> list[tuple[str, FrontmatterEntry]]:
     own = lines[span.start : span.stop]
     if own[0] == "anchor:" and (anchor := parse_own_mapping(own[1:])):
         return [("anchor", FrontmatterEntry(anchor, span))]
@@ -105,6 +119,10 @@ def _parse_entries(lines: list[str], span: range) -> list[tuple[str, Frontmatter
         if (key in KEY_PARSERS or not rest[:1].strip()) and not (own[1:] and _BLOCK_HEADER.fullmatch(typed)):
             value, is_verbatim = _parse_one_line(key, typed, span.start)
             return [(key, FrontmatterEntry(value, span, True, is_verbatim))]
+    if head and own[0][head.end() :].lstrip()[:1] in ("", "#"):
+        key = normalize_key(head[1])
+        if (key == "exclude" or (key == "also" and not is_item)) and (items := _parse_items(lines, span, key)):
+            return [(key, FrontmatterEntry([item.value for item in items], span, items=items))]
     try:
         pairs = _parse_block(own, span.start)
     except yaml_events.YamlSyntaxError:
@@ -113,6 +131,40 @@ def _parse_entries(lines: list[str], span: range) -> list[tuple[str, Frontmatter
             raise
         pairs = [("anchor", None, span.start)]
     return [(normalize_key(name), FrontmatterEntry(value, range(index, span.stop))) for name, value, index in pairs]
+
+
+def _parse_items(lines: list[str], span: range, key: str) -> tuple[ListItem, ...]:
+    """Parses the list under a key. Returns nothing unless its dashes are in one column, left of all else."""
+    filled = [index for index in span[1:] if lines[index].lstrip()[:1] not in ("", "#")]
+    if not (dash := _DASH.match(lines[filled[0]])):
+        return ()
+    groups: list[list[int]] = []
+    for index in filled:
+        if (found := _DASH.match(lines[index])) and found[0] == dash[0]:
+            groups.append([index])
+        elif lines[index].startswith(" " * dash.end()):
+            groups[-1].append(index)
+        else:
+            return ()
+    items, undashed = [], list(lines)
+    for own in (range(group[0], group[-1] + 1) for group in groups):
+        first, keys = lines[own.start].replace("-", " ", 1), {}
+        if key == "also" and _BLOCK_KEY.match(first if first.strip() else lines[own[:2][-1]]):
+            undashed[own.start] = first
+            keys = read_frontmatter(undashed, own, is_item=True).entries
+            value: Value = {name: entry.value for name, entry in keys.items()}
+        else:
+            value = _parse_item(key, lines[own.start : own.stop], own.start)
+        items.append(ListItem(value, own, keys))
+    return tuple(items)
+
+
+def _parse_item(key: str, own: list[str], start: int) -> Value:
+    if len(own) == 1:
+        with suppress(InvalidNoteError):
+            return _parse_one_line(key, own[0].partition("-")[2].strip(), start)[0]
+    items = _parse_block(["key:", *own], start - 1)[0][1]
+    return items[0] if isinstance(items, list) else items
 
 
 def _parse_key(line: str) -> str | None:
@@ -133,6 +185,12 @@ def _parse_one_line(key: str, typed: str, index: int) -> tuple[Value, bool]:
         return None, True
     if quoted := _SINGLE_QUOTED.fullmatch(typed):
         return quoted[1], True
+    if key in ("path", "match", "exclude", "also"):
+        # To YAML, a glob that starts with a star is an alias.
+        if typed[0] == "*":
+            return re.split(r"\s+#", typed)[0], False
+        if typed[0] == "[":
+            typed = _GLOB_IN_BRACKETS.sub(lambda found: f"'{found[1]}'" if found[1] else found[0], typed)
     if _PLAIN.fullmatch(typed) or _is_code(key, typed):
         return typed, True
     if (text := _unquote_other(typed)) is not None:
@@ -147,8 +205,6 @@ def _parse_one_line(key: str, typed: str, index: int) -> tuple[Value, bool]:
 
 def _is_code(key: str, typed: str) -> bool:
     """Whether the value means its text, whatever YAML would make of it."""
-    if key in ("match", "exclude", "path") and typed[0] == "*":
-        return True
     if key in ("snippet", "end_snippet"):
         return typed[0] not in "'\"" and not _TAG.match(typed) and not _BLOCK_HEADER.fullmatch(typed)
     return key == "symbol" and typed[0] == "#" and typed[1:2].isalpha()  # `#main` in CSS, `#count` in JavaScript

@@ -20,9 +20,7 @@ _CONTROL = re.compile(r"[\x00-\x1f]")
 def _parse_path(value: Value) -> tuple[RepoPath, bool]:
     """Returns the path, and whether it is written as a folder. A bad one raises: a default would widen the note."""
     if isinstance(value, list | dict):
-        raise LoreError(
-            "'path' must be one file or folder, not several; name their common folder, or write a note each"
-        )
+        raise LoreError("'path' must be one file or folder, not several; keep the first, and list the rest in 'also'")
     if value is None or not value.strip():
         raise LoreError("'path' is empty; name a file or folder, or write '.' for the whole repository")
     if _CONTROL.search(value):
@@ -41,6 +39,12 @@ def _parse_items(value: Value) -> list[Value] | None:
 
 def _parse_texts(value: Value) -> tuple[str, ...] | None:
     return tuple(filter(None, map(_parse_text, _parse_items(value) or ()))) or None
+
+
+def _parse_match(value: Value) -> str | None:
+    """Takes a list of globs as the one glob that offers them all."""
+    globs = _parse_texts(value) or ()
+    return f"{{{','.join(globs)}}}" if len(globs) > 1 else next(iter(globs), None)
 
 
 def _parse_line(value: Value) -> int | None:
@@ -83,7 +87,7 @@ KEY_PARSERS: Mapping[str, Callable[[Value], Any]] = {
     "snippet": _parse_text,
     "end_line": _parse_line,
     "end_snippet": _parse_text,
-    "match": _parse_text,
+    "match": _parse_match,
     "exclude": _parse_texts,
     "type": _make_choice_parser(NOTE_TYPES),
     "status": _make_choice_parser(STATUSES),

@@ -26,6 +26,15 @@ _SYNONYMS = {
 }
 
 
+class Slip(NamedTuple):
+    """Something that is wrong in a note's file, but does not keep the note from being served."""
+
+    item: int | None
+    """The item of `also` that it is in, if any."""
+    key: str
+    text: str
+
+
 class NoteFile(NamedTuple):
     """A note, and where each part of it stands in its file."""
 
@@ -33,8 +42,27 @@ class NoteFile(NamedTuple):
     layout: NoteLayout
     frontmatter: Frontmatter
     markdown: Markdown
-    remarks: tuple[tuple[int, str], ...]
-    """The slips that do not keep the note from being served, each after its line."""
+    positions: tuple[int, ...]
+    """For each place after the first, which item of `also` it is."""
+    slips: tuple[Slip, ...]
+
+    @property
+    def remarks(self) -> list[tuple[int, str]]:
+        """The text of each slip, after its line."""
+        return sorted((self.find_line(slip.key, slip.item), slip.text) for slip in self.slips)
+
+    def find_item(self, index: int) -> int | None:
+        """Returns which item of `also` holds the note's place of this index, or None for the first place."""
+        return self.positions[index - 1] if index else None
+
+    def find_line(self, key: str, item: int | None = None) -> int:
+        """Returns the number of the line that has a key, or else the place's `line` or `path` that stands for it."""
+        entries, start = self.frontmatter.entries, 0
+        if item is not None:
+            also = entries["also"]
+            entries, start = (also.items[item].keys, also.items[item].lines[0]) if also.items else ({}, also.lines[0])
+        names = (key, "line" if key == "end_line" else "path", "path")
+        return next((entries[name].lines.start for name in names if name in entries), start) + 1
 
 
 def read_note(data: bytes, file_name: str) -> Note:
@@ -49,23 +77,20 @@ def parse_note_file(data: bytes, file_name: str) -> NoteFile:
     if layout.frontmatter is None:
         refuse_stray_frontmatter(layout.lines)
 
-    entries, remarks = frontmatter.entries, []
-    values = {key: entry.value for key, entry in entries.items()}
-
-    def remark(key: str, text: str) -> None:
-        remarks.append(((entries.get(key) or entries.get("line") or entries["path"]).lines.start + 1, text))
-
+    values = {key: entry.value for key, entry in frontmatter.entries.items()}
+    slips: list[Slip] = []
     try:
-        first = read_place(values, remark)
+        first = read_place(values, lambda key, text: slips.append(Slip(None, key, text)))
     except LoreError as error:
-        raise InvalidNoteError(entries["path"].lines.start + 1, str(error)) from None
+        raise InvalidNoteError(frontmatter.entries["path"].lines.start + 1, str(error)) from None
+    others = read_other_places(values.get("also"), lambda item, key, text: slips.append(Slip(item, key, text)))
     fields: dict[str, Any] = {"place": first.bare(), "anchor": first.anchor, "range_anchor": first.range_anchor}
-    fields["also"] = tuple(read_other_places(values.get("also"), remark).values())
+    fields["also"] = tuple(others.values())
     for key in values.keys() & _OWN_KEYS:
         if (value := KEY_PARSERS[key](values[key])) is not None:
             fields[key] = value
-        elif key in _CHOICES and values[key] is not None:
-            remark(key, _describe_wrong_choice(key, values[key]))
+        elif key in _CHOICES and values[key]:
+            slips.append(Slip(None, key, _describe_wrong_choice(key, values[key])))
     if "id" not in fields:
         fields["id"] = derive_id(file_name)
     title = markdown.title or strip_suffix(file_name).replace("-", " ").strip() or file_name
@@ -73,7 +98,7 @@ def parse_note_file(data: bytes, file_name: str) -> NoteFile:
     if claim and fields.get("type") == "ai-instruction":
         del fields["type"]  # a model's words never bind an agent
     note = Note(title=title, body=markdown.body, is_draft=markdown.is_draft, claim=claim, **fields)
-    return NoteFile(note, layout, frontmatter, markdown, tuple(sorted(remarks)))
+    return NoteFile(note, layout, frontmatter, markdown, tuple(others), tuple(slips))
 
 
 def _describe_wrong_choice(key: str, value: Value) -> str:

@@ -1,14 +1,18 @@
 """Writes the bytes of a new note, or changes some keys, the title or the body of one and no other byte."""
 
+import json
 import re
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lore_ls.errors import LoreError
 from lore_ls.notes import yaml_events
 from lore_ls.notes.claim_keys import dump_claim
-from lore_ls.notes.frontmatter import FrontmatterEntry
+from lore_ls.notes.frontmatter import Frontmatter, FrontmatterEntry, ListItem, read_frontmatter
 from lore_ls.notes.keys import KEY_PARSERS, Value, normalize_key
+from lore_ls.notes.layout import NoteLayout, read_layout
 from lore_ls.notes.markdown import DRAFT_HINT, format_heading
 from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.place_keys import dump_item, dump_place
@@ -61,7 +65,9 @@ def rewrite_note(
         title = title or file.note.title
         body = _tidy_body(body, title)
 
-    text = _apply_edits(file, [*_edit_keys(file, differing), *_edit_markdown(file, title, body)])
+    text = _apply_edits(
+        file.layout, [*_edit_keys(file.layout, file.frontmatter, differing), *_edit_markdown(file, title, body)]
+    )
     try:
         result = file.layout.encode(text)
         after = parse_note_file(result, file_name)
@@ -111,22 +117,25 @@ def _to_yaml_value(value: Writable | None) -> Value:
     return list(map(_to_yaml_value, value))
 
 
-def _edit_keys(file: NoteFile, changes: Mapping[str, Writable | None]) -> Iterator[_Edit]:
+def _edit_keys(layout: NoteLayout, frontmatter: Frontmatter, changes: Mapping[str, Writable | None]) -> Iterator[_Edit]:
     if not changes:
         return
-    if file.frontmatter.is_flow:
+    if frontmatter.is_flow:
         raise LoreError("frontmatter in braces cannot be changed in place; write it with one 'key: value' a line")
-    has_frontmatter = file.layout.frontmatter is not None
+    has_frontmatter = layout.frontmatter is not None
     if not has_frontmatter:
         yield _Edit(range(0), ["---"])
     for key in sorted(changes, key=_rank):
         value = None if _is_removal(changes[key]) else changes[key]
         if isinstance(value, str) and SURROGATE.search(value):
             raise LoreError(f"the {key} {value!r} is not valid Unicode; remove the broken character")
-        if entry := file.frontmatter.entries.get(key):
-            yield from _edit_entry(file, key, entry, value)
+        entry = frontmatter.entries.get(key)
+        if entry and entry.items and isinstance(value, list):
+            yield from _edit_items(layout.lines, entry.items, value)
+        elif entry:
+            yield from _edit_entry(layout, frontmatter, key, entry, value)
         elif value is not None:
-            index, indent = _find_insert_line(file, key), file.frontmatter.indent
+            index, indent = _find_insert_line(layout, frontmatter, key), frontmatter.indent
             first, *others = format_entry(key, value)
             yield _Edit(range(index, index), [indent + line for line in (f"{format_scalar(key)}:{first}", *others)])
     if not has_frontmatter:
@@ -137,18 +146,20 @@ def _rank(key: str) -> int:
     return _RANKS.get(key, len(_RANKS))
 
 
-def _find_insert_line(file: NoteFile, key: str) -> int:
+def _find_insert_line(layout: NoteLayout, frontmatter: Frontmatter, key: str) -> int:
     """Returns the line index for a new key: after the last key that comes before it in the usual order."""
-    if file.layout.frontmatter is None:
+    if layout.frontmatter is None:
         return 0
-    ends = [entry.lines.stop for other, entry in file.frontmatter.entries.items() if _rank(other) <= _rank(key)]
-    return max(ends, default=file.layout.frontmatter.start)
+    ends = [entry.lines.stop for other, entry in frontmatter.entries.items() if _rank(other) <= _rank(key)]
+    return max(ends, default=layout.frontmatter.start)
 
 
-def _edit_entry(file: NoteFile, key: str, entry: FrontmatterEntry, value: Writable | None) -> Iterator[_Edit]:
+def _edit_entry(
+    layout: NoteLayout, frontmatter: Frontmatter, key: str, entry: FrontmatterEntry, value: Writable | None
+) -> Iterator[_Edit]:
     """Yields the edit of one entry. Its comments stay: the first where it was, the others on lines of their own."""
-    indent = file.frontmatter.indent
-    old = file.layout.lines[entry.lines.start : entry.lines.stop]
+    indent = frontmatter.indent
+    old = layout.lines[entry.lines.start : entry.lines.stop]
     head = _KEY_AND_COLON.match(old[0])
     if not head:
         raise LoreError(
@@ -165,6 +176,38 @@ def _edit_entry(file: NoteFile, key: str, entry: FrontmatterEntry, value: Writab
             # With its key gone, an indented comment could become part of a block of text above it.
             new.append(line if line == comment and value is not None else indent + comment.lstrip())
     yield _Edit(entry.lines, new)
+
+
+def _edit_items(lines: list[str], old: Sequence[ListItem], new: "Sequence[Writable | None]") -> Iterator[_Edit]:
+    """Yields the edits of the items that differ, so that the others stay as they were typed."""
+    indent = lines[old[0].lines.start].partition("-")[0]
+    before, after = [_spell(one.value) for one in old], [_spell(_to_yaml_value(one)) for one in new]
+    for change, start, stop, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        end = old[stop - 1].lines.stop if stop else old[0].lines.start
+        for item, values in (
+            zip_longest(old[start:stop], ([one] for one in new[first:last])) if change != "equal" else ()
+        ):
+            own = lines[item.lines.start : item.lines.stop] if item else []
+            if item and item.keys and values and isinstance(values[0], Mapping):
+                yield _Edit(item.lines, _edit_mapping(own, len(indent), values[0]))
+            else:
+                comments = [indent + one.lstrip() for one in yaml_events.find_comments(own) if one]
+                added = [indent + line[2:] for line in format_entry("", values)[1:]] if values else []
+                yield _Edit(item.lines if item else range(end, end), [*comments, *added])
+
+
+def _edit_mapping(own: list[str], dash: int, new: Mapping[str, Writable | None]) -> list[str]:
+    """Returns the lines of a list item with these keys. Without its dash, the item is a frontmatter like any other."""
+    layout = read_layout("\n".join(["---", own[0].replace("-", " ", 1), *own[1:], "---"]).encode())
+    keys = read_frontmatter(layout.lines, layout.frontmatter, is_item=True)
+    old = {key: entry.value for key, entry in keys.entries.items()}
+    changes = {key: new.get(key) for key in (*old, *new) if _to_yaml_value(new.get(key)) != old.get(key)}
+    first, *others = _apply_edits(layout, list(_edit_keys(layout, keys, changes))).split("\n")[1:-1]
+    return [f"{first[:dash]}-{first[dash + 1 :]}", *others]
+
+
+def _spell(value: Value) -> str:
+    return json.dumps(value, sort_keys=True)
 
 
 def _find_comments(old: list[str], colon_end: int, entry: FrontmatterEntry) -> list[str]:
@@ -201,9 +244,9 @@ def _edit_markdown(file: NoteFile, title: str, body: str) -> Iterator[_Edit]:
         yield _Edit(range(heading.stop, end), ["", *body.split("\n")] if body else [])
 
 
-def _apply_edits(file: NoteFile, edits: list[_Edit]) -> str:
-    lines = split_with_endings(file.layout.text)
-    usual = found[0] if (found := _LINE_ENDING.search(file.layout.text)) else "\n"
+def _apply_edits(layout: NoteLayout, edits: list[_Edit]) -> str:
+    lines = split_with_endings(layout.text)
+    usual = found[0] if (found := _LINE_ENDING.search(layout.text)) else "\n"
     pieces: list[str] = []
     position = 0
     for old, new in sorted(edits, key=lambda edit: (edit.old.start, edit.old.stop)):

@@ -4,6 +4,7 @@ Globs arrive by `git pull`, so they are matched one path segment at a time, whic
 """
 
 import re
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -20,19 +21,28 @@ def is_glob(text: str) -> bool:
     return bool(_WILDCARD.search(text))
 
 
-def split_glob(glob: str) -> tuple[str, str]:
-    """Splits a glob into its fixed folder and the rest. Before a `*`, a folder such as `[id]` counts as fixed."""
+def split_glob(glob: str, exists: Callable[[str], bool] | None = None) -> tuple[str, str]:
+    """Splits a glob into its fixed folder and the rest.
+
+    A folder such as `app/[id]` is fixed if it `exists` or, where that is not known, if it has only square brackets.
+    """
     parts = glob.split("/")
-    wild = [index for index, part in enumerate(parts) if re.search(r"[*?{]", part)] or [len(parts) - 1]
-    return "/".join(parts[: wild[0]]) or ("/" if glob.startswith("/") else "."), "/".join(parts[wild[0] :])
+    fixed = 0
+    for part in parts[:-1]:
+        is_literal = exists("/".join(parts[: fixed + 1])) if exists else not re.search(r"[*?{]", part)
+        if re.search(r"[*?{\[]", part) and not is_literal:
+            break
+        fixed += 1
+    return "/".join(parts[:fixed]) or ("/" if glob.startswith("/") else "."), "/".join(parts[fixed:])
 
 
 def check_glob(glob: str) -> str:
     """Returns the glob in its stored spelling, and refuses one that could lead outside its folder."""
     slashed = glob.strip().replace("\\", "/").removeprefix("./")
-    if slashed.startswith("/") or ".." in slashed.split("/") or not slashed.isprintable():
+    if not slashed.isprintable():
+        raise LoreError(f"the glob {glob!r} holds a control character; write it on one line")
+    if any(not one or ".." in one for one in _expand(slashed)) or slashed.startswith("/"):
         raise LoreError(f"the glob {glob!r} leads outside its folder; write it like **/*.py")
-    _expand(slashed)
     return f"{slashed}**" if slashed.endswith("/") else slashed
 
 
@@ -41,7 +51,7 @@ def matches_glob(glob: str, path: str) -> bool:
 
 
 def glob_within(glob: str, folder: str) -> list[str]:
-    """Returns the globs that match, from inside the folder, what this one matches there. None means nothing does."""
+    """Returns the globs that match, from inside the folder, what this one matches there, if anything."""
     return sorted({"/".join(rest) or "**" for rest in _remainders(glob, folder)})
 
 

@@ -1,7 +1,6 @@
 """The one type for a place in the code, and the ways to spell one."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from lore_ls.frozen import frozen, replace
@@ -12,8 +11,8 @@ MAX_PLACES = 20
 
 # `PATH:LINE:COLUMN` is how compilers and grep name a place, and `PATH#L3-L9` how code hosts do.
 _LINES = (
-    r"(?s)(.+):([0-9]{1,9})(?:[-–]([0-9]{1,9}))?",
     r"(?s)(.+):([0-9]{1,9}):[0-9]*()",
+    r"(?s)(.+):([0-9]{1,9})(?:[-–]([0-9]{1,9}))?",
     r"(?s)(.+)#L([0-9]{1,9})(?:-L?([0-9]{1,9}))?",
 )
 
@@ -69,14 +68,19 @@ class Place:
         return bool(glob_within(glob, inner)) if is_folder else matches_glob(glob, inner)
 
 
-def read_spellings(text: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Yields each way to read `PATH:LINE`, `PATH:FIRST-LAST` or `PATH#SYMBOL`: the path, and the other fields."""
-    for pattern in _LINES:
-        if found := re.fullmatch(pattern, text):
-            yield found[1], {"line": int(found[2]), "end_line": int(found[3]) if found[3] else None}
-    if not re.fullmatch(_LINES[-1], text):
-        for found in re.finditer(r"(?<=.)#(?=.)", text):
-            yield text[: found.start()], {"symbol": text[found.end() :]}
+def read_spellings(text: str) -> list[tuple[str, dict[str, Any]]]:
+    """Returns each way to read `PATH:LINE`, `PATH:FIRST-LAST` or `PATH#SYMBOL`: the path, and the other fields.
+
+    The likeliest comes first, for a caller that cannot tell which of the paths exists.
+    """
+    with_lines = [
+        (found[1], {"line": int(found[2]), "end_line": int(found[3]) if found[3] else None})
+        for pattern in _LINES
+        if (found := re.fullmatch(pattern, text))
+    ]
+    # A sign beside a slash is part of a name, as in `src/C#/Main.cs`.
+    signs = re.finditer(r"(?<=[^/])#(?=[^/])", text)
+    return with_lines or [(text[: sign.start()], {"symbol": text[sign.end() :]}) for sign in signs]
 
 
 def place_fields_from_json(fields: dict[str, Any]) -> dict[str, Any]:
