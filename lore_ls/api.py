@@ -46,13 +46,24 @@ class Lore:
         body: str = "",
         *,
         line: int | None = None,
+        end_line: int | None = None,
         symbol: str | None = None,
+        also: Sequence[str | Path] = (),
+        exclude: Sequence[str | Path] = (),
         type: str = "note",
         scope: str = "personal",
     ) -> Record:
-        """Creates a note on a line or symbol, or with neither on the whole file or folder."""
-        new = writes.NewNote(title, body, type, scope)
-        return writes.write(self._workspace, self._workspace.place(path, line, symbol), new).record
+        """Creates a note on a line, range or symbol, or with none of those on the whole file, folder or glob.
+
+        `also` adds places, spelled like `src/pay.py:10-14` or `src/pay.py#charge`. `exclude` takes globs for the files
+        to leave out of the note's folders and globs.
+        """
+        workspace = self._workspace
+        others = [workspace.parse_place(str(one)) for one in _to_list(also)]
+        new = writes.NewNote(
+            title, body, type, scope, also=others, exclude=list(map(workspace.glob, _to_list(exclude)))
+        )
+        return writes.write(workspace, workspace.place(path, line, symbol, end_line=end_line), new).record
 
     def check(
         self, paths: Sequence[str | Path] = (), *, since: str | None = None, strict: bool = False
@@ -68,3 +79,8 @@ class Lore:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _to_list(paths: Sequence[str | Path]) -> list[str | Path]:
+    """Takes one path where several may be given, since a string is also a sequence of strings."""
+    return [paths] if isinstance(paths, str | Path) else list(paths)

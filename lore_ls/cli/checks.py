@@ -31,7 +31,7 @@ def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str |
 
     Exits 1 for a team note that is lost or invalid, for an ai-instruction or warning whose code has changed, and for
     two team claims in conflict. With --since, it also mentions the instructions and warnings that were removed or
-    verified anew.
+    verified anew. A slip in a note's keys, such as an unknown type, is a notice.
     """
     if as_json and format not in (None, "json"):
         raise click.UsageError(f"give --json or --format {format}, not both")
@@ -90,12 +90,15 @@ def _locate_finding(workspace: Workspace, finding: Finding) -> tuple[str, int | 
 
 def _ask_for_place(workspace: Workspace, drift: Drift) -> bool:
     """Asks where the note belongs, and stores the answer. Returns whether a place was chosen."""
-    file = drift.record.file
-    detail = details.explain(workspace, file)
-    candidates = (detail, *detail.also)[drift.place].candidates
+    # An earlier answer may have taken the note to another package's `.lore/`.
+    file = drift.record.file if os.path.lexists(workspace.root / drift.record.file) else drift.record.id
+    candidates = details.explain(workspace, file).every_place[drift.place].candidates
     if not candidates:
         if drift.found is None:
-            echo(f"    No place looks likely. Name one: {format_command('reattach', drift.record.id)} PATH[:LINE]")
+            which = f" --place {drift.place + 1}" if len(drift.record.places) > 1 else ""
+            echo(
+                f"    No place looks likely. Name one: {format_command('reattach', drift.record.id)} PATH[:LINE]{which}"
+            )
         elif click.confirm("    Store the found place?"):
             workspace_drift.reanchor(workspace, file, drift.place)
             return True
@@ -103,9 +106,11 @@ def _ask_for_place(workspace: Workspace, drift: Drift) -> bool:
     places = [drift.found, *candidates] if drift.found else list(candidates)
     echo(*(f"    {number}) {people.format_candidate(place)}" for number, place in enumerate(places, 1)))
     number = click.prompt("    Which place? 0 skips", type=click.IntRange(0, len(places)), default=0)
-    if number:
-        chosen = places[number - 1]
-        edits.reattach(workspace, file, workspace.place(workspace.root / chosen.path, chosen.line), drift.place + 1)
+    if number and (chosen := places[number - 1]) is drift.found:
+        workspace_drift.reanchor(workspace, file, drift.place)
+    elif number:
+        place = workspace.place(workspace.root / chosen.path / (drift.stored.match or ""), chosen.line)
+        edits.reattach(workspace, file, place, drift.place + 1)
     return bool(number)
 
 

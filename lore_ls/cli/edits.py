@@ -2,20 +2,35 @@
 
 import dataclasses
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import click
 
 from lore_ls.cli.options import PATH, json_option
-from lore_ls.cli.places import change_each, locate_note, note_argument, notes_argument, open_at_place, open_workspace
-from lore_ls.cli.terminal import echo_result, edit_text, is_interactive, read_stdin, warn
+from lore_ls.cli.places import (
+    PlaceCommand,
+    change_each,
+    locate_note,
+    note_argument,
+    notes_argument,
+    open_at_places,
+    open_workspace,
+    parse_excludes,
+    parse_place,
+)
+from lore_ls.cli.terminal import echo, echo_error, echo_result, edit_text, is_interactive, read_stdin, warn
+from lore_ls.errors import LoreError
 from lore_ls.notes.model import NOTE_TYPES, Scope
 from lore_ls.render import people
-from lore_ls.render.common import SCRUBBED, flatten
+from lore_ls.render.common import SCRUBBED, flatten, format_place
 from lore_ls.render.excerpts import format_command
+from lore_ls.text.place import MAX_PLACES, Place
 from lore_ls.workspace import details, edits, writes
+from lore_ls.workspace.records import Record
+from lore_ls.workspace.workspace import Workspace
 
-_place_argument = click.argument("place", metavar="PATH[:LINE]", type=PATH)
+_place_argument = click.argument("place", metavar="PATH[:LINES]", type=PATH)
 _symbol_option = click.option("--symbol", metavar="NAME", help="A function, class or key in the file, like Cart.total.")
 
 
@@ -37,11 +52,15 @@ def init(folder: Path | None, as_json: bool) -> None:
     echo_result(as_json, {"root": root.as_posix(), "created": [file.as_posix() for file in created]}, lines)
 
 
-@click.command()
+@click.command(cls=PlaceCommand)
 @_place_argument
 @click.option("--title", required=True, help="What the note is about, in a few words.")
 @click.option("--body", help="The text, in Markdown; - reads it from stdin.")
 @_symbol_option
+@click.option(
+    "--also", metavar="PLACE", type=PATH, multiple=True, help=f"A further place; {MAX_PLACES} at most in all."
+)
+@click.option("--exclude", metavar="GLOB", type=PATH, multiple=True, help="Files to leave out of a folder or glob.")
 @click.option(
     "--type", type=click.Choice(NOTE_TYPES, case_sensitive=False), default="note", help="By default a plain note."
 )
@@ -49,30 +68,44 @@ def init(folder: Path | None, as_json: bool) -> None:
 @click.option("--user", is_flag=True, help="Keep it for every repository of yours. PATH must be `.`.")
 @json_option
 def add(
-    place: str, title: str, body: str | None, symbol: str | None, type: str, team: bool, user: bool, as_json: bool
+    place: str,
+    title: str,
+    body: str | None,
+    symbol: str | None,
+    also: tuple[str, ...],
+    exclude: tuple[str, ...],
+    type: str,
+    team: bool,
+    user: bool,
+    as_json: bool,
 ) -> None:
-    """Write a note on a line, symbol, file or folder.
+    """Write a note on lines, a symbol, a file, a folder or a glob.
+
+    A place is PATH, PATH:LINE, PATH:FIRST-LAST, PATH#SYMBOL, or a glob in quotes such as 'src/**/*.py', where * stops
+    at a slash and ** does not. --also and --exclude can be repeated.
 
     The note is personal, and ignored by git, unless you give --team. Without --body, a terminal opens $VISUAL or
     $EDITOR, where emptying the file cancels; anywhere else the note has only its title.
     """
     if team and user:
         raise click.UsageError("a note has one scope; give --team or --user, not both")
-    if user and (Path(place) != Path() or symbol):
+    if user and (Path(place) != Path() or symbol or also or exclude):
         raise click.UsageError("a user note holds in every repository, so it has no place in this one; give the path .")
-    workspace, target = open_at_place(place, symbol)
-    target = workspace.place(workspace.root) if user else target
+    workspace, (target, *others) = open_at_places([place, *also], symbol)
+    target, globs = workspace.place(workspace.root) if user else target, parse_excludes(workspace, exclude)
     scope = "team" if team else "user" if user else "personal"
     title = writes.require_title(title)
     needs_input = body == "-" or (body is None and is_interactive())
     if needs_input:
-        writes.check_places(workspace, [target])
+        writes.check_places(workspace, [target, *others], globs)
     given = read_stdin() if body == "-" else body or ""
     with edit_text(title) if needs_input and body is None else nullcontext((title, given)) as text:
-        written = writes.write(workspace, target, writes.NewNote(*text, type, scope))
+        written = writes.write(workspace, target, writes.NewNote(*text, type, scope, also=others, exclude=globs))
     record = written.record
     if written.was_scrubbed:
         warn(f"lore-ls: {SCRUBBED}")
+    for remark in written.remarks:
+        echo_error(remark)
     file = flatten(record.file, 1000)
     advice = {
         "team": f"Commit {file} to share it.",
@@ -85,35 +118,45 @@ def add(
 
 @click.command()
 @notes_argument
+@click.option("--keep-symbol", is_flag=True, help="If a noted line is gone, keep the note on the symbol that held it.")
 @json_option
-def verify(notes: tuple[str, ...], as_json: bool) -> None:
+def verify(notes: tuple[str, ...], keep_symbol: bool, as_json: bool) -> None:
     """Confirm that notes hold for their code as it is now.
 
-    This makes them fresh and records who confirmed them. It also settles a merge conflict that is only in a note's
-    anchor. If one ID fails, the others are still verified.
+    This makes them fresh at all their places and records who confirmed them. It also settles a merge conflict that is
+    only in a note's anchors. If one ID fails, the others are still verified.
+
+    If a noted line is gone, a terminal asks where the note belongs. Anywhere else the note stays on the symbol that
+    held the line, and stderr says so.
     """
-    verified = change_each(notes, edits.verify)
+    verified = change_each(notes, partial(_verify_one, asks=is_interactive() and not (keep_symbol or as_json)))
     echo_result(
         as_json,
         verified,
-        [f"{people.format_outcome('Verified', one)}  {people.describe_place(one)}" for one in verified],
+        [f"{people.format_outcome('Verified', one)}  {people.describe_places(one)}" for one in verified],
     )
     if len(verified) < len(notes):
         raise click.exceptions.Exit(1)
 
 
-@click.command()
+@click.command(cls=PlaceCommand)
 @note_argument
 @_place_argument
 @_symbol_option
+@click.option(
+    "--place", "number", metavar="N", type=click.IntRange(min=1), help="Which place to move, as `show` counts."
+)
 @json_option
-def reattach(note: str, place: str, symbol: str | None, as_json: bool) -> None:
-    """Move a note to another line, symbol, file or folder.
+def reattach(note: str, place: str, symbol: str | None, number: int | None, as_json: bool) -> None:
+    """Move a note to other lines, a symbol, file, folder or glob.
+
+    The new place is spelled as for `add`. Of several places, the one that moves is the only one that was not found, or
+    that is in the same file; otherwise give --place.
 
     That does not make it fresh: on other code than it was written on, it is `changed` until you verify it.
     """
-    workspace, target = open_at_place(place, symbol)
-    record = edits.reattach(workspace, locate_note(workspace, note)[1], target)
+    workspace, [target] = open_at_places([place], symbol)
+    record = edits.reattach(workspace, locate_note(workspace, note)[1], target, number)
     detail = details.explain(workspace, record.file)
     echo_result(
         as_json,
@@ -177,3 +220,30 @@ def forget(note: str, as_json: bool) -> None:
 def _set_scope(note: str, scope: Scope, verb: str, advice: str, as_json: bool) -> None:
     record = edits.set_scope(*locate_note(open_workspace(), note), scope)
     echo_result(as_json, record, [people.format_outcome(verb, record), advice.format(flatten(record.file, 1000))])
+
+
+def _verify_one(workspace: Workspace, note: str | Path, asks: bool) -> Record:
+    choices: dict[int, Place] = {}
+    while True:
+        try:
+            written = edits.update(workspace, note, edits.Changes(verify=True, choices=choices if asks else None))
+        except edits.LineGone as gone:
+            choices[gone.place] = _ask_where(workspace, gone)
+        else:
+            for remark in written.remarks:
+                echo_error(f"{flatten(written.record.id)}: {remark}")
+            return written.record
+
+
+def _ask_where(workspace: Workspace, gone: edits.LineGone) -> Place:
+    offered = {str(number): one for number, one in enumerate(gone.candidates, 1)}
+    echo(
+        f"{flatten(gone.title)}: the noted line is gone from {format_place(gone.symbol)}. It may belong on:",
+        *(f"  {key}) {people.format_candidate(one)}" for key, one in offered.items()),
+        f"  s) the whole of {flatten(gone.symbol.symbol or '')}",
+    )
+    answer = click.prompt("Where? Or type PATH:LINE; Enter skips", default="", show_default=False).strip()
+    if not answer:
+        raise LoreError(f"{gone.title!r} was not verified; reattach it, or resolve it if it no longer applies")
+    chosen = (offered | {"s": gone.symbol}).get(answer.lower())
+    return workspace.place(workspace.root / chosen.path, chosen.line) if chosen else parse_place(workspace, answer)

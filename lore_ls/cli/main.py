@@ -29,14 +29,14 @@ _SECTIONS = {
         "config": ("config.config", "Print each setting's value and where it came from."),
     },
     "Write and read": {
-        "add": ("edits.add", "Write a note on a line, symbol, file or folder."),
+        "add": ("edits.add", "Write a note on lines, a symbol, a file, a folder or a glob."),
         "list": ("note_list.list_notes", "List notes, at the places where their code is now."),
         "show": ("search.show", "Show one note with its code, or one session."),
         "search": ("search.search_records", "Find notes and this project's sessions, best match first."),
     },
     "Change a note": {
         "verify": ("edits.verify", "Confirm that notes hold for their code as it is now."),
-        "reattach": ("edits.reattach", "Move a note to another line, symbol, file or folder."),
+        "reattach": ("edits.reattach", "Move a note to other lines, a symbol, file, folder or glob."),
         "resolve": ("edits.resolve", "Mark a note as dealt with."),
         "share": ("edits.share", "Give a personal note to the team."),
         "unshare": ("edits.unshare", "Make a team note personal."),

@@ -6,7 +6,7 @@ from lore_ls.cli.options import PATH, json_option
 from lore_ls.cli.places import open_at_paths, warn_withheld
 from lore_ls.cli.terminal import echo, echo_json, echo_result, warn
 from lore_ls.render import people
-from lore_ls.workspace import details, reads
+from lore_ls.workspace import details, reads, remarks
 
 
 @click.command("list")
@@ -16,8 +16,8 @@ from lore_ls.workspace import details, reads
 def list_notes(path: str | None, sessions: bool, as_json: bool) -> None:
     """List notes, at the places where their code is now.
 
-    With PATH, only the notes at or under it and those that it inherits. Lost and resolved notes are included. Note
-    files that cannot be read are reported on stderr.
+    With PATH, which may be a glob in quotes, only the notes at or under it and those that it inherits. Lost and
+    resolved notes are included. Note files that cannot be read, or have a slip in a key, are reported on stderr.
     """
     workspace, paths = open_at_paths([path] if path else [])
     if sessions:
@@ -33,7 +33,8 @@ def list_notes(path: str | None, sessions: bool, as_json: bool) -> None:
     if as_json:
         echo_json(records)
     elif records:
-        echo(*people.format_list(details.explain_many(workspace, [record.file for record in records])))
+        echo(*people.format_list(details.outline_many(workspace, records)))
+        warn(*map(people.format_invalid, remarks.list_for_path(workspace, *paths)))
     else:
         echo('No notes here. Write one with: lore-ls add PATH:LINE --title "..."')
     warn(*map(people.format_invalid, reads.list_invalid_files(workspace)))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
@@ -16,10 +17,8 @@ from lore_ls.render.common import flatten, format_count
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads
 from lore_ls.workspace.records import Record
-from lore_ls.workspace.workspace import Workspace
+from lore_ls.workspace.workspace import Workspace, split_place
 
-# The second form is how compilers and grep name a place. Its column is ignored.
-_LINE_SUFFIXES = (re.compile(r"(.+):([0-9]{1,9})", re.DOTALL), re.compile(r"(.+):([0-9]{1,9}):[0-9]*", re.DOTALL))
 # A shell inserts a completion unquoted, and an id typed into a note's file can be any text.
 _PLAIN_ID = re.compile(r"\w[\w.-]*")
 _TITLE_CHARACTERS = 60
@@ -39,6 +38,24 @@ class NoteId(click.types.StringParamType):
         return items or [CompletionItem(incomplete, type="file")]
 
 
+class PlaceCommand(click.Command):
+    """A command that takes a place, and explains the arguments that a shell makes of an unquoted glob."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        extra = super().parse_args(ctx, args)
+        if extra and not ctx.resilient_parsing:
+            shown = flatten(" ".join(extra))
+            if all(map(os.path.lexists, extra)):
+                ctx.fail(
+                    f"got more paths than it takes ({shown}). If your shell expanded a glob, put it in quotes, like"
+                    " 'src/**/*.py'. A new note takes further places with --also."
+                )
+            ctx.fail(f"Got unexpected extra argument{'s' * (len(extra) > 1)} ({shown})")
+        return extra
+
+
 note_argument = click.argument("note", metavar="ID", type=NoteId())
 notes_argument = click.argument("notes", metavar="ID...", nargs=-1, required=True, type=NoteId())
 
@@ -51,30 +68,32 @@ def open_workspace(folder: Path | None = None) -> Workspace:
 
 
 def open_at_paths(texts: Sequence[str]) -> tuple[Workspace, list[Path]]:
-    """Returns the workspace that holds the paths, and the paths, which need not exist."""
+    """Returns the workspace that holds the paths, and the paths, which may be globs and need not exist."""
     workspace = open_workspace()
     paths = [_parse_path(workspace, text) for text in texts]
-    holders = list(dict.fromkeys(map(workspace.at, paths))) or [workspace]
-    if len(holders) > 1:
-        roots = " and ".join(str(holder.root) for holder in holders)
-        raise LoreError(f"the paths lie in different repositories ({roots}); run the command once for each")
+    holder = _find_holder(workspace, paths, "run the command once for each")
     for text, path in zip(texts, paths, strict=True):
-        holders[0].roots.locate(path)
-        if not os.path.exists(path):
+        if not holder.place(path).match and not os.path.exists(path):
             warn(f"lore-ls: {flatten(text)} does not exist; going by the notes that name it or a folder above it")
-    return holders[0], paths
+    return holder, paths
 
 
-def open_at_place(text: str, symbol: str | None) -> tuple[Workspace, Place]:
-    """Parses `PATH[:LINE]`. A name may itself end in a colon and digits, so the parse whose file exists wins."""
+def open_at_places(texts: Sequence[str], symbol: str | None = None) -> tuple[Workspace, list[Place]]:
+    """Returns the workspace that holds the spelled places, and the places. `symbol` is for the first."""
     workspace = open_workspace()
-    parses: list[tuple[Path, int | None]] = [(_parse_path(workspace, text), None)]
-    parses += [
-        (_parse_path(workspace, found[1]), int(found[2])) for one in _LINE_SUFFIXES if (found := one.fullmatch(text))
-    ]
-    file, line = next((one for one in parses if os.path.exists(one[0])), parses[-1])
-    holder = workspace.at(file)
-    return holder, holder.place(file, line, symbol)
+    split = [split_place(text, partial(_parse_path, workspace)) for text in texts]
+    holder = _find_holder(workspace, [file for file, _ in split], "write a note in each")
+    if symbol and split[0][1].setdefault("symbol", symbol) != symbol:
+        raise click.UsageError(f"{texts[0]} names a symbol already; leave out --symbol")
+    return holder, [holder.place(file, **fields) for file, fields in split]
+
+
+def parse_place(workspace: Workspace, text: str) -> Place:
+    return workspace.parse_place(text, partial(_parse_path, workspace))
+
+
+def parse_excludes(workspace: Workspace, texts: Sequence[str]) -> list[str]:
+    return [workspace.glob(_parse_path(workspace, text)) for text in texts]
 
 
 def locate_note(workspace: Workspace, text: str) -> tuple[Workspace, str | Path]:
@@ -113,8 +132,18 @@ def warn_withheld(workspace: Workspace) -> None:
         )
 
 
+def _find_holder(workspace: Workspace, paths: Sequence[str | Path], advice: str) -> Workspace:
+    for path in paths:
+        workspace.at(path).roots.locate(path)
+    holders = list(dict.fromkeys(map(workspace.at, paths))) or [workspace]
+    if len(holders) > 1:
+        roots = " and ".join(str(holder.root) for holder in holders)
+        raise LoreError(f"the paths lie in different repositories ({roots}); {advice}")
+    return holders[0]
+
+
 def _parse_path(workspace: Workspace, text: str) -> Path:
-    """Takes a path to start at the current folder, or at the root if it exists only there."""
+    """Takes a path to start at the current folder, or at the root if it, or a glob's folder, exists only there."""
     from_root = workspace.roots.absolute(text)
     try:
         here = Path.cwd()
@@ -124,4 +153,13 @@ def _parse_path(workspace: Workspace, text: str) -> Path:
     # With LORE_ROOT, the current folder may have nothing to do with the repository.
     if workspace.at(typed).roots.repo_path(typed) is None and workspace.roots.repo_path(from_root) is not None:
         return from_root if workspace.roots.repo_path(here) is None else typed
-    return from_root if os.path.exists(from_root) and not os.path.lexists(typed) else typed
+    if os.path.lexists(typed) or os.path.exists(from_root):
+        return typed if os.path.lexists(typed) else from_root
+    from lore_ls.text.globs import is_glob, split_glob  # a path that exists never needs it
+
+    folder = split_glob(text.replace("\\", "/"))[0]
+    return (
+        from_root
+        if is_glob(text) and os.path.exists(workspace.root / folder) and not os.path.exists(here / folder)
+        else typed
+    )

@@ -18,7 +18,7 @@ from lore_ls.render.common import format_count
 from lore_ls.search.ranking import Embedder
 from lore_ls.sessions.filters import Filter
 from lore_ls.workspace import details, embeddings, reads, search, sessions
-from lore_ls.workspace.records import LinkedSession
+from lore_ls.workspace.records import Detail, LinkedSession
 from lore_ls.workspace.workspace import IndexProgress, OnProgress, Workspace
 
 _STAGES = {"reading": "Reading notes", "placing": "Placing notes", "references": "Following imports"}
@@ -31,8 +31,8 @@ _QUIET_SECONDS = 0.3
 def show(note: str, as_json: bool) -> None:
     """Show one note with its code, or one session.
 
-    A changed note comes with a diff, and a lost one with the places where it may belong. Records on the same
-    subject follow.
+    A changed note comes with a diff, and a lost one with the places where it may belong. Of several places,
+    each has its own state and code. Records on the same subject follow.
     """
     workspace, reference = locate_note(open_workspace(), note)
     found = search.get_with_related(workspace, reference)
@@ -40,11 +40,9 @@ def show(note: str, as_json: bool) -> None:
     if isinstance(detail, LinkedSession):
         data, lines = session_facts.linked_session_to_json(detail), people_sessions.format_session(detail)
     else:
-        fields = dataclasses.asdict(detail)
-        data, lines = (
-            fields.pop("record") | fields,
-            people.format_detail(detail, partial(format_path, workspace), workspace.actor),
-        )
+        also = [dataclasses.asdict(one.state) | _explanation_to_json(one) for one in detail.also]
+        data = dataclasses.asdict(detail.record) | _explanation_to_json(detail) | {"also": also}
+        lines = people.format_detail(detail, partial(format_path, workspace), workspace.actor)
     echo_result(as_json, data | {"related": related}, [*lines, *people.format_related(related)])
 
 
@@ -77,8 +75,8 @@ def search_records(
     if as_json:
         echo_json(hits.records)
     elif hits.records:
-        files = [record.file for record in hits.records if record.kind != "session"]
-        echo(*people.format_hits(hits, details.explain_many(workspace, files), " ".join(query)))
+        notes = [record for record in hits.records if record.kind != "session"]
+        echo(*people.format_hits(hits, details.outline_many(workspace, notes), " ".join(query)))
     else:
         echo("Nothing matches. Try other words, or `lore-ls list`.")
     for remark in filter(None, [hits.problem and f"past sessions are left out: {hits.problem}", *hits.remarks]):
@@ -103,6 +101,10 @@ def index(as_json: bool) -> None:
         embedded = _embed(workspace, model)
         lines.append(f"{format_count(embedded, 'record')} embedded just now.")
     echo_result(as_json, {"notes": notes, "placed": placed, "embedded": embedded}, lines)
+
+
+def _explanation_to_json(detail: Detail) -> dict[str, Any]:
+    return {name: value for name, value in vars(detail).items() if name not in ("record", "also")}
 
 
 def _make_progress_bars(stack: ExitStack) -> OnProgress:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.frozen import replace
-from lore_ls.workspace.records import Record
+from lore_ls.workspace.records import PlaceState, Record
+from lore_ls.workspace.records import format_place as spell_place
 
 _ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 # Control characters, those that reorder text, lone surrogates, and invisible tags that can smuggle words to a model.
@@ -31,11 +32,9 @@ def flatten(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit else f"{line[: limit - 1].rstrip()}…"
 
 
-def format_place(place: Record | Candidate) -> str:
-    """Formats a place as `src/pay.py:12 (Payments.charge)`, with the parts that it has."""
-    line = f":{place.line}" if place.line else ""
-    symbol = f" ({place.symbol})" if place.symbol else ""
-    return flatten(f"{place.path}{line}{symbol}", 400)
+def format_place(place: Record | PlaceState | Candidate) -> str:
+    """Formats a place as `src/pay.py:12-14 (Payments.charge)` or `src/**/*.py`, with the parts that it has."""
+    return flatten(spell_place(place) + (f" ({place.symbol})" if place.symbol else ""), 400)
 
 
 def format_count(count: int, noun: str) -> str:

@@ -7,10 +7,10 @@ import textwrap
 from collections.abc import Callable, Iterable, Sequence
 
 from lore_ls.actor import Actor
-from lore_ls.anchor.model import Candidate
+from lore_ls.frozen import replace
 from lore_ls.render.colours import cyan, dim, green, red
-from lore_ls.render.common import flatten, strip_controls
-from lore_ls.workspace.records import ASK_USER, Detail, Excerpt, is_team_rule
+from lore_ls.render.common import flatten, format_count, strip_controls
+from lore_ls.workspace.records import ASK_USER, Detail, Excerpt, format_place, is_team_rule
 
 PathFormatter = Callable[[str], str]
 """Converts a path from the root to one from the current folder, for use in a command."""
@@ -31,20 +31,28 @@ def format_code(code: Excerpt, limit: int | None = None) -> list[str]:
     return [_add_gutter(number, row) for number, row in enumerate(rows, code.first_line)]
 
 
+def format_noted_code(detail: Detail) -> list[str]:
+    """Formats the excerpt of the noted code, and says how much of a range it leaves out."""
+    if detail.code is None:
+        return []
+    more = (detail.state.end_line or 0) + 1 - detail.code.first_line - len(detail.code.lines)
+    return [*format_code(detail.code), *([_add_gutter("", dim(f"… {format_count(more, 'more line')}"))] * (more > 0))]
+
+
 def format_evidence(detail: Detail) -> list[str]:
-    """Formats what best explains the note's state: the diff, else the line that is gone, else the code."""
+    """Formats what best explains the place's state: the diff, else the line that is gone, else the code."""
     if detail.diff:
         return [_add_gutter("", _DIFF_COLOURS.get(row[:1], str)(_clean_row(row))) for row in detail.diff]
-    return format_former_line(detail) or (format_code(detail.code) if detail.code else [])
+    return format_former_line(detail) or format_noted_code(detail)
 
 
 def format_former_line(detail: Detail) -> list[str]:
-    is_gone = detail.record.trouble in ("lost", "line-gone")
+    is_gone = detail.state.trouble in ("lost", "line-gone")
     return [_add_gutter("was", flatten(detail.snippet))] if is_gone and detail.snippet else []
 
 
 def format_next_steps(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
-    """Lists the commands that deal with a note, if it needs attention."""
+    """Lists the commands that deal with a note, if any of its places needs attention."""
     record = detail.record
     if record.status == "open" and record.standing and record.standing.rivals:
         keep = format_command("settle", record.id)
@@ -53,13 +61,11 @@ def format_next_steps(detail: Detail, format_path: PathFormatter, reader: Actor)
         return []
     if reader.is_agent and is_team_rule(record):
         return [ASK_USER.strip()]
-    lines = ["If it belongs at one of these:"] if detail.candidates else []
-    for candidate in detail.candidates:
-        remark = dim(f"  # {flatten(candidate.text, 70)}") if candidate.text else ""
-        lines.append(f"  {format_command('reattach', record.id, _format_argument(candidate, format_path))}{remark}")
-    if record.alarm == "lost":
-        lines.append(f"To give it a new place:  {format_command('reattach', record.id)} {cyan('PATH[:LINE]')}")
-    else:
+    lines = [line for one in detail.every_place if one.state.alarm for line in _format_moves(one, format_path)]
+    if record.trouble == "line-gone":
+        symbols = flatten(" and ".join(one.symbol or "" for one in record.places if one.trouble == "line-gone"))
+        lines.append(f"If it holds for all of {symbols}: {format_command('verify', record.id)} {cyan('--keep-symbol')}")
+    elif record.alarm != "lost":
         lines.append(f"If it still holds:       {format_command('verify', record.id)}")
     return [*lines, f"If it no longer applies: {format_command('resolve', record.id)}"]
 
@@ -74,8 +80,21 @@ def join_paragraphs(*parts: Sequence[str]) -> list[str]:
     return [line for part in parts if part for line in ("", *part)][1:]
 
 
-def _format_argument(place: Candidate, format_path: PathFormatter) -> str:
-    return f"{format_path(place.path)}:{place.line}" if place.line else format_path(place.path)
+def _format_moves(detail: Detail, format_path: PathFormatter) -> list[str]:
+    """Lists the commands that reattach one place, if it was not found."""
+    id, is_one_of_several = detail.record.id, len(detail.record.places) > 1
+    which = f"place {detail.place + 1}" if is_one_of_several else "it"
+    command = f"reattach --{which}" if is_one_of_several else "reattach"
+    lines = [f"If {which} belongs at one of these:"] if detail.candidates else []
+    for candidate in detail.candidates:
+        remark = dim(f"  # {flatten(candidate.text, 70)}") if candidate.text else ""
+        path = format_path(candidate.path)
+        place = f"{path.rstrip('/')}/{detail.state.match}" if detail.state.match else path
+        lines.append(f"  {format_command(command, id, format_place(replace(candidate, path=place)))}{remark}")
+    if detail.state.trouble != "changed":
+        label = f"To move {which}:" if is_one_of_several else "To give it a new place:"
+        lines.append(f"{label:<24} {format_command(command, id)} {cyan('PATH[:LINE]')}")
+    return lines
 
 
 def _quote(argument: str) -> str:

@@ -8,7 +8,7 @@ from lore_ls.actor import Actor
 from lore_ls.render.colours import bold, cyan, dim, green, red
 from lore_ls.render.common import flatten, format_count, format_counts
 from lore_ls.render.excerpts import PathFormatter, format_evidence, format_next_steps, indent_lines
-from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding
+from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding, format_place
 
 Locate = Callable[[Finding], tuple[str, int | None]]
 """Returns the file to annotate, relative to the git root, and its line."""
@@ -17,7 +17,7 @@ _MAX_CHARACTERS = 2000
 _RULES = {
     "lost": "The code that a note is about cannot be found.",
     "changed": "The code that a note is about has changed since the note was written or verified.",
-    "invalid": "A note's file cannot be read.",
+    "invalid": "A note's file cannot be read, or has a slip in one of its keys.",
     "conflict": "Two records contradict each other.",
 }
 _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -31,16 +31,16 @@ def format_report(
     lines = []
     for finding in report.findings:
         is_error = finding.level == "error"
-        place = flatten(finding.path, _MAX_CHARACTERS) + (f":{finding.line}" if finding.line else "")
+        place = flatten(format_place(finding), _MAX_CHARACTERS)
         label = red(finding.rule) if is_error else cyan("conflict" if finding.rule == "conflict" else "notice")
         detail = details.get(finding.file) if is_error and finding.rule != "conflict" else None
         message = finding.message
-        if detail:  # the commands that follow replace the advice
-            message = message.removesuffix(ADVICE.get(finding.rule, "")).removesuffix(ASK_USER)
+        for advice in (*ADVICE.values(), ASK_USER) if detail else ():  # the commands that follow replace the advice
+            message = message.removesuffix(advice)
         lines.append(f"{bold(place)}: {label}: {flatten(message, _MAX_CHARACTERS)}")
         if detail:
-            lines += indent_lines([*format_evidence(detail), *format_next_steps(detail, format_path, reader)])
-        elif not is_error or finding.rule == "conflict":
+            lines += indent_lines([*_format_troubles(detail), *format_next_steps(detail, format_path, reader)])
+        elif finding.file != finding.path:
             lines += indent_lines([dim(flatten(finding.file, _MAX_CHARACTERS))])
         lines.append("")
     errors = sum(finding.level == "error" for finding in report.findings)
@@ -59,7 +59,7 @@ def format_annotations(findings: Sequence[Finding], locate: Locate) -> list[str]
     lines = []
     for finding in findings:
         file, line = locate(finding)
-        properties = {"file": file, "line": line, "title": f"lore-ls {finding.rule}"}
+        properties = {"file": file, "line": line, "endLine": finding.end_line, "title": f"lore-ls {finding.rule}"}
         listed = ",".join(
             f"{name}={_escape(str(value), _PROPERTY_ESCAPES)}" for name, value in properties.items() if value
         )
@@ -76,15 +76,24 @@ def to_sarif(findings: Sequence[Finding], locate: Locate, version: str) -> dict[
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 
+def _format_troubles(detail: Detail) -> list[str]:
+    """Formats the evidence of each place that is in trouble, under its name if there are several."""
+    troubled = [one for one in detail.every_place if one.state.alarm] or [detail]
+    if len(troubled) == 1:
+        return format_evidence(troubled[0])
+    return [line for one in troubled for line in (flatten(format_place(one.state), 400), *format_evidence(one))]
+
+
 def _to_sarif_result(finding: Finding, file: str, line: int | None) -> dict[str, object]:
     artifact = {"uri": quote(file, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
+    region = {"startLine": line or 1} | ({"endLine": finding.end_line} if finding.end_line else {})
     return {
         "ruleId": finding.rule,
         "level": "error" if finding.level == "error" else "note",
         # In SARIF, brackets make a link and braces a placeholder.
         "message": {"text": _escape(_format_message(finding), {"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})},
         # GitHub's code scanning wants a line even for a finding about a whole file.
-        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": line or 1}}}],
+        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
         "partialFingerprints": {"note/v1": finding.id or finding.file},
     }
 

@@ -1,6 +1,6 @@
 """Records as lines for a person at a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from lore_ls.actor import Actor
@@ -16,10 +16,22 @@ from lore_ls.render.excerpts import (
     format_evidence,
     format_former_line,
     format_next_steps,
+    format_noted_code,
     indent_lines,
     join_paragraphs,
 )
-from lore_ls.workspace.records import ASK_USER, Detail, Drift, Hits, InvalidFile, Record, is_team_rule, needs_review
+from lore_ls.workspace.records import (
+    ASK_USER,
+    Detail,
+    Drift,
+    Hits,
+    InvalidFile,
+    PlaceState,
+    Record,
+    describe_change,
+    is_team_rule,
+    needs_review,
+)
 
 _COLOURS = {"changed": yellow, "lost": red, "resolved": green, "retired": green}
 _ADVICE = {
@@ -72,25 +84,25 @@ def format_hits(found: Hits, details: Sequence[Detail], query: str) -> list[str]
 
 
 def format_detail(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
+    """Formats a note in full. One with several places gets a section for each."""
     record = detail.record
-    written = " by ".join(filter(None, [record.created, record.author]))
     facts = {
-        "Place": describe_place(record),
-        "Placed": flatten(detail.how, 400),
-        "Freshness": _FRESHNESS[record.freshness] if record.line else "",
-        "Written": flatten(written),
+        "Written": flatten(" by ".join(filter(None, [record.created, record.author]))),
         "Verified": flatten(record.verified or ""),
         **(claims.collect_grounds(record.claim, record.standing) if record.claim and record.standing else {}),
         "File": flatten(record.file, 1000),
     }
-    evidence_hides_code = detail.diff or format_former_line(detail)
+    if detail.also:
+        sections = [_format_facts(facts)]
+        for one in detail.every_place:
+            sections += [_format_facts(_collect_place_facts(one, f"Place {one.place + 1}")), *_format_code_of(one)]
+    else:
+        sections = [_format_facts(_collect_place_facts(detail, "Place") | facts), *_format_code_of(detail)]
     return join_paragraphs(
         [format_headline(record)],
         _format_body(record),
         _format_citations(record),
-        [f"{dim(f'{name:<10}')} {fact}" for name, fact in facts.items() if fact],
-        format_code(detail.code) if detail.code and evidence_hides_code else [],
-        (["What changed:"] if detail.diff else []) + format_evidence(detail),
+        *sections,
         format_next_steps(detail, format_path, reader),
     )
 
@@ -111,9 +123,12 @@ def format_outcome(verb: str, record: Record) -> str:
 
 
 def format_outcome_at(verb: str, detail: Detail) -> list[str]:
-    """Formats an outcome with the note's place and line, so that a wrong line number is seen at once."""
-    code = format_code(detail.code, 1) if detail.code else []
-    return [format_outcome(verb, detail.record), *indent_lines([describe_place(detail.record), *code], 2)]
+    """Formats an outcome with each place and its code, so that a wrong number is seen at once."""
+    lines = []
+    for one in detail.every_place:
+        code = format_noted_code(one) if one.state.end_line else _format_first_line(one)
+        lines += [describe_place(one.record), *code]
+    return [format_outcome(verb, detail.record), *indent_lines(lines, 2)]
 
 
 def format_drift(drift: Drift) -> list[str]:
@@ -137,7 +152,12 @@ def format_verify_advice(record: Record, reader: Actor) -> list[str]:
         return []
     must_ask = reader.is_agent and is_team_rule(record)
     advice = ASK_USER.strip() if must_ask else f"If it holds here: {format_command('verify', record.id)}"
-    return [f"The note is {yellow('changed')}: this is not the code that it was written on.", advice]
+    changed = [format_place(one) for one in record.places if one.alarm] if len(record.places) > 1 else ["this"]
+    verb = "is" if len(changed) == 1 else "are"
+    return [
+        f"The note is {yellow('changed')}: {' and '.join(changed)} {verb} not the code that it was written on.",
+        advice,
+    ]
 
 
 def format_headline(record: Record) -> str:
@@ -146,16 +166,19 @@ def format_headline(record: Record) -> str:
         return f"{cyan(flatten(record.id))}  {bold(flatten(record.title))}{mark}"
     state = _state_of(record)
     marks = [state, "lost"] if record.status == "resolved" and record.trouble == "lost" else [state]
-    tags = "".join(f"  {_COLOURS[mark](f'[{mark}]')}" for mark in marks if mark)
+    tags = "".join(map(_format_mark, marks))
     tags += "".join(f"  {yellow(f'[{mark}]')}" for mark in claims.list_marks(record))
     labels = dim(f"({f'claim, {record.claim.category}' if record.claim else record.type}, {record.scope})")
     return f"{cyan(flatten(record.id))}  {bold(claims.format_title(record))}  {labels}{tags}"
 
 
 def describe_place(record: Record) -> str:
-    if record.path == "." or record.scope == "user":
-        return _format_heading(record)
-    return f"last at {format_place(record)}" if record.trouble == "lost" else format_place(record)
+    """Describes the one place that the record's `path` and `line` give."""
+    return _format_heading(record) if record.scope == "user" else _describe_state(record.here)
+
+
+def describe_places(record: Record) -> str:
+    return "; ".join(map(_describe_state, record.places)) if len(record.places) > 1 else describe_place(record)
 
 
 def format_feedback(verb: str, record: Record) -> list[str]:
@@ -193,10 +216,51 @@ def _format_citations(record: Record) -> list[str]:
     return ["Why we hold this claim:", *indent_lines(lines, 2), *warning] if lines else []
 
 
+def _collect_place_facts(detail: Detail, label: str) -> dict[str, str]:
+    state = detail.state
+    return {
+        label: describe_place(detail.record),
+        "Placed": flatten(detail.how, 400),
+        "Freshness": _FRESHNESS[state.freshness] if state.line else "",
+    }
+
+
+def _format_facts(facts: Mapping[str, str]) -> list[str]:
+    return [f"{dim(f'{name:<10}')} {fact}" for name, fact in facts.items() if fact]
+
+
+def _format_code_of(detail: Detail) -> list[list[str]]:
+    """Returns the paragraphs on a place's code: as it is now, and what has changed."""
+    change = flatten(describe_change(detail), 1000)
+    evidence_hides_code = detail.diff or format_former_line(detail)
+    return [
+        format_noted_code(detail) if evidence_hides_code else [],
+        (["What changed:"] if detail.diff else []) + format_evidence(detail) + ([change] if change else []),
+    ]
+
+
+def _describe_state(state: PlaceState) -> str:
+    if state.path == "." and not state.match:
+        return "The whole repository"
+    folder = "" if state.path == "." else state.path
+    but = flatten(f", except {', '.join(folder + one for one in state.exclude)}", 400) if state.exclude else ""
+    return f"{'last at ' if state.trouble == 'lost' else ''}{format_place(state)}{but}"
+
+
 def _format_heading(record: Record) -> str:
     if record.scope == "user":
         return "Every repository"
+    if record.here.match:
+        return format_place(record)
     return "The whole repository" if record.path == "." else flatten(record.path, 1000)
+
+
+def _format_first_line(detail: Detail) -> list[str]:
+    return format_code(detail.code, 1) if detail.code else []
+
+
+def _format_mark(state: str | None) -> str:
+    return f"  {_COLOURS[state](f'[{state}]')}" if state else ""
 
 
 def _state_of(record: Record) -> str | None:
@@ -208,7 +272,14 @@ def _format_entry(detail: Detail, query: str = "") -> list[str]:
     gist = format_gist(record, query, SUMMARY_CHARACTERS) if query else flatten(record.body, SUMMARY_CHARACTERS)
     summary = [gist] if gist else []
     summary += [flatten(line, SUMMARY_CHARACTERS) for line in claims.format_addenda(record)]
-    code = format_code(detail.code, 1) if detail.code else []
-    if record.trouble == "line-gone":
-        code = [line + dim("  (shown here: the noted line is gone)") for line in code]
-    return [format_headline(record), *indent_lines([*summary, *code, *format_former_line(detail)], 2)]
+    state = detail.state
+    aside = "shown here: the noted line is gone" if state.trouble == "line-gone" else ""
+    aside = f"lines {state.line}-{state.end_line}" if state.end_line else aside
+    code = [line + dim(aside and f"  ({aside})") for line in _format_first_line(detail)] + format_former_line(detail)
+    if state.exclude and not query:
+        code.append(f"{dim('on')} {_describe_state(state)}")
+    if len(record.places) > 1:
+        code[:1] = [line + _format_mark(state.alarm) for line in code[:1]]
+        others = (one for index, one in enumerate(record.places) if index != record.place)
+        code += [f"{dim('also')} {_describe_state(one)}{_format_mark(one.alarm)}" for one in others]
+    return [format_headline(record), *indent_lines([*summary, *code], 2)]

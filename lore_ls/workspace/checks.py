@@ -24,8 +24,9 @@ from lore_ls.text.paths import ROOT, join, parent
 from lore_ls.workspace import records
 from lore_ls.workspace.details import make_detail
 from lore_ls.workspace.edits import find_anchor_conflicts
-from lore_ls.workspace.reads import make_record
+from lore_ls.workspace.reads import locate_filter, make_record
 from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding, Record, Rival
+from lore_ls.workspace.remarks import find_remarks
 from lore_ls.workspace.workspace import operation
 
 
@@ -34,7 +35,7 @@ def check(
     snap: Snapshot, paths: Sequence[str | Path] = (), since: str | None = None, strict: bool = False
 ) -> CheckReport:
     """Reports on the notes at the paths. `since` compares the working files with where HEAD left that revision."""
-    targets = [snap.roots.locate(path) for path in paths or [snap.roots.root]]
+    targets = [one for path in paths or [snap.roots.root] for one in locate_filter(snap, path)]
     wanted = PathFilter(targets, and_inside=True)
     # Before the first commit, as in its pre-commit hook, everything is new.
     base = _find_base(snap, since) if since and (since != "HEAD" or snap.git.head) else None
@@ -55,13 +56,12 @@ def check(
         troubled = [pair for pair in every_place(snap, entry, placed) if _is_alarming(pair[1])] if current.alarm else []
         if base:
             troubled = [pair for pair in troubled if _is_new_trouble(snap, base, then, *pair)]
-        if troubled:
-            worst = make_detail(snap, *min(troubled, key=lambda pair: pair[1].placement != "lost"))
-            finding = _report_alarm(
-                snap.actor, replace(worst, record=replace(worst.record, status=current.status)), strict
-            )
+        troubled.sort(key=lambda pair: not wanted.matches(pair[1].path))
+        alarms = [_report_alarm(snap.actor, make_detail(snap, *pair), strict) for pair in troubled]
+        if alarms:
+            finding = min(alarms, key=lambda one: (one[0].level != "error", one[0].rule != "lost", not one[1]))[0]
             findings.append(replace(finding, level="notice") if entry.is_crewlore else finding)
-            urgent.update([finding.file] if worst.removed_names else ())
+            urgent.update(finding.file for _, is_urgent in alarms if is_urgent)
         for rival in current.standing.rivals if current.standing and current.status == "open" else ():
             pair = frozenset((current.id, rival.id))
             is_teams = current.scope == rival.scope == "team" and not entry.is_crewlore
@@ -72,7 +72,7 @@ def check(
     errors = [finding for finding in findings if finding.level == "error"]
     notices = [one for one in conflicts.values() if one.level == "notice"]
     notices += _report_dropped_or_verified(snap, then.values(), wanted)
-    notices += _report_remarks(snap, base, {snap.roots.display_file(entry.file) for entry, _ in found})
+    notices += _report_remarks(snap, base, around)
     minor = tuple(finding for finding in findings if finding.level != "error")
     return CheckReport((*errors, *notices), minor, len(found), base is not None)
 
@@ -81,39 +81,38 @@ def _is_alarming(placed: Placed) -> bool:
     return placed.placement == "lost" or placed.freshness == "changed"
 
 
-def _report_alarm(actor: Actor, detail: Detail, strict: bool) -> Finding:
-    """Reports a note at the place that the detail explains."""
-    current, rule = detail.record, "lost" if detail.record.places[detail.place].trouble == "lost" else "changed"
+def _report_alarm(actor: Actor, detail: Detail, strict: bool) -> tuple[Finding, bool]:
+    """Reports an open note at the place that the detail explains. Also returns whether a name that it uses is gone."""
+    current, trouble = replace(detail.record, status="open"), detail.state.trouble or "changed"
     noun = records.noun(current)
-    if rule == "lost":
+    if trouble == "lost":
         fails, message = current.scope == "team", f"this {noun} is lost: {detail.how}."
     else:
-        is_gone = current.places[detail.place].trouble == "line-gone"
-        what = "the noted line is gone" if is_gone else "the noted code has changed"
+        what = "the noted line is gone" if trouble == "line-gone" else "the noted code has changed"
         since = "last verified" if current.verified else "written"
         fails, message = strict or records.is_binding(current), f"{what} since this {noun} was {since}."
-    advice = ASK_USER if actor.is_agent and records.is_team_rule(current) else ADVICE[rule]
-    message = " ".join(
-        filter(None, [f"{current.title}: {message}", records.describe_change(detail), records.describe_spread(current)])
+    advice = ASK_USER if actor.is_agent and records.is_team_rule(current) else ADVICE[trouble]
+    parts = [f"{current.title}: {message}", records.describe_change(detail), records.describe_spread(current)]
+    finding = Finding(
+        rule="lost" if trouble == "lost" else "changed",
+        id=current.id,
+        file=current.file,
+        path=current.path,
+        line=current.line,
+        message=" ".join(filter(None, parts)) + advice,
+        level="error" if fails else "notice",
+        end_line=current.end_line,
     )
-    level: Literal["error", "notice"] = "error" if fails else "notice"
-    return Finding(
-        "lost" if rule == "lost" else "changed",
-        current.id,
-        current.file,
-        current.path,
-        current.line,
-        message + advice,
-        level,
-    )
+    return finding, bool(detail.removed_names)
 
 
-def _report_remarks(snap: Snapshot, base: CommitFiles | None, files: set[str]) -> Iterator[Finding]:
-    """Reports the slips in the files of the notes that were checked. With `base`, only in those that differ from it."""
-    for remark in snap.catalogue.remarks():
-        file = snap.roots.display_file(remark.file)
-        if file in files and not (base and (remark.scope != "team" or _is_as_committed(snap, base, remark.file))):
-            entry = snap.catalogue.entry_at_file(remark.file)
+def _report_remarks(
+    snap: Snapshot, base: CommitFiles | None, found: Sequence[tuple[NoteEntry, Placed]]
+) -> Iterator[Finding]:
+    """Reports the slips in the notes that were checked. With `base`, only in the team's that differ from it."""
+    for remark in find_remarks(snap, found):
+        if not base or (remark.scope == "team" and not _is_as_committed(snap, base, remark.file)):
+            file, entry = snap.roots.display_file(remark.file), snap.catalogue.entry_at_file(remark.file)
             yield Finding("invalid", entry.note.id if entry else None, file, file, remark.line, remark.cause, "notice")
 
 
@@ -123,7 +122,7 @@ def _report_conflict(current: Record, rival: Rival, fails: bool) -> Finding:
         f" or `lore-ls settle {rival.id}`, or add --both if they agree."
     )
     level: Literal["error", "notice"] = "error" if fails else "notice"
-    return Finding("conflict", current.id, current.file, current.path, current.line, message, level)
+    return Finding("conflict", current.id, current.file, current.path, current.line, message, level, current.end_line)
 
 
 def _report_invalid_files(snap: Snapshot, base: CommitFiles | None, wanted: PathFilter) -> Iterator[Finding]:
@@ -183,11 +182,7 @@ def _is_new_trouble(
     """Returns whether the note's trouble differs from what it already had in `base`."""
     if entry.scope == "team":
         before = then.get(entry.note.id)
-        if (
-            before is None
-            or entry.index > len(before.note.also)
-            or _place_key(before.note, entry.index) != _place_key(entry.note, entry.index)
-        ):
+        if before is None or _list_place_keys(entry.note)[entry.index] not in _list_place_keys(before.note):
             return True
     was = place_in(snap, base, entry)
     if entry.scope != "team" and was.freshness != "fresh":
@@ -198,9 +193,8 @@ def _is_new_trouble(
     return _code_key(base, was) != _code_key(snap.files, placed)
 
 
-def _place_key(note: Note, index: int) -> tuple[object, ...]:
-    place = note.place_at(index)
-    return (place.path, place.snippet, place.anchor, place.range_anchor, note.type, note.status)
+def _list_place_keys(note: Note) -> list[tuple[object, ...]]:
+    return [(one.path, one.snippet, one.anchor, one.range_anchor, note.type, note.status) for one in note.places]
 
 
 def _code_key(files: Files, placed: Placed) -> tuple[str | None, ...]:
@@ -215,11 +209,8 @@ def _report_dropped_or_verified(snap: Snapshot, then: Iterable[NoteEntry], wante
     """Reports removed or re-verified instructions: a change can pass that way, so a reviewer should see them."""
     for before in then:
         old = before.note
-        if (
-            old.type not in BINDING_TYPES
-            or old.status != "open"
-            or not any(wanted.matches(join(before.base, one.path)) for one in old.places)
-        ):
+        is_wanted = any(wanted.matches(join(before.base, one.path)) for one in old.places)
+        if old.type not in BINDING_TYPES or old.status != "open" or not is_wanted:
             continue
         file = snap.roots.display_file(before.file)
         path = snap.roots.display_path(before.stored_path, old.place.is_folder)
@@ -231,19 +222,20 @@ def _report_dropped_or_verified(snap: Snapshot, then: Iterable[NoteEntry], wante
             continue
         if after.placed:
             current = make_record(snap, after, after.placed)
-            notice = replace(notice, file=current.file, path=current.path, line=current.line)
+            notice = replace(notice, file=current.file, path=current.path, line=current.line, end_line=current.end_line)
         if after.note.status != "open" or after.note.type not in BINDING_TYPES:
             how = "resolved" if after.note.status != "open" else f"made a {after.note.type}"
             yield replace(notice, message=f"{old.title}: this {old.type} was removed: it was {how}.")
-        elif after.note.verified != old.verified or _find_fingerprints(snap, after) != _find_fingerprints(snap, before):
+        elif dropped := max(0, len(old.also) - len(after.note.also)):
+            message = f"{old.title}: this {old.type} was removed from {dropped} of its {len(old.places)} places."
+            yield replace(notice, message=message)
+        elif after.note.verified != old.verified or _find_fingerprints(snap, before) - _find_fingerprints(snap, after):
             when = f" ({after.note.verified})" if after.note.verified else ""
             yield replace(notice, rule="changed", message=f"{old.title}: this {old.type} was re-verified{when}.")
 
 
-def _find_fingerprints(snap: Snapshot, entry: NoteEntry) -> list[str | None]:
+def _find_fingerprints(snap: Snapshot, entry: NoteEntry) -> set[str | None]:
     places = [replace(entry, index=index) for index in range(1 + len(entry.note.also))]
     anchors = [(place, anchor_of(place)) for place in places]
-    return [
-        one.range_fingerprint or one.fingerprint or snap.history.find_origin(place, one)[0].fingerprint
-        for place, one in anchors
-    ]
+    anchors = [(place, one if one.fingerprint else snap.history.find_origin(place, one)[0]) for place, one in anchors]
+    return {one.range_fingerprint or one.fingerprint for _, one in anchors}

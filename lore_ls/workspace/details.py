@@ -1,8 +1,9 @@
 """Explains notes (their code, what changed in it, where a lost one may belong) and finds the uses of noted code."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from lore_ls.anchor.model import Placed
@@ -37,6 +38,15 @@ def explain_many(snap: Snapshot, files: list[str]) -> list[Detail]:
     refresh(snap)
     entries = filter(None, (snap.catalogue.entry_at_file(locate_note_file(snap, file)) for file in files))
     return [_explain_every_place(snap, *pair) for pair in attach_placements(snap, entries)]
+
+
+@operation
+def outline_many(snap: Snapshot, records: Sequence[Record]) -> list[Detail]:
+    """Explains each record at the place that it describes, for a list: with its code, but not what has changed."""
+    refresh(snap)
+    places = (snap.catalogue.places_in_file(locate_note_file(snap, one.file))[one.place :][:1] for one in records)
+    found = attach_placements(snap, chain.from_iterable(places))
+    return [make_detail(snap, *pair, with_change=False) for pair in found]
 
 
 @operation
@@ -91,12 +101,12 @@ def find_call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False
     return sorted(found, key=lambda site: (site.line, site.column))
 
 
-def make_detail(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:
+def make_detail(snap: Snapshot, entry: NoteEntry, placed: Placed, with_change: bool = True) -> Detail:
     code = None
     if placed.line and (source := snap.files.source(placed.path)):
         last = min(find_noted_lines(source, placed)[1], placed.line + _EXCERPT_LINES - 1)
         code = Excerpt(placed.line, tuple(line[:LINE_CHARACTERS] for line in source.lines[placed.line - 1 : last]))
-    return replace(_make_detail_without_code(snap, entry, placed), code=code)
+    return replace(_make_detail_without_code(snap, entry, placed, with_change), code=code)
 
 
 def _explain_every_place(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:
@@ -104,11 +114,14 @@ def _explain_every_place(snap: Snapshot, entry: NoteEntry, placed: Placed) -> De
     return replace(first, also=tuple(others)) if others else first
 
 
-def _make_detail_without_code(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:
+def _make_detail_without_code(snap: Snapshot, entry: NoteEntry, placed: Placed, with_change: bool = True) -> Detail:
     candidates = tuple(
         replace(one, path=snap.roots.display_path(RepoPath(one.path), placed.is_folder)) for one in placed.candidates
     )
-    change = explain_change(snap, entry, placed) if placed.freshness == "changed" else Explanation()
+    change = explain_change(snap, entry, placed) if with_change and placed.freshness == "changed" else Explanation()
+    if not "".join(change.diff).isascii():
+        shown = snap.buffers[placed.path].source.text if placed.path in snap.buffers else None
+        change = change._replace(reason=snap.disk.explain_misreading(placed.path, shown) or change.reason)
     record = make_record(snap, entry, placed)
     return Detail(
         record,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lore_ls.anchor.line_table import cut_snippet
-from lore_ls.anchor.model import Candidate, Placed
+from lore_ls.anchor.model import Placed
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import every_place, notes_applying_to
@@ -13,8 +13,9 @@ from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.place import Place
 from lore_ls.workspace.edits import NoteRef, recapture, rewrite
+from lore_ls.workspace.moves import NewPlaces
 from lore_ls.workspace.reads import find_note, locate_note_file, make_record
-from lore_ls.workspace.records import Drift
+from lore_ls.workspace.records import Drift, DriftPlace
 from lore_ls.workspace.workspace import Workspace, operation
 
 
@@ -24,14 +25,13 @@ def reanchor_certain(workspace: Workspace, write: bool) -> tuple[list[Drift], li
     moved: dict[str, Path] = {}
     for index, drift in enumerate(drifts):
         if write and drift.certain:
+            file = drift.record.file
             try:
                 # Storing one place can take the note to another package's `.lore/`.
-                moved[drift.record.file] = reanchor(
-                    workspace, moved.get(drift.record.file, drift.record.file), drift.place
-                )
+                moved[file] = reanchor(workspace, moved.get(file, file), drift.place)
                 drifts[index] = replace(drift, written=True)
             except LoreError as error:
-                errors.append(LoreError(f"{drift.record.file}: {error}"))
+                errors.append(LoreError(f"{file}: {error}"))
     return drifts, errors
 
 
@@ -41,7 +41,7 @@ def reanchor(snap: Snapshot, reference: NoteRef, place: int = 0) -> Path:
     entry, placed = every_place(snap, *find_note(snap, reference))[place]
     if placed.placement == "lost":
         raise LoreError(f"{entry.note.title!r} is lost, so it has no place to store; reattach it")
-    return rewrite(snap, entry, {}, anchors={place: recapture(snap, entry, placed)})
+    return rewrite(snap, entry, {}, new_places=NewPlaces({place: recapture(snap, entry, placed)}))
 
 
 @operation
@@ -56,13 +56,13 @@ def store_tracked(snap: Snapshot, file: Path) -> None:
         for entry in entries:
             line, end_line = buffer.tracked.get((name, entry.index), (0, None))
             if buffer.source.line(line).strip() and buffer.source.line(end_line or line).strip():
-                placed = place_in(snap, snap.disk, entry)
-                if (placed.placement, placed.path, placed.line, placed.end_line) != ("line", path, line, end_line):
-                    anchors[entry.index] = recapture(snap, entry, Place(path, line, end_line=end_line))
+                tracked = Place(path, line, end_line=end_line)
+                if not _is_found_at(place_in(snap, snap.disk, entry), tracked):
+                    anchors[entry.index] = recapture(snap, entry, tracked)
         if anchors:
             # A note that cannot be rewritten just now is no worse off than before.
             with suppress(LoreError):
-                rewrite(snap, entries[0], {}, anchors=anchors)
+                rewrite(snap, entries[0], {}, new_places=NewPlaces(anchors))
 
 
 @operation
@@ -73,13 +73,23 @@ def _find_drifts(snap: Snapshot) -> list[Drift]:
         if entry.scope != "user" and not entry.is_crewlore and _has_drifted(snap, entry, placed):
             place, current = entry.place, make_record(snap, entry, placed)
             path = snap.roots.display_path(entry.stored_path, placed.is_folder)
-            stored = Candidate(path, place.line, place.symbol, place.snippet or "")
+            stored = DriftPlace(path, place.line, place.symbol, place.snippet or "", place.end_line, place.match)
             source = snap.files.source(placed.path) if placed.line else None
             text = cut_snippet(source.line(placed.line or 0)) if source else ""
-            today = None if placed.placement == "lost" else Candidate(current.path, current.line, current.symbol, text)
+            now = DriftPlace(current.path, current.line, current.symbol, text, current.end_line, placed.match)
+            today = None if placed.placement == "lost" else now
             if today or current.status == "open":
                 found.append(Drift(current, stored, today, placed.is_certain, placed.how, place=entry.index))
     return sorted(found, key=lambda drift: (drift.record.path, drift.record.line or 0, drift.record.file))
+
+
+def _is_found_at(placed: Placed, tracked: Place) -> bool:
+    if placed.placement != "line" or placed.path != tracked.path or not placed.line or not tracked.line:
+        return False
+    last, tracked_last = placed.end_line or placed.line, tracked.end_line or tracked.line
+    # A range whose last line was deleted and typed again is whole, although the editor has followed only the rest.
+    is_whole = placed.end_line and placed.freshness == "fresh" and placed.line <= tracked_last and tracked.line <= last
+    return bool(is_whole) or (placed.line, last) == (tracked.line, tracked_last)
 
 
 def _has_drifted(snap: Snapshot, entry: NoteEntry, placed: Placed) -> bool:

@@ -17,9 +17,7 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, label_title
 from lore_ls.notes.conflicts import split_anchor_conflict
-from lore_ls.notes.keys import KEY_PARSERS
 from lore_ls.notes.model import BINDING_TYPES, NOTE_TYPES, STATUSES, Note, Scope, Status
-from lore_ls.notes.place_keys import dump_item, dump_place, read_other_places
 from lore_ls.notes.reader import parse_note_file, read_note
 from lore_ls.notes.writer import dump_note, rewrite_note
 from lore_ls.notes.yaml_values import Writable
@@ -28,11 +26,13 @@ from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today
 from lore_ls.sessions.tombstones import write_tombstone
 from lore_ls.settings import cache_folder, data_folder
-from lore_ls.text.paths import ROOT, RepoPath, is_within, join, relative_to
+from lore_ls.text.paths import ROOT, is_within, relative_to
 from lore_ls.text.place import Place
-from lore_ls.workspace import places, reads, writes
+from lore_ls.workspace import moves, places, reads, writes
+from lore_ls.workspace.moves import Found, NewPlaces
+from lore_ls.workspace.moves import LineGone as LineGone
 from lore_ls.workspace.reads import compute_standing, find_note, locate_note_file, make_record
-from lore_ls.workspace.records import Record, Written, format_place
+from lore_ls.workspace.records import Record, Written
 from lore_ls.workspace.workspace import Workspace, operation
 
 P = ParamSpec("P")
@@ -60,6 +60,9 @@ class Changes:
     """Whether the new place is in the file where the note is now, whatever its `path`."""
     verify: bool = False
     """Confirms that the note holds for the code as it is now. Ends a merge conflict that is only in the anchor."""
+    choices: Mapping[int, Place] | None = None
+    """Where to verify the places whose line is gone, by index. One that is missing raises `LineGone`, so that a person
+    can be asked. With None, such a place stays on its symbol, and a remark says so."""
 
 
 def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callable[Concatenate[Workspace, P], Record]:
@@ -76,7 +79,7 @@ def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callab
 def update(workspace: Workspace, reference: NoteRef, changes: Changes) -> Written:
     """Makes all the changes in one rewrite of the note's file, or none of them."""
     title, body = writes.scrub_for(workspace.actor, changes.title), writes.scrub_for(workspace.actor, changes.body)
-    remarks: dict[str, None] = {}
+    remarks: list[str] = []
     record = _update(workspace, reference, replace(changes, title=title, body=body), remarks)
     return Written(record, (title, body) != (changes.title, changes.body), tuple(remarks))
 
@@ -112,7 +115,11 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
         keys = {**keys, "accepted": writes.sign_today(snap)}
     entry = writes.ensure_own_file(snap, entry)
     data = read_unchanged(entry)
-    keys = {**_place_keys(entry, data, anchors, None, entry.base), **keys}
+    with suppress(LoreError):  # a place with a slip stays as it was typed
+        keys = {
+            **moves.make_keys(entry, parse_note_file(data, entry.file.name), NewPlaces(anchors), entry.base),
+            **keys,
+        }
     folder = writes.prepare_folder(snap, scope, entry.base).folder
     return store.move(entry.file, folder, data, rewrite_note(data, entry.file.name, keys), _locks_folder())
 
@@ -133,33 +140,20 @@ def rewrite(
     entry: NoteEntry,
     keys: KeyChanges,
     *,
-    anchors: Mapping[int, Anchor] | None = None,
-    also: Sequence[Anchor | int] | None = None,
+    new_places: NewPlaces | None = None,
     title: str | None = None,
     body: str | None = None,
     merged: bytes | None = None,
 ) -> Path:
     """Replaces the note's file, starting from `merged` if that is given, and returns the file.
 
-    `anchors` replace places by their index. `also` replaces all after the first, where an index keeps that place. A
-    note with a place outside its package goes to the `.lore/` that covers them all.
+    A note with a place outside its package goes to the `.lore/` that covers them all.
     """
-    entry, base = writes.ensure_own_file(snap, entry), entry.base
-    data = read_unchanged(entry)
-    if anchors or also is not None:
-        new_paths = [one.path for one in (*(anchors or {}).values(), *(also or ())) if isinstance(one, Anchor)]
-        if not all(is_within(path, base) for path in new_paths):
-            kept = [
-                0,
-                *(
-                    range(1, len(entry.note.also) + 1)
-                    if also is None
-                    else (one for one in also if isinstance(one, int))
-                ),
-            ]
-            old_paths = [join(base, entry.note.place_at(index).path) for index in kept if index not in (anchors or {})]
-            base = snap.index.note_folders.base_for(places.find_common_folder([*new_paths, *old_paths]))
-        keys = {**_place_keys(entry, merged or data, anchors or {}, also, base), **keys}
+    entry = writes.ensure_own_file(snap, entry)
+    data, base = read_unchanged(entry), entry.base
+    if new_places and (new_places.anchors or new_places.also is not None):
+        base = moves.choose_base(snap, entry, new_places)
+        keys = {**moves.make_keys(entry, parse_note_file(merged or data, entry.file.name), new_places, base), **keys}
     new = rewrite_note(merged or data, entry.file.name, keys, title=title, body=body)
     if base != entry.base:
         return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
@@ -211,27 +205,21 @@ def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[NoteEntry, by
 
 
 @edit_operation
-def _update(snap: Snapshot, reference: NoteRef, changes: Changes, remarks: dict[str, None]) -> Path:
-    """Adds to `remarks` what the writer should be told. It is a set, since the operation may be run again."""
-    side = _pick_conflict_side(snap, reference) if changes.verify else None
-    entry, placed, merged = side or (*find_note(snap, reference), None)
-    require_permission(snap, entry)
+def _update(snap: Snapshot, reference: NoteRef, changes: Changes, remarks: list[str]) -> Path:
+    """Leaves in `remarks` what the writer should be told."""
+    settled = _settle_conflict(snap, reference) if changes.verify else None
+    found, merged = settled or (every_place(snap, *find_note(snap, reference)), None)
+    entry = require_permission(snap, found[0][0])
     keys, title, claim = _collect_keys(snap, entry, changes), changes.title, entry.note.claim
     if title is not None:
         title = label_title(writes.require_title(title), claim.adoption) if claim else writes.require_title(title)
-    if merged:
-        found = [
-            (one := replace(entry, index=index), place_in(snap, snap.files, one))
-            for index in range(len(entry.note.places))
-        ]
-    else:
-        found = every_place(snap, entry, placed)
-    anchors, also = _choose_anchors(snap, found, changes, remarks)
+    new = _choose_places(snap, found, changes)
+    remarks[:] = new.remarks
     if entry.is_crewlore:
         # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
         rewrite_note(read_unchanged(entry), entry.file.name, {}, title=title, body=changes.body)
     is_retired = claim and keys.get("status") == "open" and compute_standing(snap, entry, claim).retired
-    file = rewrite(snap, entry, keys, anchors=anchors, also=also, title=title, body=changes.body, merged=merged)
+    file = rewrite(snap, entry, keys, new_places=new, title=title, body=changes.body, merged=merged)
     if is_retired:
         with Store().writing() as db:
             claim_usage.reset_usage(db.connection, entry.note.id)
@@ -251,108 +239,25 @@ def _collect_keys(snap: Snapshot, entry: NoteEntry, changes: Changes) -> dict[st
     return keys
 
 
-def _choose_anchors(
-    snap: Snapshot, found: list[tuple[NoteEntry, Placed]], changes: Changes, remarks: dict[str, None]
-) -> tuple[dict[int, Anchor], list[Anchor | int] | None]:
-    """Returns the `anchors` and `also` of `rewrite`, given all of the note's places as they are now."""
+def _choose_places(snap: Snapshot, found: Found, changes: Changes) -> NewPlaces:
+    new = NewPlaces()
     if found[0][0].scope == "user":
         if changes.place or changes.also or changes.exclude:
             raise LoreError("a user note holds in every repository and has no place to move; write a new note there")
-        return {}, None
-    anchors: dict[int, Anchor] = {}
-    if place := changes.place:
-        entry, placed = _choose_place_to_move(snap, found, changes)
-        place = replace(place, path=placed.path) if changes.keeps_path else place
-        # A glob that is moved to another keeps its excludes.
-        anchors[entry.index] = places.capture_place(
-            snap, replace(place, exclude=placed.exclude) if place.match else place
-        )
-        if not changes.verify:
-            anchors[entry.index] = places.keep_old_fingerprint(snap, entry, anchors[entry.index])
-    also = None if changes.also is None else _match_places(snap, found, anchors, changes.also)
-    kept = [pair for pair in found if also is None or pair[0].index in (0, *also)]
-    for entry, placed in kept if changes.verify else ():
-        if entry.index not in anchors:
-            anchors[entry.index] = _capture_verified(snap, entry, placed, remarks)
+        return new
+    if changes.place:
+        moves.move(snap, found, new, changes.place, changes.place_number, changes.keeps_path)
+    if changes.also is not None:
+        moves.replace_others(snap, found, new, changes.also)
+    if changes.verify:
+        moves.verify(snap, found, new, changes.choices)
     if changes.exclude is not None:
-        added = [one for one in also or () if isinstance(one, Anchor)]
-        current = [anchors.get(entry.index, placed) for entry, placed in kept]
-        excluding = iter(places.apply_excludes(snap, [one.bare() for one in (*current, *added)], changes.exclude))
-        for (entry, _), old, new in zip(kept, current, excluding, strict=False):
-            if new.exclude != old.exclude:
-                anchors[entry.index] = places.capture_place(
-                    snap, replace(new, match=entry.place.match if entry.index not in anchors else new.match)
-                )
-        also = also and [one if isinstance(one, int) else replace(one, exclude=next(excluding).exclude) for one in also]
-    return anchors, also
+        moves.replace_excludes(snap, found, new, changes.exclude)
+    return new
 
 
-def _choose_place_to_move(
-    snap: Snapshot, found: list[tuple[NoteEntry, Placed]], changes: Changes
-) -> tuple[NoteEntry, Placed]:
-    """Returns the place that is asked for, else the only one that is adrift, else the only one in the same file."""
-    assert changes.place
-    if changes.place_number is not None:
-        choices = [[pair for pair in found if pair[0].index == changes.place_number - 1]]
-    else:
-        adrift = [pair for pair in found if pair[1].placement in ("lost", "symbol")]
-        in_file = [pair for pair in adrift or found if not changes.keeps_path and pair[1].path == changes.place.path]
-        choices = [found, adrift, in_file]
-    if chosen := next((some[0] for some in choices if len(some) == 1), None):
-        return chosen
-    record = make_record(snap, *found[0])
-    listed = ", ".join(f"{number} is {format_place(one)}" for number, one in enumerate(record.places, 1))
-    raise LoreError(
-        f"say which place of {record.id} to move, as in `lore-ls reattach {record.id} PLACE --place 1`: {listed}"
-    )
-
-
-def _match_places(
-    snap: Snapshot, found: list[tuple[NoteEntry, Placed]], moved: Mapping[int, Anchor], wanted: Sequence[Place]
-) -> list[Anchor | int]:
-    """Returns each wanted place as the index of the note's own that is there, or else as a new anchor."""
-    places.require_few([found[0][1], *wanted])
-    own = {places.identify(moved.get(entry.index, placed)): entry.index for entry, placed in reversed(found)}
-    anchors = {places.identify(one): one for one in (places.capture_place(snap, place) for place in wanted)}
-    return [own.get(key, anchor) for key, anchor in anchors.items() if own.get(key) != 0]
-
-
-def _capture_verified(snap: Snapshot, entry: NoteEntry, placed: Placed, remarks: dict[str, None]) -> Anchor:
-    if placed.placement == "lost":
-        where = f" at {snap.roots.display_path(placed.path)}" if entry.note.also else ""
-        raise LoreError(f"{entry.note.title!r} is lost{where}, so there is no code to confirm it on; reattach it first")
-    if placed.placement == "symbol":
-        likely = ", ".join(f"{snap.roots.display_path(RepoPath(one.path))}:{one.line}" for one in placed.candidates)
-        advice = f"If it belongs on one line, reattach it{f'; the likeliest places are {likely}' if likely else ''}."
-        remarks[f"The noted line is gone, so the note is now on the whole of {placed.symbol}. {advice}"] = None
-    return places.capture_anchor(snap, placed)
-
-
-def _place_keys(
-    entry: NoteEntry, data: bytes, anchors: Mapping[int, Anchor], also: Sequence[Anchor | int] | None, base: RepoPath
-) -> KeyChanges:
-    """Returns the keys that store the changed places. The other items of `also` stay as they were typed."""
-    stored = {index: places.to_stored(anchor, base) for index, anchor in anchors.items()}
-    for index, place in enumerate(entry.note.places) if base != entry.base else ():
-        stored.setdefault(index, replace(place, path=relative_to(join(entry.base, place.path), base)))
-    keys = dump_place(stored[0]) if 0 in stored else {}
-    if also is None and stored.keys() <= {0}:
-        return keys
-    typed = parse_note_file(data, entry.file.name).frontmatter.entries.get("also")
-    items = list(KEY_PARSERS["also"](typed.value) or ()) if typed else []
-    positions = dict(enumerate(read_other_places(items, lambda *_: None), 1))
-    for index, position in positions.items():
-        if index in stored:
-            items[position] = dump_item(stored[index], items[position])
-    if also is not None:
-        items = [
-            items[positions[one]] if isinstance(one, int) else dump_item(places.to_stored(one, base)) for one in also
-        ]
-    return keys | {"also": items}
-
-
-def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[NoteEntry, Placed, bytes] | None:
-    """If the note's anchor is in a merge conflict, returns the version that is placed best, with its bytes."""
+def _settle_conflict(snap: Snapshot, reference: NoteRef) -> tuple[Found, bytes] | None:
+    """If the note's anchors are in a merge conflict, returns the best placed side of each place, and the file."""
     text = str(reference).strip()
     matches = []
     for file, sides in find_anchor_conflicts(snap).items():
@@ -362,10 +267,16 @@ def _pick_conflict_side(snap: Snapshot, reference: NoteRef) -> tuple[NoteEntry, 
             matches.append(sides)
     if len(matches) != 1:
         return None
-    return min(
-        ((side, place_in(snap, snap.files, side), data) for side, data in matches[0]),
-        key=lambda side: (side[1].placement == "lost", side[1].placement == "symbol", not side[1].is_certain),
-    )
+
+    def pick(index: int) -> tuple[NoteEntry, Placed]:
+        entries = (replace(side, index=index) for side, _ in matches[0])
+        return min(
+            ((entry, place_in(snap, snap.files, entry)) for entry in entries),
+            key=lambda pair: (pair[1].placement == "lost", pair[1].placement == "symbol", not pair[1].is_certain),
+        )
+
+    found = list(map(pick, range(len(matches[0][0][0].note.places))))
+    return found, next(data for side, data in matches[0] if side.note is found[0][0].note)
 
 
 def _locks_folder() -> Path:

@@ -3,7 +3,6 @@
 import difflib
 import posixpath
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from lore_ls.anchor.capture import capture_line, capture_path
 from lore_ls.anchor.context import capture_context
@@ -15,11 +14,12 @@ from lore_ls.anchor.stored import COMMIT_DIGITS, dump_anchor, dump_range_anchor
 from lore_ls.anchor.targets import find_line, find_range
 from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from lore_ls.errors import LoreError
+from lore_ls.frozen import replace
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of, store_text
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import StoredPlace
-from lore_ls.text.globs import glob_within, split_glob
+from lore_ls.text.globs import glob_within
 from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, relative_to
 from lore_ls.text.place import MAX_PLACES, Place
 
@@ -30,6 +30,9 @@ _NO_LINE, _NO_RANGE = "x000000000000", "r0"
 def capture_places(snap: Snapshot, places: Sequence[Place], exclude: Sequence[str] = ()) -> list[Anchor]:
     """Captures all of a new note's places. One that is named twice is kept once."""
     require_few(places)
+    for place in places if exclude else ():
+        if not snap.files.kind(place.path):
+            capture_place(snap, place)  # its refusal says more than one about the excludes would
     anchors = (capture_place(snap, place) for place in apply_excludes(snap, places, exclude))
     return list({identify(anchor): anchor for anchor in anchors}.values())
 
@@ -37,27 +40,28 @@ def capture_places(snap: Snapshot, places: Sequence[Place], exclude: Sequence[st
 def capture_place(snap: Snapshot, place: Place) -> Anchor:
     """Captures the anchor of a place that someone named. Refuses one that is not there, naming the nearest that are."""
     shown, kind = snap.roots.display_path(place.path), snap.files.kind(place.path)
+    if place.is_glob and (problem := describe_empty_glob(snap, place)):
+        raise LoreError(problem)
     if kind is None:
         raise LoreError(f"{shown} does not exist; {_suggest_paths(snap, place.path)}")
-    if place.is_glob:
-        _require_match(snap, place)
-    if place.line is None and place.end_line is None and not place.is_on_code:
+    if (place.line, place.end_line) == (None, None) and not (place.symbol or place.snippet):
         return capture_anchor(snap, place)
+    if place.match:
+        raise LoreError(
+            f"{_format_glob(snap, place)} is a glob, so it has no lines or symbols; name one file for those"
+        )
     source = snap.files.source(place.path)
     if source is None:
         limits = f"{MAX_SOURCE_BYTES // 10**6} MB or {MAX_SOURCE_LINES:,} lines"
         what = "a folder" if kind == "folder" else f"unreadable, binary or over {limits}"
         raise LoreError(f"{shown} is {what}, so it has no lines or symbols; leave them out to note all of it")
-    if place.end_line is None:
-        return capture_anchor(snap, Place(place.path, find_line(source, place.line, place.symbol, place.snippet)))
-    if place.line is None and not place.is_on_code:
+    first = place.line
+    if place.end_line is None or place.symbol or place.snippet:
+        first = find_line(source, place.line, place.symbol, place.snippet)
+    if first is None:
         raise LoreError("a range needs its first line too; give the line where it starts")
-    is_plain = place.line is not None and not (place.symbol or place.snippet)
-    first = (
-        place.line
-        if is_plain and place.line is not None
-        else find_line(source, place.line, place.symbol, place.snippet)
-    )
+    if place.end_line is None:
+        return capture_anchor(snap, Place(place.path, first))
     # A snippet that overrules a stale line number moves the whole range.
     first, last = find_range(source, first, place.end_line + first - (place.line or first))
     return capture_anchor(snap, Place(place.path, first, end_line=last if last > first else None))
@@ -77,7 +81,7 @@ def capture_anchor(snap: Snapshot, place: Place) -> Anchor:
     else:
         anchor = replace(capture_path(snap.files, place.path), match=place.match, exclude=place.exclude)
     if source and anchor.blob:
-        store_text(anchor.blob, source.data)
+        store_text(anchor.blob, source.content)
     return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and place.path != ROOT else None)
 
 
@@ -118,44 +122,49 @@ def find_common_folder(paths: Iterable[RepoPath]) -> RepoPath:
 
 def apply_excludes(snap: Snapshot, places: Sequence[Place], exclude: Sequence[str]) -> list[Place]:
     """Gives each folder and glob those of the excludes, which start at the repository's top, that reach into it."""
-    folders = {place.path for place in places if snap.files.kind(place.path) == "folder"}
-    within = {(glob, folder): _rebase_glob(glob, folder) for glob in exclude for folder in folders}
+    folders = {place.path for place in places if place.is_folder or snap.files.kind(place.path) == "folder"}
     for glob in exclude:
-        if not any(within[glob, folder] for folder in folders):
-            raise LoreError(f"the exclude {glob} is in none of the note's folders or globs; start it where they start")
+        shown = snap.roots.display_path(RepoPath(glob))
+        if not folders:
+            raise LoreError(f"there is nothing to exclude {shown} from; give the note a folder or a glob")
+        if not any(rebase_glob(glob, folder) for folder in folders):
+            example = f"{snap.roots.display_path(min(folders))}/**/{basename(glob)}"
+            raise LoreError(f"the exclude {shown} is in none of the note's folders or globs; write it like {example}")
     return [
-        replace(place, exclude=tuple(one for glob in exclude for one in within[glob, place.path]))
+        replace(place, exclude=tuple(dict.fromkeys(one for glob in exclude for one in rebase_glob(glob, place.path))))
         if place.path in folders
         else place
         for place in places
     ]
 
 
-def _rebase_glob(glob: str, folder: RepoPath) -> list[str]:
-    fixed = RepoPath(split_glob(glob)[0])
-    return [relative_to(RepoPath(glob), folder)] if is_within(fixed, folder) else glob_within(glob, folder)
+def rebase_glob(glob: str, folder: RepoPath) -> list[str]:
+    """Returns the globs that stand, inside the folder, for one from the repository's top."""
+    is_inside = glob != folder and is_within(RepoPath(glob), folder)
+    return [relative_to(RepoPath(glob), folder)] if is_inside else glob_within(glob, folder)
 
 
-def _require_match(snap: Snapshot, place: Place) -> None:
-    shown = (
-        snap.roots.display_path(place.path, True).removeprefix(".")
-        if place.path == ROOT
-        else snap.roots.display_path(place.path, True)
-    )
-    glob = f"{shown}{place.match or '**'}"
-    if place.line is not None or place.end_line is not None or place.is_on_code:
-        raise LoreError(f"{glob} is a glob, so it has no lines or symbols; leave them out, or name one file")
-    if any(map(place.glob_covers, snap.files.paths())):
-        return
-    if any(map(replace(place, exclude=()).glob_covers, snap.files.paths())):
-        raise LoreError(f"every file that matches {glob} is excluded; exclude less")
-    deeper = replace(place, match=f"**/{place.match}")
-    hint = (
-        f"`*` stops at a slash, so try {shown}{deeper.match}"
-        if any(map(deeper.glob_covers, snap.files.paths()))
-        else None
-    )
-    raise LoreError(f"{glob} matches no file today; {hint or 'check its spelling, or create the first such file'}")
+def describe_empty_glob(snap: Snapshot, place: Place) -> str | None:
+    """Says why a glob applies to no file today, if it does not."""
+
+    def has_files(**changes: object) -> bool:
+        return any(map(replace(place, **changes).glob_covers, snap.files.paths()))
+
+    if has_files():
+        return None
+    shown, glob = _format_glob(snap, place), place.match or "**"
+    if has_files(exclude=()):
+        return f"every file that matches {shown} is excluded; exclude less"
+    if snap.files.kind(place.path) != "folder":
+        return f"{shown} matches no file today: there is no folder {snap.roots.display_path(place.path)}; correct it"
+    for wider, cause in ((f"{glob}/**", "it matches only folders"), (f"**/{glob}", "`*` stops at a slash")):
+        if has_files(match=wider, exclude=()):
+            return f"{shown} matches no file today: {cause}; try {_format_glob(snap, replace(place, match=wider))}"
+    return f"{shown} matches no file today; check its spelling, or create the first such file"
+
+
+def _format_glob(snap: Snapshot, place: Place) -> str:
+    return f"{snap.roots.display_path(place.path)}/{place.match or '**'}".removeprefix("./")
 
 
 def _suggest_paths(snap: Snapshot, path: RepoPath) -> str:

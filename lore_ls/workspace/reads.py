@@ -26,7 +26,7 @@ from lore_ls.text.paths import ROOT, RepoPath, join
 from lore_ls.text.place import Place
 from lore_ls.workspace import records
 from lore_ls.workspace.records import InvalidFile, PlaceState, Record, RecordKind, Retirement, Rival, Standing
-from lore_ls.workspace.workspace import Workspace, operation
+from lore_ls.workspace.workspace import Workspace, locate_place, operation
 
 if TYPE_CHECKING:
     from lore_ls.search.corpus import Corpus
@@ -72,8 +72,8 @@ def read(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int 
 @operation
 def list_records(snap: Snapshot, path: str | Path | None = None) -> list[Record]:
     """Returns every note at or under `path`, by default the root, with the inherited and the lost ones."""
-    target = snap.roots.locate(snap.roots.root if path is None else path)
-    return _make_sorted_records(snap, notes_applying_to(snap, [target], and_inside=True))
+    targets = locate_filter(snap, snap.roots.root if path is None else path)
+    return _make_sorted_records(snap, notes_applying_to(snap, targets, and_inside=True))
 
 
 @operation
@@ -101,7 +101,7 @@ def list_invalid_files(snap: Snapshot) -> list[InvalidFile]:
 
 @operation
 def list_remarks(snap: Snapshot) -> list[InvalidFile]:
-    """Returns the slips in note files that are served all the same, such as an unknown type."""
+    """Returns the slips that show in note files alone, such as an unknown type. `remarks` finds the others too."""
     return [
         InvalidFile(snap.roots.display_file(one.file), one.scope, one.line, one.cause)
         for one in snap.catalogue.remarks()
@@ -232,6 +232,12 @@ def find_note(snap: Snapshot, reference: str | Path) -> tuple[NoteEntry, Placed]
     raise NoSuchNote(f"no note has the id or file {text!r}; list or search the notes to find its id")
 
 
+def locate_filter(snap: Snapshot, path: str | Path) -> list[RepoPath]:
+    """Returns the paths that a filter names: its own or, for a glob that matches any, those files."""
+    place = locate_place(snap.roots, path)
+    return (list(filter(place.glob_covers, snap.listing.files)) if place.match else []) or [snap.roots.locate(path)]
+
+
 def locate_note_file(snap: Snapshot, reference: str) -> Path:
     """Returns the file that a reference would name. A note may be a symlink, so only its folder is made real."""
     file = snap.roots.absolute(reference)
@@ -241,7 +247,7 @@ def locate_note_file(snap: Snapshot, reference: str) -> Path:
 def make_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:
     note = entry.note
     standing = compute_standing(snap, entry, note.claim) if note.claim else None
-    places = tuple(_make_place_state(snap, one) for _, one in every_place(snap, entry, placed))
+    places = tuple(make_place_state(snap, one) for _, one in every_place(snap, entry, placed))
     own, placements = places[entry.index], {one.placement for one in places}
     return Record(
         id=note.id,
@@ -264,6 +270,15 @@ def make_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:
         standing=standing,
         end_line=placed.end_line,
         places=places,
+        place=entry.index,
+    )
+
+
+def make_place_state(snap: Snapshot, placed: Placed) -> PlaceState:
+    path = snap.roots.display_path(placed.path, placed.is_folder)
+    match = placed.match or ("**" if placed.exclude else None)
+    return PlaceState(
+        path, placed.line, placed.end_line, placed.symbol, placed.placement, placed.freshness, match, placed.exclude
     )
 
 
@@ -276,7 +291,8 @@ def sort_key(entry: NoteEntry, placed: Placed) -> tuple[object, ...]:
     # NUL sorts before all else, so a folder's notes come before those of a neighbour with a longer name.
     folders = "" if placed.path == ROOT else placed.path.replace("/", "\0")
     is_lost = placed.placement == "lost"
-    return (entry.scope != "user", folders, is_lost, placed.line or 0, SCOPES.index(entry.scope), entry.file.name)
+    within = (is_lost, placed.match or "", placed.line or 0)
+    return (entry.scope != "user", folders, *within, SCOPES.index(entry.scope), entry.file.name)
 
 
 def compute_standing(snap: Snapshot, entry: NoteEntry, claim: Claim) -> Standing:
@@ -317,16 +333,6 @@ def _list_inner_unless_found(snap: Snapshot, id: str) -> Iterable[RepoPath]:
 @operation
 def _has_id(snap: Snapshot, id: str) -> bool:
     return any(entry.note.id == id for entry in snap.catalogue.entries_by_id_prefix(id))
-
-
-def _make_place_state(snap: Snapshot, placed: Placed) -> PlaceState:
-    path, match = (
-        snap.roots.display_path(placed.path, placed.is_folder),
-        placed.match or ("**" if placed.exclude else None),
-    )
-    return PlaceState(
-        path, placed.line, placed.end_line, placed.symbol, placed.placement, placed.freshness, match, placed.exclude
-    )
 
 
 def _make_sorted_records(snap: Snapshot, found: Iterable[tuple[NoteEntry, Placed]]) -> list[Record]:

@@ -27,8 +27,12 @@ Cause = Literal["edit", "shell", "unknown"]
 
 VERDICTS = ("influential", "overridden", "corrected")
 
-ADVICE = {"lost": " Reattach, resolve or forget it.", "changed": " If it still holds, verify it."}
-"""The last sentence of a finding's message, by its rule."""
+ADVICE = {
+    "lost": " Reattach, resolve or forget it.",
+    "line-gone": " Reattach it or, if it holds for the whole symbol, verify it.",
+    "changed": " If it still holds, verify it.",
+}
+"""The last sentence of a finding's message, by its trouble."""
 ASK_USER = " If your change goes against it, fix the code. Otherwise ask your user, who decides whether it still holds."
 """The last sentence for an agent, if the note is a team instruction or warning."""
 _SPREAD: Mapping[Trouble | None, str] = {
@@ -85,6 +89,10 @@ class PlaceState:
     def trouble(self) -> Trouble | None:
         return _find_trouble(self.placement, self.freshness)
 
+    @property
+    def alarm(self) -> Literal["lost", "changed"] | None:
+        return "lost" if self.placement == "lost" else "changed" if self.freshness == "changed" else None
+
 
 @frozen
 class Record:
@@ -116,6 +124,8 @@ class Record:
     standing: Standing | None = None
     end_line: int | None = None
     places: tuple[PlaceState, ...] = ()
+    place: int = 0
+    """The index in `places` of the one that `path` and `line` describe."""
 
     @property
     def trouble(self) -> Trouble | None:
@@ -126,8 +136,7 @@ class Record:
     def here(self) -> PlaceState:
         """The place that `path` and `line` describe, with its own placement and freshness."""
         own = PlaceState(self.path, self.line, self.end_line, self.symbol, self.placement, self.freshness)
-        same = (one for one in self.places if (one.path, one.line, one.end_line) == (own.path, own.line, own.end_line))
-        return next(same, own)
+        return self.places[self.place] if self.places else own
 
     @property
     def alarm(self) -> Literal["lost", "changed"] | None:
@@ -161,6 +170,7 @@ class Finding:
     message: str
     level: Literal["error", "notice"]
     """An error fails `lore-ls check`."""
+    end_line: int | None = None
 
 
 @frozen
@@ -218,6 +228,15 @@ class Detail:
     also: "tuple[Detail, ...]" = ()
     """The same for the note's other places."""
 
+    @property
+    def state(self) -> PlaceState:
+        """The place that it explains."""
+        return self.record.here
+
+    @property
+    def every_place(self) -> "tuple[Detail, ...]":
+        return (self, *self.also)
+
 
 @frozen
 class CallSite:
@@ -231,12 +250,18 @@ class CallSite:
 
 
 @frozen
+class DriftPlace(Candidate):
+    end_line: int | None = None
+    match: str | None = None
+
+
+@frozen
 class Drift:
     """A note whose stored anchor no longer describes the code."""
 
     record: Record
-    stored: Candidate
-    found: Candidate | None
+    stored: DriftPlace
+    found: DriftPlace | None
     """None when the note is lost."""
     certain: bool
     how: str
@@ -363,11 +388,13 @@ class Briefing:
         return self.notes + stored + bool(self.recall and self.recall.problem)
 
 
-def format_place(place: "PlaceState | Record") -> str:
+def format_place(place: PlaceState | Record | Candidate | Finding) -> str:
     """Spells a place as the command line takes it: `src/pay.py:10-14`, or `src/**/*.py`."""
-    if isinstance(place, PlaceState) and place.match:
-        return ("" if place.path == "." else place.path) + place.match
-    return place.path + (f":{place.line}" if place.line else "") + (f"-{place.end_line}" if place.end_line else "")
+    match = getattr(place.here if isinstance(place, Record) else place, "match", None)
+    if match:
+        return f"{'' if place.path == '.' else place.path}{match}"
+    lines = "-".join(str(one) for one in (place.line, getattr(place, "end_line", None)) if one)
+    return f"{place.path}:{lines}" if place.line else place.path
 
 
 def describe_change(detail: Detail) -> str:
@@ -403,9 +430,11 @@ def is_team_rule(record: Record) -> bool:
 
 def content_key(record: Record) -> str:
     """Returns a hash of the note's text and state, but not its line. An agent is told of it again when that changes."""
-    said: tuple[object, ...] = (record.title, record.body, record.type, record.placement, record.freshness)
+    said: tuple[object, ...] = (record.title, record.body, record.type)
     if len(record.places) > 1:
-        said += tuple((one.path, one.trouble) for one in record.places)
+        said += tuple((one.path, one.match, one.trouble) for one in record.places)
+    else:
+        said += (record.placement, record.freshness)
     if record.claim and record.standing:
         said += (record.claim.action, record.claim.corrections, record.standing.rivals)
     return hash_repr(said, 12)

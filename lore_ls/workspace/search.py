@@ -14,7 +14,7 @@ from lore_ls.errors import LoreError
 from lore_ls.index.corpus import build_note_corpus
 from lore_ls.index.load import make_document
 from lore_ls.index.path_filter import PathFilter
-from lore_ls.index.placements import refresh
+from lore_ls.index.placements import attach_placements, every_place, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.search.documents import Document
 from lore_ls.search.query import Query, parse
@@ -29,9 +29,9 @@ from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.projects import require_project
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store, Transaction
-from lore_ls.text.paths import ROOT, RepoPath
+from lore_ls.text.paths import ROOT
 from lore_ls.workspace import embeddings, sessions
-from lore_ls.workspace.reads import KINDS, boost_by_standing, locate_note_file, make_records, read
+from lore_ls.workspace.reads import KINDS, boost_by_standing, locate_filter, locate_note_file, make_record, read
 from lore_ls.workspace.records import Hits, LinkedSession, Record, RecordContext
 from lore_ls.workspace.workspace import Workspace, operation
 
@@ -45,7 +45,7 @@ _RELATED = 5
 class _Request:
     query: Query
     kind: str | None
-    around: RepoPath
+    around: str | Path | None
     only: Filter
     limit: int
     model: Embedder | None
@@ -68,8 +68,8 @@ def search(
     try:
         if has_sessions:
             sessions.read_memory_file(workspace)
-        if has_sessions and asked.around != ROOT:
-            asked = replace(asked, only=replace(only, ids=sessions.find_ids_on(workspace, path or ROOT)))
+        if has_sessions and path is not None and workspace.roots.locate(path) != ROOT:
+            asked = replace(asked, only=replace(only, ids=sessions.find_ids_on(workspace, path)))
         with_sessions = has_sessions or only.project not in (None, HERE)
         hits = _retry_after_cache_repair(partial(_search, workspace, asked), with_sessions)
     except DatabaseProblem as problem:
@@ -146,10 +146,10 @@ def _build_request(
         raise LoreError(f"there is no kind {kind!r}; use one of {', '.join(KINDS)}")
     if limit < 1:
         raise LoreError(f"the limit is {limit}; give 1 or more")
-    query, around = parse(text), ROOT if path is None else workspace.roots.locate(path)
+    query = parse(text)
     since, before = only.since and times.parse(only.since, "since"), only.before and times.parse(only.before, "before")
     model, remarks = embeddings.prepare_model(workspace, may_download)
-    return _Request(query, kind, around, replace(only, since=since, before=before), min(limit, 2**31), model), remarks
+    return _Request(query, kind, path, replace(only, since=since, before=before), min(limit, 2**31), model), remarks
 
 
 @operation
@@ -161,15 +161,16 @@ def _search(snap: Snapshot, asked: _Request, with_sessions: bool) -> Hits:
             require_project(db, only.project)
             has_notes &= find_project(db, only.project) == find_project(db, HERE)
         corpora = []
+        paths = [ROOT] if asked.around is None else locate_filter(snap, asked.around)
+        around = PathFilter(paths, and_inside=True, folders=snap.listing.folders)
         if has_notes:
             refresh(snap)
-            around = PathFilter([asked.around], and_inside=True, folders=snap.listing.folders)
             notes = build_note_corpus(snap.catalogue, around, asked.kind, only.since, only.before)
             corpora.append(boost_by_standing(snap, notes))
         past = session_rows.build_corpus(db, only) if db and asked.kind in (None, "session") else None
         ranking = rank([*corpora, *filter(None, [past])], asked.query, asked.limit, date.today(), asked.model)
         return Hits(
-            tuple(_to_records(snap, store, db, ranking.matches)),
+            tuple(_to_records(snap, store, db, ranking.matches, around)),
             total=sum(ranking.totals.values()),
             sessions=ranking.totals[past] if past else 0,
             remarks=ranking.remarks,
@@ -199,10 +200,16 @@ def _find_related(
 
 
 def _to_records(
-    snap: Snapshot, store: Store, db: Transaction | None, matches: Sequence[RankedRecord]
+    snap: Snapshot,
+    store: Store,
+    db: Transaction | None,
+    matches: Sequence[RankedRecord],
+    around: PathFilter | None = None,
 ) -> Iterator[Record]:
     for match in matches:
         if db and match.corpus.db is db.connection:
             yield sessions.to_record(store, session_rows.load(db, match.number))
         else:
-            yield from make_records(snap, snap.catalogue.entries_by_number(match.number))
+            for first in attach_placements(snap, snap.catalogue.entries_by_number(match.number)):
+                applying = (one for one in every_place(snap, *first) if around and around.matches_place(one[1]))
+                yield make_record(snap, *next(applying, first))

@@ -28,7 +28,7 @@ from lore_ls.text.paths import RepoPath, is_within
 from lore_ls.workspace import details
 from lore_ls.workspace.reads import NoSuchNote, get
 from lore_ls.workspace.records import Detail, Hits, LinkedSession, PastWork, Recall, Record
-from lore_ls.workspace.workspace import Workspace, operation
+from lore_ls.workspace.workspace import Workspace, locate_place, operation
 
 _MEMORY_FILE = "MEMORY.md"
 _ARTIFACT = re.compile(r"(?P<path>.+?)(?:(?:::?|#)(?P<within>[^\s/\\]+))?")
@@ -212,7 +212,8 @@ def find_past_work(
 @operation
 def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int | None = None) -> list[str]:
     """Returns the sessions that edited the path, but not those known to have edited only other symbols than this."""
-    target, sessions = snap.roots.locate(path), Store(snap.roots.top)
+    place, sessions = locate_place(snap.roots, path), Store(snap.roots.top)
+    target = place.path
     if not os.path.exists(sessions.file) or not is_unicode(target):
         return []
     if line and not symbol and (source := snap.files.source(target)) and (around := source.outline.symbol_at(line)):
@@ -223,7 +224,8 @@ def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, lin
     edited: defaultdict[str, set[str]] = defaultdict(set)
     for id, started, edit in reads.list_edits(sessions, target, former):
         then = RepoPath(edit.path)
-        if is_within(_follow_renames(snap, then, started, renames) if then in former else then, target):
+        now = _follow_renames(snap, then, started, renames) if then in former else then
+        if place.glob_covers(now) if place.match else is_within(now, target):
             edited[id].update(filter(None, [edit.symbol]))
     return [id for id, symbols in edited.items() if not (symbol and symbols) or _overlaps_any(symbol, symbols)]
 

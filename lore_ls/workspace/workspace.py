@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 from lore_ls.actor import Actor
 from lore_ls.disk.roots import NoteFolder, Roots, find_roots, open_roots, real_path
 from lore_ls.errors import LoreError
+from lore_ls.frozen import replace
 from lore_ls.git.checkout import find_checkout
 from lore_ls.index.snapshot import Index, Snapshot, Tracked
 from lore_ls.index.snapshot import IndexProgress as IndexProgress
@@ -65,13 +66,7 @@ class Workspace:
 
         Whether the place exists is for the operation to check.
         """
-        from lore_ls.text.globs import check_glob, is_glob, split_glob  # a hook never needs it
-
-        located = self.roots.locate(path)
-        if not is_glob(located) or os.path.lexists(self.roots.top / located):
-            return Place(located, line, symbol, snippet, end_line=end_line)
-        folder, glob = split_glob(located)
-        return Place(RepoPath(folder), line, symbol, snippet, is_folder=True, end_line=end_line, match=check_glob(glob))
+        return replace(locate_place(self.roots, path), line=line, symbol=symbol, snippet=snippet, end_line=end_line)
 
     def parse_place(self, text: str, to_file: Callable[[str], Path] | None = None) -> Place:
         """Converts `PATH`, `PATH:LINE`, `PATH:FIRST-LAST`, `PATH#SYMBOL` or a glob. `to_file` makes a path absolute."""
@@ -142,10 +137,25 @@ class Workspace:
         return update(self.index, on_progress)
 
 
-def split_place(text: str, to_file: Callable[[str], Path]) -> tuple[Path, dict[str, Any]]:
-    """Splits a spelled place into its file and its other fields. The reading whose file exists wins."""
+def split_place(text: str, to_file: Callable[[str], Path]) -> tuple[str | Path, dict[str, Any]]:
+    """Splits a spelled place into its absolute path and its other fields. The reading whose file exists wins."""
     readings = [(to_file(path), fields) for path, fields in ((text, {}), *read_spellings(text))]
-    return next((one for one in readings if os.path.exists(one[0])), readings[min(1, len(readings) - 1)])
+    existing = sorted((one for one in readings if os.path.exists(one[0])), key=lambda one: -len(str(one[0])))
+    file, fields = (existing or readings[1:] or readings)[0]
+    return f"{file}/" if text.endswith("/") and not existing else file, fields
+
+
+def locate_place(roots: Roots, path: str | Path) -> Place:
+    """Converts a path that may be a glob. One that ends with a slash takes in all that its folders hold."""
+    located = roots.locate(path)
+    if set(located).isdisjoint("*?[{") or os.path.lexists(roots.top / located):
+        return Place(located)
+    from lore_ls.text.globs import check_glob, is_glob, split_glob  # a read of a plain path never needs it
+
+    folder, glob = split_glob(located, lambda above: os.path.lexists(roots.top / above))
+    if not is_glob(glob):
+        return Place(located)
+    return Place(RepoPath(folder), is_folder=True, match=check_glob(glob + "/" * str(path).endswith("/")))
 
 
 def operation(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Concatenate[Workspace, P], T]:

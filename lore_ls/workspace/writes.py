@@ -22,7 +22,7 @@ from lore_ls.sessions.times import today
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import ROOT, RepoPath, is_within, join, relative_to
 from lore_ls.text.place import Place
-from lore_ls.workspace import reads
+from lore_ls.workspace import encodings, reads
 from lore_ls.workspace.places import capture_anchor, capture_places, find_common_folder, to_stored
 from lore_ls.workspace.records import Written
 from lore_ls.workspace.workspace import Workspace, operation
@@ -56,7 +56,10 @@ def write(workspace: Workspace, place: Place, new: NewNote) -> Written:
     """Creates a note, signed by the workspace's actor."""
     title, body = scrub_for(workspace.actor, new.title), scrub_for(workspace.actor, new.body)
     file = operation(create)(workspace, place, replace(new, title=require_title(title or ""), body=body or ""))
-    return Written(reads.get(workspace, file), (title, body) != (new.title, new.body))
+    record = reads.get(workspace, file)
+    on_lines = dict.fromkeys(one.path for one in record.places if one.line)
+    misreadings = (encodings.explain_misreading(workspace, workspace.root / path) for path in on_lines)
+    return Written(record, (title, body) != (new.title, new.body), tuple(filter(None, misreadings)))
 
 
 @operation
@@ -90,19 +93,13 @@ def initialise(snap: Snapshot, folder: Path | None) -> tuple[Path, list[Path]]:
 def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
     """Stores a new note and returns its file. A claim has no author: its citations say who spoke."""
     type, scope = require_choice(NOTE_TYPES, new.type, "type"), require_choice(SCOPES, new.scope, "scope")
-    if scope == "user" and (
-        snap.roots.top / place.path != snap.roots.root
-        or place.line
-        or place.symbol
-        or place.is_glob
-        or new.also
-        or new.exclude
-    ):
-        raise LoreError("a user note holds in every repository, so it has no place in this one; give the path '.'")
-    anchors = capture_places(snap, [Place() if scope == "user" else place, *new.also], new.exclude)
-    base = (
-        ROOT if scope == "user" else snap.index.note_folders.base_for(find_common_folder(one.path for one in anchors))
-    )
+    if scope == "user":
+        if place != Place(snap.roots.locate(snap.roots.root), is_folder=place.is_folder) or new.also or new.exclude:
+            raise LoreError("a user note holds in every repository, so it has no place in this one; give the path '.'")
+        place = Place()
+    anchors = capture_places(snap, [place, *new.also], new.exclude)
+    common = find_common_folder(one.path for one in anchors)
+    base = ROOT if scope == "user" else snap.index.note_folders.base_for(common)
     first, *also = (to_stored(anchor, base) for anchor in anchors)
     note = Note(
         id=new.id or new_id(),
@@ -157,7 +154,7 @@ def anchor_crewlore_claim(snap: Snapshot, note: Note, base: RepoPath, files: Seq
     path, line = next(_find_named_places(note, sources), (join(base, note.place.path), None))
     if path == base or not snap.files.kind(path):
         return note
-    anchor = capture_anchor(snap, Place(path, line))
+    anchor = capture_anchor(snap, Place(path, line) if line else replace(note.place, path=path))
     return replace(note, place=anchor.relative_to(base), anchor=dump_anchor(anchor))
 
 

@@ -32,6 +32,7 @@ def test_list_json_gives_todays_place(shop):
             "claim": None,
             "standing": None,
             "end_line": None,
+            "place": 0,
             "places": [
                 {"path": PAY, "line": 4, "end_line": None, "symbol": "charge", "placement": "line"}
                 | {"freshness": "fresh", "match": None, "exclude": []}

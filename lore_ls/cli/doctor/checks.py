@@ -117,7 +117,7 @@ def check_folders() -> Iterator[CheckResult]:
 
 def check_index() -> Iterator[CheckResult]:
     from lore_ls.index import database
-    from lore_ls.workspace import reads
+    from lore_ls.workspace import reads, remarks
     from lore_ls.workspace.workspace import Workspace
 
     database.connect_in_memory().close()
@@ -126,11 +126,16 @@ def check_index() -> Iterator[CheckResult]:
         return
     with closing(Workspace.open(None, shell_actor())) as workspace:
         notes = workspace.catch_up().total
-        invalid = reads.list_invalid_files(workspace)
+        invalid, slips = reads.list_invalid_files(workspace), remarks.list_for_path(workspace)
     yield CheckResult("ok", f"{format_count(notes, 'note')} for {workspace.root}")
     if invalid:
         message = f"{format_count(len(invalid), 'note file')} cannot be read, such as {invalid[0].file}"
         yield CheckResult("notice", message, "`lore-ls index` gives each cause")
+    if slips:
+        message = (
+            f"{format_count(len(slips), 'slip')} in note files, such as on line {slips[0].line} of {slips[0].file}"
+        )
+        yield CheckResult("notice", message, "`lore-ls check` gives each cause")
 
 
 def check_search() -> Iterator[CheckResult]:

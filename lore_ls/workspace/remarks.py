@@ -1,0 +1,73 @@
+"""Finds the slips in notes that are served all the same: those in a file's keys, and places that the code lacks."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from lore_ls.anchor.model import Placed
+from lore_ls.errors import LoreError
+from lore_ls.index.catalogue import LoadError, NoteEntry
+from lore_ls.index.history import anchor_of
+from lore_ls.index.placements import attach_placements, notes_applying_to, refresh
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.reader import parse_note_file
+from lore_ls.notes.store import read_file
+from lore_ls.workspace.reads import locate_filter, locate_note_file
+from lore_ls.workspace.records import InvalidFile
+from lore_ls.workspace.workspace import operation
+
+
+@operation
+def list_for_path(snap: Snapshot, path: str | Path | None = None) -> list[InvalidFile]:
+    """Returns the slips in the notes that `list_records` gives for the path."""
+    targets = locate_filter(snap, snap.roots.root if path is None else path)
+    return _for_display(snap, find_remarks(snap, notes_applying_to(snap, targets, and_inside=True)))
+
+
+@operation
+def list_for_note(snap: Snapshot, file: str | Path) -> list[InvalidFile]:
+    refresh(snap)
+    entries = snap.catalogue.places_in_file(locate_note_file(snap, str(file)))
+    return _for_display(snap, find_remarks(snap, attach_placements(snap, entries)))
+
+
+def find_remarks(snap: Snapshot, found: Iterable[tuple[NoteEntry, Placed]]) -> list[LoadError]:
+    """Returns the slips in these places, and in the files of their notes."""
+    files, remarks = set(), []
+    for entry, placed in found:
+        files.add(entry.file)
+        for key, text in _find_missing(snap, entry, placed) if entry.note.status == "open" else ():
+            remarks.append(LoadError(entry.file, entry.scope, _find_key_line(entry, key), text))
+    remarks += [one for one in snap.catalogue.remarks() if one.file in files]
+    return sorted(remarks, key=lambda one: (one.file, one.line))
+
+
+def _find_missing(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Iterator[tuple[str, str]]:
+    """Yields each key of a place that names something which is not there, with what is wrong."""
+    place = entry.place if entry.index else entry.note.place
+    if place.is_glob and entry.scope != "user":
+        from lore_ls.workspace.places import describe_empty_glob  # slow to import, and few notes have a glob
+
+        if not placed.is_glob:
+            path = snap.roots.display_path(placed.path)
+            yield "match", f"a glob starts at a folder, and {path} is a file; correct 'path', or remove the glob"
+        elif problem := describe_empty_glob(snap, placed.bare()):
+            yield "match", problem
+    source = snap.files.source(entry.stored_path) if place.end_line and not place.end_snippet else None
+    if source and place.end_line and place.end_line > len(source.lines):
+        # The range is as it was typed, but the file may have been longer then.
+        then = snap.history.find_origin(entry, anchor_of(entry))[1].source or source
+        if place.end_line > len(then.lines):
+            path, lines = snap.roots.display_path(entry.stored_path), f"{place.line or ''}-{place.end_line}"
+            yield "end_line", f"the range {lines} goes past the end of {path}; end it by line {len(source.lines)}"
+
+
+def _find_key_line(entry: NoteEntry, key: str) -> int:
+    with suppress(LoreError, IndexError):  # the file may have been changed meanwhile
+        file = parse_note_file(read_file(entry.file, Path(entry.file.anchor)), entry.file.name)
+        return file.find_line(key, file.find_item(entry.index))
+    return 1
+
+
+def _for_display(snap: Snapshot, remarks: Iterable[LoadError]) -> list[InvalidFile]:
+    return [InvalidFile(snap.roots.display_file(one.file), one.scope, one.line, one.cause) for one in remarks]
