@@ -1,9 +1,13 @@
 """Imports crewlore's `claims.jsonl`, storing each row as a note file."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lore_ls.anchor.model import Anchor
 from lore_ls.disk.roots import real_path
+from lore_ls.errors import LoreError
 from lore_ls.exchange.import_run import ImportedItem, ImportRun
 from lore_ls.exchange.source import ImportSource
 from lore_ls.index.crewlore import CrewlorePaths, read_crewlore_file
@@ -12,8 +16,10 @@ from lore_ls.notes.claim import Claim
 from lore_ls.notes.crewlore import CLAIMS
 from lore_ls.notes.model import Note
 from lore_ls.sessions.tombstones import read_tombstones
-from lore_ls.text.paths import ROOT
+from lore_ls.text.paths import ROOT, RepoPath, join
+from lore_ls.text.place import Place
 from lore_ls.text.scrub import scrub
+from lore_ls.workspace.places import capture_anchor, capture_place, to_stored
 from lore_ls.workspace.workspace import operation
 from lore_ls.workspace.writes import anchor_crewlore_claim, store_note
 
@@ -67,12 +73,32 @@ def _store_rows(snap: Snapshot, file: Path, dry_run: bool = False) -> _RowOutcom
         elif row.note.id in forgotten:
             done.forgotten.append(row.note.id)
         else:
-            done.added.append(
-                _scrub_note(anchor_crewlore_claim(snap, tree.make_note(row), base, tree.find_paths(row.scope)))
-            )
+            done.added.append(_scrub_note(_anchor_places(snap, tree.make_note(row), base, tree.find_places(row.scope))))
             if not dry_run:
                 store_note(snap, done.added[-1], "team" if own else "personal", base)
     return done
+
+
+def _anchor_places(snap: Snapshot, note: Note, base: RepoPath, named: Sequence[Place]) -> Note:
+    """Anchors each place. The code that the claim quotes or names comes first, and stands for its file."""
+    places = [replace(one.bare(), path=join(base, one.path)) for one in note.places]
+    if not all(snap.files.kind(one.path) for one in places):
+        return note
+    pinned = anchor_crewlore_claim(snap, note, base, [one.path for one in note.places]).place
+    anchors = [_capture_pinned(snap, pinned, base, named)] if pinned.line else []
+    anchors += [capture_anchor(snap, one) for one in places if not (anchors and one.path == anchors[0].path)]
+    first, *also = (to_stored(anchor, base) for anchor in anchors)
+    return replace(note, place=first.bare(), anchor=first.anchor, range_anchor=first.range_anchor, also=tuple(also))
+
+
+def _capture_pinned(snap: Snapshot, pinned: Place, base: RepoPath, named: Sequence[Place]) -> Anchor:
+    """Captures the named range that holds the line, if any. Without that sign, a range's numbers may well be stale."""
+    path = join(base, pinned.path)
+    for one in named:
+        if one.path == pinned.path and (one.line or 0) <= (pinned.line or 0) <= (one.end_line or 0):
+            with suppress(LoreError):
+                return capture_place(snap, replace(one, path=path))
+    return capture_anchor(snap, Place(path, pinned.line))
 
 
 def _scrub_note(note: Note) -> Note:

@@ -1,5 +1,7 @@
 """Serves crewlore's claims from crewlore's own file. A note file or a tombstone with the same id hides a claim."""
 
+import posixpath
+import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,14 +12,19 @@ from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Catalogue
 from lore_ls.notes.crewlore import CLAIMS, CONFLICTS, CORRECTIONS, CrewloreRow, read_rows
-from lore_ls.notes.model import Note
+from lore_ls.notes.model import Note, StoredPlace
+from lore_ls.text.globs import check_glob, split_glob
 from lore_ls.text.hashes import hash_repr
 from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, relative_to, repo_path
-from lore_ls.text.place import Place
+from lore_ls.text.place import MAX_PLACES, Place
+
+# A comma between braces belongs to a glob.
+_SEPARATOR = r",(?![^{}]{0,200}\})"
+_RANGE = r"L?([0-9]{1,9})-L?([0-9]{1,9})"
 
 
 class CrewlorePaths:
-    """Maps the free text of crewlore's `scope` field to files and folders, relative to the `.lore/`'s folder."""
+    """Maps the free text of crewlore's `scope` field to places, relative to the `.lore/`'s folder."""
 
     def __init__(self, listing: Collection[RepoPath], base: RepoPath) -> None:
         self.files = {relative_to(path, base) for path in listing if is_within(path, base)}
@@ -25,25 +32,40 @@ class CrewlorePaths:
         for path in {above for file in self.files for above in lineage(file)}:
             self._by_name.setdefault(basename(path), set()).add(path)
 
-    def find_paths(self, crewlore_scope: str) -> list[RepoPath]:
-        """Returns the paths that the text names. A model wrote it, so it may be a path's end, a pattern, or no path."""
+    def find_places(self, crewlore_scope: str) -> list[Place]:
+        """Returns the places that the text names, with any range as it was typed."""
         found = []
-        for part in crewlore_scope.split(","):
+        for part in re.split(_SEPARATOR, crewlore_scope):
+            text, _, rest = part.partition(":")
+            lines = re.fullmatch(_RANGE, rest.strip(" `"))
             with suppress(LoreError):
-                text = part.partition(":")[0].strip(" `")
-                path = repo_path(text.partition("*")[0].rpartition("/")[0] if "*" in text else text)
-                namesakes = self._by_name.get(basename(path), set())
-                ends = [path] if path in namesakes else [one for one in namesakes if one.endswith(f"/{path}")]
-                is_path = " " not in path and ("/" in text or "." in basename(path))
-                found += ends if len(ends) == 1 else [path] if is_path else []
-        return [path for path in found if path in self._by_name.get(basename(path), ())] or found[:1]
+                if place := self._find_place(text.strip(" `")):
+                    found.append(replace(place, line=int(lines[1]), end_line=int(lines[2])) if lines else place)
+        return [one for one in found if one.path in self._by_name.get(basename(one.path), ())] or found[:1]
 
     def make_note(self, row: CrewloreRow) -> Note:
-        """Returns the claim as a note on the deepest path that holds all the paths that it names."""
-        first, *others = self.find_paths(row.scope) or [ROOT]
-        path = next(above for above in reversed(lineage(first)) if all(is_within(one, above) for one in others))
-        is_folder = path != ROOT and path not in self.files and path in self._by_name.get(basename(path), ())
-        return replace(row.note, place=Place(path, is_folder=is_folder))
+        """Returns the claim as a note on its files, folders and globs. Line numbers may be stale, so it has none."""
+        places = list(dict.fromkeys(replace(one, line=None, end_line=None) for one in self.find_places(row.scope)))
+        if len(places) > MAX_PLACES:
+            path = RepoPath(posixpath.commonpath([one.path for one in places]) or ROOT)
+            places = [Place(path, is_folder=path != ROOT)]
+        first, *others = places or [Place()]
+        return replace(row.note, place=first, also=tuple(StoredPlace(**vars(one)) for one in others))
+
+    def _find_place(self, text: str) -> Place | None:
+        """Finds one place. A model wrote the text, so it may be a path's end, a loose pattern, or no path."""
+        folder, glob = split_glob(text) if re.search(r"\*|\{.*,", text) else (text, "")
+        path = repo_path(folder)
+        namesakes = self._by_name.get(basename(path), set())
+        ends = [path] if path in namesakes else [one for one in namesakes if one.endswith(f"/{path}")]
+        if len(ends) != 1:
+            return Place(path) if " " not in path and ("/" in text or "." in basename(path)) else None
+        whole = Place(ends[0], is_folder=ends[0] != ROOT and ends[0] not in self.files)
+        if glob.strip("*/"):
+            # A pattern without a slash, such as `*.py`, is meant for every folder.
+            matching = replace(whole, match=check_glob(glob if "/" in text else f"**/{glob}"))
+            return matching if any(map(matching.glob_covers, self.files)) else whole
+        return whole
 
 
 def read_crewlore_file(file: Path, within: Path | None) -> tuple[list[CrewloreRow], dict[int, str]]:

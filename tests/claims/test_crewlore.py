@@ -5,6 +5,7 @@ import json
 import pytest
 
 from lore_ls.workspace import claims, edits, reads
+from lore_ls.workspace.records import format_place
 from tests.claims.ledger import stocked, within
 from tests.cli.shop import PAY, findings
 from tests.hooks.session import Session, titles
@@ -79,22 +80,25 @@ def test_both_versions_are_served_and_a_bad_row_is_reported(repo):
 
 
 @pytest.mark.parametrize(
-    ("scope", "path", "placement"),
+    ("scope", "places", "placement"),
     [
         ("pay.py", PAY, "path"),
         ("src", "src/", "path"),
-        ("src/*.py", "src/", "path"),
-        ("src/pay.py, src/tax.py", "src/", "path"),
+        ("src/*.py", "src/*.py", "path"),
+        ("*.py", "**/*.py", "path"),
+        ("src/{pay,tax}.py, src/*", "src/{pay,tax}.py src/", "path"),
+        ("src/*.go", "src/", "path"),
+        ("src/pay.py:2-4, src/tax.py, pay.py", "src/pay.py src/tax.py", "path"),
         ("src/gone.py, src/tax.py", "src/tax.py", "path"),
         ("all the payment code", ".", "path"),
         ("../../etc/passwd", ".", "path"),
         ("src/gone.py", "src/gone.py", "lost"),
     ],
 )
-def test_a_scope_becomes_a_place(repo, scope, path, placement):
+def test_a_scope_becomes_a_place(repo, scope, places, placement):
     store(repo, old_row("clm_a", "It holds.", scope))
     [found] = by_id(repo).values()
-    assert (found.path, found.placement) == (path, placement)
+    assert (" ".join(map(format_place, found.places)), found.placement) == (places, placement)
 
 
 def test_a_row_without_an_id_gets_crewlores(repo):
@@ -149,6 +153,27 @@ def test_import_anchors_each_row_once(repo):
         "clm_plain": (PAY, None, "team", False),
     }
     assert repo.read(FILE) == before
+
+
+def test_import_keeps_several_files_a_glob_and_a_range_that_holds_the_quoted_code(repo):
+    line, quote = repo.line_of(PAY, "ledger.reverse"), 'ledger.reverse(entry, reason="refund")'
+    rows = {
+        "clm_files": ("src/tax.py, src/pay.py", f"{PAY}:{line} src/tax.py"),
+        "clm_glob": ("src/*.py", "src/*.py"),
+        "clm_range": (f"{PAY}:{line - 1}-{line}", f"{PAY}:{line - 1}-{line}"),
+        "clm_stale": (f"{PAY}:1-2", f"{PAY}:{line}"),
+        "clm_long": (f"{PAY}:1-900", f"{PAY}:{line}"),
+    }
+    store(repo, *(old_row(id, f"{id} holds.", scope, quote) for id, (scope, _) in rows.items()))
+    assert repo.run("import", FILE).returncode == 0
+    found = {id: " ".join(map(format_place, one.places)) for id, one in by_id(repo).items() if not one.is_row}
+    assert found == {id: places for id, (_, places) in rows.items()}
+
+
+def test_a_changed_row_keeps_its_places(repo):
+    store(repo, old_row("clm_a", "It holds.", "src/*.py, src/tax.py"))
+    accepted = within(repo, claims.accept, "clm_a")
+    assert not accepted.is_row and list(map(format_place, accepted.places)) == ["src/*.py", "src/tax.py"]
 
 
 def test_a_file_from_elsewhere_is_imported_as_personal_and_scrubbed(repo):
