@@ -131,9 +131,14 @@ def _note_sections(call: HookCall, repos: list[_Repository], memory: HookMemory)
 
 
 def _qualify_paths(repos: list[_Repository], repo: _Repository, record: Record) -> Record:
-    """Makes the record's file absolute, and its path too if it lies outside the agent's first repository."""
+    """Makes the record's file absolute, and its paths too if it lies outside the agent's first repository."""
     root = repo.workspace.root
     record = replace(record, file=os.path.normpath(root / record.file))
     if (repo is repos[0] and repo.folder) or record.scope == "user":
         return record
-    return replace(record, path=(root / record.path).as_posix() + ("/" if record.path.endswith("/") else ""))
+
+    def qualify(path: str) -> str:
+        return (root / path).as_posix() + ("/" if path == "." or path.endswith("/") else "")
+
+    places = tuple(replace(one, path=qualify(one.path)) for one in record.places)
+    return replace(record, path=qualify(record.path), places=places)

@@ -9,7 +9,6 @@ from lore_ls.workspace.records import (
     CheckReport,
     Detail,
     Finding,
-    PlaceState,
     Record,
     describe_change,
     is_binding,
@@ -73,7 +72,7 @@ def format_check(report: CheckReport, details: Sequence[Detail], budget: int = B
     def format_full(finding: Finding, detail: Detail | None) -> str:
         if detail is None:
             return _format_finding(finding, name_topic(finding))
-        troubled = [one for one in (detail, *detail.also) if _get_place(one).trouble]
+        troubled = [one for one in detail.every_place if one.state.trouble]
         evidence = _format_places(troubled, _format_evidence, _LISTED_PLACES_BYTES)
         return fence.join_lines(fence.format_note(detail.record, limit), evidence)
 
@@ -106,7 +105,7 @@ def format_change(summary: str) -> str:
 
 def _format_every_place(detail: Detail) -> str:
     """Formats the code of all of a note's places. Those in trouble come first, since the last may find no room."""
-    details = sorted((detail, *detail.also), key=lambda one: not _get_place(one).trouble)
+    details = sorted(detail.every_place, key=lambda one: not one.state.trouble)
     return _format_places(
         details, lambda one: fence.join_lines(_format_code(one), _format_evidence(one)), _WHOLE_PLACES_BYTES
     )
@@ -116,15 +115,11 @@ def _format_places(details: Sequence[Detail], format_one: Callable[[Detail], str
     """Formats some places of one note. If it has several, each is under the number that `lore_update` takes."""
     if not details or len(details[0].record.places) < 2:
         return fence.join_lines(*map(format_one, details))
-    headings = [f"Place {one.place + 1}: {fence.format_one_place(_get_place(one))}" for one in details]
+    headings = [f"Place {one.place + 1}: {fence.format_one_place(one.state)}" for one in details]
     blocks = [fence.join_lines(heading, format_one(one)) for heading, one in zip(headings, details, strict=True)]
     full = fence.take_fitting(blocks, room) or blocks[:1]
     rest = fence.take_fitting(headings[len(full) :], room // 2)
     return fence.join_lines(*full, *rest, fence.format_left_out(len(details) - len(full) - len(rest)))
-
-
-def _get_place(detail: Detail) -> PlaceState:
-    return detail.record.places[detail.place] if detail.record.places else detail.record.here
 
 
 def _format_code(detail: Detail) -> str:
@@ -134,7 +129,7 @@ def _format_code(detail: Detail) -> str:
 
 def _format_evidence(detail: Detail) -> str:
     """Formats what changed, and where a note whose line was not found may belong."""
-    is_gone = _get_place(detail).trouble in ("lost", "line-gone") and not detail.diff
+    is_gone = detail.state.trouble in ("lost", "line-gone") and not detail.diff
     candidates = [f"{format_place(one)}: {flatten(one.text, 100)}".rstrip(": ") for one in detail.candidates]
     return fence.join_lines(
         format_change(describe_change(detail)),
