@@ -5,6 +5,7 @@ import re
 import shlex
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
+from itertools import starmap
 
 from lore_ls.actor import Actor
 from lore_ls.frozen import replace
@@ -27,16 +28,18 @@ def indent_lines(lines: Iterable[str], by: int = 4) -> list[str]:
 
 
 def format_code(code: Excerpt, limit: int | None = None) -> list[str]:
-    rows = textwrap.dedent("\n".join(map(_clean_row, code.lines[:limit]))).split("\n")
-    return [_add_gutter(number, row) for number, row in enumerate(rows, code.first_line)]
+    return list(starmap(_add_gutter, enumerate(_dedent_rows(code.lines[:limit]), code.first_line)))
 
 
 def format_noted_code(detail: Detail) -> list[str]:
-    """Formats the excerpt of the noted code, and says how much of a range it leaves out."""
-    if detail.code is None:
-        return []
-    more = (detail.state.end_line or 0) + 1 - detail.code.first_line - len(detail.code.lines)
-    return [*format_code(detail.code), *([_add_gutter("", dim(f"… {format_count(more, 'more line')}"))] * (more > 0))]
+    """Formats the excerpt of the noted code. A long range shows its start and its last line."""
+    code, end = detail.code, detail.state.end_line
+    if code is None or code.last is None or end is None:
+        return format_code(code) if code else []
+    *rows, last = _dedent_rows([*code.lines, code.last])
+    skipped = end - code.first_line - len(rows)
+    gap = [_add_gutter("", dim(f"… {format_count(skipped, 'more line')}"))] if skipped else []
+    return [*starmap(_add_gutter, enumerate(rows, code.first_line)), *gap, _add_gutter(end, last)]
 
 
 def format_evidence(detail: Detail) -> list[str]:
@@ -102,6 +105,10 @@ def _quote(argument: str) -> str:
         return shlex.quote(argument)
     # No escape works in both cmd and PowerShell, so what either expands inside quotes is left out.
     return argument if re.fullmatch(r"[\w./:-]+", argument) else '"' + re.sub(r'["$`%]', "", argument) + '"'
+
+
+def _dedent_rows(lines: Iterable[str]) -> list[str]:
+    return textwrap.dedent("\n".join(map(_clean_row, lines))).split("\n")
 
 
 def _clean_row(text: str) -> str:

@@ -105,7 +105,9 @@ def make_detail(snap: Snapshot, entry: NoteEntry, placed: Placed, with_change: b
     code = None
     if placed.line and (source := snap.files.source(placed.path)):
         last = min(find_noted_lines(source, placed)[1], placed.line + _EXCERPT_LINES - 1)
-        code = Excerpt(placed.line, tuple(line[:LINE_CHARACTERS] for line in source.lines[placed.line - 1 : last]))
+        lines = tuple(line[:LINE_CHARACTERS] for line in source.lines[placed.line - 1 : last])
+        end = source.line(placed.end_line)[:LINE_CHARACTERS] if placed.end_line and placed.end_line > last else None
+        code = Excerpt(placed.line, lines, end)
     return replace(_make_detail_without_code(snap, entry, placed, with_change), code=code)
 
 

@@ -35,12 +35,8 @@ ADVICE = {
 """The last sentence of a finding's message, by its trouble."""
 ASK_USER = " If your change goes against it, fix the code. Otherwise ask your user, who decides whether it still holds."
 """The last sentence for an agent, if the note is a team instruction or warning."""
-_SPREAD: Mapping[Trouble | None, str] = {
-    "lost": "Lost",
-    "line-gone": "Line gone",
-    "changed": "Changed",
-    None: "Not changed",
-}
+# The content of a file or folder is not compared, so nothing is claimed of it.
+_SPREAD = {"lost": "Lost", "line-gone": "Line gone", "changed": "Changed", "fresh": "Not changed", "unknown": "Also on"}
 # An agent can praise a claim at will, so praise counts for no more than this many sources.
 _MAX_PRAISE = 3
 
@@ -198,6 +194,8 @@ class Hits:
 class Excerpt:
     first_line: int
     lines: tuple[str, ...]
+    last: str | None = None
+    """The last line of a range that is too long for `lines`."""
 
 
 @frozen
@@ -410,11 +408,11 @@ def describe_change(detail: Detail) -> str:
 
 def describe_spread(record: Record) -> str:
     """Says, of a note with several places, which of them are in trouble and which are not. Otherwise it is empty."""
-    groups: dict[Trouble | None, list[str]] = {}
-    for one in record.places:
-        groups.setdefault(one.trouble, []).append(format_place(one))
     if len(record.places) < 2 or not record.trouble:
         return ""
+    groups: dict[str, list[str]] = {}
+    for one in record.places:
+        groups.setdefault(one.trouble or one.freshness, []).append(format_place(one))
     return " ".join(f"{word}: {', '.join(groups[key])}." for key, word in _SPREAD.items() if key in groups)
 
 

@@ -107,6 +107,7 @@ def test_json_has_the_documented_keys(shop):
         "path": PAY,
         "line": 1,
         "level": "error",
+        "end_line": None,
     }
 
 

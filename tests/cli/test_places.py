@@ -97,6 +97,11 @@ def test_a_bad_place_is_refused_with_its_cause(shop, args, words):
     assert not (shop.root / ".lore").exists()
 
 
+def test_a_long_range_is_echoed_with_both_ends(shop):
+    text = run(shop, "add", f"{PAY}:1-11", *TEAM_WARNING).stdout
+    assert "1 | def charge" in text and "| … 2 more lines\n    11 |     return entry.total" in text
+
+
 def test_a_glob_that_the_shell_expanded(shop):
     assert "put it in quotes" in run(shop, "add", PAY, API, *TEAM_WARNING, code=2).stderr
     assert "unexpected extra argument (step)" in run(shop, "add", PAY, "--title", "In", "step", code=2).stderr
@@ -128,12 +133,12 @@ def test_list_and_search_give_a_note_at_the_place_that_was_asked_for(shop):
 
 
 def test_check_and_show_say_which_place_has_changed(shop):
-    id = add(shop, f"{API}#submit", "--also", f"{PAY}:2-4")["id"]
+    id = add(shop, f"{API}#submit", "--also", f"{PAY}:2-4", "--also", "src/*.py")["id"]
     base = shop.commit()
     shop.replace(PAY, "return True", "return attempt")
     [finding] = data(shop, "check", "--since", base, code=1)
     assert (finding["path"], finding["line"], finding["end_line"]) == (PAY, 2, 4)
-    assert f"Changed: {PAY}:2-4. Not changed: {API}:1." in finding["message"]
+    assert f"Changed: {PAY}:2-4. Not changed: {API}:1. Also on: src/*.py." in finding["message"]
     text = run(shop, "check", API, code=1).stdout
     assert text.startswith(f"{PAY}:2-4: changed:") and "return attempt" in text
     assert f"file={PAY},line=2,endLine=4," in run(shop, "check", "--format", "github", code=1).stdout
@@ -146,7 +151,7 @@ def test_check_and_show_say_which_place_has_changed(shop):
     assert (shown["freshness"], shown["diff"], shown["also"][0]["freshness"]) == ("changed", [], "changed")
     assert shown["also"][0]["diff"]
     assert data(shop, "check", "--since", shop.commit()) == []
-    assert places(data(shop, "verify", id)[0], "freshness") == [("fresh",), ("fresh",)]
+    assert places(data(shop, "verify", id)[0], "freshness")[:2] == [("fresh",), ("fresh",)]
 
 
 def test_a_lost_place_does_not_hide_a_change_that_fails(shop):
