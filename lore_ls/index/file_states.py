@@ -86,7 +86,8 @@ class FileStates:
         if (before := self.meta_values("files")[0]) != (files := _to_json(new.files)):
             differing = set(_parse_paths(before)).symmetric_difference(new.files)
             self._record_added_or_removed(differing)
-            for name in set(map(basename, differing)) if before else ():
+            # `/*` stands for which files there are.
+            for name in {"*", *map(basename, differing)} if before else ():
                 self._mark_pending(_DEPENDS, f"/{name}")
             self._set_meta("files", files)
         rest = [new.folders, new.empty, new.excluded, new.bases, new.ignore_files, new.git_state]
