@@ -33,7 +33,7 @@ from lore_ls.syntax.units import NodePath, Units
 from lore_ls.text.lines import measure_indent
 
 # What a note stores when it is moved from a line to a range, whose code nobody has confirmed.
-_UNCONFIRMED = "r0"
+UNCONFIRMED = "r0"
 _FINGERPRINT = re.compile(r"([txw][0-9a-f]{12})(?:\.(\w{4})(\w{4})(\w{4})(\w{6})(\w{8})([0-9a-f]{1,8}))?")
 _VERIFIED_LINE = re.compile(r"v(\w+)\.(\w{8})")
 # These come and go at the ends of a range as code is added beside it.
@@ -67,17 +67,23 @@ class _Passage:
     def __init__(self, method: str, source: Source, first: int, last: int) -> None:
         self._method, self._source = method, source
         low, high = max(1, first - _SIDE_LINES), min(len(source.lines), last + _SIDE_LINES)
-        above = len("\n".join([*source.lines[: low - 1], ""]).encode(errors="replace"))
-        sizes = (len(line.encode(errors="replace")) + 1 for line in source.lines[low - 1 : high])
-        starts = list(accumulate(sizes, initial=above))
+        rows = source.data.split(b"\n", high)[:high]
+        starts = list(accumulate((len(row) + 1 for row in rows), initial=0))[low - 1 :]
+        texts = dict(zip(starts, (row.decode(errors="replace") for row in rows[low - 1 :]), strict=False))
         if method == "t":
             assert source.tree and source.language
-            tokens = locate_tokens(source.tree.root_node, source.data, roles_of(source.language), above, starts[-1])
+            tokens = locate_tokens(source.tree.root_node, source.data, roles_of(source.language), starts[0], starts[-1])
+            # The tree says nothing of a component's template, or of a notebook's Markdown.
+            for line, (start, text) in enumerate(texts.items(), low):
+                if source.is_outside_code(line) and not is_comment_or_prose(source, line):
+                    tokens += (Token(start, SEPARATOR + token) for token in _tokenize_text(source, [text]))
+            tokens.sort(key=lambda token: token.byte)
         elif method == "w":
-            words = zip(starts, map(plain_text.extract_words, source.lines[low - 1 : high]), strict=False)
-            tokens = [Token(start, SEPARATOR + word) for start, some in words for word in some]
+            words = ((start, word) for start, text in texts.items() for word in plain_text.extract_words(text))
+            tokens = [Token(start, SEPARATOR + word) for start, word in words]
         else:
-            tokens = [Token(starts[first - low], SEPARATOR + token) for token in _tokenize_text(source, first, last)]
+            found = _tokenize_text(source, list(texts.values())[first - low : last - low + 1])
+            tokens = [Token(starts[first - low], SEPARATOR + token) for token in found]
         lines = [low - 1 + bisect_right(starts, token.byte) for token in tokens]
         own = [at for at, line in enumerate(lines) if first <= line <= last and tokens[at].text not in _LOOSE_ENDS]
         self._tokens, self._text = tokens, "".join(token.text for token in tokens)
@@ -130,11 +136,17 @@ def make_stored_fingerprint(source: Source, first: int, last: int, of_line: str)
 
 
 def check_range(stored: str | None, source: Source, first: int, last: int) -> Freshness:
-    """Compares either kind of fingerprint with these lines."""
+    """Compares either kind of fingerprint with these lines, as they are read now and as they may have been read."""
+    state = _check_reading(stored, source, first, last)
+    former = (_check_reading(stored, one, first, last) for one in source.former_readings)
+    return "fresh" if state != "fresh" and "fresh" in former else state
+
+
+def _check_reading(stored: str | None, source: Source, first: int, last: int) -> Freshness:
     if verified := _VERIFIED_LINE.fullmatch(stored or ""):
         return _check_verified_line(verified[1], verified[2], source, first, last)
     if not (found := _FINGERPRINT.fullmatch(stored or "")):
-        return "changed" if stored == _UNCONFIRMED else "unknown"
+        return "changed" if stored == UNCONFIRMED else "unknown"
     if not 1 <= first <= last <= len(source.lines):
         return "changed"
     fingerprint, method = found[1], found[1][0]
@@ -189,7 +201,7 @@ def _choose_method(source: Source, first: int, last: int) -> str:
     if not _has_tree(source):
         return "x"
     # Code that did not parse has other tokens once it does.
-    start = len("\n".join(source.lines[:first]).rstrip().encode(errors="replace")) - 1
+    start = len(b"\n".join(source.data.split(b"\n", first)[:first]).rstrip()) - 1
     return "x" if any(path.node.is_error for path in _find_leaf(source, start).walk_up()) else "t"
 
 
@@ -222,11 +234,11 @@ def _find_enclosing_kinds(source: Source, byte: int) -> list[str]:
     return units.enclosing_kinds(_find_leaf(source, byte))
 
 
-def _tokenize_text(source: Source, first: int, last: int) -> Iterator[str]:
+def _tokenize_text(source: Source, lines: list[str]) -> Iterator[str]:
     """Yields the tokens of each statement on the lines, and a mark where one is indented less than the one before."""
-    skipped = re.compile(rf"\s*(?:{line_comment_pattern(source.language)}|$)")
-    part = Source(source.path, "\n".join(line for line in source.lines[first - 1 : last] if not skipped.match(line)))
-    part.language = source.language
+    skipped = re.compile(rf"\s*(?:{line_comment_pattern(None if source.embedded else source.language)}|$)")
+    part = Source(source.path, "\n".join(line for line in lines if not skipped.match(line)))
+    part.language, part.embedded = source.language, source.embedded
     line, indent = 1, 0
     while line <= len(part.lines):
         if measure_indent(part.line(line)) < indent:

@@ -1,4 +1,4 @@
-"""Reads and writes the `anchor:` key of a note, version 1. docs/reference/note-format.md describes each part."""
+"""Reads and writes the keys `anchor:`, version 1, and `range_anchor:`. docs/reference/note-format.md has each part."""
 
 import re
 import zlib
@@ -7,6 +7,8 @@ from dataclasses import replace
 from typing import get_args
 
 from lore_ls.anchor.model import Anchor, LineRole
+from lore_ls.anchor.range_freshness import apply_line_verification
+from lore_ls.anchor.range_rows import is_rewritten, load_clues
 from lore_ls.anchor.words import decode_hashes, encode_hashes
 
 VERSION = "1"
@@ -15,7 +17,10 @@ COMMIT_DIGITS = 12
 
 _HASHES = {"before": "before", "after": "after", "sample": "sample", "twins": "twins", "others": "twin_files"}
 _FRESHNESS_PARTS = ("meaning", "context")
-_RANGE_ANCHOR = re.compile(r"([\w.]{1,80})/(\d{1,9})(?: (.*))?")
+_RANGE_ANCHOR = re.compile(r"([\w.]{1,80})/(\d{1,9})(?: ([^+]*?))??(?: \+(.*))?")
+_UNKNOWN = "unknown"
+# A well-formed fingerprint that no line has.
+_NO_LINE = "x000000000000"
 _ID = "[0-9a-f]{7,64}"
 _SHAPES = {
     "at": "[0-9a-f]{8}",
@@ -46,20 +51,36 @@ def dump_anchor(anchor: Anchor) -> dict[str, str]:
 
 
 def dump_range_anchor(anchor: Anchor) -> str | None:
-    """Returns the value of the `range_anchor:` key."""
-    return (
-        f"{anchor.range_fingerprint}/{anchor.verified_length} {anchor.range_clues}".rstrip()
-        if anchor.end_line
-        else None
+    """Returns the value of the `range_anchor:` key. It repeats `context`, which 0.1.0 drops from `anchor:`."""
+    parts = (
+        f"{anchor.range_fingerprint or _UNKNOWN}/{anchor.verified_length}",
+        anchor.range_clues,
+        anchor.context and f"+{anchor.context}",
     )
+    return " ".join(filter(None, parts)) if anchor.end_line else None
 
 
 def load_range_anchor(anchor: Anchor, stored: str | None) -> Anchor:
-    """Returns the anchor with what `range_anchor:` adds, unless that is damaged."""
-    found = _RANGE_ANCHOR.fullmatch(stored or "")
-    if not found:
+    """Returns the anchor with what `range_anchor:` adds, unless that is damaged.
+
+    Lore and release 0.1.0 keep that key while they move or verify the first line. If they have moved the note to a
+    line that is none of the range's, it is a note on that line, which nobody has confirmed unless they verified it too.
+    """
+    if not (found := _RANGE_ANCHOR.fullmatch(stored or "")):
         return anchor
-    return replace(anchor, range_fingerprint=found[1], verified_length=int(found[2]), range_clues=found[3] or "")
+    fingerprint = apply_line_verification(found[1], anchor.fingerprint)
+    ranged = replace(
+        anchor,
+        range_fingerprint=None if fingerprint == _UNKNOWN else fingerprint,
+        verified_length=int(found[2]),
+        range_clues=found[3] or "",
+        context=anchor.context or found[4] or "",
+    )
+    profile = load_clues(ranged.range_clues) if is_rewritten(ranged) else None
+    if profile is None or profile.find_like_row(anchor.snippet or "") is not None:
+        return ranged
+    of_line = anchor.fingerprint if fingerprint != found[1] else _NO_LINE
+    return replace(anchor, end_line=None, end_snippet=None, fingerprint=of_line, meaning="", context="")
 
 
 def load_anchor(lore_fields: Anchor, stored: Mapping[str, object] | None) -> Anchor:
