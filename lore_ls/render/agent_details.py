@@ -17,8 +17,8 @@ from lore_ls.workspace.records import (
 
 _CODE_CHARACTERS = 1200
 _MAX_CANDIDATES = 3
-# For the code and diffs of all of one note's places: in a reply on that note, and in one on many notes.
-_WHOLE_PLACES_BYTES, _LISTED_PLACES_BYTES = 8000, 2000
+# In a reply on many notes, the diffs of one note's places get this share of the budget.
+_PLACES_SHARE = 0.2
 _QUOTE_CHARACTERS, _CITATIONS_CHARACTERS = 600, 3000
 
 _ASK = (
@@ -73,7 +73,7 @@ def format_check(report: CheckReport, details: Sequence[Detail], budget: int = B
         if detail is None:
             return _format_finding(finding, name_topic(finding))
         troubled = [one for one in detail.every_place if one.state.trouble]
-        evidence = _format_places(troubled, _format_evidence, _LISTED_PLACES_BYTES)
+        evidence = _format_places(troubled, _format_evidence, int(budget * _PLACES_SHARE))
         return fence.join_lines(fence.format_note(detail.record, limit), evidence)
 
     advice = dict.fromkeys(
@@ -93,9 +93,9 @@ def format_check(report: CheckReport, details: Sequence[Detail], budget: int = B
     )
 
 
-def format_changed_places(details: Sequence[Detail]) -> str:
+def format_changed_places(details: Sequence[Detail], budget: int) -> str:
     """Formats what happened at these places of one note or, where that is not known, their code."""
-    return _format_places(details, lambda one: _format_evidence(one) or _format_code(one), _LISTED_PLACES_BYTES)
+    return _format_places(details, lambda one: _format_evidence(one) or _format_code(one), int(budget * _PLACES_SHARE))
 
 
 def format_change(summary: str) -> str:
@@ -106,9 +106,7 @@ def format_change(summary: str) -> str:
 def _format_every_place(detail: Detail) -> str:
     """Formats the code of all of a note's places. Those in trouble come first, since the last may find no room."""
     details = sorted(detail.every_place, key=lambda one: not one.state.trouble)
-    return _format_places(
-        details, lambda one: fence.join_lines(_format_code(one), _format_evidence(one)), _WHOLE_PLACES_BYTES
-    )
+    return _format_places(details, lambda one: fence.join_lines(_format_code(one), _format_evidence(one)), BUDGET)
 
 
 def _format_places(details: Sequence[Detail], format_one: Callable[[Detail], str], room: int) -> str:

@@ -18,7 +18,7 @@ _CONSEQUENCE = (
     "If the change goes against a note, the code needs restoring or the user needs to know. If the note still holds,"
     " `lore-ls verify ID` records that; for a team note, that is the user's decision."
 )
-_IN_STEP = "The places of a note belong together, so those that have not changed may need the same change."
+_IN_STEP = "The places of a note belong together, so its other places may need the same change."
 # Nobody asked for the notes on a prompt, so they get less room.
 _PROMPT_BUDGET = 3500
 
@@ -73,7 +73,8 @@ def format_edit_impact(cause: Cause, details: Sequence[Detail], budget: int) -> 
     def format_full(record: Record) -> str:
         # "It may no longer hold" would excuse the very change that is being reported.
         note = fence.format_note(record, min(NOTE_CHARACTERS, budget // 4), with_caution=False)
-        return fence.join_lines(note, format_changed_places(by_note[record.file]))
+        places = sorted(by_note[record.file], key=lambda one: one.place)
+        return fence.join_lines(note, format_changed_places(places, budget))
 
     in_step = _IN_STEP if any(not one.trouble for record in records for one in record.places) else ""
     choice = fence.choose(records, budget - len(in_step), format_full, fence.format_mention)

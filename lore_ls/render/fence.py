@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from lore_ls.frozen import frozen
+from lore_ls.frozen import frozen, replace
 from lore_ls.render import claims
 from lore_ls.render.common import flatten, format_count, strip_controls
 from lore_ls.workspace.records import PlaceState, Record, Trouble, describe_spread, format_place, noun
@@ -41,8 +41,8 @@ NOTE_CHARACTERS = 1500
 WHOLE_CHARACTERS = 12_000
 # A list of related records, beside the main text of a reply.
 LIST_BYTES = 1200
-# About ten places. A label must stay shorter than the note under it, and lore_get has them all.
-_PLACES_CHARACTERS = 400
+# A label must stay shorter than the note under it. Places count by state, so the changed cannot hide the others.
+_PLACES_PER_STATE, _PLACES_CHARACTERS = 5, 700
 
 
 @frozen
@@ -154,11 +154,8 @@ def format_location(record: Record) -> str:
 def format_one_place(place: PlaceState) -> str:
     """Formats a place as Lore does, `src/pay.py (Payments.charge, line 12)`, or as `src/**/*.py (except src/gen)`."""
     lines = f"lines {place.line}-{place.end_line}" if place.end_line else f"line {place.line}" if place.line else ""
-    within = [
-        inline(place.symbol or "", 100),
-        lines,
-        place.exclude and f"except {inline(', '.join(list_excludes(place)))}",
-    ]
+    excludes = inline(", ".join(list_excludes(place)))
+    within = [inline(place.symbol or "", 100), lines, excludes and f"except {excludes}"]
     detail = "lost" if place.trouble == "lost" else ", ".join(filter(None, within))
     path = inline(format_place(place) if place.match else place.path)
     return f"{path} ({detail})" if detail else path
@@ -173,8 +170,11 @@ def format_places(record: Record) -> str:
     """Lists all places of a note that has several: by state if any is in trouble, and else in the note's order."""
     if len(record.places) < 2:
         return ""
-    listed = describe_spread(record) or ", ".join(map(format_place, record.places))
-    return inline(f"{len(record.places)} places: {listed}", _PLACES_CHARACTERS)
+    states = [(one.trouble, one.freshness) for one in record.places]
+    kept = tuple(one for at, one in enumerate(record.places) if states[:at].count(states[at]) < _PLACES_PER_STATE)
+    listed = describe_spread(replace(record, places=kept)) or ", ".join(map(format_place, kept))
+    more = f" ({len(states) - len(kept)} more in lore_get)" if len(kept) < len(states) else ""
+    return f"{len(states)} places: {inline(listed, _PLACES_CHARACTERS)}{more}"
 
 
 def format_session_label(id: str, day: str, fields: Iterable[str | None]) -> str:
@@ -205,9 +205,10 @@ def format_caution(record: Record) -> str:
     """Returns a warning if the note may no longer hold."""
     if not record.trouble:
         return ""
-    troubles = {one.trouble for one in record.places}
-    # Of places that are all in trouble, but not all in the same, no more can be said than that they have changed.
-    caution = _OUT_OF_STEP if None in troubles else _CAUTIONS["changed" if len(troubles) > 1 else record.trouble]
+    # A note with one lost place of several is not lost.
+    caution = _CAUTIONS["changed" if len({one.trouble for one in record.places}) > 1 else record.trouble]
+    if any(one.freshness == "fresh" and not one.trouble for one in record.places):
+        caution = _OUT_OF_STEP
     return caution.format("last verified" if record.verified else "written")
 
 

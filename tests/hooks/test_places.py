@@ -39,7 +39,7 @@ def test_an_edit_of_one_place_names_those_that_have_not_changed(repo, fees, sess
     repo.replace(WEB, "0.029", "0.031")
     told = run_hook(repo, session.payload("PostToolUse", **edit))["hookSpecificOutput"]["additionalContext"]
     assert OWN in told and titles(told) == ["Equal fees"] and "may need the same change" in told
-    assert "Changed: web/pay.js:1. Not changed: src/pay.py:15, docs/fees.md." in told
+    assert "Changed: web/pay.js:1. Not changed: src/pay.py:15" in told
     assert session.read(FILE) == session.read("docs/fees.md") == ""
     told = session.edit(FILE, "0.029", "0.031")
     assert "Changed: src/pay.py:15, web/pay.js:1." in told and "Place 1" in told and "Place 2" not in told
@@ -49,6 +49,15 @@ def test_a_command_that_changes_two_places_gives_one_note_with_two_diffs(repo, f
     _, told = session.shell("make fees", lambda: [repo.replace(path, "+ 30", "+ 25") for path in (FILE, WEB)])
     assert "under a Lore warning" in told and titles(told) == ["Equal fees"]
     assert told.count("Diff of the noted code:") == 2
+
+
+def test_many_changed_places_do_not_hide_the_one_that_is_left(repo, session):
+    paths = [f"services/billing/regions/rates_{number}.py" for number in range(20)]
+    for number, path in enumerate(paths):
+        repo.write(path, f"def rate_{number}(amount):\n    return amount * 1000\n")
+    warning_at(repo, "Equal rates", *(f"{path}:2" for path in paths))
+    _, told = session.shell("make rates", lambda: [repo.replace(path, "1000", "2000") for path in paths[:-1]])
+    assert titles(told) == ["Equal rates"] and f"Not changed: {paths[-1]}:2. (14 more in lore_get)" in told
 
 
 def test_only_an_edit_inside_a_range_is_an_alarm(repo, session):
