@@ -45,7 +45,7 @@ def review(path: str | None, as_json: bool) -> None:
     elif not waiting:
         echo("No claim waits for review.")
     elif not is_interactive():
-        echo(*people.format_list(details.explain_many(workspace, [record.file for record in waiting])))
+        echo(*people.format_list(details.outline_many(workspace, waiting)))
         echo("Run this in a terminal to go through them, or use `lore-ls accept`, `share`, `settle` and `forget`.")
     else:
         for number, record in enumerate(waiting, 1):

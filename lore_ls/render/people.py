@@ -109,7 +109,9 @@ def format_detail(detail: Detail, format_path: PathFormatter, reader: Actor) -> 
 
 def format_review(detail: Detail) -> list[str]:
     record = detail.record
-    code = [bold(describe_place(record)), *format_evidence(detail)]
+    code = []
+    for one in detail.every_place:
+        code += [bold(describe_place(one.record)), *format_evidence(one), *_format_change(one)]
     return join_paragraphs([format_headline(record), *_format_body(record)], _format_citations(record), code)
 
 
@@ -231,12 +233,15 @@ def _format_facts(facts: Mapping[str, str]) -> list[str]:
 
 def _format_code_of(detail: Detail) -> list[list[str]]:
     """Returns the paragraphs on a place's code: as it is now, and what has changed."""
-    change = flatten(describe_change(detail), 1000)
     evidence_hides_code = detail.diff or format_former_line(detail)
     return [
         format_noted_code(detail) if evidence_hides_code else [],
-        (["What changed:"] if detail.diff else []) + format_evidence(detail) + ([change] if change else []),
+        (["What changed:"] if detail.diff else []) + format_evidence(detail) + _format_change(detail),
     ]
+
+
+def _format_change(detail: Detail) -> list[str]:
+    return [flatten(said, 1000)] if (said := describe_change(detail)) else []
 
 
 def _describe_state(state: PlaceState) -> str:

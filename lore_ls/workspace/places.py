@@ -9,7 +9,7 @@ from lore_ls.anchor.context import capture_context
 from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.meaning import capture_meaning
 from lore_ls.anchor.model import Anchor
-from lore_ls.anchor.ranges import capture_range
+from lore_ls.anchor.ranges import capture_range, check_range
 from lore_ls.anchor.stored import COMMIT_DIGITS, dump_anchor, dump_range_anchor
 from lore_ls.anchor.targets import find_line, find_range
 from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
@@ -90,19 +90,25 @@ def keep_old_fingerprint(snap: Snapshot, entry: NoteEntry, anchor: Anchor) -> An
     if not anchor.is_on_code:
         return anchor
     old = snap.history.find_origin(entry, anchor_of(entry))[0]
-    if (old.fingerprint, old.range_fingerprint) == (anchor.fingerprint, anchor.range_fingerprint):
+    is_same = (old.fingerprint, old.range_fingerprint) == (anchor.fingerprint, anchor.range_fingerprint)
+    if old.end_line and not anchor.end_line and anchor.line and (source := snap.files.source(anchor.path)):
+        # A formatter may have joined the range into one line.
+        is_same = check_range(old.range_fingerprint, source, anchor.line, anchor.line) == "fresh"
+    if is_same and old.context in ("", anchor.context):
         return replace(anchor, context=old.context)
     was = old.verified_at or ((old.blob, old.line) if old.blob and old.line and old.fingerprint else None)
     kept = replace(anchor, fingerprint=old.fingerprint, verified_at=was, meaning=old.meaning, context=old.context)
     if anchor.end_line:
-        return replace(kept, range_fingerprint=old.range_fingerprint or _NO_RANGE, verified_length=old.verified_length)
-    return replace(kept, fingerprint=_NO_LINE, meaning="") if old.end_line else kept
+        of_range = old.range_fingerprint or (_NO_RANGE if old.fingerprint and not old.end_line else None)
+        return replace(kept, range_fingerprint=of_range, verified_length=old.verified_length)
+    return replace(kept, fingerprint=_NO_LINE, meaning="") if old.range_fingerprint and old.end_line else kept
 
 
 def to_stored(anchor: Anchor, base: RepoPath) -> StoredPlace:
     """Returns the anchor as a note whose `.lore/` is in `base` stores it. That folder itself needs no anchor."""
     stored = None if anchor.path == base else dump_anchor(anchor)
-    return StoredPlace(**vars(anchor.relative_to(base)), anchor=stored, range_anchor=dump_range_anchor(anchor))
+    of_range = dump_range_anchor(anchor) if anchor.range_fingerprint else None
+    return StoredPlace(**vars(anchor.relative_to(base)), anchor=stored, range_anchor=of_range)
 
 
 def identify(place: Place) -> tuple[object, ...]:

@@ -182,6 +182,22 @@ def test_reattach_moves_one_place(shop):
     assert places(data(shop, "reattach", id, f"{PAY}#charge"), "line", "freshness")[0] == (1, "changed")
 
 
+def test_reanchor_keeps_a_range_as_fresh_as_it_was(shop):
+    shop.write(
+        "src/call.py", "def call(client):\n    return client.post(\n        'orders',\n        retries=3\n    )\n"
+    )
+    joined = add(shop, "src/call.py:2-5")["id"]
+    changed = add(shop, f"{PAY}:2-4")["id"]
+    shop.commit()
+    unknown = add(shop, API)["id"]
+    run(shop, "reattach", unknown, f"{API}:2-3")
+    shop.write("src/call.py", "def call(client):\n    return client.post('orders', retries=3)\n")
+    shop.replace(PAY, "return True", "return True or attempt")
+    assert {one["record"]["id"] for one in data(shop, "reanchor", "--write") if one["written"]} == {joined, changed}
+    states = {one["id"]: (one["end_line"], one["freshness"]) for one in data(shop, "list")}
+    assert states == {joined: (None, "fresh"), changed: (4, "changed"), unknown: (3, "unknown")}
+
+
 def test_a_widened_glob_excludes_the_same_files(shop):
     id = add(shop, "src/**/*.py", "--exclude", "src/gen")["id"]
     assert places(data(shop, "reattach", id, "**/*.py"), "path", "exclude") == [(".", ["src/gen"])]
