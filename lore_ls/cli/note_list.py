@@ -29,13 +29,15 @@ def list_notes(path: str | None, sessions: bool, as_json: bool) -> None:
             as_json, list(map(session_facts.session_to_json, found)), people_sessions.format_list(found, len(found))
         )
         return
-    records = reads.list_records(workspace, *paths)
+    with workspace.shared_snapshot():
+        records = reads.list_records(workspace, *paths)
+        outlines = [] if as_json else details.outline_many(workspace, records)
+        problems = reads.list_invalid_files(workspace) + ([] if as_json else remarks.list_for_path(workspace, *paths))
     if as_json:
         echo_json(records)
     elif records:
-        echo(*people.format_list(details.outline_many(workspace, records)))
-        warn(*map(people.format_invalid, remarks.list_for_path(workspace, *paths)))
+        echo(*people.format_list(outlines))
     else:
         echo('No notes here. Write one with: lore-ls add PATH:LINE --title "..."')
-    warn(*map(people.format_invalid, reads.list_invalid_files(workspace)))
+    warn(*map(people.format_invalid, problems))
     warn_withheld(workspace)

@@ -40,8 +40,8 @@ def capture_places(snap: Snapshot, places: Sequence[Place], exclude: Sequence[st
 def capture_place(snap: Snapshot, place: Place) -> Anchor:
     """Captures the anchor of a place that someone named. Refuses one that is not there, naming the nearest that are."""
     shown, kind = snap.roots.display_path(place.path), snap.files.kind(place.path)
-    if place.is_glob and (problem := describe_empty_glob(snap, place)):
-        raise LoreError(problem)
+    if place.is_glob and not any(map(place.glob_covers, snap.files.paths())):
+        raise LoreError(describe_empty_glob(snap, place))
     if kind is None:
         raise LoreError(f"{shown} does not exist; {_suggest_paths(snap, place.path)}")
     if (place.line, place.end_line) == (None, None) and not (place.symbol or place.snippet):
@@ -150,14 +150,12 @@ def rebase_glob(glob: str, folder: RepoPath) -> list[str]:
     return [relative_to(RepoPath(glob), folder)] if is_inside else glob_within(glob, folder)
 
 
-def describe_empty_glob(snap: Snapshot, place: Place) -> str | None:
-    """Says why a glob applies to no file today, if it does not."""
+def describe_empty_glob(snap: Snapshot, place: Place) -> str:
+    """Says why a glob applies to no file today."""
 
     def has_files(**changes: object) -> bool:
         return any(map(replace(place, **changes).glob_covers, snap.files.paths()))
 
-    if has_files():
-        return None
     shown, glob = _format_glob(snap, place), place.match or "**"
     if has_files(exclude=()):
         return f"every file that matches {shown} is excluded; exclude less"

@@ -1,4 +1,7 @@
-"""Finds the slips in notes that are served all the same: those in a file's keys, and places that the code lacks."""
+"""Finds the slips in notes that are served all the same: those in a file's keys, and places that the code lacks.
+
+`list` loads this module, and few notes have a slip, so what only a slip needs is imported late.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -7,11 +10,8 @@ from pathlib import Path
 from lore_ls.anchor.model import Placed
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import LoadError, NoteEntry
-from lore_ls.index.history import anchor_of
 from lore_ls.index.placements import attach_placements, notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.reader import parse_note_file
-from lore_ls.notes.store import read_file
 from lore_ls.workspace.reads import locate_filter, locate_note_file
 from lore_ls.workspace.records import InvalidFile
 from lore_ls.workspace.workspace import operation
@@ -46,15 +46,17 @@ def _find_missing(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Iterator[
     """Yields each key of a place that names something which is not there, with what is wrong."""
     place = entry.place if entry.index else entry.note.place
     if place.is_glob and entry.scope != "user":
-        from lore_ls.workspace.places import describe_empty_glob  # slow to import, and few notes have a glob
-
         if not placed.is_glob:
             path = snap.roots.display_path(placed.path)
             yield "match", f"a glob starts at a folder, and {path} is a file; correct 'path', or remove the glob"
-        elif problem := describe_empty_glob(snap, placed.bare()):
-            yield "match", problem
+        elif not any(map(placed.glob_covers, snap.listing.files)):
+            from lore_ls.workspace.places import describe_empty_glob
+
+            yield "match", describe_empty_glob(snap, placed.bare())
     source = snap.files.source(entry.stored_path) if place.end_line and not place.end_snippet else None
     if source and place.end_line and place.end_line > len(source.lines):
+        from lore_ls.index.history import anchor_of
+
         # The range is as it was typed, but the file may have been longer then.
         then = snap.history.find_origin(entry, anchor_of(entry))[1].source or source
         if place.end_line > len(then.lines):
@@ -63,6 +65,9 @@ def _find_missing(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Iterator[
 
 
 def _find_key_line(entry: NoteEntry, key: str) -> int:
+    from lore_ls.notes.reader import parse_note_file
+    from lore_ls.notes.store import read_file
+
     with suppress(LoreError, IndexError):  # the file may have been changed meanwhile
         file = parse_note_file(read_file(entry.file, Path(entry.file.anchor)), entry.file.name)
         return file.find_line(key, file.find_item(entry.index))
