@@ -19,10 +19,11 @@ from weakref import WeakKeyDictionary
 from lore_ls.anchor.model import Freshness
 from lore_ls.syntax import plain_text
 from lore_ls.syntax.comments import comment_on, is_prose
+from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.roles import roles_of
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.tokens import tokenize
-from lore_ls.syntax.units import NodePath, Units
+from lore_ls.syntax.units import BLOCK_KINDS, Block, NodePath, Units
 
 _FINGERPRINT = re.compile(r"t[1-9a-f][0-9a-f]{11}|x[0-9a-f]{12}|w[0-9a-f]{14}")
 # The form's digit is one of these, or else the number of statements.
@@ -100,6 +101,36 @@ def find_noted_range(source: Source, line: int) -> tuple[int, int]:
         last = first + source.data[nodes[0].start_byte : nodes[-1].end_byte].rstrip().count(b"\n")
         return min(first, line), max(last, line)
     return line, plain_text.tokenize_statement(source, line)[1]
+
+
+def find_noted_class(source: Source, line: int) -> Symbol | None:
+    """Returns the class that a note on `line` is about as a whole. Its fingerprint leaves out the class's body."""
+    units = _get_units(source)
+    unit = units.find_unit(line, _MAX_STATEMENTS) if units else None
+    return units.find_declared(unit.run[0]) if units and unit and unit.form == "class" else None
+
+
+def is_of_class(stored: str | None) -> bool:
+    return bool(stored and stored.startswith(f"t{_FORMS['class']:x}"))
+
+
+def find_blocks(source: Source, line: int) -> list[Block]:
+    """Returns the blocks around the line that are part of its fingerprint, the innermost first."""
+    units = None if is_comment_or_prose(source, line) else _get_units(source)
+    unit = units.find_unit(line, _MAX_STATEMENTS) if units else None
+    return units.enclosing_blocks(unit.run[0]) if units and unit and unit.form == "statements" else []
+
+
+def guess_former_blocks(stored: str | None, source: Source, line: int) -> list[str] | None:
+    """Returns the kinds of block that were around the line, if all that has changed is that one came or went."""
+    units = _get_units(source)
+    unit = units.find_unit(line, _MAX_STATEMENTS) if units and stored else None
+    if units is None or unit is None or stored is None or unit.form != "statements":
+        return None
+    kinds, found = units.enclosing_kinds(unit.run[0]), tokenize(units.collect_nodes(unit.run), source.data, units.roles)
+    guesses = [kinds[:index] + kinds[index + 1 :] for index in range(len(kinds))]
+    guesses += [[*kinds[:index], kind, *kinds[index:]] for index in range(len(kinds) + 1) for kind in BLOCK_KINDS]
+    return next((guess for guess in guesses if _hash([*guess, "", *found, ""], 10) == stored[3:]), None)
 
 
 def is_comment_or_prose(source: Source, line: int) -> bool:

@@ -29,7 +29,8 @@ class Repository:
 class ImportSearch(Repository):
     """A repository, with the declaration being searched for and `home`, the file that declares it."""
 
-    symbol: Declaration
+    symbol: Declaration | None
+    """None in a search for a constant."""
     home: Source
     home_surface: Surface
 
@@ -165,7 +166,9 @@ def _resolve_include(route: Route, path: RepoPath, surface: Surface, search: Imp
         return  # Several are alternatives, under `#ifdef`.
     if home == path or home in headers:
         yield home, names
-    elif search.symbol.kind == "function" and search.symbol.name_byte not in search.home_surface.private:
+    elif (
+        (symbol := search.symbol) and symbol.kind == "function" and symbol.name_byte not in search.home_surface.private
+    ):
         shared = headers & _find_headers(home, search.home_surface, search)
         same_named = search.files.ending_with(basename(home))
         if shared and (len(same_named) == 1 or parent(home) in map(parent, shared)):
@@ -182,6 +185,19 @@ def _find_headers(path: RepoPath, surface: Surface, search: ImportSearch) -> set
             found = [beside] if beside in search.files else search.files.ending_with(written)
             headers.update(found if len(found) == 1 else [])
     return headers
+
+
+def find_included(written: str, path: RepoPath, files: Paths) -> RepoPath | None:
+    """Returns the file that `path` includes: the one beside it, or else the only one whose path ends that way."""
+    # A script finds its own folder with something like `$(dirname "$0")/` or `__DIR__`.
+    written = re.sub(r".*\$[^/]*/|^/|[<>\"']", "", written)
+    extension = posixpath.splitext(path)[1]
+    for spelling in dict.fromkeys((written, written + extension, written.replace(".", "/") + extension)):
+        beside = _join(parent(path), spelling)
+        found = [beside] if beside in files else files.ending_with(_join(spelling))
+        if len(found) == 1:
+            return found[0]
+    return None
 
 
 def _candidate_imports(route: Route, surface: Surface, *, may_clash: bool) -> list[Route]:
@@ -222,6 +238,8 @@ PATH_STYLES: dict[str, Callable[[Route, RepoPath, Surface, Repository], ImportTa
     "dotted": _resolve_dotted,
     "relative": _resolve_relative,
 }
+# These only confirm that an import leads to a given file, since a package may have any number.
+HOME_STYLES = ("folder", "package")
 STYLES: dict[str, Callable[[Route, RepoPath, Surface, ImportSearch], ImportTargets]] = {
     **PATH_STYLES,
     "tree": _resolve_tree,

@@ -125,5 +125,5 @@ def _reaches(route: Route, source: Source, search: ImportSearch, hops: int) -> b
     return False
 
 
-def _ends_at(route: Route, symbol: Declaration) -> bool:
-    return route.names == tuple(symbol.qualified.split("."))
+def _ends_at(route: Route, symbol: Declaration | None) -> bool:
+    return symbol is not None and route.names == tuple(symbol.qualified.split("."))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice, takewhile
 from operator import attrgetter
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
@@ -35,6 +35,7 @@ _CONTROL = {
     }.items()
     for keyword in keywords.split()
 }
+BLOCK_KINDS = tuple(dict.fromkeys(_CONTROL.values()))
 _LONG_LIST = 64
 # Fields of a block that hold its heading, not a statement.
 _HEADING_FIELDS = ("name", "condition", "value", "pattern", "parameters", "type")
@@ -66,6 +67,14 @@ class Unit:
 
     run: tuple[NodePath, ...]
     form: Literal["statements", "function", "class"] = "statements"
+
+
+class Block(NamedTuple):
+    """A control block or literal around some code."""
+
+    kind: str
+    line: int
+    """The line of its keyword."""
 
 
 class Units:
@@ -136,20 +145,24 @@ class Units:
 
     def enclosing_kinds(self, path: NodePath) -> list[str]:
         """Returns the kinds of control block and literal between a statement or entry and its function."""
-        kinds, level_named = [], False
+        return [block.kind for block in self.enclosing_blocks(path)]
+
+    def enclosing_blocks(self, path: NodePath) -> list[Block]:
+        """Returns those blocks and literals, the innermost first."""
+        blocks, level_named = [], False
         for inner in path.walk_up():
             if inner.parent is None or (outer := inner.parent.node).type in self.roles.scopes:
                 break
             if outer.type in self.roles.collections:
-                kinds.append("entry")
+                blocks.append(Block("entry", outer.start_point.row + 1))
                 continue
             # Only the innermost keyword of a level counts, so a branch keeps its kind when `else if` ones are added.
             if outer.type in self.roles.blocks and not self._has_optional_braces(inner.parent):
                 level_named = False
-            if not level_named and (kind := self._keyword_before(inner.parent, inner.index)):
-                kinds.append(kind)
+            if not level_named and (keyword := self._keyword_before(inner.parent, inner.index)):
+                blocks.append(Block(_CONTROL[keyword.type], keyword.start_point.row + 1))
                 level_named = True
-        return kinds
+        return blocks
 
     def find_declared(self, path: NodePath) -> Symbol | None:
         """Returns the symbol that this statement or entry itself declares, not one nested inside it."""
@@ -304,8 +317,8 @@ class Units:
             and not self._has_sibling_on_line(entry, last + 1)
         )
 
-    def _keyword_before(self, parent: NodePath, index: int) -> str | None:
+    def _keyword_before(self, parent: NodePath, index: int) -> Node | None:
         # If a block or a long list has a keyword, that is its first token. This saves a search through the rest.
         last = min(index, 1) if self._is_block(parent) or index > _LONG_LIST else index
         before = (child for child in reversed(parent.node.children[:last]) if not child.child_count)
-        return next((_CONTROL[child.type] for child in before if child.type in _CONTROL), None)
+        return next((child for child in before if child.type in _CONTROL), None)

@@ -1,0 +1,4 @@
+(_ (anchor (anchor_name) @constant.bare) (_) @value)
+(plain_scalar) @unread
+
+((block_mapping_pair key: (_) @name) @definition (#not-eq? @name "<<"))
