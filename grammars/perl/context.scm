@@ -1,6 +1,6 @@
 (use_constant_statement constant: (_) @constant.bare value: (_) @value)
 (use_constant_statement value: (hash_ref (key_value_pair . (_) @constant.bare (_) @value .)))
-(source_file (variable_declaration (single_var_declaration name: (_) @constant.bare) value: (_) @value))
+(source_file (variable_declaration (single_var_declaration) @constant.bare value: (_) @value))
 
 (block (return_expression) @exit)
 (block (call_expression function_name: (_) @_callee) @exit (#any-of? @_callee "die" "exit"))

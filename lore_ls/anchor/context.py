@@ -13,6 +13,7 @@ code could run and depended on nothing. A note without it, as 0.1.0 stored them,
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -87,6 +88,10 @@ def reads_constants(anchor: Anchor) -> bool:
     return ",reads=" in anchor.context
 
 
+def without_constants(anchor: Anchor) -> Anchor:
+    return replace(anchor, context=anchor.context.partition(",reads=")[0]) if reads_constants(anchor) else anchor
+
+
 def find_stored_constants(anchor: Anchor, files: Files, place: Place) -> list[Constant]:
     """Returns the constants that the noted code reads in these files, and that have their stored value there."""
     stored, noted = _STORED.fullmatch(anchor.context), _find_noted(files, place)
@@ -132,7 +137,7 @@ def _find_noted(files: Files, place: Place) -> _Noted | None:
     source = files.source(place.path)
     if source is None or not place.line or place.line > len(source.lines) or not has_context(source):
         return None
-    is_words = not place.end_line and is_comment_or_prose(source, place.line)
+    is_words = not place.end_line and (source.is_outside_code(place.line) or is_comment_or_prose(source, place.line))
     return None if is_words else _Noted(files, source, place.line, place.end_line)
 
 

@@ -51,6 +51,14 @@ def compute_fingerprint(source: Source, line: int) -> str:
 
 
 def check_freshness(stored: str | None, source: Source, line: int) -> Freshness:
+    """Checks a stored fingerprint against the file as it is read now, and as it was read for older anchors."""
+    state = _check_reading(stored, source, line)
+    if state != "fresh" and any(_check_reading(stored, one, line) == "fresh" for one in source.former_readings):
+        return "fresh"
+    return state
+
+
+def _check_reading(stored: str | None, source: Source, line: int) -> Freshness:
     """Checks a stored fingerprint against each piece of code that `line` is part of, since formatters join lines."""
     if stored is None or not _FINGERPRINT.fullmatch(stored):
         return "unknown"

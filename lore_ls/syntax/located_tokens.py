@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from lore_ls.syntax.roles import Roles
-from lore_ls.syntax.tokens import _CLOSERS, CLOSE, OPEN, _expand
+from lore_ls.syntax.tokens import CLOSE, CLOSERS, OPEN, expand
 
 SEPARATOR = "\0"
 
@@ -36,7 +36,7 @@ def locate_tokens(root: Node, data: bytes, roles: Roles, start: int, end: int) -
             if step[0].start_byte < end and step[0].end_byte > start:
                 steps += reversed(list(_locate_steps(step, data, roles)))
         elif start <= step.byte < end:
-            if found and found[-1].text == f"{SEPARATOR}," and step.text.removeprefix(SEPARATOR) in _CLOSERS:
+            if found and found[-1].text == f"{SEPARATOR}," and step.text.removeprefix(SEPARATOR) in CLOSERS:
                 found.pop()
             found.append(step)
     return found
@@ -44,7 +44,7 @@ def locate_tokens(root: Node, data: bytes, roles: Roles, start: int, end: int) -
 
 def _locate_steps(pending: _Pending, data: bytes, roles: Roles) -> Iterator[Token | _Pending]:
     """Yields the inner nodes of a node, and its own tokens, which it finds by reading along in the file."""
-    node, steps = pending[0], _expand(*pending, data, roles)
+    node, steps = pending[0], expand(*pending, data, roles)
     position, end = node.byte_range
     comments = [child.byte_range for child in node.children if child.type in roles.comments]
 

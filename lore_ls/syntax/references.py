@@ -7,7 +7,6 @@ from lore_ls.syntax.modules import PATH_STYLES, STYLES, ImportSearch, Repository
 from lore_ls.syntax.scopes import DEFAULT_EXPORT, Route
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import Declaration, Surface
-from lore_ls.text.lines import to_column
 from lore_ls.text.paths import Paths, RepoPath
 
 # How many re-exports are followed. More finds names behind longer chains, and reads more files.
@@ -29,8 +28,7 @@ def find_references(source: Source) -> list[Reference]:
     found = []
     for node, route in source.bindings.uses if source.bindings else ():
         row, start = node.start_point
-        line = source.line(row + 1)
-        column, end = (to_column(line, units, "utf-8") for units in (start, node.end_point.column))
+        column, end = (source.find_column(row, byte) for byte in (start, node.end_point.column))
         found.append(Reference(route.names[-1], row + 1, column, end, route))
     return found
 

@@ -18,7 +18,7 @@ OPEN = "⟨"
 CLOSE = "⟩"
 
 _STRING_END = "”"
-_CLOSERS = frozenset({")", "]", "}", ">", CLOSE})
+CLOSERS = frozenset({")", "]", "}", ">", CLOSE})
 # Formatters regroup chains of these. They leave `a + (b + c)` alone, as it can round differently.
 _ASSOCIATIVE = frozenset({"&&", "||", "??", "and", "or", "|", "&"})
 _LOOSE_TOKEN = re.compile(r'"(?:\\.|[^"\\\n])*"|\w+|\\(?!\n)|[^\s;\\]')
@@ -80,9 +80,9 @@ def tokenize(
         step = steps.pop()
         if isinstance(step, tuple):
             if without is None or step[0] != without:
-                steps += reversed(_expand(*step, data, roles))
+                steps += reversed(expand(*step, data, roles))
         elif isinstance(step, str):
-            if step in _CLOSERS and found and found[-1] == ",":
+            if step in CLOSERS and found and found[-1] == ",":
                 found.pop()
             found.append(step)
         elif found[-1].startswith("“"):
@@ -117,7 +117,8 @@ def find_sole_string(node: Node, roles: Roles) -> Node | None:
     return named[0] if len(named) == 1 and named[0].type in roles.strings else None
 
 
-def _expand(node: Node, parent: str, chain: str, data: bytes, roles: Roles) -> Sequence[_Step]:
+def expand(node: Node, parent: str, chain: str, data: bytes, roles: Roles) -> Sequence[_Step]:
+    """Returns what stands for a node, one level down: tokens, text, and nodes that are still to be expanded."""
     kind = node.type
     if kind in roles.special and node.is_named:
         if kind in roles.comments:

@@ -346,8 +346,8 @@ case(
     ("= 7", "= 4", CONSTANT),
     above("return 1;"),
     above("return 1 if $done;", QUIET),
-    ("# end", "sub charge { 1 }", DEAD),
-    ("# end", "package Other;\nsub charge { 1 }", QUIET),
+    ("# end", "sub charge { return 1; }", DEAD),
+    ("# end", "package Other;\nsub charge { return 1; }", QUIET),
 )
 case(
     "pay.r",
