@@ -201,7 +201,8 @@ def _edit_mapping(own: list[str], dash: int, new: Mapping[str, Writable | None])
     layout = read_layout("\n".join(["---", own[0].replace("-", " ", 1), *own[1:], "---"]).encode())
     keys = read_frontmatter(layout.lines, layout.frontmatter, is_item=True)
     old = {key: entry.value for key, entry in keys.entries.items()}
-    changes = {key: new.get(key) for key in (*old, *new) if _to_yaml_value(new.get(key)) != old.get(key)}
+    changes = {key: value for key, value in new.items() if _to_yaml_value(value) != old.get(key)}
+    changes |= dict.fromkeys(old.keys() - new.keys())
     first, *others = _apply_edits(layout, list(_edit_keys(layout, keys, changes))).split("\n")[1:-1]
     return [f"{first[:dash]}-{first[dash + 1 :]}", *others]
 

@@ -157,6 +157,11 @@ def test_a_rewrite_touches_only_what_changes_in_one_item(position, change, old, 
     assert with_item(file_with(ALSO), position, change) == file_with(ALSO.replace(old, new))
 
 
+def test_a_rewrite_removes_an_empty_key_of_an_item():
+    before = file_with("id: a\nalso:\n- path: b/\n  exclude:")
+    assert with_item(before, 0, lambda _: [{"path": "c/"}]) == file_with("id: a\nalso:\n- path: c/")
+
+
 @pytest.mark.parametrize(
     ("keys", "line", "words", "places"),
     [
