@@ -78,7 +78,10 @@ def profile_anchor(anchor: Anchor, origin: Origin, home: Source | None) -> LineP
     role, scope = (anchor.role, anchor.symbol) if anchor.role else _guess_role(anchor, source)
     if scope and role == "value":
         scope = scope.rpartition(".")[0] or None
-    text = cut_line(source, anchor.snippet or "", role == "words")
+    if source.has_quoted_code and not anchor.symbol and (anchor.fingerprint or "").startswith("x"):
+        # It was captured as plain text, among all of a notebook's lines.
+        role = "words"
+    text = cut_line(source, source.reread(anchor.snippet or ""), role == "words")
     return LineProfile(text, role, scope, anchor.before, anchor.after, anchor.sample, SAMPLE_SIZE, anchor.copies)
 
 
@@ -111,5 +114,7 @@ def find_role(source: Source, line: int) -> LineRole:
 
 def has_words_role(source: Source, line: int) -> bool:
     """Whether the line is a comment, a docstring or prose."""
+    if source.has_quoted_code and source.is_outside_code(line):
+        return True
     table = get_table(source, with_comments=False)
     return table.row_at_line(line) is None or is_comment_or_prose(source, line)

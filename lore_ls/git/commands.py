@@ -3,11 +3,13 @@
 import math
 import os
 import subprocess
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
+from typing import Literal
 
 from lore_ls.text.paths import RepoPath
 
@@ -65,6 +67,10 @@ class Git:
         """Returns the content of a blob, named by its id or as `COMMIT:PATH`."""
         found = self._read_object(name)
         return found[2] if found and found[1] == "blob" else None
+
+    def kind_at(self, commit: str, path: RepoPath) -> Literal["file", "folder"] | None:
+        found = self._read_object(f"{commit}:{path}")
+        return None if found is None else "file" if found[1] == "blob" else "folder"
 
     def merge_base(self, one: str, other: str) -> str | None:
         return self._run_for_text("merge-base", one, other) or None
@@ -155,6 +161,31 @@ class Git:
             if status[0] == "R":
                 current_names[old] = name
         return history
+
+    def line_of_descent(self, start: str, limit: int) -> list[str]:
+        """Returns up to `limit` commits that lead from `start` to HEAD, oldest first, after the one before them."""
+        listed = self._run_for_text("rev-list", "--ancestry-path", "--parents", f"{start}..HEAD", "--")
+        parents = {commit: others for commit, *others in map(str.split, listed.splitlines())}
+        line = [self.head] if self.head and self.head in parents else []
+        while line and line[-1] != start and len(line) <= limit:
+            line.append(next(one for one in parents[line[-1]] if one in parents or one == start))
+        return line[::-1]
+
+    def commits_changing(self, line: Sequence[str], path: RepoPath) -> list[str]:
+        """Returns the commits in which the path differs from the commit before them in `line`."""
+        pairs = "".join(f"{commit} {before}\n" for before, commit in pairwise(line)).encode()
+        found = self._run("diff-tree", "--stdin", "-r", "--no-renames", "--", f":(literal){path}", stdin=pairs)
+        return [row.decode() for row in (found or b"").splitlines() if not row.startswith(b":")]
+
+    def paths_committed_since(self, commit: str) -> set[RepoPath] | None:
+        """Returns the paths that later commits have changed, or None unless HEAD's first parents lead to it."""
+        line = self._run_for_text("rev-list", "--first-parent", "--parents", f"{commit}..HEAD", "--").splitlines()
+        pairs = [row.split()[:2] for row in line]
+        if not pairs or pairs[-1][1:] != [commit]:
+            return None
+        options = ("--stdin", "-r", "-z", "--no-renames", "--name-only", "--no-commit-id")
+        found = self._run("diff-tree", *options, stdin="".join(" ".join(pair) + "\n" for pair in pairs).encode())
+        return None if found is None else set(_split_fields(found))
 
     def committed_renames(self, commits: int) -> list[Rename]:
         """Returns the renames in the latest `commits` commits, oldest first."""

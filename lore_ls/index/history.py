@@ -4,20 +4,20 @@ import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from lore_ls.anchor.freshness import check_freshness, compute_fingerprint
 from lore_ls.anchor.model import Anchor, Baseline, Origin
-from lore_ls.anchor.ranges import check_range
+from lore_ls.anchor.ranges import check_range, complete_range
 from lore_ls.anchor.resolve import find_noted_line
 from lore_ls.anchor.stored import BLOB_DIGITS, load_anchor, load_range_anchor
 from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
 from lore_ls.disk.roots import Roots
 from lore_ls.git.commands import Git, Revision
 from lore_ls.index.catalogue import NoteEntry
+from lore_ls.index.commits import Descent, FilesAt, StepFiles
 from lore_ls.notes.model import InvalidNoteError, Note, StoredPlace
-from lore_ls.notes.reader import read_note
 from lore_ls.settings import cache_folder
 from lore_ls.syntax.source import Source
 from lore_ls.text.lines import hash_blob
@@ -33,6 +33,8 @@ class History:
         self._roots, self._git, self._sources, self._today, self._unsaved = roots, git, sources, today, unsaved
         self._commits: dict[str, CommitFiles | None] = {}
         self._baselines: dict[tuple[Path, str, int], Baseline | None] = {}
+        self._open_commit: FilesAt = cache(lambda commit: StepFiles(git, commit, sources, today, unsaved))
+        self._open_descent = cache(lambda start: Descent(git, start, sources, today, self._open_commit))
         self._revisions: dict[RepoPath, dict[RepoPath, list[Revision]]] = {}
 
     def close(self) -> None:
@@ -43,23 +45,33 @@ class History:
         """Returns the files of a commit, or None if git does not know it."""
         if revision and revision not in self._commits:
             commit = self._git.resolve_commit(revision)
-            if commit and commit not in self._commits:
-                self._commits[commit] = CommitFiles(self._git, commit, self._sources, self._today, self._unsaved)
-            self._commits[revision] = self._commits[commit] if commit else None
+            self._commits[revision] = self._open_commit(commit) if commit else None
         return self._commits[revision] if revision else None
+
+    def find_descent(self, entry: NoteEntry, past: CommitFiles) -> tuple[CommitFiles, Descent] | None:
+        """Returns the commit to follow the note from, and the commits after it, if there are any."""
+        start: CommitFiles | None = past
+        if past.commit != self._git.head and not self._open_descent(past.commit).commits:
+            # The note's own commit was rebased or squashed away.
+            start = self._find_placing_commit(entry)[0]
+        descent = self._open_descent(start.commit) if start and start.commit != self._git.head else None
+        return (start, descent) if start and descent and descent.commits else None
 
     def find_text(self, path: RepoPath, blob: str, commit: str | None = None) -> Source | None:
         """Finds the text with this blob id, or else in `commit`, where CRLF or Latin-1 would give it another id."""
-        found = self._sources.get(path, blob, lambda: _load_text(blob) or self._git.read_blob(blob))
+        found = self._today.reread(self._sources.get(path, blob, lambda: _load_text(blob) or self._git.read_blob(blob)))
         if found is None and (past := self.files_at(commit)):
             found = past.source(path)
-        return found if found and found.blob.startswith(blob) else None
+        if not (found and found.has_blob(blob)):
+            found = self._today.source(path)
+        return found if found and found.has_blob(blob) else None
 
     def find_origin(self, entry: NoteEntry, anchor: Anchor) -> tuple[Anchor, Origin, bool]:
         """Returns the anchor with what history adds to it, its origin, and whether no other history could do better."""
         past = self.files_at(anchor.commit)
         if anchor.blob and (source := self.find_text(anchor.path, anchor.blob, anchor.commit)):
-            return anchor, Origin(source, anchor.line, past or self._find_placing_commit(entry)[0]), True
+            origin = Origin(source, anchor.line, past or self._find_placing_commit(entry)[0])
+            return complete_range(anchor, source, anchor.line), origin, True
 
         written, place = self._find_placing_commit(entry)
         then = replace(anchor, path=join(entry.base, place.path), line=place.line)
@@ -69,7 +81,13 @@ class History:
             if anchor.fingerprint is None and anchor.blob is None:
                 noted = compute_fingerprint(source, line)
                 anchor = replace(anchor, fingerprint=noted, verified_at=(source.blob[:BLOB_DIGITS], line))
-            return anchor, Origin(source, line, written), True
+            return complete_range(anchor, source, line), Origin(source, line, written), True
+
+        # A bare line number will be bound to today's text by the commit that it is waiting for.
+        is_bare = anchor.line and not (anchor.snippet or anchor.blob) and entry.scope == "team" and self._roots.checkout
+        source = self._today.source(anchor.path) if is_bare and not self._find_placing_revision(entry)[0] else None
+        if source and (line := find_noted_line(source, anchor)):
+            return anchor, Origin(source, line), False
 
         # A note that is not committed yet was most likely written on the last commit's text, if it fits that exactly.
         head = None if anchor.blob or written else self.files_at("HEAD")
@@ -110,6 +128,10 @@ class History:
 
     def _find_placing_commit(self, entry: NoteEntry) -> tuple[CommitFiles | None, StoredPlace]:
         """Returns the commit that gave the note its present place, and the place as it was then."""
+        commit, then = self._find_placing_revision(entry)
+        return (None, entry.place) if commit in self._shallow_boundary else (self.files_at(commit), then)
+
+    def _find_placing_revision(self, entry: NoteEntry) -> tuple[str | None, StoredPlace]:
         if entry.scope != "team":
             return None, entry.place
         path = RepoPath(entry.file.relative_to(self._roots.top).as_posix())
@@ -118,16 +140,17 @@ class History:
         commit, then = None, entry.place
         for revision in self._revisions[parent(path)].get(path, []):
             note = self._read_note(revision.blob, entry.file)
-            if (
-                note is None
-                or entry.index > len(note.also)
-                or _place_key(note.place_at(entry.index)) != _place_key(entry.place)
-            ):
+            # A place keeps its history when others are added or removed before it.
+            places = [note.place_at(index) for index in range(len(note.also) + 1)] if note else []
+            same = [place for place in places if _place_key(place) == _place_key(entry.place)]
+            if not same:
                 break
-            commit, then = revision.commit, note.place_at(entry.index)
-        return (None, entry.place) if commit in self._shallow_boundary else (self.files_at(commit), then)
+            commit, then = revision.commit, min(same, key=lambda place: abs((place.line or 0) - (then.line or 0)))
+        return commit, then
 
     def _read_note(self, blob: str, file: Path) -> Note | None:
+        from lore_ls.notes.reader import read_note  # slow to import, and a hook after an edit seldom needs it
+
         data = self._git.read_blob(blob)
         try:
             return None if data is None else read_note(data, file.name)
@@ -154,7 +177,8 @@ def store_text(blob: str, data: bytes) -> None:
 
 def _place_key(place: StoredPlace) -> tuple[object, ...]:
     """Returns what ties a note to its code. Lore's extension updates `line` and `symbol` as the same code moves."""
-    return (place.path, place.anchor, place.snippet or (place.symbol, place.line))
+    typed_end = None if place.range_anchor else place.end_snippet or place.end_line
+    return (place.path, place.anchor, place.snippet or (place.symbol, place.line), typed_end)
 
 
 def _load_text(blob: str) -> bytes | None:

@@ -3,20 +3,39 @@
 import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.model import Anchor, Files, Origin, Placed
 from lore_ls.anchor.ranges import find_noted_lines, fingerprint_place, place_range
 from lore_ls.anchor.resolve import Resolver, is_untouched, make_search_text
+from lore_ls.anchor.trail import Trail, choose_placement, follow_commits
 from lore_ls.anchor.verdict import judge
+from lore_ls.anchor.vocabulary import Vocabulary
+from lore_ls.disk.files import CommitFiles
 from lore_ls.index import search_deps
 from lore_ls.index.catalogue import BATCH, NotedCode, NoteEntry, PlacementResult
 from lore_ls.index.history import anchor_of
-from lore_ls.index.snapshot import Snapshot
+from lore_ls.index.snapshot import Index, Snapshot
 from lore_ls.notes.model import BINDING_TYPES
 from lore_ls.text.paths import RepoPath
 
 # difflib's time grows with the square of this.
 _MAX_CODE_LINES = 1000
+
+# Each note's trail, after the history that it holds for and its last commit, so that typing does not follow it again.
+_trails: WeakKeyDictionary[Index, dict[tuple[Path, str, int], tuple[str, str | None, Any]]] = WeakKeyDictionary()
+
+
+class _Resolution(NamedTuple):
+    placed: Placed
+    jumps: list[search_deps.Jump]
+    followed_paths: set[RepoPath]
+    """The paths whose commits were followed. Another commit to one of them may place the note elsewhere."""
+    is_final: bool
+    """Whether no other git history could give the note a better origin."""
 
 
 def place_in(snap: Snapshot, files: Files, entry: NoteEntry) -> Placed:
@@ -33,6 +52,7 @@ def judge_entry(snap: Snapshot, files: Files, entry: NoteEntry, anchor: Anchor, 
 
 def invalidate_dependents(snap: Snapshot) -> None:
     """Makes the notes pending that a change to other files, or to git's history, may place differently."""
+    search_deps.carry_past_commits(snap)
     snap.catalogue.file_states.invalidate_other_history(snap.listing.history_key)
     search_deps.revise(snap)
 
@@ -59,21 +79,54 @@ def read_noted_code(files: Files, placed: Placed) -> NotedCode | None:
     return NotedCode(source.blob, fingerprint_place(source, placed), text)
 
 
-def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> tuple[Placed, Origin, bool]:
-    """Returns the placement, its origin, and whether no other git history could improve it."""
+def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> _Resolution:
     anchor, origin, is_final = anchor_of(entry), Origin(), True
     if not is_untouched(anchor, files):
         anchor, origin, is_final = snap.history.find_origin(entry, anchor)
-    resolver = Resolver(files, snap.index.vocabulary)
-    placed = place_range(resolver, anchor, origin) if anchor.end_line else resolver.place(anchor, origin)
+    placed = _place_among(snap.index.vocabulary, files, anchor, origin)
+    jumps, followed_paths = [(anchor.path, placed, origin)], set()
+    if not placed.is_certain and isinstance(origin.past, CommitFiles):
+        followed_paths = {anchor.path, placed.path}
+        if trail := _find_trail(snap, entry, anchor, origin, origin.past):
+            later = trail.make_origin(origin)
+            followed = _place_among(snap.index.vocabulary, files, trail.anchor, later)
+            jumps.append((trail.anchor.path, followed, later))
+            followed_paths |= {*trail.paths, trail.anchor.path}
+            placed = choose_placement(placed, followed, trail, anchor.path)
     if anchor.is_glob and placed.is_folder:
         placed = replace(placed, match=anchor.match, exclude=anchor.exclude)
-    return judge_entry(snap, files, entry, anchor, placed), origin, is_final
+    placed = judge_entry(snap, files, entry, anchor, placed)
+    if (last_home := jumps[-1][0]) != anchor.path:
+        placed = replace(placed, depends_on=tuple(sorted({*placed.depends_on, last_home})))
+    looked_elsewhere = any(one.looked_elsewhere for _, one, _ in jumps)
+    return _Resolution(replace(placed, looked_elsewhere=looked_elsewhere), jumps, followed_paths, is_final)
+
+
+def _place_among(vocabulary: Vocabulary, files: Files, anchor: Anchor, origin: Origin) -> Placed:
+    resolver = Resolver(files, vocabulary)
+    return place_range(resolver, anchor, origin) if anchor.end_line else resolver.place(anchor, origin)
+
+
+def _find_trail(
+    snap: Snapshot, entry: NoteEntry, anchor: Anchor, origin: Origin, past: CommitFiles
+) -> Trail[CommitFiles] | None:
+    """Follows the note through the commits since `past`. Returns None if they add nothing to its origin."""
+    known, key = _trails.setdefault(snap.index, {}), (entry.file, entry.content_hash, entry.index)
+    if key not in known or known[key][0] != snap.listing.history_key:
+        found = snap.history.find_descent(entry, past)
+        if found and found[1].is_one_jump(anchor.path, found[0]) and not snap.unsaved:
+            return None
+        trail = follow_commits(anchor, origin, *found, partial(_place_among, Vocabulary())) if found else None
+        known[key] = snap.listing.history_key, trail and trail.past.commit, trail and trail._replace(past=None)
+    _, commit, trail = known[key]
+    later = snap.history.files_at(commit)
+    return trail._replace(past=later) if later and (trail.hops or later is not past) else None
 
 
 def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:
-    placed, origin, is_final = _run_resolver(snap, snap.disk, entry)
-    deps = search_deps.serialise_deps(snap, entry, placed, origin) if placed.looked_elsewhere else None
+    placed, jumps, followed_paths, is_final = _run_resolver(snap, snap.disk, entry)
+    deps = search_deps.serialise_deps(jumps, followed_paths if is_final else ()) if placed.looked_elsewhere else None
+    is_final = is_final and not followed_paths
     code = read_noted_code(snap.disk, placed) if entry.note.type in BINDING_TYPES else None
     missed = "" if placed.placement == "line" else make_search_text(entry.place.snippet, entry.place.symbol)
     return PlacementResult(entry, placed, None if is_final else snap.listing.history_key, deps, missed, code)

@@ -4,6 +4,9 @@ Each such search is stored with its dependencies, and the revision of `file_stat
 depends on the few files that were parsed for it, and on those staying the likeliest. A note on a whole file or folder
 depends on the files that are new since it was written. After any change the row is *outdated*, and `revise` either
 carries it to the latest revision, which is the usual case, or makes the note *pending*.
+
+A note that was followed through commits has a second search, from the end of its trail, and depends on the commits to
+the paths on that trail.
 """
 
 import json
@@ -13,8 +16,7 @@ from typing import NamedTuple
 
 from lore_ls.anchor.model import Clues, Origin, Placed, RatedFile, Shortlist
 from lore_ls.anchor.vocabulary import find_like_files, pick_best_files
-from lore_ls.disk.files import CommitFiles
-from lore_ls.index.catalogue import NoteEntry
+from lore_ls.disk.files import CommitFiles, folders_above
 from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import RepoPath, basename
@@ -30,12 +32,38 @@ class SearchDeps(NamedTuple):
     shortlist: Shortlist | None
 
 
-def serialise_deps(snap: Snapshot, entry: NoteEntry, placed: Placed, origin: Origin) -> str:
-    past = origin.past if isinstance(origin.past, CommitFiles) else None
-    searched = pick_best_files(placed.shortlist) if placed.shortlist else []
-    new_names = [basename(path) for path in searched if past and not past.kind(path)]
-    commit = past.commit if past else None
-    return json.dumps(SearchDeps(entry.stored_path, placed.is_folder, commit, new_names, placed.shortlist))
+Jump = tuple[RepoPath, Placed, Origin]
+"""One run of the resolver on today's files: the path that it started at, its answer and its origin."""
+
+
+def serialise_deps(jumps: list[Jump], followed_paths: Collection[RepoPath]) -> str:
+    searches = []
+    for path, placed, origin in (jump for jump in jumps if jump[1].looked_elsewhere):
+        past = origin.past if isinstance(origin.past, CommitFiles) else None
+        searched = pick_best_files(placed.shortlist) if placed.shortlist else []
+        new_names = [basename(path) for path in searched if past and not past.kind(path)]
+        searches.append(SearchDeps(path, placed.is_folder, past.commit if past else None, new_names, placed.shortlist))
+    return json.dumps([sorted(followed_paths), *searches])
+
+
+def carry_past_commits(snap: Snapshot) -> None:
+    """Keeps the placements that followed commits, if the commits since then leave their paths alone."""
+    key, db = snap.listing.history_key, snap.catalogue.db
+
+    @cache
+    def list_committed(old_key: str) -> set[RepoPath] | None:
+        head, _, depth = old_key.partition(":")
+        paths = snap.git.paths_committed_since(head) if depth == key.partition(":")[2] else None
+        return None if paths is None else paths | folders_above(paths)
+
+    query = "SELECT number, history_key, deps FROM notes JOIN search_deps USING (number) WHERE history_key != ?"
+    kept = [
+        (key, number, old_key)
+        for number, old_key, text in db.execute(query, [key]).fetchall()
+        if (paths := _parse(text)[0]) and (new := list_committed(old_key)) is not None and new.isdisjoint(paths)
+    ]
+    with db:
+        db.executemany("UPDATE notes SET history_key = ? WHERE number = ? AND history_key = ?", kept)
 
 
 def revise(snap: Snapshot) -> None:
@@ -44,8 +72,9 @@ def revise(snap: Snapshot) -> None:
     revision, changed_after = file_states.revision(), cache(lambda revision: set(file_states.changed_after(revision)))
 
     def revise_row(text: str, at: int) -> str | None:
-        after = _revise_one(snap, before := _parse(text), changed_after(at))
-        return text if after == before else after and json.dumps(after)
+        followed_paths, before = _parse(text)
+        after = [_revise_one(snap, one, changed_after(at)) for one in before]
+        return text if after == before else json.dumps([followed_paths, *after]) if all(after) else None
 
     rows = [(number, at, revise_row(text, at)) for number, at, text in file_states.outdated_search_deps()]
     file_states.revise_search_deps(revision, rows)
@@ -66,8 +95,12 @@ def _revise_one(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath])
 
 
 @detect_damage()
-def _parse(text: str) -> SearchDeps:
-    deps = SearchDeps(*json.loads(text))
+def _parse(text: str) -> tuple[list[RepoPath], list[SearchDeps]]:
+    followed_paths, *searches = json.loads(text)
+    return followed_paths, [_load_shortlist(SearchDeps(*one)) for one in searches]
+
+
+def _load_shortlist(deps: SearchDeps) -> SearchDeps:
     if deps.shortlist is None:
         return deps
     clues, rated, runner_up = deps.shortlist

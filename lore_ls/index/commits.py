@@ -1,0 +1,63 @@
+"""The commits between a note's own and HEAD, as `anchor.trail` reads them."""
+
+from collections.abc import Callable, Collection
+from functools import cache, cached_property
+from typing import Literal
+
+from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
+from lore_ls.git.commands import Git
+from lore_ls.text.paths import RepoPath
+
+# Only the latest commits are looked at, and of those only the latest that change a note's file are read.
+MAX_COMMITS = 2000
+MAX_VERSIONS = 200
+
+
+class StepFiles(CommitFiles):
+    """The files of a commit on a trail. Most are asked about one path only, so they are not listed for that."""
+
+    def kind(self, path: RepoPath) -> Literal["file", "folder"] | None:
+        return super().kind(path) if "_blobs" in vars(self) else self._git.kind_at(self.commit, path)
+
+
+class _Compared(StepFiles):
+    later: CommitFiles
+
+    def changed(self) -> Collection[RepoPath]:
+        return self._differing
+
+    @cached_property
+    def _differing(self) -> set[RepoPath]:
+        return {path for path in (*self.paths(), *self.later.paths()) if self.blob(path) != self.later.blob(path)}
+
+
+class Descent:
+    """One line of commits from `start` to HEAD. Through a merge it takes the first parent that comes from `start`."""
+
+    def __init__(self, git: Git, start: str, sources: SourceCache, today: DiskFiles, files_at: "FilesAt") -> None:
+        self._git, self._sources, self._today, self._files_at = git, sources, today, files_at
+        self.commits = git.line_of_descent(start, MAX_COMMITS)
+        """Oldest first. Empty unless HEAD comes from `start`."""
+        self._positions = {commit: position for position, commit in enumerate(self.commits)}
+        self._changing = cache(lambda path: git.commits_changing(self.commits, path)[-MAX_VERSIONS:])
+        self.compare = cache(self._compare)
+
+    def list_changes(self, path: RepoPath, since: CommitFiles) -> list[tuple[CommitFiles, CommitFiles]]:
+        positions = [self._positions[commit] for commit in self._changing(path)]
+        later = [position for position in positions if position > self._positions.get(since.commit, 0)]
+        return [(self._files_at(self.commits[one - 1]), self._files_at(self.commits[one])) for one in later]
+
+    def is_one_jump(self, path: RepoPath, start: CommitFiles) -> bool:
+        """Whether all code has changed in the last commit alone, so that following it would show nothing new."""
+        if self._changing(path) != self.commits[-1:]:
+            return False
+        before, head = map(self._files_at, self.commits[-2:])
+        return not head.changed() and not self.compare(start, before).changed()
+
+    def _compare(self, past: CommitFiles, later: CommitFiles) -> CommitFiles:
+        compared = _Compared(self._git, past.commit, self._sources, self._today, ())
+        compared.later = later
+        return compared
+
+
+FilesAt = Callable[[str], CommitFiles]
