@@ -4,10 +4,12 @@ The copy is then more like the old text than the original is, so no score can te
 original is still there, and makes no use of the copy.
 """
 
+import re
+
 from lore_ls.anchor.line_profile import LineProfile
-from lore_ls.anchor.line_table import get_table
+from lore_ls.anchor.line_table import get_table, to_key
 from lore_ls.anchor.words import estimate_overlap, hash_words
-from lore_ls.syntax.outline import Symbol
+from lore_ls.syntax.outline import Symbol, prefer_definitions
 from lore_ls.syntax.source import Source
 
 # The share of its words that a copy of a function has in common with the old one. Lower takes in more of the blocks
@@ -33,8 +35,8 @@ def is_copied_file(home: Source | None, other: Source, earlier: Source | None) -
 
 def find_original(noted: LineProfile, old: Source | None, home: Source | None) -> Symbol | None:
     """Returns the function or class that held the noted line, if the note's file still has it and no namesake."""
-    found = home.outline.find_exact(noted.scope or "") if home else []
-    had_namesakes = old and len(old.outline.find_exact(noted.scope or "")) > 1
+    found = prefer_definitions(home.outline.find_exact(noted.scope or "")) if home else []
+    had_namesakes = old and len(prefer_definitions(old.outline.find_exact(noted.scope or ""))) > 1
     is_original = len(found) == 1 and found[0].kind != "section" and not found[0].prototype and not had_namesakes
     return found[0] if is_original else None
 
@@ -46,8 +48,17 @@ def is_copied_symbol(noted: LineProfile, home: Source, original: Symbol, source:
     name, body = hash_words(symbol.name), _read_words(noted, source, symbol)
     if estimate_overlap(noted.body, body, noted.sample_size, name + hash_words(original.name)) < _COPIED_BODY:
         return False
+    own = _read_words(noted, home, original)
+    aliases = re.findall(rf"\b{re.escape(symbol.name)}\s+as\s+(\w+)", home.text)
     # A copy under the same name has that name in it as often as the original had.
-    return _read_words(noted, home, original).count(name) <= body.count(name) * (symbol.name == original.name)
+    allowed = body.count(name) if symbol.name == original.name else 0
+    return own.count(name) <= allowed and not any(hash_words(alias) in own for alias in aliases)
+
+
+def has_other_signature(home: Source, original: Symbol, source: Source, symbol: Symbol) -> bool:
+    """Whether two namesakes may always have been two, as overloads or a getter and its setter are."""
+    headers = (one.lines[found.start - 1 : found.line] for one, found in ((home, original), (source, symbol)))
+    return symbol.name == original.name and len({to_key("".join(header)) for header in headers}) > 1
 
 
 def _read_words(noted: LineProfile, source: Source, symbol: Symbol) -> str:

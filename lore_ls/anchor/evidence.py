@@ -100,6 +100,8 @@ class _Features:
         at_home = max(evidence[kind] for kind in signs_of_scope)
         return evidence | {
             "a consistent rename": self._is_rename(span),
+            "nearly the same, in its scope": evidence["like letters"] ** 4 * evidence["same scope"],
+            "long and nearly the same": evidence["like pieces"] ** 4 * self._length,
             "other role": declares != (noted.role == "declaration"),
             "declares a like body": evidence["like body"] * (declares and noted.role == "declaration"),
             "edited among strangers": (1 - evidence["like pieces"]) * (1 - evidence.get("near on one side", 1)),
@@ -135,6 +137,7 @@ class _Features:
             "holds its pieces": shared / max(1, min(len(noted.pieces), len(its_pieces))),
             "keeps rare words": min(1.0, table.sum_rarity(ours & theirs) / _DISTINCT_RARE_WORDS),
             "loses rare words": min(1.0, table.sum_rarity(ours - theirs) / _DISTINCT_RARE_WORDS),
+            "keeps its rarest": table.sum_rarity(ours & theirs) / (table.sum_rarity(ours) or 1),
             "same first word": its_words[:1] == noted.words[:1],
             "length": self._length,
             "fewer copies": is_same and noted.copies > max(1, table.counts[key]),

@@ -1,16 +1,21 @@
 """Finds a noted line by the cheap checks that leave no doubt, before any scoring. Most notes need no more."""
 
-from rapidfuzz.distance import Postfix, Prefix
+from rapidfuzz.distance import Hamming, Postfix, Prefix
 
 from lore_ls.anchor.freshness import compute_fingerprint
 from lore_ls.anchor.line_profile import LineProfile, find_scope
 from lore_ls.anchor.line_table import LineTable, align, cut_snippet, get_table, to_key
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.search import LineSearch
+from lore_ls.anchor.twins import is_among_twins
+from lore_ls.anchor.words import to_shape
+from lore_ls.syntax.outline import prefer_definitions
 from lore_ls.syntax.source import Source
 
 # This many unchanged words on each side of an unchanged line are proof enough.
 _PROOF_WORDS = 12
+# Of those words, and the line's own, this share must have outlasted a rename.
+_LEAST_UNRENAMED = 0.6
 # A snippet typed by hand may be only part of its line. A shorter part could be anything.
 _LEAST_PART_WORDS = 3
 # A fingerprint takes about a tenth of a millisecond, and a note that is adrift is placed again at each keystroke.
@@ -39,6 +44,36 @@ def find_exact_match(search: LineSearch) -> int | None:
         if row is not None and (scope.qualified if scope else None) == noted.scope:
             return table.lines[row]
     return None
+
+
+def find_renamed_line(search: LineSearch) -> int | None:
+    """Returns the line that differs from the noted one only in names that were replaced throughout its function.
+
+    A short line such as `files = []` has nothing left in common with what it was, so no score would find it.
+    """
+    noted, home, old = search.noted, search.home, search.origin.source
+    if home is None or noted.is_words or not noted.copies or not noted.words:
+        return None
+    table, shape = get_table(home, with_comments=False), to_shape(noted.text)
+    before, after = noted.before[-_PROOF_WORDS:], noted.after[:_PROOF_WORDS]
+    was, known = before + noted.words + after, noted.body if old else noted.before + noted.words + noted.after
+    found = []
+    for scope in home.outline.find_exact(noted.scope or ""):
+        body = table.words_of(rows := table.between(scope.start, scope.end))
+        for row in rows:
+            start, end = table.starts[row], table.starts[row + 1]
+            now = table.stream[max(0, start - len(before)) : end + len(after)]
+            if end - start != len(noted.words) or len(now) != len(was) or to_shape(table.texts[row]) != shape:
+                continue
+            swaps = {pair for pair in zip(was, now, strict=True) if pair[0] != pair[1]}
+            own = [(name, new) for name, new in swaps if name in noted.words]
+            is_replaced = all(body.count(new) > 1 and new not in known and name not in body for name, new in own)
+            is_consistent = len(dict(swaps)) == len(swaps) == len({new for _, new in swaps})
+            if own and is_replaced and is_consistent and Hamming.normalized_similarity(was, now) >= _LEAST_UNRENAMED:
+                found.append(row)
+    if len(found) != 1 or (not old and is_among_twins(search.anchor.twins, table, found[0])):
+        return None
+    return table.lines[found[0]]
 
 
 def find_verified_line(search: LineSearch) -> int | None:
@@ -101,6 +136,7 @@ def _find_by_lore_fields(anchor: Anchor, noted: LineProfile, home: Source) -> in
     """Returns the line that `symbol`, `line` and `snippet` agree on, for a note with neither context nor history."""
     symbols = home.outline.find(anchor.symbol or "")
     if not anchor.snippet:
+        symbols = prefer_definitions(symbols) if anchor.line is None else symbols
         return symbols[0].line if len(symbols) == 1 and anchor.line in (None, symbols[0].line) else None
 
     def is_in_symbol(line: int) -> bool:

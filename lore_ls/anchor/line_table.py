@@ -104,6 +104,13 @@ class Alignment:
         run = self._find_run(self._new_starts, new_row)
         return (run.old + new_row - run.new, self._count_words(run)) if new_row < run.new + run.size else None
 
+    def find_gap(self, old_row: int) -> range:
+        """Returns the new rows between the nearest rows above and below an old one that have not changed."""
+        if kept := self.to_new(old_row):
+            return range(kept[0], kept[0] + 1)
+        above, below = self._find_run(self._old_starts, old_row), bisect_right(self._old_starts, old_row)
+        return range(above.new + above.size, self._runs[below].new if below < len(self._runs) else len(self._starts))
+
     def _find_run(self, starts: list[int], row: int) -> _EqualRun:
         index = bisect_right(starts, row)
         return self._runs[index - 1] if index else _EqualRun(0, 0, 0)

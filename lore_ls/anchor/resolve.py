@@ -3,7 +3,13 @@
 import math
 from dataclasses import replace
 
-from lore_ls.anchor.exact import find_exact_match, find_in_unchanged_file, find_verified_line, is_stored_line
+from lore_ls.anchor.exact import (
+    find_exact_match,
+    find_in_unchanged_file,
+    find_renamed_line,
+    find_verified_line,
+    is_stored_line,
+)
 from lore_ls.anchor.freshness import check_freshness, find_noted_range, has_syntax_error
 from lore_ls.anchor.line_profile import find_scope, profile_anchor
 from lore_ls.anchor.line_table import cut_snippet, get_stripped_text
@@ -17,7 +23,8 @@ from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
 
 # The probability that a match needs, against all others and none. Higher misplaces fewer notes and loses more.
-ACCEPTED = 0.75
+# With the old text, nine in ten of the matches between these two figures are right.
+ACCEPTED = {"old text": 0.65, "anchor": 0.75, "snippet": 0.75}
 # With this probability no other file is searched, and the place is stored without asking.
 _BEYOND_DOUBT = 0.95
 # A lost note offers this many candidates, if they read at all like its line and their score is not too low.
@@ -47,8 +54,13 @@ class Resolver:
         search = LineSearch(anchor, profile_anchor(anchor, origin, home), origin, home, self.files.kind)
         if home and (line := find_exact_match(search)):
             return place_on_line(anchor, origin, home, line, "the same line in the same surroundings")
+        if home and (line := find_renamed_line(search)):
+            return place_on_line(anchor, origin, home, line, "the same line in the same surroundings, with new names")
         matches = search.find_matches([home] if home else [])
-        if (chance := _estimate_chance(matches)) >= _BEYOND_DOUBT and not _yields_to_declaration(search, matches[0]):
+        chance = _estimate_chance(search, matches)
+        if chance >= _BEYOND_DOUBT and not _yields_to_declaration(
+            search, matches[0]
+        ):
             return _place_on_match(search, matches[0], chance, is_certain=True)
         shortlist, others = self.find_other_files(search)
         matches = search.find_matches(others, matches)
@@ -82,7 +94,7 @@ def find_noted_line(source: Source, anchor: Anchor) -> int | None:
     if line := find_exact_match(search):
         return line
     matches = search.find_matches([source])
-    return matches[0].line if _estimate_chance(matches) >= _BEYOND_DOUBT else None
+    return matches[0].line if _estimate_chance(search, matches) >= _BEYOND_DOUBT else None
 
 
 def make_search_text(snippet: str | None, symbol: str | None) -> str:
@@ -106,16 +118,17 @@ def place_on_line(
     return Placed(source.path, line, name, placement="line", how=how, freshness=state, is_certain=is_certain)
 
 
-def _estimate_chance(matches: list[LineMatch]) -> float:
-    """Returns the probability that the first of the ranked matches is the noted line."""
+def _estimate_chance(search: LineSearch, matches: list[LineMatch]) -> float:
+    """Returns the probability that the first of the ranked matches is the noted line, or a piece of it."""
     odds = [math.exp(match.score) for match in matches]
-    return odds[0] / (1 + sum(odds)) if odds else 0.0
+    wanted = (odd for odd, match in zip(odds, matches, strict=True) if search.is_one_line(matches[0], match))
+    return sum(wanted) / (1 + sum(odds))
 
 
 def _choose_placement(search: LineSearch, matches: list[LineMatch], others: list[Source]) -> Placed:
     anchor, origin, home = search.anchor, search.origin, search.home
-    declaration, chance = find_declaration(search), _estimate_chance(matches)
-    if chance >= ACCEPTED and not _yields_to_declaration(search, matches[0]):
+    declaration, chance = _find_declaration(search), _estimate_chance(search, matches)
+    if chance >= ACCEPTED[search.knowledge] and not _yields_to_declaration(search, matches[0]):
         return _place_on_match(search, matches[0], chance, chance >= _BEYOND_DOUBT)
     if home and declaration:
         return place_on_line(anchor, origin, home, declaration, "an edited line that declares the same name")
@@ -124,6 +137,8 @@ def _choose_placement(search: LineSearch, matches: list[LineMatch], others: list
     scope = find_surviving_scope(search, others)
     if scope and home and search.original and search.is_copy_of_original(*scope):
         scope = home, search.original
+    if scope and _has_lost_its_body(scope[1], origin):
+        scope = None
     if scope and not search.noted.text and anchor.line is None:
         return place_on_line(anchor, origin, scope[0], scope[1].line, f"its symbol, moved from {anchor.path}", False)
     is_ambiguous = len(matches) > 1 and matches[1].score > 0
@@ -138,13 +153,32 @@ def _yields_to_declaration(search: LineSearch, match: LineMatch) -> bool:
     Only an edited declaration of another function or class in the same file keeps the note: the name may have stayed
     behind on a wrapper.
     """
-    line = find_declaration(search)
+    line = _find_declaration(search)
     declared = search.home.outline.symbol_at(line) if search.home and line else None
     if declared is None or match.source is not search.home:
         return declared is not None
     if declared.start <= match.line <= declared.end:
-        return match.line != line and not match.evidence["same text"]
+        return match.line != line and bool(match.span.is_part or not match.evidence["same text"])
     return declared.kind == "value"
+
+
+def _find_declaration(search: LineSearch) -> int | None:
+    line = find_declaration(search)
+    symbol = search.home.outline.symbol_at(line) if search.home and line else None
+    return None if symbol and _has_lost_its_body(symbol, search.origin) else line
+
+
+def _has_lost_its_body(symbol: Symbol, origin: Origin) -> bool:
+    """Whether only a signature is left of the function that held the noted line. That cannot stand for the code."""
+    was = find_scope(origin.source, origin.line) if origin.source and origin.line else None
+    if was is None or was.prototype or was.kind != "function" or symbol.kind != "function":
+        return False
+    return symbol.prototype or (was.node.type != symbol.node.type and _has_body(was) and not _has_body(symbol))
+
+
+def _has_body(symbol: Symbol) -> bool:
+    nodes = (symbol.node, *symbol.node.children, *(inner for node in symbol.node.children for inner in node.children))
+    return any(node.child_by_field_name("body") for node in nodes)
 
 
 def _make_candidate(match: LineMatch) -> Candidate:

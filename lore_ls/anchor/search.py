@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from lore_ls.anchor.copies import find_original, is_copied_file, is_copied_symbol
+from rapidfuzz.distance import LCSseq
+
+from lore_ls.anchor.copies import find_original, has_other_signature, is_copied_file, is_copied_symbol
 from lore_ls.anchor.evidence import Evidence, ScoredSpan, rank_spans, weigh
 from lore_ls.anchor.line_profile import LineProfile, find_scope, profile_line
 from lore_ls.anchor.line_table import LineTable, align, get_table
 from lore_ls.anchor.model import Anchor, Origin
+from lore_ls.anchor.spans import WordSpan
 from lore_ls.anchor.twins import compare_with_twins, find_twins, hash_file_name, is_among_twins
 from lore_ls.anchor.vocabulary import compare_folders, is_copy
 from lore_ls.anchor.weights import WEIGHTS
+from lore_ls.anchor.words import hash_words
 from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath, basename
@@ -36,6 +40,8 @@ _SIMILAR_PIECES = 0.7
 # A line with less in common than either of these was not edited but replaced, however well its place fits.
 _LEAST_WORDS = 0.25
 _LEAST_PIECES = 0.6
+# The pieces of a line that was split are at most this far apart.
+_SPLIT_ROWS = 2
 
 _KindOf = Callable[[RepoPath], object]
 """Says what is at a path today, if anything."""
@@ -48,6 +54,7 @@ class LineMatch:
     evidence: Evidence
     score: float
     """The log of the odds that this is the noted line rather than none."""
+    span: WordSpan
 
 
 class LineSearch:
@@ -57,6 +64,7 @@ class LineSearch:
         self.anchor, self.noted, self.origin, self.home, self._kind = anchor, noted, origin, home, kind
         self.knowledge = "old text" if origin.source else "anchor" if noted.copies else "snippet"
         self._old_versions: dict[Source, Source | None] = {}
+        self._inheritances: dict[Source, float] = {}
 
     def find_matches(
         self, sources: Iterable[Source], known: Iterable[LineMatch] = (), every: bool = False
@@ -68,6 +76,18 @@ class LineSearch:
         found = (match for source in sources if self.noted.text for match in self._score_file(source, every))
         kept = (match for match in found if not self._is_ruled_out(match))
         return sorted([*known, *kept], key=lambda match: -match.score)
+
+    def is_one_line(self, one: LineMatch, other: LineMatch) -> bool:
+        """Whether two matches are pieces of the noted line, which has been split, and so are no rivals."""
+        first, second = sorted((one.span, other.span))
+        if one.source is not other.source or one is other:
+            return one is other
+        if second.start < first.end:
+            return True
+        stream, words = get_table(one.source, self.noted.is_words).stream, self.noted.words
+        apart = [LCSseq.similarity(words, stream[span.start : span.end]) for span in (first, second)]
+        together = LCSseq.similarity(words, stream[first.start : second.end])
+        return second.row - first.row <= _SPLIT_ROWS and together > max(apart) and sum(apart) <= together + 1
 
     def get_old_version(self, source: Source) -> Source | None:
         """Returns the old version of a file, which may have been in another folder."""
@@ -84,13 +104,17 @@ class LineSearch:
 
     def is_copy_of_original(self, source: Source, symbol: Symbol | None) -> bool:
         home, original = self.home, self.original
-        return bool(home and original and symbol and is_copied_symbol(self.noted, home, original, source, symbol))
+        if not (home and original and symbol and is_copied_symbol(self.noted, home, original, source, symbol)):
+            return False
+        return bool(self.origin.source) or not has_other_signature(home, original, source, symbol)
 
     def _score_file(self, source: Source, every: bool) -> Iterator[LineMatch]:
         table, weights = get_table(source, self.noted.is_words), WEIGHTS[self.knowledge]
         least = _HOPELESS
         for scored in rank_spans(self.noted, source, table, _FINALISTS):
             evidence = scored.evidence | {"base": 1} | self._compare_file(source, scored.evidence)
+            symbol = source.outline.symbol_at(line := table.lines[scored.span.row])
+            evidence["declares the same name"] = bool(symbol and symbol.line == line and symbol.name == self._declared)
             if self.origin.source is None or evidence["fewer copies"]:
                 lead = compare_with_twins(self._twins, self.noted, source, table, scored.span.row)
                 evidence |= {"a twin fits better": max(0.0, -lead), "a twin fits as well": lead <= 0}
@@ -100,7 +124,7 @@ class LineSearch:
                 evidence |= self._compare_origins(self.origin.source, source, table, scored)
             score = weigh(evidence, weights)
             least = max(least, score - _OUT_OF_REACH)
-            yield LineMatch(source, table.lines[scored.span.row], evidence, score)
+            yield LineMatch(source, line, evidence, score, scored.span)
 
     def _is_ruled_out(self, match: LineMatch) -> bool:
         """Whether the match fails a rule that no other evidence can outweigh."""
@@ -134,6 +158,11 @@ class LineSearch:
         return bool(evidence["fewer copies"] and fits_a_twin)
 
     @cached_property
+    def _declared(self) -> str | None:
+        name = (self.anchor.symbol or "").rpartition(".")[2]
+        return name if self.noted.role in ("declaration", "value") and hash_words(name) in self.noted.words else None
+
+    @cached_property
     def _twins(self) -> str:
         old = self.origin.source
         table = get_table(old, self.noted.is_words) if old else None
@@ -147,6 +176,7 @@ class LineSearch:
         company = max(evidence.get("neighbours in any order", 0), evidence["like body"])
         return {
             "same file name": basename(path).partition(".")[0] == basename(home).partition(".")[0],
+            "came from its file": self._measure_inheritance(source) if self.origin.source else 0,
             "its file is gone": self.home is None,
             "a far folder": 1 - compare_folders(home, path),
             "a folder of copies": is_copy(home, path),
@@ -155,6 +185,15 @@ class LineSearch:
             "the file had the line before": not self.origin.past
             and hash_file_name(path, home) in self.anchor.twin_files,
         }
+
+    def _measure_inheritance(self, source: Source) -> float:
+        """Returns the share of another file's new lines that have left the note's file."""
+        if source not in self._inheritances:
+            earlier, old = self.get_old_version(source), self.origin.source
+            versions = (source, None if earlier is old else earlier, old, self.home)
+            theirs, had, ours, kept = (set(get_table(one, False).counts if one else ()) for one in versions)
+            self._inheritances[source] = len((theirs - had) & (ours - kept)) / max(1, len(theirs - had))
+        return self._inheritances[source]
 
     def _compare_origins(self, old: Source, source: Source, table: LineTable, scored: ScoredSpan) -> Evidence:
         """Returns the evidence on whether the row more likely came from another old line."""
@@ -171,10 +210,12 @@ class LineSearch:
                 else:
                     rival = max(rival, likeness)
             if other is earlier:
+                gap = align(old_table, table).find_gap(own_row) if own_row is not None else ()
                 came_from, run = align(old_table, table).to_old(row) or (own_row, 0)
                 solidity = min(1.0, math.log1p(run) / math.log1p(_SOLID_RUN_WORDS))
                 others = old_table.counts[candidate.key] - (own_row is not None and candidate.key == self.noted.key)
                 evidence = {
+                    "where a diff puts it": (row in gap) / math.sqrt(len(gap) or 1),
                     "taken by another line": solidity * (came_from != own_row),
                     "its text was already there": others >= table.counts[candidate.key],
                 }

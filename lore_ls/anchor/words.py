@@ -48,6 +48,11 @@ def strip_layout(text: str) -> str:
     return text.encode(errors="surrogatepass").translate(None, _LAYOUT).decode(errors="surrogatepass")
 
 
+def to_shape(text: str) -> str:
+    """Returns what is left of a line without its words and its layout."""
+    return strip_layout(_WORD.sub("w", text))
+
+
 def encode_hashes(hashes: str) -> str:
     """Returns hashes as they are stored: two letters or digits each."""
     pairs = (divmod(ord(hashed) - FIRST_HASH, len(_DIGITS)) for hashed in hashes)

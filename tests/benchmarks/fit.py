@@ -16,7 +16,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from lore_ls.anchor import weights
-from lore_ls.anchor.exact import find_exact_match
+from lore_ls.anchor.exact import find_exact_match, find_renamed_line
 from lore_ls.anchor.line_profile import profile_anchor
 from lore_ls.anchor.resolve import ACCEPTED, Resolver
 from lore_ls.anchor.search import LineSearch
@@ -30,7 +30,7 @@ from tests.benchmarks.trial import Case
 KINDS = list(weights.TABLE)
 FIRST_AGAINST = KINDS.index("loses rare words")
 # Keeps weights that few cases speak for near zero.
-PENALTY = 0.05
+PENALTY = 0.2
 FOLDS = 4
 # Other seeds than the benchmark's default and the tests'.
 SCRIPTED_SEED = 1
@@ -66,15 +66,17 @@ def trials(suite, package):
         yield old, new, cases
 
 
-def examples(suite, package):
+def examples(suite, package, wanted):
     found = []
     for old, new, cases in trials(suite, package):
         past, resolver = MemoryFiles(old, new), Resolver(MemoryFiles(new), Vocabulary())
         for case in cases:
-            for knows, (anchor, origin) in knowledge(past, case.path, case.line).items():
+            known = knowledge(past, case.path, case.line)
+            for knows in wanted:
+                anchor, origin = known[knows]
                 home = resolver.files.source(case.path)
                 search = LineSearch(anchor, profile_anchor(anchor, origin, home), origin, home, resolver.files.kind)
-                if line := find_exact_match(search):
+                if line := find_exact_match(search) or find_renamed_line(search):
                     evidence, right = None, [(case.path, line) in case.places]
                 else:
                     matches = search.find_matches(
@@ -108,7 +110,7 @@ def verdict(case, row):
     if case.evidence is None:
         return "right" if case.right[0] else "wrong"
     odds = np.exp(np.array(case.evidence or np.zeros((0, len(KINDS))), float) @ row)
-    if not len(odds) or odds.max() / (1 + odds.sum()) < ACCEPTED:
+    if not len(odds) or odds.max() / (1 + odds.sum()) < ACCEPTED[case.knows]:
         return "missed" if case.survives else "right"
     return "right" if case.right[odds.argmax()] else "wrong"
 
@@ -130,12 +132,23 @@ def cross_validate(cases):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="put the fitted table into weights.py")
+    parser.add_argument(
+        "--column",
+        nargs="+",
+        choices=weights.WEIGHTS,
+        default=list(weights.WEIGHTS),
+        help="fit only these",
+    )
     options = parser.parse_args()
     jobs = [(suite, file.stem) for suite in ("releases", "scripted") for file in sorted(LABELS.glob("*.csv"))]
+    jobs += [("programs", str(fold)) for fold in range(FOLDS)]
     with Pool() as pool:
-        found = pool.starmap(examples, [*jobs, *(("programs", str(fold)) for fold in range(FOLDS))], chunksize=1)
+        found = pool.starmap(examples, [(*job, options.column) for job in jobs], chunksize=1)
     columns = []
-    for knows in weights.WEIGHTS:
+    for knows, kept in weights.WEIGHTS.items():
+        if knows not in options.column:
+            columns.append([kept.get(kind, 0.0) for kind in KINDS])
+            continue
         cases = [case for some in found for case in some if case.knows == knows]
         cross_validate(cases)
         columns.append([round(float(weight), 1) + 0.0 for weight in fit(cases)])
