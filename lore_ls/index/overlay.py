@@ -9,14 +9,17 @@ from lore_ls.anchor.ranges import check_range
 from lore_ls.anchor.resolve import has_gained, make_search_text, place_on_line
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
-from lore_ls.index.placer import judge_entry, place_in
-from lore_ls.index.snapshot import Buffer, Snapshot
+from lore_ls.index.placer import place_in
+from lore_ls.index.snapshot import Buffer, Index, Snapshot
+from lore_ls.index.verdicts import find_verdict, judge_tracked, locate, stamp_dependencies
 from lore_ls.syntax.source import Source
 
 _HOW = "followed through your edits"
 
 # Placements by piece of a buffer, then by fingerprint and line in the piece. None where the whole file is needed.
 _placed_in_piece: WeakKeyDictionary[Source, dict[tuple[str | None, int], Placed | None]] = WeakKeyDictionary()
+# The placement of each note that depends on unsaved text, after the states of the note and of that text.
+_dependents: WeakKeyDictionary[Index, dict[object, tuple[object, object, Placed]]] = WeakKeyDictionary()
 
 
 def find_movable_notes(snap: Snapshot) -> list[NoteEntry]:
@@ -40,6 +43,8 @@ def place_in_buffers(snap: Snapshot, entry: NoteEntry) -> Placed:
             return _place_tracked(snap, entry, buffer, *buffer.tracked[name])
     if not _may_differ(snap, entry, placed):
         return placed
+    if not placed.looked_elsewhere and placed.path not in snap.unsaved and entry.stored_path == placed.path:
+        return _place_dependent(snap, entry, placed)
     known = snap.buffers[entry.stored_path].placed if entry.stored_path in snap.buffers else {}
     placed = known.get((entry.file, entry.content_hash, entry.index)) or place_in(snap, snap.files, entry)
     if not placed.looked_elsewhere and not placed.depends_on:
@@ -63,10 +68,27 @@ def _is_newly_typed(snap: Snapshot, wanted: str) -> bool:
 def _place_tracked(snap: Snapshot, entry: NoteEntry, buffer: Buffer, line: int, end_line: int | None) -> Placed:
     anchor = _load_anchor(snap, entry, buffer)
     placed = _place_on_line(snap, entry, anchor, buffer, line)
+    # A range that has shrunk to one line is still judged as a range.
+    end_line = (end_line or line) if anchor.end_line else None
+    site = locate(buffer, line, end_line)
     if end_line:
-        freshness = check_range(anchor.range_fingerprint, buffer.source, line, end_line)
+        known = find_verdict(snap, entry)
+        if known and known.site == site:
+            freshness = known.unjudged.freshness
+        else:
+            freshness = check_range(anchor.range_fingerprint, buffer.source, line, end_line)
         placed = replace(placed, end_line=end_line, freshness=freshness)
-    return judge_entry(snap, snap.files, entry, anchor, placed)
+    return judge_tracked(snap, entry, anchor, placed, site)
+
+
+def _place_dependent(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Placed:
+    """Places a note whose own file is saved, and whose freshness depends on one that is not."""
+    cached, key = _dependents.setdefault(snap.index, {}), (entry.file, entry.index)
+    state = (entry.content_hash, placed, snap.disk.version(placed.path), snap.listing.history_key)
+    if key not in cached or cached[key][:2] != (state, stamp_dependencies(snap, cached[key][2])):
+        found = place_in(snap, snap.files, entry)
+        cached[key] = state, stamp_dependencies(snap, found), found
+    return cached[key][2]
 
 
 def _place_on_line(snap: Snapshot, entry: NoteEntry, anchor: Anchor, buffer: Buffer, line: int) -> Placed:

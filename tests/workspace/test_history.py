@@ -106,10 +106,9 @@ def test_lores_fields_win_when_another_tool_has_moved_the_note(repo):
 
 
 def test_the_explanation_of_a_note_whose_old_text_is_gone_claims_no_comparison(repo, tmp_path):
-    repo.replace("shop/pay.py", "import time\n", "import os\nimport time\n")
-    note = add_note(repo)
-    repo.replace("shop/pay.py", "import os\n", "")
-    repo.replace("shop/pay.py", "timeout=30", "timeout=60")
+    repo.replace("shop/pay.py", "timeout=30", "timeout=45")
+    note = add_note(repo, text="def charge")
+    repo.replace("shop/pay.py", "timeout=45", "timeout=60")
     repo.commit()
     clear_cache()
     found = explain(repo, note)

@@ -1,0 +1,182 @@
+"""Keeps the freshness of tracked notes between keystrokes.
+
+Judging a note by meaning needs its whole file, while typing re-parses only one piece (see `syntax.pieces`). So a
+*verdict* stands while the note's own pieces stay the same, and so do its *surroundings*: the lines outside function
+bodies, which hold the constants, imports and declarations, in its file and in those that it depends on.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
+
+from lore_ls.anchor.context import has_context_changed, reads_constants, without_constants
+from lore_ls.anchor.model import Anchor, Files, Placed
+from lore_ls.disk.files import BufferedFiles
+from lore_ls.index.catalogue import NoteEntry
+from lore_ls.index.placer import judge_entry
+from lore_ls.index.snapshot import Buffer, Index, Snapshot
+from lore_ls.syntax.context import find_matches
+from lore_ls.syntax.pieces import Piece
+from lore_ls.syntax.source import Source
+from lore_ls.text.paths import RepoPath
+from lore_ls.text.place import Place
+
+Site = tuple[tuple[Source, ...], int, int | None]
+"""The pieces that hold a place, with its first and last line counted from their start."""
+
+
+@dataclass
+class _Surroundings:
+    """What is known of a note while only function bodies are edited."""
+
+    differ: bool | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    site: Site
+    unjudged: Placed
+    judged: Placed
+    stamps: tuple[object, ...]
+    """What stands for the state of each file that it depends on."""
+    surroundings: _Surroundings
+    is_exposed: bool
+    """Whether any edit outside function bodies may alter it, and not only one that names its symbol."""
+
+
+@dataclass
+class _Memory:
+    """What is kept for one open file."""
+
+    buffer: Buffer
+    stamp: object = field(default_factory=object)
+    """Is replaced whenever a line outside the function bodies changes."""
+    verdicts: dict[object, Verdict] = field(default_factory=dict)
+
+
+_memories: WeakKeyDictionary[Index, dict[RepoPath, _Memory]] = WeakKeyDictionary()
+_outer_lines: WeakKeyDictionary[Source, list[str]] = WeakKeyDictionary()
+
+
+def find_verdict(snap: Snapshot, entry: NoteEntry) -> Verdict | None:
+    """Returns the last verdict on a note that the editor tracks."""
+    name = snap.place_key(entry) if snap.buffers else None
+    path = next((path for path, buffer in snap.buffers.items() if name in buffer.tracked), None)
+    return _recall(snap, path).verdicts.get(_make_key(snap, entry)) if path else None
+
+
+def locate(buffer: Buffer, line: int, end_line: int | None) -> Site:
+    pieces = list(_iter_pieces(buffer, line, end_line or line))
+    above = pieces[0].above
+    return tuple(piece.source for piece in pieces), line - above, end_line and end_line - above
+
+
+def judge_tracked(snap: Snapshot, entry: NoteEntry, anchor: Anchor, placed: Placed, site: Site) -> Placed:
+    """Returns what `judge_entry` would, and calls that only if the edits since the last call may matter."""
+    verdicts, key = _recall(snap, placed.path).verdicts, _make_key(snap, entry)
+    known = verdicts.get(key)
+    if known and known.stamps != stamp_dependencies(snap, known.judged):
+        known = None
+    if known is None or (known.site, known.unjudged.freshness) != (site, placed.freshness):
+        was_fresh = known and known.unjudged.freshness == known.judged.freshness == placed.freshness == "fresh"
+        if known and was_fresh and not has_context_changed(*narrow(snap, anchor, placed)):
+            judged = known.judged
+        else:
+            judged = judge_entry(snap, snap.files, entry, anchor, placed)
+        is_exposed = reads_constants(anchor) or "changed" in (placed.freshness, judged.freshness)
+        surroundings = known.surroundings if known else _Surroundings()
+        known = verdicts[key] = Verdict(
+            site, placed, judged, stamp_dependencies(snap, judged), surroundings, is_exposed
+        )
+    if known.judged.freshness == placed.freshness and not known.judged.depends_on:
+        return placed
+    return replace(placed, freshness=known.judged.freshness, depends_on=known.judged.depends_on)
+
+
+def narrow(snap: Snapshot, anchor: Anchor, place: Place) -> tuple[Anchor, Files, Place]:
+    """Returns what judges a place by its own piece of a buffer, which leaves out its constants."""
+    assert place.line
+    pieces, line, end_line = locate(snap.buffers[place.path], place.line, place.end_line)
+    if len(pieces) > 1:
+        return without_constants(anchor), snap.files, place
+    files = BufferedFiles(snap.disk, {place.path: pieces[0]})
+    return without_constants(anchor), files, Place(place.path, line, end_line=end_line)
+
+
+def has_changed_surroundings(snap: Snapshot, verdict: Verdict, anchor: Anchor, placed: Placed) -> bool:
+    """Whether explaining the note may take more than its own piece."""
+    if verdict.surroundings.differ is None:
+        # Dead code that was dead before would seem alive in its piece alone.
+        is_off = has_context_changed(*narrow(snap, anchor, placed))
+        verdict.surroundings.differ = is_off or has_context_changed(anchor, snap.files, placed)
+    return verdict.surroundings.differ
+
+
+def stamp_dependencies(snap: Snapshot, placed: Placed) -> tuple[object, ...]:
+    """Returns what stays equal while no edit of the files that a placement depends on can alter its freshness."""
+
+    def stamp(path: RepoPath) -> object:
+        if path.startswith("/"):
+            return snap.listing if path == "/*" else snap.listing.files.ending_with(path[1:])
+        return _recall(snap, path).stamp if path in snap.buffers else snap.disk.version(path)
+
+    return tuple(stamp(RepoPath(path)) for path in placed.depends_on)
+
+
+def _make_key(snap: Snapshot, entry: NoteEntry) -> object:
+    return entry.file, entry.content_hash, entry.index, snap.listing.history_key
+
+
+def _recall(snap: Snapshot, path: RepoPath) -> _Memory:
+    """Returns the memory of an open file, without the verdicts that the edits since the last call have outdated."""
+    memories, buffer = _memories.setdefault(snap.index, {}), snap.buffers[path]
+    if path not in memories:
+        for closed in memories.keys() - snap.buffers.keys():
+            del memories[closed]
+        memories[path] = _Memory(buffer)
+    memory = memories[path]
+    if memory.buffer.source is not buffer.source:
+        old, new = _read_edited_surroundings(memory.buffer, buffer)
+        memory.buffer = buffer
+        if old != new:
+            words = set(re.findall(r"\w+", "\n".join([*old, *new])))
+            memory.stamp = object()
+            memory.verdicts = {key: one for key, one in memory.verdicts.items() if not _may_alter(words, one)}
+    return memory
+
+
+def _may_alter(words: set[str], verdict: Verdict) -> bool:
+    names = re.findall(r"\w+", verdict.unjudged.symbol or "")
+    return verdict.is_exposed or not names or not words.isdisjoint(names)
+
+
+def _read_edited_surroundings(old: Buffer, new: Buffer) -> list[list[str]]:
+    """Returns, for each buffer, the lines outside function bodies in the pieces where the two differ."""
+    one, other = old.source.lines, new.source.lines
+    shorter = min(len(one), len(other))
+    head = next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), shorter)
+    tail = next((at for at in range(shorter - head) if one[-at - 1] != other[-at - 1]), shorter - head)
+    found = []
+    for buffer in (old, new):
+        count = len(buffer.source.lines)
+        pieces = _iter_pieces(buffer, max(1, head), min(count, count - tail + 1))
+        found.append([line for piece in pieces for line in _read_outer_lines(piece.source)])
+    return found
+
+
+def _iter_pieces(buffer: Buffer, first: int, last: int) -> Iterator[Piece]:
+    while True:
+        yield (piece := buffer.pieces.at(first))
+        first = piece.above + len(piece.source.lines) + 1
+        if first > last or first > len(buffer.source.lines):
+            return
+
+
+def _read_outer_lines(piece: Source) -> list[str]:
+    if piece not in _outer_lines:
+        functions = (symbol for symbol in piece.outline.symbols if symbol.kind == "function")
+        inner = {line for symbol in functions for line in range(symbol.line + 1, symbol.end + 1)}
+        inner -= {match.node.start_point.row + 1 for match in find_matches(piece, "constant.bare")}
+        _outer_lines[piece] = [line for number, line in enumerate(piece.lines, 1) if number not in inner]
+    return _outer_lines[piece]
