@@ -43,6 +43,8 @@ _LEAST_PART_WORDS = 4
 # Lines of code that have nothing to do with each other are about this much more alike in letters than in words.
 _LETTERS_HANDICAP = 0.15
 _FAINT_LIKENESS = 0.34
+# The share of its difference that is forgiven a line which starts with the same word.
+_SAME_HEAD = 0.4
 # These bound the search: the rows around the best match so far, the matches for a row, and the chains to extend.
 _ROWS_BEHIND, _ROWS_AHEAD = 30, 150
 _MATCHES = 4
@@ -115,7 +117,10 @@ def fit_range(profile: RangeProfile, pinned: int, source: Source, line: int) -> 
     start = _settle_end(profile.mirror, rows.mirror, upwards, {row.words[::-1] for row in strays})
     end = _settle_end(profile, rows, downwards, {row.words for row in strays})
     last = _close_brackets(profile, rows, count - 1 - start.index, end, _ROWS_AHEAD)
-    first = count - 1 - _close_brackets(profile.mirror, rows.mirror, count - 1 - last, start, _MATCHES)
+    first = count - 1 - start.index
+    # A formatter never moves the start of a line into brackets that open before it.
+    if profile.own[0] in strays:
+        first = count - 1 - _close_brackets(profile.mirror, rows.mirror, count - 1 - last, start, _MATCHES)
     weight = sum(weigh(row) * matched[at].likeness for at, row in enumerate(profile.own) if at in matched)
     return Fit(
         source,
@@ -214,7 +219,8 @@ def _find_matches(row: Row, rows: Rows, best: _Chain, latest: list[_Chain], ahea
         for _, likeness, offset in similar:
             last = rows.find_closing_row(low + offset) if choices is rows.wrapped else low + offset
             if rows.words_of(low + offset, last) and rows.all[low + offset].is_comment == row.is_comment:
-                found.append(_match_rows(rows, low + offset, last, likeness - handicap))
+                bonus = _SAME_HEAD * (rows.all[low + offset].head == row.head) * (1 - likeness)
+                found.append(_match_rows(rows, low + offset, last, likeness - handicap + bonus))
     return list(dict.fromkeys(found))
 
 

@@ -39,13 +39,15 @@ UNKNOWN = "?"
 
 _BRACKET = re.compile(r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|([(\[{])|([)\]}])""")
 _CLUES = re.compile(r"([0-9a-f]{6})(\d)(\d)(\d)(\d)([01]) (\S{1,400}) (\S{1,800}) (\S{1,400})")
-_CLUE = re.compile(r"=(\d{1,6})|(~?)(-?)((?:[0-9A-Za-z]{2})+)")
+_CLUE = re.compile(r"=(\d{1,5})|(~?)(-?)((?:[0-9A-Za-z]{2})+)")
 
 
 class Row(NamedTuple):
     words: str
     mark: str = ""
     is_comment: bool = False
+    head: str = ""
+    """Its first word, which in a setting or an assignment says most of what the line is."""
     scope: object = None
     """The same for the rows of one function, class or section."""
     key: str = ""
@@ -56,7 +58,7 @@ class Row(NamedTuple):
 
     def mirror(self) -> "Row":
         brackets = self.brackets[::-1].translate(str.maketrans("()", ")("))
-        return Row(self.words[::-1], self.mark, self.is_comment, self.scope, self.key, brackets, self.line)
+        return Row(self.words[::-1], self.mark, self.is_comment, self.head, self.scope, self.key, brackets, self.line)
 
 
 class Balance(NamedTuple):
@@ -154,7 +156,8 @@ def get_rows(source: Source) -> Rows:
             found = _BRACKET.findall(text) if has_brackets and own is not None else ()
             brackets = "".join("(" if opens else ")" for opens, closes in found if opens or closes)
             mark = "" if words else _hash_mark(text)
-            rows.append(Row(words, mark, own is None, scope and scope.qualified, table.keys[at], brackets, line))
+            name = scope and scope.qualified
+            rows.append(Row(words, mark, own is None, words[:1], name, table.keys[at], brackets, line))
         _rows[source] = Rows(rows)
     return _rows[source]
 
@@ -189,7 +192,7 @@ def dump_clues(profile: RangeProfile, first_line: Anchor) -> str:
 
 def load_clues(clues: str) -> RangeProfile | None:
     """Reverses `dump_clues`, or returns None for text that it cannot have written."""
-    if not (found := _CLUES.fullmatch(clues)):
+    if not (found := _CLUES.fullmatch(clues)) or clues.count("=") > 1:
         return None
     near, far, unopened, unclosed, is_one_scope = map(int, found.groups()[1:6])
     before, own, after = ([row for clue in part.split(".") for row in _load_rows(clue)] for part in found.groups()[6:])
@@ -233,4 +236,4 @@ def _load_rows(clue: str) -> list[Row]:
     if found[1]:
         return [Row(UNKNOWN)] * int(found[1])
     hashes, is_comment = decode_hashes(found[4]), bool(found[2])
-    return [Row("", hashes, is_comment) if found[3] else Row(hashes, "", is_comment)]
+    return [Row("", hashes, is_comment) if found[3] else Row(hashes, "", is_comment, hashes[0])]

@@ -8,6 +8,7 @@ sought too, and must match better than any other code did when they were stored.
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
@@ -38,6 +39,9 @@ _STAYING = 0.4
 _LEAD = 0.1
 _DISTINCT = 12
 _OFFERED = 3
+# An end is followed across this many new lines, unless one of this weight stood elsewhere in the file.
+_MOST_ADDED = 30
+_TELLING = 4
 
 
 class _Option(NamedTuple):
@@ -75,6 +79,7 @@ def follow_old_text(resolver: Resolver, anchor: Anchor, origin: Origin, profile:
         row = profile.own[index]
         return weigh(row) * table.sum_rarity(set(row.words)) / max(1, table.counts[row.key]) ** 2
 
+    @cache
     def place_row(by: Resolver, index: int) -> Placed:
         line = profile.own[index].line
         probe = replace(capture_line(old, line), path=anchor.path, commit=anchor.commit, twin_files=anchor.twin_files)
@@ -94,6 +99,12 @@ def follow_old_text(resolver: Resolver, anchor: Anchor, origin: Origin, profile:
             options.append(option)
             if option.fit.kept >= _ENOUGH:
                 break
+    if best := max((option for option in options if option.is_credible), key=lambda option: option.rank, default=None):
+        fit = best.fit
+        if not math.isclose(fit.kept, 1) or fit.last - fit.first > 2 * len(profile.own):
+            for index in (min(ranked), max(ranked)):
+                fit = _correct_end(fit, profile, old, index, index == min(ranked), place_row(nearby, index))
+        options = [best._replace(fit=fit, is_certain=best.is_certain and fit == best.fit)]
     return _choose(files, anchor, lead, options, profile.own[ranked[0]].scope, "by comparing with the old text")
 
 
@@ -163,6 +174,25 @@ def _grow(
         or (has_stayed and placed.is_certain and (scope is not None or fit.kept >= _SOME))
     )
     return _Option(fit, has_stayed, is_credible, placed.is_certain and fit.kept >= _MOST and not fit.is_guess)
+
+
+def _correct_end(fit: Fit, profile: RangeProfile, old: Source, index: int, is_start: bool, placed: Placed) -> Fit:
+    """Moves an end to where the resolver finds its row, which it can tell across more new code than a match can."""
+    if placed.placement != "line" or placed.path != fit.source.path or not placed.line:
+        return fit
+    other = fit_range(profile, index, fit.source, placed.line)
+    moved = replace(fit, first=other.first) if is_start else replace(fit, last=other.last)
+    if moved.first > moved.last:
+        return fit
+    rows, table, own = get_rows(fit.source), get_table(old, with_comments=True), {row.key for row in profile.own}
+    was, now = (set(rows.all[rows.index_at_line(one.first) : rows.index_at_line(one.last + 1)]) for one in (fit, moved))
+    strangers = [row for row in was ^ now if row.words and row.key not in own]
+    if now < was:
+        # Rows of the range that only changed places stay in it.
+        return moved if len(strangers) > max(len(was - now) / 2, _SOUGHT_ROWS) else fit
+    # An end that has passed code which stood elsewhere has left the range.
+    has_left = any(table.counts[row.key] == 1 and weigh(row) >= _TELLING for row in strangers)
+    return fit if has_left or len(strangers) > _MOST_ADDED else moved
 
 
 def _judge_alone(anchor: Anchor, profile: RangeProfile, fit: Fit, fits: list[Fit], scope: object) -> _Option:
