@@ -31,6 +31,8 @@ _SIDE_WORDS = 8
 _MAX_PART_ROWS = 6
 _MAX_ROW_WORDS = 12
 _MAX_WRAPPED_ROWS = 12
+# A line with this many of a row's old neighbouring words on each side stands in its place.
+_PLACE_WORDS = 4
 # A line with this share of a row's words may be that row, edited.
 LEAST_LIKENESS = 0.5
 
@@ -130,15 +132,22 @@ class RangeProfile:
         parts = ([row.mirror() for row in reversed(part)] for part in (self.after, self.own, self.before))
         return RangeProfile(next(parts), next(parts), next(parts), Balance(*reversed(self.balance)))
 
-    def find_like_row(self, text: str) -> int | None:
-        """Returns the index of the first of the range's rows that reads most like this line, if any does."""
-        words, mark = hash_words(text), _hash_mark(text)
+    def find_like_row(self, anchor: Anchor) -> int | None:
+        """Returns the index of the row that the anchor's line reads most like, or 0 if it has replaced the first."""
+        words, mark = hash_words(anchor.snippet or ""), _hash_mark(anchor.snippet or "")
         cuts = (words, words[:_MAX_ROW_WORDS], words[-_MAX_ROW_WORDS:])
         scores = [
             max(Indel.normalized_similarity(row.words, cut) for cut in cuts) if row.words else float(row.mark == mark)
             for row in self.own
         ]
-        return scores.index(max(scores)) if max(scores) >= LEAST_LIKENESS else None
+        if max(scores) >= LEAST_LIKENESS:
+            return scores.index(max(scores))
+        above, below = (
+            "".join(row.words for row in part if anchor.role == "words" or not row.is_comment)
+            for part in (self.before, self.own[1:])
+        )
+        is_between = anchor.before.endswith(above[-_PLACE_WORDS:]) and anchor.after.startswith(below[:_PLACE_WORDS])
+        return 0 if below and is_between else None
 
 
 _rows: WeakKeyDictionary[Source, Rows] = WeakKeyDictionary()

@@ -112,7 +112,7 @@ def follow_clues(resolver: Resolver, anchor: Anchor, origin: Origin, profile: Ra
     """Places a range whose old text is not at hand. The caller judges its freshness."""
     files, lead = resolver.files, resolver.place(anchor, origin)
     scope = profile_anchor(anchor, origin, files.source(anchor.path)).scope
-    index = (profile.find_like_row(anchor.snippet or "") or 0) if is_rewritten(anchor) else 0
+    index = (profile.find_like_row(anchor) or 0) if is_rewritten(anchor) else 0
     options = [option] if (option := _grow(files, anchor, profile, index, lead, scope)) else []
     if is_rewritten(anchor):
         # Someone may have chosen this line, so the range starts there or nowhere.

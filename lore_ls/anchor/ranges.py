@@ -122,7 +122,7 @@ def _find_end_by_clues(anchor: Anchor, source: Source, first: int) -> int:
     """Returns the last line of a range whose `end_line` is stale, in the text that its first line was stored on."""
     if not (profile := load_clues(anchor.range_clues)):
         return first
-    rows, like = get_rows(source), profile.find_like_row(anchor.snippet or "") or 0
+    rows, like = get_rows(source), profile.find_like_row(anchor) or 0
     pairs = zip(range(like, len(profile.own)), rows.all[rows.index_at_line(first) :], strict=False)
     pinned = next(((index, row.line) for index, row in pairs if weigh(profile.own[index])), None)
     return max(first, fit_range(profile, pinned[0], source, pinned[1]).last) if pinned else first

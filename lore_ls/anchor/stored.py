@@ -77,7 +77,7 @@ def load_range_anchor(anchor: Anchor, stored: str | None) -> Anchor:
         context=anchor.context or found[4] or "",
     )
     profile = load_clues(ranged.range_clues) if is_rewritten(ranged) else None
-    if profile is None or profile.find_like_row(anchor.snippet or "") is not None:
+    if profile is None or profile.find_like_row(anchor) is not None:
         return ranged
     of_line = anchor.fingerprint if fingerprint != found[1] else _NO_LINE
     return replace(anchor, end_line=None, end_snippet=None, fingerprint=of_line, meaning="", context="")
