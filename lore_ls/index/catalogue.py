@@ -8,16 +8,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lore_ls.anchor.model import Candidate, Placed
+from lore_ls.anchor.model import Placed
 from lore_ls.disk.roots import NoteFolder
 from lore_ls.frozen import frozen
 from lore_ls.index import database
 from lore_ls.index.database import detect_damage
 from lore_ls.index.file_states import FileStates
 from lore_ls.index.path_filter import PathFilter
+from lore_ls.index.place_columns import list_place_words, placed_from_json, placed_to_json
 from lore_ls.notes.model import Note, Scope, StoredPlace, note_from_json
 from lore_ls.text.paths import ROOT, RepoPath, join
-from lore_ls.text.place import Place, place_fields_from_json
 
 # Notes are stored this many at a time: other processes wait for a batch, and an interrupted run keeps its work.
 BATCH = 500
@@ -285,12 +285,12 @@ class Catalogue:
 
     def store_placements(self, results: Iterable[PlacementResult], revision: int) -> None:
         """Stores the results. `revision` is that of `file_states` before they were computed. Needs a transaction."""
-        from lore_ls.search import tables  # slow to import, and a warm hook stores nothing
-
         for entry, placed, history_key, deps, sought, code in results:
             is_fresh = placed.placement == "path" or placed.freshness == "fresh"
             is_unchanged = is_fresh and placed.path == entry.stored_path
-            stored = json.dumps(vars(placed) | {"shortlist": None}, default=vars)
+            stored = placed_to_json(placed)
+            named = "SELECT path, json_extract(placed, '$.symbol') FROM notes WHERE number = ? AND placed NOT NULL"
+            was_at = self.db.execute(named, [entry.number]).fetchone()
             symbol_name = placed.symbol and placed.symbol.rpartition(".")[2]
             # A note that another process has rewritten meanwhile has another number.
             if self.db.execute(
@@ -306,7 +306,8 @@ class Catalogue:
                 self.db.execute("DELETE FROM depends WHERE number = ?", [entry.number])
                 depends = [(path, entry.number) for path in placed.depends_on]
                 self.db.executemany("INSERT INTO depends VALUES (?, ?)", depends)
-                tables.update_places(self.db, entry.number - entry.index, self._list_current_words(entry, placed))
+                if was_at != (placed.path, placed.symbol):
+                    self._index_places(entry, placed)
         self.db.execute("UPDATE meta SET value = value + 1 WHERE name = 'placements_revision'")
 
     def drop_other_folders(self, folders: Collection[str]) -> None:
@@ -316,16 +317,18 @@ class Catalogue:
                 with self.db:
                     self.db.execute("DELETE FROM notes WHERE folder = ?", [folder])
 
-    def _list_current_words(self, entry: NoteEntry, placed: Placed) -> list[str]:
-        """Returns the texts by which search finds a note: its snippets, and where each place was last found."""
+    def _index_places(self, entry: NoteEntry, placed: Placed) -> None:
+        """Makes search find a note by where each of its places was last found."""
+        from lore_ls.search import tables  # slow to import, and most edits move no note to another symbol or file
+
         first, now = entry.number - entry.index, [placed]
         if entry.note.also:
             query = "SELECT placed FROM notes WHERE number BETWEEN ? AND ? ORDER BY number"
             with detect_damage():
                 rows = self.db.execute(query, (first, first + len(entry.note.also)))
-                now = [text and _parse_placed(text) for (text,) in rows]
+                now = [text and placed_from_json(text) for (text,) in rows]
         pairs = zip((entry.note.place, *entry.note.also), now, strict=True)
-        return [word for stored, found in pairs for word in list_place_words(stored, found)]
+        tables.update_places(self.db, first, [word for pair in pairs for word in list_place_words(*pair)])
 
     def _set_connection(self, db: sqlite3.Connection) -> None:
         self.db = db
@@ -353,18 +356,5 @@ class Catalogue:
 def _parse_entry(row: tuple[Any, ...]) -> NoteEntry:
     number, folder, name, scope, base, content_hash, note, placed, index = row
     with detect_damage():
-        file, placed = _path(folder) / name, placed and _parse_placed(placed)
+        file, placed = _path(folder) / name, placed and placed_from_json(placed)
         return NoteEntry(file, scope, base, content_hash, note_from_json(note), placed, number, index)
-
-
-def _parse_placed(stored: str) -> Placed:
-    fields = place_fields_from_json(json.loads(stored))
-    fields["candidates"] = tuple(Candidate(**one) for one in fields["candidates"])
-    fields["depends_on"] = tuple(fields["depends_on"])
-    return Placed(**fields)
-
-
-def list_place_words(stored: Place, found: Place | None = None) -> list[str]:
-    """Returns the texts by which search finds a place. Its path and symbol are today's once it has been `found`."""
-    now = found or stored
-    return list(filter(None, (now.path, now.symbol, stored.snippet, stored.end_snippet, stored.match)))

@@ -14,7 +14,8 @@ from lore_ls.disk.folder_digest import compute_digest, lstat_within
 from lore_ls.disk.roots import NoteFolder
 from lore_ls.disk.stat_keys import stat_key, stat_key_of
 from lore_ls.errors import LoreError
-from lore_ls.index.catalogue import Catalogue, list_place_words
+from lore_ls.index.catalogue import Catalogue
+from lore_ls.index.place_columns import list_place_words
 from lore_ls.notes.model import BINDING_TYPES, InvalidNoteError, Note, note_to_json
 from lore_ls.notes.reader import parse_note_file
 from lore_ls.notes.store import is_note_name, list_note_files, read_file

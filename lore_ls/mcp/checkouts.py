@@ -25,7 +25,7 @@ class Checkouts:
 
     def locate(self, path: str) -> tuple[Workspace, Path]:
         """Returns the path's workspace, now the current one, and the absolute path. Refuses an outside path."""
-        workspace, file = self._home.at(path), self._home.roots.absolute(path)
+        workspace = self._home.at(file := self._home.roots.absolute(path))
         workspace.roots.locate(file)
         self._recent = [workspace, *(other for other in self._recent if other is not workspace)]
         return workspace, file

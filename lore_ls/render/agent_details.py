@@ -100,7 +100,7 @@ def format_changed_places(details: Sequence[Detail], budget: int) -> str:
 
 def format_change(summary: str) -> str:
     """Quotes what `describe_change` says, which holds names from the code and a commit's subject."""
-    return _quote_section("What changed:", [flatten(summary, 500)] if summary else [])
+    return summary and _quote_section("What changed:", [flatten(summary, 500)])
 
 
 def _format_every_place(detail: Detail) -> str:

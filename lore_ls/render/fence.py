@@ -154,8 +154,8 @@ def format_location(record: Record) -> str:
 def format_one_place(place: PlaceState) -> str:
     """Formats a place as Lore does, `src/pay.py (Payments.charge, line 12)`, or as `src/**/*.py (except src/gen)`."""
     lines = f"lines {place.line}-{place.end_line}" if place.end_line else f"line {place.line}" if place.line else ""
-    excludes = inline(", ".join(list_excludes(place)))
-    within = [inline(place.symbol or "", 100), lines, excludes and f"except {excludes}"]
+    excludes = f"except {inline(', '.join(list_excludes(place)))}" if place.exclude else ""
+    within = [inline(place.symbol or "", 100), lines, excludes]
     detail = "lost" if place.trouble == "lost" else ", ".join(filter(None, within))
     path = inline(format_place(place) if place.match else place.path)
     return f"{path} ({detail})" if detail else path

@@ -82,6 +82,15 @@ def test_while_nothing_changes_nothing_slow_is_imported(repo, rule, read):
 
 
 @pytest.mark.usefixtures("no_failures")
+def test_an_edit_that_only_shifts_a_note_loads_neither_search_nor_explanations(repo, rule, read):
+    assert run_hook(repo, read)
+    repo.replace("src/pay.py", "import gateway", "import os\nimport gateway")
+    modules = imported(read | {"hook_event_name": "PostToolUse", "tool_name": "Write"})
+    assert "lore_ls.index.placer" in modules
+    assert not modules & existing("lore_ls.search.tables", "lore_ls.index.explanation")
+
+
+@pytest.mark.usefixtures("no_failures")
 def test_other_processes_that_check_a_large_folder_miss_no_edit(repo, rule, read):
     large = EVERY_FOLDER_IS_LARGE + "folder_digest._SHARE_BYTES //= folder_digest._SHARE_BYTES"
     time.sleep(0.1)

@@ -74,3 +74,25 @@ def test_a_rewritten_or_deleted_note_leaves_no_rows(repo, workspace, noted):
     assert count_rows(workspace)[:3] == [2, 1, 1]
     (repo.root / noted.file).unlink()
     assert reads.list_records(workspace) == [] and not any(count_rows(workspace))
+
+
+def test_a_later_place_is_judged_again_when_a_file_that_it_depends_on_changes(repo, workspace):
+    repo.write("shop/limits.py", "TRIES = 3\n")
+    repo.write("shop/mail.py", "from shop.limits import TRIES\n\n\ndef mail(to):\n    return post(to, TRIES)\n")
+    new = NewNote("Few tries", also=[Place("shop/mail.py", symbol="mail")])
+    noted = write(workspace, Place("README.md"), new).record
+
+    def freshness():
+        with closing(Workspace.open(repo.root, PERSON)) as other:
+            [state] = {reads.get(one, noted.id).places[1].freshness for one in (workspace, other)}
+        return state
+
+    assert freshness() == "fresh"
+    repo.replace("shop/limits.py", "3", "9")
+    assert freshness() == "changed"
+    (repo.root / "shop/limits.py").unlink()
+    freshness()
+    repo.write("shop/limits.py", "TRIES = 3\n")
+    assert freshness() == "fresh"
+    (repo.root / noted.file).unlink()
+    assert reads.list_records(workspace) == [] and not any(count_rows(workspace))
