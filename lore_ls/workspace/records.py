@@ -131,8 +131,9 @@ class Record:
     @property
     def here(self) -> PlaceState:
         """The place that `path` and `line` describe, with its own placement and freshness."""
-        own = PlaceState(self.path, self.line, self.end_line, self.symbol, self.placement, self.freshness)
-        return self.places[self.place] if self.places else own
+        if self.places:
+            return self.places[self.place]
+        return PlaceState(self.path, self.line, self.end_line, self.symbol, self.placement, self.freshness)
 
     @property
     def alarm(self) -> Literal["lost", "changed"] | None:
