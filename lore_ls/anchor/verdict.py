@@ -3,7 +3,7 @@
 The resolver compares fingerprints. `meaning` may then clear a change, and `context` may find one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal
@@ -29,7 +29,7 @@ def judge(
 
 
 class _RecordingPaths(Paths):
-    """Records the name of each file that is asked for. A search through all paths cannot be recorded, so is refused."""
+    """Records the name of each file that is asked for. A search through all paths is recorded as `/*`."""
 
     def __init__(self, paths: Paths, used: set[str]) -> None:
         self._inner, self._used = paths, used
@@ -37,6 +37,13 @@ class _RecordingPaths(Paths):
     def __contains__(self, path: object) -> bool:
         self._used.add(f"/{basename(str(path))}")
         return path in self._inner
+
+    def __iter__(self) -> Iterator[RepoPath]:
+        self._used.add("/*")
+        return iter(self._inner)
+
+    def __len__(self) -> int:
+        return len(self._inner)
 
     def ending_with(self, tail: str) -> list[RepoPath]:
         self._used.add(f"/{basename(tail)}")

@@ -94,6 +94,10 @@ class Bindings:
                     seen.add(part.start_byte)
         return sorted((use for use in uses if use[1].names), key=lambda use: use[0].start_byte)
 
+    def resolve(self, names: Names, at: int) -> Route | None:
+        """Resolves `names` at the byte offset `at`. Returns None for a variable or an ambiguous name."""
+        return self._scopes.resolve(names, at)
+
     def build_surface(self) -> Surface:
         packages = {self._read_names([node]) for node in self._nodes["package"]} or {()}
         return Surface(
@@ -145,7 +149,7 @@ class Bindings:
 
     def _bind_variables(self) -> None:
         for pattern in self._nodes["binding"]:
-            for name in self._bound_leaves(pattern):
+            for name in find_bound_leaves(pattern, self._settings):
                 if name.start_byte not in self._bound:
                     self._bound.add(name.start_byte)
                     self._scopes.bind(read_name(name), name.start_byte, None)
@@ -159,19 +163,6 @@ class Bindings:
             route = Route.to(symbol) if symbol else self._scopes.resolve((read_name(local),), local.start_byte)
             self._exports[name].add(route)
 
-    def _bound_leaves(self, pattern: Node) -> Iterator[Node]:
-        skipped = self._settings.get("not_binding", ())
-        pending = [pattern]
-        while pending:
-            node = pending.pop()
-            if node.type in skipped:
-                continue
-            if node.named_child_count == 0:
-                yield node
-            for index, child in enumerate(node.named_children):
-                if node.field_name_for_named_child(index) not in skipped:
-                    pending.append(child)
-
     def _split_names(self, nodes: list[Node]) -> list[Node]:
         return [part for node in nodes for part in split_name(node, self._table)]
 
@@ -181,6 +172,21 @@ class Bindings:
     def _name_starts(self, capture: str) -> set[int]:
         """Returns the byte offset of each captured name, to compare with `Symbol.name_byte`."""
         return {part.start_byte for node in self._nodes[capture] for part in self._split_names([node])[-1:]}
+
+
+def find_bound_leaves(pattern: Node, settings: dict[str, Any]) -> Iterator[Node]:
+    """Yields the leaves of a pattern, leaving out those under what `not_binding` lists."""
+    skipped = settings.get("not_binding", ())
+    pending = [pattern]
+    while pending:
+        node = pending.pop()
+        if node.type in skipped:
+            continue
+        if node.named_child_count == 0:
+            yield node
+        for index, child in enumerate(node.named_children):
+            if node.field_name_for_named_child(index) not in skipped:
+                pending.append(child)
 
 
 def _plain_name(node: Node) -> str:

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from lore_ls.anchor.freshness import check_freshness, compute_fingerprint, find_noted_range, has_syntax_error
 from lore_ls.syntax.languages import languages
 from lore_ls.syntax.source import Source
+from tests.anchor.meanings import capture, decide
+from tests.anchor.memory import MemoryFiles
 
 
 def at(path, text):
@@ -172,6 +174,8 @@ SAMPLES = {
     "no language": "when a > 1:\n  g(b + 2, 'c')",
 }
 EDITABLE = re.compile(r"(?<![\w\\])(?:[A-Za-z_]\w*|\d+)|(?<= )(?:[-+*<>]|&&)(?= )")
+# An edit of these, or of a function's own name, counts only if the note names what was there.
+HARMLESS = {"python": r"\*b|'doc'|", "tsx": ": A|", "typescript": r"T( \| 'b')?|\{d: 1\}|"}
 OTHER_OPERATOR = {"+": "-", "-": "+", "*": "/", "<": ">", ">": "<", "&&": "||"}
 
 
@@ -193,9 +197,14 @@ def editable(name):
 def after_edit(name, match, extra):
     text = SAMPLES[name]
     new = OTHER_OPERATOR.get(match[0]) or match[0] + (str(len(extra)) if match[0].isdigit() else extra)
-    return check_freshness(
-        compute_fingerprint(*sample(name, text)), *sample(name, text[: match.start()] + new + text[match.end() :])
-    )
+    (before, line), (after, _) = sample(name, text), sample(name, text[: match.start()] + new + text[match.end() :])
+    past, files = MemoryFiles({}), MemoryFiles({})
+    past.source, files.source = {"a": before}.get, {"a": after}.get
+    anchor = capture(past, "a", line)
+    harmless = re.finditer(HARMLESS.get(name, "") + r"\b[fF](?= ?[(<{a])", text)
+    note = f"Mind `{match[0]}`." if any(one.start() <= match.start() < one.end() for one in harmless) else "Why."
+    [state] = {decide(anchor, known, files, line, note=note) for known in (past, None)}
+    return state
 
 
 def test_every_language_has_a_sample():
