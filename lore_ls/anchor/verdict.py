@@ -8,8 +8,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
-from lore_ls.anchor.context import has_context_changed
-from lore_ls.anchor.meaning import is_harmless
 from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import Paths, RepoPath, basename
@@ -22,8 +20,16 @@ def judge(
     if placed.placement != "line" or placed.freshness == "unknown":
         return placed
     recording = _RecordingFiles(files)
-    is_same = placed.freshness == "fresh" or is_harmless(anchor, find_baseline, recording, placed, text)
-    is_fresh = is_same and not has_context_changed(anchor, recording, placed)
+    is_fresh = placed.freshness == "fresh"
+    # A hook comes here after each edit, and most often needs neither module.
+    if not is_fresh:
+        from lore_ls.anchor.meaning import is_harmless
+
+        is_fresh = is_harmless(anchor, find_baseline, recording, placed, text)
+    if is_fresh and anchor.context:
+        from lore_ls.anchor.context import has_context_changed
+
+        is_fresh = not has_context_changed(anchor, recording, placed)
     depends_on = tuple(sorted(recording.used - {placed.path}))
     return replace(placed, freshness="fresh" if is_fresh else "changed", depends_on=depends_on)
 

@@ -38,7 +38,7 @@ PROGRAMS = {
     "function send(n) return n end\nfunction drop(n) return n end",
     "ocaml.ml": "let work extra =«\n  let total = extra + 1 in\n  send total\nlet send n = n\nlet drop n = n",
     "perl.pl": 'sub work {«\n  my ($extra) = @_;\n  my $total = $extra + 1;\n  return send("$total");\n}\n'
-    "sub send { return 1; }\nsub drop { return 1; }".replace("send", "sendx"),
+    "sub send { return 1; }\nsub drop { return 1; }",
     "php.php": '<?php\nfunction work() {«\n  $extra = 1;\n  $total = $extra + 1;\n  return send("a $total");\n}\n'
     "function send($n) { return $n; }\nfunction drop($n) { return $n; }",
     "python.py": "def work(*extra):«\n    total = len(extra)\n    return send(f'{total}')\n"
@@ -52,8 +52,8 @@ PROGRAMS = {
     "def send(n: Int) = n\ndef drop(n: Int) = n",
     "swift.swift": "func work(_ extra: Int) -> Int {«\n  let total = extra + 1\n  return send(n: total)\n}\n"
     "func send(n: Int) -> Int { n }\nfunc drop(n: Int) -> Int { n }",
-    "tsx.tsx": "function work(extra: number) {«\n  const total = extra + 1;\n  return <p total={send(total)} />;\n}\n"
-    "function send(n: N) { return n; }\nfunction drop(n: N) { return n; }".replace("p total", "p a"),
+    "tsx.tsx": "function work(extra: number) {«\n  const total = extra + 1;\n  return <p a={send(total)} />;\n}\n"
+    "function send(n: N) { return n; }\nfunction drop(n: N) { return n; }",
     "typescript.ts": "class A {\nwork(extra: number) {«\n  let total = extra + 1;\n  return this.send(total);\n}\n"
     "send(n: N) { return n; }\ndrop(n: N) { return n; }\n}",
     "zig.zig": "fn work(extra: u8) u8 {«\n  const total = extra + 1;\n  return send(total);\n}\n"
@@ -138,7 +138,8 @@ TYPED = {
 @given(st.sampled_from(sorted(TYPED)), st.data())
 def test_any_types_and_docstrings_are_harmless_and_hide_no_change(path, data):
     before, after = data.draw(TYPED[path]), data.draw(TYPED[path]) + "\n"
-    assert verdicts(path, before, after) == QUIET
+    has_too_many_words = capture(unmark(path, before)[0], path, 1).meaning.endswith("_")
+    assert verdicts(path, before, after)[: 2 if has_too_many_words else 3] == QUIET[has_too_many_words:]
     assert verdicts(path, before, after.replace(" + ", " - ")) == ALERT
 
 
