@@ -8,10 +8,13 @@ from lsprotocol import types
 
 from lore_ls.lsp.comments import comment_at, may_be_note_comment
 from lore_ls.lsp.connection import Connection
+from lore_ls.lsp.edits import Lines, locate
+from lore_ls.lsp.gone_lines import describe_candidate
 from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.views import View
-from lore_ls.render.common import flatten, format_place
-from lore_ls.workspace.records import Detail, Record
+from lore_ls.render.common import flatten
+from lore_ls.text.lines import Encoding
+from lore_ls.workspace.records import Detail, Record, format_place
 
 # The menu is shared with the main language server.
 _MAX_NOTES = 5
@@ -37,8 +40,9 @@ async def code_actions(
     document = connection.repos.document(params.text_document.uri)
     if document is None:
         return []
-    view, index, uris = await document.repo.view(document), params.range.start.line, connection.repos.uris
-    here = view.details if document.is_note else [one for one in view.on_line(index) if view.is_own(one.record)]
+    view, uris = await document.repo.view(document), connection.repos.uris
+    index, last = _find_selected_lines(view.lines, params.range, connection.client.encoding)
+    here = view.details if document.is_note else [one for one in view.on_lines(index, last) if view.is_own(one.record)]
     # An editor also asks at every move of the cursor, and would light a bulb on every line.
     is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic and not document.is_note
     found = [action for detail in here[:_MAX_NOTES] for action in _note_actions(uris, view, detail, document.is_note)]
@@ -50,8 +54,11 @@ async def code_actions(
             for scope in ("personal", "team")
         ]
     if is_asked_for:
+        place |= {"endLine": last + 1} if last > index else {}
         found += [NoteAction(title, "add", place | kinds) for title, kinds in _NEW_NOTES.items()]
         found += _reattach_actions(uris, view, document.repo.last_summary.lost, place, here)
+    # A note may have several of its places in the selection.
+    found = [action for number, action in enumerate(found) if action not in found[:number]]
     # An empty kind is asked for only by the empty string.
     only = params.context.only or [""]
     kept = (one for one in found if "" in only or (one.is_fix and types.CodeActionKind.QuickFix in only))
@@ -60,11 +67,18 @@ async def code_actions(
 
 def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file: bool) -> Iterator[NoteAction]:
     record = detail.record
-    name, note = _quote_title(record), {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}
-    if record.status == "open" and record.line and record.freshness != "fresh":
-        yield NoteAction(f"Verify {name}: it still holds", "verify", note, is_fix=record.alarm == "changed")
+    name = _quote_title(record)
+    note: dict[str, object] = {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}
     if record.status == "open":
-        yield from _candidate_actions(uris, view, detail)
+        for one in detail.every_place:
+            yield from _candidate_actions(uris, view, one)
+        if record.placement == "symbol":
+            symbols = " and ".join(one.symbol or one.path for one in record.places if one.placement == "symbol")
+            title = f"Keep {name} on the whole of {flatten(symbols, 80)}, without its line"
+            yield NoteAction(title, "verify", note | {"keepSymbol": True})
+        elif record.placement != "lost" and any(one.line and one.freshness != "fresh" for one in record.places):
+            where = f" at all {len(record.places)} places" if len(record.places) > 1 else ""
+            yield NoteAction(f"Verify {name}: it still holds{where}", "verify", note, is_fix=record.alarm == "changed")
     if record.status == "open" and record.claim and record.standing:
         if record.standing.rivals:
             others = ", ".join(f"“{flatten(one.title, _TITLE_CHARACTERS)}”" for one in record.standing.rivals[:2])
@@ -86,27 +100,47 @@ def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file:
 def _reattach_actions(
     uris: ClientUris, view: View, lost: Sequence[Record], place: Mapping[str, object], here: Sequence[Detail]
 ) -> Iterator[NoteAction]:
-    """Offers to reattach the file's own notes that have lost their line, then the repo's lost ones."""
-    misplaced = [
-        one for one in view.details if one.record.trouble in ("lost", "line-gone") and one.record.status == "open"
-    ]
-    others = [record for record in lost if not view.is_own(record)]
-    for record in [*(detail.record for detail in misplaced), *others][:_MAX_NOTES]:
-        note = {"note": uris.uri(view.top / record.file)}
-        yield NoteAction(f"Reattach {_quote_title(record)} here", "reattach", {**note, **place}, is_fix=True)
+    """Offers the selection to the places in the file that are adrift, the repo's lost ones, and those it overlaps."""
+    own = [one for one in view.details if one.record.status == "open"]
+    misplaced = [one for one in own if one.record.here.trouble in ("lost", "line-gone")]
+    adrift = [(one.record, one.place) for one in misplaced]
+    adrift += [(record, record.place) for record in lost if not view.is_own(record)]
+    for record, index in adrift[:_MAX_NOTES]:
+        note = _name_place(uris, view, record, index)
+        yield NoteAction(f"Reattach {_quote_place(record, index)} here", "reattach", {**note, **place}, is_fix=True)
     for detail in misplaced[:_MAX_NOTES]:
-        if detail not in here[:_MAX_NOTES]:
-            yield from _candidate_actions(uris, view, detail)
+        yield from _candidate_actions(uris, view, detail)
+    for detail in here[:_MAX_NOTES] if "endLine" in place else ():
+        record = detail.record
+        is_elsewhere = (record.line, record.end_line) != (place["line"], place["endLine"])
+        if record.status == "open" and record.here.placement == "line" and is_elsewhere:
+            title = f"Reattach {_quote_place(record, detail.place)} to the selected lines"
+            yield NoteAction(title, "reattach", {**_name_place(uris, view, record, detail.place), **place})
 
 
 def _candidate_actions(uris: ClientUris, view: View, detail: Detail) -> Iterator[NoteAction]:
-    note = uris.uri(view.top / detail.record.file)
+    note = _name_place(uris, view, detail.record, detail.place)
     for candidate in detail.candidates:
-        arguments = {"note": note, "uri": uris.uri(view.top / candidate.path), "line": candidate.line}
-        code = f": {flatten(candidate.text, _TITLE_CHARACTERS)}" if candidate.text else ""
-        yield NoteAction(
-            f"Reattach {_quote_title(detail.record)} to {format_place(candidate)}{code}", "reattach", arguments, True
-        )
+        arguments = {**note, "uri": uris.uri(view.top / candidate.path), "line": candidate.line}
+        title = f"Reattach {_quote_title(detail.record)} to {describe_candidate(candidate)}"
+        yield NoteAction(title, "reattach", arguments, is_fix=True)
+
+
+def _find_selected_lines(lines: Lines, selection: types.Range, encoding: Encoding) -> tuple[int, int]:
+    """Returns the first and last line, from 0, of which text is selected. A line is not if only its start is."""
+    (first, start), (last, end) = sorted(locate(lines, at, encoding) for at in (selection.start, selection.end))
+    touched = range(first, last + bool(end))
+    filled = [index for index in touched if lines[index][start if index == first else 0 :].strip()]
+    return (filled[0], filled[-1]) if filled else (first, first)
+
+
+def _name_place(uris: ClientUris, view: View, record: Record, index: int) -> dict[str, object]:
+    return {"note": uris.uri(view.top / record.file), **({"place": index + 1} if len(record.places) > 1 else {})}
+
+
+def _quote_place(record: Record, index: int) -> str:
+    whence = f" from {flatten(format_place(record.places[index]))}" if len(record.places) > 1 else ""
+    return _quote_title(record) + whence
 
 
 def _quote_title(record: Record) -> str:

@@ -20,6 +20,7 @@ class ClientFeatures:
     shows_failed_commands: bool = False
     shows_documents: bool = False
     shows_progress: bool = False
+    asks_questions: bool = False
     applies_edits: bool = False
     versions_edits: bool = False
     takes_code_actions: bool = False
@@ -58,6 +59,7 @@ def read_client_features(params: types.InitializeParams, encoding: str) -> Clien
         shows_failed_commands=name == "neovim" or name.startswith(_VS_CODE_NAMES),
         shows_documents=bool(has("window.show_document.support")),
         shows_progress=bool(has("window.work_done_progress")),
+        asks_questions=has("window.show_message") is not None,
         applies_edits=bool(has("workspace.apply_edit")),
         versions_edits=bool(has("workspace.workspace_edit.document_changes")),
         takes_code_actions=bool(has("text_document.code_action.code_action_literal_support")),

@@ -4,7 +4,7 @@
 hover needs none of them, so each command imports its own.
 """
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
@@ -16,12 +16,15 @@ from typing import Any, NamedTuple, TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from lore_ls.anchor.model import Candidate
 from lore_ls.errors import LoreError
+from lore_ls.lsp.arguments import Arguments, parse_arguments, read_more_places, read_place
 from lore_ls.lsp.comments import NoteComment, comment_at
 from lore_ls.lsp.connection import Connection, to_rpc_error
 from lore_ls.lsp.diagnostics import marked_records
 from lore_ls.lsp.edits import position
 from lore_ls.lsp.features import cards_at, line_labels
+from lore_ls.lsp.gone_lines import ask_for_place
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
 from lore_ls.lsp.repos import require_file
 from lore_ls.lsp.views import shown_line
@@ -31,16 +34,11 @@ from lore_ls.render.hover import format_hover_parts
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads
 from lore_ls.workspace.records import Finding, InvalidFile, Record
-from lore_ls.workspace.workspace import Workspace
+from lore_ls.workspace.workspace import Workspace, operation
 
 T = TypeVar("T")
-Arguments = Mapping[str, Any]
-"""The one JSON object that a command takes."""
 CommandReply = dict[str, Any]
 
-# Every other argument is a string.
-_ARGUMENT_TYPES = {"line": int, "column": int, "limit": int, "strict": bool, "fromComment": bool, "both": bool}
-_TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false"}
 _DEFAULT_HITS = 20
 _MAX_POSITION = 2**31 - 1
 # A request waits for one page at most. Smaller pages spend more of their time on starting.
@@ -59,7 +57,8 @@ async def execute(connection: Connection, params: types.ExecuteCommandParams) ->
     try:
         if command is None:
             raise LoreError(f"there is no command {params.command!r}; use one of {', '.join(COMMANDS)}")
-        return await command.run(connection, _parse_arguments(params.command, command, params.arguments))
+        arguments = parse_arguments(params.command, command.required, command.optional, params.arguments)
+        return await command.run(connection, arguments)
     except LoreError as error:
         if not connection.client.shows_failed_commands:
             connection.say(str(error), types.MessageType.Error)
@@ -88,24 +87,20 @@ async def _add(connection: Connection, arguments: Arguments) -> CommandReply:
     kinds = {"type": arguments.get("type", "note"), "scope": arguments.get("scope", "personal")}
     if arguments.get("fromComment"):
         return await _add_from_comment(connection, arguments, kinds)
-    file = require_file(arguments["uri"])
-    repo = connection.repos.repo_for(file)
+    if arguments.get("body") and "title" not in arguments:
+        raise LoreError("a note with a body needs a title; give both, or neither to get a draft")
+    repo = connection.repos.repo_for(require_file(arguments["uri"]))
 
-    def place(workspace: Workspace) -> Place:
-        is_everywhere = kinds["scope"] == "user" and "line" not in arguments
-        return (
-            workspace.place(repo.top)
-            if is_everywhere
-            else reads.place_at_cursor(workspace, file, arguments.get("line"))
-        )
+    def read(workspace: Workspace) -> tuple[Place, writes.NewNote]:
+        is_everywhere = kinds["scope"] == "user" and not arguments.keys() & {"line", "endLine"}
+        fields = kinds | read_more_places(workspace, arguments)
+        note = writes.NewNote(arguments.get("title"), arguments.get("body", ""), **fields)
+        return workspace.place(repo.top) if is_everywhere else read_place(workspace, arguments), note
 
     if "title" in arguments:
-        note = writes.NewNote(arguments["title"], arguments.get("body", ""), **kinds)
-        written = await repo.run(lambda workspace: writes.write(workspace, place(workspace), note))
+        written = await repo.run(lambda workspace: writes.write(workspace, *read(workspace)))
         return _to_json(connection, repo, written.record)
-    if arguments.get("body"):
-        raise LoreError("a note with a body needs a title; give both, or neither to get a draft")
-    draft = await repo.run(lambda workspace: writes.write_draft(workspace, place(workspace), **kinds))
+    draft = await repo.run(lambda workspace: operation(writes.create)(workspace, *read(workspace)))
     heading = draft.read_text(encoding="utf-8").split("\n").index("# ")
     await _show_file(connection, draft, types.Position(heading, len("# ")), "write the note in")
     return {"noteUri": connection.repos.uris.uri(draft)}
@@ -119,13 +114,15 @@ async def _add_from_comment(connection: Connection, arguments: Arguments, kinds:
     comment = comment_at(document, arguments.get("line", 0) - 1) if document else None
     if document is None or comment is None:
         raise LoreError("there is no `lore: ...` comment on that line; open the file and give the comment's line")
+    if "endLine" in arguments:
+        raise LoreError("a comment's note is on the comment's line of code; leave out `endLine`, or give a title")
     repo, lines, removal = document.repo, document.lines, _build_removal(connection, document, comment)
 
     def write(workspace: Workspace) -> Record:
         # Anchored on the text as it is about to be. The repo restores the editor's text before its next job.
         workspace.set_buffer(document.file, comment.remainder)
-        place = workspace.place(document.file, comment.line)
-        return writes.write(workspace, place, writes.NewNote(comment.title, comment.body, **kinds)).record
+        note = writes.NewNote(comment.title, comment.body, **kinds, **read_more_places(workspace, arguments))
+        return writes.write(workspace, workspace.place(document.file, comment.line), note).record
 
     record, is_removed = await repo.run(write), False
     if connection.client.applies_edits and document.lines is lines:
@@ -146,8 +143,12 @@ async def _open(connection: Connection, arguments: Arguments) -> CommandReply:
 async def _reattach(connection: Connection, arguments: Arguments) -> CommandReply:
     from lore_ls.workspace import edits
 
-    place = partial(reads.place_at_cursor, file=require_file(arguments["uri"]), line=arguments.get("line"))
-    return await _edit(connection, arguments, lambda workspace, note: edits.reattach(workspace, note, place(workspace)))
+    def move(workspace: Workspace, note: str | Path) -> Record:
+        place, more = read_place(workspace, arguments), read_more_places(workspace, arguments)
+        changes = edits.Changes(place=place, place_number=arguments.get("place"), **more)
+        return edits.update(workspace, note, changes).record
+
+    return await _edit(connection, arguments, move)
 
 
 async def _settle(connection: Connection, arguments: Arguments) -> CommandReply:
@@ -163,9 +164,21 @@ async def _set_status(status: Status, connection: Connection, arguments: Argumen
 
 
 async def _verify(connection: Connection, arguments: Arguments) -> CommandReply:
+    """Verifies the note, after asking about each of its lines that is gone, unless `keepSymbol` answers for them."""
     from lore_ls.workspace import edits
 
-    return await _edit(connection, arguments, edits.verify)
+    chosen: dict[int, Candidate] = {}
+
+    def verify(workspace: Workspace, note: str | Path) -> Record:
+        choices = {index: workspace.place(workspace.root / one.path, one.line) for index, one in chosen.items()}
+        changes = edits.Changes(verify=True, choices=None if arguments.get("keepSymbol") else choices)
+        return edits.update(workspace, note, changes).record
+
+    while True:
+        try:
+            return await _edit(connection, arguments, verify)
+        except edits.LineGone as gone:
+            chosen[gone.place] = await ask_for_place(connection, gone.title, gone.symbol, gone.candidates)
 
 
 async def _set_scope(scope: Scope, connection: Connection, arguments: Arguments) -> CommandReply:
@@ -254,40 +267,22 @@ async def _hover(connection: Connection, arguments: Arguments) -> CommandReply:
     }
 
 
-def _parse_arguments(name: str, command: Command, given: Sequence[Any] | None) -> Arguments:
-    """Checks the keys and their types, and drops the keys that are null."""
-    known = (*command.required, *command.optional)
-    # Lua serialises an empty table as a list.
-    found = given[0] if given and given[0] not in (None, []) else {}
-    if len(given or ()) > 1 or not isinstance(found, dict):
-        raise LoreError(f"{name} takes one JSON object, with the keys {', '.join(known)}")
-    arguments = {key: value for key, value in found.items() if value is not None}
-    for key, value in arguments.items():
-        if key not in known:
-            raise LoreError(f"{name} has no argument {key!r}; it takes {', '.join(known)}")
-        if type(value) is not (wanted := _ARGUMENT_TYPES.get(key, str)):
-            raise LoreError(f"the argument {key!r} of {name} must be {_TYPE_NAMES[wanted]}")
-    if missing := [key for key in command.required if key not in arguments]:
-        raise LoreError(f"{name} needs the argument {missing[0]!r}")
-    return arguments
-
-
 async def _edit(
-    connection: Connection, arguments: Arguments, operation: Callable[[Workspace, str | Path], Record]
+    connection: Connection, arguments: Arguments, act: Callable[[Workspace, str | Path], Record]
 ) -> CommandReply:
-    repo, record = await _run_on_note(connection, arguments, operation)
+    repo, record = await _run_on_note(connection, arguments, act)
     return _to_json(connection, repo, record)
 
 
 async def _run_on_note(
-    connection: Connection, arguments: Arguments, operation: Callable[[Workspace, str | Path], T]
+    connection: Connection, arguments: Arguments, act: Callable[[Workspace, str | Path], T]
 ) -> tuple[OpenRepo, T]:
     """Runs the operation on `note`, a note file's URI or an id. `uri` picks the repo, as worktrees may share a note."""
     note = arguments["note"]
     reference = require_file(note, follow_link=False) if note.startswith("file:") else note
     file = require_file(arguments["uri"]) if "uri" in arguments else reference
     repo = connection.repos.repo_for(file) if isinstance(file, Path) else await _find_repo_by_id(connection, note)
-    return repo, await repo.run_indexed(lambda workspace: operation(workspace, reference))
+    return repo, await repo.run_indexed(lambda workspace: act(workspace, reference))
 
 
 async def _find_repo_by_id(connection: Connection, note: str) -> OpenRepo:
@@ -346,14 +341,15 @@ async def _show_file(connection: Connection, file: Path, cursor: types.Position 
     connection.say(f"{otherwise} {file}")
 
 
+_PLACE_KEYS = ("line", "endLine", "also", "exclude")
 COMMANDS: Mapping[str, Command] = {
-    "lore-ls.add": Command(_add, ("uri",), ("line", "title", "body", "type", "scope", "fromComment")),
+    "lore-ls.add": Command(_add, ("uri",), (*_PLACE_KEYS, "title", "body", "type", "scope", "fromComment")),
     "lore-ls.open": Command(_open, ("note",), writes=False),
-    "lore-ls.reattach": Command(_reattach, ("note", "uri"), ("line",)),
+    "lore-ls.reattach": Command(_reattach, ("note", "uri"), (*_PLACE_KEYS, "place")),
     "lore-ls.settle": Command(_settle, ("note",), ("uri", "both")),
     "lore-ls.resolve": Command(partial(_set_status, "resolved"), ("note",)),
     "lore-ls.reopen": Command(partial(_set_status, "open"), ("note",)),
-    "lore-ls.verify": Command(_verify, ("note",)),
+    "lore-ls.verify": Command(_verify, ("note",), ("uri", "keepSymbol")),
     "lore-ls.share": Command(partial(_set_scope, "team"), ("note",)),
     "lore-ls.unshare": Command(partial(_set_scope, "personal"), ("note",)),
     "lore-ls.forget": Command(_forget, ("note",)),

@@ -6,8 +6,9 @@ wait until `_are_repos_due` is set: by a pause in the typing, or at once by a sa
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -59,6 +60,15 @@ class Connection:
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(level, f"lore-ls: {_break_links(message)}"))
+
+    async def ask(self, question: str, choices: Iterable[str]) -> str | None:
+        """Returns the user's choice, or None if they dismiss the question."""
+        actions = [types.MessageActionItem(choice) for choice in choices]
+        request = types.ShowMessageRequestParams(
+            types.MessageType.Warning, f"lore-ls: {_break_links(question)}", actions
+        )
+        answer = await self.server.window_show_message_request_async(request)
+        return answer.title if answer else None
 
     def warn_once(self, message: str) -> None:
         if message not in self._warnings:
@@ -114,7 +124,9 @@ class Connection:
     async def diagnostics_of(self, document: OpenDocument) -> list[types.Diagnostic]:
         view = await document.repo.view(document)
         if self._last_diagnostics is None or self._last_diagnostics[0] is not view:
-            convert = diagnostics.in_note_file if document.is_note else diagnostics.in_source
+            convert = (
+                diagnostics.in_note_file if document.is_note else partial(diagnostics.in_source, uris=self.repos.uris)
+            )
             self._last_diagnostics = view, convert(view, self.settings, self.client.encoding)
         return self._last_diagnostics[1]
 

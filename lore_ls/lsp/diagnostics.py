@@ -11,17 +11,24 @@ from pygls.lsp.server import LanguageServer
 from lore_ls.lsp.client import ClientFeatures
 from lore_ls.lsp.edits import Lines, text_range
 from lore_ls.lsp.open_repo import OpenDocument
+from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.settings import Settings
-from lore_ls.lsp.views import RepoSummary, View, shown_line
+from lore_ls.lsp.views import RepoSummary, View, is_in_file, other_places, shown_line
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.render import claims
 from lore_ls.render.common import flatten
 from lore_ls.render.hover import describe_trouble
 from lore_ls.text.lines import Encoding
-from lore_ls.workspace.records import Record, is_binding, noun
+from lore_ls.workspace.records import Detail, Record, Trouble, describe_change, describe_spread, is_binding, noun
 
 SOURCE = "lore"
 _WITHHELD = "An outsider's words about this code wait for review"
+_WARNING = types.DiagnosticSeverity.Warning
+_RELATED: Mapping[Trouble | None, str] = {
+    None: "The note is also here",
+    "changed": "The note is also here, where the code has changed",
+    "line-gone": "The note is also here, where its line is gone",
+}
 
 Diagnostics = list[types.Diagnostic]
 
@@ -99,9 +106,7 @@ class Publisher:
 
 
 def marked_records(view: View) -> list[Record]:
-    """Returns the notes to point out unasked. A folder's would be in all its files, so only its binding ones count."""
-    records = (detail.record for detail in view.details if detail.record.status == "open")
-    return [one for one in records if view.is_own(one) or (is_binding(one) and one.scope != "user")]
+    return [detail.record for detail in _marked_details(view)]
 
 
 def code_of(record: Record, settings: Settings) -> str:
@@ -114,24 +119,41 @@ def code_of(record: Record, settings: Settings) -> str:
     return "changed" if is_warned_of else noun(record)
 
 
-def in_source(view: View, settings: Settings, encoding: Encoding) -> list[types.Diagnostic]:
-    ranges = ((record, text_range(view.lines, shown_line(record), encoding)) for record in marked_records(view))
-    return [diagnostic for record, span in ranges for diagnostic in _note_diagnostics(record, span, settings)]
+def in_source(view: View, settings: Settings, encoding: Encoding, uris: ClientUris) -> Diagnostics:
+    found = []
+    for detail in _marked_details(view):
+        span = text_range(view.lines, shown_line(detail.record), encoding)
+        for diagnostic in _note_diagnostics(detail.record, span, settings, describe_change(detail)):
+            diagnostic.related_information = _relate_other_places(detail.record, view.top, uris) or None
+            found.append(diagnostic)
+    if view.misreading:
+        span = text_range(view.lines, 0, encoding)
+        found.append(types.Diagnostic(span, flatten(view.misreading, 1000), _WARNING, code="encoding", source=SOURCE))
+    return found
 
 
-def in_note_file(view: View, settings: Settings, encoding: Encoding) -> list[types.Diagnostic]:
-    """Reports a note that is invalid, judged by the editor's text, or lost, judged by the saved note."""
-    from lore_ls.notes.reader import read_note  # slow to import, and the first hover does not need it
+def in_note_file(view: View, settings: Settings, encoding: Encoding) -> Diagnostics:
+    """Reports a note that is invalid or has slips, judged by the editor's text, or lost, judged by the saved note."""
+    from lore_ls.notes.reader import parse_note_file  # slow to import, and the first hover does not need it
+
+    def report(line: int, cause: str) -> Diagnostics:
+        return list(_build_diagnostics("invalid", cause, text_range(view.lines, line - 1, encoding), settings))
 
     try:
-        read_note("".join(view.lines).encode(errors="replace"), view.file.name)
+        slips = parse_note_file("".join(view.lines).encode(errors="replace"), view.file.name).remarks
     except InvalidNoteError as error:
-        return list(
-            _build_diagnostics("invalid", error.cause, text_range(view.lines, error.line - 1, encoding), settings)
-        )
+        return report(error.line, error.cause)
+    found = [
+        diagnostic
+        for slip in sorted({*slips, *((one.line, one.cause) for one in view.slips)})
+        for diagnostic in report(*slip)
+    ]
+    for diagnostic in found:
+        # The note is served all the same, so a slip is a warning at most.
+        diagnostic.severity = max(diagnostic.severity or _WARNING, _WARNING)
     span = text_range(view.lines, find_path_line(view.lines) or 0, encoding)
     lost = (detail.record for detail in view.details if detail.record.alarm == "lost")
-    return [diagnostic for record in lost for diagnostic in _note_diagnostics(record, span, settings)]
+    return found + [diagnostic for record in lost for diagnostic in _note_diagnostics(record, span, settings)]
 
 
 def in_closed_files(top: Path, summary: RepoSummary, settings: Settings) -> Iterator[tuple[Path, types.Diagnostic]]:
@@ -151,25 +173,56 @@ def find_path_line(lines: Lines) -> int | None:
 
 
 def compute_result_id(found: Diagnostics) -> str:
-    fields = [(str(one.range), one.message, one.severity and one.severity.value, one.code, one.data) for one in found]
+    fields = [
+        (str(one.range), one.message, one.severity and one.severity.value, one.code, one.data, one.related_information)
+        for one in found
+    ]
     return hashlib.blake2b(ascii(fields).encode(), digest_size=8).hexdigest()
 
 
-def _note_diagnostics(record: Record, span: types.Range, settings: Settings) -> Iterator[types.Diagnostic]:
-    code, title = code_of(record, settings), flatten(record.title)
-    remarks = [describe_trouble(record) or ""] if code in ("lost", "changed") or record.trouble == "line-gone" else []
+def _marked_details(view: View) -> list[Detail]:
+    """Returns the places to point out unasked, one for each note and line.
+
+    The note of a folder or a glob would be in all its files, so it counts only if it is binding.
+    """
+    marked: dict[tuple[str, int], Detail] = {}
+    for detail in view.details:
+        record = detail.record
+        is_marked = record.status == "open" and (view.is_own(record) or (is_binding(record) and record.scope != "user"))
+        if is_marked and ((key := (record.file, shown_line(record))) not in marked or record.here.trouble):
+            marked[key] = detail
+    return list(marked.values())
+
+
+def _note_diagnostics(
+    record: Record, span: types.Range, settings: Settings, change: str = ""
+) -> Iterator[types.Diagnostic]:
+    code, title, spread = code_of(record, settings), flatten(record.title), describe_spread(record)
+    remarks = []
+    if code in ("lost", "changed") or record.trouble == "line-gone" or spread:
+        more = " ".join(filter(None, [change, spread])).removesuffix(".")
+        remarks.append(". ".join(filter(None, [describe_trouble(record), more])))
     if record.claim:
         # Editors hand their diagnostics to agents.
         title = _WITHHELD if record.claim.is_withheld else title
         remarks.insert(0, ", ".join(["claim", *claims.list_marks(record)]))
-    return _build_diagnostics(code, f"{title} ({'; '.join(remarks)})" if remarks else title, span, settings, record.id)
+    data = {"id": record.id, **({"endLine": record.end_line} if record.end_line else {})}
+    return _build_diagnostics(code, f"{title} ({'; '.join(remarks)})" if remarks else title, span, settings, data)
+
+
+def _relate_other_places(record: Record, top: Path, uris: ClientUris) -> list[types.DiagnosticRelatedInformation]:
+    return [
+        types.DiagnosticRelatedInformation(
+            types.Location(uris.uri(top / place.path), _start_of(shown_line(place))), _RELATED[place.trouble]
+        )
+        for place in filter(is_in_file, other_places(record))
+    ]
 
 
 def _build_diagnostics(
-    code: str, message: str, span: types.Range, settings: Settings, note_id: str | None = None
+    code: str, message: str, span: types.Range, settings: Settings, data: object = None
 ) -> Iterator[types.Diagnostic]:
     if severity := settings.severity(code):
-        data = {"id": note_id} if note_id else None
         yield types.Diagnostic(span, flatten(message, 1000), severity, code=code, source=SOURCE, data=data)
 
 

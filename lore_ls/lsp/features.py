@@ -1,6 +1,7 @@
 """The requests that show notes: hover, pulled diagnostics, inlay hints, code lenses and workspace symbols."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
@@ -10,12 +11,12 @@ from lore_ls.lsp import diagnostics, edits
 from lore_ls.lsp.connection import Connection
 from lore_ls.lsp.diagnostics import compute_result_id
 from lore_ls.lsp.open_repo import OpenDocument
-from lore_ls.lsp.views import View, shown_line
+from lore_ls.lsp.views import View, is_in_file, other_places, shown_line
 from lore_ls.render import claims
 from lore_ls.render.common import flatten, format_place
 from lore_ls.render.hover import Card, format_hover
 from lore_ls.workspace import reads
-from lore_ls.workspace.records import Record
+from lore_ls.workspace.records import Record, describe_change
 
 _LABEL_CHARACTERS = 60
 _TROUBLE_LABELS = {"lost": "lost", "line-gone": "line gone", "changed": "changed"}
@@ -38,15 +39,20 @@ async def cards_at(connection: Connection, document: OpenDocument, position: typ
     view, call_sites = await document.repo.view(document), await document.repo.call_sites(document)
     index, column = edits.locate(view.lines, position, connection.client.encoding)
     # The file's own notes come before the inherited ones, and the nearest folder's first.
-    here = sorted(view.on_line(index), key=lambda one: (not one.record.line, -len(one.record.path)))
-    cards = {
-        one.record.file: Card(one.record, _note_uri(connection, view, one.record), False, one.diff, one.candidates)
-        for one in here
-    }
+    here = sorted(view.on_lines(index, index), key=lambda one: (not one.record.line, -len(one.record.path)))
+    cards: dict[str, Card] = {}
+    for one in here:
+        # Where two places of a note overlap, the one with something to explain is shown.
+        if one.record.file not in cards or one.record.here.trouble:
+            card = _build_card(connection, view, one.record)
+            cards[one.record.file] = replace(
+                card, diff=one.diff, candidates=one.candidates, change=describe_change(one)
+            )
     for site in call_sites:
         if site.line == index + 1 and site.column <= column < site.end_column:
             for record in site.records:
-                cards.setdefault(record.file, Card(record, _note_uri(connection, view, record), is_elsewhere=True))
+                card = _build_card(connection, view, record)
+                cards.setdefault(record.file, replace(card, is_elsewhere=True))
     return list(cards.values())
 
 
@@ -102,19 +108,19 @@ async def code_lenses(connection: Connection, params: types.CodeLensParams) -> l
 async def workspace_symbols(
     connection: Connection, params: types.WorkspaceSymbolParams
 ) -> list[types.SymbolInformation]:
-    """Lists the open notes whose title matches, each at its code. One that is on no file leads to the note itself."""
+    """Lists the open notes whose title matches, at each of their places. One on no file leads to the note itself."""
     symbols: dict[str, types.SymbolInformation] = {}
     for repo in connection.repos.active():
         for record in await repo.run_indexed(partial(reads.find_by_title, query=params.query, limit=_MAX_SYMBOLS)):
-            is_on_file = record.trouble != "lost" and record.path != "." and not record.path.endswith("/")
-            start = types.Position(shown_line(record), 0)
-            uri = connection.repos.uris.uri(repo.top / (record.path if is_on_file else record.file_on_disk))
-            symbols[f"{uri} {repo.top / record.file}"] = types.SymbolInformation(
-                name=flatten(record.title),
-                kind=types.SymbolKind.String,
-                location=types.Location(uri, types.Range(start, start)),
-                container_name=format_place(record),
-            )
+            for place in list(filter(is_in_file, record.places)) or [record.here]:
+                start = types.Position(shown_line(place), 0)
+                uri = connection.repos.uris.uri(repo.top / (place.path if is_in_file(place) else record.file_on_disk))
+                symbols[f"{uri} {start.line} {repo.top / record.file}"] = types.SymbolInformation(
+                    name=flatten(record.title),
+                    kind=types.SymbolKind.String,
+                    location=types.Location(uri, types.Range(start, start)),
+                    container_name=format_place(place),
+                )
     return list(symbols.values())
 
 
@@ -126,6 +132,14 @@ def line_labels(view: View, records: Iterable[Record]) -> Iterator[tuple[Record,
 
     for _, (first, *others) in groupby(sorted(records, key=rank), shown_line):
         yield first, _format_label(first) + (f" +{len(others)}" if others else "")
+
+
+def _build_card(connection: Connection, view: View, record: Record) -> Card:
+    others = [
+        (one, connection.repos.uris.link(view.top / one.path, one.line) if is_in_file(one) else None)
+        for one in other_places(record)
+    ]
+    return Card(record, _note_uri(connection, view, record), others=others)
 
 
 def _needs_hint(connection: Connection, record: Record) -> bool:

@@ -12,6 +12,7 @@ from lore_ls.lsp.edits import LineEdit
 from lore_ls.text.lines import measure_indent
 
 K = TypeVar("K")
+Trust = Literal["tracked", "found", "guessed"]
 
 _TOKEN = re.compile(r"\w+|\S")
 _WORD = re.compile(r"\w")
@@ -24,18 +25,29 @@ class LineMark:
     line: int
     """From 0."""
     column: int
-    trust: Literal["tracked", "found", "guessed"]
+    trust: Trust
     """A `tracked` line overrules the resolver. A `found` one, after a paste say, is tracked from its first edit on,
     so that undoing the cut brings the note back. A `guessed` one only holds the place while the parse is broken."""
+
+    @property
+    def ends(self) -> tuple[int, None]:
+        """The line, from 1, and no last line."""
+        return self.line + 1, None
 
 
 def follow(marks: Mapping[K, LineMark], edit: LineEdit) -> dict[K, LineMark]:
     """Returns the marks after the edit, without those whose line is gone."""
-    rewrite = _Rewrite(edit)
+    rewrite = Rewrite(edit)
     return {name: moved for name, mark in marks.items() if (moved := _move(mark, edit, rewrite))}
 
 
-def _move(mark: LineMark, edit: LineEdit, rewrite: "_Rewrite") -> LineMark | None:
+def count_unchanged(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """Counts the lines at each end that certainly stayed. Of equal neighbours, any may be the one that came or went."""
+    head, tail, shorter = _common_prefix(old, new), _common_prefix(old[::-1], new[::-1]), min(len(old), len(new))
+    return (len(old), 0) if old == new else (min(head, shorter - tail), min(tail, shorter - head))
+
+
+def _move(mark: LineMark, edit: LineEdit, rewrite: "Rewrite") -> LineMark | None:
     index, gained = mark.line - edit.line, len(edit.new) - len(edit.old)
     if index < 0:
         return mark
@@ -54,7 +66,7 @@ def _move(mark: LineMark, edit: LineEdit, rewrite: "_Rewrite") -> LineMark | Non
     return rewrite.move(mark)
 
 
-class _Rewrite:
+class Rewrite:
     """What an edit did to whole lines. Editors and formatters replace far more text than they change."""
 
     def __init__(self, edit: LineEdit) -> None:
@@ -67,7 +79,7 @@ class _Rewrite:
             return mark
         if index >= len(edit.old) - tail:
             return replace(mark, line=mark.line + len(edit.new) - len(edit.old))
-        if self._offsets:
+        if self.is_respacing:
             return self._move_respaced(mark)
         if len(edit.old) == len(edit.new) == head + tail + 1:
             old, new = edit.old[index], edit.new[index]
@@ -77,12 +89,13 @@ class _Rewrite:
         is_split = len(edit.old) == 1 and mark.column < edit.start and not edit.old[0][edit.start : edit.end].strip()
         return mark if is_split else None
 
+    @property
+    def is_respacing(self) -> bool:
+        return bool(self._offsets)
+
     @cached_property
     def _unchanged(self) -> tuple[int, int]:
-        """How many lines at each end certainly stayed. Of equal neighbours, any may be the one that came or went."""
-        old, new = self._edit.old, self._edit.new
-        head, tail, shorter = _common_prefix(old, new), _common_prefix(old[::-1], new[::-1]), min(len(old), len(new))
-        return (len(old), 0) if old == new else (min(head, shorter - tail), min(tail, shorter - head))
+        return count_unchanged(self._edit.old, self._edit.new)
 
     @cached_property
     def _offsets(self) -> list[list[int]]:

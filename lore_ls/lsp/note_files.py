@@ -1,8 +1,8 @@
-"""Help inside a note's own file: completion in its frontmatter, and a link to the noted code."""
+"""Help inside a note's own file: completion in its frontmatter, and a link to each of its places."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from lsprotocol import types
@@ -12,7 +12,7 @@ from lore_ls.lsp import edits
 from lore_ls.lsp.connection import Connection
 from lore_ls.lsp.diagnostics import find_path_line
 from lore_ls.lsp.open_repo import OpenDocument
-from lore_ls.notes.model import NOTE_TYPES, STATUSES
+from lore_ls.notes.model import NOTE_TYPES, STATUSES, InvalidNoteError
 from lore_ls.render.common import format_place
 from lore_ls.text.paths import ROOT, RepoPath, is_within, lineage, relative_to, repo_path
 from lore_ls.workspace import reads
@@ -24,14 +24,25 @@ _KEYS = {
     "symbol": "The function or class, by its dotted name",
     "line": "The line, from 1",
     "snippet": "That line's text",
+    "end_line": "The last line of a range",
+    "end_snippet": "That line's text",
+    "match": "A glob that starts at the folder in path, such as **/*.py",
+    "exclude": "Globs that start there too, for the files to leave out",
+    "also": "A list of further places, such as src/pay.py:10-14 or src/pay.py#charge",
     "type": ", ".join(NOTE_TYPES),
     "status": ", ".join(STATUSES),
     "author": "Who wrote it",
     "created": "YYYY-MM-DD",
 }
+_NOTE_KEYS = ("also", "type", "status", "author", "created")
 _CHOICES: Mapping[str, tuple[str, ...]] = {"type": NOTE_TYPES, "status": STATUSES}
 _ENTRY = re.compile(r"""(?P<key>\w+):(?P<gap>[ \t]*)(?P<value>['"]?(?P<text>.*?)['"]?)[ \t]*""")
-_PLAIN_YAML = re.compile(r"[\w.][\w./-]*")
+# What stands before a key or an item of a list.
+_LEAD = re.compile(r"[ \t]*(?P<dash>-[ \t]+)?")
+_ITEM = re.compile(r"""(?P<value>['"]?(?P<text>.*?)['"]?)""")
+# What stands before the path of a place in `also`.
+_BEFORE_PLACE = r"""(?:\b(?:path|also):\s*|^\s*-\s+|[\[,]\s*)['"]?(?:\./)?"""
+_PLAIN_YAML = re.compile(r"[\w.][\w./#-]*")
 # The client asks again as more is typed.
 _MAX_ITEMS = 200
 
@@ -45,15 +56,18 @@ async def completions(connection: Connection, params: types.CompletionParams) ->
     frontmatter, line = _frontmatter_lines(lines), edits.line_at(lines, index)
     if index not in frontmatter:
         return None
-    entries = (_ENTRY.fullmatch(edits.line_at(lines, other)) for other in frontmatter if other != index)
-    values = {entry["key"].lower(): entry["text"] for entry in entries if entry}
-    if typed := _ENTRY.fullmatch(line[:column]):
+    owner, lead, values = _read_surroundings(lines, frontmatter, index)
+    start, kind = lead.end(), types.CompletionItemKind.Value
+    if typed := _ENTRY.fullmatch(line, start, column):
         found = await _complete_value(document, typed["key"].lower(), typed["text"], values.get("path"))
-        start, gap, kind = typed.start("value"), "" if typed["gap"] else " ", types.CompletionItemKind.Value
+        start, gap = typed.start("value"), "" if typed["gap"] else " "
         offers = [(value, gap + _quote_yaml(value), about) for value, about in found.items()]
-    elif re.fullmatch(r"\w*", line):
-        start, kind = 0, types.CompletionItemKind.Property
-        offers = [(key, f"{key}: ", about) for key, about in _KEYS.items() if key not in values]
+    elif lead["dash"] and owner in ("also", "exclude") and (typed := _ITEM.fullmatch(line, start, column)):
+        found = await _complete_value(document, owner, typed["text"], values.get("path"))
+        offers = [(value, _quote_yaml(value), about) for value, about in found.items()]
+    elif owner in (None, "also") and re.fullmatch(r"\w*", line[start:]):
+        kind, taken = types.CompletionItemKind.Property, {*values, *(_NOTE_KEYS if owner else ())}
+        offers = [(key, f"{key}: ", about) for key, about in _KEYS.items() if key not in taken]
     else:
         return None
     span = types.Range(*(edits.position(lines, index, end, encoding) for end in (start, len(line))))
@@ -72,16 +86,63 @@ async def links(connection: Connection, params: types.DocumentLinkParams) -> lis
     if document is None or not document.is_note:
         return []
     view = await document.repo.view(document)
-    index = find_path_line(view.lines)
-    entry = None if index is None else _ENTRY.fullmatch(edits.line_at(view.lines, index))
-    if index is None or entry is None or not view.details or view.details[0].record.trouble == "lost":
-        return []
-    record = view.details[0].record
-    span = types.Range(
-        *(edits.position(view.lines, index, end, connection.client.encoding) for end in entry.span("text"))
-    )
-    target = connection.repos.uris.uri(view.top / record.path) + (f"#L{record.line}" if record.line else "")
-    return [types.DocumentLink(span, target, tooltip=format_place(record))]
+    places, found = view.details[0].record.places if view.details else (), []
+    for number, index, ends in _find_typed_places(view.lines, view.file.name, len(places)):
+        if (place := places[number]).placement != "lost":
+            span = types.Range(*(edits.position(view.lines, index, end, connection.client.encoding) for end in ends))
+            target = connection.repos.uris.link(view.top / place.path, place.line)
+            found.append(types.DocumentLink(span, target, tooltip=format_place(place)))
+    return found
+
+
+def _find_typed_places(lines: edits.Lines, file_name: str, count: int) -> Iterator[tuple[int, int, tuple[int, int]]]:
+    """Yields the index of each of the saved note's `count` places, with the line and the columns of its path."""
+    from lore_ls.notes.reader import parse_note_file  # slow to import, and the first hover does not need it
+
+    index = find_path_line(lines)
+    if count and index is not None and (entry := _ENTRY.fullmatch(edits.line_at(lines, index))):
+        yield 0, index, entry.span("text")
+    try:
+        typed = parse_note_file("".join(lines).encode(errors="replace"), file_name)
+    except InvalidNoteError:
+        return
+    # While places are being added or removed, the saved ones do not line up with the text.
+    if not typed.note.also or len(typed.note.places) != count:
+        return
+    span = typed.frontmatter.entries["also"].lines
+    index, column = span.start, 0
+    for number, place in enumerate(typed.note.also, 1):
+        pattern = re.compile(rf"""{_BEFORE_PLACE}({re.escape(place.path)}[^\s'",\]}}]*)""")
+        for other in range(index, span.stop):
+            if found := pattern.search(edits.line_at(lines, other), column if other == index else 0):
+                index, column = other, found.end()
+                yield number, index, found.span(1)
+                break
+
+
+def _read_surroundings(
+    lines: edits.Lines, frontmatter: range, index: int
+) -> tuple[str | None, re.Match[str], dict[str, str]]:
+    """Returns the key that a line is nested under, the line's lead, and the values of the keys that go with it.
+
+    Those are the other keys of its item in `also`, or else the note's own.
+    """
+    own: dict[str, str] = {}
+    values, last_key, found = own, None, None
+    for other in frontmatter:
+        lead = _LEAD.match(line := edits.line_at(lines, other))
+        assert lead
+        entry = _ENTRY.fullmatch(line, lead.end())
+        if entry and not lead[0]:
+            values, last_key = own, entry["key"].lower()
+        elif lead["dash"] and last_key == "also":
+            values = {}
+        if other == index:
+            found = (last_key, lead, values) if lead[0] else (None, lead, own)
+        elif entry and (not lead[0] or values is not own):
+            values.setdefault(entry["key"].lower(), entry["text"])
+    assert found
+    return found
 
 
 def _frontmatter_lines(lines: edits.Lines) -> range:
@@ -97,10 +158,18 @@ async def _complete_value(document: OpenDocument, key: str, typed: str, path: st
     repo = document.repo
     bases = {folder.folder: folder.base for folder in repo.layout.note_folders if folder.scope != "user"}
     base = bases.get(document.file.parent) or repo.roots.repo_path(document.file.parent.parent.parent)
-    if key == "path" and base and repo.is_active:
-        return dict.fromkeys(await repo.run(lambda workspace: _complete_path(workspace, base, typed)))
-    if key == "symbol" and base and repo.is_active and path:
-        return await repo.run(lambda workspace: _complete_symbol(workspace, repo.top / base, path, typed))
+    if base and repo.is_active:
+        file, sign, name = typed.partition("#")
+        if key == "also" and sign:
+            symbols = await repo.run(lambda workspace: _complete_symbol(workspace, repo.top / base, file, name))
+            return {f"{file}#{symbol}": about for symbol, about in symbols.items()}
+        if key in ("path", "also"):
+            return dict.fromkeys(await repo.run(lambda workspace: _complete_path(workspace, base, typed)))
+        if key in ("match", "exclude") and (folder := repo.roots.repo_path(repo.top / base / (path or ROOT))):
+            inside = await repo.run(lambda workspace: _complete_path(workspace, folder, typed))
+            return dict.fromkeys(one for one in inside if one != ROOT)
+        if key == "symbol" and path:
+            return await repo.run(lambda workspace: _complete_symbol(workspace, repo.top / base, path, typed))
     return dict.fromkeys(_CHOICES.get(key, ()))
 
 

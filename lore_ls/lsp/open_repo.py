@@ -114,7 +114,7 @@ class OpenRepo:
 
     def saved(self, document: OpenDocument) -> None:
         self._are_notes_stale = True
-        self._track(document, Tracker.saved)
+        self._track(document, lambda tracker: tracker.saved(self._trackers.values()))
 
     def close_document(self, document: OpenDocument) -> None:
         self.documents.remove(document)
@@ -181,8 +181,12 @@ class OpenRepo:
         def compute(workspace: Workspace) -> View:
             if not document.is_note:
                 return self._tracked_view(document)
+            from lore_ls.workspace import remarks  # slow to import, and the first hover does not need it
+
             found = [] if workspace.is_indexing else details.explain_many(workspace, [str(document.file)])
-            return replace(bare, details=tuple(found))
+            # The slips that only the code shows are known by their lines in the saved file.
+            slips = remarks.list_for_note(workspace, document.file) if found and _is_saved(bare) else []
+            return replace(bare, details=tuple(found), slips=tuple(slips))
 
         return await self._compute_once("view", document, compute) if self.is_active else bare
 
@@ -342,6 +346,12 @@ def is_indexable(roots: Roots) -> bool:
     """Whether to walk and watch the whole folder. Without a `.lore/`, a plain or home folder may be too vast."""
     is_repository = roots.checkout is not None and roots.top != real_path(Path(os.path.expanduser("~")))
     return is_repository or roots.root != roots.top or roots.has_notes_in(ROOT)
+
+
+def _is_saved(view: View) -> bool:
+    with suppress(OSError):
+        return view.file.read_bytes().decode("utf-8-sig", "replace") == "".join(view.lines)
+    return False
 
 
 def _walk_folders(paths: Iterable[Path]) -> Iterable[Path]:

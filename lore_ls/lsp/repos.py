@@ -120,6 +120,10 @@ class ClientUris:
             self._derived[folder] = self.uri(folder).removesuffix("/")
         return f"{self._derived[folder]}/{quote(os.fsencode(file.name))}"
 
+    def link(self, file: Path, line: int | None) -> str:
+        """Returns a link's target, which opens the file at the line."""
+        return self.uri(file) + (f"#L{line}" if line else "")
+
 
 def is_note_file(file: Path) -> bool:
     in_lore = file.parent.name in ("notes", "local") and file.parent.parent.name == LORE

@@ -1,32 +1,35 @@
 """Keeps an open source file's text in the workspace, and follows its notes through the user's edits.
 
 A tracker is in one of three states. While the text is *clean* (as it was opened, saved or reloaded) the resolver alone
-places the notes, as in every other front end. Once it is *edited*, a line that was tracked through the edits overrules
-the resolver. While it is also *half-typed*, with a syntax error that the clean text lacks, each note keeps its last
-good state and only its line moves. An automatic save does not make the text clean.
+places the notes, as in every other front end. Once it is *edited*, a line or range that was tracked through the edits
+overrules the resolver. While it is also *half-typed*, with a syntax error that the clean text lacks, each note keeps
+its last good state and only its lines move. An automatic save does not make the text clean.
 """
 
 import os
 import time
 from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from lore_ls.disk.files import MAX_SOURCE_BYTES
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.lsp.edits import LineEdit, Lines, line_at
-from lore_ls.lsp.marks import LineMark, follow
+from lore_ls.lsp.marks import LineMark, Trust, follow
+from lore_ls.lsp.range_marks import RangeMark, follow_range, mark_range
 from lore_ls.lsp.views import View, stat_signature
 from lore_ls.syntax.source import Source
-from lore_ls.text.encoding import decode_source
 from lore_ls.text.lines import measure_indent
-from lore_ls.workspace import details
+from lore_ls.workspace import details, encodings
 from lore_ls.workspace.records import Detail
 from lore_ls.workspace.workspace import PlaceKey, Workspace
 
+Marks = dict[PlaceKey, LineMark | RangeMark]
+
 
 class Tracker:
-    """Used only on its repo's worker thread. Its tables are keyed by the note's file."""
+    """Used only on its repo's worker thread. Its tables are keyed by the note's file and the index of its place."""
 
     def __init__(self, workspace: Workspace, file: Path, lines: Lines) -> None:
         self._workspace, self._file, self._path = workspace, file, workspace.roots.locate(file)
@@ -39,8 +42,9 @@ class Tracker:
         self._was_on_disk = os.path.exists(file)
         self._on_disk: tuple[str | None, str | None] = None, None
         """The file's stat key and text."""
-        self._marks: dict[PlaceKey, LineMark] = {}
-        self._marks_at_edit: dict[PlaceKey, LineMark] = {}
+        self._misreading: str | None = None
+        self._marks: Marks = {}
+        self._marks_at_edit: Marks = {}
         """The marks as the last edit left them. A client may write the file before it says that it saved."""
         self._last_good: dict[PlaceKey, Detail] = {}
         self._note_stats: dict[PlaceKey, tuple[int, int, int] | None] = {}
@@ -53,25 +57,33 @@ class Tracker:
 
     def edit(self, lines: Lines, edit: LineEdit) -> None:
         self._lines, self._source, self._edited_at, self._is_autosaved = lines, None, time.time_ns(), False
-        self._marks = follow(self._marks, edit)
+        before = self._marks.items()
+        self._marks = {**follow({name: mark for name, mark in before if isinstance(mark, LineMark)}, edit)}
+        for name, mark in before:
+            if isinstance(mark, RangeMark) and (moved := follow_range(mark, edit, lines)):
+                self._marks[name] = moved
         self._marks_at_edit = dict(self._marks)
 
     def will_save(self, is_automatic: bool) -> None:
         """Records why the file is saved: someone whose editor saves at every pause is still typing."""
         self._is_autosaved = is_automatic
 
-    def saved(self) -> None:
-        """Stores the tracked lines in their notes, unless half-typed text was saved automatically."""
-        from lore_ls.workspace import (
-            drift,  # slow to import, and the first hover does not need it
-        )
+    def saved(self, trackers: Collection["Tracker"]) -> None:
+        """Stores the tracked lines in their notes, unless half-typed text was saved automatically.
+
+        `trackers` are all of the repo's. They keep their marks, since this rewrite moves no place from where they are.
+        """
+        from lore_ls.workspace import drift  # slow to import, and the first hover does not need it
 
         self._was_on_disk = True
-        self._forget_rewritten_notes()
+        for tracker in trackers:
+            tracker._forget_rewritten_notes()
         if not (self._is_autosaved and _is_half_typed(self.source, self._clean)):
             self._set_buffer(self._marks_at_edit)
             self._marks_at_edit = {}
             drift.store_tracked(self._workspace, self._file)
+            for tracker in trackers:
+                tracker._note_stats = {name: tracker._stat_note(name) for name in tracker._note_stats}
 
     def close(self) -> None:
         self._workspace.set_buffer(self._file, None)
@@ -93,17 +105,24 @@ class Tracker:
             found = self._hold_last_good()
         else:
             self._remember(found := details.explain_file(self._workspace, self._file))
-        return View(self._workspace.root, self._file, self._lines, tuple(found))
+        view = View(self._workspace.root, self._file, self._lines, tuple(found))
+        if not self._edited_at:
+            may_matter = not self.source.text.isascii() and any(view.is_own(one.record) for one in found)
+            self._misreading = encodings.explain_misreading(self._workspace, self._file) if may_matter else None
+        return replace(view, misreading=self._misreading)
 
     def _hold_last_good(self) -> list[Detail]:
         """Returns the notes as they were when the text last parsed, at the lines where the edits have taken them."""
         found = details.explain_file(self._workspace, self._file, but=self._last_good.keys() & self._marks.keys())
         held = {_key(detail): detail for detail in found}
+        ends = {
+            name: (now.record.line, now.record.end_line)
+            for name, now in held.items()
+            if name in self._last_good and now.record.here.placement == self._last_good[name].record.here.placement
+        } | {name: mark.ends for name, mark in self._marks.items()}
         for name, good in self._last_good.items():
-            if mark := self._marks.get(name):
-                held[name] = replace(good, record=replace(good.record, line=mark.line + 1))
-            elif name in held and held[name].record.placement == good.record.placement:
-                held[name] = replace(good, record=replace(good.record, line=held[name].record.line))
+            if name in ends:
+                held[name] = _move_places(good, ends)
         self._remember([detail for detail in found if _key(detail) not in self._last_good], keep=True)
         return list(held.values())
 
@@ -114,16 +133,18 @@ class Tracker:
         self._marks = self._marks | marks if keep else marks
         self._last_good = self._last_good | placed if keep else placed
 
-    def _make_mark(self, detail: Detail) -> LineMark:
+    def _make_mark(self, detail: Detail) -> LineMark | RangeMark:
         record, index = detail.record, (detail.record.line or 1) - 1
         known, written = self._marks.get(_key(detail)), self._note_stats[_key(detail)]
         if self._edited_at and known and known.trust == "tracked":
             return known
-        column = measure_indent(line_at(self._lines, index))
-        if record.here.placement != "line" or record.end_line or not detail.certain:
-            return LineMark(index, column, "guessed")
         is_on_this_text = not self._edited_at or (written and written[0] >= self._edited_at)
-        return LineMark(index, column, "tracked" if is_on_this_text else "found")
+        is_sure = record.here.placement == "line" and detail.certain
+        trust: Trust = "guessed" if not is_sure else "tracked" if is_on_this_text else "found"
+        had = known.had if isinstance(known, RangeMark) else None
+        if record.end_line or (had and record.here.placement == "line"):
+            return mark_range(self._lines, index, record.end_line or index + 1, trust, had)
+        return LineMark(index, measure_indent(line_at(self._lines, index)), trust)
 
     def _forget_rewritten_notes(self) -> None:
         for name in [name for name, seen in self._note_stats.items() if self._stat_note(name) != seen]:
@@ -133,8 +154,8 @@ class Tracker:
     def _stat_note(self, name: PlaceKey) -> tuple[int, int, int] | None:
         return stat_signature(os.path.join(self._workspace.root, name[0]))
 
-    def _set_buffer(self, marks: dict[PlaceKey, LineMark]) -> None:
-        tracked = {name: (mark.line + 1, None) for name, mark in marks.items() if mark.trust == "tracked"}
+    def _set_buffer(self, marks: Marks) -> None:
+        tracked = {name: mark.ends for name, mark in marks.items() if mark.trust == "tracked"}
         source, lines = self._workspace.buffer_at(self._path)
         if source is None or source is not self._source or lines != tracked:
             self._workspace.set_buffer(self._file, self.source.text, tracked)
@@ -149,7 +170,7 @@ class Tracker:
     def _read(self) -> str | None:
         try:
             with self._file.open("rb") as stream:
-                text = decode_source(stream.read(MAX_SOURCE_BYTES))
+                text = encodings.decode(self._workspace, stream.read(MAX_SOURCE_BYTES))
         except OSError:
             return None
         return None if text is None else Source(self._path, text).text
@@ -174,6 +195,16 @@ def _count_errors(source: Source) -> Counter[tuple[str, bytes]]:
             found[node.type, source.data[node.start_byte : node.end_byte]] += 1
         pending += inner
     return found
+
+
+def _move_places(detail: Detail, ends: Mapping[PlaceKey, tuple[int | None, int | None]]) -> Detail:
+    """Returns the detail with each place that is in `ends` on its new lines."""
+    places = list(detail.record.places)
+    for index, place in enumerate(places):
+        line, end_line = ends.get((detail.record.file, index), (place.line, place.end_line))
+        places[index] = replace(place, line=line, end_line=end_line)
+    own = places[detail.place]
+    return replace(detail, record=replace(detail.record, line=own.line, end_line=own.end_line, places=tuple(places)))
 
 
 def _key(detail: Detail) -> PlaceKey:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lore_ls.lsp.edits import Lines
 from lore_ls.workspace import reads
-from lore_ls.workspace.records import Detail, InvalidFile, Record
+from lore_ls.workspace.records import Detail, InvalidFile, PlaceState, Record
 from lore_ls.workspace.workspace import Workspace
 
 
@@ -21,14 +21,23 @@ class View:
     file: Path
     lines: Lines
     details: tuple[Detail, ...] = ()
-    """The notes that apply to the file; for a note's own file, that note."""
+    """The notes that apply to the file, once for each such place; for a note's own file, that note."""
+    slips: tuple[InvalidFile, ...] = ()
+    """For a note's own file as it is saved: what is wrong in it, though it is served."""
+    misreading: str | None = None
+    """Why lore-ls may read the file on disk as other text than the editor does."""
 
     def is_own(self, record: Record) -> bool:
-        """Whether the note is about this file, and not inherited from a folder."""
+        """Whether the note is about this file, and not inherited from a folder or a glob."""
         return record.path == self._path
 
-    def on_line(self, index: int) -> list[Detail]:
-        return [detail for detail in self.details if shown_line(detail.record) == index]
+    def on_lines(self, first: int, last: int) -> list[Detail]:
+        """Returns the places that show on any of these lines, from 0. A range shows on all of its own."""
+        return [
+            detail
+            for detail in self.details
+            if shown_line(detail.record) <= last and first < (detail.record.end_line or detail.record.line or 1)
+        ]
 
     @cached_property
     def _path(self) -> str | None:
@@ -47,9 +56,18 @@ class RepoSummary:
     """Changes when any record does. It is computed only for a client that asked to hear of changes."""
 
 
-def shown_line(record: Record) -> int:
-    """Returns the line, from 0, on which a note shows. A note without a line shows on the first."""
+def shown_line(record: Record | PlaceState) -> int:
+    """Returns the line, from 0, that has a note's mark. A note without a line has it on the first."""
     return (record.line or 1) - 1
+
+
+def other_places(record: Record) -> list[PlaceState]:
+    return [one for index, one in enumerate(record.places) if index != record.place]
+
+
+def is_in_file(place: PlaceState) -> bool:
+    """Whether there is a file to go to."""
+    return place.placement != "lost" and place.path != "." and not place.path.endswith("/")
 
 
 def build_summary(workspace: Workspace, with_token: bool) -> RepoSummary:

@@ -8,7 +8,8 @@ from urllib.parse import quote
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.common import flatten, format_count, format_place, strip_controls
-from lore_ls.workspace.records import Record, Trouble, claim_rank, is_binding
+from lore_ls.workspace import records
+from lore_ls.workspace.records import PlaceState, Record, Trouble, claim_rank, describe_spread, is_binding
 
 # A hover shares its window with the main language server's. The rest is a click away, in the note's file.
 _MAX_NOTES = 6
@@ -16,6 +17,7 @@ _MAX_BODY_LINES = 30
 _MAX_BODY_CHARACTERS = 2000
 _MAX_NAMED = 10
 _MAX_QUOTE_CHARACTERS = 300
+_MAX_WARNING_CHARACTERS = 1500
 
 _TROUBLES: dict[Trouble, str] = {
     "lost": "lost: its code was not found in {path}",
@@ -34,6 +36,8 @@ _INLINE_WITHOUT_CODE = re.compile(_DANGER)
 _MARKUP = re.compile(r"[<\]]")
 # Some renderers let a bare URL run on into a backtick.
 _ENDS_IN_URL = re.compile(r"(?i)(?:://|www\.|@)\S*$")
+# An underscore within a word is no emphasis, and a name between backticks is harmless.
+_SIGN = re.compile(r"(?P<name>`[\w.$-]+`)|[\\`*\[\]<~|]|&(?=#?\w+;)|(?<=\])[(:]|(?<![^\W_])_|_(?![^\W_])")
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,10 @@ class Card:
     """The hover is on a use of the note's symbol, so the card says where the note is."""
     diff: Sequence[str] = ()
     candidates: Sequence[Candidate] = ()
+    change: str = ""
+    """What is known of the change besides its diff."""
+    others: Sequence[tuple[PlaceState, str | None]] = ()
+    """The note's other places, each with its URI if it has a file to go to."""
 
 
 def format_hover(cards: Sequence[Card], markdown: bool) -> str:
@@ -62,8 +70,9 @@ def format_hover_parts(cards: Sequence[Card]) -> list[tuple[str, Record | None]]
 
 
 def describe_trouble(record: Record) -> str | None:
-    """Says why the note needs attention, if it does."""
-    path, symbol = flatten(record.path), flatten(record.symbol or "here")
+    """Says why the note needs attention, if it does. The cause may lie at another of its places."""
+    place = next((one for one in (record.here, *record.places) if one.trouble == record.trouble), record.here)
+    path, symbol = flatten(place.path), flatten(place.symbol or "here")
     event = "verified" if record.verified else "written"
     return _TROUBLES[record.trouble].format(path=path, symbol=symbol, event=event) if record.trouble else None
 
@@ -90,8 +99,13 @@ def _choose_cards(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], st
 
 
 def _format_with_link(card: Card) -> str:
-    link = quote(card.uri.rpartition("%23")[0] if card.record.is_crewlore else card.uri, safe="%/:@!$&'*+,;=")
-    return f"{_format_markdown(card)} · [open note]({link})"
+    uri = card.uri.rpartition("%23")[0] if card.record.is_crewlore else card.uri
+    return f"{_format_markdown(card)} · {_format_link('open note', uri)}"
+
+
+def _format_link(text: str, uri: str | None) -> str:
+    target = uri and quote(uri, safe="%/:@!$&'*+,;=#")
+    return f"[{_escape_text(text)}]({target})" if target else _escape_text(text)
 
 
 def _format_markdown(card: Card) -> str:
@@ -100,10 +114,12 @@ def _format_markdown(card: Card) -> str:
     parts += [f"**{_escape_line(label)}:** {_escape_line(text)}" for label, text in claims.list_addenda(record)]
     parts += [f"> {_escape_line(quote)}" for quote in _format_quotes(record)]
     if warning := _format_warning(card):
-        parts.append(f"⚠ {_escape_line(warning)}")
+        parts.append(f"⚠ {_escape_text(warning)}")
     if card.diff:
         parts.append(_format_code([strip_controls(row).replace("\n", " ") for row in card.diff], "diff"))
-    parts.append(_escape_line(_format_facts(card)))
+    if card.others:
+        parts.append(f"Also on {', '.join(_format_link(_spell(place), uri) for place, uri in card.others)}")
+    parts.append(_escape_text(_format_facts(card)))
     return "\n\n".join(filter(None, parts))
 
 
@@ -111,7 +127,9 @@ def _format_plain(card: Card) -> str:
     record, (body, cut) = card.record, _shorten(card.record.body)
     parts = [claims.format_title(record), body, cut, *claims.format_addenda(record), *_format_quotes(record)]
     facts = f"{_format_facts(card)} · {flatten(record.file_on_disk, 400)}"
-    return "\n".join(filter(None, [*parts, _format_warning(card), strip_controls("\n".join(card.diff)), facts]))
+    others = f"Also on {', '.join(_spell(place) for place, _ in card.others)}" if card.others else None
+    parts += [_format_warning(card), strip_controls("\n".join(card.diff)), others, facts]
+    return "\n".join(filter(None, parts))
 
 
 def _format_facts(card: Card) -> str:
@@ -124,10 +142,13 @@ def _format_facts(card: Card) -> str:
         facts += filter(None, [format_count(record.claim.authority, "source"), claims.format_provenance(record.claim)])
     if record.line:
         facts.append("freshness unknown" if record.freshness == "unknown" else record.freshness)
-    if record.placement == "path" and record.scope != "user":
-        facts.append("on the repository" if record.path == "." else f"on {format_place(record)}")
+    if (here := record.here).placement == "path" and record.scope != "user":
+        but = f" except {flatten(', '.join(here.exclude))}" if here.exclude else ""
+        facts.append("on the repository" if _spell(here) == "." else f"on {_spell(here)}{but}")
     elif card.is_elsewhere:
         facts.append(f"on {format_place(record)}")
+    elif (record.end_line or 0) > (record.line or 0):
+        facts.append(f"on lines {record.line}-{record.end_line}")
     if record.verified:
         facts.append(f"verified {flatten(record.verified, 80)}")
     return " · ".join(facts)
@@ -144,8 +165,13 @@ def _format_warning(card: Card) -> str | None:
         return claims.WITHHELD
     if not (reason := describe_trouble(card.record)):
         return None
-    likeliest = f" The closest match is {format_place(card.candidates[0])}." if card.candidates else ""
-    return f"{reason[0].upper()}{reason[1:]}.{likeliest}"
+    likeliest = f"The closest match is {format_place(card.candidates[0])}." if card.candidates else ""
+    sentences = f"{reason[0].upper()}{reason[1:]}. {card.change} {describe_spread(card.record)} {likeliest}"
+    return flatten(sentences, _MAX_WARNING_CHARACTERS)
+
+
+def _spell(place: PlaceState) -> str:
+    return flatten(records.format_place(place), 400)
 
 
 def _shorten(body: str) -> tuple[str, str | None]:
@@ -175,6 +201,11 @@ def _format_code(lines: Sequence[str], language: str) -> str:
     longest = max((len(run) for line in lines for run in re.findall("`+", line)), default=0)
     fence = "`" * max(3, longest + 1)
     return "\n".join([fence + language, *lines, fence])
+
+
+def _escape_text(text: str) -> str:
+    """Escapes what was not written as Markdown, such as a path or a commit's subject, so that it reads as it is."""
+    return _SIGN.sub(lambda sign: sign["name"] or ("&lt;" if sign[0] == "<" else f"\\{sign[0]}"), text)
 
 
 def _escape_line(line: str) -> str:

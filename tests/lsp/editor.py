@@ -57,11 +57,12 @@ async def until(probe, expected):
     assert found == expected
 
 
-def note(repo, path, text=None, title="Keep it", body="Because.", type="warning", scope="team"):
-    """Writes a note on the line that holds `text`, as another process would. Returns its file."""
+def note(repo, path, text=None, title="Keep it", body="Because.", type="warning", scope="team", last=None):
+    """Writes a note on the line that holds `text`, or from there to `last`. Returns its file."""
     workspace = Workspace.open(repo.root, PERSON)
     try:
-        target = workspace.place(repo.root / path, repo.line_of(path, text) if isinstance(text, str) else text)
+        line = repo.line_of(path, text) if isinstance(text, str) else text
+        target = workspace.place(repo.root / path, line, end_line=last and repo.line_of(path, last))
         return workspace.root / writes.write(workspace, target, writes.NewNote(title, body, type, scope)).record.file
     finally:
         workspace.close()
@@ -193,13 +194,15 @@ class Buffer:
         found = await self.client.text_document_inlay_hint_async(types.InlayHintParams(self.id, whole))
         return {hint.position.line + 1: hint.label for hint in found}
 
-    async def actions(self, text, **context):
-        span = types.Range(self.at(text), self.at(text))
+    async def actions(self, text, to=None, **context):
+        """Those at `text`, or on the selection from there up to the text `to`."""
+        span = types.Range(self.at(text), self.at(to or text))
         params = types.CodeActionParams(self.id, span, types.CodeActionContext([], **context))
         return {action.title: action for action in await self.client.text_document_code_action_async(params)}
 
-    async def act(self, text, title):
-        [command] = [action.command for name, action in (await self.actions(text)).items() if name.startswith(title)]
+    async def act(self, text, title, to=None):
+        offered = await self.actions(text, to)
+        [command] = [action.command for name, action in offered.items() if name.startswith(title)]
         return await self.client.workspace_execute_command_async(
             types.ExecuteCommandParams(command.command, command.arguments)
         )

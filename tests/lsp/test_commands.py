@@ -178,9 +178,13 @@ async def test_completion_in_a_note_file(editor, repo):
         )
         return [item.text_edit.new_text for item in found.items]
 
-    assert await offered("type: doc\n") == [
-        f"{key}: " for key in ("path", "symbol", "line", "snippet", "status", "author", "created")
-    ]
+    of_a_place = ["path", "symbol", "line", "snippet", "end_line", "end_snippet", "match", "exclude"]
+    assert await offered("type: doc\n") == [f"{key}: " for key in (*of_a_place, "also", "status", "author", "created")]
+    assert await offered("also:\n- path: src/pay.py\n  ") == [f"{key}: " for key in of_a_place[1:]]
+    assert await offered("also:\n  - sr") == ["src/", "src/pay.py"]
+    assert await offered("also:\n  - src/pay.py#ch") == ["src/pay.py#charge"]
+    assert await offered("path: x.py\nalso:\n  - path: src/pay.py\n    symbol: ") == ["charge", "refund"]
+    assert await offered("path: src/\nexclude:\n  - ") == ["pay.py"]
     assert await offered("type: ") == ["note", "ai-instruction", "warning", "todo", "doc"]
     assert await offered("status:") == [" open", " resolved"]
     assert await offered("path: sr") == ["src/", "src/pay.py"]

@@ -16,7 +16,8 @@ import click
 
 import lore_ls
 from lore_ls.cli.main import cli
-from lore_ls.lsp.commands import _ARGUMENT_TYPES, COMMANDS
+from lore_ls.lsp.arguments import ARGUMENT_TYPES
+from lore_ls.lsp.commands import COMMANDS
 from lore_ls.lsp.settings import _CHOICES, _DEFAULT_SEVERITIES, SECTION, Settings
 from lore_ls.settings import SETTINGS
 from tests.lsp.editor import editor_with
@@ -103,7 +104,7 @@ def lsp_commands():
         names = asyncio.run(offered())
     return {
         name: {
-            key: _facts(type=_ARGUMENT_TYPES.get(key, str).__name__, required=key in COMMANDS[name].required)
+            key: _facts(type=ARGUMENT_TYPES.get(key, str).__name__, required=key in COMMANDS[name].required)
             for key in (*COMMANDS[name].required, *COMMANDS[name].optional)
         }
         for name in names
