@@ -13,7 +13,9 @@ def test_shows_the_servers_answers_and_touches_nothing(repo, home, tmp_path):
     before, after = done.stdout.split("\n2. ")[1].split("\n4. ")
     assert before.count("The gateway drops one request") >= 2
     assert "warning:" not in before and "(nothing)" not in done.stdout
-    assert "int(19.99 * 100)" in after.split("hover on pay.py")[0]
+    moved = after.split("hover on pay.py")[0]
+    assert "hover on money.py:3" in moved and "int(19.99 * 100)" in moved
+    assert "warning:" not in moved and "changed" not in moved.partition("\n")[2]
     assert "warning: Keep the retry loop" in after and "warning: Ask the bank" in after
     assert "freshness: changed" in after.split("agent: lore_read")[1]
     heading, _, hover = after.split("\n5. ")[1].partition("hover on money.py:1")
@@ -28,10 +30,10 @@ def test_shows_the_servers_answers_and_touches_nothing(repo, home, tmp_path):
 def test_keep_leaves_the_repository_as_the_demo_describes_it(repo, tmp_path):
     kept = Path(repo.run("demo", "--keep", env={"TMPDIR": str(tmp_path)}).stdout.split("kept in ")[1].strip())
     notes = [one for one in Repo(kept).json("list") if one["kind"] == "note"]
-    assert {one["type"]: (one["path"], one["placement"], one["freshness"]) for one in notes} == {
-        "note": ("money.py", "line", "fresh"),
-        "ai-instruction": ("pay.py", "line", "changed"),
-        "todo": ("pay.py", "lost", "unknown"),
+    assert {one["type"]: (one["path"], one["end_line"], one["placement"], one["freshness"]) for one in notes} == {
+        "note": ("money.py", 3, "line", "fresh"),
+        "ai-instruction": ("pay.py", None, "line", "changed"),
+        "todo": ("pay.py", None, "lost", "unknown"),
     }
 
 

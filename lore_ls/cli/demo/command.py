@@ -35,16 +35,16 @@ def charge(gateway, order):
     return gateway.send(order.total, key=order.id)
 """,
     "money.py": """\
-def as_minor_units(price):
-    cents = round(price * 100)
-    return max(cents, 0)
+def as_minor_units(price: float):
+    units = round(price * 100)
+    return max(units, 0)
 """,
 }
-# By line of pay.py: type, title and body.
+# By lines of pay.py: type, title and body.
 _NOTES = {
-    1: ("todo", "Ask the bank about 45 s", "Nobody knows why it is so long."),
-    3: ("ai-instruction", "Keep the retry loop", "The gateway drops one request in a hundred."),
-    10: ("note", "Round, never truncate", "int(19.99 * 100) is 1998."),
+    "1": ("todo", "Ask the bank about 45 s", "Nobody knows why it is so long."),
+    "3": ("ai-instruction", "Keep the retry loop", "The gateway drops one request in a hundred."),
+    "10-11": ("note", "Round, never truncate", "int(19.99 * 100) is 1998."),
 }
 _SEVERITIES = {1: "error", 2: "warning", 3: "info", 4: "hint"}
 # Prose is hard to read in longer lines, however wide the terminal.
@@ -70,10 +70,16 @@ def _run_demo(folder: Path) -> Path:
     """Runs the demo in a new repository in the folder, and returns that repository."""
     sandbox = Sandbox(folder)
     sandbox.write(_BEFORE)
-    _echo_step("1. A scratch repository gets three notes, with `lore-ls add pay.py:LINE --title ...`")
-    _echo_code(_BEFORE, {line: f"{type}: {title}" for line, (type, title, _) in _NOTES.items()})
-    for line, (type, title, body) in _NOTES.items():
-        sandbox.run(*LORE_LS, "add", f"pay.py:{line}", "--team", "--type", type, "--title", title, "--body", body)
+    _echo_step(
+        "1. A scratch repository gets three notes, with `lore-ls add pay.py:LINE --title ...`; one is on a range"
+    )
+    remarks = {}
+    for lines, (type, title, _) in _NOTES.items():
+        first, _, last = lines.partition("-")
+        remarks[int(first)] = f"{type}: {title}" + (f" (lines {lines})" if last else "")
+    _echo_code(_BEFORE, remarks)
+    for lines, (type, title, body) in _NOTES.items():
+        sandbox.run(*LORE_LS, "add", f"pay.py:{lines}", "--team", "--type", type, "--title", title, "--body", body)
     sandbox.commit()
     with closing(EditorClient(sandbox)) as editor, closing(AgentClient(sandbox)) as agent:
         editor.connect()
@@ -83,11 +89,15 @@ def _run_demo(folder: Path) -> Path:
         _echo_agent_view(agent, "pay.py", "charge")
 
         sandbox.write(_AFTER)
-        _echo_step("3. A refactor renames and moves to_cents, removes the retry loop and deletes the timeout")
+        _echo_step(
+            "3. A refactor moves to_cents, renames it and its local, removes the retry loop and deletes the timeout"
+        )
         _echo_code(_AFTER, {})
 
-        _echo_step("4. No note was edited. One has followed its code, one is changed and one is lost")
-        _echo_answer("editor: hover on money.py:2", editor.inspect("money.py", 2)[0])
+        _echo_step(
+            "4. No note was edited. The range follows and stays quiet, as it means the same. One is changed, one lost"
+        )
+        _echo_editor_view(editor, "money.py", 3)
         _echo_editor_view(editor, "pay.py", 1)
         _echo_agent_view(agent, "pay.py", "charge")
 
