@@ -7,8 +7,9 @@ from typing import Literal
 
 from lore_ls.actor import Actor
 from lore_ls.anchor.context import capture_context
-from lore_ls.anchor.model import Files, Placed
+from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.anchor.ranges import fingerprint_place
+from lore_ls.anchor.verdict import judge
 from lore_ls.disk.files import CommitFiles
 from lore_ls.disk.roots import LORE
 from lore_ls.errors import LoreError
@@ -190,7 +191,20 @@ def _is_new_trouble(
         written = snap.git.resolve_commit(anchor_of(entry).commit or "HEAD")
         if written and snap.git.merge_base(written, base.commit) == base.commit:
             return True
-    return _code_key(base, was) != _code_key(snap.files, placed)
+    if _code_key(base, was) == _code_key(snap.files, placed):
+        return False
+    return was.freshness != "changed" or not _means_the_same(snap, base, entry, was, placed)
+
+
+def _means_the_same(snap: Snapshot, base: CommitFiles, entry: NoteEntry, was: Placed, placed: Placed) -> bool:
+    """Judges the change since `base` alone. The note's own freshness cannot, if it was `changed` there already."""
+    source = base.source(was.path) if was.placement == placed.placement == "line" else None
+    if source is None or was.line is None:
+        return False
+    fingerprint, context = fingerprint_place(source, was), capture_context(base, was)
+    anchor = Anchor(**vars(was.bare()), fingerprint=fingerprint, context=context)
+    baseline, text = Baseline(source, was.line, was.end_line, base), f"{entry.note.title}\n{entry.note.body}"
+    return judge(anchor, lambda: baseline, snap.files, placed, text).freshness == "fresh"
 
 
 def _list_place_keys(note: Note) -> list[tuple[object, ...]]:

@@ -154,6 +154,31 @@ def test_check_and_show_say_which_place_has_changed(shop):
     assert places(data(shop, "verify", id)[0], "freshness")[:2] == [("fresh",), ("fresh",)]
 
 
+def test_a_change_that_removes_a_name_of_the_note_comes_first_with_its_commit(shop):
+    note(shop, "Retry", "charge", type="warning")
+    named = note(shop, "Status", "submit", path=API, type="warning", body="Keep `retries` here.")
+    shop.commit()
+    change_charge(shop)
+    shop.replace(API, ", retries=3", "")
+    commit = shop.commit("Trust the gateway")
+    first, second = data(shop, "check", code=1)
+    assert first["id"] == named.id and "removed `retries`" in first["message"]
+    assert "removed" not in second["message"]
+    for text in (second["message"], run(shop, "show", named.id).stdout):
+        assert f"Changed in {commit[:7]}" in text and "Trust the gateway" in text
+
+
+def test_a_harmless_edit_is_not_blamed_for_an_older_change(shop):
+    add(shop, f"{PAY}#charge")
+    shop.commit()
+    change_charge(shop)
+    base = shop.commit()
+    shop.replace(PAY, "gateway, amount)", "gateway, amount: int)")
+    assert data(shop, "check", "--since", base) == []
+    change_charge(shop, attempts=7)
+    assert [one["rule"] for one in data(shop, "check", "--since", base, code=1)] == ["changed"]
+
+
 def test_a_lost_place_does_not_hide_a_change_that_fails(shop):
     run(shop, "add", f"{PAY}#refund", "--also", f"{PAY}#charge", "--title", "Mine", "--type", "warning")
     delete_refund(shop)
@@ -238,6 +263,14 @@ def test_typed_places_are_served_and_anchored_with_their_comments(shop):
     assert places(data(shop, "list")[0]) == expected
     assert places(data(shop, "verify", TYPED)[0]) == expected
     assert "  # client\n  - path: web/api.py" in shop.read(TYPED) and "    why: true\n" in shop.read(TYPED)
+
+
+def test_a_typed_team_range_is_served_at_once_and_judged_once_committed(shop):
+    type_note(shop, f"path: {API}\nalso:\n  - {PAY}:2-4")
+    assert places(data(shop, "list")[0], "line", "end_line", "placement")[1] == (2, 4, "line")
+    shop.commit()
+    shop.replace(PAY, "return True", "return attempt")
+    assert places(data(shop, "list")[0], "end_line", "freshness")[1] == (4, "changed")
 
 
 def test_verify_ties_a_personal_note_to_its_typed_lines(shop):
