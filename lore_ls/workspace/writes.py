@@ -63,12 +63,6 @@ def write(workspace: Workspace, place: Place, new: NewNote) -> Written:
 
 
 @operation
-def write_draft(snap: Snapshot, place: Place, type: str = "note", scope: str = "personal") -> Path:
-    """Creates a note with its anchor and no text, and returns its file."""
-    return create(snap, place, NewNote(None, type=type, scope=scope))
-
-
-@operation
 def check_places(snap: Snapshot, places: Sequence[Place], exclude: Sequence[str] = ()) -> None:
     """Raises what a write would, so that nobody types a note for a place that is not there."""
     capture_places(snap, places, exclude)
