@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from lore_ls.anchor.model import Files, Placed
+from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.frozen import frozen, replace
 from lore_ls.index.catalogue import NotedCode, NoteEntry
 from lore_ls.index.placements import attach_placements, refresh
@@ -131,6 +131,9 @@ def _find_change(
     if is_in_files and (undone := _undo_replacement(snap, call)):
         just_before = _compute_state_in(snap, undone, entry)
         is_by_edit = _has_changed(snap, just_before, placed)
+        if is_by_edit and just_before.freshness == "changed" and _is_harmless_edit(snap, undone, entry, placed):
+            # What is left to report is a change by someone else since the last checkpoint.
+            is_by_edit, known = False, known if known and known.fingerprint != just_before.fingerprint else None
         before = just_before if is_by_edit else known
     elif known is None:
         before = _compute_state_at_head(snap, entry)
@@ -166,6 +169,20 @@ def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
         return False
     source = snap.disk.source(placed.path)
     return bool(source and placed.line and check_place(before.fingerprint, source, placed) == "changed")
+
+
+def _is_harmless_edit(snap: Snapshot, before: Files, entry: NoteEntry, placed: Placed) -> bool:
+    """Judges one edit by its meaning. The note's own freshness cannot, once an earlier edit has made it `changed`."""
+    from lore_ls.anchor.meaning import is_harmless
+    from lore_ls.anchor.ranges import fingerprint_place
+    from lore_ls.index.placer import place_in
+
+    was = place_in(snap, before, entry)
+    if (was.placement, placed.placement) != ("line", "line") or not (was.line and (source := before.source(was.path))):
+        return False
+    anchor = Anchor(**vars(was.bare()), fingerprint=fingerprint_place(source, was))
+    baseline = Baseline(source, was.line, was.end_line, None)
+    return is_harmless(anchor, lambda: baseline, snap.disk, placed, f"{entry.note.title}\n{entry.note.body}")
 
 
 def _undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:

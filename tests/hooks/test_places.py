@@ -95,3 +95,23 @@ def test_the_places_of_another_repositorys_note_are_absolute(repo, tmp_path):
     told = Session(Repo.create(tmp_path / "other")).read(repo.root / WEB)
     root = repo.root.as_posix()
     assert f"--- {root}/**/*.js\n" in told and f"2 places: {root}/**/*.js, {root}/src/pay.py:15" in told
+
+
+def test_a_harmless_edit_raises_no_alarm_even_after_a_real_one(repo, session):
+    warning_at(repo, "Never round", f"{FILE}#fee")
+    assert session.edit(FILE, "def fee(amount):", "def fee(amount: int):") == ""
+    assert OWN in session.edit(FILE, "0.029", "0.031")
+    assert session.edit(FILE, "def fee(amount: int):", "def fee(amount: int) -> float:") == ""
+    assert OWN in session.edit(FILE, "+ 30", "+ 25")
+
+
+@pytest.mark.parametrize("has_before", [True, False])
+def test_an_edit_of_a_constant_is_reported_for_the_code_that_reads_it(repo, session, has_before):
+    repo.write("src/limits.py", "TRIES = 3\nOTHER = 1\n")
+    repo.write("src/send.py", "from limits import TRIES\n\n\ndef send(mail):\n    return post(mail, TRIES)\n")
+    warning_at(repo, "Three at most", "src/send.py#send")
+    repo.commit()
+    assert session.edit("src/limits.py", "OTHER = 1", "OTHER = 2", has_before) == ""
+    told = session.edit("src/limits.py", "TRIES = 3", "TRIES = 9", has_before)
+    assert OWN in told and "--- src/send.py (send, line 4)" in told and "> +TRIES = 9" in told
+    assert session.read("src/send.py") == ""
