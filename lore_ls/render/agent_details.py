@@ -41,7 +41,6 @@ def format_detail(detail: Detail, neighbours: Sequence[Record], more: Sequence[s
     record = detail.record
     file = fence.inline(record.file)
     facts = [("file", record.file), ("created", record.created), ("verified", record.verified)]
-    facts += [] if detail.also else [("placed", detail.how)]
     text = fence.join_lines(
         fence.format_note(record, WHOLE_CHARACTERS, f"the rest is in {file}"),
         *(f"{name}: {fence.inline(value)}" for name, value in facts if value),
@@ -106,7 +105,12 @@ def format_change(summary: str) -> str:
 def _format_every_place(detail: Detail) -> str:
     """Formats the code of all of a note's places. Those in trouble come first, since the last may find no room."""
     details = sorted(detail.every_place, key=lambda one: not one.state.trouble)
-    return _format_places(details, lambda one: fence.join_lines(_format_code(one), _format_evidence(one)), BUDGET)
+
+    def format_one(one: Detail) -> str:
+        how = f"placed: {fence.inline(one.how)}" if not detail.also or one.state.trouble else ""
+        return fence.join_lines(how, _format_code(one), _format_evidence(one))
+
+    return _format_places(details, format_one, BUDGET)
 
 
 def _format_places(details: Sequence[Detail], format_one: Callable[[Detail], str], room: int) -> str:

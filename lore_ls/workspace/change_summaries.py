@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
+from lore_ls.anchor.context import capture_context
 from lore_ls.index.explanation import explain_change
 from lore_ls.index.placements import attach_placements, refresh
 from lore_ls.index.snapshot import Index, Snapshot
@@ -13,8 +14,8 @@ from lore_ls.workspace.workspace import Workspace, operation
 # Each takes a search of git's history, and a read must stay quick. `explain` has the others.
 _MAX_SUMMARIES = 5
 
-# The summaries by note file, after the state of the cache and of git that they hold for.
-_remembered: WeakKeyDictionary[Index, tuple[object, dict[str, str]]] = WeakKeyDictionary()
+# By note file: the state of the code and of git, and the summary that holds for it.
+_remembered: WeakKeyDictionary[Index, dict[str, tuple[object, str]]] = WeakKeyDictionary()
 
 
 def summarise_changes(workspace: Workspace, records: Sequence[Record]) -> dict[str, str]:
@@ -28,17 +29,18 @@ def summarise_changes(workspace: Workspace, records: Sequence[Record]) -> dict[s
 @operation
 def _summarise_all(snap: Snapshot, records: Sequence[Record]) -> dict[str, str]:
     refresh(snap)
-    key = (*snap.catalogue.file_states.meta_values("cache_id", "placements_revision"), snap.listing.history_key)
-    known_key, known = _remembered.get(snap.index, (None, {}))
-    if known_key != key:
-        _remembered[snap.index] = key, (known := {})
-    known.update({one.file: _summarise(snap, one) for one in records if one.file not in known})
-    return {one.file: known[one.file] for one in records}
+    return {one.file: _summarise(snap, one) for one in records}
 
 
 def _summarise(snap: Snapshot, record: Record) -> str:
     """Describes the change at each changed place. One commit often changes several, and is then named once."""
     found = attach_placements(snap, snap.catalogue.places_in_file(locate_note_file(snap, record.file)))
-    changes = (explain_change(snap, entry, placed) for entry, placed in found if placed.freshness == "changed")
-    details = (Detail(record, "", None, None, candidates=(), **change._asdict()) for change in changes)
-    return " ".join(filter(None, dict.fromkeys(map(describe_change, details))))
+    changed = [(entry, placed) for entry, placed in found if placed.freshness == "changed"]
+    # The placement of changed code does not depend on the constants that it reads, but its summary does.
+    code = [(entry, snap.files.blob(placed.path), capture_context(snap.files, placed)) for entry, placed in changed]
+    state, known = (snap.listing.history_key, code), _remembered.setdefault(snap.index, {})
+    if record.file not in known or known[record.file][0] != state:
+        changes = (explain_change(snap, *pair)._asdict() for pair in changed)
+        said = (describe_change(Detail(record, "", None, None, candidates=(), **change)) for change in changes)
+        known[record.file] = state, " ".join(filter(None, dict.fromkeys(said)))
+    return known[record.file][1]
