@@ -11,7 +11,9 @@
 
 (block [(return_statement) (raise_statement) (break_statement) (continue_statement)] @exit)
 (module (raise_statement) @exit)
-(_ condition: [(false) (integer)] @_never [consequence: (_) body: (_)] @dead (#any-of? @_never "False" "0"))
+(if_statement condition: [(false) (integer)] @_never consequence: (_) @dead (#any-of? @_never "False" "0"))
+(elif_clause condition: (false) consequence: (_) @dead)
+(while_statement condition: (false) body: (_) @dead)
 
 ((function_definition name: (_) @name) @definition (#not-eq? @name "_"))
 (class_definition name: (_) @name) @definition

@@ -17,7 +17,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from lore_ls.anchor.context_constants import NAME_DIGITS, VALUE_DIGITS, Hashed, Reader, hash_parts
+from lore_ls.anchor.context_constants import NAME_DIGITS, VALUE_DIGITS, Reader, hash_name, hash_parts
 from lore_ls.anchor.freshness import (
     find_noted_class,
     find_noted_range,
@@ -88,16 +88,24 @@ def reads_constants(anchor: Anchor) -> bool:
     return ",reads=" in anchor.context
 
 
+def may_read(anchor: Anchor, name: str) -> bool:
+    """Whether a constant of this name may be among those that the anchor stores."""
+    return any(entry.startswith(hash_name(name)) for entry in _list_entries(anchor))
+
+
 def without_constants(anchor: Anchor) -> Anchor:
     return replace(anchor, context=anchor.context.partition(",reads=")[0]) if reads_constants(anchor) else anchor
 
 
 def find_stored_constants(anchor: Anchor, files: Files, place: Place) -> list[Constant]:
     """Returns the constants that the noted code reads in these files, and that have their stored value there."""
-    stored, noted = _STORED.fullmatch(anchor.context), _find_noted(files, place)
-    found: list[Hashed] = noted.reader.capture()[0] if noted else []
-    entries = re.findall(_ENTRY, stored[3] or "") if stored else []
-    return [one.constant for one in found if one.entry in entries]
+    noted, entries = _find_noted(files, place), _list_entries(anchor)
+    return [one.constant for one in noted.reader.capture()[0] if one.entry in entries] if noted else []
+
+
+def _list_entries(anchor: Anchor) -> list[str]:
+    stored = _STORED.fullmatch(anchor.context)
+    return re.findall(_ENTRY, stored[3] or "") if stored else []
 
 
 class _Noted:

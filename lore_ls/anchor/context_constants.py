@@ -8,10 +8,11 @@ import base64
 import hashlib
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from lore_ls.anchor.model import Files
-from lore_ls.syntax.constants import Constant, ConstantFinder
+from lore_ls.syntax.constants import Constant, ConstantFinder, list_constants
 from lore_ls.syntax.reads import Read, Span, find_reads
 from lore_ls.syntax.source import Source
 
@@ -19,6 +20,8 @@ NAME_DIGITS = 2
 VALUE_DIGITS = 4
 # More would make an anchor too long to review. Those that the code reads itself come before those that they read.
 MAX_CONSTANTS = 40
+# Each note of a file asks about the names of all its constants.
+_CACHED_NAMES = 5000
 
 
 class Hashed(NamedTuple):
@@ -50,14 +53,22 @@ class Reader:
     def find_changed(self, entries: Collection[str], homes: Collection[str]) -> list[Hashed]:
         """Returns today's constants whose value is not the stored one."""
         names = {entry[:NAME_DIGITS] for entry in entries}
-        finder = ConstantFinder(self._files.paths, self._files.source, homes)
-        today = list(self._hash_constants(finder, lambda name: hash_parts([name], NAME_DIGITS) in names))
+
+        def is_wanted(name: str) -> bool:
+            return hash_name(name) in names
+
+        # Most often the file itself declares them all, and has no other constant of such a name.
+        own = (one for one in list_constants(self._source, is_wanted) if not self._is_own(one))
+        if {self._hash(one, one.name).entry for one in own} == set(entries):
+            return []
+        today = list(self._hash_constants(ConstantFinder(self._files.paths, self._files.source, homes), is_wanted))
         if names - {one.name for one in today}:
-            today = list(self._hash_constants(ConstantFinder(self._files.paths, self._files.source, homes), bool))
+            # One has moved or was renamed, so look at every name, and in all the files of a package.
+            today = list(self._hash_constants(ConstantFinder(self._files.paths, self._files.source), bool))
         missing = set(entries) - {one.entry for one in today}
         changed = [one for one in today if one.entry not in entries and one.name in {e[:NAME_DIGITS] for e in missing}]
         # A constant that was renamed is known by its value. If none has that, the new one has another.
-        spelled = {hash_parts([name], NAME_DIGITS) for read in self._reads for name in read.names}
+        spelled = {hash_name(name) for read in self._reads for name in read.names}
         spelled |= {one.name for one in today}
         lost = {entry[NAME_DIGITS:] for entry in missing if entry[:NAME_DIGITS] not in spelled}
         if lost - {one.value for one in today} and len(entries) < MAX_CONSTANTS:
@@ -77,16 +88,17 @@ class Reader:
             if (key := (constant.source.path, constant.at, name)) in seen:
                 continue
             seen.add(key)
-            nodes = [node for value in constant.values for node in value.nodes]
             if any(_is_half_typed(constant.source, value.first, value.last) for value in constant.values):
                 continue
-            tokens = constant.tokenize()
-            value = hash_parts(("" if token in self._renamable else token for token in tokens), VALUE_DIGITS)
-            is_plain = _is_plain(constant, tokens)
-            yield Hashed(hash_parts([name], NAME_DIGITS), value, constant, is_plain)
-            if is_plain:
-                inner = find_reads(constant.source, [node.byte_range for node in nodes])
-                pending += ((constant.source, one) for one in inner)
+            yield (hashed := self._hash(constant, name))
+            if hashed.is_plain:
+                spans = [node.byte_range for value in constant.values for node in value.nodes]
+                pending += ((constant.source, one) for one in find_reads(constant.source, spans))
+
+    def _hash(self, constant: Constant, name: str) -> Hashed:
+        tokens = constant.tokenize()
+        value = hash_parts(("" if token in self._renamable else token for token in tokens), VALUE_DIGITS)
+        return Hashed(hash_name(name), value, constant, _is_plain(constant, tokens))
 
     def _is_own(self, constant: Constant) -> bool:
         """Whether the noted code declares it, so that its fingerprint covers the value."""
@@ -95,6 +107,11 @@ class Reader:
         first_line = self._source.data.count(b"\n", 0, self._spans[0][0]) + 1
         # The value of an enum's member also depends on the members above it.
         return not constant.is_counted or first_line < constant.values[0].first
+
+
+@lru_cache(_CACHED_NAMES)
+def hash_name(name: str) -> str:
+    return hash_parts([name], NAME_DIGITS)
 
 
 def hash_parts(parts: Iterable[str], digits: int) -> str:

@@ -5,12 +5,13 @@ Judging a note by meaning needs its whole file, while typing re-parses only one 
 bodies, which hold the constants, imports and declarations, in its file and in those that it depends on.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from lore_ls.anchor.context import has_context_changed, reads_constants, without_constants
+from lore_ls.anchor.context import has_context_changed, may_read, reads_constants, without_constants
+from lore_ls.anchor.freshness import is_comment_or_prose
 from lore_ls.anchor.model import Anchor, Files, Placed
 from lore_ls.disk.files import BufferedFiles
 from lore_ls.index.catalogue import NoteEntry
@@ -41,8 +42,16 @@ class Verdict:
     stamps: tuple[object, ...]
     """What stands for the state of each file that it depends on."""
     surroundings: _Surroundings
-    is_exposed: bool
-    """Whether any edit outside function bodies may alter it, and not only one that names its symbol."""
+    anchor: Anchor
+
+
+class _Edit(NamedTuple):
+    """What the lines that differ between two texts belong to."""
+
+    owners: set[str | None]
+    """The symbols of those outside function bodies. None stands for a line that may concern any, like an import."""
+    functions: set[str]
+    """The functions in whose bodies the others lie."""
 
 
 @dataclass
@@ -53,10 +62,11 @@ class _Memory:
     stamp: object = field(default_factory=object)
     """Is replaced whenever a line outside the function bodies changes."""
     verdicts: dict[object, Verdict] = field(default_factory=dict)
+    touched: set[object] = field(default_factory=set)
+    """The verdicts whose own function or class may have been edited since."""
 
 
 _memories: WeakKeyDictionary[Index, dict[RepoPath, _Memory]] = WeakKeyDictionary()
-_outer_lines: WeakKeyDictionary[Source, list[str]] = WeakKeyDictionary()
 
 
 def find_verdict(snap: Snapshot, entry: NoteEntry) -> Verdict | None:
@@ -74,21 +84,20 @@ def locate(buffer: Buffer, line: int, end_line: int | None) -> Site:
 
 def judge_tracked(snap: Snapshot, entry: NoteEntry, anchor: Anchor, placed: Placed, site: Site) -> Placed:
     """Returns what `judge_entry` would, and calls that only if the edits since the last call may matter."""
-    verdicts, key = _recall(snap, placed.path).verdicts, _make_key(snap, entry)
-    known = verdicts.get(key)
+    memory, key = _recall(snap, placed.path), _make_key(snap, entry)
+    known = memory.verdicts.get(key)
     if known and known.stamps != stamp_dependencies(snap, known.judged):
         known = None
     if known is None or (known.site, known.unjudged.freshness) != (site, placed.freshness):
         was_fresh = known and known.unjudged.freshness == known.judged.freshness == placed.freshness == "fresh"
-        if known and was_fresh and not has_context_changed(*narrow(snap, anchor, placed)):
+        if known and was_fresh and (key not in memory.touched or _is_still_fresh(snap, anchor, placed, site)):
             judged = known.judged
         else:
             judged = judge_entry(snap, snap.files, entry, anchor, placed)
-        is_exposed = reads_constants(anchor) or "changed" in (placed.freshness, judged.freshness)
         surroundings = known.surroundings if known else _Surroundings()
-        known = verdicts[key] = Verdict(
-            site, placed, judged, stamp_dependencies(snap, judged), surroundings, is_exposed
-        )
+        known = Verdict(site, placed, judged, stamp_dependencies(snap, judged), surroundings, anchor)
+        memory.verdicts[key] = known
+        memory.touched.discard(key)
     if known.judged.freshness == placed.freshness and not known.judged.depends_on:
         return placed
     return replace(placed, freshness=known.judged.freshness, depends_on=known.judged.depends_on)
@@ -124,6 +133,14 @@ def stamp_dependencies(snap: Snapshot, placed: Placed) -> tuple[object, ...]:
     return tuple(stamp(RepoPath(path)) for path in placed.depends_on)
 
 
+def _is_still_fresh(snap: Snapshot, anchor: Anchor, placed: Placed, site: Site) -> bool:
+    """Whether the note's own pieces show that an edit in them has left its context alone."""
+    # A function may declare a constant of its own.
+    if reads_constants(anchor) and any(find_matches(piece, "constant.bare") for piece in site[0]):
+        return False
+    return not has_context_changed(*narrow(snap, anchor, placed))
+
+
 def _make_key(snap: Snapshot, entry: NoteEntry) -> object:
     return entry.file, entry.content_hash, entry.index, snap.listing.history_key
 
@@ -137,32 +154,44 @@ def _recall(snap: Snapshot, path: RepoPath) -> _Memory:
         memories[path] = _Memory(buffer)
     memory = memories[path]
     if memory.buffer.source is not buffer.source:
-        old, new = _read_edited_surroundings(memory.buffer, buffer)
-        memory.buffer = buffer
-        if old != new:
-            words = set(re.findall(r"\w+", "\n".join([*old, *new])))
+        (owners, functions), memory.buffer = _find_edit(memory.buffer, buffer), buffer
+        if owners:
             memory.stamp = object()
-            memory.verdicts = {key: one for key, one in memory.verdicts.items() if not _may_alter(words, one)}
+            memory.verdicts = {key: one for key, one in memory.verdicts.items() if not _may_alter(owners, one)}
+        for key, one in memory.verdicts.items():
+            symbol = one.unjudged.symbol
+            if owners or not symbol or one.unjudged.end_line or not functions.isdisjoint(symbol.split(".")):
+                memory.touched.add(key)
     return memory
 
 
-def _may_alter(words: set[str], verdict: Verdict) -> bool:
-    names = re.findall(r"\w+", verdict.unjudged.symbol or "")
-    return verdict.is_exposed or not names or not words.isdisjoint(names)
+def _may_alter(owners: set[str | None], verdict: Verdict) -> bool:
+    symbol = verdict.unjudged.symbol
+    if symbol is None or None in owners or not owners.isdisjoint(symbol.split(".")):
+        return True
+    if not reads_constants(verdict.anchor) and verdict.unjudged.freshness == verdict.judged.freshness == "fresh":
+        return False
+    texts = [piece.text for piece in verdict.site[0]]
+    return any(may_read(verdict.anchor, name) or any(name in text for text in texts) for name in filter(None, owners))
 
 
-def _read_edited_surroundings(old: Buffer, new: Buffer) -> list[list[str]]:
-    """Returns, for each buffer, the lines outside function bodies in the pieces where the two differ."""
+def _find_edit(old: Buffer, new: Buffer) -> _Edit:
     one, other = old.source.lines, new.source.lines
     shorter = min(len(one), len(other))
     head = next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), shorter)
     tail = next((at for at in range(shorter - head) if one[-at - 1] != other[-at - 1]), shorter - head)
-    found = []
+    edit = _Edit(set(), set())
     for buffer in (old, new):
-        count = len(buffer.source.lines)
-        pieces = _iter_pieces(buffer, max(1, head), min(count, count - tail + 1))
-        found.append([line for piece in pieces for line in _read_outer_lines(piece.source)])
-    return found
+        for line in range(head + 1, len(buffer.source.lines) - tail + 1):
+            piece, above = buffer.pieces.at(line)
+            symbol = piece.outline.symbol_at(line - above)
+            if symbol and symbol.kind == "function" and line - above > symbol.line:
+                edit.functions.add(symbol.name)
+            # A string's lines may be blank.
+            elif (symbol and symbol.kind == "value") or not is_comment_or_prose(piece, line - above):
+                # A member of an enum also gives those after it their values.
+                edit.owners.add(symbol.name if symbol and not find_matches(piece, "counted") else None)
+    return edit
 
 
 def _iter_pieces(buffer: Buffer, first: int, last: int) -> Iterator[Piece]:
@@ -171,12 +200,3 @@ def _iter_pieces(buffer: Buffer, first: int, last: int) -> Iterator[Piece]:
         first = piece.above + len(piece.source.lines) + 1
         if first > last or first > len(buffer.source.lines):
             return
-
-
-def _read_outer_lines(piece: Source) -> list[str]:
-    if piece not in _outer_lines:
-        functions = (symbol for symbol in piece.outline.symbols if symbol.kind == "function")
-        inner = {line for symbol in functions for line in range(symbol.line + 1, symbol.end + 1)}
-        inner -= {match.node.start_point.row + 1 for match in find_matches(piece, "constant.bare")}
-        _outer_lines[piece] = [line for number, line in enumerate(piece.lines, 1) if number not in inner]
-    return _outer_lines[piece]

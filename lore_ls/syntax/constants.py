@@ -98,7 +98,7 @@ class ConstantFinder:
             # A module may call its table anything, so its name is not compared.
             tables = ((target, key) for target in aliased for key in _get_table(target))
             return next((_look_up(one, key) for one, key in tables if names[1:2] == key[-1:] and len(key) <= 2), None)
-        route = source.bindings._scopes.resolve(names, read.at) if source.bindings else Route("free", names)
+        route = source.bindings.resolve(names, read.at) if source.bindings else Route("free", names)
         if route is None:
             # The scopes take a name that is assigned twice for a variable.
             found = _look_up(source, names)
@@ -171,6 +171,11 @@ class ConstantFinder:
         for home in filter(None, map(self._read, islice(near, _MAX_HOMES))):
             if declares.search(home.text) and any(key[-1] in route.names for key in _get_table(home)):
                 yield home
+
+
+def list_constants(source: Source, is_wanted: Callable[[str], bool]) -> list[Constant]:
+    """Returns the file's constants with some names, which costs far less than resolving a name."""
+    return [_make_constant(source, found) for names, found in _get_table(source).items() if is_wanted(names[-1])]
 
 
 def _look_up(source: Source, names: Names, inside: Names = ()) -> Constant | None:

@@ -207,6 +207,7 @@ case(
     ("= 9", "= 4", QUIET),
     ("limit = 3", "limit int = 3", QUIET),
     ("pay/limits.go", "pay/moved.go", QUIET),
+    ("limits.go\npackage pay\n\nconst limit = 3", "moved.go\npackage pay\n\nconst limit = 4", CONSTANT),
     above("return"),
     above("if done { return }", QUIET),
 )

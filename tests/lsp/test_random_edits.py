@@ -8,6 +8,7 @@ from lsprotocol import types
 from rapidfuzz.distance import Postfix, Prefix
 
 from lore_ls.actor import PERSON
+from lore_ls.index import verdicts
 from lore_ls.lsp import edits
 from lore_ls.lsp.tracker import Tracker
 from lore_ls.render.hover import Card, format_hover
@@ -79,6 +80,7 @@ def test_notes_are_as_if_each_text_were_read_afresh(repo, monkeypatch, seed):
     quickly = list(told(file, texts))
 
     monkeypatch.setattr(source, "parse_as", lambda language, data, _: parser.parse_as(language, data))
+    monkeypatch.setattr(verdicts, "_make_key", lambda *_: object())
     monkeypatch.setattr(Pieces, "at", lambda self, _: Piece(self._whole, 0))
     for text, quick, slow in zip(texts, quickly, told(file, texts), strict=True):
         assert quick == slow, text

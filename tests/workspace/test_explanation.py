@@ -84,6 +84,17 @@ def test_a_change_to_the_imported_file_alone_reaches_a_warm_cache(pay):
             assert the_note(pay.root).freshness == state
 
 
+def test_a_constant_is_followed_to_a_new_file_of_its_package(repo):
+    repo.write("pay.go", "package pay\n\nfunc charge() {\n\tsend(limit)\n}\n")
+    repo.write("limits.go", "package pay\n\nconst limit = 3\n")
+    add(repo, "send", "pay.go")
+    with Lore(repo.root) as lore:
+        (repo.root / "limits.go").unlink()
+        assert [record.freshness for record in lore.records()] == ["fresh"]
+        repo.write("moved.go", "package pay\n\nconst limit = 4\n")
+        assert [record.freshness for record in lore.records()] == ["changed"]
+
+
 def test_the_diff_shows_the_constant_and_the_commit_that_changed_it(pay):
     note = add(pay, "for attempt")
     changing = commit(pay, "Try harder", "limits.py", "TRIES = 3", "TRIES = 5")
