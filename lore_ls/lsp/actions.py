@@ -77,7 +77,7 @@ def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file:
             title = f"Keep {name} on the whole of {flatten(symbols, 80)}, without its line"
             yield NoteAction(title, "verify", note | {"keepSymbol": True})
         elif record.placement != "lost" and any(one.line and one.freshness != "fresh" for one in record.places):
-            where = f" at all {len(record.places)} places" if len(record.places) > 1 else ""
+            where = f" at its {len(record.places)} places" if len(record.places) > 1 else ""
             yield NoteAction(f"Verify {name}: it still holds{where}", "verify", note, is_fix=record.alarm == "changed")
     if record.status == "open" and record.claim and record.standing:
         if record.standing.rivals:

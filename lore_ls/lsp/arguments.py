@@ -36,7 +36,7 @@ def parse_arguments(
         if key not in known:
             raise LoreError(f"{name} has no argument {key!r}; it takes {', '.join(known)}")
         wanted = ARGUMENT_TYPES.get(key, str)
-        if type(value) is not wanted or (wanted is list and not all(isinstance(one, str) for one in value)):
+        if type(value) is not wanted or (isinstance(value, list) and not all(isinstance(one, str) for one in value)):
             raise LoreError(f"the argument {key!r} of {name} must be {_TYPE_NAMES[wanted]}")
     if missing := [key for key in required if key not in arguments]:
         raise LoreError(f"{name} needs the argument {missing[0]!r}")

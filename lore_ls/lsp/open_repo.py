@@ -32,7 +32,7 @@ from lore_ls.background_embedding import start_embedding
 from lore_ls.disk.roots import LORE, Roots, real_path
 from lore_ls.lsp.edits import LineEdit, Lines
 from lore_ls.lsp.tracker import Tracker
-from lore_ls.lsp.views import RepoSummary, View, build_summary, stat_signatures
+from lore_ls.lsp.views import RepoSummary, View, build_summary, explain_note_file, stat_signatures
 from lore_ls.lsp.watcher import Watcher
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import details, reads
@@ -179,14 +179,7 @@ class OpenRepo:
         bare = View(self.top, document.file, document.lines)
 
         def compute(workspace: Workspace) -> View:
-            if not document.is_note:
-                return self._tracked_view(document)
-            from lore_ls.workspace import remarks  # slow to import, and the first hover does not need it
-
-            found = [] if workspace.is_indexing else details.explain_many(workspace, [str(document.file)])
-            # The slips that only the code shows are known by their lines in the saved file.
-            slips = remarks.list_for_note(workspace, document.file) if found and _is_saved(bare) else []
-            return replace(bare, details=tuple(found), slips=tuple(slips))
+            return explain_note_file(workspace, bare) if document.is_note else self._tracked_view(document)
 
         return await self._compute_once("view", document, compute) if self.is_active else bare
 
@@ -346,12 +339,6 @@ def is_indexable(roots: Roots) -> bool:
     """Whether to walk and watch the whole folder. Without a `.lore/`, a plain or home folder may be too vast."""
     is_repository = roots.checkout is not None and roots.top != real_path(Path(os.path.expanduser("~")))
     return is_repository or roots.root != roots.top or roots.has_notes_in(ROOT)
-
-
-def _is_saved(view: View) -> bool:
-    with suppress(OSError):
-        return view.file.read_bytes().decode("utf-8-sig", "replace") == "".join(view.lines)
-    return False
 
 
 def _walk_folders(paths: Iterable[Path]) -> Iterable[Path]:

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from lore_ls.lsp.edits import Lines
-from lore_ls.workspace import reads
+from lore_ls.workspace import details, reads
 from lore_ls.workspace.records import Detail, InvalidFile, PlaceState, Record
 from lore_ls.workspace.workspace import Workspace
 
@@ -68,6 +69,19 @@ def other_places(record: Record) -> list[PlaceState]:
 def is_in_file(place: PlaceState) -> bool:
     """Whether there is a file to go to."""
     return place.placement != "lost" and place.path != "." and not place.path.endswith("/")
+
+
+def explain_note_file(workspace: Workspace, view: View) -> View:
+    """Fills in the view of a note's own file."""
+    from lore_ls.workspace import remarks  # slow to import, and the first hover does not need it
+
+    found = [] if workspace.is_indexing else details.explain_many(workspace, [str(view.file)])
+    slips = []
+    with suppress(OSError):
+        # The slips that only the code shows are known by their lines in the saved file.
+        if found and view.file.read_bytes().decode("utf-8-sig", "replace") == "".join(view.lines):
+            slips = remarks.list_for_note(workspace, view.file)
+    return replace(view, details=tuple(found), slips=tuple(slips))
 
 
 def build_summary(workspace: Workspace, with_token: bool) -> RepoSummary:

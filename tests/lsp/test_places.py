@@ -177,7 +177,7 @@ async def test_a_note_shows_at_each_place_and_says_which_have_changed(editor, re
         (buffer.uri, 11, False),
         (other.uri, 1, True),
     ]
-    await buffer.act("cancel", "Verify “Keep it”: it still holds at all 3 places")
+    await buffer.act("cancel", "Verify “Keep it”: it still holds at its 3 places")
     assert await other.hints() == {1: "Keep it"}
 
 
