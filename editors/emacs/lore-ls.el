@@ -15,7 +15,8 @@
 ;; Eglot runs one server per buffer, so there lore-ls takes the place of the
 ;; usual one.  Start it with `lore-ls-eglot', by hand or from a mode's hook.
 ;;
-;; With either, `lore-ls-add' writes a note on the current line.
+;; With either, `lore-ls-add' writes a note on the current line, or on the
+;; lines of the region.
 
 ;;; Code:
 
@@ -119,9 +120,18 @@ INTERACTIVE call offers to stop it, and a call from a hook leaves it."
           (eglot--signal-textDocument/didChange)
           (jsonrpc-request server :workspace/executeCommand request))))))
 
+(defun lore-ls--lines ()
+  "The lines of the active region, or else this line, as a command's arguments.
+A region that ends at the start of a line leaves that line out."
+  (let* ((start (if (use-region-p) (region-beginning) (point)))
+         (end (if (use-region-p) (max start (1- (region-end))) start))
+         (first (line-number-at-pos start t))
+         (last (line-number-at-pos end t)))
+    `(:line ,first ,@(and (> last first) `(:endLine ,last)))))
+
 ;;;###autoload
 (defun lore-ls-add (title &optional scope type)
-  "Write a note with TITLE on the current line.
+  "Write a note with TITLE on the current line, or on the region's lines.
 It is a personal, plain note.  With a prefix argument, ask for its
 SCOPE and TYPE."
   (interactive
@@ -135,10 +145,11 @@ SCOPE and TYPE."
                       (completing-read "Type: " '("note" "warning" "ai-instruction" "todo" "doc")
                                        nil t nil nil "note"))))))
   (funcall (lore-ls--sender) "lore-ls.add"
-           (list :line (line-number-at-pos nil t)
-                 :title title
-                 :scope (or scope "personal")
-                 :type (or type "note")))
+           `(,@(lore-ls--lines)
+             :title ,title
+             :scope ,(or scope "personal")
+             :type ,(or type "note")))
+  (deactivate-mark)
   (message "Added the note “%s”" title))
 
 (provide 'lore-ls)

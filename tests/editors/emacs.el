@@ -30,11 +30,16 @@
   (goto-char (match-beginning 0)))
 
 (defun edit-and-add ()
-  "The note shows and follows an edit, and a new one lands on its unsaved line."
+  "The note shows and follows an edit, and new ones land on unsaved lines."
   (expect #'shown '("5 Keep the retries"))
   (goto-char (point-min))
   (insert "# é😀\n# two\n")
   (go-to "gateway.cancel")
   (lore-ls-add "Cancel by number" "team" "todo")
-  (expect #'shown '("7 Keep the retries" "15 Cancel by number"))
+  (go-to "    if receipt")
+  (let ((transient-mark-mode t))
+    (push-mark (point) t t)
+    (forward-line 2)
+    (lore-ls-add "Two lines"))
+  (expect #'shown '("7 Keep the retries" "13 Two lines" "15 Cancel by number"))
   (save-buffer))

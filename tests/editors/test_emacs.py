@@ -35,9 +35,10 @@ def emacs(repo, tmp_path):
         if done.returncode == _NO_LIBRARY:
             missing(client)
         assert done.returncode == 0, done.stderr[-3000:]
-        assert [(one["line"], one["type"], one["scope"]) for one in repo.json("list")] == [
-            (7, "warning", "team"),
-            (15, "todo", "team"),
+        assert [(one["line"], one["end_line"], one["type"], one["scope"]) for one in repo.json("list")] == [
+            (7, None, "warning", "team"),
+            (13, 14, "note", "personal"),
+            (15, None, "todo", "team"),
         ]
 
     return run

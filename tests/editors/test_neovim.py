@@ -94,6 +94,39 @@ def test_a_draft_opens_in_a_split_and_a_choice_is_offered_between_notes(nvim, re
     }
 
 
+def test_a_selection_makes_a_range_and_each_place_is_listed(nvim, repo):
+    nvim("""
+        require('lore').setup()
+        vim.cmd.edit('pay.py')
+        keys('11GVjj:Lore add type=warning also=pay.py:1 In step<CR>')
+        expect(drawn, { '1 In step', '5 Keep the retries', '11 In step' })
+        keys('12Goaudit()<Esc>:write<CR>')
+        expect(function() return drawn()[3]:match('Changed: .*') end, 'Changed: pay.py:11-14. Not changed: pay.py:1)')
+        vim.cmd('Lore list')
+        expect(quickfix, {
+          'pay.py:5 Keep the retries (warning)',
+          'pay.py:11 In step (warning, place 1 of 2, changed)',
+          'pay.py:1 In step (warning, place 2 of 2)',
+        })
+        assert(vim.fn.getqflist()[2].end_lnum == 14)
+        vim.cmd('cclose | 14Lore verify')
+        expect(last_said, 'lore: verified “In step”')
+
+        vim.cmd('5,6delete')
+        expect(function() return drawn()[2]:find('line is gone') ~= nil end, true)
+        local function choose_the_symbol(choices, _, choose)
+          choose(choices[#choices], #choices)
+        end
+        vim.ui.select, vim.fn.inputlist = choose_the_symbol, function(lines) return #lines - 1 end
+        vim.cmd('write | 4Lore verify')
+        expect(last_said, 'lore: verified “Keep the retries”')
+    """)
+    assert [(one["line"], one["end_line"], one["freshness"]) for one in repo.json("list")] == [
+        (4, None, "fresh"),
+        (9, 12, "fresh"),
+    ]
+
+
 def test_one_server_attaches_to_every_file_and_nothing_else(nvim, repo):
     repo.write("RUNBOOK", "Drain first.\n")
     note(repo, "RUNBOOK", "Drain", title="No file type")

@@ -13,6 +13,7 @@ from tests.scratch import Repo
 FILES = {
     "edited.py": "def charge(amount):\n    for attempt in range(3):\n        gateway.send(amount)\n",
     "written.py": "def refund(receipt):\n    wait = 30\n    bank.cancel(receipt, wait)\n",
+    "ranged.py": "def post(batch):\n    book.lock()\n    book.append(batch)\n    book.release()\n    return 0\n",
     "doomed.py": "import ledger\nledger.open_books(2024)\n",
     "target.py": "def audit(entries):\n    return sorted(entries)\n",
     "hostile.py": "def render(page):\n    return page.html\n",
@@ -89,6 +90,29 @@ def test_write_a_note_change_its_code_and_verify_it(code, shop):
     expect(code.warnings).to_have_count(0)
     until(lambda: code.rows_under("Needs attention"), [])
     until(lambda: listed(shop, "The bank needs this long")["freshness"], "fresh")
+
+
+def test_a_selection_makes_a_range_and_the_sidebar_shows_each_place(code, shop):
+    code.open("ranged.py")
+    code.put_cursor("def post")
+    for key in ("ArrowRight", *["Shift+ArrowDown"] * 3, "Alt+N"):
+        code.page.keyboard.press(key)
+    code.answer("Type", "doc", "Documentation")
+    code.answer("Scope", "team", "Team")
+    code.answer("Title", "In this order")
+    until(code.titles, {"book.lock()": "In this order"})
+    expect(code.row("In this order")).to_contain_text("ranged.py:2-4")
+    expect(code.hover("book.release")).to_contain_text("on lines 2-4")
+    code.page.keyboard.press("Escape")
+
+    file = listed(shop, "In this order")["file"]
+    shop.write(file, shop.read(file).replace("---\n", "---\nalso: [target.py#audit]\n", 1))
+    expect(code.row("In this order")).to_contain_text("ranged.py:2-4, target.py:1")
+    code.row("In this order").locator(".monaco-tl-twistie").click()
+    code.sidebar.get_by_role("treeitem", name=re.compile("^target.py:1")).click()
+    code.shows("target.py")
+    (shop.root / file).unlink()
+    expect(code.row("In this order")).to_have_count(0)
 
 
 def test_the_sidebar_mends_what_needs_attention(code, shop):

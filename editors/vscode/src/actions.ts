@@ -4,14 +4,16 @@ import { commands, Disposable, Range, Uri, window } from "vscode";
 import { cursor } from "./cursor";
 import { parseLinkArgument } from "./hover";
 import { type Action, OFFERS } from "./offers";
-import { pickNote, search } from "./picker";
+import { pickNote, pickPlace, search } from "./picker";
+import { canReveal, isOnFolder, placesOf, stateOf, uriOf } from "./places";
 import { writeAtCursor, writeOnPath } from "./prompts";
 import type { Change, Note } from "./protocol";
 import type { Server } from "./server";
 
 /** What a command is given: a row of the sidebar, a link's argument from the hover, or nothing from the palette. */
-type Argument = { note?: Note } | string | undefined;
-type NoteCommand = (note: Note) => Promise<unknown>;
+type Argument = { note?: Note; place?: number } | string | undefined;
+/** `place` is the index of one of the note's places, if the command was given that place's row. */
+type NoteCommand = (note: Note, place?: number) => Promise<unknown>;
 
 const CONFIRMATION_MS = 4000;
 
@@ -27,7 +29,7 @@ export function registerActions(server: Server): Disposable {
     reveal,
     openNote,
     verify: change("verify", "verified"),
-    reattach: (note) => reattach(server, note),
+    reattach: (note, place) => reattach(server, note, place),
     resolve: change("resolve", "resolved"),
     reopen: change("reopen", "reopened"),
     share: withConfirmation("Share", "It moves to .lore/notes, for you to commit.", change("share", "shared")),
@@ -49,7 +51,7 @@ export function registerActions(server: Server): Disposable {
     ...(Object.keys(onNote) as Action[]).map((action) =>
       register(action, async (argument: Argument) => {
         const note = await noteFor(server, action, argument);
-        if (note) await onNote[action](note);
+        if (note) await onNote[action](note, typeof argument === "object" ? argument?.place : undefined);
       }),
     ),
   );
@@ -72,12 +74,14 @@ async function noteFor(server: Server, action: Action, argument: Argument): Prom
   return note;
 }
 
-/** Goes to the noted code, or to the note's own file if there is none. */
-async function reveal(note: Note): Promise<unknown> {
-  if (!OFFERS.reveal(note)) return openNote(note);
-  if (note.path.endsWith("/")) return commands.executeCommand("revealInExplorer", Uri.parse(note.uri));
-  const selection = note.line ? new Range(note.line - 1, 0, note.line - 1, 0) : undefined;
-  return commands.executeCommand("vscode.open", Uri.parse(note.uri), { selection });
+/** Goes to the noted code, by default to a place that needs attention, or to the note's own file if there is none. */
+async function reveal(note: Note, index?: number): Promise<unknown> {
+  const places = placesOf(note).filter((one, at) => canReveal(one) && at === (index ?? at));
+  const place = places.find(stateOf) ?? places[0];
+  if (!place) return openNote(note);
+  if (isOnFolder(place)) return commands.executeCommand("revealInExplorer", uriOf(note, place));
+  const selection = place.line ? new Range(place.line - 1, 0, place.line - 1, 0) : undefined;
+  return commands.executeCommand("vscode.open", uriOf(note, place), { selection });
 }
 
 async function openNote(note: Note): Promise<unknown> {
@@ -85,12 +89,15 @@ async function openNote(note: Note): Promise<unknown> {
   return window.showTextDocument(Uri.parse(note.noteUri.replace(/(?<=\.jsonl)%23[\w.-]+$/, "")));
 }
 
-async function reattach(server: Server, note: Note): Promise<void> {
-  const { document, line } = cursor();
+async function reattach(server: Server, note: Note, given?: number): Promise<void> {
+  const { document, line, endLine } = cursor();
   if (document.uri.toString() === Uri.parse(note.noteUri).toString()) {
     throw new Error("The cursor is in the note itself. Put it on the code that the note is about.");
   }
-  await server.run("reattach", { note: note.noteUri, uri: document.uri.toString(), line });
+  const index = given ?? (await pickPlace(note));
+  if (index === undefined) return;
+  const place = placesOf(note).length > 1 ? index + 1 : undefined;
+  await server.run("reattach", { note: note.noteUri, uri: document.uri.toString(), line, endLine, place });
 }
 
 function withConfirmation(verb: string, detail: string, run: NoteCommand): NoteCommand {

@@ -5,7 +5,11 @@ import { type Action, OFFERS } from "./offers";
 import type { Note, NoteName } from "./protocol";
 import type { Server } from "./server";
 
-const LINKS: [action: Action, text: string, tooltip: string][] = [
+type Link = [action: Action, text: string, tooltip: string];
+
+// The server asks before it verifies a note whose line is gone.
+const LINE_GONE: Link = ["verify", "$(pin) Reattach or Keep…", "Choose a likely line, or keep the whole symbol"];
+const LINKS: Link[] = [
   ["openNote", "$(go-to-file) Open", "Open the note in a tab"],
   ["verify", "$(check) Verify", "Confirm that the note holds for the code as it is now"],
   ["accept", "$(thumbsup) Accept", "Record that you have read this claim and it holds"],
@@ -39,9 +43,9 @@ export function parseLinkArgument(argument: string): NoteName {
 function links(note: Note): MarkdownString {
   // The editor percent-decodes a link's arguments twice, which would corrupt the URIs in them.
   const name = Buffer.from(JSON.stringify({ noteUri: note.noteUri, root: note.root })).toString("base64url");
-  const row = LINKS.filter(([action]) => OFFERS[action](note)).map(
-    ([action, text, tooltip]) => `[${text}](command:lore.${action}?%22${name}%22 "${tooltip}")`,
-  );
+  const row = LINKS.filter(([action]) => OFFERS[action](note))
+    .map((link) => (link[0] === "verify" && note.placement === "symbol" ? LINE_GONE : link))
+    .map(([action, text, tooltip]) => `[${text}](command:lore.${action}?%22${name}%22 "${tooltip}")`);
   const markdown = new MarkdownString(row.join(" &emsp;"), true);
   markdown.isTrusted = { enabledCommands: LINKS.map(([action]) => `lore.${action}`) };
   return markdown;

@@ -2,6 +2,7 @@
 
 import { ThemeColor, ThemeIcon, Uri } from "vscode";
 import { contributes } from "../package.json";
+import { placesOf, spell } from "./places";
 import type { Note, NoteType, Trouble } from "./protocol";
 
 interface Look {
@@ -83,8 +84,8 @@ export function gutterIcon(type: NoteType, trouble: Trouble | undefined, theme: 
   return Uri.parse(`data:image/svg+xml;base64,${Buffer.from(svg).toString("base64")}`);
 }
 
-/** Formats a note's state and place, as in `changed · src/pay.py:12`. */
-export function summary(note: Note, path = note.path): string {
+/** Formats a note's state and places, as in `changed · src/pay.py:12-14, src/bank.py:3`. */
+export function summary(note: Note, spellPlace = spell): string {
   const state = note.status === "resolved" ? "resolved" : (troubleOf(note) ?? reviewOf(note));
-  return [state, path !== "." && (note.line ? `${path}:${note.line}` : path)].filter(Boolean).join(" · ");
+  return [state, placesOf(note).map(spellPlace).filter(Boolean).join(", ")].filter(Boolean).join(" · ");
 }

@@ -1,14 +1,16 @@
 // Which commands make sense for a note. The hover, the sidebar's menus and the palette all follow this table.
 
+import { canReveal, placesOf } from "./places";
 import type { Note } from "./protocol";
 
 const isOpen = (note: Note) => note.status === "open";
 const isInConflict = (note: Note) => isOpen(note) && Boolean(note.standing?.rivals.length);
 
 export const OFFERS = {
-  reveal: (note: Note) => note.placement !== "lost" && note.path !== ".",
+  reveal: (note: Note) => placesOf(note).some(canReveal),
   openNote: () => true,
-  verify: (note: Note) => isOpen(note) && note.line !== null && note.freshness !== "fresh",
+  verify: (note: Note) =>
+    isOpen(note) && note.placement !== "lost" && placesOf(note).some((one) => one.line && one.freshness !== "fresh"),
   reattach: (note: Note) => isOpen(note) && note.scope !== "user",
   resolve: isOpen,
   reopen: (note: Note) => !isOpen(note),

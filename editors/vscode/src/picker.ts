@@ -1,9 +1,10 @@
 // Quick picks of notes: searching them, and choosing the one that a command is for.
 
-import { type QuickPickItem, QuickPickItemKind, ThemeIcon, Uri, window } from "vscode";
+import { type QuickPickItem, QuickPickItemKind, ThemeIcon, window } from "vscode";
 import { coalesce } from "./coalesce";
 import { distinct, fetchListing } from "./listing";
 import { icon, summary } from "./looks";
+import { covers, placesOf, spell, stateOf, uriOf } from "./places";
 import type { Note } from "./protocol";
 import type { Server } from "./server";
 
@@ -20,12 +21,25 @@ const OPEN_NOTE = { iconPath: new ThemeIcon("go-to-file"), tooltip: "Open Note" 
 /** Asks which note a command is for. The notes on the cursor's line come first. */
 export async function pickNote(server: Server, isOffered: (note: Note) => boolean): Promise<Note | undefined> {
   const editor = window.activeTextEditor;
-  const isInFile = (note: Note) => Uri.parse(note.uri).toString() === editor?.document.uri.toString();
-  const rank = (note: Note) =>
-    !editor || !isInFile(note) ? 2 : note.line === editor.selection.active.line + 1 ? 0 : 1;
+  const rank = (note: Note) => {
+    const inFile = placesOf(note).filter((place) => uriOf(note, place).toString() === editor?.document.uri.toString());
+    return !editor || !inFile.length ? 2 : inFile.some((one) => covers(one, editor.selection.active.line + 1)) ? 0 : 1;
+  };
   const notes = (await fetchListing(server)).records.filter(isOffered).sort((one, other) => rank(one) - rank(other));
   const placeHolder = notes.length ? "Which note?" : "This command applies to no note.";
   return (await window.showQuickPick(notes.map(item), { placeHolder, matchOnDescription: true }))?.note;
+}
+
+/** Returns the index of the place to move: the only one, the only one that is adrift, or the one that the user picks. */
+export async function pickPlace(note: Note): Promise<number | undefined> {
+  const items = placesOf(note).map((place, index) => ({
+    index,
+    label: escapeIcons(spell(place) || "."),
+    description: stateOf(place),
+  }));
+  const adrift = items.filter(({ description }) => description === "lost" || description === "line gone");
+  const only = [items, adrift].find((some) => some.length === 1)?.[0];
+  return (only ?? (await window.showQuickPick(items, { placeHolder: "Which place moves to the cursor?" })))?.index;
 }
 
 /** Searches as the user types. Returns the chosen note, and whether its own file is wanted and not its code. */

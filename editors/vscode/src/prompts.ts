@@ -1,6 +1,6 @@
 // Asks for a new note's type, scope and title.
 
-import { type QuickPickItem, type Uri, window, workspace } from "vscode";
+import { type QuickPickItem, Range, type Uri, window, workspace } from "vscode";
 import { cursor } from "./cursor";
 import { TYPES } from "./looks";
 import type { Commands, NoteType, Scope } from "./protocol";
@@ -23,13 +23,13 @@ const SCOPE_CHOICES: (QuickPickItem & { scope: Scope })[] = [
 let unwritten: string | undefined;
 
 export async function writeAtCursor(server: Server): Promise<void> {
-  const { document, line } = cursor();
-  const noted = () => document.getText().split(/\r?\n/)[line - 1];
+  const { document, line, endLine } = cursor();
+  const noted = () => document.getText(new Range(line - 1, 0, endLine ?? line, 0));
   const before = noted();
-  const answers = await ask(server, `${workspace.asRelativePath(document.uri)}:${line}`);
+  const answers = await ask(server, `${workspace.asRelativePath(document.uri)}:${line}${endLine ? `-${endLine}` : ""}`);
   if (!answers) return;
-  if (noted() !== before) throw new Error("The line changed while you were typing. Try again; your title is kept.");
-  await server.run("add", { uri: document.uri.toString(), line, ...answers });
+  if (noted() !== before) throw new Error("The code changed while you were typing. Try again; your title is kept.");
+  await server.run("add", { uri: document.uri.toString(), line, endLine, ...answers });
   unwritten = undefined;
 }
 

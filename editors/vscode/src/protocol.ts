@@ -10,18 +10,28 @@ export interface NoteName {
   root: string;
 }
 
-export interface Note extends NoteName {
+export interface Place {
+  path: string;
+  line: number | null;
+  /** A 0.1.0 server sends neither this key nor `match`. */
+  end_line?: number | null;
+  /** A glob that starts at `path`. */
+  match?: string | null;
+  symbol: string | null;
+  placement: "line" | "symbol" | "path" | "lost";
+  freshness: "fresh" | "changed" | "unknown";
+}
+
+/** A note at one of its places. Its `placement` and `freshness` are the worst among them all. */
+export interface Note extends NoteName, Place {
   title: string;
   body: string;
   type: NoteType;
   scope: Scope;
   status: "open" | "resolved";
   uri: string;
-  path: string;
-  line: number | null;
-  symbol: string | null;
-  placement: "line" | "symbol" | "path" | "lost";
-  freshness: "fresh" | "changed" | "unknown";
+  /** A 0.1.0 server does not send this key. */
+  places?: Place[];
   /** Why the note needs attention. A 0.1.0 server does not send this key. */
   alarm?: Trouble | null;
   claim: Claim | null;
@@ -58,8 +68,8 @@ export type Change = "verify" | "resolve" | "reopen" | "share" | "unshare" | "fo
 
 /** Each command's arguments and result. */
 export interface Commands extends Record<Change, [{ note: string; uri: string }, Note]> {
-  add: [{ uri: string; line?: number; title?: string; type: NoteType; scope: Scope }, unknown];
-  reattach: [{ note: string; uri: string; line: number }, Note];
+  add: [{ uri: string; line?: number; endLine?: number; title?: string; type: NoteType; scope: Scope }, unknown];
+  reattach: [{ note: string; uri: string; line: number; endLine?: number; place?: number }, Note];
   settle: [{ note: string; uri: string; both: boolean }, Note];
   list: [object, Listing];
   search: [{ query: string; limit: number }, { records: Note[]; total: number }];

@@ -4,10 +4,13 @@ import path from "node:path";
 import { Range, ThemeIcon, type TreeItem, TreeItemCollapsibleState, Uri } from "vscode";
 import { colour, icon, reviewOf, summary, troubleOf, TYPES } from "./looks";
 import { offeredActions } from "./offers";
-import type { InvalidFile, Listing, Note } from "./protocol";
+import { isOnFolder, placesOf, spell, stateOf, uriOf } from "./places";
+import type { InvalidFile, Listing, Note, Place } from "./protocol";
 
 export interface Row extends TreeItem {
   note?: Note;
+  /** The index of one of the note's places, in that place's row. */
+  place?: number;
   /** Worked out when the row is opened. */
   children?: () => Row[];
 }
@@ -96,12 +99,30 @@ function noteRow(note: Note): Row {
     note,
     id: `${note.root} ${note.noteUri}`,
     label: note.title,
-    description: summary(note, isOnFolder(note) ? note.path : path.posix.basename(note.path)),
+    description: summary(note, (one) => spell(isOnFolder(one) ? one : { ...one, path: path.posix.basename(one.path) })),
     // A plain string, so it is never read as Markdown.
     tooltip: [note.title, body, ...claimDetails(note), facts].filter(Boolean).join("\n\n"),
     iconPath: icon(note),
     contextValue: [...offeredActions(note), troubleOf(note)].join(" "),
     command: { title: "Go to Noted Code", command: "lore.reveal", arguments: [{ note }] },
+    ...(placesOf(note).length > 1 && {
+      collapsibleState: TreeItemCollapsibleState.Collapsed,
+      children: () => placesOf(note).map((place, index) => placeRow(note, place, index)),
+    }),
+  };
+}
+
+function placeRow(note: Note, place: Place, index: number): Row {
+  return {
+    note,
+    place: index,
+    id: `${note.root} ${note.noteUri} ${index}`,
+    label: spell(place) || ".",
+    description: [stateOf(place), place.symbol].filter(Boolean).join(" · "),
+    contextValue: offeredActions(note)
+      .filter((action) => action === "reveal" || action === "reattach")
+      .join(" "),
+    command: { title: "Go to Noted Code", command: "lore.reveal", arguments: [{ note, place: index }] },
   };
 }
 
@@ -127,13 +148,11 @@ function invalidRow({ root, noteUri, file, line, cause }: InvalidFile): Row {
 }
 
 function appliesToFolder(note: Note, folder: Uri): boolean {
-  const noted = Uri.parse(note.uri).fsPath;
-  if (!isOnFolder(note)) return path.dirname(noted) === folder.fsPath;
-  return path.join(folder.fsPath, path.sep).startsWith(path.join(noted, path.sep));
-}
-
-function isOnFolder(note: Note): boolean {
-  return note.path === "." || note.path.endsWith("/");
+  return placesOf(note).some((place) => {
+    const noted = uriOf(note, place).fsPath;
+    if (!isOnFolder(place)) return path.dirname(noted) === folder.fsPath;
+    return path.join(folder.fsPath, path.sep).startsWith(path.join(noted, path.sep));
+  });
 }
 
 function nameOf(root: string): string {

@@ -5,6 +5,8 @@ local quickfix = require('lore.quickfix')
 local M = {}
 
 local KINDS = {
+  'also=',
+  'exclude=',
   'scope=personal',
   'scope=team',
   'scope=user',
@@ -42,15 +44,19 @@ local function path_uri(path)
   refuse(('there is no file or folder %q'):format(path))
 end
 
----Takes `scope=` and `type=` off the front of the text.
+---Takes `scope=`, `type=`, `also=` and `exclude=` off the front of the text.
 local function split_kinds(text)
   local kinds = {}
   while true do
     local key, value, rest = text:match('^(%l+)=(%S*)%s*(.*)')
-    if key ~= 'scope' and key ~= 'type' then
+    if key == 'also' or key == 'exclude' then
+      kinds[key] = vim.list_extend(kinds[key] or {}, { value })
+    elseif key == 'scope' or key == 'type' then
+      kinds[key] = value
+    else
       return kinds, text
     end
-    kinds[key], text = value, rest
+    text = rest
   end
 end
 
@@ -59,6 +65,7 @@ local function add(text, call)
   local is_whole_file = call.range == 2 and call.line1 == 1 and call.line2 == vim.fn.line('$')
   arguments.uri = file_uri()
   arguments.line = not is_whole_file and call.line1 or nil
+  arguments.endLine = not is_whole_file and call.line2 > call.line1 and call.line2 or nil
   arguments.title = title ~= '' and title or nil
   if arguments.uri then
     client.execute('add', arguments, function(record)
@@ -73,7 +80,7 @@ local function list(path)
   local uri = path_uri(path)
   if uri then
     client.execute('list', { uri = uri }, function(reply)
-      local items = vim.tbl_map(quickfix.of_record, reply.records)
+      local items = quickfix.of_records(reply.records)
       vim.list_extend(items, vim.tbl_map(quickfix.of_invalid, reply.invalid))
       quickfix.show('list', items, 'no notes here; write one with :Lore add')
     end)
@@ -86,7 +93,7 @@ local function search(query)
   end
   client.execute('search', { uri = project_uri(), query = query }, function(reply)
     local count = reply.total > #reply.records and (' (best %d of %d)'):format(#reply.records, reply.total) or ''
-    quickfix.show('search ' .. query .. count, vim.tbl_map(quickfix.of_record, reply.records), 'no note matches')
+    quickfix.show('search ' .. query .. count, quickfix.of_records(reply.records), 'no note matches')
   end)
 end
 
@@ -99,7 +106,20 @@ local function check(path)
   end
 end
 
----Builds a subcommand that acts on the note shown on the cursor's line, and asks which if there are several.
+---Returns one diagnostic for each note on the line. A range has its diagnostic on its first line alone.
+local function notes_on(line)
+  local seen = {}
+  return vim.tbl_filter(function(diagnostic)
+    local data = diagnostic.source == 'lore' and vim.tbl_get(diagnostic, 'user_data', 'lsp', 'data')
+    if type(data) ~= 'table' or not data.id or seen[data.id] then
+      return false
+    end
+    seen[data.id] = diagnostic.lnum < line and line <= (data.endLine or diagnostic.lnum + 1)
+    return seen[data.id]
+  end, vim.diagnostic.get(0))
+end
+
+---Builds a subcommand that acts on the note that covers the cursor's line, and asks which if there are several.
 local function on_note(verb, done)
   return function(text, call)
     if text ~= '' then
@@ -115,9 +135,7 @@ local function on_note(verb, done)
         end)
       end
     end
-    local notes = vim.tbl_filter(function(diagnostic)
-      return diagnostic.source == 'lore' and vim.tbl_get(diagnostic, 'user_data', 'lsp', 'data', 'id') ~= nil
-    end, vim.diagnostic.get(0, { lnum = call.line1 - 1 }))
+    local notes = notes_on(call.line1)
     if #notes > 1 then
       local function message(note)
         return note.message

@@ -2,8 +2,8 @@
 local M = {}
 
 -- JSON's null arrives as vim.NIL or as nil, depending on the version of Neovim.
-local function line_of(item)
-  return type(item.line) == 'number' and item.line or 1
+local function given(value)
+  return value ~= vim.NIL and value or nil
 end
 
 ---Builds an entry at the code, or at the note itself if there is no file to go to.
@@ -12,23 +12,41 @@ local function entry(item, text, type)
   local is_on_file = code and item.placement ~= 'lost' and item.rule ~= 'lost' and vim.fn.filereadable(code) == 1
   return {
     filename = vim.fn.fnamemodify(is_on_file and code or vim.uri_to_fname(item.noteUri), ':.'),
-    lnum = (is_on_file or not code) and line_of(item) or 1,
+    lnum = (is_on_file or not code) and given(item.line) or 1,
+    end_lnum = is_on_file and given(item.end_line) or nil,
     text = text,
     type = type,
   }
 end
 
-function M.of_record(record)
+local function of_place(record, place, number, count)
   local labels = { record.type }
   for _, state in ipairs({
+    { ('place %d of %d'):format(number, count), count > 1 },
+    { ('on %s%s'):format(place.path == '.' and '' or place.path, given(place.match) or ''), given(place.match) },
     { 'resolved', record.status == 'resolved' },
-    { 'lost', record.placement == 'lost' },
-    { 'line gone', record.placement == 'symbol' },
-    { 'changed', record.freshness == 'changed' },
+    { 'lost', place.placement == 'lost' },
+    { 'line gone', place.placement == 'symbol' },
+    { 'changed', place.freshness == 'changed' },
   }) do
     labels[#labels + 1] = state[2] and state[1] or nil
   end
-  return entry(record, ('%s (%s)'):format(record.title, table.concat(labels, ', ')))
+  local uri = vim.uri_from_fname(vim.fs.joinpath(vim.uri_to_fname(record.root), place.path))
+  local item = vim.tbl_extend('force', place, { uri = uri, noteUri = record.noteUri })
+  return entry(item, ('%s (%s)'):format(record.title, table.concat(labels, ', ')))
+end
+
+---Builds an entry for each place of each note.
+function M.of_records(records)
+  local items = {}
+  for _, record in ipairs(records) do
+    -- A 0.1.0 server sends no places.
+    local places = record.places or { record }
+    for number, place in ipairs(places) do
+      items[#items + 1] = of_place(record, place, number, #places)
+    end
+  end
+  return items
 end
 
 function M.of_invalid(file)
