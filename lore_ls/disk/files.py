@@ -10,7 +10,7 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 from typing import TYPE_CHECKING, Literal
 
-from lore_ls.disk.decoding import explain_misreading, read_encoding
+from lore_ls.disk.decoding import explain_misreading
 from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
 from lore_ls.text.encoding import LATIN_1, read_source
 from lore_ls.text.lines import hash_blob
@@ -70,9 +70,9 @@ class SourceCache:
 class DiskFiles:
     """The files on disk. It stats each path once, so an instance is valid for one snapshot only."""
 
-    def __init__(self, top: Path, paths: Callable[[], Paths], sources: SourceCache) -> None:
+    def __init__(self, top: Path, paths: Callable[[], Paths], sources: SourceCache, encoding: str = LATIN_1) -> None:
         self._top, self._paths, self._sources = str(top), paths, sources
-        sources.set_encoding(read_encoding(top))
+        sources.set_encoding(encoding)
         self._stats: dict[RepoPath, os.stat_result | None] = {}
         self._versions: dict[RepoPath, str | None] = {}
 

@@ -21,7 +21,7 @@ class Listing:
         git_state: StatKeys,
         head: str | None,
         history_key: str,
-        encoding: str = "",
+        encoding: str,
     ) -> None:
         self._load_files = load_files
         self.folders = folders

@@ -74,6 +74,8 @@ class Roots:
 
     def absolute(self, path: str | Path) -> Path:
         """Makes a path absolute: from the root, or from the folder that was opened if it exists only there."""
+        if isinstance(path, Path) and path.is_absolute():
+            return path
         slashed = path.strip().replace("\\", "/") if isinstance(path, str) else path
         tries = [self.root / slashed, (self.start or self.root) / slashed]
         return next(filter(os.path.exists, tries), tries[0])

@@ -206,7 +206,7 @@ class Snapshot:
     def disk(self) -> "DiskFiles":
         from lore_ls.disk.files import DiskFiles
 
-        return DiskFiles(self.roots.top, lambda: self.listing.files, self.index.sources)
+        return DiskFiles(self.roots.top, lambda: self.listing.files, self.index.sources, self.listing.encoding)
 
     @cached_property
     def unsaved(self) -> set[RepoPath]:
