@@ -119,7 +119,7 @@ def fit_range(profile: RangeProfile, pinned: int, source: Source, line: int) -> 
     last = _close_brackets(profile, rows, count - 1 - start.index, end, _ROWS_AHEAD)
     first = count - 1 - start.index
     # A formatter never moves the start of a line into brackets that open before it.
-    if profile.own[0] in strays:
+    if profile.own[0].words and profile.own[0] in strays:
         first = count - 1 - _close_brackets(profile.mirror, rows.mirror, count - 1 - last, start, _MATCHES)
     weight = sum(weigh(row) * matched[at].likeness for at, row in enumerate(profile.own) if at in matched)
     return Fit(

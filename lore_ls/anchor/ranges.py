@@ -63,7 +63,7 @@ def place_range(resolver: Resolver, anchor: Anchor, origin: Origin) -> Placed:
     else:
         placed = _place_by_first_line(resolver, anchor, origin)
     if placed.line and placed.end_line and (source := resolver.files.source(placed.path)):
-        return replace(placed, freshness=check_range(anchor.range_fingerprint, source, placed.line, placed.end_line))
+        return _judge(anchor, source, placed)
     is_changed = placed.placement == "symbol" and anchor.range_fingerprint
     return replace(placed, freshness="changed" if is_changed else "unknown")
 
@@ -92,6 +92,19 @@ def fingerprint_place(source: Source, place: Place) -> str:
         if place.end_line
         else compute_fingerprint(source, place.line)
     )
+
+
+def _judge(anchor: Anchor, source: Source, placed: Placed) -> Placed:
+    """Adds the freshness. A formatter can move a bracket to another line, so the range may prove a line longer."""
+    first, last = placed.line, placed.end_line
+    assert first and last
+    state = check_range(anchor.range_fingerprint, source, first, last)
+    is_as_verified = (anchor.end_line or 0) - (anchor.line or 0) + 1 == anchor.verified_length
+    if state == "changed" and is_as_verified and not (anchor.verified_at or is_rewritten(anchor)):
+        for wider in ((first, last + 1), (first - 1, last)):
+            if check_range(anchor.range_fingerprint, source, *wider) == "fresh":
+                return replace(placed, line=wider[0], end_line=wider[1], freshness="fresh")
+    return replace(placed, freshness=state)
 
 
 def _place_from_old_text(resolver: Resolver, anchor: Anchor, origin: Origin, old: Source, first: int) -> Placed:

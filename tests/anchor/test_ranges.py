@@ -134,6 +134,12 @@ def test_closing_brackets_go_with_the_code_that_opened_them(has_history):
 
 
 @BOTH
+def test_a_bracket_that_a_formatter_joins_to_the_line_above_is_still_its_start(has_history):
+    before = "def pay(card):\n    send(\n        card\n    )  «\n    ledger.record(card, now())  »\n"
+    check(before, edit(before, "\n        card\n    )", "card)"), "fresh", has_history)
+
+
+@BOTH
 def test_prose_is_followed_when_it_is_wrapped_anew(has_history):
     before = "Each charge is sent to the\ngateway up to three times, as  «\nit drops requests at night.»\nAsk first.\n"
     after = "Each charge is sent\nto the gateway up to  «\nthree times, as it drops\nrequests at night. Ask»\nfirst.\n"
