@@ -23,7 +23,7 @@ from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
 
 # The probability that a match needs, against all others and none. Higher misplaces fewer notes and loses more.
-# With the old text, nine in ten of the matches between these two figures are right.
+# Less is asked with the old text, which also shows whether another old line explains the match.
 ACCEPTED = {"old text": 0.65, "anchor": 0.75, "snippet": 0.75}
 # With this probability no other file is searched, and the place is stored without asking.
 _BEYOND_DOUBT = 0.95

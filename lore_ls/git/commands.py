@@ -69,7 +69,7 @@ class Git:
         return found[2] if found and found[1] == "blob" else None
 
     def kind_at(self, commit: str, path: RepoPath) -> Literal["file", "folder"] | None:
-        found = self._read_object(f"{commit}:{path}")
+        found = self._read_object(f"{commit}:./{path}")
         return None if found is None else "file" if found[1] == "blob" else "folder"
 
     def merge_base(self, one: str, other: str) -> str | None:

@@ -12,12 +12,18 @@ from lore_ls.text.paths import RepoPath
 MAX_COMMITS = 2000
 MAX_VERSIONS = 200
 
+FilesAt = Callable[[str], CommitFiles]
+
 
 class StepFiles(CommitFiles):
     """The files of a commit on a trail. Most are asked about one path only, so they are not listed for that."""
 
+    _first_kind: tuple[RepoPath, Literal["file", "folder"] | None] | None = None
+
     def kind(self, path: RepoPath) -> Literal["file", "folder"] | None:
-        return super().kind(path) if "_blobs" in vars(self) else self._git.kind_at(self.commit, path)
+        if self._first_kind is None:
+            self._first_kind = path, self._git.kind_at(self.commit, path)
+        return self._first_kind[1] if self._first_kind[0] == path else super().kind(path)
 
 
 class _Compared(StepFiles):
@@ -34,7 +40,7 @@ class _Compared(StepFiles):
 class Descent:
     """One line of commits from `start` to HEAD. Through a merge it takes the first parent that comes from `start`."""
 
-    def __init__(self, git: Git, start: str, sources: SourceCache, today: DiskFiles, files_at: "FilesAt") -> None:
+    def __init__(self, git: Git, start: str, sources: SourceCache, today: DiskFiles, files_at: FilesAt) -> None:
         self._git, self._sources, self._today, self._files_at = git, sources, today, files_at
         self.commits = git.line_of_descent(start, MAX_COMMITS)
         """Oldest first. Empty unless HEAD comes from `start`."""
@@ -58,6 +64,3 @@ class Descent:
         compared = _Compared(self._git, past.commit, self._sources, self._today, ())
         compared.later = later
         return compared
-
-
-FilesAt = Callable[[str], CommitFiles]

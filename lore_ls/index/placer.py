@@ -114,7 +114,7 @@ def _find_trail(
     known, key = _trails.setdefault(snap.index, {}), (entry.file, entry.content_hash, entry.index)
     if key not in known or known[key][0] != snap.listing.history_key:
         found = snap.history.find_descent(entry, past)
-        if found and found[1].is_one_jump(anchor.path, found[0]) and not snap.unsaved:
+        if found and found[1].is_one_jump(anchor.path, found[0]):
             return None
         trail = follow_commits(anchor, origin, *found, partial(_place_among, Vocabulary())) if found else None
         known[key] = snap.listing.history_key, trail and trail.past.commit, trail and trail._replace(past=None)
