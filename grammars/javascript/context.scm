@@ -8,7 +8,9 @@
   left: (member_expression) @_target
   right: (object (pair key: (property_identifier) @constant.bare value: (_) @value))
   (#eq? @_target "module.exports"))
-(export_statement "default" @constant.bare value: [(object) (array) (string) (number)] @value)
+(export_statement "default" @constant.bare value: [(array) (string) (number)] @value)
+((export_statement value: (object (pair key: (property_identifier) @constant.bare value: (_) @value)))
+  (#set! prefix "default"))
 (pair key: (property_identifier) @unread)
 
 ; TypeScript has another name for a field's node, so this pattern names none.

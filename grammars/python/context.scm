@@ -1,5 +1,7 @@
+; While a value is not typed yet, the grammar takes the next line for it.
 (expression_statement
-  (assignment left: [(identifier) @constant (pattern_list (identifier) @constant)] right: (_) @value))
+  (assignment left: [(identifier) @constant (pattern_list (identifier) @constant)] right: (_) @value) @_whole
+  (#not-match? @_whole "^[^=]*=[ \\t]*\\n"))
 (expression_statement (assignment right: (assignment left: (identifier) @constant right: (_) @value)))
 (module (expression_statement (augmented_assignment left: (identifier) @constant.bare right: (_) @value)))
 (type) @unread

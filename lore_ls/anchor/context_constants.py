@@ -29,7 +29,7 @@ class Hashed(NamedTuple):
     value: str
     constant: Constant
     is_plain: bool
-    """Whether it is worth watching: not an object like a logger, whose declaration says nothing of its value."""
+    """Whether it is worth watching, which an object such as a logger or a bag of functions is not."""
 
     @property
     def entry(self) -> str:
@@ -90,15 +90,15 @@ class Reader:
             seen.add(key)
             if any(_is_half_typed(constant.source, value.first, value.last) for value in constant.values):
                 continue
-            yield (hashed := self._hash(constant, name))
+            yield (hashed := self._hash(constant, name, read.is_called))
             if hashed.is_plain:
                 spans = [node.byte_range for value in constant.values for node in value.nodes]
                 pending += ((constant.source, one) for one in find_reads(constant.source, spans))
 
-    def _hash(self, constant: Constant, name: str) -> Hashed:
+    def _hash(self, constant: Constant, name: str, is_called: bool = False) -> Hashed:
         tokens = constant.tokenize()
         value = hash_parts(("" if token in self._renamable else token for token in tokens), VALUE_DIGITS)
-        return Hashed(hash_name(name), value, constant, _is_plain(constant, tokens))
+        return Hashed(hash_name(name), value, constant, _is_plain(constant, tokens, is_called))
 
     def _is_own(self, constant: Constant) -> bool:
         """Whether the noted code declares it, so that its fingerprint covers the value."""
@@ -119,13 +119,14 @@ def hash_parts(parts: Iterable[str], digits: int) -> str:
     return base64.b32encode(digest[:5]).decode().lower()[:digits]
 
 
-def _is_plain(constant: Constant, tokens: list[str]) -> bool:
+def _is_plain(constant: Constant, tokens: list[str], is_called: bool) -> bool:
     spans = [range(*node.byte_range) for value in constant.values for node in value.nodes]
     functions = (symbol.name_byte for symbol in constant.source.outline.symbols if symbol.kind == "function")
     if any(at in span for at in functions for span in spans):
         return False
-    has_literal = any(token[:1].isdigit() or token.endswith('"') or token[:1] in "[{" for token in tokens)
-    return constant.name.isupper() or has_literal or "(" not in tokens
+    has_literal = any(token[:1].isdigit() or token.endswith('"') for token in tokens)
+    is_object = "(" in tokens or (is_called and "{" in tokens)
+    return constant.name.isupper() or has_literal or not is_object
 
 
 def _is_half_typed(source: Source, first: int, last: int) -> bool:

@@ -116,8 +116,8 @@ class ConstantFinder:
                 return found
         if route.origin == "file" or not hops:
             return None
-        for target in self._follow_includes(source, None) if route.origin == "free" else ():
-            if route.names[0] in target.text and (found := self._follow(target, route, 0)):
+        for included in self._follow_includes(source, None) if route.origin == "free" else ():
+            if route.names[0] in included.text and (found := self._follow(included, route, 0)):
                 return found
         for path, names in self._follow_import(source, route):
             target = source if path == source.path else self._read(path)

@@ -59,7 +59,7 @@ def _find_unreached(source: Source, entries: set[int], hoisted: set[int], kept: 
     for node, _, _ in find_matches(source, "exit"):
         after = None if node.id in kept else node.next_named_sibling
         while after and after.id not in entries and not any(node.start_byte < at < after.end_byte for at in directives):
-            if after.id not in hoisted:
+            if after.id not in hoisted and not after.is_extra:
                 first = max(after.start_point.row + 1, _find_last_line(node) + 1)
                 yield DeadCode(first, _find_last_line(after), "exit", node.start_point.row + 1)
             after = after.next_named_sibling

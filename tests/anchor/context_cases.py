@@ -33,6 +33,7 @@ case(
     ("Hint = int", "Hint = str", QUIET),
     ("getLogger(__name__)", "get_logger(__name__)", QUIET),
     ("BASE * 3", "[BASE * 3,", QUIET),
+    ("BASE * 3", "", QUIET),
     ("LIMIT = BASE * 3", "from elsewhere import LIMIT", QUIET),
 )
 case(
@@ -101,11 +102,19 @@ case(
     ("= 7", "= 70", CONSTANT),
     ("low: 8", "low: 9", CONSTANT),
     ("'a'", '"a"', QUIET),
+    ("low: 8", "low: 8, high: 9", QUIET),
     ("key = 1", "key = 2", QUIET),
     above("return;"),
     above("if (done) return;", QUIET),
     above("if (done) { return;", QUIET),
     ("// end", "export {charge};\nfunction charge() {}", DEAD),
+)
+case("bag.js", "const tools = {trim, pad};\n«tools.trim(text);\n", ("pad", "pad, wrap", QUIET))
+case(
+    "Pay.vue",
+    "<script>\nconst LIMIT = 3;\n«send(LIMIT);\n</script>\n<p>1</p>\n",
+    ("3", "4", CONSTANT),
+    ("1", "2", QUIET),
 )
 case("hoisted.js", "function f() {\ng();\n«function g() {}\n}\n", above("return;", QUIET))
 case(

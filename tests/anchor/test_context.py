@@ -38,7 +38,7 @@ def differences(anchor, text):
 
 @pytest.mark.parametrize(("path", "text", "edits"), CASES, ids=[case[0] for case in CASES])
 def test_each_edit_has_its_effect(path, text, edits):
-    if language_for(path).grammar is None:
+    if load(path, text)[0].source(path).language.grammar is None:
         missing(f"the grammar for {path}")
     anchor = capture(path, text)
     assert re.fullmatch(r"c\S*", anchor.context)
