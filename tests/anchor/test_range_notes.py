@@ -1,4 +1,4 @@
-"""Notes on ranges that a person typed, or that release 0.1.0 rewrote.
+"""Notes on ranges in a repository: as written, as typed by a person, and as rewritten by release 0.1.0.
 
 `rewritten/none.md` is a note on lines 3-6 of `PAY` and on a second range. Each other file there is what release 0.1.0
 made of it, by the action in its name, when pay.py held the text in `ON`.
@@ -92,6 +92,24 @@ def test_its_verify_confirms_the_first_line_and_no_more(repo, old, new):
     assert read_first_place(repo) == ("pay.py", 6, 9, "changed")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "last", "freshness"),
+    [
+        ("return reply", "return reply.code", 7, "changed"),
+        ("".join(PAY.splitlines(keepends=True)[3:7]), "", 3, "changed"),
+        ("total", "gross", 7, "fresh"),
+    ],
+)
+def test_a_warning_on_a_comment_and_four_lines(repo, old, new, last, freshness):
+    text = PAY.replace(FIRST, "    # The fee is never waived.\n")
+    repo.write("pay.py", text)
+    repo.commit()
+    with Lore(repo.root) as lore:
+        lore.write("pay.py", "Keep it", "", line=3, end_line=7, type="warning")
+    repo.write("pay.py", text.replace(old, new))
+    assert read_first_place(repo) == ("pay.py", 3, last, freshness)
+
+
 def type_note(repo, keys):
     repo.write("pay.py", PAY)
     repo.write(".lore/notes/fee.md", f"---\n{keys}\ntype: warning\n---\n# Keep the fee\n")
@@ -108,8 +126,8 @@ def test_a_typed_range_is_followed_from_its_commit(repo, keys):
 
 
 def test_a_typed_range_that_is_not_committed_is_served(repo):
-    type_note(repo, "path: pay.py\nsymbol: charge\nline: 1\nend_line: 6")
-    assert read_first_place(repo) == ("pay.py", 1, 6, "unknown")
+    type_note(repo, "path: pay.py\nline: 3\nend_line: 6\nalso: [pay.py:10-12]")
+    assert read_places(repo) == [("pay.py", 3, 6, "unknown"), ("pay.py", 10, 12, "unknown")]
 
 
 def test_a_typed_range_past_the_end_is_served_and_says_so(repo):
