@@ -34,6 +34,16 @@ _FILES = {
                 return self.gateway.undo(receipt)
         """,
     "web/cart.ts": "export function total(prices: number[]) {\n  return prices.reduce((a, b) => a + b, 0);\n}\n",
+    "src/fees.py": """
+        from src.rates import CARD_RATE
+
+
+        def fee(amount):
+            percent = amount * CARD_RATE
+            floor = max(percent, 25)
+            return round(floor)
+        """,
+    "src/rates.py": "CARD_RATE = 0.014\n",
     "config/limits.toml": "[cards]\ndaily = 5000\n",
     "runbook.txt": "Restart the workers one at a time.\nThen drain the queue.\n",
 }
@@ -79,6 +89,9 @@ def _notes(repo):
     add("config/limits.toml:2", "Agreed with the bank", "--team")
     add("src/pay.py:1", "One for each request", "--team")
     add("src/pay.py:3", "Not for the yen", "--team", "--type", "todo")
+    add("src/fees.py:5-7", "The least fee", "--team", "--type", "warning")
+    add("src/fees.py#fee", "Quoted in the cart", "--team", "--also", "web/cart.ts:1-3", "--also", "config/")
+    add("src/**/*.py", "No floats for money", "--team", "--exclude", "src/rates.py")
     add("runbook.txt:2", "Takes an hour")
     add("web/cart.ts:1", "税抜きの合計", "--team", "--type", "warning")
     add(".", "Short commit subjects", "--user")
