@@ -33,12 +33,13 @@ from lore_ls.render.common import flatten
 from lore_ls.render.hover import format_hover_parts
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads
-from lore_ls.workspace.records import Finding, InvalidFile, Record
+from lore_ls.workspace.records import Finding, InvalidFile, Record, Written
 from lore_ls.workspace.workspace import Workspace, operation
 
 T = TypeVar("T")
 CommandReply = dict[str, Any]
 
+_REMARK_CHARACTERS = 500
 _DEFAULT_HITS = 20
 _MAX_POSITION = 2**31 - 1
 # A request waits for one page at most. Smaller pages spend more of their time on starting.
@@ -164,21 +165,25 @@ async def _set_status(status: Status, connection: Connection, arguments: Argumen
 
 
 async def _verify(connection: Connection, arguments: Arguments) -> CommandReply:
-    """Verifies the note, after asking about each of its lines that is gone, unless `keepSymbol` answers for them."""
+    """Verifies the note, after asking about each of its lines that is gone. A client that cannot ask is told."""
     from lore_ls.workspace import edits
 
     chosen: dict[int, Candidate] = {}
+    asks = connection.client.asks_questions and not arguments.get("keepSymbol")
 
-    def verify(workspace: Workspace, note: str | Path) -> Record:
+    def verify(workspace: Workspace, note: str | Path) -> Written:
         choices = {index: workspace.place(workspace.root / one.path, one.line) for index, one in chosen.items()}
-        changes = edits.Changes(verify=True, choices=None if arguments.get("keepSymbol") else choices)
-        return edits.update(workspace, note, changes).record
+        return edits.update(workspace, note, edits.Changes(verify=True, choices=choices if asks else None))
 
     while True:
         try:
-            return await _edit(connection, arguments, verify)
+            repo, written = await _run_on_note(connection, arguments, verify)
         except edits.LineGone as gone:
             chosen[gone.place] = await ask_for_place(connection, gone.title, gone.symbol, gone.candidates)
+            continue
+        for remark in () if arguments.get("keepSymbol") else written.remarks:
+            connection.say(flatten(remark, _REMARK_CHARACTERS), types.MessageType.Warning)
+        return _to_json(connection, repo, written.record)
 
 
 async def _set_scope(scope: Scope, connection: Connection, arguments: Arguments) -> CommandReply:

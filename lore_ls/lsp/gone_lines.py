@@ -22,11 +22,10 @@ async def ask_for_place(
     problem = f"the line of “{flatten(title)}” is gone from {name}"
     choices = {f"Reattach to {describe_candidate(one)}": one for one in candidates}
     choices[f"Keep it on the whole of {name}"] = symbol
-    if connection.client.asks_questions:
-        with suppress(JsonRpcException):
-            answer = await connection.ask(f"{problem}. Where does the note hold now?", choices)
-            if answer in choices:
-                return choices[answer]
+    with suppress(JsonRpcException):
+        answer = await connection.ask(f"{problem}. Where does the note hold now?", choices)
+        if answer in choices:
+            return choices[answer]
     likeliest = f" (the likeliest places are {', '.join(map(format_place, candidates))})" if candidates else ""
     raise LoreError(
         f"{problem}, so it is not verified; reattach it{likeliest},"

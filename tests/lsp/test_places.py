@@ -262,14 +262,21 @@ def lose_the_line(editor, repo):
 
 
 async def test_keeping_the_symbol_of_a_gone_line_is_a_stated_choice(editor, repo, pay):
-    id, buffer = lose_the_line(editor, repo)
+    _, buffer = lose_the_line(editor, repo)
     offered = await buffer.actions("def refund", trigger_kind=types.CodeActionTriggerKind.Automatic)
     assert next(iter(offered)).startswith("Reattach “Keep it” to pay.py:1")
     assert not any("still holds" in title for title in offered)
-    with pytest.raises(JsonRpcException, match=r"gone from refund, so it is not verified; reattach it \(the likeliest"):
-        await editor.command("verify", note=id, uri=buffer.uri)
     await buffer.act("def refund", "Keep “Keep it” on the whole of refund")
     assert stored(repo) == (10, 10, "fresh")
+
+
+async def test_a_client_that_cannot_ask_keeps_the_symbol_and_is_told(editor, repo, pay):
+    id, buffer = lose_the_line(editor, repo)
+    await editor.command("verify", note=id, uri=buffer.uri)
+    assert stored(repo) == (10, 10, "fresh")
+    [said] = (one.message for one in editor.client.messages)
+    assert "refund" in said
+    assert "reattach" in said
 
 
 @pytest.mark.parametrize(("choice", "line"), [("receipt.other", 14), ("whole of refund", 10)])
@@ -283,7 +290,7 @@ async def test_a_plain_verify_of_a_gone_line_asks(repo, pay, choice, line):
             wanted = answers.pop(0)
             return next((action for action in params.actions if wanted in action.title), None)
 
-        with pytest.raises(JsonRpcException, match="not verified"):
+        with pytest.raises(JsonRpcException, match=r"gone from refund, so it is not verified; reattach it \(the like"):
             await editor.command("verify", note=id, uri=buffer.uri)
         await editor.command("verify", note=id, uri=buffer.uri)
         assert stored(repo) == (line, line, "fresh")
