@@ -164,7 +164,7 @@ def read_noted_form(source: Source, line: int, end_line: int | None, is_function
 
 def read_form(source: Source, node: Node) -> Form | None:
     erasure = _read_erasure(source, [node])
-    return erasure and Form(source, erasure, [node], [*erasure.types, *erasure.docstrings])
+    return Form(source, erasure, [node], [*erasure.types, *erasure.docstrings]) if erasure else None
 
 
 def hash_parts(parts: Iterable[str]) -> str:
