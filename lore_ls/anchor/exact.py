@@ -8,7 +8,7 @@ from lore_ls.anchor.line_table import LineTable, align, cut_snippet, get_table, 
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.search import LineSearch
 from lore_ls.anchor.twins import is_among_twins
-from lore_ls.anchor.words import to_shape
+from lore_ls.anchor.words import estimate_overlap, hash_words, to_shape
 from lore_ls.syntax.outline import prefer_definitions
 from lore_ls.syntax.source import Source
 
@@ -57,9 +57,15 @@ def find_renamed_line(search: LineSearch) -> int | None:
     table, shape = get_table(home, with_comments=False), to_shape(noted.text)
     before, after = noted.before[-_PROOF_WORDS:], noted.after[:_PROOF_WORDS]
     was, known = before + noted.words + after, noted.body if old else noted.before + noted.words + noted.after
-    found = []
-    for scope in home.outline.find_exact(noted.scope or ""):
+    found, scopes = [], home.outline.find_exact(noted.scope or "")
+    is_bare_name = not scopes and noted.role == "declaration" and len(noted.words) == 1
+    for scope in home.outline.symbols if is_bare_name else scopes:
         body = table.words_of(rows := table.between(scope.start, scope.end))
+        if is_bare_name:
+            # A function's own name need not come again in it, but the rest must be the same, and the name new.
+            ignored, is_old = noted.words + hash_words(scope.name), old and old.outline.find_exact(scope.qualified)
+            is_same = estimate_overlap(noted.body, body, noted.sample_size, ignored) == 1 and not is_old
+            rows = table.between(scope.line, scope.line) if is_same else range(0)
         for row in rows:
             start, end = table.starts[row], table.starts[row + 1]
             now = table.stream[max(0, start - len(before)) : end + len(after)]
@@ -67,7 +73,8 @@ def find_renamed_line(search: LineSearch) -> int | None:
                 continue
             swaps = {pair for pair in zip(was, now, strict=True) if pair[0] != pair[1]}
             own = [(name, new) for name, new in swaps if name in noted.words]
-            is_replaced = all(body.count(new) > 1 and new not in known and name not in body for name, new in own)
+            is_replaced = all(new not in known and name not in body for name, new in own)
+            is_replaced = is_replaced and (is_bare_name or all(body.count(new) > 1 for _, new in own))
             is_consistent = len(dict(swaps)) == len(swaps) == len({new for _, new in swaps})
             if own and is_replaced and is_consistent and Hamming.normalized_similarity(was, now) >= _LEAST_UNRENAMED:
                 found.append(row)

@@ -22,6 +22,11 @@ def test_follows_a_short_line_whose_only_name_is_renamed(noted):
     check(before, after=before.replace("files", "matches").replace("«note»", "«line»"))
 
 
+def test_follows_a_renamed_declaration_that_is_only_a_name():
+    code = "#include <stdio.h>\n\nstatic void\n{}() {{  «{}»\n    puts(last_error);\n    fflush(stdout);\n}}\n"
+    check(code.format("print_error", "note"), after=code.format("report", "line"), path="log.c")
+
+
 def test_a_short_line_that_is_replaced_is_not_taken_for_renamed():
     check(
         before=COLLECT.replace("    files = []", "    flush()  «note»\n    files = []"),
