@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.model import Anchor, Files, Origin, Placed
@@ -25,8 +25,8 @@ from lore_ls.text.paths import RepoPath
 # difflib's time grows with the square of this.
 _MAX_CODE_LINES = 1000
 
-# Each note's trail, after the history that it holds for and its last commit, so that typing does not follow it again.
-_trails: WeakKeyDictionary[Index, dict[tuple[Path, str, int], tuple[str, str | None, Any]]] = WeakKeyDictionary()
+# Each note's trail, after the history that it holds for, so that typing does not follow it again.
+_trails: WeakKeyDictionary[Index, dict[tuple[Path, str, int], tuple[str, Trail[str] | None]]] = WeakKeyDictionary()
 
 
 class _Resolution(NamedTuple):
@@ -117,10 +117,11 @@ def _find_trail(
         if found and found[1].is_one_jump(anchor.path, found[0]):
             return None
         trail = follow_commits(anchor, origin, *found, partial(_place_among, Vocabulary())) if found else None
-        known[key] = snap.listing.history_key, trail and trail.past.commit, trail and trail._replace(past=None)
-    _, commit, trail = known[key]
-    later = snap.history.files_at(commit)
-    return trail._replace(past=later) if later and (trail.hops or later is not past) else None
+        is_later = trail and (trail.hops or trail.past is not past)
+        known[key] = snap.listing.history_key, trail.map_past(lambda one: one.commit) if trail and is_later else None
+    kept = known[key][1]
+    later = snap.history.files_at(kept.past) if kept else None
+    return kept.map_past(lambda _: later) if kept and later else None
 
 
 def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:

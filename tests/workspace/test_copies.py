@@ -33,10 +33,10 @@ COPIES = {
 def change(request, repo, tmp_path):
     """Writes a note on `pay.py`, commits the new files, and returns the repository or a shallow clone of it."""
 
-    def run(noted, files):
+    def run(noted, files, **options):
         repo.write("pay.py", REST + RETRYING)
         repo.commit()
-        add_note(repo, "pay.py", noted)
+        add_note(repo, "pay.py", noted, **options)
         repo.commit()
         for path, text in files.items():
             repo.write(path, text)
@@ -127,3 +127,11 @@ def test_a_note_on_a_lock_file_follows_it(repo):
     (repo.root / "app").mkdir()
     repo.git("mv", "uv.lock", "app/uv.lock")
     assert state(repo) == ("line", "app/uv.lock", 'version = "0.27.0"', "fresh")
+
+
+@pytest.mark.parametrize("copy", COPIES)
+@pytest.mark.parametrize("change", ["history"], indirect=True)
+def test_a_range_stays_with_its_original(change, copy):
+    last = (REST + RETRYING).count("\n") - 1
+    note = the_note(change(LOOP, COPIES[copy], end_line=last).root)
+    assert (note.path, note.symbol, note.freshness) == ("pay.py", "charge", "changed")
