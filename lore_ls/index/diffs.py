@@ -1,0 +1,33 @@
+"""Short diffs, and the explanation that carries one."""
+
+import difflib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# What fits in a hover without scrolling.
+_DIFF_LINES = 16
+LINE_CHARACTERS = 200
+# difflib's time grows with the square of this.
+MAX_COMPARED_LINES = 2000
+GAP = "…"
+
+
+class Explanation(NamedTuple):
+    """The fields of `Detail` that explain a change."""
+
+    diff: tuple[str, ...] = ()
+    reason: str | None = None
+    commit: str | None = None
+    removed_names: tuple[str, ...] = ()
+
+
+def make_diff(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    rows = list(difflib.unified_diff(old[:MAX_COMPARED_LINES], new[:MAX_COMPARED_LINES], n=1, lineterm=""))[3:]
+    return [GAP if row.startswith("@@") else row for row in rows]
+
+
+def shorten(diff: Sequence[str]) -> tuple[str, ...]:
+    shown = [row[:LINE_CHARACTERS] for row in diff]
+    if len(shown) > _DIFF_LINES:
+        shown[_DIFF_LINES - 1 :] = [f"… {len(shown) - _DIFF_LINES + 1} more lines"]
+    return tuple(shown)
