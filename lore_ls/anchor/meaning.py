@@ -20,8 +20,10 @@ A stored `meaning` is the letter `m` and then these parts, in letters and digits
 import re
 import string
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
+from lore_ls.anchor.freshness import check_freshness, compute_fingerprint
 from lore_ls.anchor.meaning_form import Form, Name, hash_parts, read_noted_form
 from lore_ls.anchor.meaning_renames import Declared, find_declared, was_renamed
 from lore_ls.anchor.model import Anchor, Baseline, Files
@@ -70,7 +72,16 @@ def is_harmless(
     anchor: Anchor, find_baseline: Callable[[], Baseline | None], files: Files, place: Place, text: str
 ) -> bool:
     """Whether noted code whose fingerprint has changed still does the same, and the note's `text` still fits it."""
-    now = _read_form(anchor, files.source(place.path), place.line, place.end_line)
+    source = files.source(place.path)
+    is_by_text = (anchor.fingerprint or "").startswith("x") and not place.end_line
+    if is_by_text and source and source.embedded and place.line and (old := find_baseline()):
+        # The note is from when embedded code was plain text. Its old text gives the fingerprint that it would get now.
+        fingerprint = compute_fingerprint(old.source, old.line)
+        if fingerprint.startswith("t") and not fingerprint.startswith(_CLASS):
+            if check_freshness(fingerprint, source, place.line) == "fresh":
+                return True
+            anchor = replace(anchor, fingerprint=fingerprint)
+    now = _read_form(anchor, source, place.line, place.end_line)
     if now is None:
         return False
     if stored := _STORED.fullmatch(anchor.meaning):

@@ -26,6 +26,9 @@ def test_notes_in_a_component_stay_fresh(repo, has_history):
     assert states(repo) == [FRESH] * count
     repo.replace("Pay.vue", "<template>", "<template>\n  <h1>Cart</h1>")
     assert states(repo) == [FRESH] * count
+    if has_history:
+        repo.replace("Pay.vue", "send(amount)", "send(amount /* in cents */)")
+        assert states(repo) == [FRESH] * count
     repo.replace("Pay.vue", "attempt < 3", "attempt < 1")
     assert states(repo).count(CHANGED) == 1
 
