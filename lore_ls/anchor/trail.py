@@ -19,8 +19,6 @@ MAX_HOPS = 20
 _MARGIN = 3
 
 Past = TypeVar("Past", bound=PastFiles)
-End = TypeVar("End")
-Other = TypeVar("Other")
 
 
 class Commits(Protocol[Past]):
@@ -33,20 +31,16 @@ class Commits(Protocol[Past]):
         """Returns `past` as it is seen from `later`, not from today."""
 
 
-class Trail(NamedTuple, Generic[End]):
+class Trail(NamedTuple, Generic[Past]):
     anchor: Anchor
     """The note's anchor, moved to where it was in `past`. It keeps what freshness is judged by."""
-    past: End
-    """The commit that the trail ends at: its files, or its id where the trail is kept for later."""
+    past: Past
     hops: int = 0
     is_certain: bool = True
     paths: tuple[RepoPath, ...] = ()
     """The paths that the note has left."""
 
-    def map_past(self, convert: Callable[[End], Other]) -> "Trail[Other]":
-        return Trail(self.anchor, convert(self.past), self.hops, self.is_certain, self.paths)
-
-    def make_origin(self: "Trail[Past]", first: Origin) -> Origin:
+    def make_origin(self, first: Origin) -> Origin:
         if not self.hops:
             return replace(first, past=self.past)
         return Origin(self.past.source(self.anchor.path), self.anchor.line, self.past)

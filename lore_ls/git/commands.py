@@ -178,10 +178,11 @@ class Git:
         return [row.decode() for row in (found or b"").splitlines() if not row.startswith(b":")]
 
     def paths_committed_since(self, commit: str) -> set[RepoPath] | None:
-        """Returns the paths that later commits have changed, or None unless HEAD's first parents lead to it."""
-        line = self._run_for_text("rev-list", "--first-parent", "--parents", f"{commit}..HEAD", "--").splitlines()
+        """Returns the paths changed on the way from a commit to HEAD, or None unless first parents join the two."""
+        line = self._run_for_text("rev-list", "--first-parent", "--parents", f"{commit}...HEAD", "--").splitlines()
         pairs = [row.split()[:2] for row in line]
-        if not pairs or pairs[-1][1:] != [commit]:
+        forks = {commit, self.head, *(pair[-1] for pair in pairs)}.difference(pair[0] for pair in pairs)
+        if not pairs or len(forks) != 1:
             return None
         options = ("--stdin", "-r", "-z", "--no-renames", "--name-only", "--no-commit-id")
         found = self._run("diff-tree", *options, stdin="".join(" ".join(pair) + "\n" for pair in pairs).encode())

@@ -4,9 +4,7 @@ import textwrap
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.model import Anchor, Files, Origin, Placed
 from lore_ls.anchor.ranges import find_noted_lines, fingerprint_place, place_range
@@ -18,15 +16,13 @@ from lore_ls.disk.files import CommitFiles
 from lore_ls.index import search_deps
 from lore_ls.index.catalogue import BATCH, NotedCode, NoteEntry, PlacementResult
 from lore_ls.index.history import anchor_of
-from lore_ls.index.snapshot import Index, Snapshot
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.index.trails import load_trail
 from lore_ls.notes.model import BINDING_TYPES
 from lore_ls.text.paths import RepoPath
 
 # difflib's time grows with the square of this.
 _MAX_CODE_LINES = 1000
-
-# Each note's trail, after the history that it holds for, so that typing does not follow it again.
-_trails: WeakKeyDictionary[Index, dict[tuple[Path, str, int], tuple[str, Trail[str] | None]]] = WeakKeyDictionary()
 
 
 class _Resolution(NamedTuple):
@@ -111,17 +107,17 @@ def _find_trail(
     snap: Snapshot, entry: NoteEntry, anchor: Anchor, origin: Origin, past: CommitFiles
 ) -> Trail[CommitFiles] | None:
     """Follows the note through the commits since `past`. Returns None if they add nothing to its origin."""
-    known, key = _trails.setdefault(snap.index, {}), (entry.file, entry.content_hash, entry.index)
-    if key not in known or known[key][0] != snap.listing.history_key:
+
+    def follow() -> Trail[CommitFiles] | None:
         found = snap.history.find_descent(entry, past)
-        if found and found[1].is_one_jump(anchor.path, found[0]):
+        if found is None:
+            return Trail(anchor, past)
+        if found[1].is_one_jump(anchor.path, found[0]):
             return None
-        trail = follow_commits(anchor, origin, *found, partial(_place_among, Vocabulary())) if found else None
-        is_later = trail and (trail.hops or trail.past is not past)
-        known[key] = snap.listing.history_key, trail.map_past(lambda one: one.commit) if trail and is_later else None
-    kept = known[key][1]
-    later = snap.history.files_at(kept.past) if kept else None
-    return kept.map_past(lambda _: later) if kept and later else None
+        return follow_commits(anchor, origin, *found, partial(_place_among, Vocabulary()))
+
+    trail = load_trail(snap, entry, follow)
+    return trail if trail and (trail.hops or trail.past.commit != past.commit) else None
 
 
 def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:

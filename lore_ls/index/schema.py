@@ -13,7 +13,7 @@ further place of a note has the next row, with its index in `place`. It has no `
 `conflicts` has the ids that each claim contradicts, `folder_digests` the note folders whose rows are up to date,
 `files` the state of each tracked path, `pending` the notes to place again, and `search_deps` what each search in other
 files depended on and the text that it `sought`. `depends` has each placement's `Placed.depends_on`.
-`uses` and `surfaces` cache each file's references and declarations.
+`uses` and `surfaces` cache each file's references and declarations, and `trails` each doubtful note's trail.
 `meta` has the listing, a random `cache_id`, and `placements_revision`, which grows with every stored batch.
 """
 
@@ -58,6 +58,7 @@ CREATE TABLE IF NOT EXISTS search_deps (number INTEGER PRIMARY KEY, revision INT
 CREATE INDEX IF NOT EXISTS search_deps_by_revision ON search_deps (revision);
 CREATE TABLE IF NOT EXISTS depends (path TEXT, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS depends_by_number ON depends (number);
+CREATE TABLE IF NOT EXISTS trails (place TEXT PRIMARY KEY, history_key TEXT, trail TEXT);
 CREATE TABLE IF NOT EXISTS uses (path TEXT PRIMARY KEY, uses TEXT);
 CREATE TABLE IF NOT EXISTS surfaces (path TEXT PRIMARY KEY, blob TEXT, surface TEXT);
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT);
