@@ -13,12 +13,13 @@ from itertools import islice
 from typing import Any, NamedTuple, cast
 
 from lore_ls.anchor.capture import capture_line
-from lore_ls.anchor.line_profile import profile_anchor
+from lore_ls.anchor.line_profile import find_scope, profile_anchor
 from lore_ls.anchor.line_table import cut_snippet, get_table
 from lore_ls.anchor.model import Anchor, Candidate, Files, Origin, Placed
 from lore_ls.anchor.range_ends import Fit, fit_range, weigh
 from lore_ls.anchor.range_rows import RangeProfile, get_rows, is_rewritten
 from lore_ls.anchor.resolve import Resolver
+from lore_ls.anchor.search import LineSearch
 from lore_ls.anchor.twins import hash_file_name
 from lore_ls.anchor.vocabulary import Vocabulary, is_copy, pick_best_files
 from lore_ls.syntax.source import Source
@@ -119,6 +120,9 @@ def follow_clues(resolver: Resolver, anchor: Anchor, origin: Origin, profile: Ra
         options = [option._replace(fit=replace(option.fit, first=lead.line or 0)) for option in options]
     elif not option or option.fit.kept < _ENOUGH:
         fits = [fit for source in _list_searched(files, anchor, lead) for fit in find_fits(profile, source)]
+        home = files.source(anchor.path)
+        search = LineSearch(anchor, profile_anchor(anchor, origin, home), origin, home, files.kind)
+        fits = [fit for fit in fits if not search.is_copy_of_original(fit.source, find_scope(fit.source, fit.first))]
         options += (_judge_alone(anchor, profile, fit, fits, scope) for fit in fits)
     return _choose(files, anchor, lead, options, scope, "by its stored context")
 

@@ -130,7 +130,6 @@ def test_a_note_on_a_lock_file_follows_it(repo):
 
 
 @pytest.mark.parametrize("copy", COPIES)
-@pytest.mark.parametrize("change", ["history"], indirect=True)
 def test_a_range_stays_with_its_original(change, copy):
     last = (REST + RETRYING).count("\n") - 1
     note = the_note(change(LOOP, COPIES[copy], end_line=last).root)
