@@ -7,12 +7,12 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.benchmarks.releases import CACHE
 from tests.benchmarks.speed.processes import git, run
-from tests.benchmarks.speed.repositories import FOLDER
 
 NAME = "crewlore"
 _VERSION = "0.5.3"
-_VENV = FOLDER / f"{NAME}-{_VERSION}"
+_VENV = CACHE / "speed" / f"{NAME}-{_VERSION}"
 _KINDS = {"note": "decision", "doc": "procedure", "todo": "procedure", "warning": "gotcha", "ai-instruction": "style"}
 
 

@@ -8,21 +8,25 @@ from collections import Counter, defaultdict
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 from lore_ls.anchor.capture import capture_line
+from lore_ls.anchor.context import capture_context
+from lore_ls.anchor.meaning import capture_meaning
 from lore_ls.anchor.model import Anchor
 from lore_ls.anchor.paths import sample_file
 from lore_ls.anchor.stored import BLOB_DIGITS, COMMIT_DIGITS, dump_anchor
 from lore_ls.notes.model import Note
 from lore_ls.notes.writer import dump_note
-from lore_ls.syntax.source import Source
+from tests.anchor.memory import MemoryFiles
 from tests.benchmarks.releases import CACHE
 from tests.benchmarks.speed import corpus
 from tests.benchmarks.speed.processes import git, run
 from tests.scratch import LORE_LS
 
-FOLDER = CACHE / "speed"
+# Each version is timed on the anchors that it writes.
+FOLDER = CACHE / f"speed-{version('lore-ls')}"
 LONG_FILE = "models.py"
 OTHER_BRANCH = "other"
 
@@ -141,12 +145,12 @@ def _anchors(files, count, chance):
     for path, text in files.items():
         for line in set(map(str.strip, text.split("\n"))):
             holders[line].append(path)
-    is_whole = len(files) > 1
+    is_whole, tree = len(files) > 1, MemoryFiles(files)
     if is_whole:
         yield Anchor(".", is_folder=True)
     drawn = Counter(chance.choices(list(files), [len(text) ** 0.6 for text in files.values()], k=count - is_whole))
     for path, wanted in drawn.items():
-        source = Source(path, files[path])
+        source = tree.source(path)
         worded = [number for number, line in enumerate(source.lines, 1) if re.search(r"\w{3}", line)]
         declared = [symbol.line for symbol in source.outline.symbols] or worded
         for _ in range(wanted):
@@ -157,7 +161,8 @@ def _anchors(files, count, chance):
                 yield Anchor(path, blob=source.blob[:BLOB_DIGITS], sample=sample_file(source))
             else:
                 line = chance.choice(chance.choice((worded, declared)))
-                yield capture_line(source, line, holders[source.line(line).strip()][:50])
+                anchor = capture_line(source, line, holders[source.line(line).strip()][:50])
+                yield replace(anchor, meaning=capture_meaning(tree, anchor), context=capture_context(tree, anchor))
 
 
 def _age(root, files, notes, chance):
