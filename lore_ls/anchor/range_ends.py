@@ -90,7 +90,7 @@ class _Chain(NamedTuple):
 
 
 class _End(NamedTuple):
-    index: int
+    row: int
     limit: int | None
     """The first row that is known to be beside the range."""
     is_guess: bool
@@ -116,8 +116,8 @@ def fit_range(profile: RangeProfile, pinned: int, source: Source, line: int) -> 
     strays = [row for at, row in enumerate(profile.own) if at not in matched or matched[at].likeness < _WHOLE_PART]
     start = _settle_end(profile.mirror, rows.mirror, upwards, {row.words[::-1] for row in strays})
     end = _settle_end(profile, rows, downwards, {row.words for row in strays})
-    last = _close_brackets(profile, rows, count - 1 - start.index, end, _ROWS_AHEAD)
-    first = count - 1 - start.index
+    last = _close_brackets(profile, rows, count - 1 - start.row, end, _ROWS_AHEAD)
+    first = count - 1 - start.row
     # A formatter never moves the start of a line into brackets that open before it.
     if profile.own[0].words and profile.own[0] in strays:
         first = count - 1 - _close_brackets(profile.mirror, rows.mirror, count - 1 - last, start, _MATCHES)
@@ -268,13 +268,13 @@ def _count_rewritten(lost: list[Row], free: list[Row], passed: list[Row], is_clo
 
 def _close_brackets(profile: RangeProfile, rows: Rows, first: int, end: _End, reach: int) -> int:
     """Returns the nearest end that leaves no more brackets open than the range did, as a wrapped line would."""
-    wanted, balance = profile.balance, Balance().add(rows.all[first : end.index])
+    wanted, balance = profile.balance, Balance().add(rows.all[first : end.row])
     closes_outer = bool(profile.own[-1].mark)
-    for index in range(end.index, min(end.index + reach, len(rows.all)) if end.limit is None else end.limit):
+    for index in range(end.row, min(end.row + reach, len(rows.all)) if end.limit is None else end.limit):
         balance = balance.add([rows.all[index]])
         if balance.unclosed <= wanted.unclosed and (not closes_outer or balance.unopened >= wanted.unopened):
             return index
-    return end.index
+    return end.row
 
 
 def _compare_side(profile: RangeProfile, rows: Rows, last: int) -> float:

@@ -58,9 +58,7 @@ class Resolver:
             return place_on_line(anchor, origin, home, line, "the same line in the same surroundings, with new names")
         matches = search.find_matches([home] if home else [])
         chance = _estimate_chance(search, matches)
-        if chance >= _BEYOND_DOUBT and not _yields_to_declaration(
-            search, matches[0]
-        ):
+        if chance >= _BEYOND_DOUBT and not _yields_to_declaration(search, matches[0]):
             return _place_on_match(search, matches[0], chance, is_certain=True)
         shortlist, others = self.find_other_files(search)
         matches = search.find_matches(others, matches)

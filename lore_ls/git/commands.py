@@ -73,16 +73,16 @@ class Git:
         return None if found is None else "file" if found[1] == "blob" else "folder"
 
     def merge_base(self, one: str, other: str) -> str | None:
-        return self._run_for_text("merge-base", one, other) or None
+        return self.run_for_text("merge-base", one, other) or None
 
     def root_commit(self) -> str | None:
-        return self._run_for_text("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or None
+        return self.run_for_text("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or None
 
     def is_usable(self) -> bool:
-        return bool(self._run_for_text("rev-parse", "--git-dir"))
+        return bool(self.run_for_text("rev-parse", "--git-dir"))
 
     def user_name(self) -> str | None:
-        return self._run_for_text("config", "user.name") or None
+        return self.run_for_text("config", "user.name") or None
 
     def list_files(self) -> list[RepoPath] | None:
         """Returns the tracked files, deleted ones too, and the untracked ones, without notes. None if git fails."""
@@ -110,7 +110,7 @@ class Git:
         """Returns the paths of the user's git configuration and ignore rules, which may not exist."""
         home = Path(os.path.expanduser("~"))
         folder = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
-        rules = self._run_for_text("config", "--path", "core.excludesFile")
+        rules = self.run_for_text("config", "--path", "core.excludesFile")
         return [home / ".gitconfig", folder / "config", (self._root or home) / rules if rules else folder / "ignore"]
 
     def files_at(self, commit: str, with_notes: bool = False) -> dict[RepoPath, str]:
@@ -164,7 +164,7 @@ class Git:
 
     def line_of_descent(self, start: str, limit: int) -> list[str]:
         """Returns up to `limit` commits that lead from `start` to HEAD, oldest first, after the one before them."""
-        listed = self._run_for_text("rev-list", "--ancestry-path", "--parents", f"{start}..HEAD", "--")
+        listed = self.run_for_text("rev-list", "--ancestry-path", "--parents", f"{start}..HEAD", "--")
         parents = {commit: others for commit, *others in map(str.split, listed.splitlines())}
         line = [self.head] if self.head and self.head in parents else []
         while line and line[-1] != start and len(line) <= limit:
@@ -179,7 +179,7 @@ class Git:
 
     def paths_committed_since(self, commit: str) -> set[RepoPath] | None:
         """Returns the paths changed on the way from a commit to HEAD, or None unless first parents join the two."""
-        line = self._run_for_text("rev-list", "--first-parent", "--parents", f"{commit}...HEAD", "--").splitlines()
+        line = self.run_for_text("rev-list", "--first-parent", "--parents", f"{commit}...HEAD", "--").splitlines()
         pairs = [row.split()[:2] for row in line]
         forks = {commit, self.head, *(pair[-1] for pair in pairs)}.difference(pair[0] for pair in pairs)
         if not pairs or len(forks) != 1:
@@ -197,7 +197,7 @@ class Git:
         output = self._run("diff-index", "--cached", "-z", "--name-status", "--find-renames", "HEAD", "--")
         return _parse_renames(output)
 
-    def _run_for_text(self, *arguments: str) -> str:
+    def run_for_text(self, *arguments: str) -> str:
         return (self._run(*arguments) or b"").decode(errors="replace").strip()
 
     def _run(self, *arguments: str, stdin: bytes | None = None) -> bytes | None:

@@ -20,6 +20,6 @@ def read_log(
     """Returns the commits from `start` back to `stop` that changed the paths, by id and the latest first."""
     options = ("--parents", "-z", "--encoding=UTF-8", "--format=%H%n%h%n%P%n%s", f"--max-count={limit}")
     revisions = [start, f"^{stop}"] if stop else [start]
-    output = git._run_for_text("log", *options, *revisions, "--", *(f":(literal){path}" for path in sorted(paths)))
+    output = git.run_for_text("log", *options, *revisions, "--", *(f":(literal){path}" for path in sorted(paths)))
     rows = (row.split("\n", 3) for row in output.split("\0") if row.count("\n") >= 3)
     return {commit: LoggedCommit(short, subject, parents.split()) for commit, short, parents, subject in rows}

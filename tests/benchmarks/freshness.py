@@ -9,7 +9,7 @@ import lore_ls
 from tests.benchmarks import parsing
 from tests.benchmarks.changes import compare_releases, script_changes
 from tests.benchmarks.releases import PACKAGES, release
-from tests.benchmarks.trial import _replace_files, _scratch
+from tests.benchmarks.trial import replace_files, scratch_folder
 from tests.scratch import Repo
 
 MODES = ("history", "shallow")
@@ -45,14 +45,14 @@ def released(package, random):
 
 def run(old, new, changes):
     """Yields each mode with the notes' records, in the order of the changes. Each reader starts with no cache."""
-    with _scratch() as folder:
+    with scratch_folder() as folder:
         repo = Repo.create(folder / "repo")
-        _replace_files(repo, old, "history")
+        replace_files(repo, old, "history")
         with lore_ls.Lore(repo.root) as lore:
             for number, one in enumerate(changes):
                 lore.write(one.path, f"Note {number}", one.note, line=one.line, end_line=one.end_line, scope="team")
         repo.commit()
-        _replace_files(repo, new, "history")
+        replace_files(repo, new, "history")
         repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(folder / "clone"))
         for mode, reader in zip(MODES, (repo, Repo(folder / "clone")), strict=True):
             records = {one["title"]: one for one in reader.json("list", env={"LORE_HOME": str(folder / mode)})}

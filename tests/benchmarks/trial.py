@@ -65,9 +65,9 @@ def describe(case, record):
 
 
 def run(old, new, cases, mode):
-    with _scratch() as folder:
+    with scratch_folder() as folder:
         repo = Repo(folder / "repo") if mode == "no-git" else Repo.create(folder / "repo")
-        _replace_files(repo, old, mode)
+        replace_files(repo, old, mode)
         lore = lore_ls.Lore(repo.root)
         for number, case in enumerate(cases):
             lore.write(case.path, f"Note {number}", "Why it is so.", line=case.line, scope="team")
@@ -79,7 +79,7 @@ def run(old, new, cases, mode):
             len(anchor) for note in notes for anchor in re.findall(rb"(?m)^anchor:.*\n(?: .*\n)*", note.read_bytes())
         ]
         _commit(repo, mode)
-        _replace_files(repo, new, mode)
+        replace_files(repo, new, mode)
         if mode == "shallow":
             repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), str(folder / "clone"))
             repo = Repo(folder / "clone")
@@ -92,7 +92,7 @@ def run(old, new, cases, mode):
 
 
 @contextmanager
-def _scratch():
+def scratch_folder():
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         (folder / ".gitconfig").write_text("[user]\nname = benchmark\nemail = benchmark@example.com\n[gc]\nauto = 0\n")
@@ -102,7 +102,7 @@ def _scratch():
             yield folder
 
 
-def _replace_files(repo, files, mode):
+def replace_files(repo, files, mode):
     for entry in repo.root.iterdir():
         if entry.name not in (".git", ".lore"):
             (shutil.rmtree if entry.is_dir() else os.remove)(entry)
