@@ -167,6 +167,16 @@ def read_form(source: Source, node: Node) -> Form | None:
     return Form(source, erasure, [node], [*erasure.types, *erasure.docstrings]) if erasure else None
 
 
+def read_rows_without_types(source: Source, first: int, last: int) -> list[str]:
+    """Returns the rows of the file's code, with the erasable types cut from those between `first` and `last`."""
+    data, query = source.data, source.language and source.language.query("meaning")
+    if source.language and query and source.tree and (lines := _find_line_spans(source, range(first, last + 1))):
+        erasure = Erasure(source.language, query, source.tree.root_node, data, (lines[0][0], lines[-1][1]))
+        for start, end in sorted((node.byte_range for node in erasure.types), reverse=True):
+            data = data[:start].rstrip(b" ") + b"\n" * data.count(b"\n", start, end) + data[end:]
+    return data.decode(errors="replace").split("\n")
+
+
 def hash_parts(parts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
 

@@ -1,5 +1,6 @@
 """Builds the explanation of a changed note from its parts: dead code, constants, blocks and the code itself."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -8,13 +9,14 @@ from weakref import WeakKeyDictionary
 from lore_ls.anchor.context import Difference, find_differences, find_stored_constants
 from lore_ls.anchor.freshness import find_blocks, find_noted_class, guess_former_blocks, is_comment_or_prose
 from lore_ls.anchor.line_table import cut_snippet
+from lore_ls.anchor.meaning_form import read_rows_without_types
 from lore_ls.anchor.model import Anchor, Files, Placed
 from lore_ls.anchor.ranges import check_place, find_noted_lines
 from lore_ls.anchor.removed_names import find_removed_names
 from lore_ls.disk.files import BufferedFiles
 from lore_ls.index.blame import Blame, find_blame
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.diffs import GAP, MAX_COMPARED_LINES, Explanation, make_diff, shorten
+from lore_ls.index.diffs import DIFF_LINES, GAP, MAX_COMPARED_LINES, Explanation, make_diff, shorten
 from lore_ls.index.history import anchor_of
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.index.verdicts import Verdict, find_verdict, has_changed_surroundings, narrow
@@ -27,6 +29,7 @@ from lore_ls.text.place import Place
 _QUOTED_CHARACTERS = 60
 _MAX_CONSTANTS = 3
 _INDENT = "    "
+_LAYOUT = re.compile(r"[\s,]")
 
 _DEAD = {
     "switched off": "it is under {}",
@@ -159,9 +162,24 @@ def _compare_code(old: _Code, now: _Code) -> _Part:
         before, after = ([margin + row for row in _read_code(*code, keep_comments)] for code in (old, now))
         if diff := make_diff([*old_heads, *before], [*new_heads, *after]):
             break
+    if len(diff) > DIFF_LINES and not margin and 0 < len(shorter := _compare_without_types(old, now)) < len(diff):
+        return _Part(shorter, "The diff leaves out type annotations.", _list_code(old), _list_code(now))
     reasons = [f"The noted code is now inside {_quote(head)}." for head in new_heads if head not in old_heads]
     reasons += (f"The noted code is no longer inside {_quote(head)}." for head in old_heads if head not in new_heads)
     return _Part(diff, "".join(reasons[:1]), [*old_heads, *_list_code(old)], [*new_heads, *_list_code(now)])
+
+
+def _compare_without_types(old: _Code, now: _Code) -> list[str]:
+    """Returns a diff in which new type hints cannot crowd out the code, or none if nothing else differs."""
+
+    def read(code: _Code) -> list[str]:
+        rows = read_rows_without_types(code.source, *find_noted_lines(*code))
+        kept = (rows[n - 1] for n in _list_compared_lines(*code, keep_comments=False) if n <= len(rows))
+        return textwrap.dedent("\n".join(kept)).split("\n")
+
+    before, after = read(old), read(now)
+    is_same = _LAYOUT.sub("", "".join(before)) == _LAYOUT.sub("", "".join(after))
+    return [] if is_same else make_diff(before, after)
 
 
 def _explain_without_old_text(anchor: Anchor, now: _Code, has_other_fields: bool) -> _Part:
@@ -195,12 +213,16 @@ def _read_blocks(code: _Code) -> tuple[list[str], list[str]]:
 
 
 def _read_code(source: Source, place: Place, keep_comments: bool) -> list[str]:
+    return _read_lines(source, _list_compared_lines(source, place, keep_comments))
+
+
+def _list_compared_lines(source: Source, place: Place, keep_comments: bool) -> list[int]:
     first, last = find_noted_lines(source, place)
     owner = None if place.end_line else find_noted_class(source, place.line or 0)
     # A note on a class does not cover the code of its methods.
     bodies = [range(one.line + 1, one.end + 1) for one in find_inner_symbols(source, owner)] if owner else []
     numbers = (n for n in range(first, last + 1)[:MAX_COMPARED_LINES] if not any(n in body for body in bodies))
-    return _read_lines(source, (n for n in numbers if keep_comments or not is_comment_or_prose(source, n)))
+    return [n for n in numbers if keep_comments or not is_comment_or_prose(source, n)]
 
 
 def _list_code(code: _Code) -> list[str]:

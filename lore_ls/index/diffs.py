@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 # What fits in a hover without scrolling.
-_DIFF_LINES = 16
+DIFF_LINES = 16
 LINE_CHARACTERS = 200
 # difflib's time grows with the square of this.
 MAX_COMPARED_LINES = 2000
@@ -28,6 +28,7 @@ def make_diff(old: Sequence[str], new: Sequence[str]) -> list[str]:
 
 def shorten(diff: Sequence[str]) -> tuple[str, ...]:
     shown = [row[:LINE_CHARACTERS] for row in diff]
-    if len(shown) > _DIFF_LINES:
-        shown[_DIFF_LINES - 1 :] = [f"… {len(shown) - _DIFF_LINES + 1} more lines"]
+    if len(shown) > DIFF_LINES:
+        kept = DIFF_LINES - 1 - (shown[DIFF_LINES - 2] == GAP)
+        shown[kept:] = [f"… {len(shown) - kept} more lines"]
     return tuple(shown)

@@ -95,6 +95,16 @@ def test_a_constant_is_followed_to_a_new_file_of_its_package(repo):
         assert [record.freshness for record in lore.records()] == ["changed"]
 
 
+def test_new_type_hints_do_not_crowd_the_real_change_out_of_the_diff(repo):
+    steps = "".join(f"    step{number} = run({number})\n" for number in range(12))
+    repo.write("pay.py", f"def charge():\n{steps}    return send(3)\n")
+    note = add(repo, "def charge")
+    repo.write("pay.py", f"def charge() -> bool:\n{steps.replace(' =', ': int =')}    return send(5)\n")
+    found = explain(repo, note)
+    assert found.diff == ("     step11 = run(11)", "-    return send(3)", "+    return send(5)")
+    assert found.reason == "The diff leaves out type annotations."
+
+
 def test_the_diff_shows_the_constant_and_the_commit_that_changed_it(pay):
     note = add(pay, "for attempt")
     changing = commit(pay, "Try harder", "limits.py", "TRIES = 3", "TRIES = 5")
