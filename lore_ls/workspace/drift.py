@@ -1,5 +1,6 @@
 """Finds the stored anchors that no longer describe the code, and stores new ones. That never changes freshness."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,8 @@ from lore_ls.workspace.moves import NewPlaces
 from lore_ls.workspace.reads import find_note, locate_note_file, make_record
 from lore_ls.workspace.records import Drift, DriftPlace
 from lore_ls.workspace.workspace import Workspace, operation
+
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
 def reanchor_certain(workspace: Workspace, write: bool) -> tuple[list[Drift], list[LoreError]]:
@@ -79,7 +82,9 @@ def _find_drifts(snap: Snapshot) -> list[Drift]:
             now = DriftPlace(current.path, current.line, current.symbol, text, current.end_line, placed.match)
             today = None if placed.placement == "lost" else now
             if today or current.status == "open":
-                found.append(Drift(current, stored, today, placed.is_certain, placed.how, place=entry.index))
+                # Which side of a merge conflict will stay is not known yet.
+                is_certain = placed.is_certain and not (source and _CONFLICT.search(source.text))
+                found.append(Drift(current, stored, today, is_certain, placed.how, place=entry.index))
     return sorted(found, key=lambda drift: (drift.record.path, drift.record.line or 0, drift.record.file))
 
 
