@@ -128,7 +128,7 @@ def stamp_dependencies(snap: Snapshot, placed: Placed) -> tuple[object, ...]:
     def stamp(path: RepoPath) -> object:
         if path.startswith("/"):
             return snap.listing if path == "/*" else snap.listing.files.ending_with(path[1:])
-        return _recall(snap, path).stamp if path in snap.buffers else snap.disk.version(path)
+        return _recall(snap, path).stamp if path in snap.buffers else snap.disk.blob(path)
 
     return tuple(stamp(RepoPath(path)) for path in placed.depends_on)
 
