@@ -28,9 +28,9 @@ def test_after_an_edit_the_files_that_it_imports_are_not_parsed_again(repo, monk
     lay_out_with_a_reexport(repo)
     before = used(repo)
     repo.write("shop/pay.py", "import os\n" + repo.read("shop/pay.py"))
-    parsed, parse = [], source.parse
+    parsed, parse = [], source.parse_as
     monkeypatch.setattr(
-        source, "parse", lambda grammar, data, *more: parsed.append(data) or parse(grammar, data, *more)
+        source, "parse_as", lambda language, data, *more: parsed.append(data) or parse(language, data, *more)
     )
     assert len(before) == 2
     assert used(repo) == [(line + 1, "shop/gateway.py") for line, _ in before]

@@ -45,7 +45,7 @@ def test_the_same_install_keeps_its_cache(install, repo):
 
 
 def test_a_change_of_the_code_that_keeps_every_size(install, repo):
-    install.replace("lore_ls/anchor/resolve.py", "ACCEPTED = 0.75", "ACCEPTED = 1.01")
+    install.replace("lore_ls/anchor/resolve.py", '"old text": 0.65', '"old text": 1.01')
     install.replace("lore_ls/anchor/resolve.py", "_BEYOND_DOUBT = 0.95", "_BEYOND_DOUBT = 1.01")
     assert placed(install, repo) == ("symbol", "Payments.charge")
 
