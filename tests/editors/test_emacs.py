@@ -74,6 +74,8 @@ def test_eglot_gives_up_its_usual_server_only_when_asked(emacs):
         (with-temp-buffer (text-mode))
         (find-file "new.txt")
         (expect (lambda () (and (eglot-managed-p) (lore-ls--eglot-server) t)) t)
+        ;; A request that arrived while Emacs exits could not be answered, which eglot takes for an error.
+        (dolist (process (process-list)) (set-process-filter process #'ignore))
         """,
     )
 
