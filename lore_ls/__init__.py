@@ -9,12 +9,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lore_ls.api import Lore
     from lore_ls.errors import LoreError
-    from lore_ls.workspace.records import Finding, Record
+    from lore_ls.workspace.check_records import Finding
+    from lore_ls.workspace.records import Record
 
 __all__ = ["Finding", "Lore", "LoreError", "Record"]
 
 # Imported on first use, so that a front end loads only what it needs.
-_HOMES = {"Finding": "workspace.records", "Lore": "api", "LoreError": "errors", "Record": "workspace.records"}
+_HOMES = {"Finding": "workspace.check_records", "Lore": "api", "LoreError": "errors", "Record": "workspace.records"}
 
 
 def __getattr__(name: str) -> object:

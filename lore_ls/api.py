@@ -7,7 +7,8 @@ from typing import Self
 
 from lore_ls.actor import PERSON
 from lore_ls.workspace import checks, reads, search, writes
-from lore_ls.workspace.records import Finding, Record
+from lore_ls.workspace.check_records import Finding
+from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace
 
 

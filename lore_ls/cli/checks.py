@@ -1,22 +1,20 @@
 """The commands that keep notes true to the code: `check` and `reanchor`."""
 
 import os
-from functools import partial
-from importlib.metadata import version
-from pathlib import Path
 
 import click
 
+from lore_ls.cli.check_output import FORMATS, echo_report
 from lore_ls.cli.options import PATH, json_option
-from lore_ls.cli.places import format_path, open_at_paths, open_workspace
-from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result, is_interactive
+from lore_ls.cli.places import open_at_paths, open_workspace
+from lore_ls.cli.terminal import echo, echo_error, echo_result, is_interactive
 from lore_ls.errors import LoreError
-from lore_ls.render import findings, people
+from lore_ls.render import people
 from lore_ls.render.common import format_count
 from lore_ls.render.excerpts import format_command
 from lore_ls.workspace import checks, details, edits
 from lore_ls.workspace import drift as workspace_drift
-from lore_ls.workspace.records import Drift, Finding
+from lore_ls.workspace.records import Drift
 from lore_ls.workspace.workspace import Workspace
 
 
@@ -24,7 +22,7 @@ from lore_ls.workspace.workspace import Workspace
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH)
 @click.option("--since", metavar="REV", help="Report only what the changes since this commit or branch caused.")
 @click.option("--strict", is_flag=True, help="Fail on every changed note, whatever its type.")
-@click.option("--format", type=click.Choice(["text", "json", "github", "sarif"]), help="By default text.")
+@click.option("--format", type=click.Choice(FORMATS), help="By default text.")
 @json_option
 def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str | None, as_json: bool) -> None:
     """Fail if notes need attention.
@@ -37,16 +35,7 @@ def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str |
         raise click.UsageError(f"give --json or --format {format}, not both")
     workspace, targets = open_at_paths(paths)
     report = checks.check(workspace, targets, since, strict)
-    if as_json or format == "json":
-        echo_json(report.findings)
-    elif format == "github":
-        echo(*findings.format_annotations(report.findings, partial(_locate_finding, workspace)))
-    elif format == "sarif":
-        echo_json(findings.to_sarif(report.findings, partial(_locate_finding, workspace), version("lore-ls")))
-    else:
-        found = details.explain_many(workspace, [finding.file for finding in report.findings])
-        by_file = {detail.record.file: detail for detail in found}
-        echo(*findings.format_report(report, by_file, partial(format_path, workspace), workspace.actor))
+    echo_report(workspace, report, "json" if as_json else format or "text")
     if report.fails:
         raise click.exceptions.Exit(1)
 
@@ -78,14 +67,6 @@ def reanchor(write: bool, as_json: bool) -> None:
     echo_result(as_json, drifts, _format_summary(drifts, written, write, may_ask))
     if has_failed:
         raise click.exceptions.Exit(1)
-
-
-def _locate_finding(workspace: Workspace, finding: Finding) -> tuple[str, int | None]:
-    """Returns the file and line that a code host marks. It marks only files, so for other paths that is the note's."""
-    is_file = os.path.isfile(workspace.root / finding.path)
-    file = workspace.root / (finding.path if is_file else finding.file.removesuffix(f"#{finding.id}"))
-    top, normal = workspace.roots.top, Path(os.path.normpath(file))
-    return (normal.relative_to(top) if normal.is_relative_to(top) else normal).as_posix(), finding.line
 
 
 def _ask_for_place(workspace: Workspace, drift: Drift) -> bool:

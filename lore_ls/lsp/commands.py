@@ -33,7 +33,8 @@ from lore_ls.render.common import flatten
 from lore_ls.render.hover import format_hover_parts
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads
-from lore_ls.workspace.records import Finding, InvalidFile, Record, Written
+from lore_ls.workspace.check_records import Finding
+from lore_ls.workspace.records import InvalidFile, Record, Written
 from lore_ls.workspace.workspace import Workspace, operation
 
 T = TypeVar("T")

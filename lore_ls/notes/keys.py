@@ -52,6 +52,10 @@ def _parse_line(value: Value) -> int | None:
     return (int(number[1]) or None) if number else None
 
 
+def _parse_flag(value: Value) -> bool | None:
+    return {"true": True, "false": False}.get(value.strip().lower()) if isinstance(value, str) else None
+
+
 def _make_choice_parser(choices: tuple[str, ...]) -> Callable[[Value], str | None]:
     def parse(value: Value) -> str | None:
         word = value.strip().lower().replace("_", "-").replace(" ", "-") if isinstance(value, str) else None
@@ -91,10 +95,14 @@ KEY_PARSERS: Mapping[str, Callable[[Value], Any]] = {
     "exclude": _parse_texts,
     "type": _make_choice_parser(NOTE_TYPES),
     "status": _make_choice_parser(STATUSES),
+    "require": _parse_items,
+    "forbid": _parse_items,
+    "advisory": _parse_flag,
     "author": _parse_text,
     "created": _parse_date,
     "id": _parse_text,
     "verified": _parse_text,
+    "verified_reason": _parse_text,
     "anchor": _parse_anchor,
     "range_anchor": _parse_text,
     "also": _parse_items,

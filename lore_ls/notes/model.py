@@ -8,6 +8,7 @@ from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen
 from lore_ls.notes.claim import Claim, claim_from_json
 from lore_ls.text.place import Place, place_fields_from_json
+from lore_ls.text.rule import Rule
 
 NoteType = Literal["note", "ai-instruction", "warning", "todo", "doc"]
 Status = Literal["open", "resolved"]
@@ -54,6 +55,11 @@ class Note:
     """What finds a range's end and judges its code. It is a key of its own, so that a rewrite by 0.1.0 keeps it."""
     also: tuple[StoredPlace, ...] = ()
     """The places after the first."""
+    rules: tuple[Rule, ...] = ()
+    advisory: bool = False
+    """Whether all its findings are notices."""
+    verified_reason: str | None = None
+    """Why it still held when it was last confirmed."""
 
     def place_at(self, index: int) -> StoredPlace:
         if index:
@@ -86,4 +92,5 @@ def note_from_json(text: str) -> Note:
     fields = json.loads(text)
     claim = fields["claim"] and claim_from_json(fields["claim"])
     also = tuple(StoredPlace(**place_fields_from_json(one)) for one in fields["also"])
-    return Note(**fields | {"place": Place(**place_fields_from_json(fields["place"])), "claim": claim, "also": also})
+    place, rules = Place(**place_fields_from_json(fields["place"])), tuple(Rule(**one) for one in fields["rules"])
+    return Note(**fields | {"place": place, "claim": claim, "also": also, "rules": rules})

@@ -11,8 +11,10 @@ from lore_ls.notes.markdown import Markdown, read_markdown, refuse_stray_frontma
 from lore_ls.notes.model import NOTE_TYPES, STATUSES, InvalidNoteError, Note
 from lore_ls.notes.names import derive_id, strip_suffix
 from lore_ls.notes.place_keys import ANCHOR_KEYS, PLACE_KEYS, read_other_places, read_place
+from lore_ls.notes.rule_keys import read_rules
+from lore_ls.text.rule import RULE_KINDS
 
-_OWN_KEYS = KEY_PARSERS.keys() - {*PLACE_KEYS, *ANCHOR_KEYS, "also"}
+_OWN_KEYS = KEY_PARSERS.keys() - {*PLACE_KEYS, *ANCHOR_KEYS, *RULE_KINDS, "also"}
 # The first of each is the default.
 _CHOICES: dict[str, tuple[str, ...]] = {"type": NOTE_TYPES, "status": STATUSES}
 # What people write for a choice, where the spelling alone does not show which they mean.
@@ -85,7 +87,7 @@ def parse_note_file(data: bytes, file_name: str) -> NoteFile:
         raise InvalidNoteError(frontmatter.entries["path"].lines.start + 1, str(error)) from None
     others = read_other_places(values.get("also"), lambda item, key, text: slips.append(Slip(item, key, text)))
     fields: dict[str, Any] = {"place": first.bare(), "anchor": first.anchor, "range_anchor": first.range_anchor}
-    fields["also"] = tuple(others.values())
+    fields |= {"also": tuple(others.values()), "rules": read_rules(values)}
     for key in values.keys() & _OWN_KEYS:
         if (value := KEY_PARSERS[key](values[key])) is not None:
             fields[key] = value

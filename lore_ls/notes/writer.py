@@ -17,8 +17,10 @@ from lore_ls.notes.markdown import DRAFT_HINT, format_heading
 from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.place_keys import dump_item, dump_place
 from lore_ls.notes.reader import NoteFile, parse_note_file
+from lore_ls.notes.rule_keys import dump_rules
 from lore_ls.notes.yaml_values import Writable, format_entry, format_scalar
 from lore_ls.text.lines import SURROGATE, normalize_newlines, split_with_endings
+from lore_ls.text.rule import RULE_KINDS
 
 _DRAFT = f"---\n---\n\n# \n\n{DRAFT_HINT}\n".encode()
 
@@ -37,6 +39,7 @@ class _Edit(NamedTuple):
 def dump_note(note: Note) -> bytes:
     """Returns the bytes of a new note file. Raises `LoreError` for a note that would not read back as given."""
     fields = vars(note) | dump_place(note.place) | {"also": list(map(dump_item, note.also))}
+    fields |= {kind: dump_rules(note.rules, kind) for kind in RULE_KINDS} | {"advisory": note.advisory or None}
     values = {key: fields[key] for key in KEY_PARSERS}
     if note.claim:
         values |= dump_claim(note.claim)

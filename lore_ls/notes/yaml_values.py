@@ -27,7 +27,7 @@ def format_entry(key: str, value: Writable, *, quote: bool = False) -> list[str]
 
 def _format_nested(value: "Writable | None") -> list[str]:
     if isinstance(value, int):
-        return [f" {value}"]
+        return [f" {str(value).lower()}"]
     if value is None or isinstance(value, str):
         return [f" {format_scalar(value or '')}"]
     if not value:

@@ -5,15 +5,8 @@ from collections.abc import Callable, Sequence
 from lore_ls.render import claims, fence
 from lore_ls.render.common import alarm_if_open, flatten, format_count, format_place
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, WHOLE_CHARACTERS
-from lore_ls.workspace.records import (
-    CheckReport,
-    Detail,
-    Finding,
-    Record,
-    describe_change,
-    is_binding,
-    is_team_rule,
-)
+from lore_ls.workspace.check_records import CheckReport, Finding
+from lore_ls.workspace.records import Detail, Record, describe_change, is_binding, is_team_rule
 
 _CODE_CHARACTERS = 1200
 _MAX_CANDIDATES = 3

@@ -8,7 +8,8 @@ from lore_ls.actor import Actor
 from lore_ls.render.colours import bold, cyan, dim, green, red
 from lore_ls.render.common import flatten, format_count, format_counts
 from lore_ls.render.excerpts import PathFormatter, format_evidence, format_next_steps, indent_lines
-from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding, format_place
+from lore_ls.workspace.check_records import CheckReport, Finding
+from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, format_place
 
 Locate = Callable[[Finding], tuple[str, int | None]]
 """Returns the file to annotate, relative to the git root, and its line."""
@@ -19,6 +20,8 @@ _RULES = {
     "changed": "The code that a note is about has changed since the note was written or verified.",
     "invalid": "A note's file cannot be read, or has a slip in one of its keys.",
     "conflict": "Two records contradict each other.",
+    "broken": "Code breaks a rule of a note.",
+    "edited": "A team instruction or warning was changed.",
 }
 _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"}

@@ -1,6 +1,6 @@
 """Checks which notes need attention, and which of that the changes since a commit caused."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -19,15 +19,18 @@ from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import every_place, notes_applying_to, one_per_note
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.model import BINDING_TYPES, Note
+from lore_ls.notes.model import Note
 from lore_ls.notes.store import read_file
-from lore_ls.text.paths import ROOT, join, parent
+from lore_ls.text.paths import ROOT, parent
 from lore_ls.workspace import records
+from lore_ls.workspace.check_records import CheckReport, Finding
 from lore_ls.workspace.details import make_detail
 from lore_ls.workspace.edits import find_anchor_conflicts
+from lore_ls.workspace.note_changes import report_note_changes
 from lore_ls.workspace.reads import locate_filter, make_record
-from lore_ls.workspace.records import ADVICE, ASK_USER, CheckReport, Detail, Finding, Record, Rival
+from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, Record, Rival
 from lore_ls.workspace.remarks import find_remarks
+from lore_ls.workspace.rule_findings import report_violations
 from lore_ls.workspace.workspace import operation
 
 
@@ -68,11 +71,13 @@ def check(
             is_teams = current.scope == rival.scope == "team" and not entry.is_crewlore
             if not base or (is_teams and not all(id in then and then[id].note.status == "open" for id in pair)):
                 conflicts.setdefault(pair, _report_conflict(current, rival, is_teams or strict))
+    broken = list(report_violations(snap, targets, base, then))
+    findings += [finding for finding in broken if finding.level == "error"]
     findings += [finding for finding in conflicts.values() if finding.level == "error"]
     findings.sort(key=lambda finding: (finding.file not in urgent, finding.path, finding.line or 0, finding.file))
     errors = [finding for finding in findings if finding.level == "error"]
-    notices = [one for one in conflicts.values() if one.level == "notice"]
-    notices += _report_dropped_or_verified(snap, then.values(), wanted)
+    notices = [one for one in (*broken, *conflicts.values()) if one.level == "notice"]
+    notices += report_note_changes(snap, then.values(), wanted)
     notices += _report_remarks(snap, base, around)
     minor = tuple(finding for finding in findings if finding.level != "error")
     return CheckReport((*errors, *notices), minor, len(found), base is not None)
@@ -91,7 +96,8 @@ def _report_alarm(actor: Actor, detail: Detail, strict: bool) -> tuple[Finding, 
     else:
         what = "the noted line is gone" if trouble == "line-gone" else "the noted code has changed"
         since = "last verified" if current.verified else "written"
-        fails, message = strict or records.is_binding(current), f"{what} since this {noun} was {since}."
+        fails = strict or (records.is_binding(current) and not current.rules)
+        message = f"{what} since this {noun} was {since}."
     advice = ASK_USER if actor.is_agent and records.is_team_rule(current) else ADVICE[trouble]
     parts = [f"{current.title}: {message}", records.describe_change(detail), records.describe_spread(current)]
     finding = Finding(
@@ -101,7 +107,7 @@ def _report_alarm(actor: Actor, detail: Detail, strict: bool) -> tuple[Finding, 
         path=current.path,
         line=current.line,
         message=" ".join(filter(None, parts)) + advice,
-        level="error" if fails else "notice",
+        level="error" if fails and not current.advisory else "notice",
         end_line=current.end_line,
     )
     return finding, bool(detail.removed_names)
@@ -217,39 +223,3 @@ def _code_key(files: Files, placed: Placed) -> tuple[str | None, ...]:
     if source is None or not placed.line:
         return (placed.placement,)
     return placed.placement, placed.freshness, fingerprint_place(source, placed), capture_context(files, placed)
-
-
-def _report_dropped_or_verified(snap: Snapshot, then: Iterable[NoteEntry], wanted: PathFilter) -> Iterator[Finding]:
-    """Reports removed or re-verified instructions: a change can pass that way, so a reviewer should see them."""
-    for before in then:
-        old = before.note
-        is_wanted = any(wanted.matches(join(before.base, one.path)) for one in old.places)
-        if old.type not in BINDING_TYPES or old.status != "open" or not is_wanted:
-            continue
-        file = snap.roots.display_file(before.file)
-        path = snap.roots.display_path(before.stored_path, old.place.is_folder)
-        notice = Finding("lost", old.id, file, path, None, "", "notice")
-        after = next((one for one in snap.catalogue.entries_by_id_prefix(old.id) if one.scope == "team"), None)
-        if after is None:
-            if not any(problem.file == before.file for problem in snap.catalogue.load_errors()):
-                yield replace(notice, message=f"{old.title}: this {old.type} was removed.")
-            continue
-        if after.placed:
-            current = make_record(snap, after, after.placed)
-            notice = replace(notice, file=current.file, path=current.path, line=current.line, end_line=current.end_line)
-        if after.note.status != "open" or after.note.type not in BINDING_TYPES:
-            how = "resolved" if after.note.status != "open" else f"made a {after.note.type}"
-            yield replace(notice, message=f"{old.title}: this {old.type} was removed: it was {how}.")
-        elif dropped := max(0, len(old.also) - len(after.note.also)):
-            message = f"{old.title}: this {old.type} was removed from {dropped} of its {len(old.places)} places."
-            yield replace(notice, message=message)
-        elif after.note.verified != old.verified or _find_fingerprints(snap, before) - _find_fingerprints(snap, after):
-            when = f" ({after.note.verified})" if after.note.verified else ""
-            yield replace(notice, rule="changed", message=f"{old.title}: this {old.type} was re-verified{when}.")
-
-
-def _find_fingerprints(snap: Snapshot, entry: NoteEntry) -> set[str | None]:
-    places = [replace(entry, index=index) for index in range(1 + len(entry.note.also))]
-    anchors = [(place, anchor_of(place)) for place in places]
-    anchors = [(place, one if one.fingerprint else snap.history.find_origin(place, one)[0]) for place, one in anchors]
-    return {one.range_fingerprint or one.fingerprint for _, one in anchors}

@@ -19,6 +19,7 @@ from lore_ls.notes.claim import Claim, label_title
 from lore_ls.notes.conflicts import split_anchor_conflict
 from lore_ls.notes.model import BINDING_TYPES, NOTE_TYPES, STATUSES, Note, Scope, Status
 from lore_ls.notes.reader import parse_note_file, read_note
+from lore_ls.notes.rule_keys import GivenRule, dump_rules, parse_rule
 from lore_ls.notes.writer import dump_note, rewrite_note
 from lore_ls.notes.yaml_values import Writable
 from lore_ls.sessions import claim_usage
@@ -28,6 +29,7 @@ from lore_ls.sessions.tombstones import write_tombstone
 from lore_ls.settings import cache_folder, data_folder
 from lore_ls.text.paths import ROOT, is_within, relative_to
 from lore_ls.text.place import Place
+from lore_ls.text.rule import RULE_KINDS
 from lore_ls.workspace import moves, places, reads, writes
 from lore_ls.workspace.moves import Found, NewPlaces
 from lore_ls.workspace.moves import LineGone as LineGone
@@ -63,6 +65,12 @@ class Changes:
     choices: Mapping[int, Place] | None = None
     """Where to verify the places whose line is gone, by index. One that is missing raises `LineGone`, so that a person
     can be asked. With None, such a place stays on its symbol, and a remark says so."""
+    reason: str | None = None
+    """With `verify`: why the note still holds."""
+    require: Sequence[GivenRule] | None = None
+    """Replaces the note's rules of this kind, as `forbid` does."""
+    forbid: Sequence[GivenRule] | None = None
+    advisory: bool | None = None
 
 
 def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callable[Concatenate[Workspace, P], Record]:
@@ -226,8 +234,16 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes, remarks: list[
     return file
 
 
-def _collect_keys(snap: Snapshot, entry: NoteEntry, changes: Changes) -> dict[str, str]:
-    keys, claim = {"verified": writes.sign_today(snap)} if changes.verify else {}, entry.note.claim
+def _collect_keys(snap: Snapshot, entry: NoteEntry, changes: Changes) -> KeyChanges:
+    keys: dict[str, Writable | None] = {}
+    claim = entry.note.claim
+    if changes.verify:
+        keys |= {"verified": writes.sign_today(snap), "verified_reason": changes.reason}
+    for kind, given in zip(RULE_KINDS, (changes.require, changes.forbid), strict=True):
+        if given is not None:
+            keys[kind] = dump_rules([parse_rule(kind, one) for one in given], kind)
+    if changes.advisory is not None:
+        keys["advisory"] = changes.advisory or None
     if changes.type is not None:
         keys["type"] = writes.require_choice(NOTE_TYPES, changes.type, "type")
     if changes.status is not None:

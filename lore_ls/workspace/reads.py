@@ -271,6 +271,9 @@ def make_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:
         end_line=placed.end_line,
         places=places,
         place=entry.index,
+        rules=note.rules,
+        advisory=note.advisory,
+        verified_reason=note.verified_reason,
     )
 
 

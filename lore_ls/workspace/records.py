@@ -10,6 +10,7 @@ from lore_ls.frozen import frozen
 from lore_ls.notes.claim import Claim
 from lore_ls.notes.model import BINDING_TYPES, NoteType, Scope, Status
 from lore_ls.text.hashes import hash_repr
+from lore_ls.text.rule import Rule
 
 # A hook loads this module, and must not pay for the sessions.
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from lore_ls.sessions.links import SessionLink
     from lore_ls.sessions.named_agents import AgentContext
     from lore_ls.sessions.records import Session
+    from lore_ls.workspace.check_records import Finding
 
 RecordKind = Literal["note", "claim", "session"]
 Retirement = Literal["overridden", "unused"]
@@ -122,6 +124,9 @@ class Record:
     places: tuple[PlaceState, ...] = ()
     place: int = 0
     """The index in `places` of the one that `path` and `line` describe."""
+    rules: tuple[Rule, ...] = ()
+    advisory: bool = False
+    verified_reason: str | None = None
 
     @property
     def trouble(self) -> Trouble | None:
@@ -152,22 +157,6 @@ class Record:
     @property
     def file_on_disk(self) -> str:
         return self.file.rpartition("#")[0] if self.is_crewlore else self.file
-
-
-@frozen
-class Finding:
-    """A note that needs attention."""
-
-    rule: Literal["lost", "changed", "invalid", "conflict"]
-    id: str | None
-    file: str
-    path: str
-    """Where to look: the noted code, or the note's file if that is what is wrong."""
-    line: int | None
-    message: str
-    level: Literal["error", "notice"]
-    """An error fails `lore-ls check`."""
-    end_line: int | None = None
 
 
 @frozen
@@ -280,21 +269,6 @@ class Written:
 
 
 @frozen
-class CheckReport:
-    findings: tuple[Finding, ...]
-    """Errors, conflicts, and with `since` notices of the instructions that were removed or verified again."""
-    minor: tuple[Finding, ...]
-    """The findings that do not fail the check: other changed notes, and lost or invalid personal ones."""
-    checked: int
-    is_since_commit: bool
-    """Whether it holds only what the changes since a commit caused."""
-
-    @property
-    def fails(self) -> bool:
-        return any(finding.level == "error" for finding in self.findings)
-
-
-@frozen
 class LinkedSession:
     session: "Session"
     links: "tuple[SessionLink, ...]"
@@ -387,7 +361,7 @@ class Briefing:
         return self.notes + stored + bool(self.recall and self.recall.problem)
 
 
-def format_place(place: PlaceState | Record | Candidate | Finding) -> str:
+def format_place(place: "PlaceState | Record | Candidate | Finding") -> str:
     """Spells a place as the command line takes it: `src/pay.py:10-14`, or `src/**/*.py`."""
     match = getattr(place.here if isinstance(place, Record) else place, "match", None)
     if match:
@@ -434,6 +408,8 @@ def content_key(record: Record) -> str:
         said += tuple((one.path, one.match, one.trouble) for one in record.places)
     else:
         said += (record.placement, record.freshness)
+    if record.rules:
+        said += (record.rules, record.advisory)
     if record.claim and record.standing:
         said += (record.claim.action, record.claim.corrections, record.standing.rivals)
     return hash_repr(said, 12)

@@ -17,6 +17,7 @@ from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, join_statement
 from lore_ls.notes.model import NOTE_TYPES, SCOPES, Note, Scope
 from lore_ls.notes.names import new_id
+from lore_ls.notes.rule_keys import GivenRule, parse_rule
 from lore_ls.notes.writer import dump_note
 from lore_ls.sessions.times import today
 from lore_ls.syntax.source import Source
@@ -50,6 +51,9 @@ class NewNote:
     """The places after the first."""
     exclude: Sequence[str] = ()
     """Globs from `Workspace.glob`, for the files to leave out of its folders and globs."""
+    require: Sequence[GivenRule] = ()
+    forbid: Sequence[GivenRule] = ()
+    advisory: bool = False
 
 
 def write(workspace: Workspace, place: Place, new: NewNote) -> Written:
@@ -108,6 +112,11 @@ def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
         also=tuple(also),
         is_draft=new.title is None,
         claim=new.claim,
+        rules=(
+            *(parse_rule("require", one) for one in new.require),
+            *(parse_rule("forbid", one) for one in new.forbid),
+        ),
+        advisory=new.advisory,
     )
     return store_note(snap, note, scope, base)
 

@@ -108,6 +108,7 @@ def test_json_has_the_documented_keys(shop):
         "line": 1,
         "level": "error",
         "end_line": None,
+        "pattern": None,
     }
 
 

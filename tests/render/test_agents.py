@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import agent_details, agent_notes, agent_replies
-from lore_ls.workspace.records import CallSite, CheckReport, Detail, Excerpt, Finding, Hits, InvalidFile, Record
+from lore_ls.workspace.check_records import CheckReport, Finding
+from lore_ls.workspace.records import CallSite, Detail, Excerpt, Hits, InvalidFile, Record
 
 FILE = "src/pay.py"
 
