@@ -11,7 +11,6 @@ from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.anchor.ranges import fingerprint_place
 from lore_ls.anchor.verdict import judge
 from lore_ls.disk.files import CommitFiles
-from lore_ls.disk.roots import LORE
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
@@ -21,8 +20,9 @@ from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import Note
 from lore_ls.notes.store import read_file
-from lore_ls.text.paths import ROOT, parent
+from lore_ls.text.paths import ROOT
 from lore_ls.workspace import records
+from lore_ls.workspace.base import find_base, read_notes_at
 from lore_ls.workspace.check_records import CheckReport, Finding
 from lore_ls.workspace.details import make_detail
 from lore_ls.workspace.edits import find_anchor_conflicts
@@ -41,9 +41,8 @@ def check(
     """Reports on the notes at the paths. `since` compares the working files with where HEAD left that revision."""
     targets = [one for path in paths or [snap.roots.root] for one in locate_filter(snap, path)]
     wanted = PathFilter(targets, and_inside=True)
-    # Before the first commit, as in its pre-commit hook, everything is new.
-    base = _find_base(snap, since) if since and (since != "HEAD" or snap.git.head) else None
-    then = _read_notes_at(snap, base) if base else {}
+    base = find_base(snap, since) if since else None
+    then = read_notes_at(snap, base) if base else {}
     around = notes_applying_to(snap, targets, and_inside=True, and_moved_away=True)
     found = [(entry, placed) for entry, placed in one_per_note(around) if entry.scope != "user" or entry.note.claim]
     findings = list(_report_invalid_files(snap, base, wanted))
@@ -156,31 +155,6 @@ def _is_as_committed(snap: Snapshot, base: CommitFiles, file: Path) -> bool:
     except LoreError:
         return committed is not None
     return committed in (data, data.replace(b"\r\n", b"\n"))
-
-
-def _find_base(snap: Snapshot, since: str) -> CommitFiles:
-    commit, head = snap.git.resolve_commit(since), snap.git.head
-    if head is None and snap.roots.checkout and not snap.git.is_usable():
-        raise LoreError(f"comparing with {since!r} needs git, which does not run here; see that `git status` works")
-    if commit is None or head is None:
-        raise LoreError(f"git knows no revision {since!r} here; name a commit or branch, or fetch it first")
-    fork, checkout = snap.git.merge_base(commit, head), snap.roots.checkout
-    if fork is None and checkout and checkout.shallow_boundary():
-        # Comparing with the revision itself would blame this branch for all that the other has done since.
-        raise LoreError(f"this shallow clone lacks the commit where HEAD left {since!r}; run `git fetch --unshallow`")
-    base = snap.history.files_at(fork or commit)
-    assert base
-    return base
-
-
-def _read_notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, NoteEntry]:
-    """Returns the team's notes in a commit, by id."""
-    top, entries = snap.roots.top, {}
-    for path in snap.git.files_at(base.commit, with_notes=True):
-        is_note = f"/{parent(path)}".endswith(f"/{LORE}/notes") and path.lower().endswith(".md")
-        if is_note and (note := snap.history.note_at(base.commit, top / path)) and not note.is_draft:
-            entries[note.id] = NoteEntry(top / path, "team", parent(parent(parent(path))), "", note, None)
-    return entries
 
 
 def _is_new_trouble(
