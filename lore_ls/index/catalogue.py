@@ -172,6 +172,10 @@ class Catalogue:
         """Returns the open instructions and warnings that are not fresh, or not at the path that they name."""
         return self._select_places("is_changed_or_moved")
 
+    def entries_with_rules(self) -> list[NoteEntry]:
+        """Returns each place of the open notes that have rules."""
+        return self._select_places("has_rules")
+
     def lost_entries(self) -> list[NoteEntry]:
         searched = "number IN (SELECT number FROM search_deps)"
         return self._select_places(f"{searched} AND json_extract(placed, '$.placement') = 'lost'")
@@ -259,6 +263,9 @@ class Catalogue:
 
     def has_notes(self) -> bool:
         return self.db.execute("SELECT 1 FROM notes WHERE id > ''").fetchone() is not None
+
+    def has_rules(self) -> bool:
+        return self.db.execute("SELECT 1 FROM notes WHERE has_rules").fetchone() is not None
 
     def has_file_for(self, id: str) -> bool:
         query = "SELECT 1 FROM notes WHERE id = ? AND lower(name) LIKE '%.md'"

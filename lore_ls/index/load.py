@@ -139,6 +139,7 @@ def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: 
         path, created, is_open = join(folder.base, note.place.path), note.created or "", note.status == "open"
         row |= {"id": note.id, "note": note_to_json(note), "stored_path": path, "path": path}
         row |= {"is_open": is_open, "is_binding": is_open and note.type in BINDING_TYPES}
+        row |= {"has_rules": is_open and bool(note.rules)}
         row |= {"kind": "claim" if note.claim else "note", "withheld": bool(note.claim and note.claim.is_withheld)}
         row |= {"created": created if created[:4].isdecimal() and created.isascii() else ""}
     row |= {"folder": str(folder.folder), "scope": folder.scope, "base": folder.base}

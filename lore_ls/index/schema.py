@@ -8,12 +8,14 @@ further place of a note has the next row, with its index in `place`. It has no `
 - `note`, `placed`, `code`: JSON of the `Note`, its last `Placed` and, for an instruction or warning, its `NotedCode`.
 - `stored_path`: the path that the note names. `path` and `symbol_name` (unqualified): where it was last placed.
 - `is_binding`: an open instruction or warning. `is_changed_or_moved`: one that is not fresh, or not at `stored_path`.
+- `has_rules`: an open note with `require` or `forbid`.
 - `history_key`: the listing's key when the note was placed, if other git history could place it better.
 
 `conflicts` has the ids that each claim contradicts, `folder_digests` the note folders whose rows are up to date,
 `files` the state of each tracked path, `pending` the notes to place again, and `search_deps` what each search in other
 files depended on and the text that it `sought`. `depends` has each placement's `Placed.depends_on`.
 `uses` and `surfaces` cache each file's references and declarations, and `trails` each doubtful note's trail.
+`matches` has what the rules found in each file: see `rule_matches.py`.
 `meta` has the listing, a random `cache_id`, and `placements_revision`, which grows with every stored batch.
 """
 
@@ -25,7 +27,8 @@ CREATE TABLE IF NOT EXISTS notes (
     folder TEXT NOT NULL, name TEXT NOT NULL, stat_key TEXT, content_hash TEXT, scope TEXT NOT NULL, base TEXT NOT NULL,
     problem TEXT, problem_line INTEGER, id TEXT, kind TEXT, withheld INTEGER, created TEXT, path TEXT, stored_path TEXT,
     is_open INTEGER, is_binding INTEGER, is_changed_or_moved INTEGER, symbol_name TEXT, history_key TEXT,
-    placed TEXT, note TEXT, code TEXT, remarks TEXT, place INTEGER NOT NULL DEFAULT 0, UNIQUE (folder, name, place)
+    has_rules INTEGER, placed TEXT, note TEXT, code TEXT, remarks TEXT, place INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (folder, name, place)
 );
 CREATE INDEX IF NOT EXISTS by_id ON notes (id);
 CREATE INDEX IF NOT EXISTS claims ON notes (kind) WHERE kind = 'claim';
@@ -43,6 +46,7 @@ CREATE INDEX IF NOT EXISTS by_stored_path ON notes (stored_path);
 CREATE INDEX IF NOT EXISTS by_symbol_name ON notes (symbol_name, is_binding, path) WHERE symbol_name IS NOT NULL;
 CREATE INDEX IF NOT EXISTS by_history ON notes (history_key) WHERE history_key IS NOT NULL;
 CREATE INDEX IF NOT EXISTS changed_or_moved ON notes (number) WHERE is_changed_or_moved;
+CREATE INDEX IF NOT EXISTS with_rules ON notes (number) WHERE has_rules;
 CREATE INDEX IF NOT EXISTS withheld ON notes (number) WHERE withheld;
 CREATE INDEX IF NOT EXISTS problems ON notes (number) WHERE problem IS NOT NULL;
 CREATE INDEX IF NOT EXISTS remarks ON notes (number) WHERE remarks IS NOT NULL;
@@ -61,6 +65,7 @@ CREATE INDEX IF NOT EXISTS depends_by_number ON depends (number);
 CREATE TABLE IF NOT EXISTS trails (place TEXT PRIMARY KEY, history_key TEXT, trail TEXT);
 CREATE TABLE IF NOT EXISTS uses (path TEXT PRIMARY KEY, uses TEXT);
 CREATE TABLE IF NOT EXISTS surfaces (path TEXT PRIMARY KEY, blob TEXT, surface TEXT);
+CREATE TABLE IF NOT EXISTS matches (path TEXT PRIMARY KEY, version TEXT, blob TEXT, rules TEXT, found TEXT);
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT);
 INSERT OR IGNORE INTO meta VALUES ('cache_id', hex(randomblob(8))), ('placements_revision', '0');
 CREATE TRIGGER IF NOT EXISTS add_note AFTER INSERT ON notes BEGIN
