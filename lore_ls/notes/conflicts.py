@@ -1,4 +1,4 @@
-"""Splits a note file at a git conflict that is only about where the note is anchored."""
+"""Splits a note file at a git conflict that is only about where the note is anchored, and who signed it."""
 
 import re
 
@@ -10,7 +10,8 @@ from lore_ls.notes.reader import NoteFile, parse_note_file
 from lore_ls.notes.yaml_events import find_comments
 from lore_ls.text.lines import split_with_endings
 
-_ANCHOR_KEYS = ("path", "symbol", "line", "snippet", "end_line", "end_snippet", "verified", "id", *ANCHOR_KEYS, "also")
+_ANCHOR_KEYS = ("path", "symbol", "line", "snippet", "end_line", "end_snippet", "id", *ANCHOR_KEYS, "also")
+_SIGNATURE_KEYS = ("verified", "verified_reason", "edited")
 
 _MARKER = re.compile(r"([<|=>])\1{6,}(?:\s|$)")
 _NEXT_SECTION = {
@@ -56,7 +57,9 @@ def _split_sides(data: bytes) -> tuple[bytes, bytes] | None:
 def _drop_anchor_lines(file: NoteFile) -> list[object]:
     """Returns all of the file that does not say where its places are anchored."""
     entries = {} if file.frontmatter.is_flow else file.frontmatter.entries
-    anchor_lines = {index for key in _ANCHOR_KEYS if key in entries for index in entries[key].lines}
+    anchor_lines = {
+        index for key in (*_ANCHOR_KEYS, *_SIGNATURE_KEYS) if key in entries for index in entries[key].lines
+    }
     kept: list[object] = [line for index, line in enumerate(file.layout.lines) if index not in anchor_lines]
     if also := entries.get("also"):
         # A place that one side added or removed, or a word that it wrote beside one, is more than a change of anchors.

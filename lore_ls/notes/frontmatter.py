@@ -1,7 +1,7 @@
 """Parses the frontmatter into entries, each with its key, its value and its lines.
 
 Each entry is parsed alone. So a value that was typed without the quotes YAML wants can be read as its text, and a
-rewrite knows which lines to leave. The same goes for each item of the lists `also` and `exclude`.
+rewrite knows which lines to leave. The same goes for each item of the lists `also` and `exclude`, and for rules.
 """
 
 import json
@@ -9,12 +9,13 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from lore_ls.notes import yaml_events
-from lore_ls.notes.keys import KEY_PARSERS, Value, normalize_key
+from lore_ls.notes import rule_values, yaml_events
+from lore_ls.notes.keys import KEY_PARSERS, Value, find_meant_rule_key, normalize_key
 from lore_ls.notes.markdown import CONFLICT
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.yaml_events import NULLS
 from lore_ls.notes.yaml_values import parse_own_mapping
+from lore_ls.text.rule import RULE_KINDS
 
 _CONFLICT_MARKER = re.compile(r"(?:<{7,}|>{7,}|\|{7,}|={7,})(?: |$)")
 _KEY = re.compile(r"[ \t]*([A-Za-z_][\w-]*)[ \t]*:")
@@ -23,7 +24,7 @@ _CONTINUATION = re.compile(r"[ \t\]}]|[-:](?:[ \t]|$)")
 _KEEPS_BLANK_LINES = re.compile(r"(?<!\S)[|>]\d?\+")
 
 # Nearly every line has this form, and taking it without a parser is what makes thousands of notes quick to read.
-_SIMPLE_ENTRY = re.compile(r"([a-z]+): (?:([\w./][^#:]*+)(?<!\s)|'([^']*)')")
+_SIMPLE_ENTRY = re.compile(r"(?!require:|forbid:)([a-z]+): (?:([\w./][^#:]*+)(?<!\s)|'([^']*)')")
 _PLAIN = re.compile(r"[\w./][^#:]*")
 _SINGLE_QUOTED = re.compile(r"'([^']*)'")
 
@@ -42,6 +43,8 @@ class ListItem(NamedTuple):
     lines: range
     keys: "dict[str, FrontmatterEntry]"
     """Its entries, if it is a mapping with a line for each."""
+    is_verbatim: bool = False
+    """Whether a `#` in it starts no comment."""
 
 
 class FrontmatterEntry(NamedTuple):
@@ -53,7 +56,7 @@ class FrontmatterEntry(NamedTuple):
     is_verbatim: bool = False
     """Whether the value is all that follows the colon, so that a `#` in it starts no comment."""
     items: tuple[ListItem, ...] = ()
-    """For `also` and `exclude`, if each item is on lines of its own."""
+    """For `also`, `exclude` and rules, if each item is on lines of its own."""
 
 
 class Frontmatter(NamedTuple):
@@ -112,6 +115,8 @@ def _parse_entries(lines: list[str], span: range, is_item: bool) -> list[tuple[s
     if own[0] == "anchor:" and (anchor := parse_own_mapping(own[1:])):
         return [("anchor", FrontmatterEntry(anchor, span))]
     head = _KEY.match(own[0])
+    if head and not is_item and ((key := normalize_key(head[1])) in RULE_KINDS or find_meant_rule_key(key)):
+        return [(key, _parse_rules(lines, span, own[0][head.end() :].strip()))]
     if head and (len(own) == 1 or all(line.lstrip()[:1] in ("", "#") for line in own[1:])):
         key, rest = normalize_key(head[1]), own[0][head.end() :]
         typed = rest.strip()
@@ -131,6 +136,22 @@ def _parse_entries(lines: list[str], span: range, is_item: bool) -> list[tuple[s
             raise
         pairs = [("anchor", None, span.start)]
     return [(normalize_key(name), FrontmatterEntry(value, range(index, span.stop))) for name, value, index in pairs]
+
+
+def _parse_rules(lines: list[str], span: range, typed: str) -> FrontmatterEntry:
+    """Parses the entry of `require` or `forbid`, whose value is always a list. `typed` follows the key's colon."""
+    below = lines[span.start + 1 : span.stop]
+    filled = [line for line in below if line.lstrip()[:1] not in ("", "#")]
+    # `#include` is code, unless the rules follow below it.
+    if typed.startswith("#") and (filled or not typed[1:2].strip()):
+        typed = ""
+    if not filled and typed in NULLS:
+        return FrontmatterEntry(None, span, True)
+    if not typed and (found := rule_values.parse_dashed(lines, span[1:])):
+        items = tuple(ListItem(rule.value, own, {}, rule.is_verbatim) for own, rule in found)
+        return FrontmatterEntry([item.value for item in items], span, items=items)
+    value, is_verbatim = rule_values.parse_beside_key([typed, *(below if _BLOCK_HEADER.fullmatch(typed) else filled)])
+    return FrontmatterEntry(value, span, not filled, is_verbatim)
 
 
 def _parse_items(lines: list[str], span: range, key: str) -> tuple[ListItem, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from lore_ls.errors import LoreError
@@ -15,6 +16,12 @@ _LINE_NUMBER = re.compile(r"\s*\+?([0-9]{1,9})(?:\.0+)?\s*")
 _TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d?:\d\d")
 _INVISIBLE = " \u00a0\u200b\u3000"
 _CONTROL = re.compile(r"[\x00-\x1f]")
+# Takes `forbidden` for `forbid`, but leaves `requirements` to the tool whose key it is.
+_NEAR = 0.8
+_RULE_SYNONYMS = {
+    **dict.fromkeys(("ban", "banned", "deny", "disallow", "disallowed", "prohibit", "prohibited"), "forbid"),
+    **dict.fromkeys(("must", "rule", "rules"), "require"),
+}
 
 
 def _parse_path(value: Value) -> tuple[RepoPath, bool]:
@@ -103,6 +110,7 @@ KEY_PARSERS: Mapping[str, Callable[[Value], Any]] = {
     "id": _parse_text,
     "verified": _parse_text,
     "verified_reason": _parse_text,
+    "edited": _parse_text,
     "anchor": _parse_anchor,
     "range_anchor": _parse_text,
     "also": _parse_items,
@@ -114,3 +122,17 @@ def normalize_key(spelling: str) -> str:
     """Returns one of our own keys in lower case. Another tool's key keeps its case, as YAML has it."""
     lower = spelling.strip(_INVISIBLE).lower().replace("-", "_")
     return lower if lower in KEY_PARSERS else spelling
+
+
+def find_meant_rule_key(key: str) -> str | None:
+    """Returns the key about rules that an unknown one was likely meant to be."""
+    if key in KEY_PARSERS:
+        return None
+    return _RULE_SYNONYMS.get(key.lower()) or find_nearest(key.lower(), ("require", "forbid", "advisory"))
+
+
+@lru_cache
+def find_nearest(word: str, choices: tuple[str, ...]) -> str | None:
+    import difflib  # slow to import, and most notes have only keys that are known
+
+    return next(iter(difflib.get_close_matches(word, choices, 1, _NEAR)), None)

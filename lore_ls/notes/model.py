@@ -60,6 +60,8 @@ class Note:
     """Whether all its findings are notices."""
     verified_reason: str | None = None
     """Why it still held when it was last confirmed."""
+    edited: str | None = None
+    """When and by which agent it was last changed, if it binds the team: `2026-03-01T09:30:12Z by NAME (agent)`."""
 
     def place_at(self, index: int) -> StoredPlace:
         if index:

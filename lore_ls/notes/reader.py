@@ -11,12 +11,13 @@ from lore_ls.notes.markdown import Markdown, read_markdown, refuse_stray_frontma
 from lore_ls.notes.model import NOTE_TYPES, STATUSES, InvalidNoteError, Note
 from lore_ls.notes.names import derive_id, strip_suffix
 from lore_ls.notes.place_keys import ANCHOR_KEYS, PLACE_KEYS, read_other_places, read_place
-from lore_ls.notes.rule_keys import read_rules
+from lore_ls.notes.rule_keys import find_rule_slips, read_rules
+from lore_ls.notes.signatures import read_verification
 from lore_ls.text.rule import RULE_KINDS
 
 _OWN_KEYS = KEY_PARSERS.keys() - {*PLACE_KEYS, *ANCHOR_KEYS, *RULE_KINDS, "also"}
 # The first of each is the default.
-_CHOICES: dict[str, tuple[str, ...]] = {"type": NOTE_TYPES, "status": STATUSES}
+_CHOICES: dict[str, tuple[str, ...]] = {"type": NOTE_TYPES, "status": STATUSES, "advisory": ("false", "true")}
 # What people write for a choice, where the spelling alone does not show which they mean.
 _SYNONYMS = {
     **dict.fromkeys(("done", "closed", "fixed", "complete", "completed", "archived"), "resolved"),
@@ -25,6 +26,8 @@ _SYNONYMS = {
     **dict.fromkeys(("caution", "danger", "gotcha"), "warning"),
     **dict.fromkeys(("fixme", "task"), "todo"),
     "documentation": "doc",
+    **dict.fromkeys(("yes", "y", "on", "1"), "true"),
+    **dict.fromkeys(("no", "n", "off", "0"), "false"),
 }
 
 
@@ -32,7 +35,7 @@ class Slip(NamedTuple):
     """Something that is wrong in a note's file, but does not keep the note from being served."""
 
     item: int | None
-    """The item of `also` that it is in, if any."""
+    """The item that it is in, if any: of the key itself if that lists rules, else of `also`."""
     key: str
     text: str
 
@@ -60,11 +63,18 @@ class NoteFile(NamedTuple):
     def find_line(self, key: str, item: int | None = None) -> int:
         """Returns the number of the line that has a key, or else the place's `line` or `path` that stands for it."""
         entries, start = self.frontmatter.entries, 0
+        if item is not None and key in RULE_KINDS:
+            return (entries[key].items[item] if entries[key].items else entries[key]).lines.start + 1
         if item is not None:
             also = entries["also"]
             entries, start = (also.items[item].keys, also.items[item].lines[0]) if also.items else ({}, also.lines[0])
         names = (key, "line" if key == "end_line" else "path", "path")
         return next((entries[name].lines.start for name in names if name in entries), start) + 1
+
+    def find_rule_line(self, index: int) -> int:
+        """Returns the number of the line on which the note's rule of this index starts."""
+        kind = self.note.rules[index].kind
+        return self.find_line(kind, sum(one.kind == kind for one in self.note.rules[:index]))
 
 
 def read_note(data: bytes, file_name: str) -> Note:
@@ -93,12 +103,16 @@ def parse_note_file(data: bytes, file_name: str) -> NoteFile:
             fields[key] = value
         elif key in _CHOICES and values[key]:
             slips.append(Slip(None, key, _describe_wrong_choice(key, values[key])))
+    fields |= read_verification(fields.get("verified"), fields.get("verified_reason"))
+    slips += map(Slip._make, find_rule_slips(frontmatter.entries))
     if "id" not in fields:
         fields["id"] = derive_id(file_name)
     title = markdown.title or strip_suffix(file_name).replace("-", " ").strip() or file_name
     claim = read_claim(frontmatter.entries)
     if claim and fields.get("type") == "ai-instruction":
         del fields["type"]  # a model's words never bind an agent
+    if claim and (rules := fields.pop("rules")):
+        slips.append(Slip(None, rules[0].kind, "a claim has no rules, so these are not checked; move them to a note"))
     note = Note(title=title, body=markdown.body, is_draft=markdown.is_draft, claim=claim, **fields)
     return NoteFile(note, layout, frontmatter, markdown, tuple(others), tuple(slips))
 

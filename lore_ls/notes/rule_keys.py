@@ -1,36 +1,76 @@
 """Reads and writes the frontmatter keys `require` and `forbid`, and reads a rule as a caller gives it."""
 
 import json
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import re
+from collections.abc import Iterable, Iterator, Mapping
 
-from lore_ls.notes import yaml_events
-from lore_ls.notes.keys import KEY_PARSERS, Value
-from lore_ls.notes.model import InvalidNoteError
+from lore_ls.notes import rule_values
+from lore_ls.notes.frontmatter import FrontmatterEntry
+from lore_ls.notes.keys import KEY_PARSERS, Value, find_meant_rule_key
 from lore_ls.notes.yaml_values import Writable
 from lore_ls.text.rule import RULE_KINDS, Rule, RuleKind
 
-GivenRule = str | Mapping[str, object]
-"""A rule in a command or a call. An ast-grep rule may be a mapping, or the text of one in YAML's braces."""
+GivenRule = str | Mapping[str, object] | Rule
+"""A rule in a command or a call. An ast-grep rule may be a mapping, or the text of one in YAML."""
+
+# What an export leaves of a secret. As code it would match nothing, and so always pass.
+_REDACTED = re.compile(r"\[REDACTED:[a-z-]+\]")
+_LIKE_A_COMMENT = re.compile(r"\s#\s")
 
 
 def read_rules(values: Mapping[str, Value]) -> tuple[Rule, ...]:
-    return tuple(_read_item(kind, item) for kind in RULE_KINDS for item in KEY_PARSERS[kind](values.get(kind)) or ())
+    return tuple(read_rule(kind, item) for kind in RULE_KINDS for item in KEY_PARSERS[kind](values.get(kind)) or ())
+
+
+def read_rule(kind: RuleKind, item: Value) -> Rule:
+    if isinstance(item, list) and len(item) == 1 and isinstance(item[0], str):
+        return Rule(kind, "unreadable", item[0])
+    text = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
+    if not isinstance(item, str | dict) or _REDACTED.search(text):
+        return Rule(kind, "unreadable", text)
+    if isinstance(item, dict):
+        return Rule(kind, "ast-grep", text)
+    return Rule(kind, "regex" if len(text) > 2 and text[0] == text[-1] == "/" else "code", text)
 
 
 def parse_rule(kind: RuleKind, given: GivenRule) -> Rule:
-    text = given.strip() if isinstance(given, str) else json.dumps(given)
-    if text.startswith("{"):
-        with suppress(InvalidNoteError):
-            return _read_item(kind, yaml_events.parse_pairs([f"rule: {text}"], 0)[0][1])
-    return _read_item(kind, text)
+    if isinstance(given, Rule):
+        return Rule(kind, given.form, given.text)
+    if isinstance(given, str):
+        return read_rule(kind, rule_values.parse_unquoted(given.strip()))
+    return read_rule(kind, rule_values.parse_mapping(json.dumps(given, ensure_ascii=False, default=str)))
 
 
 def dump_rules(rules: Iterable[Rule], kind: RuleKind) -> list[Writable]:
-    return [json.loads(one.text) if one.form == "ast-grep" else one.text for one in rules if one.kind == kind]
+    """Returns the values of the rules of one kind. Each equals that of the item it was read from, which so stays."""
+    return [_dump_rule(one) for one in rules if one.kind == kind]
 
 
-def _read_item(kind: RuleKind, item: Value) -> Rule:
-    if isinstance(item, str):
-        return Rule(kind, "regex" if len(item) > 2 and item[0] == item[-1] == "/" else "code", item)
-    return Rule(kind, "ast-grep" if isinstance(item, dict) else "unreadable", json.dumps(item, ensure_ascii=False))
+def find_rule_slips(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tuple[int | None, str, str]]:
+    """Yields what makes a note check less than its writer thinks: the item's index, the key, and what is wrong."""
+    for key, entry in entries.items():
+        if key in RULE_KINDS:
+            if entry.value is None:
+                yield None, key, f"{key!r} has no rule, so nothing is checked; list one under it, or remove the key"
+            typed = [(index, one.value) for index, one in enumerate(entry.items) if one.is_verbatim]
+            typed += enumerate(entry.value) if entry.is_verbatim and isinstance(entry.value, list) else ()
+            for index, value in typed:
+                if (
+                    isinstance(value, str)
+                    and read_rule("forbid", value).form == "code"
+                    and _LIKE_A_COMMENT.search(value)
+                ):
+                    yield (
+                        index,
+                        key,
+                        "the # and all after it are part of this rule; for a comment, quote the rule first",
+                    )
+        elif meant := find_meant_rule_key(key):
+            yield None, key, f"there is no key {key!r}, so it has no effect; did you mean {meant!r}?"
+
+
+def _dump_rule(rule: Rule) -> Writable:
+    if rule.form == "unreadable":
+        return rule.text if _REDACTED.search(rule.text) else [rule.text]
+    value: Writable = json.loads(rule.text) if rule.form == "ast-grep" else rule.text
+    return value

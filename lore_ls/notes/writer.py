@@ -18,6 +18,7 @@ from lore_ls.notes.model import InvalidNoteError, Note
 from lore_ls.notes.place_keys import dump_item, dump_place
 from lore_ls.notes.reader import NoteFile, parse_note_file
 from lore_ls.notes.rule_keys import dump_rules
+from lore_ls.notes.signatures import dump_verification
 from lore_ls.notes.yaml_values import Writable, format_entry, format_scalar
 from lore_ls.text.lines import SURROGATE, normalize_newlines, split_with_endings
 from lore_ls.text.rule import RULE_KINDS
@@ -40,6 +41,7 @@ def dump_note(note: Note) -> bytes:
     """Returns the bytes of a new note file. Raises `LoreError` for a note that would not read back as given."""
     fields = vars(note) | dump_place(note.place) | {"also": list(map(dump_item, note.also))}
     fields |= {kind: dump_rules(note.rules, kind) for kind in RULE_KINDS} | {"advisory": note.advisory or None}
+    fields |= dump_verification(note.verified, note.verified_reason)
     values = {key: fields[key] for key in KEY_PARSERS}
     if note.claim:
         values |= dump_claim(note.claim)
@@ -114,7 +116,7 @@ def _has_value(file: NoteFile, key: str, value: Writable | None) -> bool:
 def _to_yaml_value(value: Writable | None) -> Value:
     """Returns the value as it will be read back, with each scalar as text."""
     if value is None or isinstance(value, str | int):
-        return value if value is None else str(value)
+        return value if value is None else str(value).lower() if isinstance(value, bool) else str(value)
     if isinstance(value, Mapping):
         return {name: _to_yaml_value(part) for name, part in value.items()}
     return list(map(_to_yaml_value, value))
@@ -183,7 +185,7 @@ def _edit_entry(
 
 def _edit_items(lines: list[str], old: Sequence[ListItem], new: "Sequence[Writable | None]") -> Iterator[_Edit]:
     """Yields the edits of the items that differ, so that the others stay as they were typed."""
-    indent = lines[old[0].lines.start].partition("-")[0]
+    indent = lines[old[0].lines.start].removesuffix(lines[old[0].lines.start].lstrip())
     before, after = [_spell(one.value) for one in old], [_spell(_to_yaml_value(one)) for one in new]
     for change, start, stop, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         end = old[stop - 1].lines.stop if stop else old[0].lines.start
@@ -194,7 +196,7 @@ def _edit_items(lines: list[str], old: Sequence[ListItem], new: "Sequence[Writab
             if item and item.keys and values and isinstance(values[0], Mapping):
                 yield _Edit(item.lines, _edit_mapping(own, len(indent), values[0]))
             else:
-                comments = [indent + one.lstrip() for one in yaml_events.find_comments(own) if one]
+                comments = [indent + one.lstrip() for one in _find_item_comments(own, item) if one]
                 added = [indent + line[2:] for line in format_entry("", values)[1:]] if values else []
                 yield _Edit(item.lines if item else range(end, end), [*comments, *added])
 
@@ -214,9 +216,16 @@ def _spell(value: Value) -> str:
     return json.dumps(value, sort_keys=True)
 
 
+def _find_item_comments(own: list[str], item: ListItem | None) -> list[str]:
+    return [] if item and item.is_verbatim else yaml_events.find_comments(own)
+
+
 def _find_comments(old: list[str], colon_end: int, entry: FrontmatterEntry) -> list[str]:
     if not entry.is_one_line:
-        return yaml_events.find_comments(old)
+        code = {index for item in entry.items if item.is_verbatim for index in item.lines}
+        return yaml_events.find_comments(
+            ["" if index in code else old[index - entry.lines.start] for index in entry.lines]
+        )
     typed = old[0][colon_end:]
     first = "" if entry.is_verbatim else yaml_events.find_comments([f"key: {typed.lstrip()}"])[0]
     return [first, *(line if line.strip() else "" for line in old[1:])]
