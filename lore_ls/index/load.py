@@ -138,7 +138,7 @@ def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: 
     if note and not note.is_draft:
         path, created, is_open = join(folder.base, note.place.path), note.created or "", note.status == "open"
         row |= {"id": note.id, "note": note_to_json(note), "stored_path": path, "path": path}
-        row |= {"is_open": is_open, "is_binding": is_open and note.type in BINDING_TYPES}
+        row |= {"is_open": is_open, "is_binding": is_open and (note.type in BINDING_TYPES or bool(note.rules))}
         row |= {"has_rules": is_open and bool(note.rules)}
         row |= {"kind": "claim" if note.claim else "note", "withheld": bool(note.claim and note.claim.is_withheld)}
         row |= {"created": created if created[:4].isdecimal() and created.isascii() else ""}

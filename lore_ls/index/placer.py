@@ -124,7 +124,7 @@ def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:
     placed, jumps, followed_paths, is_final = _run_resolver(snap, snap.disk, entry)
     deps = search_deps.serialise_deps(jumps, followed_paths if is_final else ()) if placed.looked_elsewhere else None
     is_final = is_final and not followed_paths
-    code = read_noted_code(snap.disk, placed) if entry.note.type in BINDING_TYPES else None
+    code = read_noted_code(snap.disk, placed) if entry.note.type in BINDING_TYPES or entry.note.rules else None
     missed = "" if placed.placement == "line" else make_search_text(entry.place.snippet, entry.place.symbol)
     return PlacementResult(entry, placed, None if is_final else snap.listing.history_key, deps, missed, code)
 

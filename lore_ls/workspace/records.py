@@ -392,13 +392,13 @@ def describe_spread(record: Record) -> str:
 
 
 def is_binding(record: Record) -> bool:
-    """Returns whether the record is an open instruction or warning."""
-    return record.type in BINDING_TYPES and record.status == "open"
+    """Returns whether the record is an open instruction or warning, or an open note with rules."""
+    return (record.type in BINDING_TYPES or bool(record.rules)) and record.status == "open"
 
 
 def is_team_rule(record: Record) -> bool:
     """Returns whether it is an open team instruction or warning, which an agent should leave to a person."""
-    return record.scope == "team" and is_binding(record)
+    return record.scope == "team" and record.type in BINDING_TYPES and record.status == "open"
 
 
 def content_key(record: Record) -> str:
