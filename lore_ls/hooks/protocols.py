@@ -5,7 +5,7 @@ from typing import Literal
 
 from lore_ls.frozen import frozen
 
-EventPhase = Literal["start", "prompt", "before-tool", "after-tool", "compaction", "stop", "end"]
+EventPhase = Literal["start", "prompt", "before-tool", "after-tool", "compaction", "subagent-stop", "stop", "end"]
 ToolAction = Literal["read", "edit", "shell"]
 
 
@@ -32,6 +32,8 @@ class HookProtocol:
     session_id_key: str = "session_id"
     context_key: str | None = None
     """The top-level key of an answer's text. None stands for `hookSpecificOutput.additionalContext`."""
+    stop_decision: str | None = "block"
+    """The `decision` that makes the agent go on when it ends its turn. None stands for a `followup_message`."""
     timeout_key: str = "timeout"
     timeout_units_per_second: int = 1
     is_grouped: bool = True
@@ -41,6 +43,10 @@ class HookProtocol:
     def arguments(self) -> tuple[str, ...]:
         """The arguments of the `lore-ls` command, which are the same for every event."""
         return ("hook", "--agent", self.name)
+
+    @property
+    def reports_prompts(self) -> bool:
+        return any(event.phase == "prompt" for event in self.events)
 
     def build_registration(self, command: str) -> dict[str, list[dict[str, object]]]:
         """Returns the entries, by event, that belong under `hooks` in the agent's settings."""
@@ -57,19 +63,25 @@ class HookProtocol:
             return {self.context_key: text}
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
+    def build_send_back(self, text: str) -> dict[str, object]:
+        """Returns the answer to a stop event that makes the agent go on, with this text as the reason."""
+        return {"decision": self.stop_decision, "reason": text} if self.stop_decision else {"followup_message": text}
+
 
 def _map_tools(read: str, edit: str, shell: str) -> dict[str, ToolAction]:
     names: dict[ToolAction, str] = {"read": read, "edit": edit, "shell": shell}
     return {name: action for action, some in names.items() for name in some.split("|")}
 
 
-def _claude_events(before: str, after: str) -> tuple[HookEvent, ...]:
+def _claude_events(before: str, after: str, *more: HookEvent) -> tuple[HookEvent, ...]:
     return (
         HookEvent("SessionStart", "start"),
         HookEvent("SubagentStart", "start"),
         HookEvent("UserPromptSubmit", "prompt"),
         HookEvent("PreToolUse", "before-tool", before),
         HookEvent("PostToolUse", "after-tool", after),
+        *more,
+        HookEvent("SubagentStop", "subagent-stop"),
         HookEvent("PreCompact", "compaction"),
         HookEvent("Stop", "stop"),
         HookEvent("SessionEnd", "end"),
@@ -86,7 +98,12 @@ _COPILOT_TOOLS = _map_tools("view", "create|edit|str_replace_editor|apply_patch"
 _PROTOCOLS = (
     HookProtocol(
         "claude-code",
-        _claude_events(f"Read|{_CLAUDE_EDITS}|Bash|PowerShell", f"{_CLAUDE_EDITS}|Bash|PowerShell"),
+        _claude_events(
+            f"Read|{_CLAUDE_EDITS}|Bash|PowerShell",
+            f"{_CLAUDE_EDITS}|Bash|PowerShell",
+            # A command that exits with an error may have edited files first.
+            HookEvent("PostToolUseFailure", "after-tool", "Bash|PowerShell"),
+        ),
         _CLAUDE_TOOLS,
     ),
     HookProtocol("codex", _claude_events("^(apply_patch|Bash)$", "^(apply_patch|Bash)$"), _CLAUDE_TOOLS),
@@ -102,6 +119,7 @@ _PROTOCOLS = (
         _CURSOR_TOOLS,
         session_id_key="conversation_id",
         context_key="additional_context",
+        stop_decision=None,
         is_grouped=False,
     ),
     HookProtocol(
@@ -116,6 +134,7 @@ _PROTOCOLS = (
             HookEvent("SessionEnd", "end"),
         ),
         _GEMINI_TOOLS,
+        stop_decision="deny",
         timeout_units_per_second=1000,
     ),
     HookProtocol(

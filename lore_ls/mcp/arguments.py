@@ -25,6 +25,8 @@ class Argument:
     is_required: bool = False
     choices: Sequence[str] = ()
     minimum: int | None = 1
+    takes_objects: bool = False
+    """Whether an array may hold objects too."""
 
 
 def build_schema(arguments: Sequence[Argument]) -> dict[str, Any]:
@@ -59,12 +61,13 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 def _build_property(argument: Argument) -> dict[str, Any]:
+    items = {"anyOf": [{"type": "string"}, {"type": "object"}]} if argument.takes_objects else {"type": "string"}
     fields = {
         "type": argument.type,
         "description": argument.description or None,
         "enum": list(argument.choices) or None,
         "minimum": argument.minimum if argument.type == "integer" else None,
-        "items": {"type": "string"} if argument.type == "array" else None,
+        "items": items if argument.type == "array" else None,
     }
     return {key: value for key, value in fields.items() if value is not None}
 
@@ -83,7 +86,8 @@ def _is_valid(argument: Argument, value: object) -> bool:
         case str():
             return argument.type == "string" and (not argument.choices or value in argument.choices)
         case list():
-            return argument.type == "array" and all(isinstance(item, str) for item in value)
+            kinds = (str, dict) if argument.takes_objects else str
+            return argument.type == "array" and all(isinstance(item, kinds) for item in value)
         case dict():
             return argument.type == "object"
     return False
@@ -94,7 +98,7 @@ def _describe_type(argument: Argument) -> str:
         "string": f"one of {', '.join(argument.choices)}" if argument.choices else "a string",
         "integer": "an integer" if argument.minimum is None else f"an integer from {argument.minimum}",
         "boolean": "true or false",
-        "array": "an array of strings",
+        "array": "an array of strings or objects" if argument.takes_objects else "an array of strings",
         "object": "an object",
     }[argument.type]
 

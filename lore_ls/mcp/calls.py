@@ -10,6 +10,7 @@ from typing import Any
 from lore_ls.background_embedding import start_embedding
 from lore_ls.errors import LoreError
 from lore_ls.mcp.checkouts import Caller
+from lore_ls.notes.rule_keys import GivenRule
 from lore_ls.render import agent_briefing, agent_details, agent_notes, agent_replies, fence
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import HERE, Draft
@@ -71,10 +72,14 @@ def lore_write(
     type: str = "note",
     scope: str = "personal",
     end_line: int | None = None,
+    require: Sequence[GivenRule] = (),
+    forbid: Sequence[GivenRule] = (),
     **lists: list[str],
 ) -> str:
     workspace, place = caller.checkouts.locate_place(path)
-    new = writes.NewNote(title, body, type, scope, **_convert_lists(caller, workspace, lists))
+    new = writes.NewNote(
+        title, body, type, scope, require=require, forbid=forbid, **_convert_lists(caller, workspace, lists)
+    )
     written = writes.write(workspace, _narrow(place, line=line, symbol=symbol, snippet=snippet, end_line=end_line), new)
     return caller.checkouts.append_root(workspace, agent_replies.format_write(written))
 
@@ -194,8 +199,8 @@ def _require_one_action(is_edit: bool, is_forget: bool, is_feedback: bool) -> No
         raise LoreError("forget cannot be combined with another change; give it alone, or leave it out")
     if not (is_edit or is_forget or is_feedback):
         raise LoreError(
-            "nothing to change; give title, body, type, status, path, symbol, line, snippet, also, exclude, verify,"
-            " forget or feedback"
+            "nothing to change; give title, body, type, status, path, symbol, line, snippet, also, exclude, require,"
+            " forbid, verify, forget or feedback"
         )
 
 

@@ -79,6 +79,8 @@ DEFAULT = (
         Argument("end_line", "Makes it a range", "integer"),
         Argument("also", "Places to keep in step: a.py, a.py:3, a.py:3-9, a.py#f, a glob", "array"),
         Argument("exclude", "Globs to leave out", "array"),
+        Argument("require", "What must stay there: code, /regex/ or an ast-grep rule", "array", takes_objects=True),
+        Argument("forbid", "What must not be added there; same forms", "array", takes_objects=True),
         Argument("type", "Default note", choices=NOTE_TYPES),
         Argument(
             "scope",
@@ -112,6 +114,8 @@ DEFAULT = (
         Argument("place", "Which of several to move", "integer"),
         Argument("also", "Replaces all places but the first", "array"),
         Argument("exclude", type="array"),
+        Argument("require", "Replaces those rules, as does forbid", "array", takes_objects=True),
+        Argument("forbid", type="array", takes_objects=True),
         Argument("verify", "You read today's code, and the note holds", "boolean"),
         Argument("forget", "Delete the note", "boolean"),
         Argument("feedback", "How a claim served your work", choices=VERDICTS),
@@ -120,9 +124,10 @@ DEFAULT = (
     define_tool(
         calls.lore_check,
         "reads",
-        "Call after editing, before you finish or commit. Gives the notes whose code the uncommitted changes altered,"
-        " with the diff and what to do.",
+        "Call after editing, before you finish or commit. Gives the rules that the uncommitted changes break and the"
+        " notes whose code they alter, with the diff and what to do.",
         Argument("paths", "Default: everything", "array"),
+        Argument("since", "To review a branch: its base revision. Adds all notes that it touches"),
     ),
     define_tool(
         calls.lore_context,

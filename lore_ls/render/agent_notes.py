@@ -61,7 +61,7 @@ def format_hits(query: str, hits: Hits, offset: int = 0, budget: int = BUDGET) -
 
 
 def format_with_gist(record: Record, query: str = "") -> str:
-    gist = fence.escape(format_gist(record, query))
+    gist = " | ".join(filter(None, [fence.escape(format_gist(record, query)), fence.list_rules(record)]))
     return f"{fence.format_mention(record)}: {gist}" if gist else fence.format_mention(record)
 
 
@@ -98,4 +98,4 @@ def _format_invalid(invalid: Sequence[InvalidFile], budget: int) -> str:
 def _format_hit(record: Record, query: str) -> str:
     title = f"# {claims.format_title(record, 120)}"
     text = fence.join_lines(title, *claims.format_addenda(record), format_gist(record, query))
-    return fence.join_lines(fence.format_label(record), fence.quote(text, NOTE_CHARACTERS))
+    return fence.join_lines(fence.format_label(record), fence.quote(text, NOTE_CHARACTERS), fence.format_rules(record))

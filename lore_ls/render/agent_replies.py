@@ -18,6 +18,7 @@ from lore_ls.workspace.records import (
 
 _ERROR_CHARACTERS = 1200
 _REMARK_CHARACTERS = 600
+_FIELDS = ("title", "body", "type", "status", "also", "exclude", "require", "forbid")
 
 
 def format_file_context(found: FileContext, offset: int, changes: Mapping[str, str]) -> str:
@@ -46,7 +47,7 @@ def format_record_context(found: RecordContext) -> str:
 def format_write(written: Written) -> str:
     record = written.record
     wrote = f'Wrote {record.scope} note "{fence.inline(record.title)}" to {fence.inline(record.file, 400)}.'
-    return fence.join_lines(wrote, fence.format_label(record), *_format_remarks(written))
+    return fence.join_lines(wrote, fence.format_label(record), fence.format_rules(record), *_format_remarks(written))
 
 
 def format_update(
@@ -54,14 +55,13 @@ def format_update(
 ) -> str:
     """Formats the result of a change. Those of the places in `before` that the note has left are named."""
     record, changes = written.record, ["reattached"] * was_moved + ["verified"] * was_verified
-    changes += [f"set {field}" for field in ("title", "body", "type", "status", "also", "exclude") if field in fields]
+    changes += [f"set {field}" for field in _FIELDS if field in fields]
     updated = f"Updated {_format_name(record)}: {', '.join(changes)}."
     now = set(map(format_place, record.places))
     left = ", ".join(one for one in map(format_place, before) if one not in now)
     dropped = left and f"It is no longer at {fence.inline(left, _REMARK_CHARACTERS)}."
-    return fence.join_lines(
-        updated, fence.format_label(record), dropped, fence.format_caution(record), *_format_remarks(written)
-    )
+    facts = [fence.format_label(record), dropped, fence.format_caution(record), fence.format_rules(record)]
+    return fence.join_lines(updated, *facts, *_format_remarks(written))
 
 
 def format_forget(record: Record, trash: Path) -> str:

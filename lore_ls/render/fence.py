@@ -39,6 +39,8 @@ BUDGET = 8000
 NOTE_CHARACTERS = 1500
 # An agent that asks for one note wants all of it, but a note's file may hold a megabyte.
 WHOLE_CHARACTERS = 12_000
+# A note's rules get this share of its limit on top of it, so that a long text cannot push them out.
+_RULES_SHARE = 0.4
 # A list of related records, beside the main text of a reply.
 LIST_BYTES = 1200
 # A label must stay shorter than the note under it. Places count by state, so the changed cannot hide the others.
@@ -212,12 +214,29 @@ def format_caution(record: Record) -> str:
     return caution.format("last verified" if record.verified else "written")
 
 
+def format_rules(record: Record, limit: int = NOTE_CHARACTERS, rest: str = "lore_get has them all") -> str:
+    """Quotes the note's rules. `limit` is the note's own; one long rule leaves room for another."""
+    if not record.rules:
+        return ""
+    room = int(limit * _RULES_SHARE)
+    cut = room if len(record.rules) == 1 else room // 2
+    rows = take_fitting((quote(f"{one.kind}: {one.text}", cut) for one in record.rules), room + cut)
+    heading = "Its rules, which are advisory:" if record.advisory else "Its rules, which are checked against the code:"
+    return join_lines(heading, *rows, format_left_out(len(record.rules) - len(rows), rest))
+
+
+def list_rules(record: Record, limit: int = 300) -> str:
+    """Lists the note's rules within one of our lines."""
+    return inline("; ".join(f"{one.kind}: {one.text}" for one in record.rules), limit)
+
+
 def format_note(record: Record, limit: int, rest: str = "lore_get has the rest", with_caution: bool = True) -> str:
     # What is said of a claim comes before the rest of its text, which may be cut.
     text = join_lines(f"# {claims.format_title(record)}", *claims.format_addenda(record), record.body.strip())
     dispute = _DISPUTE if record.standing and record.standing.rivals else ""
+    caution = format_caution(record) if with_caution else ""
     return join_lines(
-        format_label(record), format_caution(record) if with_caution else "", quote(text, limit, rest), dispute
+        format_label(record), caution, quote(text, limit, rest), format_rules(record, limit, rest), dispute
     )
 
 
@@ -231,6 +250,7 @@ def format_mention(record: Record) -> str:
         return format_session_mention(record.id, record.created or "", record.author, record.title)
     states = ["changed"] if record.alarm == "changed" else []
     states = [claims.format_status(record)] if record.status == "resolved" else [*claims.list_marks(record), *states]
-    source = ", ".join([inline(record.id, 64), f"{record.scope} {noun(record)}", *states])
+    rules = [format_count(len(record.rules), "rule")] if record.rules else []
+    source = ", ".join([inline(record.id, 64), f"{record.scope} {noun(record)}", *rules, *states])
     others = f" and {format_count(len(record.places) - 1, 'other place')}" if len(record.places) > 1 else ""
     return f"- [{source}] {format_location(record)}{others} > {inline(record.title, 100)}"

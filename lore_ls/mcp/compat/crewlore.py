@@ -97,7 +97,7 @@ def _claim_to_json(record: Record) -> dict[str, object]:
         "line": record.line,
         "places": list(map(fence.format_one_place, record.places)),
         "state": [*claims.list_marks(record), *filter(None, [fence.format_caution(record), describe_spread(record)])],
-    }
+    } | ({"rules": fence.list_rules(record)} if record.rules else {})
 
 
 CREWLORE = (

@@ -76,7 +76,8 @@ def _format_memory(record: Record) -> str:
     state = ["no longer current"] if record.status == "resolved" else []
     marks = [*claims.list_marks(record), *state, *filter(None, [fence.format_places(record)])]
     label = ", ".join([kind, f"id {fence.inline(record.id)}", *place, *marks])
-    value = " ".join([fence.format_caution(record), *claims.format_addenda(record), record.body])
+    rules = [f"({fence.list_rules(record)})"] if record.rules else []
+    value = " ".join([fence.format_caution(record), *claims.format_addenda(record), *rules, record.body])
     return f"- {fence.inline(record.title)} [{label}]: {fence.inline(value, _VALUE_CHARACTERS)}"
 
 
