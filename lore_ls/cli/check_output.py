@@ -1,6 +1,7 @@
 """Prints the report of `check` in each of its formats."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -15,7 +16,10 @@ from lore_ls.workspace.workspace import Workspace
 FORMATS = ("text", "json", "github", "sarif")
 
 
-def echo_report(workspace: Workspace, report: CheckReport, format: str) -> None:
+def echo_report(
+    workspace: Workspace, report: CheckReport, format: str, paths: Sequence[Path] = (), since: str | None = None
+) -> None:
+    """Prints the report of a check of these paths since that revision."""
     if format == "json":
         echo_json(report.findings)
     elif format == "github":

@@ -109,6 +109,11 @@ def test_json_has_the_documented_keys(shop):
         "level": "error",
         "end_line": None,
         "pattern": None,
+        "code": None,
+        "column": None,
+        "end_column": None,
+        "key": None,
+        "edits": [],
     }
 
 
