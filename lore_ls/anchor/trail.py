@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from lore_ls.anchor.line_profile import find_scope
 from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.model import Anchor, Files, Origin, PastFiles, Placed
 from lore_ls.text.paths import RepoPath
@@ -17,6 +18,8 @@ from lore_ls.text.paths import RepoPath
 MAX_HOPS = 20
 # A commit that leaves this many lines on each side of the noted ones as they were needs no hop.
 _MARGIN = 3
+# A symbol that has kept less than this share of its lines may be a namesake. Higher follows more notes through git.
+_LEAST_KEPT_LINES = 2 / 3
 
 Past = TypeVar("Past", bound=PastFiles)
 
@@ -74,9 +77,27 @@ def follow_commits(
     return trail
 
 
+def may_be_namesake(anchor: Anchor, origin: Origin, files: Files, placed: Placed) -> bool:
+    """Whether the note is in its own file, in a symbol that has lost many of its lines.
+
+    The code may have moved to another file, and an override or a wrapper may have taken its name since. One jump takes
+    that for an edit.
+    """
+    old, new = origin.source, files.source(placed.path) if placed.path == anchor.path and placed.line else None
+    if not (old and origin.line and new and placed.line):
+        return False
+    was, now = find_scope(old, origin.line), find_scope(new, placed.line)
+    if was is None or now is None:
+        return False
+    lines = set(filter(None, map(str.strip, old.lines[was.start - 1 : was.end])))
+    return len(lines.intersection(map(str.strip, new.lines[now.start - 1 : now.end]))) < _LEAST_KEPT_LINES * len(lines)
+
+
 def choose_placement(direct: Placed, followed: Placed, trail: Trail[Past], home: RepoPath) -> Placed:
     """Returns the answer, given that of one jump from the note's anchor and that of one from the trail's end."""
     is_certain = followed.is_certain and trail.is_certain
+    if direct.is_certain and not (is_certain and followed.placement == "line" and followed.path != direct.path):
+        return direct
     if (direct.bare(), direct.placement) == (followed.bare(), followed.placement) and not is_certain:
         return replace(direct, candidates=followed.candidates)
     if followed.placement == "lost":

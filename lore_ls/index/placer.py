@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lore_ls.anchor.model import Anchor, Files, Origin, Placed
 from lore_ls.anchor.ranges import find_noted_lines, fingerprint_place, place_range
 from lore_ls.anchor.resolve import Resolver, is_untouched, make_search_text
-from lore_ls.anchor.trail import Trail, choose_placement, follow_commits
+from lore_ls.anchor.trail import Trail, choose_placement, follow_commits, may_be_namesake
 from lore_ls.anchor.verdict import judge
 from lore_ls.anchor.vocabulary import Vocabulary
 from lore_ls.disk.files import CommitFiles
@@ -81,7 +81,9 @@ def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> _Resolution
         anchor, origin, is_final = snap.history.find_origin(entry, anchor)
     placed = _place_among(snap.index.vocabulary, files, anchor, origin)
     jumps, followed_paths = [(anchor.path, placed, origin)], set()
-    if not placed.is_certain and isinstance(origin.past, CommitFiles):
+    if isinstance(origin.past, CommitFiles) and (
+        not placed.is_certain or may_be_namesake(anchor, origin, files, placed)
+    ):
         followed_paths = {anchor.path, placed.path}
         if trail := _find_trail(snap, entry, anchor, origin, origin.past):
             later = trail.make_origin(origin)

@@ -158,3 +158,49 @@ def test_a_place_typed_into_an_old_note_is_followed_from_its_own_commit(repo):
     repo.commit()
     repo.replace("shop/stock.py", "-= count", "-= 2 * count")
     assert last_place(repo) == ("line", 6, "changed")
+
+
+CHECKED = """\
+class Account:
+    def __init__(self, name, owner, currency):
+        super().__init__(owner, currency)
+        if not name:
+            raise ValueError("an account needs a name")
+        if "/" in name:
+            raise ValueError("a slash separates nested accounts")
+        self.name = name
+        self.entries = []
+"""
+SUBCLASS = "from core import accounts\n\n\nclass Account(accounts.Account):\n"
+OVERRIDE = """\
+    def __init__(self, name, owner, currency):
+        super().__init__(name, owner, currency)
+        self.commands = CommandGroup(self.name)
+"""
+
+
+@pytest.mark.parametrize("noted", ["def __init__(self, name, owner, currency):", "self.name = name"])
+def test_a_note_stays_with_moved_code_when_a_namesake_takes_its_old_place(repo, noted):
+    commit_file(repo, "accounts.py", CHECKED)
+    add_note(repo, "accounts.py", noted)
+    repo.commit()
+    repo.write("core/accounts.py", CHECKED)
+    commit_file(repo, "accounts.py", SUBCLASS + "    pass\n")
+    assert state(repo) == ("line", "core/accounts.py", noted, "fresh")
+    repo.write("accounts.py", SUBCLASS + OVERRIDE + "        self.name = name\n")
+    assert state(repo) == ("line", "core/accounts.py", noted, "fresh")
+    repo.commit()
+    assert state(repo) == ("line", "core/accounts.py", noted, "fresh")
+    repo.replace("core/accounts.py", "    def __init__", "    @deprecated\n    def __init__")
+    repo.replace("core/accounts.py", "self.name = name", "self.name = name.lower()")
+    assert state(repo)[1::2] == ("core/accounts.py", "changed")
+
+
+def test_a_rewritten_function_that_never_left_keeps_its_note_from_an_earlier_copy(repo):
+    noted = "def __init__(self, name, owner, currency):"
+    commit_file(repo, "accounts.py", CHECKED)
+    add_note(repo, "accounts.py", noted)
+    repo.commit()
+    commit_file(repo, "core/accounts.py", CHECKED)
+    commit_file(repo, "accounts.py", "class Account:\n" + OVERRIDE)
+    assert state(repo) == ("line", "accounts.py", noted, "changed")
