@@ -49,6 +49,8 @@ class Difference(NamedTuple):
     kind: Literal["constant", "fields", "dead", "alive"]
     constant: Constant | None = None
     dead: DeadCode | None = None
+    is_new: bool = False
+    """Whether the constant is read in place of a stored one, and so has no former value."""
 
 
 def capture_context(files: Files, place: Place) -> str:
@@ -80,8 +82,9 @@ def find_differences(anchor: Anchor, files: Files, place: Place) -> Iterator[Dif
     owner = noted.type if is_of_class(anchor.fingerprint) else None
     if owner and fields != noted.fields and not has_broken_fields(noted.source, owner):
         yield Difference("fields")
-    for one in noted.reader.find_changed(re.findall(_ENTRY, entries), homes.split(",in=")[1:]) if entries else ():
-        yield Difference("constant", one.constant)
+    read = re.findall(_ENTRY, entries)
+    for one in noted.reader.find_changed(read, homes.split(",in=")[1:]) if read else ():
+        yield Difference("constant", one.constant, is_new=not any(entry.startswith(one.name) for entry in read))
 
 
 def reads_constants(anchor: Anchor) -> bool:

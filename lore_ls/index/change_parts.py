@@ -79,9 +79,9 @@ def _explain(snap: Snapshot, entry: NoteEntry, placed: Placed, blame: Blame, ver
     assert source
     now, old = _Code(source, place), _find_old_code(snap, entry, blame)
     differences = list(find_differences(anchor, files, place)) if placed.placement == "line" else []
-    constants = [one.constant for one in differences if one.constant][:_MAX_CONSTANTS]
+    constants = [(one.constant, one.is_new) for one in differences if one.constant][:_MAX_CONSTANTS]
     parts = [_explain_reach(one, now) for one in differences if one.kind in ("dead", "alive")]
-    parts += (_explain_constant(snap, one, _find_old_constants(snap, entry, blame)) for one in constants)
+    parts += (_explain_constant(snap, *one, _find_old_constants(snap, entry, blame)) for one in constants)
     has_other_fields = any(one.kind == "fields" for one in differences)
     if placed.placement != "line":
         parts.append(_explain_gone_line(anchor, old, now))
@@ -120,13 +120,15 @@ def _find_old_constants(snap: Snapshot, entry: NoteEntry, blame: Blame) -> Itera
             yield from find_stored_constants(anchor_of(entry), old.past, place)
 
 
-def _explain_constant(snap: Snapshot, constant: Constant, stored: Iterable[Constant]) -> _Part:
+def _explain_constant(snap: Snapshot, constant: Constant, is_new: bool, stored: Iterable[Constant]) -> _Part:
     def read(one: Constant) -> list[str]:
         numbers = {number for value in one.values for number in range(value.first, value.last + 1)}
         return _read_lines(one.source, sorted(numbers))
 
     path, new = snap.roots.display_path(constant.source.path), read(constant)
     reason = f"The constant `{constant.name}` in {path}, which the noted code reads, has another value."
+    if is_new:
+        reason = f"The noted code reads the constant `{constant.name}` in {path} in place of another."
     old = next((read(one) for one in stored if one.name == constant.name), [])
     return _Part((old and make_diff(old, new)) or [f" {row}" for row in new], reason, old, new)
 

@@ -119,6 +119,13 @@ def test_the_diff_shows_the_constant_and_the_commit_that_changed_it(pay):
     assert "`TRIES` in limits.py" in detail.reason
 
 
+def test_a_constant_that_is_read_in_place_of_another_is_not_said_to_have_changed(repo):
+    repo.write("pay.py", "TRIES = 3\nLIMIT = 9\n\n\ndef charge():\n    return send(TRIES)\n")
+    note = add(repo, "def charge")
+    repo.write("pay.py", "LIMIT = 9\n\n\ndef charge():\n    return send(LIMIT)\n")
+    assert explain(repo, note).reason == "The noted code reads the constant `LIMIT` in pay.py in place of another."
+
+
 def test_storing_a_new_place_does_not_clear_a_changed_constant(pay, workspace):
     note = add(pay, "for attempt")
     changing = commit(pay, "Wait longer", "pay.py", "WAIT = 2", "WAIT = 9")
