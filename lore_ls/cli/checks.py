@@ -35,7 +35,7 @@ def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str |
         raise click.UsageError(f"give --json or --format {format}, not both")
     workspace, targets = open_at_paths(paths)
     report = checks.check(workspace, targets, since, strict)
-    echo_report(workspace, report, "json" if as_json else format or "text")
+    echo_report(workspace, report, "json" if as_json else format or "text", targets, since)
     if report.fails:
         raise click.exceptions.Exit(1)
 
