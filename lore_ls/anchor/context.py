@@ -17,7 +17,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from lore_ls.anchor.context_constants import NAME_DIGITS, VALUE_DIGITS, Reader, hash_name, hash_parts
+from lore_ls.anchor.context_constants import NAME_DIGITS, VALUE_DIGITS, Reader, hash_in_base32, hash_name
 from lore_ls.anchor.freshness import (
     find_noted_class,
     find_noted_range,
@@ -133,7 +133,7 @@ class _Noted:
     @cached_property
     def fields(self) -> str:
         fields = tokenize_fields(self.source, self.type) if self.type else []
-        return hash_parts((token for field in fields for token in (*field, "")), _FIELDS_DIGITS) if fields else ""
+        return hash_in_base32((token for field in fields for token in (*field, "")), _FIELDS_DIGITS) if fields else ""
 
     @cached_property
     def reader(self) -> Reader:

@@ -5,12 +5,12 @@ has moved out of reach, or whose declaration is half-typed, raises no alarm.
 """
 
 import base64
-import hashlib
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from lore_ls.anchor.hashes import hash_parts
 from lore_ls.anchor.model import Files
 from lore_ls.syntax.constants import Constant, ConstantFinder, list_constants
 from lore_ls.syntax.reads import Read, Span, find_reads
@@ -97,7 +97,7 @@ class Reader:
 
     def _hash(self, constant: Constant, name: str, is_called: bool = False) -> Hashed:
         tokens = constant.tokenize()
-        value = hash_parts(("" if token in self._renamable else token for token in tokens), VALUE_DIGITS)
+        value = hash_in_base32(("" if token in self._renamable else token for token in tokens), VALUE_DIGITS)
         return Hashed(hash_name(name), value, constant, _is_plain(constant, tokens, is_called))
 
     def _is_own(self, constant: Constant) -> bool:
@@ -111,12 +111,11 @@ class Reader:
 
 @lru_cache(_CACHED_NAMES)
 def hash_name(name: str) -> str:
-    return hash_parts([name], NAME_DIGITS)
+    return hash_in_base32([name], NAME_DIGITS)
 
 
-def hash_parts(parts: Iterable[str], digits: int) -> str:
-    digest = hashlib.sha256("\0".join(parts).encode(errors="replace")).digest()
-    return base64.b32encode(digest[:5]).decode().lower()[:digits]
+def hash_in_base32(parts: Iterable[str], digits: int) -> str:
+    return base64.b32encode(bytes.fromhex(hash_parts(parts, 10))).decode().lower()[:digits]
 
 
 def _is_plain(constant: Constant, tokens: list[str], is_called: bool) -> bool:

@@ -10,12 +10,11 @@ needs a new letter.
 | `w` | The words of a comment or prose line | 2 for their count, 6 of hash, 3 each of the words before and after |
 """
 
-import hashlib
 import re
 import sys
-from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
+from lore_ls.anchor.hashes import hash_parts
 from lore_ls.anchor.model import Freshness
 from lore_ls.syntax import plain_text
 from lore_ls.syntax.comments import comment_on, is_prose
@@ -44,10 +43,10 @@ def compute_fingerprint(source: Source, line: int) -> str:
         own = plain_text.extract_words(source.line(line))
         before = [words[-1] for words in _read_neighbours(source, line, -1, 1)]
         after = [words[0] for words in _read_neighbours(source, line, 1, 1)]
-        return f"w{min(len(own), _MAX_WORDS):02x}{_hash(own, 6)}{_hash(before, 3)}{_hash(after, 3)}"
+        return f"w{min(len(own), _MAX_WORDS):02x}{hash_parts(own, 6)}{hash_parts(before, 3)}{hash_parts(after, 3)}"
     if (units := _get_units(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
         return _hash_tree(source, units, unit.run, _FORMS.get(unit.form, len(unit.run)))
-    return "x" + _hash(plain_text.tokenize_statement(source, line)[0], 12)
+    return "x" + hash_parts(plain_text.tokenize_statement(source, line)[0], 12)
 
 
 def check_freshness(stored: str | None, source: Source, line: int) -> Freshness:
@@ -66,12 +65,12 @@ def _check_reading(stored: str | None, source: Source, line: int) -> Freshness:
         return "changed"
     if stored[0] == "x":
         around = plain_text.tokenize_enclosing(source, line)
-        return _to_freshness(any(_hash(found, 12) == stored[1:] for found in around))
+        return _to_freshness(any(hash_parts(found, 12) == stored[1:] for found in around))
     if stored[0] == "w":
         if is_comment_or_prose(source, line):
             return _to_freshness(_has_same_words(stored, source, line))
         # A formatter can pull a comment up to the end of a line of code.
-        if (own := plain_text.extract_words(comment_on(source, line))) and _hash(own, 6) == stored[3:9]:
+        if (own := plain_text.extract_words(comment_on(source, line))) and hash_parts(own, 6) == stored[3:9]:
             return "fresh"
         # Only a grammar can tell that the line is in a docstring.
         return "unknown" if source.language and source.tree is None else "changed"
@@ -138,7 +137,7 @@ def guess_former_blocks(stored: str | None, source: Source, line: int) -> list[s
     kinds, found = units.enclosing_kinds(unit.run[0]), tokenize(units.collect_nodes(unit.run), source.data, units.roles)
     guesses = [kinds[:index] + kinds[index + 1 :] for index in range(len(kinds))]
     guesses += [[*kinds[:index], kind, *kinds[index:]] for index in range(len(kinds) + 1) for kind in BLOCK_KINDS]
-    return next((guess for guess in guesses if _hash([*guess, "", *found, ""], 10) == stored[3:]), None)
+    return next((guess for guess in guesses if hash_parts([*guess, "", *found, ""], 10) == stored[3:]), None)
 
 
 def is_comment_or_prose(source: Source, line: int) -> bool:
@@ -159,10 +158,6 @@ def _to_freshness(same: bool) -> Freshness:
     return "fresh" if same else "changed"
 
 
-def _hash(parts: Iterable[str], digits: int) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:digits]
-
-
 def _get_units(source: Source) -> Units | None:
     if source.language is None or is_prose(source) or source.tree is None:
         return None
@@ -179,7 +174,7 @@ def _hash_tree(source: Source, units: Units, run: tuple[NodePath, ...], form: in
     found = tokenize(units.collect_nodes(run), source.data, units.roles, without=body, limit=limit)
     size = min(len(found).bit_length(), _MAX_SIZE)
     context = units.enclosing_kinds(run[0]) if form <= _MAX_STATEMENTS else []
-    computed[key] = f"t{form:x}{size:x}{_hash([*context, '', *found, '', *names], 10)}"
+    computed[key] = f"t{form:x}{size:x}{hash_parts([*context, '', *found, '', *names], 10)}"
     return computed[key]
 
 
@@ -187,7 +182,7 @@ def _has_same_words(stored: str, source: Source, line: int) -> bool:
     """Whether the line has the fingerprinted words, even if they have been wrapped differently."""
     own = plain_text.extract_words(source.line(line))
     count, digest, before, after = int(stored[1:3], 16), stored[3:9], stored[9:12], stored[12:]
-    if _hash(own, 6) == digest:
+    if hash_parts(own, 6) == digest:
         return True
     if not own or not count:
         return False
@@ -201,9 +196,9 @@ def _has_same_words(stored: str, source: Source, line: int) -> bool:
         if words is own:
             starts = range(max(0, len(text) - len(own) - count + 1), len(text))
     return any(
-        _hash(text[start : start + count], 6) == digest
-        and (start in breaks or _hash(text[start - 1 : start], 3) == before)
-        and (start + count in breaks or _hash(text[start + count : start + count + 1], 3) == after)
+        hash_parts(text[start : start + count], 6) == digest
+        and (start in breaks or hash_parts(text[start - 1 : start], 3) == before)
+        and (start + count in breaks or hash_parts(text[start + count : start + count + 1], 3) == after)
         for start in starts
     )
 

@@ -24,7 +24,8 @@ from dataclasses import replace
 from itertools import islice
 
 from lore_ls.anchor.freshness import check_freshness, compute_fingerprint
-from lore_ls.anchor.meaning_form import Form, Name, hash_parts, read_noted_form
+from lore_ls.anchor.hashes import hash_parts
+from lore_ls.anchor.meaning_form import Form, Name, read_noted_form
 from lore_ls.anchor.meaning_renames import Declared, find_declared, was_renamed
 from lore_ls.anchor.model import Anchor, Baseline, Files
 from lore_ls.syntax.source import Source

@@ -5,7 +5,6 @@ local. The tokeniser is that of the fingerprints, so formatting counts as little
 without the erased nodes, and a text in which each name is overwritten.
 """
 
-import hashlib
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple, cast
 
 from tree_sitter import Node
 
+from lore_ls.anchor.hashes import hash_parts
 from lore_ls.syntax.comments import comment_on
 from lore_ls.syntax.erasure import Erasure, Local, Mention, Span, contains
 from lore_ls.syntax.outline import Outline
@@ -175,10 +175,6 @@ def read_rows_without_types(source: Source, first: int, last: int) -> list[str]:
         for start, end in sorted((node.byte_range for node in erasure.types), reverse=True):
             data = data[:start].rstrip(b" ") + b"\n" * data.count(b"\n", start, end) + data[end:]
     return data.decode(errors="replace").split("\n")
-
-
-def hash_parts(parts: Iterable[str]) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
 
 
 def _read_erasure(source: Source, pieces: Sequence[Node | str]) -> Erasure | None:

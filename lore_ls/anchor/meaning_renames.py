@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from lore_ls.anchor.meaning_form import Form, Name, hash_parts, read_form
+from lore_ls.anchor.hashes import hash_parts
+from lore_ls.anchor.meaning_form import Form, Name, read_form
 from lore_ls.anchor.model import Files
 from lore_ls.syntax.erasure import contains
 from lore_ls.syntax.outline import Symbol

@@ -13,7 +13,6 @@ A note stores more after a dot, which `_Extras` describes. `v` starts what is le
 first line: that line's own fingerprint, a dot, and a hash of the rest of the range.
 """
 
-import hashlib
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -21,6 +20,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from lore_ls.anchor.freshness import check_freshness, find_noted_range, has_syntax_error, is_comment_or_prose
+from lore_ls.anchor.hashes import hash_parts
 from lore_ls.anchor.model import Freshness
 from lore_ls.syntax import plain_text
 from lore_ls.syntax.comments import is_prose, line_comment_pattern
@@ -96,13 +96,13 @@ class _Passage:
         kinds = []
         if self._method == "t" and start < end:
             kinds = _find_enclosing_kinds(self._source, self._tokens[bisect_right(self._offsets, start) - 1].byte)
-        return self._method + _hash(" ".join([*kinds, self._text[start:end]]), 12)
+        return self._method + hash_parts([" ".join([*kinds, self._text[start:end]])], 12)
 
     def hash_before(self, start: int) -> str:
-        return _hash(self._text[max(0, start - _SIDE_CHARACTERS) : start], 4)
+        return hash_parts([self._text[max(0, start - _SIDE_CHARACTERS) : start]], 4)
 
     def hash_after(self, end: int) -> str:
-        return _hash(self._text[end : end + _SIDE_CHARACTERS], 4)
+        return hash_parts([self._text[end : end + _SIDE_CHARACTERS]], 4)
 
     def find_parts(self, extras: _Extras) -> Iterator[tuple[int, int]]:
         """Yields where the range may lie if its first or last line has been joined with what stood beside it."""
@@ -128,7 +128,7 @@ def make_stored_fingerprint(source: Source, first: int, last: int, of_line: str)
         before=passage.hash_before(passage.start),
         after=passage.hash_after(passage.end),
         text=_hash_text(source, first, last),
-        line=_hash(of_line, 6),
+        line=hash_parts([of_line], 6),
         rest=_hash_rest(source, first, last, of_line),
         size=f"{passage.end - passage.start:x}",
     )
@@ -177,7 +177,7 @@ def apply_line_verification(stored: str, of_line: str | None) -> str:
         return f"v{of_line}.{verified[2]}"
     if of_line and (found := _FINGERPRINT.fullmatch(stored)) and found[2]:
         extras = _Extras(*found.groups()[1:])
-        return stored if extras.line == _hash(of_line, 6) else f"v{of_line}.{extras.rest}"
+        return stored if extras.line == hash_parts([of_line], 6) else f"v{of_line}.{extras.rest}"
     return stored
 
 
@@ -192,7 +192,7 @@ def _check_verified_line(of_line: str, rest: str, source: Source, first: int, la
 def _hash_rest(source: Source, first: int, last: int, of_line: str) -> str:
     # The fingerprint of a class leaves out the bodies of its members.
     covered = first if of_line.startswith("tf") else find_noted_range(source, first)[1]
-    return _hash(fingerprint_range(source, covered + 1, last) if covered < last else "", 8)
+    return hash_parts([fingerprint_range(source, covered + 1, last) if covered < last else ""], 8)
 
 
 def _choose_method(source: Source, first: int, last: int) -> str:
@@ -250,8 +250,4 @@ def _tokenize_text(source: Source, lines: list[str]) -> Iterator[str]:
 
 
 def _hash_text(source: Source, first: int, last: int) -> str:
-    return _hash("\n".join(source.lines[first - 1 : last]), 4)
-
-
-def _hash(text: str, digits: int) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:digits]
+    return hash_parts(["\n".join(source.lines[first - 1 : last])], 4)
