@@ -27,7 +27,7 @@ from lore_ls.syntax.units import BLOCK_KINDS, Block, NodePath, Units
 _FINGERPRINT = re.compile(r"t[1-9a-f][0-9a-f]{11}|x[0-9a-f]{12}|w[0-9a-f]{14}")
 # The form's digit is one of these, or else the number of statements.
 _FORMS = {"function": 0xE, "class": 0xF}
-_MAX_STATEMENTS = 0xD
+MAX_STATEMENTS = 0xD
 _MAX_SIZE = 0xF
 _MAX_WORDS = 0xFF
 # How many lines without words may lie between a line and the word beside it.
@@ -44,7 +44,7 @@ def compute_fingerprint(source: Source, line: int) -> str:
         before = [words[-1] for words in _read_neighbours(source, line, -1, 1)]
         after = [words[0] for words in _read_neighbours(source, line, 1, 1)]
         return f"w{min(len(own), _MAX_WORDS):02x}{hash_parts(own, 6)}{hash_parts(before, 3)}{hash_parts(after, 3)}"
-    if (units := _get_units(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
+    if (units := _get_units(source)) and (unit := units.find_unit(line, MAX_STATEMENTS)):
         return _hash_tree(source, units, unit.run, _FORMS.get(unit.form, len(unit.run)))
     return "x" + hash_parts(plain_text.tokenize_statement(source, line)[0], 12)
 
@@ -79,7 +79,7 @@ def _check_reading(stored: str | None, source: Source, line: int) -> Freshness:
     form, size = int(stored[1], 16), int(stored[2], 16)
     # Knowing the size saves reading all of each large statement around the line.
     limit = 1 << size if size < _MAX_SIZE else sys.maxsize
-    runs = units.find_runs(line, form if form <= _MAX_STATEMENTS else 1)
+    runs = units.find_runs(line, form if form <= MAX_STATEMENTS else 1)
     return _to_freshness(any(_hash_tree(source, units, run, form, limit) == stored for run in runs))
 
 
@@ -102,7 +102,7 @@ def find_noted_range(source: Source, line: int) -> tuple[int, int]:
     """Returns the first and last line of the code that a note on `line` covers."""
     if is_comment_or_prose(source, line):
         return line, line
-    if (units := _get_units(source)) and (unit := units.find_unit(line, _MAX_STATEMENTS)):
+    if (units := _get_units(source)) and (unit := units.find_unit(line, MAX_STATEMENTS)):
         nodes = units.collect_nodes(unit.run)
         first = nodes[0].start_point.row + 1
         last = first + source.data[nodes[0].start_byte : nodes[-1].end_byte].rstrip().count(b"\n")
@@ -113,7 +113,7 @@ def find_noted_range(source: Source, line: int) -> tuple[int, int]:
 def find_noted_class(source: Source, line: int) -> Symbol | None:
     """Returns the class that a note on `line` is about as a whole. Its fingerprint leaves out the class's body."""
     units = _get_units(source)
-    unit = units.find_unit(line, _MAX_STATEMENTS) if units else None
+    unit = units.find_unit(line, MAX_STATEMENTS) if units else None
     return units.find_declared(unit.run[0]) if units and unit and unit.form == "class" else None
 
 
@@ -124,14 +124,14 @@ def is_of_class(stored: str | None) -> bool:
 def find_blocks(source: Source, line: int) -> list[Block]:
     """Returns the blocks around the line that are part of its fingerprint, the innermost first."""
     units = None if is_comment_or_prose(source, line) else _get_units(source)
-    unit = units.find_unit(line, _MAX_STATEMENTS) if units else None
+    unit = units.find_unit(line, MAX_STATEMENTS) if units else None
     return units.enclosing_blocks(unit.run[0]) if units and unit and unit.form == "statements" else []
 
 
 def guess_former_blocks(stored: str | None, source: Source, line: int) -> list[str] | None:
     """Returns the kinds of block that were around the line, if all that has changed is that one came or went."""
     units = _get_units(source)
-    unit = units.find_unit(line, _MAX_STATEMENTS) if units and stored else None
+    unit = units.find_unit(line, MAX_STATEMENTS) if units and stored else None
     if units is None or unit is None or stored is None or unit.form != "statements":
         return None
     kinds, found = units.enclosing_kinds(unit.run[0]), tokenize(units.collect_nodes(unit.run), source.data, units.roles)
@@ -173,7 +173,7 @@ def _hash_tree(source: Source, units: Units, run: tuple[NodePath, ...], form: in
     body, names = (form == _FORMS["class"] and units.find_members(run[0])) or (None, [])
     found = tokenize(units.collect_nodes(run), source.data, units.roles, without=body, limit=limit)
     size = min(len(found).bit_length(), _MAX_SIZE)
-    context = units.enclosing_kinds(run[0]) if form <= _MAX_STATEMENTS else []
+    context = units.enclosing_kinds(run[0]) if form <= MAX_STATEMENTS else []
     computed[key] = f"t{form:x}{size:x}{hash_parts([*context, '', *found, '', *names], 10)}"
     return computed[key]
 

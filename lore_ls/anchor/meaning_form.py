@@ -14,10 +14,12 @@ from typing import Any, NamedTuple, cast
 
 from tree_sitter import Node
 
+from lore_ls.anchor.freshness import MAX_STATEMENTS
 from lore_ls.anchor.hashes import hash_parts
 from lore_ls.syntax.comments import comment_on
-from lore_ls.syntax.erasure import Erasure, Local, Mention, Span, contains
+from lore_ls.syntax.erasure import Erasure, Local, Mention, contains
 from lore_ls.syntax.outline import Outline
+from lore_ls.syntax.reads import Span
 from lore_ls.syntax.roles import Roles, roles_of
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.tokens import tokenize
@@ -25,7 +27,6 @@ from lore_ls.syntax.units import Units
 
 # Reading more takes longer than a keystroke may. A change to such code is never harmless.
 _MAX_NODES = 30_000
-_MAX_STATEMENTS = 13
 # A name is overwritten with one of the first two and then the padding, which is removed from the tokens.
 _NAME, _SHORTHAND, _PADDING = "\x01", "\x02", "\x03"
 _RECEIVER = re.compile(rb"(\w*)\s*(?:[?&!]*\.\s*|\??->|::?|\$)\Z")
@@ -206,7 +207,7 @@ def _find_pieces(source: Source, line: int, span: Span, is_range: bool, is_funct
     while node and node.type not in roles.collections:
         node = node.parent
     units = Units(root, source.data, roles, source.outline if node else Outline())
-    if (unit := units.find_unit(line, _MAX_STATEMENTS)) is None:
+    if (unit := units.find_unit(line, MAX_STATEMENTS)) is None:
         return pieces
     around = [] if is_function else units.enclosing_kinds(unit.run[0])
     return [*around, *(pieces if is_range else units.collect_nodes(unit.run))]

@@ -14,13 +14,13 @@ from lore_ls.anchor.words import decode_hashes, encode_hashes
 VERSION = "1"
 BLOB_DIGITS = 12
 COMMIT_DIGITS = 12
+# A well-formed fingerprint that no line has, for a line whose code nobody has confirmed.
+NO_LINE = "x000000000000"
 
 _HASHES = {"before": "before", "after": "after", "sample": "sample", "twins": "twins", "others": "twin_files"}
 _FRESHNESS_PARTS = ("meaning", "context")
 _RANGE_ANCHOR = re.compile(r"([\w.]{1,80})/(\d{1,9})(?: ([^+]*?))??(?: \+(.*))?")
 _UNKNOWN = "unknown"
-# A well-formed fingerprint that no line has.
-_NO_LINE = "x000000000000"
 _ID = "[0-9a-f]{7,64}"
 _SHAPES = {
     "at": "[0-9a-f]{8}",
@@ -79,7 +79,7 @@ def load_range_anchor(anchor: Anchor, stored: str | None) -> Anchor:
     profile = load_clues(ranged.range_clues) if is_rewritten(ranged) else None
     if profile is None or profile.find_like_row(anchor) is not None:
         return ranged
-    of_line = anchor.fingerprint if fingerprint != found[1] else _NO_LINE
+    of_line = anchor.fingerprint if fingerprint != found[1] else NO_LINE
     return replace(anchor, end_line=None, end_snippet=None, fingerprint=of_line, meaning="", context="")
 
 

@@ -34,9 +34,7 @@ from tree_sitter import Node, Query, QueryCursor
 from lore_ls.syntax.bindings import find_bound_leaves
 from lore_ls.syntax.languages import Language
 from lore_ls.syntax.outline import MAX_DEPTH
-
-Span = tuple[int, int]
-"""A range of bytes."""
+from lore_ls.syntax.reads import Span
 
 # An outer function with more nodes is not read. It is a module in all but name, and would be read at each keystroke.
 _MAX_OUTER_NODES = 6000

@@ -9,8 +9,9 @@ from lore_ls.anchor.context import capture_context
 from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.meaning import capture_meaning
 from lore_ls.anchor.model import Anchor
+from lore_ls.anchor.range_freshness import UNCONFIRMED
 from lore_ls.anchor.ranges import capture_range, check_range
-from lore_ls.anchor.stored import COMMIT_DIGITS, dump_anchor, dump_range_anchor
+from lore_ls.anchor.stored import COMMIT_DIGITS, NO_LINE, dump_anchor, dump_range_anchor
 from lore_ls.anchor.targets import find_line, find_range
 from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from lore_ls.errors import LoreError
@@ -22,9 +23,6 @@ from lore_ls.notes.model import StoredPlace
 from lore_ls.text.globs import glob_within
 from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, relative_to
 from lore_ls.text.place import MAX_PLACES, Place
-
-# Well-formed fingerprints that no code has, for a note that was moved between a line and a range.
-_NO_LINE, _NO_RANGE = "x000000000000", "r0"
 
 
 def capture_places(snap: Snapshot, places: Sequence[Place], exclude: Sequence[str] = ()) -> list[Anchor]:
@@ -99,9 +97,9 @@ def keep_old_fingerprint(snap: Snapshot, entry: NoteEntry, anchor: Anchor) -> An
     was = old.verified_at or ((old.blob, old.line) if old.blob and old.line and old.fingerprint else None)
     kept = replace(anchor, fingerprint=old.fingerprint, verified_at=was, meaning=old.meaning, context=old.context)
     if anchor.end_line:
-        of_range = old.range_fingerprint or (_NO_RANGE if old.fingerprint and not old.end_line else None)
+        of_range = old.range_fingerprint or (UNCONFIRMED if old.fingerprint and not old.end_line else None)
         return replace(kept, range_fingerprint=of_range, verified_length=old.verified_length)
-    return replace(kept, fingerprint=_NO_LINE, meaning="") if old.range_fingerprint and old.end_line else kept
+    return replace(kept, fingerprint=NO_LINE, meaning="") if old.range_fingerprint and old.end_line else kept
 
 
 def to_stored(anchor: Anchor, base: RepoPath) -> StoredPlace:
