@@ -1,6 +1,5 @@
 """Finds the stored anchors that no longer describe the code, and stores new ones. That never changes freshness."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,13 +12,11 @@ from lore_ls.index.placements import every_place, notes_applying_to
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.place import Place
-from lore_ls.workspace.edits import NoteRef, recapture, rewrite
+from lore_ls.workspace.edits import NoteRef, is_safe_to_store, recapture, rewrite
 from lore_ls.workspace.moves import NewPlaces
 from lore_ls.workspace.reads import find_note, locate_note_file, make_record
 from lore_ls.workspace.records import Drift, DriftPlace
 from lore_ls.workspace.workspace import Workspace, operation
-
-_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 
 
 def reanchor_certain(workspace: Workspace, write: bool) -> tuple[list[Drift], list[LoreError]]:
@@ -82,8 +79,7 @@ def _find_drifts(snap: Snapshot) -> list[Drift]:
             now = DriftPlace(current.path, current.line, current.symbol, text, current.end_line, placed.match)
             today = None if placed.placement == "lost" else now
             if today or current.status == "open":
-                # Which side of a merge conflict will stay is not known yet.
-                is_certain = placed.is_certain and not (source and _CONFLICT.search(source.text))
+                is_certain = is_safe_to_store(snap, placed)
                 found.append(Drift(current, stored, today, is_certain, placed.how, place=entry.index))
     return sorted(found, key=lambda drift: (drift.record.path, drift.record.line or 0, drift.record.file))
 

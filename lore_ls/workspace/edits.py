@@ -1,6 +1,7 @@
 """Updates, moves, forgets and re-anchors notes. A change fails if the note's file has changed since it was read."""
 
 import functools
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -40,6 +41,8 @@ from lore_ls.workspace.workspace import Workspace, operation
 P = ParamSpec("P")
 NoteRef = str | Path
 KeyChanges = Mapping[str, Writable | None]
+
+_CONFLICT = re.compile(r"^<{7,} ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,8 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
     anchors = {
         one.index: recapture(snap, one, now)
         for one, now in every_place(snap, entry, placed)
-        if one.place.anchor is None and now.is_certain and now.freshness != "unknown" and is_within(now.path, one.base)
+        if one.place.anchor is None and now.freshness != "unknown" and is_within(now.path, one.base)
+        if is_safe_to_store(snap, now)
     }
     keys: KeyChanges = {}
     if scope == "team" and entry.note.claim and not entry.note.claim.accepted:
@@ -167,6 +171,12 @@ def rewrite(
         return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
     store.replace(entry.file, data, new, _locks_folder())
     return entry.file
+
+
+def is_safe_to_store(snap: Snapshot, placed: Placed) -> bool:
+    """Whether a place may be stored unasked. In a merge conflict it is not known yet which side will stay."""
+    source = snap.files.source(placed.path) if placed.line else None
+    return placed.is_certain and not (source and _CONFLICT.search(source.text))
 
 
 def recapture(snap: Snapshot, entry: NoteEntry, place: Place) -> Anchor:

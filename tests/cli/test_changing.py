@@ -33,6 +33,15 @@ def test_share_and_unshare_move_the_file_and_keep_the_id(shop):
     assert not (shop.root / ".lore/notes/retry.md").exists()
 
 
+def test_unshare_stores_no_anchor_in_code_that_has_a_merge_conflict(shop):
+    for name in ("calm", "torn"):
+        shop.write(f".lore/notes/{name}.md", f"---\npath: {PAY}\nline: 2\nid: {name}\n---\n# Retry\n")
+    shop.commit()
+    assert "anchor:" in shop.read(shop.json("unshare", "calm")["file"])
+    shop.replace(PAY, "    return entry.total\n", "<<<<<<< ours\n    return 1\n=======\n    return 2\n>>>>>>> theirs\n")
+    assert "anchor:" not in shop.read(shop.json("unshare", "torn")["file"])
+
+
 def test_forget_keeps_the_file_in_the_trash(shop):
     first, second = note(shop, "Retry", "charge"), note(shop, "Refund", "refund")
     data = (shop.root / first.file).read_bytes()
