@@ -1,12 +1,13 @@
 """The public Python interface. Everything else in the package is internal."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
 from lore_ls.actor import PERSON
-from lore_ls.workspace import checks, reads, search, writes
+from lore_ls.notes.rule_keys import GivenRule
+from lore_ls.workspace import checks, edits, reads, search, writes
 from lore_ls.workspace.check_records import Finding
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace
@@ -53,18 +54,34 @@ class Lore:
         exclude: Sequence[str | Path] = (),
         type: str = "note",
         scope: str = "personal",
+        require: Sequence[str | Mapping[str, object]] = (),
+        forbid: Sequence[str | Mapping[str, object]] = (),
+        advisory: bool = False,
     ) -> Record:
         """Creates a note on a line, range or symbol, or with none of those on the whole file, folder or glob.
 
         `also` adds places, spelled like `src/pay.py:10-14` or `src/pay.py#charge`. `exclude` takes globs for the files
-        to leave out of the note's folders and globs.
+        to leave out of the note's folders and globs. A rule in `require` or `forbid` is code, a `/regex/` or an
+        ast-grep mapping. One that cannot be run is refused, as is a `require` that does not hold today.
         """
         workspace = self._workspace
         others = [workspace.parse_place(str(one)) for one in _to_list(also)]
         new = writes.NewNote(
-            title, body, type, scope, also=others, exclude=list(map(workspace.glob, _to_list(exclude)))
+            title,
+            body,
+            type,
+            scope,
+            also=others,
+            exclude=list(map(workspace.glob, _to_list(exclude))),
+            require=_to_rules(require),
+            forbid=_to_rules(forbid),
+            advisory=advisory,
         )
         return writes.write(workspace, workspace.place(path, line, symbol, end_line=end_line), new).record
+
+    def verify(self, note: str | Path, *, reason: str | None = None) -> Record:
+        """Confirms that a note, given by its id or file, holds for its code as it is now. `reason` says why."""
+        return edits.verify(self._workspace, note, reason)
 
     def check(
         self, paths: Sequence[str | Path] = (), *, since: str | None = None, strict: bool = False
@@ -85,3 +102,7 @@ class Lore:
 def _to_list(paths: Sequence[str | Path]) -> list[str | Path]:
     """Takes one path where several may be given, since a string is also a sequence of strings."""
     return [paths] if isinstance(paths, str | Path) else list(paths)
+
+
+def _to_rules(rules: Sequence[GivenRule] | Mapping[str, object]) -> list[GivenRule]:
+    return [rules] if isinstance(rules, str | Mapping) else list(rules)

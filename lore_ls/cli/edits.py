@@ -1,9 +1,11 @@
 """The commands that create and change notes."""
 
 import dataclasses
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
@@ -19,19 +21,43 @@ from lore_ls.cli.places import (
     parse_excludes,
     parse_place,
 )
-from lore_ls.cli.terminal import echo, echo_error, echo_result, edit_text, is_interactive, read_stdin, warn
+from lore_ls.cli.terminal import echo, echo_error, echo_result, edit_text, is_interactive, read_stdin
 from lore_ls.errors import LoreError
 from lore_ls.notes.model import NOTE_TYPES, Scope
 from lore_ls.render import people
 from lore_ls.render.common import SCRUBBED, flatten, format_place
-from lore_ls.render.excerpts import format_command
+from lore_ls.render.excerpts import format_command, indent_lines
 from lore_ls.text.place import MAX_PLACES, Place
-from lore_ls.workspace import details, edits, writes
-from lore_ls.workspace.records import Record
+from lore_ls.workspace import details, edits, ignored, writes
+from lore_ls.workspace.records import Record, Written
 from lore_ls.workspace.workspace import Workspace
 
 _place_argument = click.argument("place", metavar="PATH[:LINES]", type=PATH)
 _symbol_option = click.option("--symbol", metavar="NAME", help="A function, class or key in the file, like Cart.total.")
+_NOT_SHARED = "It is not shared until git stops ignoring it."
+_Callback = TypeVar("_Callback", bound=Callable[..., None])
+
+
+def coverage_options(function: _Callback) -> _Callback:
+    """Adds the options that `add` and `edit` share: what else a note covers, and what it asks of that code."""
+    places = f"A further place; {MAX_PLACES} at most in all."
+    options = [
+        click.option("--also", metavar="PLACE", type=PATH, multiple=True, help=places),
+        click.option(
+            "--exclude", metavar="GLOB", type=PATH, multiple=True, help="Files to leave out of a folder or glob."
+        ),
+        click.option("--require", metavar="RULE", multiple=True, help="What each place must contain."),
+        click.option("--forbid", metavar="RULE", multiple=True, help="What no place may contain."),
+        click.option("--advisory", is_flag=True, help="Make its findings notices, which do not fail `check`."),
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def warn_of(written: Written) -> None:
+    for remark in [SCRUBBED] * written.was_scrubbed + list(written.remarks):
+        echo_error(remark)
 
 
 @click.command()
@@ -57,10 +83,7 @@ def init(folder: Path | None, as_json: bool) -> None:
 @click.option("--title", required=True, help="What the note is about, in a few words.")
 @click.option("--body", help="The text, in Markdown; - reads it from stdin.")
 @_symbol_option
-@click.option(
-    "--also", metavar="PLACE", type=PATH, multiple=True, help=f"A further place; {MAX_PLACES} at most in all."
-)
-@click.option("--exclude", metavar="GLOB", type=PATH, multiple=True, help="Files to leave out of a folder or glob.")
+@coverage_options
 @click.option(
     "--type", type=click.Choice(NOTE_TYPES, case_sensitive=False), default="note", help="By default a plain note."
 )
@@ -74,6 +97,9 @@ def add(
     symbol: str | None,
     also: tuple[str, ...],
     exclude: tuple[str, ...],
+    require: tuple[str, ...],
+    forbid: tuple[str, ...],
+    advisory: bool,
     type: str,
     team: bool,
     user: bool,
@@ -82,7 +108,10 @@ def add(
     """Write a note on lines, a symbol, a file, a folder or a glob.
 
     A place is PATH, PATH:LINE, PATH:FIRST-LAST, PATH#SYMBOL, or a glob in quotes such as 'src/**/*.py', where * stops
-    at a slash and ** does not. --also and --exclude can be repeated.
+    at a slash and ** does not. --also, --exclude, --require and --forbid can be repeated.
+
+    A RULE is a piece of code, a /regex/, or an ast-grep rule in braces. One that cannot be run is refused, as is a
+    --require that does not hold today.
 
     The note is personal, and ignored by git, unless you give --team. Without --body, a terminal opens $VISUAL or
     $EDITOR, where emptying the file cancels; anywhere else the note has only its title.
@@ -94,33 +123,34 @@ def add(
     workspace, (target, *others) = open_at_places([place, *also], symbol)
     target, globs = workspace.place(workspace.root) if user else target, parse_excludes(workspace, exclude)
     scope = "team" if team else "user" if user else "personal"
+    new = writes.NewNote(
+        title, type=type, scope=scope, also=others, exclude=globs, require=require, forbid=forbid, advisory=advisory
+    )
     title = writes.require_title(title)
     needs_input = body == "-" or (body is None and is_interactive())
     if needs_input:
-        writes.check_places(workspace, [target, *others], globs)
+        writes.check_new(workspace, target, new)
     given = read_stdin() if body == "-" else body or ""
     with edit_text(title) if needs_input and body is None else nullcontext((title, given)) as text:
-        written = writes.write(workspace, target, writes.NewNote(*text, type, scope, also=others, exclude=globs))
-    record = written.record
-    if written.was_scrubbed:
-        warn(f"lore-ls: {SCRUBBED}")
-    for remark in written.remarks:
-        echo_error(remark)
-    file = flatten(record.file, 1000)
+        written = writes.write(workspace, target, dataclasses.replace(new, title=text[0], body=text[1]))
+    warn_of(written)
+    record, file = written.record, flatten(written.record.file, 1000)
     advice = {
-        "team": f"Commit {file} to share it.",
+        "team": _NOT_SHARED if team and ignored.explain_file(workspace, record.file) else f"Commit {file} to share it.",
         "personal": f"Only you see it. To give it to the team: {format_command('share', record.id)}",
         "user": f"It is kept in {file}.",
     }
     detail = details.explain(workspace, record.file)
-    echo_result(as_json, record, [*people.format_outcome_at("Added", detail), advice[scope]])
+    lines = [*people.format_outcome_at("Added", detail), *indent_lines(people.format_rules(record), 2), advice[scope]]
+    echo_result(as_json, record, lines)
 
 
 @click.command()
 @notes_argument
+@click.option("--reason", metavar="TEXT", help="Why the notes still hold, for `show` and for reviewers.")
 @click.option("--keep-symbol", is_flag=True, help="If a noted line is gone, keep the note on the symbol that held it.")
 @json_option
-def verify(notes: tuple[str, ...], keep_symbol: bool, as_json: bool) -> None:
+def verify(notes: tuple[str, ...], reason: str | None, keep_symbol: bool, as_json: bool) -> None:
     """Confirm that notes hold for their code as it is now.
 
     This makes them fresh at all their places and records who confirmed them. It also settles a merge conflict that is
@@ -129,7 +159,8 @@ def verify(notes: tuple[str, ...], keep_symbol: bool, as_json: bool) -> None:
     If a noted line is gone, a terminal asks where the note belongs. Anywhere else the note stays on the symbol that
     held the line, and stderr says so.
     """
-    verified = change_each(notes, partial(_verify_one, asks=is_interactive() and not (keep_symbol or as_json)))
+    asks = is_interactive() and not (keep_symbol or as_json)
+    verified = change_each(notes, partial(_verify_one, reason=reason, asks=asks))
     echo_result(
         as_json,
         verified,
@@ -156,7 +187,9 @@ def reattach(note: str, place: str, symbol: str | None, number: int | None, as_j
     That does not make it fresh: on other code than it was written on, it is `changed` until you verify it.
     """
     workspace, [target] = open_at_places([place], symbol)
-    record = edits.reattach(workspace, locate_note(workspace, note)[1], target, number)
+    written = edits.update(workspace, locate_note(workspace, note)[1], edits.Changes(place=target, place_number=number))
+    warn_of(written)
+    record = written.record
     detail = details.explain(workspace, record.file)
     echo_result(
         as_json,
@@ -167,7 +200,7 @@ def reattach(note: str, place: str, symbol: str | None, number: int | None, as_j
 
 @click.command()
 @note_argument
-@click.option("--undo", is_flag=True, help="Open the note again.")
+@click.option("--undo", is_flag=True, help="Open the note again, as `reopen` does.")
 @json_option
 def resolve(note: str, undo: bool, as_json: bool) -> None:
     """Mark a note as dealt with.
@@ -176,6 +209,15 @@ def resolve(note: str, undo: bool, as_json: bool) -> None:
     """
     record = edits.set_status(*locate_note(open_workspace(), note), status="open" if undo else "resolved")
     echo_result(as_json, record, [people.format_outcome("Reopened" if undo else "Resolved", record)])
+
+
+@click.command()
+@note_argument
+@json_option
+def reopen(note: str, as_json: bool) -> None:
+    """Open a resolved note again."""
+    record = edits.set_status(*locate_note(open_workspace(), note), status="open")
+    echo_result(as_json, record, [people.format_outcome("Reopened", record)])
 
 
 @click.command()
@@ -218,19 +260,24 @@ def forget(note: str, as_json: bool) -> None:
 
 
 def _set_scope(note: str, scope: Scope, verb: str, advice: str, as_json: bool) -> None:
-    record = edits.set_scope(*locate_note(open_workspace(), note), scope)
+    workspace, reference = locate_note(open_workspace(), note)
+    record = edits.set_scope(workspace, reference, scope)
+    if scope == "team" and (cause := ignored.explain_file(workspace, record.file)):
+        echo_error(cause)
+        verb, advice = "Moved", _NOT_SHARED
     echo_result(as_json, record, [people.format_outcome(verb, record), advice.format(flatten(record.file, 1000))])
 
 
-def _verify_one(workspace: Workspace, note: str | Path, asks: bool) -> Record:
+def _verify_one(workspace: Workspace, note: str | Path, reason: str | None, asks: bool) -> Record:
     choices: dict[int, Place] = {}
     while True:
         try:
-            written = edits.update(workspace, note, edits.Changes(verify=True, choices=choices if asks else None))
+            changes = edits.Changes(verify=True, reason=reason, choices=choices if asks else None)
+            written = edits.update(workspace, note, changes)
         except edits.LineGone as gone:
             choices[gone.place] = _ask_where(workspace, gone)
         else:
-            for remark in written.remarks:
+            for remark in [SCRUBBED] * written.was_scrubbed + list(written.remarks):
                 echo_error(f"{flatten(written.record.id)}: {remark}")
             return written.record
 

@@ -35,9 +35,11 @@ _SECTIONS = {
         "search": ("search.search_records", "Find notes and this project's sessions, best match first."),
     },
     "Change a note": {
+        "edit": ("note_edit.edit", "Change a note's text, type, places or rules."),
         "verify": ("edits.verify", "Confirm that notes hold for their code as it is now."),
         "reattach": ("edits.reattach", "Move a note to other lines, a symbol, file, folder or glob."),
         "resolve": ("edits.resolve", "Mark a note as dealt with."),
+        "reopen": ("edits.reopen", "Open a resolved note again."),
         "share": ("edits.share", "Give a personal note to the team."),
         "unshare": ("edits.unshare", "Make a team note personal."),
         "forget": ("edits.forget", "Remove a note."),

@@ -18,7 +18,8 @@ from lore_ls.render.common import format_count
 from lore_ls.search.ranking import Embedder
 from lore_ls.sessions.filters import Filter
 from lore_ls.workspace import details, embeddings, reads, search, sessions
-from lore_ls.workspace.records import Detail, LinkedSession
+from lore_ls.workspace.records import Detail, LinkedSession, Record
+from lore_ls.workspace.rule_records import Violation
 from lore_ls.workspace.workspace import IndexProgress, OnProgress, Workspace
 
 _STAGES = {"reading": "Reading notes", "placing": "Placing notes", "references": "Following imports"}
@@ -42,7 +43,8 @@ def show(note: str, as_json: bool) -> None:
     else:
         also = [dataclasses.asdict(one.state) | _explanation_to_json(one) for one in detail.also]
         data = dataclasses.asdict(detail.record) | _explanation_to_json(detail) | {"also": also}
-        lines = people.format_detail(detail, partial(format_path, workspace), workspace.actor)
+        broken = [] if as_json else _list_violations(workspace, detail.record)
+        lines = people.format_detail(detail, partial(format_path, workspace), workspace.actor, broken)
     echo_result(as_json, data | {"related": related}, [*lines, *people.format_related(related)])
 
 
@@ -101,6 +103,15 @@ def index(as_json: bool) -> None:
         embedded = _embed(workspace, model)
         lines.append(f"{format_count(embedded, 'record')} embedded just now.")
     echo_result(as_json, {"notes": notes, "placed": placed, "embedded": embedded}, lines)
+
+
+def _list_violations(workspace: Workspace, record: Record) -> list[Violation]:
+    if not record.rules:
+        return []
+    from lore_ls.workspace.violations import list_violations  # slow to import, and most notes have no rule
+
+    found = list_violations(workspace, [workspace.root / one.path for one in record.places])
+    return [one for one in found if one.record.file == record.file]
 
 
 def _explanation_to_json(detail: Detail) -> dict[str, Any]:

@@ -14,10 +14,12 @@ from lore_ls.exchange.source import require_object
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
+from lore_ls.notes.conflicts import split_anchor_conflict
 from lore_ls.notes.layout import read_layout
-from lore_ls.notes.model import BINDING_TYPES, Note, Scope
+from lore_ls.notes.model import Note, Scope
 from lore_ls.notes.names import make_name, strip_suffix
 from lore_ls.notes.reader import read_note
+from lore_ls.notes.rule_secrets import scrub_note
 from lore_ls.notes.writer import rewrite_note
 from lore_ls.sessions import validation
 from lore_ls.sessions.tombstones import read_tombstones
@@ -25,8 +27,8 @@ from lore_ls.settings import cache_folder
 from lore_ls.text.lines import normalize_newlines
 from lore_ls.text.paths import ROOT, RepoPath, join, repo_path
 from lore_ls.text.place import Place
-from lore_ls.text.scrub import scrub
 from lore_ls.workspace.edits import read_unchanged, trash_folder
+from lore_ls.workspace.permissions import is_guarded
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import operation
 from lore_ls.workspace.writes import ensure_own_file, prepare_folder
@@ -64,7 +66,9 @@ def import_notes(run: ImportRun, rows: Sequence[tuple[str, object]], refusal: st
 
 def _pack(entry: NoteEntry) -> dict[str, str]:
     name = make_name(entry.note.title) if entry.is_crewlore else entry.file.name
-    return {"scope": entry.scope, "base": entry.base, "name": name, "text": scrub(_decode(read_unchanged(entry)))}
+    data = read_unchanged(entry)
+    served = (split_anchor_conflict(data, name) or [data])[0]
+    return {"scope": entry.scope, "base": entry.base, "name": name, "text": scrub_note(_decode(served))}
 
 
 def _parse_row(row: dict[str, Any]) -> _Incoming:
@@ -72,7 +76,8 @@ def _parse_row(row: dict[str, Any]) -> _Incoming:
     base = ROOT if scope == "user" else repo_path(validation.clean_text(row.get("base", ROOT), "its base"))
     if {".git", ".lore"} & {part.rstrip(". ") for part in base.lower().split("/")}:
         raise LoreError(f"its base {base!r} is no folder of code; correct it")
-    name, text = validation.clean_name(row.get("name"), "its name"), validation.clean_text(row.get("text"), "its text")
+    name = validation.clean_name(row.get("name"), "its name")
+    text = validation.clean_text(row.get("text"), "its text", scrub_note)
     note = read_note(text.encode(), name)
     if note.is_draft:
         raise LoreError("it has no text; remove it")
@@ -126,7 +131,7 @@ def _add(snap: Snapshot, run: ImportRun, new: _Incoming) -> Merged:
 def _merge(snap: Snapshot, run: ImportRun, new: _Incoming, ours: NoteEntry) -> Merged:
     """Replaces a differing note only on request, since a note has no modification time that survives git."""
     before, data = read_unchanged(ours), _pin_id_and_title(new.data, new.name)
-    if scrub(_decode(_pin_id_and_title(before, ours.file.name))) == _decode(data):
+    if scrub_note(_decode(_pin_id_and_title(before, ours.file.name))) == _decode(data):
         return "unchanged"
     if run.on_conflict != "overwrite":
         return "kept"
@@ -146,7 +151,7 @@ def _make_item(new: _Incoming, scope: Scope, outcome: Merged) -> ImportedItem:
     # The title comes before the other places, since a report cuts a long line.
     detail = f"{scope} {note.type} on {first}: {note.title}" + (f" (also on {', '.join(others)})" if others else "")
     detail += " (a secret was taken out)" if is_written and new.was_scrubbed else ""
-    instructs = is_written and note.type in BINDING_TYPES
+    instructs = is_written and is_guarded(note)
     return ImportedItem("claim" if note.claim else "note", note.id, outcome, detail, instructs)
 
 

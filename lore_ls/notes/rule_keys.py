@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from lore_ls.notes import rule_values
 from lore_ls.notes.frontmatter import FrontmatterEntry
@@ -13,6 +13,7 @@ from lore_ls.text.rule import RULE_KINDS, Rule, RuleKind
 GivenRule = str | Mapping[str, object] | Rule
 """A rule in a command or a call. An ast-grep rule may be a mapping, or the text of one in YAML."""
 
+_REGEX = re.compile(r"/.+/i?", re.DOTALL)
 # What an export leaves of a secret. As code it would match nothing, and so always pass.
 _REDACTED = re.compile(r"\[REDACTED:[a-z-]+\]")
 _LIKE_A_COMMENT = re.compile(r"\s#\s")
@@ -30,7 +31,7 @@ def read_rule(kind: RuleKind, item: Value) -> Rule:
         return Rule(kind, "unreadable", text)
     if isinstance(item, dict):
         return Rule(kind, "ast-grep", text)
-    return Rule(kind, "regex" if len(text) > 2 and text[0] == text[-1] == "/" else "code", text)
+    return Rule(kind, "regex" if _REGEX.fullmatch(text) else "code", text)
 
 
 def parse_rule(kind: RuleKind, given: GivenRule) -> Rule:
@@ -39,6 +40,13 @@ def parse_rule(kind: RuleKind, given: GivenRule) -> Rule:
     if isinstance(given, str):
         return read_rule(kind, rule_values.parse_unquoted(given.strip()))
     return read_rule(kind, rule_values.parse_mapping(json.dumps(given, ensure_ascii=False, default=str)))
+
+
+def parse_rules(kind: RuleKind, given: Iterable[GivenRule], known: Sequence[Rule] = ()) -> list[Rule]:
+    """Reads each rule once. The text of a known rule means that rule, whatever form it would be taken for."""
+    by_text = {rule.text: rule for rule in known}
+    rules = (by_text[one] if isinstance(one, str) and one in by_text else parse_rule(kind, one) for one in given)
+    return list(dict.fromkeys(rules))
 
 
 def dump_rules(rules: Iterable[Rule], kind: RuleKind) -> list[Writable]:

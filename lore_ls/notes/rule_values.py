@@ -31,7 +31,7 @@ _STRAIGHTEN = str.maketrans("“„”‘’", '"""\'\'')
 # In a regex `\b` is the edge of a word, where YAML would make a backspace of it.
 _YAML_ESCAPES_ONLY = re.compile(r"(?:[^\\]|\\[\"\\/nrtuUx])*+")
 _COMMENTED_REGEX = re.compile(r"(/.+?/[gi]{0,2})\s+#\s.*")
-_FLAGGED_REGEX = re.compile(r"/(.+)/(g|i|gi|ig)")
+_FLAGGED_REGEX = re.compile(r"/(.+)/(g|gi|ig)")
 
 _DASH = re.compile(r"\s*[-–—•]")
 _FLOW_LIST = re.compile(r"\[(.*?)\](?:\s+#.*)?")
@@ -76,7 +76,7 @@ def parse_text(text: str) -> Value:
     if _FLOW_RULE.match(text):
         return parse_mapping(text)
     if regex := _FLAGGED_REGEX.fullmatch(text):
-        return f"/{'(?i)' * ('i' in regex[2])}{regex[1]}/"
+        return f"/{regex[1]}/{regex[2].strip('g')}"
     if not text.startswith("/") and not {"'", '"'} & set(text) and re.search(_CURLY_QUOTED, text):
         return text.translate(_STRAIGHTEN)
     return text or [text]

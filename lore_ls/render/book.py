@@ -31,10 +31,15 @@ def _folder(record: Record) -> str:
 
 def _format_entry(record: Record) -> list[str]:
     here = record.here
-    facts = [record.claim.category if record.claim else record.type, *claims.list_marks(record)]
+    facts = [
+        record.claim.category if record.claim else record.type,
+        *claims.list_marks(record),
+        "advisory" * record.advisory,
+    ]
     facts += [_format_place(here), _format_code(record.id)]
     others = (_format_place(one) or "the repository" for one in record.places if one is not here)
     rows = [f"- **Also at:** {one}" for one in others]
+    rows += [f"- **{one.kind.capitalize()}s:** {_format_code(one.text)}" for one in record.rules]
     rows += [f"- **{_escape(label)}:** {_escape(text)}" for label, text in claims.list_addenda(record, None)]
     for citation in record.claim.vetted_citations if record.claim else ():
         quote = flatten(citation.quote, _QUOTE_CHARACTERS)

@@ -9,6 +9,7 @@ from lore_ls.exchange.exporter import Selection
 from lore_ls.exchange.import_run import ImportedItem, ItemKind
 from lore_ls.exchange.importer import ImportReport
 from lore_ls.notes.names import find_free_names, make_name
+from lore_ls.notes.rule_secrets import holds_secret
 from lore_ls.render import claims, fence
 from lore_ls.render.common import flatten, format_count, format_counts, strip_controls
 from lore_ls.render.session_facts import collect_facts, list_states
@@ -97,7 +98,11 @@ def _format_record(record: Record) -> str:
     about += [f"Also on {one}" for one in others]
     about += ["resolved" if record.status == "resolved" else "", fence.format_caution(record), describe_spread(record)]
     about += [", ".join(claims.list_marks(record)), *claims.format_addenda(record)]
-    return scrub(_format_page(scrub(record.title), about, record.body))
+    page = scrub(_format_page(scrub(record.title), about, record.body))
+    rules = [
+        f"- {one.kind}: {flatten(scrub(one.text) if holds_secret(one) else one.text, 2000)}\n" for one in record.rules
+    ]
+    return "".join([page, f"\nIts {'advisory ' * record.advisory}rules:\n\n", *rules]) if rules else page
 
 
 def _format_place(place: PlaceState) -> str:

@@ -32,11 +32,17 @@ from lore_ls.workspace.records import (
     is_team_rule,
     needs_review,
 )
+from lore_ls.workspace.rule_records import Violation
 
-_COLOURS = {"changed": yellow, "lost": red, "resolved": green, "retired": green}
+# `check` lists them all.
+_VIOLATIONS_SHOWN = 5
+
+_COLOURS = {"changed": yellow, "lost": red, "broken": red, "unchecked": red, "resolved": green, "retired": green}
 _ADVICE = {
     "changed": "`lore-ls show ID` shows what changed; if the note still holds, `lore-ls verify ID`",
     "lost": "`lore-ls show ID` offers places to reattach it; or `lore-ls resolve ID`",
+    "broken": "`lore-ls check` lists the code that breaks a rule",
+    "unchecked": "`lore-ls show ID` says why a rule cannot be run",
 }
 _FRESHNESS = {
     "fresh": f"{green('fresh')}: the noted code has not changed",
@@ -45,15 +51,19 @@ _FRESHNESS = {
 }
 
 
-def format_list(details: Sequence[Detail]) -> list[str]:
+def format_list(details: Sequence[Detail], violations: Sequence[Violation] = ()) -> list[str]:
     """Lists notes by file, then their count and what to do about those that need attention."""
     lines = []
+    by_file: dict[str, list[Violation]] = {}
+    for one in violations:
+        by_file.setdefault(one.record.file, []).append(one)
     for heading, group in groupby(details, key=lambda detail: _format_heading(detail.record)):
         lines.append(bold(heading))
         for detail in group:
-            lines += indent_lines(_format_entry(detail), 2)
+            lines += indent_lines(_format_entry(detail, violations=by_file.get(detail.record.file, ())), 2)
         lines.append("")
     states = [_state_of(detail.record) for detail in details]
+    states += [mark for detail in details for mark in _list_rule_marks(by_file.get(detail.record.file, ()))]
     resolved = f", {states.count('resolved'):,} resolved" if "resolved" in states else ""
     records = [detail.record for detail in details]
     count = sum(record.kind == "claim" for record in records)
@@ -83,12 +93,16 @@ def format_hits(found: Hits, details: Sequence[Detail], query: str) -> list[str]
     return [*lines, f"{total}."]
 
 
-def format_detail(detail: Detail, format_path: PathFormatter, reader: Actor) -> list[str]:
-    """Formats a note in full. One with several places gets a section for each."""
+def format_detail(
+    detail: Detail, format_path: PathFormatter, reader: Actor, violations: Sequence[Violation] = ()
+) -> list[str]:
+    """Formats a note in full, with the violations of its rules. One with several places gets a section for each."""
     record = detail.record
     facts = {
         "Written": flatten(" by ".join(filter(None, [record.created, record.author]))),
         "Verified": flatten(record.verified or ""),
+        "Because": flatten(record.verified_reason or "", 1000),
+        "Edited": flatten(record.edited or ""),
         **(claims.collect_grounds(record.claim, record.standing) if record.claim and record.standing else {}),
         "File": flatten(record.file, 1000),
     }
@@ -99,12 +113,25 @@ def format_detail(detail: Detail, format_path: PathFormatter, reader: Actor) -> 
     else:
         sections = [_format_facts(_collect_place_facts(detail, "Place") | facts), *_format_code_of(detail)]
     return join_paragraphs(
-        [format_headline(record)],
+        [format_headline(record) + "".join(map(_format_mark, _list_rule_marks(violations)))],
         _format_body(record),
+        _format_rules_in_full(record, violations),
         _format_citations(record),
         *sections,
         format_next_steps(detail, format_path, reader),
     )
+
+
+def format_rules(record: Record, violations: Sequence[Violation] = ()) -> list[str]:
+    """Formats a line for each rule, with how often it is broken."""
+    lines = []
+    for rule in record.rules:
+        own = [one for one in violations if one.rule == rule]
+        count = sum(one.state in ("matched", "missing") for one in own)
+        said = red(f"  broken in {format_count(count, 'place')}") if count else ""
+        said += red("  not checked") if "unchecked" in _list_rule_marks(own) else ""
+        lines.append(f"{dim(rule.kind)} {flatten(rule.text, SUMMARY_CHARACTERS)}{said}")
+    return lines
 
 
 def format_review(detail: Detail) -> list[str]:
@@ -170,7 +197,8 @@ def format_headline(record: Record) -> str:
     marks = [state, "lost"] if record.status == "resolved" and record.trouble == "lost" else [state]
     tags = "".join(map(_format_mark, marks))
     tags += "".join(f"  {yellow(f'[{mark}]')}" for mark in claims.list_marks(record))
-    labels = dim(f"({f'claim, {record.claim.category}' if record.claim else record.type}, {record.scope})")
+    kind = f"claim, {record.claim.category}" if record.claim else record.type
+    labels = dim(f"({kind}, {record.scope}{', advisory' * record.advisory})")
     return f"{cyan(flatten(record.id))}  {bold(claims.format_title(record))}  {labels}{tags}"
 
 
@@ -207,6 +235,28 @@ def _format_totals(counts: dict[str, int]) -> str:
 def _format_body(record: Record) -> list[str]:
     added = [f"{bold(f'{label}:')} {text}" for label, text in claims.list_addenda(record, None)]
     return indent_lines([*strip_controls(record.body).strip("\n").splitlines(), *added], 2)
+
+
+def _format_rules_in_full(record: Record, violations: Sequence[Violation]) -> list[str]:
+    lines = []
+    for number, rule in enumerate(record.rules, 1):
+        own = [one for one in violations if one.rule == rule and one.state != "allowed"]
+        marks = "".join(map(_format_mark, _list_rule_marks(own)))
+        lines += _format_facts({f"Rule {number}": f"{rule.kind} {flatten(rule.text, 2000)}{marks}"})
+        rows = [
+            f"{flatten(one.path, 400)}{f':{one.line}' if one.line else ''}"
+            + (f"{dim(' | ')}{flatten(one.code, 80)}" if one.state == "matched" else f": {flatten(one.message, 600)}")
+            for one in own[:_VIOLATIONS_SHOWN]
+        ]
+        if more := len(own) - len(rows):
+            rows.append(dim(f"and {more:,} more, which `lore-ls check` lists"))
+        lines += indent_lines(rows, 13)
+    return lines
+
+
+def _list_rule_marks(violations: Sequence[Violation]) -> list[str]:
+    states = {one.state for one in violations}
+    return ["broken"] * bool(states & {"matched", "missing"}) + ["unchecked"] * ("unchecked" in states)
 
 
 def _format_citations(record: Record) -> list[str]:
@@ -272,7 +322,7 @@ def _state_of(record: Record) -> str | None:
     return claims.format_status(record) if record.status == "resolved" else record.alarm
 
 
-def _format_entry(detail: Detail, query: str = "") -> list[str]:
+def _format_entry(detail: Detail, query: str = "", violations: Sequence[Violation] = ()) -> list[str]:
     record = detail.record
     gist = format_gist(record, query, SUMMARY_CHARACTERS) if query else flatten(record.body, SUMMARY_CHARACTERS)
     summary = [gist] if gist else []
@@ -287,4 +337,5 @@ def _format_entry(detail: Detail, query: str = "") -> list[str]:
         code[:1] = [line + _format_mark(state.alarm) for line in code[:1]]
         others = (one for index, one in enumerate(record.places) if index != record.place)
         code += [f"{dim('also')} {_describe_state(one)}{_format_mark(one.alarm)}" for one in others]
-    return [format_headline(record), *indent_lines([*summary, *code], 2)]
+    headline = format_headline(record) + "".join(map(_format_mark, _list_rule_marks(violations)))
+    return [headline, *indent_lines([*summary, *format_rules(record, violations), *code], 2)]

@@ -17,7 +17,7 @@ _MAX_NESTING = 50
 _ID = re.compile(r"[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,200}")
 
 
-def clean_text(value: object, what: str) -> str:
+def clean_text(value: object, what: str, scrub: Callable[[str], str] = scrub) -> str:
     if not isinstance(value, str):
         raise LoreError(f"{what} must be text, not {type(value).__name__}")
     if len(value) > MAX_CHARACTERS:

@@ -1,10 +1,11 @@
 """Updates, moves, forgets and re-anchors notes. A change fails if the note's file has changed since it was read."""
 
+import datetime
 import functools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
@@ -17,10 +18,11 @@ from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, label_title
-from lore_ls.notes.conflicts import split_anchor_conflict
-from lore_ls.notes.model import BINDING_TYPES, NOTE_TYPES, STATUSES, Note, Scope, Status
+from lore_ls.notes.conflicts import describe_anchor_conflict, split_anchor_conflict
+from lore_ls.notes.model import NOTE_TYPES, STATUSES, Note, Scope, Status
 from lore_ls.notes.reader import parse_note_file, read_note
-from lore_ls.notes.rule_keys import GivenRule, dump_rules, parse_rule
+from lore_ls.notes.rule_keys import dump_rules
+from lore_ls.notes.signatures import dump_verification
 from lore_ls.notes.writer import dump_note, rewrite_note
 from lore_ls.notes.yaml_values import Writable
 from lore_ls.sessions import claim_usage
@@ -31,11 +33,14 @@ from lore_ls.settings import cache_folder, data_folder
 from lore_ls.text.paths import ROOT, is_within, relative_to
 from lore_ls.text.place import Place
 from lore_ls.text.rule import RULE_KINDS
-from lore_ls.workspace import moves, places, reads, writes
+from lore_ls.workspace import moves, places, reads, rule_advice, writes
 from lore_ls.workspace.moves import Found, NewPlaces
 from lore_ls.workspace.moves import LineGone as LineGone
+from lore_ls.workspace.permissions import is_guarded
+from lore_ls.workspace.permissions import require_permission as require_permission
 from lore_ls.workspace.reads import compute_standing, find_note, locate_note_file, make_record
 from lore_ls.workspace.records import Record, Written
+from lore_ls.workspace.wanted_changes import Changes as Changes
 from lore_ls.workspace.workspace import Workspace, operation
 
 P = ParamSpec("P")
@@ -43,37 +48,8 @@ NoteRef = str | Path
 KeyChanges = Mapping[str, Writable | None]
 
 _CONFLICT = re.compile(r"^<{7,} ", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Changes:
-    """What to change in a note. None leaves a field as it is."""
-
-    title: str | None = None
-    body: str | None = None
-    type: str | None = None
-    status: str | None = None
-    place: Place | None = None
-    """Moves the note. That alone does not make it fresh."""
-    place_number: int | None = None
-    """Which of several places to move, from 1. It can be left out where only one is plainly meant."""
-    also: Sequence[Place] | None = None
-    """Replaces the places after the first. One that the note already has keeps its freshness."""
-    exclude: Sequence[str] | None = None
-    """Replaces the globs, from `Workspace.glob`, that are left out of the note's folders and globs."""
-    keeps_path: bool = False
-    """Whether the new place is in the file where the note is now, whatever its `path`."""
-    verify: bool = False
-    """Confirms that the note holds for the code as it is now. Ends a merge conflict that is only in the anchor."""
-    choices: Mapping[int, Place] | None = None
-    """Where to verify the places whose line is gone, by index. One that is missing raises `LineGone`, so that a person
-    can be asked. With None, such a place stays on its symbol, and a remark says so."""
-    reason: str | None = None
-    """With `verify`: why the note still holds."""
-    require: Sequence[GivenRule] | None = None
-    """Replaces the note's rules of this kind, as `forbid` does."""
-    forbid: Sequence[GivenRule] | None = None
-    advisory: bool | None = None
+# A reason is a line in a report. A longer explanation belongs in the note's text.
+_REASON_CHARACTERS = 500
 
 
 def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callable[Concatenate[Workspace, P], Record]:
@@ -89,10 +65,11 @@ def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callab
 
 def update(workspace: Workspace, reference: NoteRef, changes: Changes) -> Written:
     """Makes all the changes in one rewrite of the note's file, or none of them."""
-    title, body = writes.scrub_for(workspace.actor, changes.title), writes.scrub_for(workspace.actor, changes.body)
+    given = changes.title, changes.body, changes.reason
+    title, body, reason = (writes.scrub_for(workspace.actor, text) for text in given)
     remarks: list[str] = []
-    record = _update(workspace, reference, replace(changes, title=title, body=body), remarks)
-    return Written(record, (title, body) != (changes.title, changes.body), tuple(remarks))
+    record = _update(workspace, reference, replace(changes, title=title, body=body, reason=reason), remarks)
+    return Written(record, (title, body, reason) != given, tuple(remarks))
 
 
 def set_status(workspace: Workspace, reference: NoteRef, status: Status) -> Record:
@@ -103,8 +80,8 @@ def reattach(workspace: Workspace, reference: NoteRef, place: Place, number: int
     return update(workspace, reference, Changes(place=place, place_number=number)).record
 
 
-def verify(workspace: Workspace, reference: NoteRef) -> Record:
-    return update(workspace, reference, Changes(verify=True)).record
+def verify(workspace: Workspace, reference: NoteRef, reason: str | None = None) -> Record:
+    return update(workspace, reference, Changes(verify=True, reason=reason)).record
 
 
 @edit_operation
@@ -115,6 +92,7 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
         return entry.file
     if entry.scope == "user":
         raise LoreError(f"{entry.note.title!r} is a user note, which no repository owns; write a {scope} note instead")
+    _refuse_conflict(snap, entry)
     # A place without an anchor is found from the git history of the note's file, which the move ends, so store one now.
     anchors = {
         one.index: recapture(snap, one, now)
@@ -132,6 +110,8 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
             **moves.make_keys(entry, parse_note_file(data, entry.file.name), NewPlaces(anchors), entry.base),
             **keys,
         }
+    if snap.actor.is_agent and is_guarded(entry.note):
+        keys = {**keys, **_sign_edit(snap)}
     folder = writes.prepare_folder(snap, scope, entry.base).folder
     return store.move(entry.file, folder, data, rewrite_note(data, entry.file.name, keys), _locks_folder())
 
@@ -156,17 +136,25 @@ def rewrite(
     title: str | None = None,
     body: str | None = None,
     merged: bytes | None = None,
+    is_edit: bool = True,
 ) -> Path:
     """Replaces the note's file, starting from `merged` if that is given, and returns the file.
 
-    A note with a place outside its package goes to the `.lore/` that covers them all.
+    A note with a place outside its package goes to the `.lore/` that covers them all. An agent signs what it
+    does to a note that binds the team, unless it is no edit but a confirmation, which has a signature of its own.
     """
+    if merged is None:
+        _refuse_conflict(snap, entry)
     entry = writes.ensure_own_file(snap, entry)
     data, base = read_unchanged(entry), entry.base
     if new_places and (new_places.anchors or new_places.also is not None):
         base = moves.choose_base(snap, entry, new_places)
         keys = {**moves.make_keys(entry, parse_note_file(merged or data, entry.file.name), new_places, base), **keys}
     new = rewrite_note(merged or data, entry.file.name, keys, title=title, body=body)
+    if is_edit and snap.actor.is_agent and entry.scope == "team":
+        after = read_note(new, entry.file.name)
+        if after != entry.note and (is_guarded(entry.note) or is_guarded(after)):
+            new = rewrite_note(new, entry.file.name, _sign_edit(snap))
     if base != entry.base:
         return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
     store.replace(entry.file, data, new, _locks_folder())
@@ -182,16 +170,6 @@ def is_safe_to_store(snap: Snapshot, placed: Placed) -> bool:
 def recapture(snap: Snapshot, entry: NoteEntry, place: Place) -> Anchor:
     """Captures a new anchor for one of a note's places, which stays as fresh as it was."""
     return places.keep_old_fingerprint(snap, entry, places.capture_anchor(snap, place))
-
-
-def require_permission(snap: Snapshot, entry: NoteEntry) -> NoteEntry:
-    if snap.actor.is_restricted and entry.scope == "team" and entry.note.type in BINDING_TYPES:
-        raise LoreError(
-            f"{entry.note.id} is a team {entry.note.type}, which only a person may change or confirm. Ask your user;"
-            f" they can run `lore-ls verify {entry.note.id}`, `resolve`, `reattach` or `forget`, or edit"
-            f" {snap.roots.display_file(entry.file)}"
-        )
-    return entry
 
 
 def read_unchanged(entry: NoteEntry) -> bytes:
@@ -227,17 +205,18 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes, remarks: list[
     """Leaves in `remarks` what the writer should be told."""
     settled = _settle_conflict(snap, reference) if changes.verify else None
     found, merged = settled or (every_place(snap, *find_note(snap, reference)), None)
-    entry = require_permission(snap, found[0][0])
+    entry = require_permission(snap, found[0][0], changes)
     keys, title, claim = _collect_keys(snap, entry, changes), changes.title, entry.note.claim
     if title is not None:
         title = label_title(writes.require_title(title), claim.adoption) if claim else writes.require_title(title)
     new = _choose_places(snap, found, changes)
-    remarks[:] = new.remarks
+    remarks[:] = [*new.remarks, *_try_rules(snap, found, new, changes)]
     if entry.is_crewlore:
         # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
         rewrite_note(read_unchanged(entry), entry.file.name, {}, title=title, body=changes.body)
     is_retired = claim and keys.get("status") == "open" and compute_standing(snap, entry, claim).retired
-    file = rewrite(snap, entry, keys, new_places=new, title=title, body=changes.body, merged=merged)
+    is_edit = changes.list_changed(entry.note) != {"verify"}
+    file = rewrite(snap, entry, keys, new_places=new, title=title, body=changes.body, merged=merged, is_edit=is_edit)
     if is_retired:
         with Store().writing() as db:
             claim_usage.reset_usage(db.connection, entry.note.id)
@@ -247,11 +226,19 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes, remarks: list[
 def _collect_keys(snap: Snapshot, entry: NoteEntry, changes: Changes) -> KeyChanges:
     keys: dict[str, Writable | None] = {}
     claim = entry.note.claim
+    reason = " ".join((changes.reason or "").split())
+    if len(reason) > _REASON_CHARACTERS:
+        raise LoreError(f"a reason has at most {_REASON_CHARACTERS} characters; put the rest in the note's text")
     if changes.verify:
-        keys |= {"verified": writes.sign_today(snap), "verified_reason": changes.reason}
-    for kind, given in zip(RULE_KINDS, (changes.require, changes.forbid), strict=True):
-        if given is not None:
-            keys[kind] = dump_rules([parse_rule(kind, one) for one in given], kind)
+        keys |= dump_verification(writes.sign_today(snap), reason or None)
+    elif reason:
+        raise LoreError("a reason says why a note still holds; verify the note too, or leave the reason out")
+    rules = changes.list_rules(entry.note)
+    if claim and rules:
+        raise LoreError(writes.NO_RULES_IN_CLAIMS)
+    for kind in RULE_KINDS:
+        if dump_rules(rules, kind) != dump_rules(entry.note.rules, kind):
+            keys[kind] = dump_rules(rules, kind)
     if changes.advisory is not None:
         keys["advisory"] = changes.advisory or None
     if changes.type is not None:
@@ -268,18 +255,53 @@ def _collect_keys(snap: Snapshot, entry: NoteEntry, changes: Changes) -> KeyChan
 def _choose_places(snap: Snapshot, found: Found, changes: Changes) -> NewPlaces:
     new = NewPlaces()
     if found[0][0].scope == "user":
-        if changes.place or changes.also or changes.exclude:
+        added = changes.place or changes.also or changes.exclude or changes.add_places or changes.add_excludes
+        if added or changes.remove_places or changes.remove_excludes:
             raise LoreError("a user note holds in every repository and has no place to move; write a new note there")
         return new
     if changes.place:
         moves.move(snap, found, new, changes.place, changes.place_number, changes.keeps_path)
     if changes.also is not None:
         moves.replace_others(snap, found, new, changes.also)
+    elif changes.add_places or changes.remove_places:
+        moves.add_and_remove(snap, found, new, changes.add_places, changes.remove_places)
     if changes.verify:
         moves.verify(snap, found, new, changes.choices)
     if changes.exclude is not None:
         moves.replace_excludes(snap, found, new, changes.exclude)
+    elif changes.add_excludes or changes.remove_excludes:
+        moves.change_excludes(snap, found, new, changes.add_excludes, changes.remove_excludes)
     return new
+
+
+def _try_rules(snap: Snapshot, found: Found, new: NewPlaces, changes: Changes) -> list[str]:
+    """Tries the new rules on all places, and the other rules on the new places. Returns the remarks."""
+    entry = found[0][0]
+    note, rules, kept = entry.note, changes.list_rules(entry.note), new.list_kept(entry)
+    placed = [
+        new.anchors.get(one, found[one][1]) for one in kept if one in new.anchors or found[one][1].placement != "lost"
+    ]
+    every = [*placed, *new.list_added()]
+    moved = [one for index, one in new.anchors.items() if index in new.named | new.widened] + new.list_added()
+    old = [now for _, now in found] if all(now.placement != "lost" for _, now in found) else []
+    remarks = rule_advice.try_new_rules(snap, [one for one in rules if one not in note.rules], every)
+    remarks += rule_advice.try_at_new_places(snap, [one for one in rules if one in note.rules], moved, old)
+    if rules and not note.rules and is_guarded(note) and any(one.is_on_code for one in every):
+        remarks.append("Its rules judge this note from here on: any other change to its code is a notice in `check`.")
+    if texts := {name: getattr(changes, name) for name in changes.list_changed(note) & {"title", "body", "type"}}:
+        remarks += rule_advice.suggest(snap, replace(note, rules=tuple(rules), **texts), every)
+    return remarks
+
+
+def _sign_edit(snap: Snapshot) -> KeyChanges:
+    # With the time, a second edit on one day changes the key too, which is how a reviewer learns of it.
+    return {"edited": f"{datetime.datetime.now(datetime.UTC):%Y-%m-%dT%H:%M:%SZ} by {writes.signature(snap)}"}
+
+
+def _refuse_conflict(snap: Snapshot, entry: NoteEntry) -> None:
+    """A note whose anchor is in a merge conflict is served, but only `verify` can write it."""
+    if any(problem.file == entry.file for problem in snap.catalogue.load_errors()):
+        raise LoreError(describe_anchor_conflict(entry.note))
 
 
 def _settle_conflict(snap: Snapshot, reference: NoteRef) -> tuple[Found, bytes] | None:
@@ -289,7 +311,7 @@ def _settle_conflict(snap: Snapshot, reference: NoteRef) -> tuple[Found, bytes] 
     for file, sides in find_anchor_conflicts(snap).items():
         is_named = file == locate_note_file(snap, text) or text in (file.name, file.stem)
         has_id = text and any(side.note.id.startswith(text) for side, _ in sides)
-        if is_named or (has_id and not snap.catalogue.entries_by_id_prefix(text)):
+        if is_named or (has_id and all(one.file == file for one in snap.catalogue.entries_by_id_prefix(text))):
             matches.append(sides)
     if len(matches) != 1:
         return None

@@ -11,7 +11,7 @@ from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.keys import KEY_PARSERS
-from lore_ls.notes.place_keys import PLACE_KEYS, dump_item, dump_place
+from lore_ls.notes.place_keys import PLACE_KEYS, dump_item, dump_place, pick_unknown_keys
 from lore_ls.notes.reader import NoteFile
 from lore_ls.notes.yaml_values import Writable
 from lore_ls.text.paths import RepoPath, is_within, join, overlaps, relative_to
@@ -33,14 +33,20 @@ class NewPlaces:
     anchors: dict[int, Anchor] = field(default_factory=dict)
     also: list[Anchor | int] | None = None
     """Replaces all places after the first. An index keeps that place."""
+    first: int = 0
+    """The place that is to come first. If it is another than now, `also` lists the rest."""
+    keeps_unread: bool = False
+    """Whether the items of `also` that name no usable place stay in the file, since nobody asked to remove them."""
     named: set[int] = field(default_factory=set)
     """The places that the caller gave anew, whose old keys therefore do not matter."""
+    widened: set[int] = field(default_factory=set)
+    """The places that have lost an exclude."""
     remarks: list[str] = field(default_factory=list)
     """What the caller should be told."""
 
     def list_kept(self, entry: NoteEntry) -> list[int]:
         others = range(1, len(entry.note.also) + 1) if self.also is None else self.also
-        return [0, *(one for one in others if isinstance(one, int))]
+        return [self.first, *(one for one in others if isinstance(one, int))]
 
     def list_added(self) -> list[Anchor]:
         return [one for one in self.also or () if isinstance(one, Anchor)]
@@ -83,16 +89,42 @@ def replace_others(snap: Snapshot, found: Found, new: NewPlaces, wanted: Sequenc
     new.also = [own.get(key, anchor) for key, anchor in anchors.items() if own.get(key) != 0]
 
 
+def add_and_remove(snap: Snapshot, found: Found, new: NewPlaces, add: Sequence[Place], remove: Sequence[int]) -> None:
+    """Adds places, and removes those with these numbers from 1. The others stay as they are, even if lost."""
+    id = found[0][0].note.id
+    for number in set(remove) - set(range(1, len(found) + 1)):
+        raise LoreError(f"{id} has no place {number}; `lore-ls show {id}` lists its places")
+    kept = [index for index in range(len(found)) if index + 1 not in remove]
+    if not kept:
+        raise LoreError(f"a note needs a place; move it with `lore-ls reattach {id} PLACE`, or forget it")
+    own = {places.identify(found[index][1]) for index in kept if found[index][1].placement != "lost"}
+    anchors = {places.identify(one): one for one in (places.capture_place(snap, place) for place in add)}
+    added = [anchor for key, anchor in anchors.items() if key not in own]
+    places.require_few([*(found[index][1] for index in kept), *added])
+    new.first, new.also, new.keeps_unread = kept[0], [*kept[1:], *added], True
+
+
+def change_excludes(snap: Snapshot, found: Found, new: NewPlaces, add: Sequence[str], remove: Sequence[str]) -> None:
+    """Adds and removes globs, which start at the repository's top. Each place keeps its other ones."""
+    old = _list_places(found, new)
+    for glob in remove:
+        if not any(set(places.rebase_glob(glob, one.path)) & set(one.exclude) for one in old):
+            has = ", ".join(
+                snap.roots.display_path(join(one.path, RepoPath(own))) for one in old for own in one.exclude
+            )
+            raise LoreError(
+                f"the note does not exclude {snap.roots.display_path(RepoPath(glob))}; it excludes {has or 'nothing'}"
+            )
+    changed = []
+    for was, added in zip(old, places.apply_excludes(snap, old, add), strict=True):
+        removed = {one for glob in remove for one in places.rebase_glob(glob, was.path)}
+        exclude = tuple(one for one in dict.fromkeys((*was.exclude, *added.exclude)) if one not in removed)
+        changed.append(replace(was, exclude=exclude))
+    _capture_excludes(snap, found, new, changed)
+
+
 def replace_excludes(snap: Snapshot, found: Found, new: NewPlaces, exclude: Sequence[str]) -> None:
-    kept = new.list_kept(found[0][0])
-    old = [one.bare() for one in (*(new.anchors.get(index, found[index][1]) for index in kept), *new.list_added())]
-    changed = places.apply_excludes(snap, old, exclude)
-    for index, was, now in zip(kept, old, changed, strict=False):
-        if now.exclude != was.exclude:
-            new.anchors[index] = places.capture_place(snap, now)
-    if new.also:
-        added = (places.capture_place(snap, one) for one in changed[len(kept) :])
-        new.also = [one if isinstance(one, int) else next(added) for one in new.also]
+    _capture_excludes(snap, found, new, places.apply_excludes(snap, _list_places(found, new), exclude))
 
 
 def verify(snap: Snapshot, found: Found, new: NewPlaces, choices: Mapping[int, Place] | None) -> None:
@@ -127,6 +159,8 @@ def choose_base(snap: Snapshot, entry: NoteEntry, new: NewPlaces) -> RepoPath:
 def make_keys(entry: NoteEntry, file: NoteFile, new: NewPlaces, base: RepoPath) -> dict[str, Writable | None]:
     """Returns the keys that store the changed places in `base`. The other items of `also` stay as they were typed."""
     stored = {index: places.to_stored(anchor, base) for index, anchor in new.anchors.items()}
+    if new.first and base == entry.base:
+        stored.setdefault(new.first, entry.note.place_at(new.first))
     rewritten: Collection[int | None] = [file.find_item(index) for index in stored]
     if base != entry.base:
         for index in new.list_kept(entry):
@@ -134,7 +168,7 @@ def make_keys(entry: NoteEntry, file: NoteFile, new: NewPlaces, base: RepoPath) 
             stored.setdefault(index, replace(place, path=relative_to(join(entry.base, place.path), base)))
         rewritten = [slip.item for slip in file.slips]
     _refuse_slips(entry, file, set(rewritten) - set(map(file.find_item, new.named)))
-    keys = dump_place(stored[0]) if 0 in stored else {}
+    keys = dump_place(stored[new.first]) if new.first in stored else {}
     if new.also is None and stored.keys() <= {0}:
         return keys
     typed = file.frontmatter.entries.get("also")
@@ -142,12 +176,36 @@ def make_keys(entry: NoteEntry, file: NoteFile, new: NewPlaces, base: RepoPath) 
     for index, position in enumerate(file.positions, 1):
         if index in stored:
             items[position] = dump_item(stored[index], items[position])
+    if new.first:
+        unknown = pick_unknown_keys(items[file.positions[new.first - 1]]).items()
+        keys |= {key: value for key, value in unknown if key not in (*file.frontmatter.entries, *KEY_PARSERS)}
     if new.also is not None:
+        unread = [item for position, item in enumerate(items) if new.keeps_unread and position not in file.positions]
         items = [
             items[file.positions[one - 1]] if isinstance(one, int) else dump_item(places.to_stored(one, base))
             for one in new.also
         ]
+        items += unread
     return keys | {"also": items}
+
+
+def _list_places(found: Found, new: NewPlaces) -> list[Place]:
+    """Returns the places that the note is to have: those that it keeps, then the added ones."""
+    kept = (new.anchors.get(index, found[index][1]) for index in new.list_kept(found[0][0]))
+    return [one.bare() for one in (*kept, *new.list_added())]
+
+
+def _capture_excludes(snap: Snapshot, found: Found, new: NewPlaces, changed: Sequence[Place]) -> None:
+    """Captures those of `_list_places` whose excludes are different in `changed`."""
+    kept = new.list_kept(found[0][0])
+    for index, was, now in zip(kept, _list_places(found, new), changed, strict=False):
+        if now.exclude != was.exclude:
+            new.anchors[index] = places.capture_place(snap, now)
+            if set(was.exclude) - set(now.exclude):
+                new.widened.add(index)
+    if new.also:
+        added = (places.capture_place(snap, one) for one in changed[len(kept) :])
+        new.also = [one if isinstance(one, int) else next(added) for one in new.also]
 
 
 def _refuse_slips(entry: NoteEntry, file: NoteFile, items: Collection[int | None]) -> None:

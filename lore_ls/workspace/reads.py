@@ -274,6 +274,7 @@ def make_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:
         rules=note.rules,
         advisory=note.advisory,
         verified_reason=note.verified_reason,
+        edited=note.edited,
     )
 
 

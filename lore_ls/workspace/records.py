@@ -127,6 +127,8 @@ class Record:
     rules: tuple[Rule, ...] = ()
     advisory: bool = False
     verified_reason: str | None = None
+    edited: str | None = None
+    """When and by which agent it was last changed, if it binds the team."""
 
     @property
     def trouble(self) -> Trouble | None:
@@ -397,8 +399,8 @@ def is_binding(record: Record) -> bool:
 
 
 def is_team_rule(record: Record) -> bool:
-    """Returns whether it is an open team instruction or warning, which an agent should leave to a person."""
-    return record.scope == "team" and record.type in BINDING_TYPES and record.status == "open"
+    """Whether it is an open team instruction or warning, or has rules: an agent leaves those to a person."""
+    return record.scope == "team" and is_binding(record)
 
 
 def content_key(record: Record) -> str:

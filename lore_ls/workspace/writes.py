@@ -17,18 +17,22 @@ from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, join_statement
 from lore_ls.notes.model import NOTE_TYPES, SCOPES, Note, Scope
 from lore_ls.notes.names import new_id
-from lore_ls.notes.rule_keys import GivenRule, parse_rule
+from lore_ls.notes.rule_keys import GivenRule, parse_rules
+from lore_ls.notes.signatures import name_agent
 from lore_ls.notes.writer import dump_note
 from lore_ls.sessions.times import today
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import ROOT, RepoPath, is_within, join, relative_to
 from lore_ls.text.place import Place
-from lore_ls.workspace import encodings, reads
+from lore_ls.text.rule import Rule
+from lore_ls.workspace import encodings, ignored, reads, rule_advice
 from lore_ls.workspace.places import capture_anchor, capture_places, find_common_folder, to_stored
 from lore_ls.workspace.records import Written
 from lore_ls.workspace.workspace import Workspace, operation
 
 Option = TypeVar("Option", bound=str)
+
+NO_RULES_IN_CLAIMS = "a claim cannot have rules; write them in a note of their own"
 
 # A shorter line, such as `return False`, may stand once in a file by chance.
 _MIN_QUOTED_CHARACTERS = 20
@@ -55,21 +59,28 @@ class NewNote:
     forbid: Sequence[GivenRule] = ()
     advisory: bool = False
 
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return (*parse_rules("require", self.require), *parse_rules("forbid", self.forbid))
+
 
 def write(workspace: Workspace, place: Place, new: NewNote) -> Written:
     """Creates a note, signed by the workspace's actor."""
     title, body = scrub_for(workspace.actor, new.title), scrub_for(workspace.actor, new.body)
-    file = operation(create)(workspace, place, replace(new, title=require_title(title or ""), body=body or ""))
+    remarks: list[str] = []
+    file = operation(create)(workspace, place, replace(new, title=require_title(title or ""), body=body or ""), remarks)
     record = reads.get(workspace, file)
     on_lines = dict.fromkeys(one.path for one in record.places if one.line)
     misreadings = (encodings.explain_misreading(workspace, workspace.root / path) for path in on_lines)
-    return Written(record, (title, body) != (new.title, new.body), tuple(filter(None, misreadings)))
+    unshared = ignored.explain_file(workspace, file) if record.scope == "team" else None
+    said = tuple(filter(None, (*misreadings, *remarks, unshared)))
+    return Written(record, (title, body) != (new.title, new.body), said)
 
 
 @operation
-def check_places(snap: Snapshot, places: Sequence[Place], exclude: Sequence[str] = ()) -> None:
-    """Raises what a write would, so that nobody types a note for a place that is not there."""
-    capture_places(snap, places, exclude)
+def check_new(snap: Snapshot, place: Place, new: NewNote) -> None:
+    """Raises what a write would, so that nobody types a note for a place that is not there or a rule that fails."""
+    rule_advice.try_new_rules(snap, new.rules, capture_places(snap, [place, *new.also], new.exclude))
 
 
 @operation
@@ -88,8 +99,13 @@ def initialise(snap: Snapshot, folder: Path | None) -> tuple[Path, list[Path]]:
     return root, created
 
 
-def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
-    """Stores a new note and returns its file. A claim has no author: its citations say who spoke."""
+def create(snap: Snapshot, place: Place, new: NewNote, remarks: list[str] | None = None) -> Path:
+    """Stores a new note and returns its file. Leaves in `remarks` what the writer should be told of its rules.
+
+    A claim has no author: its citations say who spoke.
+    """
+    if new.claim and new.rules:
+        raise LoreError(NO_RULES_IN_CLAIMS)
     type, scope = require_choice(NOTE_TYPES, new.type, "type"), require_choice(SCOPES, new.scope, "scope")
     if scope == "user":
         if place != Place(snap.roots.locate(snap.roots.root), is_folder=place.is_folder) or new.also or new.exclude:
@@ -112,12 +128,12 @@ def create(snap: Snapshot, place: Place, new: NewNote) -> Path:
         also=tuple(also),
         is_draft=new.title is None,
         claim=new.claim,
-        rules=(
-            *(parse_rule("require", one) for one in new.require),
-            *(parse_rule("forbid", one) for one in new.forbid),
-        ),
+        rules=new.rules,
         advisory=new.advisory,
     )
+    said = rule_advice.try_new_rules(snap, note.rules, anchors)
+    if remarks is not None:
+        remarks[:] = [*said, *rule_advice.suggest(snap, note, anchors)]
     return store_note(snap, note, scope, base)
 
 
@@ -185,9 +201,7 @@ def scrub_for(actor: Actor, text: str | None) -> str | None:
 
 def signature(snap: Snapshot) -> str | None:
     """Returns the name that the actor's notes and confirmations carry."""
-    if snap.actor.is_agent:
-        return f"{' '.join(snap.actor.name.split())[:60]} (agent)" if snap.actor.name else "an agent"
-    return snap.git.user_name()
+    return name_agent(snap.actor.name) if snap.actor.is_agent else snap.git.user_name()
 
 
 def sign_today(snap: Snapshot) -> str:

@@ -117,7 +117,7 @@ def check_folders() -> Iterator[CheckResult]:
 
 def check_index() -> Iterator[CheckResult]:
     from lore_ls.index import database
-    from lore_ls.workspace import reads, remarks
+    from lore_ls.workspace import ignored, reads, remarks
     from lore_ls.workspace.workspace import Workspace
 
     database.connect_in_memory().close()
@@ -127,7 +127,11 @@ def check_index() -> Iterator[CheckResult]:
     with closing(Workspace.open(None, shell_actor())) as workspace:
         notes = workspace.catch_up().total
         invalid, slips = reads.list_invalid_files(workspace), remarks.list_for_path(workspace)
+        unshared = ignored.explain_team_notes(workspace)
     yield CheckResult("ok", f"{format_count(notes, 'note')} for {workspace.root}")
+    if unshared:
+        message, _, fix = unshared.rpartition("; ")
+        yield CheckResult("fail", message, fix)
     if invalid:
         message = f"{format_count(len(invalid), 'note file')} cannot be read, such as {invalid[0].file}"
         yield CheckResult("notice", message, "`lore-ls index` gives each cause")

@@ -1,0 +1,102 @@
+"""Tries rules on today's code before they are stored: refuses those that cannot work, and says how the others fare."""
+
+from collections.abc import Sequence
+
+from lore_ls.errors import LoreError
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.model import Note
+from lore_ls.rules.matching import RuleError, check_rule
+from lore_ls.text.place import Place
+from lore_ls.text.rule import Rule
+from lore_ls.workspace.rule_records import Trial
+from lore_ls.workspace.violations import try_rules
+
+_PLACES_SHOWN = 3
+_RULE_CHARACTERS = 120
+
+
+def try_new_rules(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place]) -> list[str]:
+    """Returns a remark for each `forbid`. Raises for a rule that cannot run, and for a `require` that does not hold."""
+    for rule in rules:
+        if not rule.text:
+            raise LoreError(f"a {rule.kind} rule is empty; give a piece of code, a /regex/ or an ast-grep rule")
+        _refuse_secret(snap, rule)
+        try:
+            check_rule(rule)
+        except RuleError as error:
+            raise LoreError(f"nothing was written: {error}") from None
+    if rules and not places:
+        raise LoreError("the note is lost, so there is no code to try a rule on; reattach it first")
+    trials = try_rules(snap, rules, places) if rules else []
+    for trial in trials:
+        if trial.problem:
+            raise LoreError(f"nothing was written: {trial.problem}")
+        if trial.rule.kind == "require" and trial.breaks:
+            raise LoreError(
+                f"{_describe_missing(trial)}, so nothing was written; add that code first, or correct the rule"
+            )
+    return [_describe_matches(trial) for trial in trials if trial.rule.kind == "forbid"]
+
+
+def try_at_new_places(
+    snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place], old: Sequence[Place]
+) -> list[str]:
+    """Says how stored rules fare where their note is going. Raises if that alone would break a `require`.
+
+    `old` are the places that it has now, or none if one is lost: a broken rule must not keep a note from its code.
+    """
+    remarks = []
+    for trial in try_rules(snap, rules, places) if rules and places else ():
+        if trial.problem:
+            remarks.append(trial.problem)
+        elif trial.breaks and trial.rule.kind == "forbid":
+            remarks.append(_describe_matches(trial))
+        elif trial.breaks and old and not try_rules(snap, [trial.rule], old)[0].breaks:
+            raise LoreError(
+                f"{_describe_missing(trial)}, so nothing was written; name a place that has that code, or first remove"
+                " the rule with `lore-ls edit ID --remove-rule RULE`"
+            )
+        elif trial.breaks:
+            remarks.append(f"{_describe_missing(trial)}, so `check` reports it as broken.")
+    return remarks
+
+
+def suggest(snap: Snapshot, note: Note, places: Sequence[Place]) -> list[str]:
+    """Offers the rules that an instruction's text spells out, if it has none yet."""
+    return []
+
+
+def _refuse_secret(snap: Snapshot, rule: Rule) -> None:
+    if snap.actor.is_agent:
+        from lore_ls.notes.rule_secrets import holds_secret  # slow to import, and an editor never needs it
+
+        if holds_secret(rule):
+            raise LoreError(
+                f"a {rule.kind} rule seems to hold a secret, so nothing was written; leave the value out, or match its"
+                " shape with a regex such as /password=\\S+/"
+            )
+
+
+def _describe_missing(trial: Trial) -> str:
+    return f"the required {_quote(trial.rule)} is missing today from {_list_places(trial)}"
+
+
+def _describe_matches(trial: Trial) -> str:
+    count = len(trial.breaks)
+    if not count:
+        return f"The forbidden {_quote(trial.rule)} has 0 matches today."
+    return (
+        f"The forbidden {_quote(trial.rule)} has {count:,} match{'es' * (count > 1)} today: {_list_places(trial)}."
+        f" `check` lists {'them' if count > 1 else 'it'}; `check --since` and the hooks report only new ones."
+    )
+
+
+def _list_places(trial: Trial) -> str:
+    places = list(dict.fromkeys(f"{path}:{line}" if line else path for path, line in trial.breaks))
+    more = len(places) - _PLACES_SHOWN
+    return ", ".join(places[:_PLACES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _quote(rule: Rule) -> str:
+    text = " ".join(rule.text.split())
+    return f"`{text[:_RULE_CHARACTERS]}{'…' * (len(text) > _RULE_CHARACTERS)}`"
