@@ -40,5 +40,6 @@ async def test_imported_memories_and_what_may_not_be_forgotten(repo):
         assert "whole session" in await agent.refused("memory_forget", key="A day's work")
         await agent.write(".", "Never npm", type="ai-instruction", scope="team")
         assert "- Never npm [team note" in await agent.call("memory_search", query="npm")
+        repo.commit()
         assert "only a person" in await agent.refused("memory_forget", key="Never npm")
     assert set(repo.json("import", "m.jsonl")["items"][1].values()) >= {"b", "deleted"}

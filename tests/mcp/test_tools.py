@@ -204,6 +204,7 @@ async def test_only_a_person_changes_a_team_instruction_or_warning(repo):
     async with connect(repo.root) as agent:
         for type in ("ai-instruction", "warning"):
             note = await agent.write("src/pay.py", "Keep the loop", symbol="charge", type=type, scope="team")
+            repo.commit()
             before = note_files(repo)
             for name, value in changes.items():
                 assert "Ask your user" in await agent.refused("lore_update", id=note, **{name: value})
