@@ -61,6 +61,15 @@ def try_at_new_places(
     return remarks
 
 
+def describe_broken(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place]) -> list[str]:
+    """Tells whoever verifies a note which of its rules are broken, since verifying does not mend that."""
+    return [
+        f"Its rule {_quote(trial.rule)} is still broken at {_list_places(trial)}; change the code or the rule."
+        for trial in (try_rules(snap, rules, places) if rules else ())
+        if trial.breaks
+    ]
+
+
 def suggest(snap: Snapshot, note: Note, places: Sequence[Place]) -> list[str]:
     """Offers the rules that an instruction's text spells out, if it has none yet."""
     return []
