@@ -150,7 +150,8 @@ def _parse_rules(lines: list[str], span: range, typed: str) -> FrontmatterEntry:
     if not typed and (found := rule_values.parse_dashed(lines, span[1:])):
         items = tuple(ListItem(rule.value, own, {}, rule.is_verbatim) for own, rule in found)
         return FrontmatterEntry([item.value for item in items], span, items=items)
-    value, is_verbatim = rule_values.parse_beside_key([typed, *(below if _BLOCK_HEADER.fullmatch(typed) else filled)])
+    has_block_scalar = any(map(rule_values.OPENS_BLOCK_SCALAR.search, [typed, *filled]))
+    value, is_verbatim = rule_values.parse_beside_key([typed, *(below if has_block_scalar else filled)])
     return FrontmatterEntry(value, span, not filled, is_verbatim)
 
 

@@ -34,7 +34,7 @@ def scrub_note(text: str) -> str:
     lines, spared = file.layout.lines, set[int]()
     for kind in RULE_KINDS if not file.frontmatter.is_flow else ():
         if entry := file.frontmatter.entries.get(kind):
-            values = entry.value if isinstance(entry.value, list) else [entry.value]
+            values: list[Value] = entry.value if isinstance(entry.value, list) else [entry.value]
             for own, rules in [(item.lines, [item.value]) for item in entry.items] or [(entry.lines, values)]:
                 comments = "\n".join(lines[index].partition("#")[2] for index in own)
                 if scrub(comments) == comments and not any(holds_secret(read_rule(kind, one)) for one in rules):

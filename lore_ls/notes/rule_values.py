@@ -22,6 +22,8 @@ _BLOCK_KEY = re.compile(r"(\w+):(?:\s|$)")
 # `kind: Pod` and `all: build` are code.
 _ONE_LINE_RULE = re.compile(rf"kind:\s+[\"']?[a-z_]+[\"']?(?:\s+#.*)?$|(?:{_NESTING_KEYS}):\s+[{{\[]|nthChild: ")
 _BLOCK_HEADER = re.compile(r"[|>][-+1-9]{0,2}(?:\s+#.*)?\n")
+# A `#` in the lines under it is text.
+OPENS_BLOCK_SCALAR = re.compile(r"(?:^|[-:]\s)[|>][-+1-9]{0,2}(?:\s+#.*)?$")
 
 _STRAIGHT_QUOTED = r"'(?:[^']|'')*+'|(?<!\\)\"(?:[^\"\\]|\\.)*+\""
 _CURLY_QUOTED = r"[“„”][^“„”]*[“”]|[‘’][^‘’]*[‘’]"
@@ -101,13 +103,13 @@ def parse_beside_key(lines: list[str]) -> TypedRule:
 def parse_dashed(lines: list[str], span: range) -> list[tuple[range, TypedRule]]:
     """Parses the list of dashes in these lines, and returns each rule after its own. Without a dash there are none."""
     groups: list[list[int]] = []
-    column = 0
+    column, has_block_scalar = 0, False
     for index in span:
         line = _expand_indent(lines[index])
         text, depth = line.strip(), len(line) - len(line.lstrip())
         first = _undash(lines[groups[-1][0]]).strip() if groups else ""
         is_inside = bool(groups) and depth > column
-        is_scalar = is_inside and _BLOCK_HEADER.match(first + "\n")
+        is_scalar = is_inside and has_block_scalar
         if not text or (text[0] == "#" and not is_scalar):
             continue
         if _DASH.match(line):
@@ -119,6 +121,7 @@ def parse_dashed(lines: list[str], span: range) -> list[tuple[range, TypedRule]]
         else:
             groups.append([index])
             column = depth
+        has_block_scalar = bool(is_scalar or OPENS_BLOCK_SCALAR.search(line))
     return [(range(group[0], group[-1] + 1), _parse_item([lines[index] for index in group])) for group in groups]
 
 
