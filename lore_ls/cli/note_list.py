@@ -44,11 +44,16 @@ def list_notes(path: str | None, sessions: bool, since: str | None, as_json: boo
 
             records = [touch.record for touch in list_touched(workspace, since, paths)]
         outlines = [] if as_json else details.outline_many(workspace, records)
+        broken = []
+        if not as_json and any(one.rules for one in records):
+            from lore_ls.workspace.violations import list_violations
+
+            broken = list_violations(workspace, paths)
         problems = reads.list_invalid_files(workspace) + ([] if as_json else remarks.list_for_path(workspace, *paths))
     if as_json:
         echo_json(records)
     elif records:
-        echo(*people.format_list(outlines))
+        echo(*people.format_list(outlines, broken))
     elif since is not None:
         echo(f"The changes since {flatten(since)} touch no notes{' here' if path else ''}.")
     else:

@@ -1,30 +1,21 @@
-"""What `lore-ls check` found: for people, as GitHub annotations and as SARIF."""
+"""What `lore-ls check` found, for a terminal."""
 
+import difflib
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from urllib.parse import quote
+from collections.abc import Iterable, Mapping, Sequence
 
 from lore_ls.actor import Actor
-from lore_ls.render.colours import bold, cyan, dim, green, red
+from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
 from lore_ls.render.common import flatten, format_count, format_counts
 from lore_ls.render.excerpts import PathFormatter, format_evidence, format_next_steps, indent_lines
-from lore_ls.workspace.check_records import CheckReport, Finding
+from lore_ls.workspace.check_records import CheckReport, Edit, Finding
 from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, format_place
 
-Locate = Callable[[Finding], tuple[str, int | None]]
-"""Returns the file to annotate, relative to the git root, and its line."""
-
-_MAX_CHARACTERS = 2000
-_RULES = {
-    "lost": "The code that a note is about cannot be found.",
-    "changed": "The code that a note is about has changed since the note was written or verified.",
-    "invalid": "A note's file cannot be read, or has a slip in one of its keys.",
-    "conflict": "Two records contradict each other.",
-    "broken": "Code breaks a rule of a note.",
-    "edited": "A team instruction or warning was changed.",
-}
-_MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
-_PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"}
+MESSAGE_CHARACTERS = 2000
+_REASON_CHARACTERS = 500
+_EDIT_LINES = 30
+# A message quotes a field of one line in full, up to about this length.
+_SHORT_FIELD = 200
 
 
 def format_report(
@@ -32,23 +23,24 @@ def format_report(
 ) -> list[str]:
     """Formats the report for a terminal. `details` are keyed by the note's file."""
     lines = []
-    for finding in report.findings:
-        is_error = finding.level == "error"
-        place = flatten(format_place(finding), _MAX_CHARACTERS)
-        label = red(finding.rule) if is_error else cyan("conflict" if finding.rule == "conflict" else "notice")
-        detail = details.get(finding.file) if is_error and finding.rule != "conflict" else None
-        message = finding.message
-        for advice in (*ADVICE.values(), ASK_USER) if detail else ():  # the commands that follow replace the advice
-            message = message.removesuffix(advice)
-        lines.append(f"{bold(place)}: {label}: {flatten(message, _MAX_CHARACTERS)}")
-        if detail:
-            lines += indent_lines([*_format_troubles(detail), *format_next_steps(detail, format_path, reader)])
-        elif finding.file != finding.path:
-            lines += indent_lines([dim(flatten(finding.file, _MAX_CHARACTERS))])
-        lines.append("")
-    errors = sum(finding.level == "error" for finding in report.findings)
-    verdict = red(format_count(errors, "problem")) if errors else green("no problems")
-    lines.append(f"Checked {format_count(report.checked, 'note')}: {verdict}.")
+    groups = [[report.findings[index] for index in group] for group in group_matches(report.findings)]
+    for finding, *others in groups:
+        detail, message = details.get(finding.file), finding.message
+        if finding.rule == "broken":
+            rest = _format_matches(finding, others, detail)
+        elif detail and is_about_code(finding):
+            message = drop_advice(message)
+            rest = indent_lines([*_format_troubles(detail), *format_next_steps(detail, format_path, reader)])
+        else:
+            rows = [row for edit in finding.edits if not _is_short(edit) for row in diff_edit(edit)]
+            rest = [{"-": red, "+": green}.get(row[0], str)(f"{row[0]} {flatten(row[1:], 400)}") for row in rows]
+            rest = indent_lines(
+                rest + [dim(flatten(finding.file, MESSAGE_CHARACTERS))] * (finding.file != finding.path)
+            )
+        lines += [f"{_format_start(finding)}: {flatten(message, MESSAGE_CHARACTERS)}", *rest, ""]
+    lines += [f"{yellow('Not checked')}: {flatten(one, MESSAGE_CHARACTERS)}" for one in report.unchecked]
+    paint = red if report.fails else yellow if report.unchecked else green
+    lines.append(f"Checked {format_count(report.checked, 'note')}: {paint(format_verdict(report))}.")
     if count := sum(one.rule == "conflict" and one.level == "notice" for one in report.findings):
         lines.append(f"Not failing the check: {format_count(count, 'conflict')}. `lore-ls review` goes through them.")
     if report.minor:
@@ -57,26 +49,62 @@ def format_report(
     return lines
 
 
-def format_annotations(findings: Sequence[Finding], locate: Locate) -> list[str]:
-    """Formats the findings as GitHub Actions workflow commands."""
-    lines = []
-    for finding in findings:
-        file, line = locate(finding)
-        properties = {"file": file, "line": line, "endLine": finding.end_line, "title": f"lore-ls {finding.rule}"}
-        listed = ",".join(
-            f"{name}={_escape(str(value), _PROPERTY_ESCAPES)}" for name, value in properties.items() if value
-        )
-        lines.append(f"::{finding.level} {listed}::{_escape(_format_message(finding), _MESSAGE_ESCAPES)}")
-    return lines
+def format_verdict(report: CheckReport) -> str:
+    errors = sum(finding.level == "error" for finding in report.findings)
+    if report.unchecked:
+        return f"{format_count(errors, 'problem') if errors else 'nothing fails'}, but the check is incomplete"
+    return format_count(errors, "problem") if errors else "no problems"
 
 
-def to_sarif(findings: Sequence[Finding], locate: Locate, version: str) -> dict[str, object]:
-    rules = [{"id": rule, "shortDescription": {"text": text}} for rule, text in _RULES.items()]
-    run = {
-        "tool": {"driver": {"name": "lore-ls", "version": version, "rules": rules}},
-        "results": [_to_sarif_result(finding, *locate(finding)) for finding in findings],
-    }
-    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+def group_matches(findings: Iterable[Finding]) -> list[list[int]]:
+    """Returns the findings' indexes in groups: the matches of one rule together, and any other finding alone."""
+    groups: dict[object, list[int]] = {}
+    for index, one in enumerate(findings):
+        key = (one.file, one.pattern, one.message, one.level) if one.rule == "broken" else index
+        groups.setdefault(key, []).append(index)
+    return list(groups.values())
+
+
+def is_about_code(finding: Finding) -> bool:
+    """Whether it says that the noted code has changed or is lost."""
+    return finding.rule in ("lost", "changed") and not finding.edits
+
+
+def drop_advice(message: str) -> str:
+    """Returns the message without its last sentence, where commands take the place of that."""
+    for advice in (*ADVICE.values(), ASK_USER):
+        message = message.removesuffix(advice)
+    return message
+
+
+def diff_edit(edit: Edit) -> list[str]:
+    rows = list(difflib.unified_diff(edit.before.splitlines(), edit.after.splitlines(), n=1, lineterm=""))[3:]
+    rows = [" …" if row.startswith("@@") else row for row in rows]
+    left_out = [f" … {format_count(len(rows) - _EDIT_LINES, 'more line')}"] if len(rows) > _EDIT_LINES else []
+    return rows[:_EDIT_LINES] + left_out
+
+
+def _is_short(edit: Edit) -> bool:
+    return edit.field == "verified_reason" or max(len(edit.before), len(edit.after)) <= _SHORT_FIELD
+
+
+def _format_start(finding: Finding) -> str:
+    notice = cyan("conflict" if finding.rule == "conflict" else "notice")
+    place = bold(flatten(format_place(finding), MESSAGE_CHARACTERS))
+    return f"{place}: {red(finding.rule) if finding.level == 'error' else notice}"
+
+
+def _format_matches(first: Finding, others: Sequence[Finding], detail: Detail | None) -> list[str]:
+    """Gives each further match one line, and then the note's reason once."""
+    lines = indent_lines([f"{dim(f'{first.line or 1:>4} |')} {flatten(first.code)}"] if first.code else [])
+    lines += [f"{_format_start(one)}: {flatten(one.code or 'the same')}" for one in others]
+    after = []
+    if others:
+        files = format_count(len({one.path for one in (first, *others)}), "file")
+        after.append(f"{len(others) + 1:,} times in {files}: {flatten(first.pattern or '')}")
+    if detail and detail.record.body:
+        after.append(f"Why: {flatten(detail.record.body, _REASON_CHARACTERS)}")
+    return lines + indent_lines([*after, dim(flatten(first.file, MESSAGE_CHARACTERS))])
 
 
 def _format_troubles(detail: Detail) -> list[str]:
@@ -85,26 +113,3 @@ def _format_troubles(detail: Detail) -> list[str]:
     if len(troubled) == 1:
         return format_evidence(troubled[0])
     return [line for one in troubled for line in (flatten(format_place(one.state), 400), *format_evidence(one))]
-
-
-def _to_sarif_result(finding: Finding, file: str, line: int | None) -> dict[str, object]:
-    artifact = {"uri": quote(file, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
-    region = {"startLine": line or 1} | ({"endLine": finding.end_line} if finding.end_line else {})
-    return {
-        "ruleId": finding.rule,
-        "level": "error" if finding.level == "error" else "note",
-        # In SARIF, brackets make a link and braces a placeholder.
-        "message": {"text": _escape(_format_message(finding), {"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})},
-        # GitHub's code scanning wants a line even for a finding about a whole file.
-        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
-        "partialFingerprints": {"note/v1": finding.id or finding.file},
-    }
-
-
-def _format_message(finding: Finding) -> str:
-    source = "" if finding.rule == "invalid" else f" (note {finding.id}, {finding.file})"
-    return flatten(finding.message + source, _MAX_CHARACTERS)
-
-
-def _escape(text: str, escapes: Mapping[str, str]) -> str:
-    return "".join(escapes.get(character, character) for character in text)

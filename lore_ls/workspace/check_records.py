@@ -94,6 +94,7 @@ class Touch:
     changes: tuple[CodeChange, ...]
     note_change: Literal["added", "edited"] | None
     """What was done to the note itself."""
+    edits: tuple[Edit, ...] = ()
 
 
 @frozen
@@ -105,8 +106,9 @@ class Explained:
     """On a line that the change edited, where there is one."""
     width: int
     """How many characters the last marked line has."""
+    title: str
     text: str
-    """The note's body, also if the note was removed."""
+    """The note's title and body, also if the note was removed."""
     detail: Detail | None
     changes: tuple[CodeChange, ...]
     """What the change did to the note's code."""
@@ -117,5 +119,7 @@ class Review:
     report: CheckReport
     findings: tuple[Explained, ...]
     """The report's findings, in order."""
-    others: tuple[Touch, ...]
-    """The team's other notes that the change touches or, if no change was named, that have a minor finding."""
+    minor: tuple[Explained, ...]
+    """Its minor findings about team notes. A review is published, so it leaves the personal ones out."""
+    touches: tuple[Touch, ...]
+    """The team's notes that the change touches and that have no finding."""

@@ -34,22 +34,22 @@ class Comparison:
     """The base's files against today's. It remembers its diffs, so use one for one snapshot."""
 
     def __init__(self, snap: Snapshot, base: CommitFiles) -> None:
-        self._snap, self._base = snap, base
+        self._snap, self.base = snap, base
         self._find_hunks: Callable[[RepoPath, RepoPath], list[Hunk]] = cache(self._compute_hunks)
 
     @cached_property
     def changed(self) -> set[RepoPath]:
         """The files that were added, edited or deleted."""
-        return {path for path in self._base.changed() if is_annotatable(path) and self._differs(path)}
+        return {path for path in self.base.changed() if is_annotatable(path) and self._differs(path)}
 
     def compare(self, entry: NoteEntry, placed: Placed, is_wanted: Callable[[RepoPath], bool]) -> CodeChange | None:
         """Returns what was done at a place that is at `placed` today. In a folder, only the wanted files count."""
-        if placed.is_folder or self._base.kind(entry.stored_path) == "folder":
+        if placed.is_folder or self.base.kind(entry.stored_path) == "folder":
             return self._compare_folder(entry, placed, is_wanted)
         may_have_left = self.changed and (placed.placement == "lost" or placed.path != entry.stored_path)
         if not may_have_left and self.changed.isdisjoint((placed.path, *placed.depends_on)):
             return None
-        was = place_in(self._snap, self._base, entry)
+        was = place_in(self._snap, self.base, entry)
         if self.changed.isdisjoint((was.path, placed.path, *placed.depends_on)):
             return None
         return self._compare_code(was, placed) if entry.place.is_on_code else self._compare_file(was, placed)
@@ -57,7 +57,7 @@ class Comparison:
     def mark_nearest(self, path: RepoPath, first: int, last: int, old_path: RepoPath | None = None) -> Mark | None:
         """Marks the edited line that is nearest to these lines, code before comments. None if the file has no edit."""
         source = self._snap.files.source(path)
-        if source is None or path not in self.changed:
+        if source is None or (is_annotatable(path) and path not in self.changed):
             return None
         hunks = self._find_hunks(self._find_former_path(path, old_path), path)
         # Where lines were only deleted, a diff shows the line on either side.
@@ -71,17 +71,25 @@ class Comparison:
         best = min((rank(*one) for one in edited if 1 <= one[0] <= len(source.lines)), default=None)
         return Mark(path, best[-1]) if best else None
 
+    def mark_former(self, path: RepoPath, first: int, last: int, old_path: RepoPath | None = None) -> Mark | None:
+        """Marks what took the place of these lines of the base. None if they were not edited."""
+        hunks = self._find_hunks(old_path or path, path) if self._snap.files.kind(path) else []
+        if (hunk := next((one for one in hunks if one.old.start <= last and first < one.old.stop), None)) is None:
+            return None
+        line = hunk.new.start + max(0, min(first - hunk.old.start, len(hunk.new) - 1))
+        return self.mark_nearest(path, line, line, old_path)
+
     def _differs(self, path: RepoPath) -> bool:
         """Git also lists a file whose mode or line endings differ."""
-        old, new = self._base.source(path), self._snap.files.source(path)
+        old, new = self.base.source(path), self._snap.files.source(path)
         return old is None or new is None or old.lines != new.lines
 
     def _compute_hunks(self, old_path: RepoPath, path: RepoPath) -> list[Hunk]:
-        return find_hunks(_read_all(self._base, old_path), _read_all(self._snap.files, path))
+        return find_hunks(_read_all(self.base, old_path), _read_all(self._snap.files, path))
 
     def _find_former_path(self, path: RepoPath, old_path: RepoPath | None) -> RepoPath:
         """Returns the file that a code host compares this one with: itself, unless it was renamed."""
-        is_renamed = old_path and not self._snap.files.kind(old_path) and not self._base.kind(path)
+        is_renamed = old_path and not self._snap.files.kind(old_path) and not self.base.kind(path)
         return old_path if old_path and is_renamed else path
 
     def _compare_folder(
@@ -98,7 +106,7 @@ class Comparison:
         change = CodeChange("edited", show(placed.path, True), files=tuple(map(show, files)))
         if placed.placement == "lost":
             return replace(change, how="deleted")
-        if placed.path != entry.stored_path and self._base.kind(entry.stored_path):
+        if placed.path != entry.stored_path and self.base.kind(entry.stored_path):
             return replace(change, how="moved", remark=f"It was {show(entry.stored_path, True)}.")
         return replace(change, mark=next(filter(None, (self.mark_nearest(one, 1, 1) for one in files)), None))
 
@@ -109,7 +117,7 @@ class Comparison:
         mark = self.mark_nearest(placed.path, 1, 1, was.path)
         if was.placement == "lost":
             return CodeChange("added", show(placed.path), mark=mark)
-        old, new = _read_all(self._base, was.path), _read_all(self._snap.files, placed.path)
+        old, new = _read_all(self.base, was.path), _read_all(self._snap.files, placed.path)
         hunks = self._find_hunks(was.path, placed.path)
         # `make_diff` reads only so many lines, and the first edit may lie beyond them.
         start = max(0, hunks[0].old.start - 2) if hunks else 0
@@ -118,7 +126,7 @@ class Comparison:
 
     def _compare_code(self, was: Placed, placed: Placed) -> CodeChange | None:
         show = self._snap.roots.display_path
-        old = self._base.source(was.path) if was.placement == "line" else None
+        old = self.base.source(was.path) if was.placement == "line" else None
         new = self._snap.files.source(placed.path) if placed.placement == "line" else None
         if new is None:
             if old is None and was.placement in (placed.placement, "lost"):
@@ -147,10 +155,10 @@ class Comparison:
 
     def _compare_context(self, was: Placed, placed: Placed, own: CodeChange) -> Iterator[CodeChange]:
         """Yields what has changed outside the noted lines: the constants that they read, and whether they can run."""
-        anchor = Anchor(**vars(was.bare()), context=capture_context(self._base, was))
+        anchor = Anchor(**vars(was.bare()), context=capture_context(self.base, was))
         for difference in find_differences(anchor, self._snap.files, placed):
             if constant := difference.constant:
-                old = [one for one in find_stored_constants(anchor, self._base, was) if one.name == constant.name]
+                old = [one for one in find_stored_constants(anchor, self.base, was) if one.name == constant.name]
                 diff = tuple(make_diff(_read_constant(old[0]) if old else [], _read_constant(constant)))
                 path, values = constant.source.path, constant.values
                 remark = f"It reads the constant `{constant.name}` in {self._snap.roots.display_path(path)}."
@@ -169,18 +177,15 @@ class Comparison:
         path, line = RepoPath(mark.path), mark.line
         former = self._find_former_path(path, was.path)
         hunk = min(self._find_hunks(former, path), key=lambda one: max(one.new.start - line, line - one.new.stop + 1))
-        old, new = _read_all(self._base, former), _read_all(self._snap.files, path)
+        old, new = _read_all(self.base, former), _read_all(self._snap.files, path)
         return tuple(make_diff(old[hunk.old.start - 1 : hunk.old.stop], new[hunk.new.start - 1 : hunk.new.stop]))
 
     def _mark_deletion(self, was: Placed, placed: Placed, old: Source | None) -> Mark | None:
         """Marks where the code was or, if that file is gone, the likeliest place that it went to."""
         path = placed.path if placed.placement == "symbol" and not self._snap.files.kind(was.path) else was.path
         first, last = find_noted_lines(old, was) if old else (was.line or 1, was.line or 1)
-        hunks = self._find_hunks(was.path, path) if self._snap.files.kind(path) else []
-        hunk = next((one for one in hunks if one.old.start <= last and first < one.old.stop), None)
-        line = hunk.new.start + min(max(0, first - hunk.old.start), max(0, len(hunk.new) - 1)) if hunk else first
-        places = [(path, line), *((RepoPath(one.path), one.line or 1) for one in placed.candidates)]
-        return next(filter(None, (self.mark_nearest(one, at, at, was.path) for one, at in places)), None)
+        likely = (self.mark_nearest(RepoPath(one.path), one.line or 1, one.line or 1) for one in placed.candidates)
+        return self.mark_former(path, first, last, was.path) or next(filter(None, likely), None)
 
     def _describe_move(self, was: Placed, placed: Placed) -> str | None:
         if was.path != placed.path:

@@ -162,8 +162,7 @@ def _report_edits(snap: Snapshot, before: NoteEntry, after: NoteEntry) -> Iterat
 
 def _describe_signature(old: Note, new: Note) -> str:
     """Only an agent signs an edit, and a person's later edit leaves its signature."""
-    signed = getattr(new, "edited", None)
-    return f" by an agent ({signed})" if signed and signed != getattr(old, "edited", None) else ""
+    return f" by an agent ({new.edited})" if new.edited and new.edited != old.edited else ""
 
 
 def _describe_edit(edit: Edit) -> str:
@@ -227,7 +226,7 @@ def _find_fingerprint(snap: Snapshot, entry: NoteEntry) -> str | None:
 def _spell(snap: Snapshot, entry: NoteEntry) -> str:
     """Spells a place as its note stores it."""
     place = entry.place
-    spelled = format_place(make_place_state(snap, Placed(**vars(place.bare()) | {"path": entry.stored_path})))
+    spelled = format_place(make_place_state(snap, replace(Placed(**vars(place.bare())), path=entry.stored_path)))
     if place.is_glob:
         return spelled + (f" except {_spell_excludes(snap, [entry], ', ')}" if place.exclude else "")
     if not place.is_on_code:

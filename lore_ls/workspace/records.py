@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain, zip_longest
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from lore_ls.anchor.model import Candidate, Freshness, Placement
 from lore_ls.frozen import frozen
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from lore_ls.sessions.links import SessionLink
     from lore_ls.sessions.named_agents import AgentContext
     from lore_ls.sessions.records import Session
-    from lore_ls.workspace.check_records import Finding
 
 RecordKind = Literal["note", "claim", "session"]
 Retirement = Literal["overridden", "unused"]
@@ -363,7 +362,15 @@ class Briefing:
         return self.notes + stored + bool(self.recall and self.recall.problem)
 
 
-def format_place(place: "PlaceState | Record | Candidate | Finding") -> str:
+class _Located(Protocol):
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def line(self) -> int | None: ...
+
+
+def format_place(place: _Located) -> str:
     """Spells a place as the command line takes it: `src/pay.py:10-14`, or `src/**/*.py`."""
     match = getattr(place.here if isinstance(place, Record) else place, "match", None)
     if match:

@@ -42,10 +42,9 @@ def find_touches(
             continue
         before = earlier.get(entry.file)
         pairs = pair_places(snap, before, entry)
-        note_change: Literal["added", "edited"] | None = None
-        if before:
-            note_change = "edited" if list_edits(snap, before.note, entry.note, pairs) else None
-        elif comparison is None or (entry.scope == "team" and not entry.is_crewlore):
+        edits = tuple(list_edits(snap, before.note, entry.note, pairs)) if before else ()
+        note_change: Literal["added", "edited"] | None = "edited" if edits else None
+        if comparison is None or (before is None and entry.scope == "team" and not entry.is_crewlore):
             note_change = "added"
         changed = [
             (pair, change)
@@ -56,6 +55,6 @@ def find_touches(
         places = [(pair.new, pair.placed) for pair, _ in changed if pair.new and wanted.matches(pair.placed.path)]
         if changed or note_change:
             shown = places[0] if places else (entry, placed)
-            touch = Touch(make_record(snap, *shown), tuple(change for _, change in changed), note_change)
+            touch = Touch(make_record(snap, *shown), tuple(change for _, change in changed), note_change, edits)
             touches.append((sort_key(*shown), touch))
     return [touch for _, touch in sorted(touches, key=lambda pair: pair[0])]

@@ -143,7 +143,12 @@ def test_check_and_show_say_which_place_has_changed(shop):
     assert text.startswith(f"{PAY}:2-4: changed:") and "return attempt" in text
     assert f"file={PAY},line=2,endLine=4," in run(shop, "check", "--format", "github", code=1).stdout
     [result] = json.loads(run(shop, "check", "--format", "sarif", code=1).stdout)["runs"][0]["results"]
-    assert result["locations"][0]["physicalLocation"]["region"] == {"startLine": 2, "endLine": 4}
+    assert result["locations"][0]["physicalLocation"]["region"] == {
+        "startLine": 2,
+        "startColumn": 1,
+        "endLine": 4,
+        "endColumn": 27,
+    }
 
     first, second = run(shop, "show", id).stdout.split("Place 2")
     assert "has not changed" in first and "client.post" in first and "What changed" in second
