@@ -42,6 +42,8 @@ _SURROUNDINGS = {
     "css": ("t { … }", "t { …; }", "t { t: …; }"),
     "json": ("{…}",),
 }
+# A pattern for several statements would match only a block that starts with them.
+_STATEMENTS = re.compile("block$|statement_list|statements|body")
 # Any text parses in these. Unless the rule names its language, a pattern must look like theirs.
 _SHAPES = {"yaml": r"""[\w$"'./-]+:(?:\s|$)|- """, "html": r"<\w"}
 
@@ -110,7 +112,7 @@ def _list_kinds_at(root: SgNode, span: tuple[int, int]) -> list[str]:
     kinds: list[str] = []
     node: SgNode | None = root
     while node:
-        if node.is_named() and _covers(node, span):
+        if node is not root and node.is_named() and _covers(node, span) and not _STATEMENTS.search(node.kind()):
             kinds.insert(0, node.kind())
         inner = (one for one in node.children() if one.range().start.index <= span[0] < one.range().end.index)
         node = next(inner, None)
