@@ -12,7 +12,7 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 # A wheel holds the folder inside the package; a checkout holds it beside.
 _GRAMMARS = os.path.join(os.path.dirname(_PACKAGE), "grammars")
 # The libraries whose results are cached, by how their entries in site-packages start.
-_LIBRARIES = ("tree_sitter", "rapidfuzz", "pystemmer", "pyyaml", "charset_normalizer")
+_LIBRARIES = ("tree_sitter", "rapidfuzz", "pystemmer", "pyyaml", "charset_normalizer", "regex", "ast_grep")
 # Nothing in these folders decides what is cached. Leaving them out saves every hook some time.
 _SKIPPED = frozenset(
     {"__pycache__", "cli", "compiler", "exchange", "hooks", "lsp", "mcp", "render", "sessions", "setup"}
