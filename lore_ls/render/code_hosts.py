@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import quote
 
 from lore_ls.render.common import flatten, strip_controls
-from lore_ls.render.findings import MESSAGE_CHARACTERS
+from lore_ls.render.findings import MESSAGE_CHARACTERS, drop_reason, group_matches
 from lore_ls.text.hashes import hash_repr
 from lore_ls.workspace.check_records import Explained, Review
 
@@ -65,7 +66,10 @@ _TEXT_CHARACTERS = 1500
 def format_annotations(review: Review) -> list[str]:
     """Formats the findings as GitHub Actions workflow commands."""
     lines = []
-    for one in review.findings:
+    # GitHub shows only the first ten of each level, so the matches of one rule must not crowd out the others.
+    groups = group_matches(one.finding for one in review.findings)
+    for index in (index for turn in zip_longest(*groups) for index in turn if index is not None):
+        one = review.findings[index]
         mark, finding = one.mark, one.finding
         properties = {
             "file": mark.path,
@@ -163,7 +167,8 @@ def _format_message(one: Explained) -> str:
     finding, text = one.finding, strip_controls(one.text).strip()
     if finding.rule == "invalid":
         return flatten(finding.message, MESSAGE_CHARACTERS)
-    message = f"{flatten(finding.message, MESSAGE_CHARACTERS)} {flatten(f'(note {finding.id}, {finding.file})', 400)}"
+    said = drop_reason(finding.message, text) if finding.rule == "broken" else finding.message
+    message = f"{flatten(said, MESSAGE_CHARACTERS)} {flatten(f'(note {finding.id}, {finding.file})', 400)}"
     text = text if len(text) <= _TEXT_CHARACTERS else f"{text[:_TEXT_CHARACTERS]}…"
     return f"{message}\n\n{text}" if text else message
 

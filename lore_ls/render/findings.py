@@ -14,6 +14,7 @@ from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, format_place
 MESSAGE_CHARACTERS = 2000
 _REASON_CHARACTERS = 500
 _EDIT_LINES = 30
+_WORD_CHARACTERS = 20
 # A message quotes a field of one line in full, up to about this length.
 _SHORT_FIELD = 200
 
@@ -27,6 +28,7 @@ def format_report(
     for finding, *others in groups:
         detail, message = details.get(finding.file), finding.message
         if finding.rule == "broken":
+            message = drop_reason(message, detail.record.body if detail else "")
             rest = _format_matches(finding, others, detail)
         elif detail and is_about_code(finding):
             message = drop_advice(message)
@@ -75,6 +77,11 @@ def drop_advice(message: str) -> str:
     for advice in (*ADVICE.values(), ASK_USER):
         message = message.removesuffix(advice)
     return message
+
+
+def drop_reason(message: str, body: str) -> str:
+    """Returns a broken rule's message without the start of the note's body, where more of that follows."""
+    return message.partition(f" Why: {body.split()[0][:_WORD_CHARACTERS]}")[0] if body.strip() else message
 
 
 def diff_edit(edit: Edit) -> list[str]:

@@ -11,6 +11,7 @@ from lore_ls.render.findings import (
     MESSAGE_CHARACTERS,
     diff_edit,
     drop_advice,
+    drop_reason,
     format_verdict,
     group_matches,
     is_about_code,
@@ -108,6 +109,7 @@ def _list_findings(review: Review, format_path: PathFormatter, reader: Actor) ->
         text, code = ("", []) if finding.file in shown else (one.text, _format_changes(one.changes))
         shown.add(finding.file)
         if finding.rule == "broken":
+            message = drop_reason(message, one.text)
             matches = _format_matches([explained[index] for index in group])
             code = [matches] if finding.code or len(group) > 1 else code
         elif detail and is_about_code(finding):

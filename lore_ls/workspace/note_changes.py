@@ -43,6 +43,8 @@ class PlacePair(NamedTuple):
     """Where it is today."""
     was_confirmed: bool = False
     """Whether its new anchor accepts code that the old one does not."""
+    was_blinded: bool = False
+    """Whether its new anchor cannot tell a change to the code, as the old one could."""
 
 
 def report_note_changes(snap: Snapshot, then: Collection[NoteEntry], wanted: PathFilter) -> Iterator[Finding]:
@@ -91,7 +93,9 @@ def pair_places(snap: Snapshot, before: NoteEntry | None, after: NoteEntry | Non
             continue
         led_to = place_in(snap, snap.files, old)
         if kept := next((one for one in free if _identify(*one) == _identify(old, led_to)), None):
-            pairs[kept[0].index] = PlacePair(old, *kept, _was_confirmed(snap, old, led_to, *kept))
+            was_blinded = kept[1].freshness == "unknown" != led_to.freshness
+            was_confirmed = not was_blinded and _was_confirmed(snap, old, led_to, *kept)
+            pairs[kept[0].index] = PlacePair(old, *kept, was_confirmed, was_blinded)
         else:
             dropped.append(PlacePair(old, None, led_to))
     return [*pairs.values(), *dropped]
@@ -106,6 +110,8 @@ def list_edits(snap: Snapshot, old: Note, new: Note, pairs: Collection[PlacePair
     # Excludes that only followed their folder, or were only put in another order, are the same.
     if differing := [pair for pair in kept if set(pair[0].place.exclude) != set(pair[1].place.exclude)]:
         before["exclude"], after["exclude"] = (_spell_excludes(snap, side) for side in zip(*differing, strict=True))
+    if any(one.was_blinded for one in pairs):
+        before["anchor"], after["anchor"] = "one that notices a change to the code", "one that does not"
     edits = [Edit(name, before[name], after[name]) for name in before if _differs(name, before[name], after[name])]
     if (new.verified and new.verified != old.verified) or any(one.was_confirmed for one in pairs):
         edits.append(Edit("verified", old.verified or "", new.verified or ""))

@@ -18,6 +18,7 @@ BY_HAND = [
     ("retyped", "ai-instruction", "todo", [("lost", "type", "was removed: it was made a todo.")]),
     ("advisory", TYPE, TYPE + "advisory: true\n", [("edited", "advisory", "was “false”, and is “true”")]),
     ("rule", TYPE, TYPE + "forbid: [sleep(]\n", [("edited", "forbid", "forbids was nothing, and is “sleep(”")]),
+    ("blinded", " code=t", " code=z", [("edited", "anchor", "and is “one that does not”")]),
     ("id", "id: ", "id: X", [("edited", "id", "and is “X")]),
     ("claim", TYPE, "type: warning\ncategory: fact\nkind: claim\n", [("edited", "type kind", "and is “claim”")]),
     (
