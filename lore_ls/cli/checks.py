@@ -12,29 +12,53 @@ from lore_ls.errors import LoreError
 from lore_ls.render import people
 from lore_ls.render.common import format_count
 from lore_ls.render.excerpts import format_command
+from lore_ls.text.paths import ROOT
 from lore_ls.workspace import checks, details, edits
 from lore_ls.workspace import drift as workspace_drift
 from lore_ls.workspace.records import Drift
+from lore_ls.workspace.staged import open_copy, read_push
 from lore_ls.workspace.workspace import Workspace
 
 
 @click.command()
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH)
 @click.option("--since", metavar="REV", help="Report only what the changes since this commit or branch caused.")
+@click.option("--staged", is_flag=True, help="Judge the staged code and notes, and report only what the commit causes.")
 @click.option("--strict", is_flag=True, help="Fail on every changed note, whatever its type.")
 @click.option("--format", type=click.Choice(FORMATS), help="By default text.")
+@click.option("--pre-commit", is_flag=True, help="As a hook of the pre-commit tool, judge what is committed or pushed.")
 @json_option
-def check(paths: tuple[str, ...], since: str | None, strict: bool, format: str | None, as_json: bool) -> None:
+def check(
+    paths: tuple[str, ...],
+    since: str | None,
+    staged: bool,
+    strict: bool,
+    format: str | None,
+    pre_commit: bool,
+    as_json: bool,
+) -> None:
     """Fail if notes need attention.
 
-    Exits 1 for a team note that is lost or invalid, for an ai-instruction or warning whose code has changed, and for
-    two team claims in conflict. With --since, it also mentions the instructions and warnings that were removed or
-    verified anew. A slip in a note's keys, such as an unknown type, is a notice.
+    Exits 1 for a team note that is lost or invalid, for a broken rule, for an ai-instruction or warning whose code has
+    changed, and for two team claims in conflict. With --since or --staged, it also mentions the instructions, warnings
+    and notes with rules that were removed, edited or verified anew. A slip in a note's keys, such as an unknown type,
+    is a notice. What could not be checked is named.
     """
     if as_json and format not in (None, "json"):
         raise click.UsageError(f"give --json or --format {format}, not both")
+    if since is not None and not since.strip():
+        raise click.UsageError("--since is empty, as from a variable that is not set; name a commit or branch")
     workspace, targets = open_at_paths(paths)
-    report = checks.check(workspace, targets, since, strict)
+    since, push = since or ("HEAD" if staged else None), read_push(os.environ) if pre_commit else None
+    # Git sets this for the hooks of a commit, and `pre-commit run` by hand has none.
+    if staged or push or (pre_commit and "GIT_INDEX_FILE" in os.environ):
+        inside = [workspace.roots.locate(target) for target in targets] or [ROOT]
+        workspace = click.get_current_context().with_resource(open_copy(workspace, push.end if push else None))
+        targets = [workspace.roots.top / path for path in inside]
+    remote = None
+    if push and since == "HEAD":
+        since, remote = push.start, push.remote
+    report = checks.check(workspace, targets, since, strict, remote)
     echo_report(workspace, report, "json" if as_json else format or "text", targets, since)
     if report.fails:
         raise click.exceptions.Exit(1)

@@ -120,6 +120,8 @@ def change_each(notes: Sequence[str], change: Callable[[Workspace, str | Path], 
 
 def format_path(workspace: Workspace, path: str) -> str:
     """Formats a path from the root as it must be typed in the current folder."""
+    if workspace.roots.checkout and workspace.roots.checkout.copy:
+        workspace = open_workspace().at(workspace.roots.checkout.copy.original)
     file = workspace.root / path
     return path if _parse_path(workspace, path) == file else Path(os.path.relpath(file)).as_posix()
 

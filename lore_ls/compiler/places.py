@@ -130,7 +130,7 @@ def _find_elsewhere(snap: Snapshot, candidate: ExtractedClaim, folder: RepoPath)
     edited = [RepoPath(edit.path) for edit in candidate.material.edits]
     name = re.split(r"[.:#]", candidate.symbol.removesuffix("()"))[-1]
     is_distinctive = bool(name and _CODE_NAME.search(candidate.symbol))
-    holders = snap.git.find_files_containing(name) if is_distinctive else []
+    holders = snap.disk.find_files_containing(name, snap.git) if is_distinctive else []
     for paths in (edited, holders if len(holders) <= _MOST_FILES_SEARCHED else []):
         within = {path for path in paths if folder in lineage(path) and path in snap.files.paths()}
         found = [path for path in within if _find_symbol(snap, path, candidate.symbol)]

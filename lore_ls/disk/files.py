@@ -18,7 +18,7 @@ from lore_ls.text.paths import ROOT, Paths, RepoPath, lineage, parent
 
 # These are slow to import, and a hook may only want the stat key of a symlink.
 if TYPE_CHECKING:
-    from lore_ls.git.commands import Git
+    from lore_ls.git.commands import Entry, Git
     from lore_ls.syntax.source import Source
 
 # A larger file takes notes on the whole file, not on its lines.
@@ -137,8 +137,8 @@ class DiskFiles:
         return FileState(path, self.stat_key(path), self.blob(path) or self.stat_key(path))
 
     def find_files_containing(self, text: str, git: Git) -> list[RepoPath]:
-        if git.is_usable():
-            return list(filter(is_annotatable, git.find_files_containing(text)))
+        if (found := git.find_files_containing(text)) is not None:
+            return list(filter(is_annotatable, found))
         wanted = text.encode(errors="replace")
         return [path for path in self.paths() if wanted in (self.read(path) or b"")]
 
@@ -205,7 +205,7 @@ class CommitFiles:
         self, git: Git, commit: str, sources: SourceCache, today: DiskFiles, unsaved: Collection[RepoPath]
     ) -> None:
         self.commit, self._git, self._sources, self._today, self._unsaved = commit, git, sources, today, unsaved
-        self._data = lru_cache(_CACHED_BLOBS)(lambda path: git.read_blob(f"{commit}:{path}"))
+        self._data = lru_cache(_CACHED_BLOBS)(lambda path: git.read_file(commit, path))
         self.differs = cache(self._differs)
         """Tells whether a file on disk is among `changed`, at less cost when only a few are asked about."""
 
@@ -242,11 +242,19 @@ class CommitFiles:
 
     @cached_property
     def _blobs(self) -> dict[RepoPath, str]:
-        return {path: blob for path, blob in self._git.files_at(self.commit).items() if is_annotatable(path)}
+        return {path: entry.id for path, entry in self._entries.items() if not entry.is_submodule}
+
+    @cached_property
+    def submodules(self) -> set[RepoPath]:
+        return self._entries.keys() - self._blobs.keys()
+
+    @cached_property
+    def _entries(self) -> dict[RepoPath, Entry]:
+        return {path: entry for path, entry in self._git.files_at(self.commit).items() if is_annotatable(path)}
 
     @cached_property
     def _folders(self) -> set[RepoPath]:
-        return folders_above(self._blobs) | {ROOT}
+        return folders_above(self._entries) | self.submodules | {ROOT}
 
     @cached_property
     def _changed(self) -> set[RepoPath]:

@@ -22,6 +22,8 @@ class Listing:
         head: str | None,
         history_key: str,
         encoding: str,
+        omitted_key: str,
+        git_failure: str | None,
     ) -> None:
         self._load_files = load_files
         self.folders = folders
@@ -41,6 +43,10 @@ class Listing:
         """A cache key that changes when git may have other history, as after a commit or a deeper fetch."""
         self.encoding = encoding
         """The encoding of the files that are not Unicode. `git_state` covers the files that may set it."""
+        self.omitted_key = omitted_key
+        """A hash of the paths that a sparse checkout leaves out. Empty if there are none."""
+        self.git_failure = git_failure
+        """Why git could not list the files, with the fix. Ignored files may then be among them."""
 
     @cached_property
     def files(self) -> Paths:

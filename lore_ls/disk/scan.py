@@ -11,6 +11,7 @@ from lore_ls.disk.listing import Listing, StatKeys
 from lore_ls.disk.roots import LORE, Roots
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.git.commands import Git
+from lore_ls.text.hashes import hash_repr
 from lore_ls.text.paths import ROOT, Paths, RepoPath, join, parent
 
 # Outside git there is no ignore file to keep a walk short, so it stops at this many files.
@@ -50,7 +51,7 @@ class _Walk:
 
 
 def scan(roots: Roots) -> Listing:
-    with closing(Git(roots.top if roots.checkout else None)) as git:
+    with closing(Git(roots.top if roots.checkout else None, roots.checkout)) as git:
         return _scan(roots, git)
 
 
@@ -58,7 +59,6 @@ def _scan(roots: Roots, git: Git) -> Listing:
     started, walk, checkout = time.time_ns(), _Walk(str(roots.top)), roots.checkout
     disk = DiskFiles(roots.top, lambda: Paths([]), SourceCache())
     listed = git.list_files()
-    is_by_git = listed is not None
     if listed is None:
         _walk_without_git(walk)
         listed = [path for path in walk.files | walk.symlinks if not path.endswith(".DS_Store")]
@@ -71,7 +71,9 @@ def _scan(roots: Roots, git: Git) -> Listing:
     git_files = [*checkout.state_files(), *git.user_config_files()] if checkout else []
     boundary = checkout.shallow_boundary() if checkout else []
     head = git.head
-    if checkout and not is_by_git:
+    packs = checkout.promisor_packs() if checkout else []
+    omitted = sorted(git.flags.omitted) if checkout and checkout.is_sparse() else []
+    if checkout and git.has_failed:
         # Git failed, and no stat will show when it works again, so this listing never counts as current.
         git_state: StatKeys = {str(checkout.git_folder): None}
     else:
@@ -88,8 +90,10 @@ def _scan(roots: Roots, git: Git) -> Listing:
         ignore_files={path: stat_key_of(roots.top / path, started) for path in ignore_files},
         git_state=git_state,
         head=head,
-        history_key=f"{head}:{len(boundary)}:{''.join(boundary[:1])}",
+        history_key=f"{head}:{len(boundary)}:{''.join(boundary[:1])}:{hash_repr(packs, 8) if packs else ''}",
         encoding=encoding,
+        omitted_key=hash_repr(omitted, 16) if omitted else "",
+        git_failure=git.failures[0].explain() if git.has_failed else None,
     )
 
 

@@ -11,16 +11,32 @@ _MERGE_MARKERS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge
 
 
 @frozen
+class Copy:
+    """What a private copy of a checkout has of its own. It shares the git folder."""
+
+    original: Path
+    """The root of the checkout that it is a copy of."""
+    index: Path
+    head: str | None
+    head_file: Path
+    """Changes whenever `head` does."""
+    is_commit: bool
+    """Whether it is a copy of `head`, and not of what is staged."""
+
+
+@frozen
 class Checkout:
     root: Path
     git_folder: Path
     common_folder: Path
     """The git folder that all worktrees of the repository share."""
+    copy: Copy | None = None
+    """Set if `root` holds a copy of what is staged, or of a commit."""
 
     @property
     def main(self) -> Path:
         """The folder that outlives every worktree: the main checkout, or a bare repository's own folder."""
-        if self.git_folder == self.common_folder:
+        if self.copy or self.git_folder == self.common_folder:
             return self.root
         return self.common_folder.parent if self.common_folder.name == ".git" else self.common_folder
 
@@ -28,10 +44,31 @@ class Checkout:
         """Whether a merge, rebase, cherry-pick or revert is under way."""
         return any((self.git_folder / marker).exists() for marker in _MERGE_MARKERS)
 
+    def is_sparse(self) -> bool:
+        """Whether it has ever been a sparse checkout, so that git's index may list files that were left out."""
+        return os.path.exists(self.git_folder / "info/sparse-checkout")
+
+    def promisor_packs(self) -> list[str]:
+        """Returns what a partial clone has fetched so far. Any other clone has none."""
+        with suppress(OSError):
+            names = os.listdir(self.common_folder / "objects/pack")
+            return sorted(name for name in names if name.endswith(".promisor"))
+        return []
+
+    def read_commits(self, *names: str) -> list[str]:
+        """Returns the commits in files of the git folder, such as MERGE_HEAD."""
+        commits = []
+        for name in names:
+            with suppress(OSError, ValueError):
+                commits += (self.git_folder / name).read_text(encoding="ascii").split()
+        return commits
+
     def state_files(self) -> list[Path]:
         """Returns the files that determine HEAD, what is tracked and what is ignored. Some may not exist."""
         own = [self.git_folder / name for name in ("HEAD", "index", "reftable/tables.list", "config.worktree")]
         shared = ["packed-refs", "reftable/tables.list", "shallow", "config", "info/exclude"]
+        own += [self.copy.index, self.copy.head_file] if self.copy else []
+        shared += ["objects/pack"] if self.promisor_packs() else []
         with suppress(OSError, ValueError):
             shared += (self.git_folder / "HEAD").read_text(encoding="utf-8").partition("ref:")[2].split()[:1]
         return [*own, *(self.common_folder / name for name in shared)]

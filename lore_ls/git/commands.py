@@ -1,26 +1,24 @@
-"""Read-only git commands. None writes to the repository or uses the network; without git, each result is empty."""
+"""Read-only git commands. None writes to the repository or uses the network.
+
+When git fails the result is empty, and `failures` says that it is no answer. See `process`.
+"""
 
 import math
 import os
-import subprocess
+import re
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
+from lore_ls.git.objects import FILE_MODE, SUBMODULE_MODE, GitObjects
 from lore_ls.text.paths import RepoPath
 
-# A partial clone would otherwise fetch a missing blob.
-_GIT = ("git", "-c", "protocol.allow=never", "-c", "log.showSignature=false", "-c", "log.follow=false")
-_SAFE_ENV = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
-# Git sets these for its hooks, and they may name another checkout than the one we ask about.
-_PATH_ENV = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS")
 # Notes may outnumber all other files, so commands about code exclude them.
-_NOTES = ".lore"
-_WITHOUT_NOTES = (".", f":(exclude,glob)**/{_NOTES}/**")
+NOTES = ".lore"
+_WITHOUT_NOTES = (".", f":(exclude,glob)**/{NOTES}/**")
 _MAX_ARGUMENTS = 200
 
 
@@ -29,7 +27,7 @@ class Revision:
     """A file as one commit left it."""
 
     commit: str
-    blob: str
+    path: RepoPath
 
 
 @dataclass(frozen=True)
@@ -40,40 +38,34 @@ class Rename:
     """In seconds since 1970, and infinite if it is not committed yet."""
 
 
-class Git:
+class Entry(NamedTuple):
+    """A file, symlink or submodule in a commit or in the index."""
+
+    mode: str
+    id: str
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == SUBMODULE_MODE
+
+
+class Flags(NamedTuple):
+    """The paths in the index that are not ordinary files which git watches."""
+
+    submodules: set[RepoPath]
+    unmerged: set[RepoPath]
+    omitted: set[RepoPath]
+    """The files that a sparse checkout leaves out."""
+    unwatched: set[RepoPath]
+    """The other files that git takes to be unchanged without looking."""
+
+
+class Git(GitObjects):
     """Runs git in one checkout. Some results are cached, so use an instance for one snapshot and then close it."""
 
-    def __init__(self, root: Path | None) -> None:
-        """Takes the checkout's root, or None for a folder that is not in a repository."""
-        self._root = root
-        self._environment = {name: value for name, value in os.environ.items() if name not in _PATH_ENV} | _SAFE_ENV
-        self._reader: subprocess.Popen[bytes] | None = None
-
-    def close(self) -> None:
-        if self._reader:
-            with suppress(OSError):
-                self._reader.communicate()
-            self._reader = None
-
-    @cached_property
-    def head(self) -> str | None:
-        return self.resolve_commit("HEAD")
-
-    def resolve_commit(self, revision: str) -> str | None:
-        found = self._read_object(f"{revision}^{{commit}}")
-        return found[0] if found else None
-
-    def read_blob(self, name: str) -> bytes | None:
-        """Returns the content of a blob, named by its id or as `COMMIT:PATH`."""
-        found = self._read_object(name)
-        return found[2] if found and found[1] == "blob" else None
-
-    def kind_at(self, commit: str, path: RepoPath) -> Literal["file", "folder"] | None:
-        found = self._read_object(f"{commit}:./{path}")
-        return None if found is None else "file" if found[1] == "blob" else "folder"
-
-    def merge_base(self, one: str, other: str) -> str | None:
-        return self.run_for_text("merge-base", one, other) or None
+    def merge_base(self, one: str, *others: str) -> str | None:
+        """Returns where `one` and a merge of the others part."""
+        return self.run_for_text("merge-base", one, *others) or None
 
     def root_commit(self) -> str | None:
         return self.run_for_text("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or None
@@ -86,25 +78,44 @@ class Git:
 
     def list_files(self) -> list[RepoPath] | None:
         """Returns the tracked files, deleted ones too, and the untracked ones, without notes. None if git fails."""
-        tracked = self._run("ls-files", "-z", "--", *_WITHOUT_NOTES)
-        return None if tracked is None else _split_fields(tracked) + self.untracked
+        tracked = self.run("ls-files", "-z", "--", *_WITHOUT_NOTES)
+        listed = None if tracked is None else split_fields(tracked) + self.untracked
+        return None if self.has_failed else listed
+
+    @cached_property
+    def flags(self) -> Flags:
+        flags, is_sparse = Flags(set(), set(), set(), set()), self._checkout and self._checkout.is_sparse()
+        for row in split_fields(self.run("ls-files", "-z", "--stage", "-v")):
+            if row.startswith(f"H {FILE_MODE}"):
+                continue
+            metadata, _, name = row.partition("\t")
+            (tag, mode, _, stage), path = metadata.split(), RepoPath(name)
+            if stage != "0":
+                flags.unmerged.add(path)
+            elif tag in "Ss" and is_sparse and not os.path.lexists(f"{self._root}/{path}"):
+                flags.omitted.add(path)
+            elif mode == SUBMODULE_MODE:
+                flags.submodules.add(path)
+            elif tag != "H":
+                flags.unwatched.add(path)
+        return flags
 
     @cached_property
     def untracked(self) -> list[RepoPath]:
         """The untracked files that are not ignored. Nested repositories, which have their own notes, are left out."""
-        listed = _split_fields(self._run("ls-files", "-z", "--others", "--exclude-standard", f"--exclude={_NOTES}"))
+        listed = split_fields(self.run("ls-files", "-z", "--others", "--exclude-standard", f"--exclude={NOTES}"))
         return [path for path in listed if not path.endswith("/")]
 
     def inner_repositories(self) -> list[RepoPath]:
         """Returns the submodules, and the nested clones that are not ignored."""
-        rows = _split_fields(self._run("ls-files", "-z", "--stage", "--others", "--exclude-standard"))
+        rows = split_fields(self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard"))
         return [RepoPath(row.split("\t", 1)[-1]) for row in rows if row.startswith("160000 ") or row.endswith("/")]
 
     def find_ignored(self, folders: Collection[RepoPath]) -> set[RepoPath]:
         # `./` keeps a name that starts with a colon from being read as a pattern.
         asked = b"".join(os.fsencode(f"./{folder}\0") for folder in folders)
-        found = self._run("check-ignore", "-z", "--stdin", "--no-index", stdin=asked) if folders else None
-        return {RepoPath(folder.removeprefix("./")) for folder in _split_fields(found)}
+        found = self.run("check-ignore", "-z", "--stdin", "--no-index", stdin=asked) if folders else None
+        return {RepoPath(folder.removeprefix("./")) for folder in split_fields(found)}
 
     def user_config_files(self) -> list[Path]:
         """Returns the paths of the user's git configuration and ignore rules, which may not exist."""
@@ -113,35 +124,74 @@ class Git:
         rules = self.run_for_text("config", "--path", "core.excludesFile")
         return [home / ".gitconfig", folder / "config", (self._root or home) / rules if rules else folder / "ignore"]
 
-    def files_at(self, commit: str, with_notes: bool = False) -> dict[RepoPath, str]:
-        """Returns the blob id of each regular file in a commit. Skipping the root's notes may save most of the work."""
-        tops = [] if with_notes else _split_fields(self._run("ls-tree", "-z", "--name-only", commit))
-        can_skip_notes = _NOTES in tops and 1 < len(tops) <= _MAX_ARGUMENTS
-        only = [f"./{name}" for name in tops if name != _NOTES] if can_skip_notes else []
-        rows = (row.split("\t", 1) for row in _split_fields(self._run("ls-tree", "-rz", commit, "--", *only)))
-        return {RepoPath(path): metadata.split()[2] for metadata, path in rows if metadata.startswith("100")}
+    def files_at(self, commit: str, with_notes: bool = False) -> dict[RepoPath, Entry]:
+        """Returns all that a commit holds but folders. Skipping the root's notes may save most of the work."""
+        tops = [] if with_notes else split_fields(self.run("ls-tree", "-z", "--name-only", commit, commit=commit))
+        can_skip_notes = NOTES in tops and 1 < len(tops) <= _MAX_ARGUMENTS
+        only = [f"./{name}" for name in tops if name != NOTES] if can_skip_notes else []
+        listed = split_fields(self.run("ls-tree", "-rz", commit, "--", *only, commit=commit))
+        rows = (row.split("\t", 1) for row in listed)
+        return {RepoPath(path): Entry(*metadata.split()[::2]) for metadata, path in rows}
 
     def changed_since(self, commit: str, unless: Callable[[RepoPath, str], bool] | None = None) -> list[RepoPath]:
-        """Returns the tracked files that may differ from the commit. `git diff` is exact, but it rewrites the index.
+        """Returns the tracked files that differ from the commit. `git diff` would rewrite the index to tell.
 
-        A file that git has not compared is left out if `unless(path, blob id in the commit)` is true.
+        For a file that git has not compared, `unless(path, blob id in the commit)` may say sooner that it is the same.
         """
-        fields = _split_fields(self._run("diff-index", "-z", "--raw", "--no-renames", commit, "--", *_WITHOUT_NOTES))
-        changed = []
+        options = ("-z", "--raw", "--no-renames", "--ignore-submodules=untracked")
+        fields = split_fields(self.run("diff-index", *options, commit, "--", *_WITHOUT_NOTES, commit=commit))
+        changed, doubtful = [], {}
         for metadata, path in zip(fields[::2], fields[1::2], strict=True):
-            *_, old, new, _ = metadata.split()
-            is_same = old == new if new.strip("0") else unless and unless(path, old)
-            if not is_same:
+            _, mode, old, new, status = metadata.split()
+            if not new.strip("0") and status == "M" and mode.startswith(FILE_MODE):
+                doubtful[path] = old
+            elif old != new or not new.strip("0"):
                 changed.append(path)
-        return changed
+        if unwatched := self.flags.unwatched.difference(changed):
+            then = self.files_at(commit)
+            doubtful |= {path: then[path].id for path in unwatched if path in then and NOTES not in path.split("/")}
+        return changed + self._find_differing(
+            {path: old for path, old in doubtful.items() if not (unless and unless(path, old))}
+        )
 
-    def find_files_containing(self, text: str) -> list[RepoPath]:
-        return _split_fields(self._run("grep", "-zlIF", "--no-color", "--untracked", "-e", text, "--", *_WITHOUT_NOTES))
+    def _find_differing(self, blobs: dict[RepoPath, str]) -> list[RepoPath]:
+        """Returns the files that git would not store as these blobs, once it has converted and filtered them."""
+        paths = [path for path in blobs if os.access(f"{self._root}/{path}", os.R_OK)]
+        same = set()
+        for start in range(0, len(paths), _MAX_ARGUMENTS):
+            some = paths[start : start + _MAX_ARGUMENTS]
+            ids = self.run_for_text("hash-object", "--", *some).split()
+            same |= {path for path, id in zip(some, ids, strict=False) if id == blobs[path]}
+        return [path for path in blobs if path not in same]
+
+    def find_untracked_since(self, commit: str) -> set[RepoPath]:
+        """Returns the commit's files that are still on disk, but that git no longer tracks and ignores."""
+        options = ("--cached", "-z", "--name-only", "--no-renames", "--diff-filter=D")
+        dropped = split_fields(self.run("diff-index", *options, commit, "--", commit=commit))
+        return self.find_ignored([path for path in dropped if os.path.isfile(f"{self._root}/{path}")])
+
+    def find_pushed_parents(self, end: str, remote: str) -> list[str]:
+        """Returns the commits that the remote has already, and that a push of `end` adds children to."""
+        rows = self.run_for_text("rev-list", "--boundary", end, "--not", f"--remotes={remote}", "--").split()
+        return [row[1:] for row in rows if row.startswith("-")]
+
+    def lacks_history(self, paths: Collection[RepoPath], commits: int) -> bool:
+        """Returns whether a partial clone lacks a version of the paths, in the latest commits that changed them."""
+        named = [f":(literal){path}" for path in paths] if len(paths) <= _MAX_ARGUMENTS else []
+        options = ("--objects", "--missing=print", f"--max-count={commits}")
+        found = self.run("rev-list", *options, self.head, "--", *named) if self.head else b""
+        return found is None or re.search(rb"(?m)^\?", found) is not None
+
+    def find_files_containing(self, text: str) -> list[RepoPath] | None:
+        """Returns None if git fails."""
+        found = self.run("grep", "-zlIF", "--untracked", "-e", text, "--", *_WITHOUT_NOTES)
+        return None if found is None else split_fields(found)
 
     def revisions(self, folder: RepoPath) -> dict[RepoPath, list[Revision]]:
         """Returns the revisions of each file in the folder since it was added, newest first and following renames."""
         options = ("--format=%H", "-z", "--raw", "--no-abbrev", "--root", "--topo-order", "--find-renames")
-        fields = iter(_split_fields(self._run("log", *options, "HEAD", "--", f":(literal){folder}")))
+        output = self.run("log", *options, self.head, "--", f":(literal){folder}") if self.head else None
+        fields = iter(split_fields(output))
         history: dict[RepoPath, list[Revision]] = {}
         # Walking back, maps a path to the file's current path, or to None once it names an earlier, deleted file.
         current_names: dict[RepoPath, RepoPath | None] = {}
@@ -150,12 +200,12 @@ class Git:
             if not field.lstrip().startswith(":"):
                 commit = field.strip()
                 continue
-            *_, blob, status = field.split()
+            status = field.split()[-1]
             old = next(fields)
             new = next(fields) if status[0] in "RC" else old
             name = current_names.get(new, new)
             if name and status != "D":
-                history.setdefault(name, []).append(Revision(commit, blob))
+                history.setdefault(name, []).append(Revision(commit, new))
             if status[0] in "ADR":
                 current_names[new] = None
             if status[0] == "R":
@@ -164,9 +214,11 @@ class Git:
 
     def line_of_descent(self, start: str, limit: int) -> list[str]:
         """Returns up to `limit` commits that lead from `start` to HEAD, oldest first, after the one before them."""
-        listed = self.run_for_text("rev-list", "--ancestry-path", "--parents", f"{start}..HEAD", "--")
+        if self.head is None:
+            return []
+        listed = self.run_for_text("rev-list", "--ancestry-path", "--parents", f"{start}..{self.head}", "--")
         parents = {commit: others for commit, *others in map(str.split, listed.splitlines())}
-        line = [self.head] if self.head and self.head in parents else []
+        line = [self.head] if self.head in parents else []
         while line and line[-1] != start and len(line) <= limit:
             line.append(next(one for one in parents[line[-1]] if one in parents or one == start))
         return line[::-1]
@@ -174,80 +226,40 @@ class Git:
     def commits_changing(self, line: Sequence[str], path: RepoPath) -> list[str]:
         """Returns the commits in which the path differs from the commit before them in `line`."""
         pairs = "".join(f"{commit} {before}\n" for before, commit in pairwise(line)).encode()
-        found = self._run("diff-tree", "--stdin", "-r", "--no-renames", "--", f":(literal){path}", stdin=pairs)
+        found = self.run("diff-tree", "--stdin", "-r", "--no-renames", "--", f":(literal){path}", stdin=pairs)
         return [row.decode() for row in (found or b"").splitlines() if not row.startswith(b":")]
 
     def paths_committed_since(self, commit: str) -> set[RepoPath] | None:
         """Returns the paths changed on the way from a commit to HEAD, or None unless first parents join the two."""
-        line = self.run_for_text("rev-list", "--first-parent", "--parents", f"{commit}...HEAD", "--").splitlines()
+        if not (self.head and self.resolve_commit(commit)):
+            return None
+        line = self.run_for_text(
+            "rev-list", "--first-parent", "--parents", f"{commit}...{self.head}", "--"
+        ).splitlines()
         pairs = [row.split()[:2] for row in line]
         forks = {commit, self.head, *(pair[-1] for pair in pairs)}.difference(pair[0] for pair in pairs)
         if not pairs or len(forks) != 1:
             return None
         options = ("--stdin", "-r", "-z", "--no-renames", "--name-only", "--no-commit-id")
-        found = self._run("diff-tree", *options, stdin="".join(" ".join(pair) + "\n" for pair in pairs).encode())
-        return None if found is None else set(_split_fields(found))
+        found = self.run("diff-tree", *options, stdin="".join(" ".join(pair) + "\n" for pair in pairs).encode())
+        return None if found is None else set(split_fields(found))
 
     def committed_renames(self, commits: int) -> list[Rename]:
         """Returns the renames in the latest `commits` commits, oldest first."""
         options = ("--format=%ct", "-z", "--name-status", "--find-renames", "--topo-order", f"--max-count={commits}")
-        return _parse_renames(self._run("log", *options, "HEAD", "--"))[::-1]
+        return _parse_renames(self.run("log", *options, "HEAD", "--"))[::-1]
 
     def staged_renames(self) -> list[Rename]:
-        output = self._run("diff-index", "--cached", "-z", "--name-status", "--find-renames", "HEAD", "--")
+        output = self.run("diff-index", "--cached", "-z", "--name-status", "--find-renames", "HEAD", "--")
         return _parse_renames(output)
 
-    def run_for_text(self, *arguments: str) -> str:
-        return (self._run(*arguments) or b"").decode(errors="replace").strip()
 
-    def _run(self, *arguments: str, stdin: bytes | None = None) -> bytes | None:
-        try:
-            with self._start(*arguments) as process:
-                output, _ = process.communicate(stdin)
-        except (OSError, ValueError):
-            return None
-        return output if process.returncode == 0 else None
-
-    def _read_object(self, name: str) -> tuple[str, str, bytes] | None:
-        """Returns an object's id, type and content. One process serves the hundreds that a cold start reads."""
-        if "\n" in name or "\0" in name:
-            return None
-        try:
-            self._reader = self._reader or self._start("cat-file", "--batch")
-            requests, replies = self._reader.stdin, self._reader.stdout
-            assert requests and replies
-            requests.write(os.fsencode(name) + b"\n")
-            requests.flush()
-            header = replies.readline().decode(errors="replace").split()
-            if not header:
-                self.close()
-            if len(header) != 3 or not header[2].isdigit():
-                return None
-            return header[0], header[1], replies.read(int(header[2]) + 1)[:-1]
-        except OSError:
-            self.close()
-            return None
-
-    def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        if self._root is None:
-            raise FileNotFoundError
-        # Never our own stdin or stdout: a server speaks its protocol there.
-        return subprocess.Popen(
-            [*_GIT, *arguments],
-            cwd=self._root,
-            env=self._environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-
-
-def _split_fields(output: bytes | None) -> list[RepoPath]:
+def split_fields(output: bytes | None) -> list[RepoPath]:
     return [RepoPath(field) for field in os.fsdecode(output or b"").split("\0") if field]
 
 
 def _parse_renames(output: bytes | None) -> list[Rename]:
-    fields, time, found = iter(_split_fields(output)), math.inf, []
+    fields, time, found = iter(split_fields(output)), math.inf, []
     for field in fields:
         if (status := field.strip()).isdecimal():
             time = int(status)

@@ -66,7 +66,7 @@ def find_blame(snap: Snapshot, entry: NoteEntry) -> Blame:
         return known[key][1]
     work = _work.setdefault(snap, _Work())
     blame = _Search(snap, entry, work).run(placed)
-    if blame.commit or work.placements < _MAX_PLACEMENTS:
+    if (blame.commit or work.placements < _MAX_PLACEMENTS) and not snap.git.has_failed:
         known[key] = state, blame
     return blame
 

@@ -90,12 +90,17 @@ class FileStates:
             for name in {"*", *map(basename, differing)} if before else ():
                 self._mark_pending(_DEPENDS, f"/{name}")
             self._set_meta("files", files)
-        rest = [new.folders, new.empty, new.excluded, new.bases, new.ignore_files, new.git_state]
+        rest: list[object] = [new.folders, new.empty, new.excluded, new.bases, new.ignore_files, new.git_state]
         if self.meta_values("encoding") != [new.encoding]:
             # The same bytes may now be another text, so every file is read again.
             self._db.execute("UPDATE files SET stat_key = NULL")
             self._set_meta("encoding", new.encoding)
-        self._set_meta("folders", json.dumps([*rest, new.head, new.history_key, new.encoding], default=sorted))
+        if (self.meta_values("omitted")[0] or "") != new.omitted_key:
+            # A file that is not there may have been deleted before and be left out now, or the reverse.
+            self._mark_pending("stored_path IN (SELECT path FROM files WHERE stat_key IN (?, 'empty'))", MISSING)
+            self._set_meta("omitted", new.omitted_key)
+        rest += [new.head, new.history_key, new.encoding, new.omitted_key, new.git_failure]
+        self._set_meta("folders", json.dumps(rest, default=sorted))
 
     def has_outdated_placements(self, history_key: str) -> bool:
         """Returns whether any placement may be out of date, given the current listing's `history_key`."""

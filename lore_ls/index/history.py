@@ -21,7 +21,7 @@ from lore_ls.notes.model import InvalidNoteError, Note, StoredPlace
 from lore_ls.settings import cache_folder
 from lore_ls.syntax.source import Source
 from lore_ls.text.lines import hash_blob
-from lore_ls.text.paths import RepoPath, join, parent
+from lore_ls.text.paths import RepoPath, basename, join, parent
 
 
 class History:
@@ -40,6 +40,16 @@ class History:
     def close(self) -> None:
         """Ends git's process. Further use starts another, which must be closed too."""
         self._git.close()
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether git has failed, so that what was worked out from its answers must not be kept."""
+        return self._git.has_failed
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether git has failed, or a partial clone has lacked something."""
+        return bool(self._git.failures)
 
     def files_at(self, revision: str | None) -> CommitFiles | None:
         """Returns the files of a commit, or None if git does not know it."""
@@ -124,7 +134,7 @@ class History:
 
     def note_at(self, commit: str, file: Path) -> Note | None:
         """Returns the note in this file of the checkout, as the commit has it."""
-        return self._read_note(f"{commit}:{file.relative_to(self._roots.top).as_posix()}", file)
+        return self._read_note(commit, RepoPath(file.relative_to(self._roots.top).as_posix()))
 
     def _find_placing_commit(self, entry: NoteEntry) -> tuple[CommitFiles | None, StoredPlace]:
         """Returns the commit that gave the note its present place, and the place as it was then."""
@@ -139,7 +149,7 @@ class History:
             self._revisions[parent(path)] = self._git.revisions(parent(path))
         commit, then = None, entry.place
         for revision in self._revisions[parent(path)].get(path, []):
-            note = self._read_note(revision.blob, entry.file)
+            note = self._read_note(revision.commit, revision.path)
             # A place keeps its history when others are added or removed before it.
             places = [note.place_at(index) for index in range(len(note.also) + 1)] if note else []
             same = [place for place in places if _place_key(place) == _place_key(entry.place)]
@@ -148,12 +158,12 @@ class History:
             commit, then = revision.commit, min(same, key=lambda place: abs((place.line or 0) - (then.line or 0)))
         return commit, then
 
-    def _read_note(self, blob: str, file: Path) -> Note | None:
+    def _read_note(self, commit: str, path: RepoPath) -> Note | None:
         from lore_ls.notes.reader import read_note  # slow to import, and a hook after an edit seldom needs it
 
-        data = self._git.read_blob(blob)
+        data = self._git.read_file(commit, path)
         try:
-            return None if data is None else read_note(data, file.name)
+            return None if data is None else read_note(data, basename(path))
         except InvalidNoteError:
             return None
 

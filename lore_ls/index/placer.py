@@ -14,6 +14,7 @@ from lore_ls.anchor.verdict import judge
 from lore_ls.anchor.vocabulary import Vocabulary
 from lore_ls.disk.files import CommitFiles
 from lore_ls.index import search_deps
+from lore_ls.index.absence import place_absent
 from lore_ls.index.catalogue import BATCH, NotedCode, NoteEntry, PlacementResult
 from lore_ls.index.history import anchor_of
 from lore_ls.index.snapshot import Snapshot
@@ -23,6 +24,8 @@ from lore_ls.text.paths import RepoPath
 
 # difflib's time grows with the square of this.
 _MAX_CODE_LINES = 1000
+# No listing has this key, so a note that was placed while git failed is placed again by the next operation.
+_NO_HISTORY = "git failed"
 
 
 class _Resolution(NamedTuple):
@@ -78,6 +81,8 @@ def read_noted_code(files: Files, placed: Placed) -> NotedCode | None:
 def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> _Resolution:
     anchor, origin, is_final = anchor_of(entry), Origin(), True
     if not is_untouched(anchor, files):
+        if not isinstance(files, CommitFiles) and (absent := place_absent(snap, anchor)):
+            return _Resolution(absent, [], set(), False)
         anchor, origin, is_final = snap.history.find_origin(entry, anchor)
     placed = _place_among(snap.index.vocabulary, files, anchor, origin)
     jumps, followed_paths = [(anchor.path, placed, origin)], set()
@@ -124,11 +129,20 @@ def _find_trail(
 
 def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:
     placed, jumps, followed_paths, is_final = _run_resolver(snap, snap.disk, entry)
+    if placed.placement in ("lost", "symbol") and snap.listing.omitted_key:
+        # The code may have moved to a file that this sparse checkout leaves out.
+        head, is_final = snap.history.files_at("HEAD"), False
+        if head and (absent := place_absent(snap, place_in(snap, head, entry))):
+            placed = replace(absent, depends_on=(absent.path,))
+    history_key = snap.listing.history_key
+    if snap.history.is_incomplete and (placed.freshness == "changed" or not is_untouched(anchor_of(entry), snap.disk)):
+        is_final = False
+        history_key = _NO_HISTORY if snap.history.has_failed and snap.listing.head else history_key
     deps = search_deps.serialise_deps(jumps, followed_paths if is_final else ()) if placed.looked_elsewhere else None
     is_final = is_final and not followed_paths
     code = read_noted_code(snap.disk, placed) if entry.note.type in BINDING_TYPES or entry.note.rules else None
     missed = "" if placed.placement == "line" else make_search_text(entry.place.snippet, entry.place.symbol)
-    return PlacementResult(entry, placed, None if is_final else snap.listing.history_key, deps, missed, code)
+    return PlacementResult(entry, placed, None if is_final else history_key, deps, missed, code)
 
 
 def _store_batch(snap: Snapshot, batch: list[PlacementResult], revision: int) -> int:

@@ -74,6 +74,8 @@ def revise(snap: Snapshot) -> None:
     def revise_row(text: str, at: int) -> str | None:
         followed_paths, before = _parse(text)
         after = [_revise_one(snap, one, changed_after(at)) for one in before]
+        if snap.history.has_failed:
+            return None
         return text if after == before else json.dumps([followed_paths, *after]) if all(after) else None
 
     rows = [(number, at, revise_row(text, at)) for number, at, text in file_states.outdated_search_deps()]

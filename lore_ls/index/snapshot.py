@@ -200,7 +200,8 @@ class Snapshot:
     def git(self) -> "Git":
         from lore_ls.git.commands import Git
 
-        return self._closing.enter_context(closing(Git(self.roots.top if self.roots.checkout else None)))
+        checkout = self.roots.checkout
+        return self._closing.enter_context(closing(Git(self.roots.top if checkout else None, checkout)))
 
     @cached_property
     def disk(self) -> "DiskFiles":

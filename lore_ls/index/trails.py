@@ -24,7 +24,7 @@ def load_trail(
             anchor = Anchor(**fields)
         past = snap.history.files_at(commit)
         return Trail(anchor, past, hops, is_certain, tuple(paths)) if past else None
-    if trail := follow():
+    if (trail := follow()) and not snap.history.has_failed:
         stored = json.dumps([vars(trail.anchor), trail.past.commit, trail.hops, trail.is_certain, trail.paths])
         with db:
             db.execute("DELETE FROM trails WHERE history_key != ?", [history_key])

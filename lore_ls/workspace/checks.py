@@ -12,6 +12,7 @@ from lore_ls.anchor.ranges import fingerprint_place
 from lore_ls.anchor.verdict import judge
 from lore_ls.disk.files import CommitFiles
 from lore_ls.errors import LoreError
+from lore_ls.index.absence import find_submodule, is_pointer
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
@@ -20,9 +21,9 @@ from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import Note
 from lore_ls.notes.store import read_file
-from lore_ls.text.paths import ROOT
-from lore_ls.workspace import records
-from lore_ls.workspace.base import find_base, read_notes_at
+from lore_ls.text.paths import ROOT, RepoPath, parent
+from lore_ls.workspace import coverage, records
+from lore_ls.workspace.base import Base, find_base, find_other_bases, read_notes_at
 from lore_ls.workspace.check_records import CheckReport, Finding
 from lore_ls.workspace.details import make_detail
 from lore_ls.workspace.edits import find_anchor_conflicts
@@ -36,15 +37,40 @@ from lore_ls.workspace.workspace import operation
 
 @operation
 def check(
-    snap: Snapshot, paths: Sequence[str | Path] = (), since: str | None = None, strict: bool = False
+    snap: Snapshot,
+    paths: Sequence[str | Path] = (),
+    since: str | None = None,
+    strict: bool = False,
+    pushed_to: str | None = None,
 ) -> CheckReport:
-    """Reports on the notes at the paths. `since` compares the working files with where HEAD left that revision."""
+    """Reports on the notes at the paths. `since` compares the working files with where HEAD left that revision.
+
+    `pushed_to` names the remote that HEAD is being pushed to.
+    """
     targets = [one for path in paths or [snap.roots.root] for one in locate_filter(snap, path)]
-    wanted = PathFilter(targets, and_inside=True)
     base = find_base(snap, since) if since else None
-    then = read_notes_at(snap, base) if base else {}
+    coverage.require_notes(snap, PathFilter(targets, and_inside=True))
     around = notes_applying_to(snap, targets, and_inside=True, and_moved_away=True)
-    found = [(entry, placed) for entry, placed in one_per_note(around) if entry.scope != "user" or entry.note.claim]
+    report = _compare(snap, targets, around, base, strict)
+    for other in find_other_bases(snap, base, pushed_to) if base and (report.findings or report.minor) else ():
+        report = _keep_shared(report, _compare(snap, targets, around, other, strict), other)
+    gaps = (
+        coverage.describe_unmatched(snap, targets, around, base)
+        if paths
+        else coverage.describe_outside_root(snap, around)
+    )
+    return replace(report, unchecked=(*report.unchecked, *gaps, *coverage.list_gaps(snap, around, targets, base)))
+
+
+def _compare(
+    snap: Snapshot, targets: Sequence[RepoPath], around: coverage.Places, base: Base | None, strict: bool
+) -> CheckReport:
+    """Reports what is wrong with the notes `around` the targets. With `base`, only what is new since."""
+    wanted, then = PathFilter(targets, and_inside=True), read_notes_at(snap, base) if base else {}
+    seen = (pair for pair in around if not coverage.is_absent(snap, pair[1]))
+    found = [(entry, placed) for entry, placed in one_per_note(seen) if entry.scope != "user" or entry.note.claim]
+    # A note whose anchor is in a merge conflict is served, but that conflict is the one thing to report.
+    invalid = {problem.file for problem in snap.catalogue.load_errors()}
     findings = list(_report_invalid_files(snap, base, wanted))
     conflicts: dict[frozenset[str], Finding] = {}
     # A change that removes a name that the note's text uses is the likeliest to have made it wrong.
@@ -54,10 +80,11 @@ def check(
         if entry.scope == "team":
             # The check gives the same answer on every machine, whatever this one has retired.
             current = replace(current, status=entry.note.status)
-        if entry.is_crewlore and base:
+        if (entry.is_crewlore and base) or entry.file in invalid:
             continue
         troubled = [pair for pair in every_place(snap, entry, placed) if _is_alarming(pair[1])] if current.alarm else []
         if base:
+            troubled = [pair for pair in troubled if not coverage.is_in_conflict(snap, pair[1])]
             troubled = [pair for pair in troubled if _is_new_trouble(snap, base, then, *pair)]
         troubled.sort(key=lambda pair: not wanted.matches(pair[1].path))
         alarms = [_report_alarm(snap.actor, make_detail(snap, *pair), strict) for pair in troubled]
@@ -69,7 +96,8 @@ def check(
             pair = frozenset((current.id, rival.id))
             is_teams = current.scope == rival.scope == "team" and not entry.is_crewlore
             if not base or (is_teams and not all(id in then and then[id].note.status == "open" for id in pair)):
-                conflicts.setdefault(pair, _report_conflict(current, rival, is_teams or strict))
+                is_advisory = any(one.note.advisory for one in snap.catalogue.entries_by_ids(list(pair)))
+                conflicts.setdefault(pair, _report_conflict(current, rival, (is_teams or strict) and not is_advisory))
     broken = list(report_violations(snap, targets, base, then))
     findings += [finding for finding in broken if finding.level == "error"]
     findings += [finding for finding in conflicts.values() if finding.level == "error"]
@@ -80,6 +108,26 @@ def check(
     notices += _report_remarks(snap, base, around)
     minor = tuple(finding for finding in findings if finding.level != "error")
     return CheckReport((*errors, *notices), minor, len(found), base is not None)
+
+
+def _keep_shared(report: CheckReport, other: CheckReport, taken_in: Base) -> CheckReport:
+    """Keeps the findings that are also new since a commit which the change takes in, and counts the other errors."""
+
+    def identify(finding: Finding) -> object:
+        return finding.id or finding.file, bool(finding.edits) or (
+            finding.rule,
+            finding.path,
+            finding.line,
+            finding.pattern,
+        )
+
+    shared = set(map(identify, (*other.findings, *other.minor)))
+    findings, minor = (
+        tuple(one for one in some if identify(one) in shared) for some in (report.findings, report.minor)
+    )
+    count = sum(one.level == "error" and identify(one) not in shared for one in report.findings)
+    unchecked = (*report.unchecked, coverage.describe_inherited(count, taken_in)) if count else report.unchecked
+    return replace(report, findings=findings, minor=minor, unchecked=unchecked)
 
 
 def _is_alarming(placed: Placed) -> bool:
@@ -149,7 +197,7 @@ def _report_invalid_files(snap: Snapshot, base: CommitFiles | None, wanted: Path
 
 def _is_as_committed(snap: Snapshot, base: CommitFiles, file: Path) -> bool:
     top = snap.roots.top
-    committed = snap.git.read_blob(f"{base.commit}:{file.relative_to(top).as_posix()}")
+    committed = snap.git.read_file(base.commit, RepoPath(file.relative_to(top).as_posix()))
     try:
         data = read_file(file, top)
     except LoreError:
@@ -165,6 +213,11 @@ def _is_new_trouble(
         before = then.get(entry.note.id)
         if before is None or _list_place_keys(entry.note)[entry.index] not in _list_place_keys(before.note):
             return True
+    # Of these `base` holds only an id.
+    if whole := find_submodule(snap, parent(entry.stored_path)) or (
+        entry.place.is_on_code and is_pointer(base, entry.stored_path) and entry.stored_path
+    ):
+        return whole in base.changed()
     was = place_in(snap, base, entry)
     if entry.scope != "team" and was.freshness != "fresh":
         # A personal note may be younger than `base`, and then that commit says nothing about it.

@@ -320,7 +320,8 @@ def test_typing_elsewhere_reads_neither_history_nor_the_whole_file(pay, workspac
     note = add(pay, "for attempt")
     changing = commit(pay, "Try harder", "limits.py", "3", "5")
     type_in(workspace, pay, note, PAY.replace("cancel", "c"))
-    monkeypatch.setattr(Git, "read_blob", lambda *_: pytest.fail("an old file was read"))
+    for read in ("read_blob", "read_file"):
+        monkeypatch.setattr(Git, read, lambda *_: pytest.fail("an old file was read"))
     monkeypatch.setattr(blame, "read_log", lambda *_: pytest.fail("the log was read"))
     detail = type_in(workspace, pay, note, PAY.replace("cancel", "ca"))
     assert (detail.commit, detail.diff) == (changing, ("-TRIES = 3", "+TRIES = 5"))
