@@ -27,7 +27,9 @@ class Violation:
     code: str = ""
     """The offending line, cut short."""
     key: str = ""
-    """The same for the same violation after lines were added above it, or its code was moved."""
+    """The same for the same violation after lines were added above it, or its code was moved. Equal lines share it."""
+    occurrence: int = 0
+    """How many violations with this key stand before it in its file."""
 
 
 @frozen
