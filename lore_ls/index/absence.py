@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from lore_ls.anchor.model import Files, Placed
 from lore_ls.disk.files import folders_above
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.text.paths import RepoPath, lineage
+from lore_ls.text.paths import RepoPath, lineage, parent
 from lore_ls.text.place import Place
 
 Absence = Literal["sparse", "submodule", "pointer"]
@@ -31,8 +31,8 @@ def find_absence(snap: Snapshot, place: Place) -> Absence | None:
         return None
     if is_omitted(snap, path):
         return "sparse"
-    submodule = find_submodule(snap, path)
-    return "submodule" if submodule and submodule != path and not snap.disk.has_files_in(submodule) else None
+    submodule = next(filter(snap.git.flags.submodules.__contains__, lineage(parent(path))), None)
+    return "submodule" if submodule and not snap.disk.has_files_in(submodule) else None
 
 
 def place_absent(snap: Snapshot, place: Place) -> Placed | None:
@@ -66,11 +66,6 @@ def is_omitted(snap: Snapshot, path: RepoPath) -> bool:
 def is_pointer(files: Files, path: RepoPath) -> bool:
     source = files.source(path)
     return bool(source and source.text.startswith(_POINTER))
-
-
-def find_submodule(snap: Snapshot, path: RepoPath) -> RepoPath | None:
-    """Returns the submodule at or above the path."""
-    return next(filter(snap.git.flags.submodules.__contains__, lineage(path)), None)
 
 
 def _holds_submodule(snap: Snapshot, folder: RepoPath) -> bool:

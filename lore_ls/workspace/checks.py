@@ -12,7 +12,7 @@ from lore_ls.anchor.ranges import fingerprint_place
 from lore_ls.anchor.verdict import judge
 from lore_ls.disk.files import CommitFiles
 from lore_ls.errors import LoreError
-from lore_ls.index.absence import find_submodule, is_pointer
+from lore_ls.index.absence import is_pointer
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
@@ -21,7 +21,7 @@ from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import Note
 from lore_ls.notes.store import read_file
-from lore_ls.text.paths import ROOT, RepoPath, parent
+from lore_ls.text.paths import ROOT, RepoPath, lineage, parent
 from lore_ls.workspace import coverage, records
 from lore_ls.workspace.base import Base, find_base, find_other_bases, read_notes_at
 from lore_ls.workspace.check_records import CheckReport, Finding
@@ -213,11 +213,12 @@ def _is_new_trouble(
         before = then.get(entry.note.id)
         if before is None or _list_place_keys(entry.note)[entry.index] not in _list_place_keys(before.note):
             return True
-    # Of these `base` holds only an id.
-    if whole := find_submodule(snap, parent(entry.stored_path)) or (
-        entry.place.is_on_code and is_pointer(base, entry.stored_path) and entry.stored_path
-    ):
-        return whole in base.changed()
+    # Of a submodule, and of a file in Git LFS, `base` holds only an id.
+    path = entry.stored_path
+    if submodule := next(filter(base.submodules.__contains__, lineage(parent(path))), None):
+        return submodule in base.changed()
+    if entry.place.is_on_code and is_pointer(base, path):
+        return path in base.changed()
     was = place_in(snap, base, entry)
     if entry.scope != "team" and was.freshness != "fresh":
         # A personal note may be younger than `base`, and then that commit says nothing about it.

@@ -117,7 +117,7 @@ def check_folders() -> Iterator[CheckResult]:
 
 def check_index() -> Iterator[CheckResult]:
     from lore_ls.index import database
-    from lore_ls.workspace import ignored, reads, remarks
+    from lore_ls.workspace import coverage, ignored, reads, remarks
     from lore_ls.workspace.workspace import Workspace
 
     database.connect_in_memory().close()
@@ -128,7 +128,11 @@ def check_index() -> Iterator[CheckResult]:
         notes = workspace.catch_up().total
         invalid, slips = reads.list_invalid_files(workspace), remarks.list_for_path(workspace)
         unshared = ignored.explain_team_notes(workspace)
+        left_out = coverage.list_left_out(workspace)
     yield CheckResult("ok", f"{format_count(notes, 'note')} for {workspace.root}")
+    for sentence in left_out:
+        message, _, fix = sentence.rstrip(".").rpartition("; ")
+        yield CheckResult("notice", message[0].lower() + message[1:], fix)
     if unshared:
         message, _, fix = unshared.rpartition("; ")
         yield CheckResult("fail", message, fix)
