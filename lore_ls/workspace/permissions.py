@@ -46,4 +46,4 @@ def _is_agents_draft(snap: Snapshot, entry: NoteEntry) -> bool:
     if (note.created or "") < yesterday.isoformat() or not snap.git.is_usable():
         return False
     path = entry.file.relative_to(snap.roots.top).as_posix()
-    return not (snap.git.head and snap.git.run_for_text("ls-tree", "--name-only", "HEAD", "--", path))
+    return not snap.git.head or snap.git.run("ls-tree", "--name-only", "HEAD", "--", path) == b""

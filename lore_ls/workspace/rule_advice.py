@@ -1,11 +1,15 @@
 """Tries rules on today's code before they are stored: refuses those that cannot work, and says how the others fare."""
 
+import json
+import shlex
 from collections.abc import Sequence
 
+from lore_ls.anchor.ranges import find_noted_lines
 from lore_ls.errors import LoreError
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.model import Note
+from lore_ls.notes.model import BINDING_TYPES, Note
 from lore_ls.rules.matching import RuleError, check_rule
+from lore_ls.rules.suggesting import suggest_rules
 from lore_ls.text.place import Place
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.rule_records import Trial
@@ -72,7 +76,26 @@ def describe_broken(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Plac
 
 def suggest(snap: Snapshot, note: Note, places: Sequence[Place]) -> list[str]:
     """Offers the rules that an instruction's text spells out, if it has none yet."""
-    return []
+    if note.type not in BINDING_TYPES or note.rules or "`" not in (text := f"{note.title}\n{note.body}"):
+        return []
+    suggested: dict[Rule, None] = {}
+    for place in places:
+        if source := snap.files.source(place.path):
+            first, last = find_noted_lines(source, place) if place.line else (1, len(source.lines))
+            suggested |= dict.fromkeys(suggest_rules(text, source, first, last))
+    trials = try_rules(snap, list(suggested), places) if suggested else []
+    rules = [one.rule for one in trials if not one.problem and not (one.rule.kind == "require" and one.breaks)]
+    if not rules:
+        return []
+    if snap.actor.is_restricted:
+        kinds = dict.fromkeys(rule.kind for rule in rules)
+        lists = (f"{kind}={json.dumps([one.text for one in rules if one.kind == kind])}" for kind in kinds)
+        command = f"lore_update(id={json.dumps(note.id)}, {', '.join(lists)})"
+    else:
+        command = shlex.join(
+            ["lore-ls", "edit", note.id, *(part for one in rules for part in (f"--{one.kind}", one.text))]
+        )
+    return [f"Its text names code, so this {note.type} could check itself: {command}"]
 
 
 def _refuse_secret(snap: Snapshot, rule: Rule) -> None:
