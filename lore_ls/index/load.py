@@ -16,8 +16,10 @@ from lore_ls.disk.stat_keys import stat_key, stat_key_of
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Catalogue
 from lore_ls.index.place_columns import list_place_words
+from lore_ls.notes.conflicts import describe_anchor_conflict, split_anchor_conflict
+from lore_ls.notes.markdown import CONFLICT
 from lore_ls.notes.model import BINDING_TYPES, InvalidNoteError, Note, note_to_json
-from lore_ls.notes.reader import parse_note_file
+from lore_ls.notes.reader import parse_note_file, read_note
 from lore_ls.notes.store import is_note_name, list_note_files, read_file
 from lore_ls.search import tables
 from lore_ls.search.documents import Document
@@ -131,6 +133,10 @@ def _parse_file(catalogue: Catalogue, folder: NoteFolder, name: str) -> tuple[_C
         parsed = parse_note_file(data, name)
         return row | ({"remarks": json.dumps(parsed.remarks)} if parsed.remarks else {}), parsed.note
     except InvalidNoteError as error:
+        # Both sides say the same, so readers get ours. It stays a problem until someone settles it.
+        if error.cause == CONFLICT and (sides := split_anchor_conflict(data, name)):
+            note = read_note(sides[0], name)
+            return row | {"problem": describe_anchor_conflict(note), "problem_line": error.line}, note
         return row | {"problem": error.cause, "problem_line": error.line}, None
 
 
@@ -150,7 +156,7 @@ def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: 
         for index, place in enumerate(note.also, 1):
             path = join(folder.base, place.path)
             own = {"place": index, "stored_path": path, "path": path, "id": None, "kind": None, "remarks": None}
-            _insert_row(catalogue, row | own)
+            _insert_row(catalogue, row | own | {"problem": None})
 
 
 def _insert_row(catalogue: Catalogue, row: _Columns) -> int:

@@ -1,6 +1,7 @@
 """Splits a note file at a git conflict that is only about where the note is anchored, and who signed it."""
 
 import re
+import shlex
 
 from lore_ls.notes.keys import KEY_PARSERS
 from lore_ls.notes.layout import read_layout
@@ -37,7 +38,7 @@ def split_anchor_conflict(data: bytes, file_name: str) -> tuple[bytes, bytes] | 
 
 
 def describe_anchor_conflict(note: Note) -> str:
-    return f"two branches changed this note's anchor; settle it with `lore-ls verify {note.id}`"
+    return f"two branches changed this note's anchor; settle it with `lore-ls verify {shlex.quote(note.id)}`"
 
 
 def _split_sides(data: bytes) -> tuple[bytes, bytes] | None:

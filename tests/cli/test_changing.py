@@ -67,7 +67,7 @@ def test_verify_settles_a_merge_conflict_in_the_anchor(shop):
     shop.commit()
     shop.git("switch", "-qc", "side")
     shop.replace(PAY, "return False", "return None")
-    shop.run("verify", written.id)
+    shop.run("verify", written.id, "--reason", "Only the result")
     shop.commit()
     shop.git("switch", "-q", "main")
     change_charge(shop)
@@ -77,6 +77,8 @@ def test_verify_settles_a_merge_conflict_in_the_anchor(shop):
     assert shop.git("diff", "--name-only", "--diff-filter=U").split() == [written.file]
     assert findings(shop) == (1, [("invalid", "error", written.id)])
     assert f"lore-ls verify {written.file}" in shop.run("check").stdout
+    assert [one["id"] for one in shop.json("list", PAY, env={"CLAUDECODE": "1"})] == [written.id]
+    assert f"lore-ls verify {written.id}" in shop.run("resolve", written.id).stderr
 
     assert shop.run("verify", written.id).returncode == 0
     assert "<<<<" not in shop.read(written.file)
