@@ -1,5 +1,8 @@
 """`lore-ls list`. It runs often, so it has a module of its own that imports nothing for searching or writing."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 import click
 
 from lore_ls.cli.options import PATH, json_option
@@ -8,6 +11,11 @@ from lore_ls.cli.terminal import echo, echo_json, echo_result, warn
 from lore_ls.render import people
 from lore_ls.render.common import flatten
 from lore_ls.workspace import details, reads, remarks
+from lore_ls.workspace.records import Record
+from lore_ls.workspace.rule_records import Violation
+from lore_ls.workspace.workspace import Workspace
+
+_WARNING_CHARACTERS = 2000
 
 
 @click.command("list")
@@ -37,26 +45,43 @@ def list_notes(path: str | None, sessions: bool, since: str | None, as_json: boo
         )
         return
     with workspace.shared_snapshot():
-        if since is None:
-            records = reads.list_records(workspace, *paths)
-        else:
-            from lore_ls.workspace.touches import list_touched
-
-            records = [touch.record for touch in list_touched(workspace, since, paths)]
+        records = reads.list_records(workspace, *paths) if since is None else _list_touched(workspace, since, paths)
         outlines = [] if as_json else details.outline_many(workspace, records)
-        broken = []
-        if not as_json and any(one.rules for one in records):
-            from lore_ls.workspace.violations import list_violations
-
-            broken = list_violations(workspace, paths)
+        broken = [] if as_json else _list_broken(workspace, records, paths)
+        left_out = _list_left_out(workspace)
         problems = reads.list_invalid_files(workspace) + ([] if as_json else remarks.list_for_path(workspace, *paths))
     if as_json:
         echo_json(records)
     elif records:
         echo(*people.format_list(outlines, broken))
+    elif left_out:
+        echo("No notes to list in what is checked out.")
     elif since is not None:
         echo(f"The changes since {flatten(since)} touch no notes{' here' if path else ''}.")
     else:
         echo('No notes here. Write one with: lore-ls add PATH:LINE --title "..."')
     warn(*map(people.format_invalid, problems))
+    warn(*(f"lore-ls: {flatten(one, _WARNING_CHARACTERS)}" for one in left_out))
     warn_withheld(workspace)
+
+
+def _list_touched(workspace: Workspace, since: str, paths: Sequence[Path]) -> list[Record]:
+    from lore_ls.workspace.touches import list_touched
+
+    return [touch.record for touch in list_touched(workspace, since, paths)]
+
+
+def _list_broken(workspace: Workspace, records: Sequence[Record], paths: Sequence[Path]) -> list[Violation]:
+    if not any(one.rules for one in records):
+        return []
+    from lore_ls.workspace.violations import list_violations
+
+    return list_violations(workspace, paths)
+
+
+def _list_left_out(workspace: Workspace) -> list[str]:
+    if not (workspace.roots.checkout and workspace.roots.checkout.is_sparse()):
+        return []
+    from lore_ls.workspace.coverage import list_left_out
+
+    return list_left_out(workspace)

@@ -191,6 +191,6 @@ def test_the_action_and_the_documented_workflows_pass_actionlint(repo):
     repo.write("lore-ls/action.yml", (PROJECT / "action.yml").read_text())
     for number, workflow in enumerate([WORKFLOW, *documented]):
         # As a local action, its metadata and the inputs that a workflow gives it are checked too.
-        repo.write(f".github/workflows/{number}.yml", re.sub(r"uses: LORE_LS_\S+", "uses: ./lore-ls", workflow))
+        repo.write(f".github/workflows/{number}.yml", re.sub(r"uses: \S+/lore-ls@\S+", "uses: ./lore-ls", workflow))
     done = subprocess.run([program("actionlint")], cwd=repo.root, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout) == (0, "")

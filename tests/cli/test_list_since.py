@@ -94,3 +94,12 @@ def test_bad_arguments_name_the_cause_and_the_fix(shop):
     assert (done.returncode, done.stdout) == (1, "") and "no revision 'nonsense'" in done.stderr
     done = shop.run("list", "--since", "HEAD", "--sessions")
     assert done.returncode == 2 and "give one or the other" in done.stderr
+
+
+def test_a_sparse_checkout_says_what_it_leaves_out(shop):
+    note(shop, "Retry", "charge")
+    shop.commit()
+    shop.git("sparse-checkout", "set", "src")
+    for args in [], ["--since", "HEAD"]:
+        done = shop.run("list", *args)
+        assert done.stdout == "No notes to list in what is checked out.\n" and "git sparse-checkout add" in done.stderr
