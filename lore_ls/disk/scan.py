@@ -71,7 +71,7 @@ def _scan(roots: Roots, git: Git) -> Listing:
     git_files = [*checkout.state_files(), *git.user_config_files()] if checkout else []
     boundary = checkout.shallow_boundary() if checkout else []
     head = git.head
-    packs = checkout.promisor_packs() if checkout else []
+    fetches = [file.stat().st_mtime_ns for file in checkout.fetch_files() if file.exists()] if checkout else []
     omitted = sorted(git.flags.omitted) if checkout and checkout.is_sparse() else []
     if checkout and git.has_failed:
         # Git failed, and no stat will show when it works again, so this listing never counts as current.
@@ -90,7 +90,7 @@ def _scan(roots: Roots, git: Git) -> Listing:
         ignore_files={path: stat_key_of(roots.top / path, started) for path in ignore_files},
         git_state=git_state,
         head=head,
-        history_key=f"{head}:{len(boundary)}:{''.join(boundary[:1])}:{hash_repr(packs, 8) if packs else ''}",
+        history_key=f"{head}:{len(boundary)}:{''.join(boundary[:1])}:{max(fetches, default='')}",
         encoding=encoding,
         omitted_key=hash_repr(omitted, 16) if omitted else "",
         git_failure=git.failures[0].explain() if git.has_failed else None,

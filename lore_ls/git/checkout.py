@@ -48,12 +48,15 @@ class Checkout:
         """Whether it has ever been a sparse checkout, so that git's index may list files that were left out."""
         return os.path.exists(self.git_folder / "info/sparse-checkout")
 
-    def promisor_packs(self) -> list[str]:
-        """Returns what a partial clone has fetched so far. Any other clone has none."""
+    def is_partial(self) -> bool:
+        """Whether it is a partial clone, which fetches old files only when git needs them."""
         with suppress(OSError):
-            names = os.listdir(self.common_folder / "objects/pack")
-            return sorted(name for name in names if name.endswith(".promisor"))
-        return []
+            return any(name.endswith(".promisor") for name in os.listdir(self.common_folder / "objects/pack"))
+        return False
+
+    def fetch_files(self) -> list[Path]:
+        """Returns what changes when a partial clone has fetched something. Some may not exist."""
+        return [self.common_folder / "objects/pack", self.git_folder / "FETCH_HEAD"] if self.is_partial() else []
 
     def read_commits(self, *names: str) -> list[str]:
         """Returns the commits in files of the git folder, such as MERGE_HEAD."""
@@ -68,7 +71,7 @@ class Checkout:
         own = [self.git_folder / name for name in ("HEAD", "index", "reftable/tables.list", "config.worktree")]
         shared = ["packed-refs", "reftable/tables.list", "shallow", "config", "info/exclude"]
         own += [self.copy.index, self.copy.head_file] if self.copy else []
-        shared += ["objects/pack"] if self.promisor_packs() else []
+        own += self.fetch_files()
         with suppress(OSError, ValueError):
             shared += (self.git_folder / "HEAD").read_text(encoding="utf-8").partition("ref:")[2].split()[:1]
         return [*own, *(self.common_folder / name for name in shared)]

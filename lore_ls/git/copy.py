@@ -60,7 +60,7 @@ def _read_contents(checkout: Checkout, revision: str | None) -> tuple[str | None
             raise LoreError(f"git knows no commit {revision!r} here, which pre-commit names as pushed; fetch it first")
         entries = git.files_at(head, with_notes=True) if revision and head else _read_staged(git)
         # Notes are small, so they are read from git even if the checkout leaves them out, if git has them.
-        has_all = not checkout.promisor_packs()
+        has_all = not checkout.is_partial()
         omitted = {path for path in git.flags.omitted if not (has_all and NOTES in path.split("/"))}
         _require_success(git)
         return head, entries, omitted & entries.keys()

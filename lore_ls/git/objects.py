@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from lore_ls.git.process import GitFailure, GitProcesses
+from lore_ls.git.process import GitProcesses
 from lore_ls.text.paths import ROOT, RepoPath, basename, parent
 
 FILE_MODE, SUBMODULE_MODE = "100", "160000"
@@ -60,9 +60,7 @@ class GitObjects(GitProcesses):
         # Git says "missing" both of a path that the commit does not have and of an object that is not there.
         is_silent = found is None and len(self.failures) == failures
         if is_silent and self._find_mode(commit, path, needed_for) not in (None, SUBMODULE_MODE):
-            is_partial = self._checkout and self._checkout.promisor_packs()
-            cause = f"it lacks the object for {path} in commit {commit[:12]}"
-            self._record(GitFailure("not fetched" if is_partial else "failed", cause, needed_for))
+            self._record_failure(f"it lacks the object for {path} in commit {commit[:12]}", needed_for, True)
         return found
 
     def _find_mode(self, commit: str, path: RepoPath, needed_for: str | None) -> str | None:

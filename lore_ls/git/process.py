@@ -57,7 +57,7 @@ _DROPPED = re.compile(
 # These exit with 1 to say that there is none.
 _SEARCHES = ("check-ignore", "config", "grep", "merge-base")
 _COMPLAINT = re.compile(r"^(?:error|fatal): (.*)", re.MULTILINE)
-_NOT_FETCHED = re.compile(r"promisor|lazy fetch|transport .* not allowed")
+_LACKS_OBJECT = re.compile(r"promisor|lazy fetch|transport .* not allowed|unable to read|not a tree")
 
 
 class GitFailure(NamedTuple):
@@ -137,8 +137,7 @@ class GitProcesses:
         if is_quiet and process.returncode in ((0, 1) if arguments[0] in _SEARCHES else (0,)):
             return output
         cause = complaint[1] if complaint else said.strip().partition("\n")[0] or f"exit code {process.returncode}"
-        kind: Literal["not fetched", "failed"] = "not fetched" if _NOT_FETCHED.search(said) else "failed"
-        self._record(GitFailure(kind, f"`git {arguments[0]}`: {cause.strip()}", commit))
+        self._record_failure(f"`git {arguments[0]}`: {cause.strip()}", commit, bool(_LACKS_OBJECT.search(said)))
         return None
 
     def run_for_text(self, *arguments: str) -> str:
@@ -162,6 +161,10 @@ class GitProcesses:
         # It has died, and a run of its own tells why.
         output = self.run(*arguments, stdin=request, commit=commit)
         return BytesIO(output) if output else None
+
+    def _record_failure(self, cause: str, commit: str | None, lacks_object: bool) -> None:
+        is_unfetched = lacks_object and self._checkout and self._checkout.is_partial()
+        self._record(GitFailure("not fetched" if is_unfetched else "failed", cause, commit))
 
     def _record(self, failure: GitFailure) -> None:
         self.failures.append(failure)

@@ -32,7 +32,7 @@ def find_absence(snap: Snapshot, place: Place) -> Absence | None:
     if is_omitted(snap, path):
         return "sparse"
     submodule = next(filter(snap.git.flags.submodules.__contains__, lineage(parent(path))), None)
-    return "submodule" if submodule and not snap.disk.has_files_in(submodule) else None
+    return "submodule" if submodule and not (snap.roots.top / submodule / ".git").exists() else None
 
 
 def place_absent(snap: Snapshot, place: Place) -> Placed | None:

@@ -31,7 +31,7 @@ from lore_ls.workspace.note_changes import report_note_changes
 from lore_ls.workspace.reads import locate_filter, make_record
 from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, Record, Rival
 from lore_ls.workspace.remarks import find_remarks
-from lore_ls.workspace.rule_findings import report_violations
+from lore_ls.workspace.rule_findings import report_violations, weigh_by_rules
 from lore_ls.workspace.workspace import operation
 
 
@@ -54,11 +54,10 @@ def check(
     report = _compare(snap, targets, around, base, strict)
     for other in find_other_bases(snap, base, pushed_to) if base and (report.findings or report.minor) else ():
         report = _keep_shared(report, _compare(snap, targets, around, other, strict), other)
-    gaps = (
-        coverage.describe_unmatched(snap, targets, around, base)
-        if paths
-        else coverage.describe_outside_root(snap, around)
-    )
+    if paths:
+        gaps = coverage.describe_unmatched(snap, targets, around, base)
+    else:
+        gaps = coverage.describe_outside_root(snap, around)
     return replace(report, unchecked=(*report.unchecked, *gaps, *coverage.list_gaps(snap, around, targets, base)))
 
 
@@ -98,12 +97,14 @@ def _compare(
             if not base or (is_teams and not all(id in then and then[id].note.status == "open" for id in pair)):
                 is_advisory = any(one.note.advisory for one in snap.catalogue.entries_by_ids(list(pair)))
                 conflicts.setdefault(pair, _report_conflict(current, rival, (is_teams or strict) and not is_advisory))
-    broken = list(report_violations(snap, targets, base, then))
+    marked = {snap.place_key(entry)[0] for entry, placed in around if base and coverage.is_in_conflict(snap, placed)}
+    broken = [finding for finding in report_violations(snap, targets, base, then) if finding.file not in marked]
+    findings, shown = weigh_by_rules(snap, findings, broken, is_since=base is not None)
     findings += [finding for finding in broken if finding.level == "error"]
     findings += [finding for finding in conflicts.values() if finding.level == "error"]
     findings.sort(key=lambda finding: (finding.file not in urgent, finding.path, finding.line or 0, finding.file))
     errors = [finding for finding in findings if finding.level == "error"]
-    notices = [one for one in (*broken, *conflicts.values()) if one.level == "notice"]
+    notices = [one for one in (*shown, *broken, *conflicts.values()) if one.level == "notice"]
     notices += report_note_changes(snap, then.values(), wanted)
     notices += _report_remarks(snap, base, around)
     minor = tuple(finding for finding in findings if finding.level != "error")

@@ -36,8 +36,10 @@ def list_left_out(snap: Snapshot) -> list[str]:
 
 def require_notes(snap: Snapshot, wanted: PathFilter) -> None:
     """Refuses to check code whose notes a sparse checkout leaves out, since every change would pass."""
-    bases = (base for base in _find_omitted_notes(snap) if snap.disk.has_files_in(base) and wanted.matches(base))
-    if omitted := {base: _find_omitted_notes(snap)[base] for base in bases}:
+    counts = _find_omitted_notes(snap).items()
+    if omitted := {
+        folder: count for folder, count in counts if snap.disk.has_files_in(folder) and wanted.matches(folder)
+    }:
         raise LoreError(" ".join(_describe_omitted_notes(snap, omitted)).rstrip("."))
 
 
@@ -48,19 +50,22 @@ def is_absent(snap: Snapshot, placed: Placed) -> bool:
 def is_in_conflict(snap: Snapshot, placed: Placed) -> bool:
     """Whether git's conflict markers stand in the noted code, or may be why it was not found."""
     source = snap.files.source(placed.path) if placed.path in snap.git.flags.unmerged else None
-    starts, ends = (
-        [n for n, line in enumerate(source.lines, 1) if line.startswith(mark * 7)] if source else [] for mark in "<>"
-    )
-    if source is None or placed.placement != "line":
+    if source is None:
+        return False
+    starts = [number for number, line in enumerate(source.lines, 1) if line.startswith("<<<<<<<")]
+    ends = [number for number, line in enumerate(source.lines, 1) if line.startswith(">>>>>>>")]
+    if placed.placement != "line":
         return bool(starts)
     first, last = find_noted_lines(source, placed)
+    # A marker may seem to end the block that it stands in.
+    last = next((number for number in range(last + 1, len(source.lines) + 1) if source.line(number).strip()), last)
     return any(start <= last and first <= end for start, end in zip(starts, ends, strict=False))
 
 
 def list_gaps(snap: Snapshot, places: Places, targets: Sequence[RepoPath], base: Base | None) -> list[str]:
     """Returns a sentence, with the fix, for each thing that a check of these places does not cover."""
     wanted, places = PathFilter(targets, and_inside=True), [one for one in places if one[0].note.status == "open"]
-    omitted = {base: count for base, count in _find_omitted_notes(snap).items() if wanted.matches(base)}
+    omitted = {folder: count for folder, count in _find_omitted_notes(snap).items() if wanted.matches(folder)}
     return [
         *_describe_omitted_notes(snap, omitted),
         *_describe_absences(snap, places),
@@ -174,15 +179,14 @@ def _describe_history(snap: Snapshot, places: Places, base: Base | None) -> Iter
             raise LoreError(f"judging {_count(len(doubtful), 'note')} needs git, but {problem}")
         yield f"The check had neither history nor ignore rules, since {problem}."
         return
-    is_partial = bool(checkout and checkout.promisor_packs())
-    if not (doubtful and checkout and (is_partial or checkout.shallow_boundary())):
+    if not (doubtful and checkout and (checkout.is_partial() or checkout.shallow_boundary())):
         return
     if base:
         doubtful = [
             (one, at) for one, at in doubtful if any(path in base.changed() for path in (one.stored_path, at.path))
         ]
     paths = {entry.stored_path for entry, _ in doubtful}
-    if is_partial and paths and git.lacks_history(paths, MAX_COMMITS):
+    if checkout.is_partial() and paths and git.lacks_history(paths, MAX_COMMITS):
         kind, fix = "partial", "git fetch --refetch --no-filter"
     else:
         kind, fix = "shallow", "git fetch --unshallow"
