@@ -3,7 +3,7 @@
 import copy
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 from ast_grep_py import SgNode, SgRoot
 
 from lore_ls.rules.ast_grep_keys import LANGUAGES, Json, Structure, list_inner_rules, suggest
-from lore_ls.rules.ast_grep_patterns import METAVARIABLE, is_code, list_readings, looks_like, surround
+from lore_ls.rules.ast_grep_patterns import METAVARIABLE, is_code, list_readings, list_variants, looks_like, surround
 from lore_ls.rules.file_text import FileText
 from lore_ls.rules.masking import BLANK, list_outside_code, require_size, require_tree
 from lore_ls.rules.model import OtherLanguageError, RuleError, Span
@@ -24,6 +24,8 @@ from lore_ls.syntax.source import Source
 _BY_SUFFIX = {"dart": "dart", "sol": "solidity", "nix": "nix", "html": "html", "htm": "html"}
 # A rule that names one of these is also for the other: a `.h` file is read as C++.
 _KINDRED = {"typescript": "tsx", "tsx": "typescript", "c": "cpp"}
+# What may follow a name that is called: its bracket, but also a comment, `?.` or `!`.
+_MAY_BE_CALL = r"""\s*+[^\w,;:=)"'`.]"""
 
 
 class _Misfit(NamedTuple):
@@ -65,10 +67,10 @@ class StructureRule:
         source = file.source
         config, language = self._fit_to_file(source)
         # PHP's keywords match in any case.
-        text, fold = (file.lowered, str.lower) if language == "php" else (file.text, str)
-        if not _may_match(self._config["rule"], text, fold):
+        is_lowered = language == "php"
+        if not _may_match(self._config["rule"], file.lowered if is_lowered else file.text, is_lowered):
             return
-        if file.unread_cells and _may_match(self._config["rule"], file.unread_cells, fold):
+        if file.unread_cells and _may_match(self._config["rule"], file.unread_cells, False):
             raise file.make_notebook_error()
         trees = _parse(source, language)
         spans = set(_search(trees.root, config))
@@ -130,7 +132,8 @@ class StructureRule:
         if "selector" in given:
             readings = [given] if is_code(code, language) else []
         else:
-            found = list_readings(code, language)
+            variants = list_variants(code) if list_readings(code, language) else []
+            found = [reading for variant in variants for reading in list_readings(variant, language)]
             readings = [given | ({"context": one} if isinstance(one, str) else one) for one in found]
         if readings:
             del rule["pattern"]
@@ -164,20 +167,28 @@ def _search(root: SgNode, config: Any) -> list[Span]:
     return [(one.start.index, one.end.index) for one in ranges]
 
 
-def _may_match(rule: Json, text: str, fold: Callable[[str], str]) -> bool:
+def _may_match(rule: Json, text: str, is_lowered: bool) -> bool:
     """Whether the text has the words of the patterns that a match needs."""
-    pattern = rule.get("pattern")
-    if isinstance(pattern, str) and not all(fold(word) in text for word in _list_words(pattern)):
-        return False
+    if isinstance(pattern := rule.get("pattern"), str):
+        for word, whole in _list_words(pattern, is_lowered):
+            if (first := text.find(word)) < 0 or not whole.search(text, first):
+                return False
     needed = [*rule.get("all", ()), *(rule[key] for key in ("inside", "has", "precedes", "follows") if key in rule)]
-    return all(_may_match(one, text, fold) for one in needed) and (
-        "any" not in rule or any(_may_match(one, text, fold) for one in rule["any"])
+    return all(_may_match(one, text, is_lowered) for one in needed) and (
+        "any" not in rule or any(_may_match(one, text, is_lowered) for one in rule["any"])
     )
 
 
 @lru_cache(maxsize=4096)
-def _list_words(pattern: str) -> list[str]:
-    return sorted(re.findall(r"\w+", METAVARIABLE.sub(" ", pattern)), key=len, reverse=True)
+def _list_words(pattern: str, is_lowered: bool) -> list[tuple[str, re.Pattern[str]]]:
+    """Returns the pattern's words, the longest first, each with a search for it as a whole word."""
+    # A word that touches a metavariable is only part of a word in the file.
+    code = re.sub(rf"\w*(?:{METAVARIABLE.pattern})\w*", "$", pattern)
+    words = re.findall(r"(\w+)(\(?)", code.lower() if is_lowered else code)
+    return [
+        (word, re.compile(rf"{word}\b(?<!\w{word}){_MAY_BE_CALL if bracket else ''}"))
+        for word, bracket in sorted(words, key=lambda pair: -len(pair[0]))
+    ]
 
 
 def _parse(source: Source, language: str) -> _Trees:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from lore_ls.rules.model import RuleError
+from lore_ls.text.lines import SURROGATE
 
 Json = dict[str, Any]
 
@@ -170,6 +171,8 @@ def _read_mapping(given: object, where: str, known: Collection[str] | None = Non
 def _read_text(given: object, key: str) -> str:
     if not isinstance(given, str) or not given.strip():
         raise RuleError(f"`{key}` in an ast-grep rule must be text that is not empty; put it in quotes")
+    if SURROGATE.search(given):
+        raise RuleError(f"`{key}` in an ast-grep rule has half of a character; type it again")
     return given
 
 

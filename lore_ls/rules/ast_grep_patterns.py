@@ -16,6 +16,10 @@ from lore_ls.rules.ast_grep_keys import Json
 
 METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z_\d]*)?|\$\$?[A-Z_][A-Z_\d]*")
 
+_REST_OF_LIST = re.compile(r"(?<=[(\[{])\s*\$\$\$\w*\s*,|,\s*\$\$\$\w*")
+# Each doubles the patterns to search for.
+_MAX_OPTIONAL_PARTS = 3
+
 _HOLE = "…"
 _METHOD = ("class T { void t() { …; } }", "class T { void t() { … } }", "class T { … }", "class T { … void t() {} }")
 _FUNCTION = ("void t() { …; }", "void t() { … }", "void t() { t(…); }")
@@ -35,7 +39,7 @@ _SURROUNDINGS = {
     "zig": ("fn t() void { …; }", "fn t() void { … }"),
     "solidity": ("contract T { function t() { …; } }", "contract T { … }"),
     "php": ("<?php …", "<?php …;", "<?php class T { … }"),
-    "ruby": ("t(…)",),
+    "ruby": ("t(…)", "begin\n…\nend"),
     "lua": ("t = …",),
     "haskell": ("t = …",),
     "hcl": ("t = …",),
@@ -58,6 +62,14 @@ def looks_like(pattern: str, language: str) -> bool:
     return bool(re.match(_SHAPES.get(language, ""), pattern))
 
 
+def list_variants(pattern: str) -> list[str]:
+    """Returns the pattern, and it without each `$$$` of a list: ast-grep wants the comma even beside no items."""
+    variants = [pattern]
+    for part in reversed(list(_REST_OF_LIST.finditer(pattern))[:_MAX_OPTIONAL_PARTS]):
+        variants += [one[: part.start()] + one[part.end() :] for one in variants]
+    return variants
+
+
 @lru_cache(maxsize=4096)
 def list_readings(pattern: str, language: str) -> list[str | Json]:
     """Returns ast-grep patterns that between them match this code wherever it stands, or none if it is not code."""
@@ -67,8 +79,9 @@ def list_readings(pattern: str, language: str) -> list[str | Json]:
             root, span = SgRoot(text, language).root(), (start, start + len(sample))
             if not _is_sound(root) or any(_finds(root, reading, span) for reading in readings):
                 continue
-            wrapped = ({"context": context, "selector": kind} for kind in _list_kinds_at(root, span))
-            if reading := next((one for one in (pattern, *wrapped) if _finds(root, one, span)), None):
+            candidates: list[str | Json] = [pattern]
+            candidates += ({"context": context, "selector": kind} for kind in _list_kinds_at(root, span))
+            if reading := next((one for one in candidates if _finds(root, one, span)), None):
                 readings.append(reading)
         if readings:
             break

@@ -20,8 +20,6 @@ _OPENERS = ("(", "[", "{")
 _CLOSERS = (")", "]", "}")
 # A formatter that wraps what follows one of these may put it in parentheses.
 _BEFORE_WRAPPING = frozenset({"import", "return", "=", "=>", "if", "elif", "while", "assert", "with", "in", "&&"})
-# These are statements by themselves, so what is on the next line is another statement.
-_WHOLE_STATEMENTS = frozenset({"return", "raise", "yield", "break", "continue"})
 _GAP = r"\s*+"
 _ANY_QUOTE = r"""\\?["'`]"""
 _ONLY_COMMENT = re.compile(r"(?:#(?:\s|$)|//|--\s)[^\n]*|/\*(?:(?!\*/).)*(?:\*/)?|<!--(?:(?!-->).)*(?:-->)?", re.DOTALL)
@@ -47,6 +45,7 @@ class _Plan(NamedTuple):
     hint: re.Pattern[str]
     """A closer test that still needs no parse."""
     steps: list[_Step]
+    is_one_statement: bool
 
 
 def check_code(text: str) -> None:
@@ -73,6 +72,9 @@ def find_code(text: str, file: FileText) -> Iterator[Span]:
     first, position = plan.steps[0], 0
     while hit := first.pattern.search(file.text if first.is_literal else file.mask, position):
         end = _follow(plan.steps, file, hit.start())
+        # `return self` is not a bare `return` and the next line's `self`.
+        if end and plan.is_one_statement and file.crosses_statements((hit.start(), end)):
+            end = None
         position = end or hit.start() + 1
         if end:
             yield hit.start(), end
@@ -111,7 +113,9 @@ def _make_plan(text: str, dialect: Dialect) -> _Plan | None:
     steps += [_Step(re.compile(code, flags), False)] if code else []
     words = {word for token in tokens for word in re.findall(r"\w+", token.text)} or {tokens[0].text[:1].strip("\"'`")}
     needles = sorted((word.lower() if dialect.any_case else word for word in words), key=len, reverse=True)
-    return _Plan(needles, re.compile(_write_hint(tokens, dialect), flags), steps)
+    return _Plan(
+        needles, re.compile(_write_hint(tokens, dialect), flags), steps, not re.search("[\n;:{}]", text.strip())
+    )
 
 
 def _split(text: str, dialect: Dialect) -> list[_Token]:
@@ -192,12 +196,11 @@ def _write_gap(before: list[_Token], token: _Token, dialect: Dialect) -> str:
     last, mark = ("" if one.kind == "literal" else one.text for one in (before[-1], token))
     if _is_closer(token):
         return f"{_GAP}(?:[,;]{_GAP})?" if mark == "}" else f"{_GAP}(?:,{_GAP})?"
-    gap = r"[ \t]*+" if last in _WHOLE_STATEMENTS and not dialect.needs_semicolons else _GAP
     if last in _BEFORE_WRAPPING and mark != "(":
-        return rf"{gap}(?:\([ \t]*+\n{_GAP})?"
+        return rf"{_GAP}(?:\([ \t]*+\n{_GAP})?"
     if mark in (":", ";") and any(one.text in _BEFORE_WRAPPING for one in before):
-        return rf"{gap}(?:\){_GAP})?"
-    return gap
+        return rf"{_GAP}(?:\){_GAP})?"
+    return _GAP
 
 
 def _write_hint(tokens: list[_Token], dialect: Dialect) -> str:

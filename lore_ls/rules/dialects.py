@@ -23,8 +23,6 @@ class Dialect:
     any_case: bool = False
     has_lifetimes: bool = False
     """Whether an apostrophe may stand alone."""
-    needs_semicolons: bool = False
-    """Whether a statement goes on past a line break after `return`."""
     is_markup: bool = False
     """Whether an attribute's value may be code."""
     uses_tree: bool = False
@@ -36,10 +34,9 @@ _DIFFERENCES: dict[str, dict[str, Any]] = {
     "java javascript php": {"name_marks": "$"},
     "ruby": {"name_marks": "$@", "name_endings": "?!"},
     "elixir": {"name_marks": "@", "name_endings": "?!"},
-    "c csharp java php rust zig": {"needs_semicolons": True},
     "haskell ocaml rust scala": {"has_lifetimes": True},
     # Its grammar knows few of the dialects, and takes a function's body for a string.
-    "sql": {"any_case": True, "quotes": "'", "needs_semicolons": True, "uses_tree": False},
+    "sql": {"any_case": True, "quotes": "'", "uses_tree": False},
 }
 _MARKUP_SUFFIXES = frozenset({"html", "htm", "xhtml", "xml", "svg", "astro", "erb", "ejs", "hbs", "jinja", "twig"})
 _DASHED_SUFFIXES = frozenset({"scss", "sass", "less", "ini", "cfg", "conf", "clj", "lisp", "el", "ps1", "fish", "nix"})
@@ -54,7 +51,7 @@ _COMMON_COMMENT = (
 UNKNOWN = Dialect(_COMMON_COMMENT)
 MARKUP = Dialect(_COMMON_COMMENT, name_marks="-", is_markup=True)
 _DASHED = Dialect(_COMMON_COMMENT, name_marks="-")
-_PROSE = Dialect(_HTML_COMMENT, quotes="", needs_semicolons=True)
+_PROSE = Dialect(_HTML_COMMENT, quotes="")
 
 
 def find_dialect(source: Source) -> Dialect:

@@ -8,6 +8,7 @@ from itertools import accumulate
 from lore_ls.rules.dialects import find_dialect
 from lore_ls.rules.masking import build_mask, is_notebook, list_outside_code
 from lore_ls.rules.model import Match, RuleError, Span
+from lore_ls.syntax.roles import roles_of
 from lore_ls.syntax.source import Source
 
 
@@ -53,12 +54,29 @@ class FileText:
         """Returns where a span of `text` is in the real file."""
         return Match(*self._locate(span[0]), *self._locate(span[1]))
 
+    def crosses_statements(self, span: Span) -> bool:
+        """Whether the span starts in one statement and ends in another, on a later line."""
+        source = self.source
+        if self.text.find("\n", *span) < 0 or not (self.dialect.uses_tree and source.language and source.tree):
+            return False
+        start, end, roles = self._find_point(span[0]), self._find_point(span[1]), roles_of(source.language)
+        node = source.tree.root_node.descendant_for_point_range(start, end)
+        if node is None or node.is_error or not (node.type in roles.blocks or node.parent is None):
+            return False
+        token = node.descendant_for_point_range(start, start)
+        first = node.child_with_descendant(token) if token and token != node else None
+        return first is not None and first.is_named and not first.is_error and first.type not in roles.decorators
+
+    def _find_point(self, offset: int) -> tuple[int, int]:
+        """Returns the row and the byte in it, as the tree counts them."""
+        row = bisect_right(self.line_starts, offset) - 1
+        return row, len(self.text[self.line_starts[row] : offset].encode(errors="replace"))
+
     def _locate(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self.line_starts, offset)
-        start, source = self.line_starts[line - 1], self.source
+        row, source = bisect_right(self.line_starts, offset) - 1, self.source
         if source.embedded and source.has_quoted_code:
-            return line, source.find_column(line - 1, len(self.text[start:offset].encode()))
-        return line, offset - start
+            return row + 1, source.find_column(*self._find_point(offset))
+        return row + 1, offset - self.line_starts[row]
 
 
 _known: weakref.WeakKeyDictionary[Source, FileText] = weakref.WeakKeyDictionary()

@@ -6,8 +6,10 @@ every file tops up by its length. However many files are slow, a rule thus costs
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import regex
 
@@ -22,6 +24,8 @@ _SECONDS_PER_LINE = 5e-5
 MAX_SIZE = 10_000
 _MAX_DEPTH = 50
 
+# With these, a line that matches alone may not match among its neighbours.
+_NEEDS_LONE_LINE = re.compile(r"\(\?(?!:|[aisu]+\))|\\[ABGKXZz]|[*+?}]\+")
 _PART = re.compile(
     r"""(?P<nothing>\(\?\#[^)]*\))
     |(?P<flags>\(\?[aimsu]*(?:-[aimsu]+)?\))
@@ -32,7 +36,7 @@ _PART = re.compile(
     |(?P<repeat>(?:[*+?]|\{(?P<least>\d*)(?:,\d*)?\})(?<!\{\})[?+]?)
     |(?P<other>\(\?P=\w+\)|\[\^?\]?(?:\[:\^?[\w =]+:\]|\\.|[^]\\])*+\]|[.^$]
         |\\(?:[pPN]\{[^}]*\}|[pP]\w|[gL]<\w+>|x\w{2}|u\w{4}|U\w{8}|\d+|[A-Za-z]))
-    |(?P<unsupported>\(..?|\{[\d<=+]*[deis](?:[<,:][^}]*)?\})
+    |(?P<unsupported>\(..?|\{[\d<=+]*[deis](?:[<,:+][^}]*)?\})
     |\\?(?P<letter>.)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -73,10 +77,12 @@ class LineRegex:
             self._pattern = regex.compile(body, regex.V0 | (regex.IGNORECASE if "i" in flags else 0))
         except (regex.error, ValueError, OverflowError) as error:
             raise RuleError(f"{text} is no regex ({error}); correct it, or drop the slashes to match code") from None
+        self._across_lines = None
+        if not _NEEDS_LONE_LINE.search(body):
+            self._across_lines = regex.compile(body, self._pattern.flags | regex.MULTILINE)
 
     def find(self, source: Source) -> Iterator[Match]:
-        haystack = source.text.lower() if self._ignores_case else source.text
-        rows = sorted({row for needle in self._needles for row in _find_rows(haystack, needle)})
+        rows = self._list_rows(source.text)
         lines = [(row + 1, source.lines[row]) for row in rows if row < len(source.lines)]
         if not lines:
             return
@@ -96,10 +102,27 @@ class LineRegex:
         finally:
             self._reserve = min(max(deadline - time.thread_time(), 0), RESERVE_SECONDS)
 
+    def _list_rows(self, text: str) -> list[int]:
+        """Returns the rows that may match. A call with a timeout for every line would cost as much as a parse."""
+        if self._needles == [""] and (whole := self._across_lines):
+            deadline = time.thread_time() + len(text) * _SECONDS_PER_CHARACTER
 
-def _find_rows(text: str, needle: str) -> Iterator[int]:
+            def search(position: int) -> int:
+                timeout = deadline - time.thread_time()
+                if timeout <= 0:
+                    raise TimeoutError
+                found = whole.search(text, position, concurrent=False, timeout=timeout)
+                return found.start() if found else -1
+
+            with suppress(TimeoutError, MemoryError):
+                return list(_find_rows(text, search))
+        haystack = text.lower() if self._ignores_case else text
+        return sorted({row for one in self._needles for row in _find_rows(haystack, partial(haystack.find, one))})
+
+
+def _find_rows(text: str, search: Callable[[int], int]) -> Iterator[int]:
     row = position = 0
-    while (found := text.find(needle, position)) >= 0:
+    while (found := search(position)) >= 0:
         row += text.count("\n", position, found)
         yield row
         row, position = row + 1, text.find("\n", found) + 1

@@ -56,6 +56,11 @@ CASES = [
     ("from a import b", "a.py", "«from a import (\n  b»,\n)"),
     ("if a and b:", "a.py", "«if (\n  a\n  and b\n):» pass"),
     ("return self", "a.py", "def f():\n  if a:\n    return\n  self.b()\n  «return self»"),
+    ("env[", "a.rb", "a = env\n[1, «env[»2]]"),
+    ("npm install", "a.sh", "which npm\ninstall a\n«npm \\\n install»"),
+    ("a()\nb()", "a.py", "«a()\n\nb()»"),
+    ("else raise", "a.rb", "if a then b «else\n raise» end"),
+    ("#[test] fn", "a.rs", "«#[test]\nfn» a() {}"),
     ("return null", "A.java", "class A { B f() { «return\n null»; } }"),
     ("{ a: string }", "a.ts", "type T = «{\n  a: string;\n}»"),
     # Literals

@@ -61,7 +61,8 @@ def test_slow_files_share_one_reserve_and_others_are_still_checked(monkeypatch):
 def test_skipping_lines_loses_no_match():
     chance = random.Random(3)
     parts = ["a", "b", "ab", "C", ".", r"\.", "[ab]", "(", "(?:", "(?!", "(?<=", ")", ")", "|", "?", "*", "+", "{0,2}"]
-    lines = ["".join(chance.choices("abcC.", k=chance.randint(1, 6))) for _ in range(40)]
+    parts += ["^", "$", r"\s", r"\b", "[^a]", r"\Z"]
+    lines = ["".join(chance.choices("abcC. ", k=chance.randint(1, 6))) for _ in range(40)]
     for _ in range(1500):
         body, flag = "".join(chance.choices(parts, k=chance.randint(1, 7))), chance.choice(["", "i"])
         try:
