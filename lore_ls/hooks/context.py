@@ -1,33 +1,24 @@
-"""Builds the context that a hook adds: the notes that the agent has not seen, and those whose code has changed."""
+"""Builds the context that a hook adds: broken rules, notes whose code has changed, and notes not yet seen."""
 
-import os
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 
-from lore_ls.actor import Actor
-from lore_ls.disk.roots import LORE, find_roots, real_path
-from lore_ls.errors import LoreError
-from lore_ls.frozen import frozen, replace
-from lore_ls.hooks.memory import HookMemory
+from lore_ls.frozen import replace
+from lore_ls.hooks.memory import Breach, HookMemory, RuleMemory
 from lore_ls.hooks.payloads import HookCall
-from lore_ls.render import agent_hooks
+from lore_ls.hooks.repositories import Repository, find_origin, open_repositories
+from lore_ls.hooks.rules import follow_rules, open_rule_memory
+from lore_ls.render import agent_hooks, agent_rules
+from lore_ls.render.agent_rules import Topic
 from lore_ls.render.fence import AgentText
+from lore_ls.text.hashes import hash_repr
 from lore_ls.workspace import briefing, edit_impact, reads
 from lore_ls.workspace.records import Cause, Detail, Record, content_key
-from lore_ls.workspace.workspace import Workspace
+from lore_ls.workspace.rule_records import Violation
 
 RenderSection = Callable[[int], AgentText]
 """Renders one section of the context within a budget."""
-
-
-@frozen
-class _Repository:
-    workspace: Workspace
-    folder: Path | None
-    """The folder in it where the agent works. None if the agent only reaches into it."""
-    files: list[Path]
 
 
 def build_context(call: HookCall, memory: HookMemory) -> str:
@@ -44,68 +35,85 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
         if call.source != "compact":
             memory["watched"].clear()
     with ExitStack() as stack:
-        repos = _open_repositories(call, stack)
-        sections = _change_sections(call, repos, memory, is_bracketed=last == "before-tool")
+        repos = open_repositories(call, stack)
+        with open_rule_memory(call, memory) as rules:
+            violations = _find_violations(call, repos, rules, last)
+        sections: list[RenderSection] = [partial(agent_rules.format_violations, *pair) for pair in violations.items()]
+        sections += _change_sections(call, repos, memory, last == "before-tool", violations)
         sections += _note_sections(call, repos, memory)
         texts: list[str] = []
         for index, render in enumerate(sections):
             told = render(agent_hooks.allot_budget(texts, len(sections) - index))
             texts.append(reads.count_as_served(told.records, told.text))
             memory["shown"].update({record.file: content_key(record) for record in told.records})
-        home = next((repo for repo in repos if repo.folder), None)
-        return agent_hooks.format_answer(
-            texts, home.workspace.root if home and home.folder != home.workspace.root else None
-        )
+        return agent_hooks.format_answer(texts, find_origin(repos))
 
 
-def _open_repositories(call: HookCall, stack: ExitStack) -> list[_Repository]:
-    """Opens the repositories that the agent works in, then those that only its files lie in."""
-    repos: dict[Path, _Repository] = {}
-    for given in (*call.folders, *call.files):
-        with suppress(LoreError):
-            path = real_path(Path(given))
-            roots, is_folder = find_roots(path), given in call.folders and os.path.isdir(path)
-            if not roots.is_project:
-                continue
-            if roots.top not in repos:
-                workspace = Workspace(roots if is_folder else find_roots(roots.top), Actor("agent", call.protocol.name))
-                stack.callback(workspace.close)
-                stack.enter_context(workspace.shared_snapshot())
-                repos[roots.top] = _Repository(workspace, path if is_folder else None, [])
-            if given in call.files and not {LORE, ".git"} & set(path.relative_to(roots.top).parts):
-                repos[roots.top].files.append(path)
-    return list(repos.values())
+def _find_violations(
+    call: HookCall, repos: Sequence[Repository], rules: RuleMemory, last: str
+) -> dict[Topic, list[Violation]]:
+    """Returns what this agent has not been told about rules, by section."""
+
+    def is_untold(breach: Breach) -> bool:
+        return not call.subagent and not breach["is_told"]
+
+    found: dict[Topic, list[Violation]] = {}
+    for news in follow_rules(call, repos, rules, last, is_untold):
+        one = news.violation
+        if news.breach:
+            news.breach["is_told"] |= not call.subagent
+            found.setdefault("allowed" if one.state == "allowed" else news.cause, []).append(one)
+        elif (said := hash_repr((call.subagent, one.record.file, one.rule), 12)) not in rules["said"]:
+            rules["said"].append(said)
+            found.setdefault("unchecked", []).append(one)
+    return found
 
 
 def _change_sections(
-    call: HookCall, repos: list[_Repository], memory: HookMemory, is_bracketed: bool
+    call: HookCall,
+    repos: Sequence[Repository],
+    memory: HookMemory,
+    is_bracketed: bool,
+    violations: dict[Topic, list[Violation]],
 ) -> list[RenderSection]:
-    """Returns a section for each cause of change to noted code since the last call.
+    """Returns a section for each cause of change to noted code since the last call, and one for notes with rules.
 
     `is_bracketed` says that the last call came just before a tool, so that this tool made the changes.
     """
     has_run = call.event.phase == "after-tool"
+    broken = {one.record.file for topic, some in violations.items() if topic != "unchecked" for one in some}
     found: dict[Cause, list[Detail]] = {"edit": [], "shell": [], "unknown": []}
+    within_rules: dict[str, Record] = {}
     for repo in repos:
-        top = str(repo.workspace.roots.top)
         tool_call = edit_impact.ToolCall(repo.files, call.action, has_run, is_bracketed, call.replaced)
-        impact = edit_impact.measure_impact(repo.workspace, memory["watched"].get(top), tool_call)
+        impact = edit_impact.measure_impact(repo.workspace, memory["watched"].get(repo.top), tool_call)
         if impact.has_notes:
-            memory["watched"][top] = impact.checkpoint
+            memory["watched"][repo.top] = impact.checkpoint
         for change in impact.changes:
-            found[change.cause].append(replace(change.detail, record=_qualify_paths(repos, repo, change.detail.record)))
-    return [partial(agent_hooks.format_edit_impact, cause, details) for cause, details in found.items() if details]
+            record = repo.qualify(change.detail.record)
+            if record.file in broken:
+                continue
+            if change.keeps_rules:
+                within_rules[record.file] = record
+            else:
+                found[change.cause].append(replace(change.detail, record=record))
+    sections: list[RenderSection] = [
+        partial(agent_hooks.format_edit_impact, cause, details) for cause, details in found.items() if details
+    ]
+    if within_rules:
+        sections.append(partial(agent_rules.format_kept_rules, list(within_rules.values()), memory["shown"]))
+    return sections
 
 
-def _note_sections(call: HookCall, repos: list[_Repository], memory: HookMemory) -> list[RenderSection]:
+def _note_sections(call: HookCall, repos: list[Repository], memory: HookMemory) -> list[RenderSection]:
     """Returns the sections for the briefing, the files or the prompt. Each leaves out what was shown before it."""
 
-    def drop_shown(found: Iterable[tuple[_Repository, Iterable[Record]]]) -> list[Record]:
-        records = (_qualify_paths(repos, repo, record) for repo, some in found for record in some)
+    def drop_shown(found: Iterable[tuple[Repository, Iterable[Record]]]) -> list[Record]:
+        records = (repo.qualify(record) for repo, some in found for record in some)
         by_file = {record.file: record for record in records}
         return [record for file, record in by_file.items() if memory["shown"].get(file) != content_key(record)]
 
-    def render_briefing(repo: _Repository, budget: int) -> AgentText:
+    def render_briefing(repo: Repository, budget: int) -> AgentText:
         from lore_ls.render import agent_briefing
 
         whole, key = briefing.build(repo.workspace, repo.folder), str(repo.workspace.root)
@@ -128,17 +136,3 @@ def _note_sections(call: HookCall, repos: list[_Repository], memory: HookMemory)
     if call.event.phase == "start":
         return [partial(render_briefing, repo) for repo in repos if repo.folder]
     return [one for one, is_wanted in ((render_files, call.files), (render_prompt, call.prompt)) if is_wanted]
-
-
-def _qualify_paths(repos: list[_Repository], repo: _Repository, record: Record) -> Record:
-    """Makes the record's file absolute, and its paths too if it lies outside the agent's first repository."""
-    root = repo.workspace.root
-    record = replace(record, file=os.path.normpath(root / record.file))
-    if (repo is repos[0] and repo.folder) or record.scope == "user":
-        return record
-
-    def qualify(path: str) -> str:
-        return (root / path).as_posix() + ("/" if path == "." or path.endswith("/") else "")
-
-    places = tuple(replace(one, path=qualify(one.path)) for one in record.places)
-    return replace(record, path=qualify(record.path), places=places)

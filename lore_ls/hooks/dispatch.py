@@ -9,30 +9,30 @@ from lore_ls import settings
 from lore_ls.errors import LoreError
 from lore_ls.hooks import payloads
 from lore_ls.hooks.failures import log_failure
-from lore_ls.hooks.memory import has_memory, open_memory
+from lore_ls.hooks.memory import has_memory, has_met_rules, open_memory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.protocols import DEFAULT_PROTOCOL, PROTOCOLS, HookProtocol
 
 
 def dispatch(arguments: Sequence[str], data: bytes) -> None:
-    """Prints the event's context, if any, and queues a capture if one is due. Logs any failure."""
-    protocol = call = None
+    """Prints the event's answer, if any, and queues a capture if one is due. Logs any failure."""
+    protocol = None
     try:
         protocol = _parse_arguments(arguments)
         payload = payloads.parse_payload(data)
         protocol = payloads.detect_protocol(payload, protocol)
-        if not (call := payloads.parse_call(payload, protocol)):
-            return
-        if call.event.phase not in ("stop", "end") and _may_concern_notes(call):
-            _print_context(call)
-        if call.event.phase in ("stop", "end", "compaction") and settings.get(settings.AUTO_CAPTURE):
-            from lore_ls.hooks import jobs
-
-            has_ended = call.event.phase == "end"
-            jobs.submit(jobs.CaptureJob(protocol.name, call.folders[0], call.transcript, call.session_id, has_ended))
+        call = payloads.parse_call(payload, protocol)
     except Exception as error:
-        agent, event = protocol.name if protocol else "", call.event.name if call else ""
-        log_failure(error, agent, event, is_private=bool(call and call.prompt))
+        log_failure(error, protocol.name if protocol else "")
+        return
+    if call is None:
+        return
+    # One failing must not keep the other from running.
+    for step in (_answer, _queue_capture):
+        try:
+            step(call)
+        except Exception as error:
+            log_failure(error, protocol.name, call.event.name, is_private=bool(call.prompt))
 
 
 def _parse_arguments(arguments: Sequence[str]) -> HookProtocol:
@@ -57,11 +57,31 @@ def _may_concern_notes(call: HookCall) -> bool:
     return is_marked or os.path.isdir(settings.data_folder() / "notes")
 
 
-def _print_context(call: HookCall) -> None:
-    from lore_ls.hooks import context
+def _answer(call: HookCall) -> None:
+    # Each prints within the block, so that what was not delivered is not remembered.
+    if call.event.phase in ("stop", "subagent-stop"):
+        if has_met_rules(call.main_key):
+            from lore_ls.hooks import stop
 
-    with open_memory(call.session_key) as memory:
-        if text := context.build_context(call, memory):
-            # Written and flushed within the block, so that what was not delivered is not remembered.
-            with open(1, "wb", closefd=False) as stdout:
-                stdout.write(json.dumps(call.protocol.build_answer(call.event.name, text)).encode() + b"\n")
+            with open_memory(call.session_key) as memory:
+                if reason := stop.build_reason(call, memory):
+                    _print(call.protocol.build_send_back(reason))
+    elif call.event.phase != "end" and _may_concern_notes(call):
+        from lore_ls.hooks import context
+
+        with open_memory(call.session_key) as memory:
+            if text := context.build_context(call, memory):
+                _print(call.protocol.build_answer(call.event.name, text))
+
+
+def _queue_capture(call: HookCall) -> None:
+    if call.event.phase in ("stop", "end", "compaction") and settings.get(settings.AUTO_CAPTURE):
+        from lore_ls.hooks import jobs
+
+        has_ended = call.event.phase == "end"
+        jobs.submit(jobs.CaptureJob(call.protocol.name, call.folders[0], call.transcript, call.session_id, has_ended))
+
+
+def _print(answer: dict[str, object]) -> None:
+    with open(1, "wb", closefd=False) as stdout:
+        stdout.write(json.dumps(answer).encode() + b"\n")

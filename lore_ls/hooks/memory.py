@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from lore_ls.hooks.failures import log_failure
 from lore_ls.settings import cache_folder
@@ -19,8 +19,38 @@ _WAIT_SECONDS = 10
 _KEPT_SECONDS = 14 * 24 * 3600
 
 
+class Breach(TypedDict):
+    """A violation that the session's work added."""
+
+    note: str
+    """The note's file."""
+    agent: str
+    """The subagent whose call found it, or empty for the main agent."""
+    is_enforced: bool
+    is_told: bool
+    """Whether the main agent has been told."""
+
+
+class Watch(TypedDict):
+    """One repository's rules on one checkout's code."""
+
+    folder: str
+    checkpoint: Sequence[Any]
+    breaches: dict[str, Breach]
+
+
+class RuleMemory(TypedDict):
+    """What a session and its subagents know about rules."""
+
+    watches: dict[str, Watch]
+    said: list[str]
+    """The rules that an agent was told cannot be run."""
+    sent_back: list[str]
+    """The files of the notes that an agent was sent back for."""
+
+
 class HookMemory(TypedDict):
-    """Stored as JSON. A running session may span an upgrade, so the keys must not change."""
+    """Stored as JSON. A running session may span an upgrade, so no key may change, and a new one is optional."""
 
     shown: dict[str, str]
     """A hash of each note as it was shown, by its file. The root of a repository is here once it was briefed on."""
@@ -28,6 +58,8 @@ class HookMemory(TypedDict):
     """A checkpoint of the code under each instruction and warning at the last call, by repository."""
     last: str
     """The phase of the last call, or its `source` if it was a start."""
+    rules: NotRequired[RuleMemory]
+    """Only for a session's main agent, once the session has met a rule."""
 
 
 def has_memory(session_key: str) -> bool:
@@ -38,6 +70,13 @@ def has_memory(session_key: str) -> bool:
         return False
 
 
+def has_met_rules(session_key: str) -> bool:
+    if not has_memory(session_key):
+        return False
+    with open_memory(session_key) as memory:
+        return "rules" in memory and bool(memory["rules"]["watches"])
+
+
 @contextmanager
 def open_memory(session_key: str) -> Iterator[HookMemory]:
     """Locks and loads a session's memory. Changes are stored only if the block raises nothing."""
@@ -45,7 +84,7 @@ def open_memory(session_key: str) -> Iterator[HookMemory]:
     with closing(database):
         memory: HookMemory = json.loads(stored) if stored else {"shown": {}, "watched": {}, "last": ""}
         yield memory
-        if (stored or memory["watched"]) and (text := json.dumps(memory)) != stored:
+        if (stored or memory["watched"] or "rules" in memory) and (text := json.dumps(memory)) != stored:
             database.execute("REPLACE INTO memory (rowid, json) VALUES (1, ?)", [text])
             database.execute("COMMIT")
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, pairwise
-from typing import Any
+from typing import Any, Literal
 
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
@@ -26,6 +26,20 @@ _MAX_ATTACHED = 30
 _READERS = frozenset(
     {"cat", "head", "tail", "sed", "nl", "tac", "less", "more", "bat", "awk", "tee", "get-content", "gc", "type"}
 )
+_HARMLESS = (_READERS - {"sed", "awk", "tee"}) | {"cd", "ls", "pwd", "echo", "grep", "rg", "wc", "diff", "true"}
+_GIT_CHECKS_OUT = {
+    "checkout",
+    "switch",
+    "restore",
+    "reset",
+    "stash",
+    "pull",
+    "merge",
+    "rebase",
+    "cherry-pick",
+    "revert",
+}
+_GIT_WRITES = {"apply", "am", "mv"}
 _SHELLS = frozenset({"bash", "sh", "zsh", "pwsh", "powershell"})
 _OPERATORS = "();<>|&\n"
 # To save start-up time, only a call that needs them compiles these, or imports `glob` and `shlex`.
@@ -54,6 +68,18 @@ class HookCall:
     """Why a session starts, such as `clear` or `compact`."""
     session_id: str = ""
     transcript: str = ""
+    subagent: str = ""
+    """Its id, or empty for the session's main agent."""
+    command: str = ""
+    seconds: float = 0
+    """How long the tool ran, if the agent says."""
+    may_send_back: bool = False
+    """Whether the agent is ending a turn by its own choice, and no stop hook has made it go on already."""
+
+    @property
+    def main_key(self) -> str:
+        """The `session_key` of the session's main agent."""
+        return self.session_key.removesuffix(self.subagent)
 
 
 def parse_payload(data: bytes) -> Payload:
@@ -92,9 +118,12 @@ def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:
     named = os.environ.get("LORE_ROOT")
     folders = [os.path.abspath(os.path.expanduser(named))] if named else roots or [cwd]
     session = _get_text(payload, protocol.session_id_key, "session_id")
-    call = HookCall(protocol, event, session and f"{session}\n{_get_text(payload, 'agent_id')}", folders, [])
+    subagent = _get_text(payload, "agent_id")
+    call = HookCall(protocol, event, session and f"{session}\n{subagent}", folders, [], subagent=subagent)
     if event.phase in ("before-tool", "after-tool"):
         action = protocol.tools.get(_get_text(payload, "tool_name", "toolName"))
+        took = payload.get("duration_ms", payload.get("duration"))
+        call = replace(call, seconds=took / 1000 if isinstance(took, int | float) else 0)
         return action and _add_tool_use(call, action, _tool_arguments(payload), cwd)
     if event.phase == "prompt":
         prompt = _get_text(payload, "prompt")
@@ -102,6 +131,9 @@ def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:
         return replace(call, prompt=prompt, files=list(filter(os.path.exists, attached)))
     transcript = _get_text(payload, "transcript_path", "transcriptPath")
     transcript = transcript and os.path.join(cwd, os.path.expanduser(transcript))
+    # Cursor counts the follow-ups in place of a flag, and also reports a turn that was aborted.
+    has_gone_on = payload.get("stop_hook_active") or payload.get("loop_count")
+    call = replace(call, may_send_back=not has_gone_on and _get_text(payload, "status") not in ("aborted", "error"))
     return replace(call, source=_get_text(payload, "source"), session_id=session, transcript=transcript)
 
 
@@ -125,10 +157,27 @@ def files_in_command(command: str, folder: str) -> list[str]:
     return files
 
 
+def classify_command(command: str) -> Literal["reads", "checks-out", "writes"]:
+    """Says whether a command plainly changes no file, or only has git put code in place. Any other may write."""
+    commands, verbs = list(_split_commands(command)), set()
+    for words in commands:
+        program = os.path.basename(words[0]).lower().removesuffix(".exe")
+        if program == "git":
+            # The verb is the first word that is neither an option nor the value of one.
+            verbs.add(next((word for last, word in pairwise(words) if word[:1] != "-" and last.lower() != "-c"), ""))
+        is_harmless = program in _HARMLESS or program == "git" or (program == "sed" and words[1:2] == ["-n"])
+        if not is_harmless or any(_is_file_redirect(*pair) for pair in pairwise(words)):
+            return "writes"
+    if not commands or verbs & _GIT_WRITES:
+        return "writes"
+    return "checks-out" if verbs & _GIT_CHECKS_OUT else "reads"
+
+
 def _add_tool_use(call: HookCall, action: ToolAction, arguments: Payload, cwd: str) -> HookCall:
     if action == "shell":
         command = _get_text(arguments, "command", "cmd")
         files = files_in_command(command, os.path.join(cwd, _get_text(arguments, *_FOLDER_KEYS)))
+        call = replace(call, command=command)
     elif file := _get_text(arguments, *_FILE_KEYS):
         files = [os.path.join(cwd, os.path.expanduser(file))]
     else:

@@ -61,7 +61,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 def _build_property(argument: Argument) -> dict[str, Any]:
-    items = {"anyOf": [{"type": "string"}, {"type": "object"}]} if argument.takes_objects else {"type": "string"}
+    items = {"type": ["string", "object"] if argument.takes_objects else "string"}
     fields = {
         "type": argument.type,
         "description": argument.description or None,

@@ -11,14 +11,27 @@ from lore_ls.background_embedding import start_embedding
 from lore_ls.errors import LoreError
 from lore_ls.mcp.checkouts import Caller
 from lore_ls.notes.rule_keys import GivenRule
-from lore_ls.render import agent_briefing, agent_details, agent_notes, agent_replies, fence
+from lore_ls.render import agent_briefing, agent_details, agent_notes, agent_replies, agent_rules, fence
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import HERE, Draft
 from lore_ls.text.place import Place
-from lore_ls.workspace import briefing, checks, claims, details, edits, reads, search, sessions, writes
+from lore_ls.workspace import (
+    briefing,
+    checks,
+    claims,
+    details,
+    edits,
+    reads,
+    search,
+    sessions,
+    touches,
+    watched_code,
+    writes,
+)
 from lore_ls.workspace.change_summaries import summarise_changes
 from lore_ls.workspace.reads import count_as_served
 from lore_ls.workspace.records import LinkedSession
+from lore_ls.workspace.superprojects import make_paths_absolute
 from lore_ls.workspace.workspace import Workspace
 
 # More records than this never fit in a reply.
@@ -30,7 +43,11 @@ def lore_read(caller: Caller, path: str, symbol: str | None = None, line: int | 
     # One line of a range would leave out the notes on its other functions.
     line = line or (None if spelled.end_line else spelled.line)
     found = briefing.gather_file_context(workspace, file, symbol or spelled.symbol, line)
-    reply = agent_replies.format_file_context(found, offset, summarise_changes(workspace, found.records))
+    changes = summarise_changes(workspace, found.records)
+    for outer in caller.checkouts.list_superprojects(workspace):
+        inherited = [make_paths_absolute(one, outer.root) for one in reads.read(outer, file) if one.scope != "user"]
+        found = replace(found, records=[*inherited, *found.records])
+    reply = agent_replies.format_file_context(found, offset, changes)
     return caller.checkouts.append_root(workspace, count_as_served(found.records, reply))
 
 
@@ -46,6 +63,8 @@ def lore_search(
 ) -> str:
     checkouts, count = caller.checkouts, offset + min(limit, MAX_LISTED)
     places = [_locate_to_read(caller, path)[:2]] if path else [(one, None) for one in checkouts.list_repositories()]
+    outer = [(one, within) for inner, within in places for one in checkouts.list_superprojects(inner)]
+    places = list(dict.fromkeys([*places, *outer]))
     wanted = Filter(project=None if project == "*" else project or HERE, **filters)
     # Every repository would give the same sessions of another project.
     places = places if wanted.project == HERE else places[:1]
@@ -85,7 +104,7 @@ def lore_write(
 
 
 def lore_get(caller: Caller, id: str) -> str:
-    workspace = caller.checkouts.find_holder(id)
+    workspace = caller.checkouts.find_holder(id, to_read=True)
     found = search.get_with_related(workspace, id, with_neighbours=True)
     reply = agent_replies.format_record_context(found)
     if isinstance(found.subject, LinkedSession):
@@ -134,20 +153,37 @@ def lore_update(
     return caller.checkouts.append_root(workspace, reply)
 
 
-def lore_check(caller: Caller, paths: list[str] | None = None) -> str:
+def lore_check(caller: Caller, paths: list[str] | None = None, since: str = "") -> str:
     checkouts = caller.checkouts
     places: dict[Workspace, list[Path]] = {} if paths else {workspace: [] for workspace in checkouts.list_visited()}
     for workspace, file, _ in (_locate_to_read(caller, path) for path in paths or []):
         places.setdefault(workspace, []).append(file)
     budget = fence.BUDGET // len(places)
-    return "\n\n".join(checkouts.append_root(one, _check(one, files, budget)) for one, files in places.items())
+    replies = []
+    for workspace, files in places.items():
+        inherited = [
+            checkouts.append_root(outer, agent_rules.format_violations("submodule", found, budget // 3).text)
+            for outer in checkouts.list_superprojects(workspace)
+            if (found := watched_code.list_in_submodule(outer, workspace, since.strip() or "HEAD", files))
+        ]
+        own = _check(workspace, files, since.strip(), budget - fence.measure(inherited))
+        replies += [*inherited, checkouts.append_root(workspace, own)]
+    return "\n\n".join(replies)
 
 
 def lore_context(caller: Caller, topics: list[str] | None = None, agent: str | None = None) -> str:
     workspace = caller.workspace
     found = briefing.build(workspace, caller.checkouts.get_start_folder(workspace), topics or [], agent)
-    reply = agent_briefing.format_briefing(found).text
-    return caller.checkouts.append_root(workspace, count_as_served(found.general, reply))
+    briefings = {workspace: found}
+    for outer in caller.checkouts.list_superprojects(workspace):
+        around = briefing.build(outer, workspace.root, topics or [])
+        if around.total:
+            briefings[outer] = replace(around, general=tuple(one for one in around.general if one.scope != "user"))
+    replies = []
+    for holder, one in briefings.items():
+        reply = agent_briefing.format_briefing(one, agent_briefing.BUDGET // len(briefings)).text
+        replies.append(caller.checkouts.append_root(holder, count_as_served(one.general, reply)))
+    return "\n\n".join(replies)
 
 
 def lore_save_session(
@@ -204,9 +240,14 @@ def _require_one_action(is_edit: bool, is_forget: bool, is_feedback: bool) -> No
         )
 
 
-def _check(workspace: Workspace, files: list[Path], budget: int) -> str:
-    report = checks.check(workspace, files, since="HEAD")
+def _check(workspace: Workspace, files: list[Path], since: str, budget: int) -> str:
+    report = checks.check(workspace, files, since=since or "HEAD")
+    touched = touches.list_touched(workspace, since, files) if since else []
     found = details.explain_many(workspace, [finding.file for finding in (*report.findings, *report.minor)])
     # A deleted file is worth checking, but a misspelled one must not pass for an undisturbed one.
     absent = [workspace.roots.display_path(workspace.roots.locate(one)) for one in files if not os.path.exists(one)]
-    return fence.join_lines(agent_details.format_check(report, found, budget), agent_replies.format_absent(absent))
+    reported = {finding.file for finding in report.findings if not finding.edits} | {one.file for one in report.minor}
+    others = [one for one in touched if one.record.file not in reported]
+    reply = agent_details.format_check(report, found, budget // 2 if others else budget, since)
+    more = agent_details.format_touched(others, since, budget - fence.measure([reply]))
+    return fence.join_lines(reply, more, agent_replies.format_absent(absent))

@@ -11,6 +11,7 @@ from lore_ls.render.fence import format_root
 from lore_ls.sessions.store import Store
 from lore_ls.text.place import Place
 from lore_ls.workspace import reads, sessions
+from lore_ls.workspace.superprojects import find_superprojects
 from lore_ls.workspace.workspace import Workspace, split_place
 
 
@@ -19,9 +20,11 @@ class Checkouts:
         self._home = Workspace.open(folder, actor)
         self._folder = real_path(Path(folder or ".").expanduser())
         self._recent: list[Workspace] = []
+        self._superprojects: dict[Path, Workspace] = {}
 
     def close(self) -> None:
-        self._home.close()
+        for workspace in (self._home, *self._superprojects.values()):
+            workspace.close()
 
     def locate(self, path: str) -> tuple[Workspace, Path]:
         """Returns the path's workspace, now the current one, and the absolute path. Refuses an outside path."""
@@ -55,6 +58,18 @@ class Checkouts:
         every = dict.fromkeys([*self._recent, first])
         return [workspace for workspace in every if workspace.root.is_dir()] or [self._home]
 
+    def list_superprojects(self, workspace: Workspace) -> list[Workspace]:
+        """Returns the repositories that hold this one as a submodule, the nearest first. They are only for reading."""
+        found = []
+        for roots in find_superprojects(workspace.roots):
+            if self._home.roots.repo_path(roots.top):
+                found.append(self._home.at(roots.top))
+                continue
+            if roots.top not in self._superprojects:
+                self._superprojects[roots.top] = Workspace(roots, workspace.actor)
+            found.append(self._superprojects[roots.top])
+        return found
+
     def get_start_folder(self, workspace: Workspace) -> Path | None:
         """Returns the folder where the agent started, if that lies in this checkout."""
         return self._folder if workspace is self._home else None
@@ -66,12 +81,13 @@ class Checkouts:
             latest.setdefault(workspace.roots.main, workspace)
         return list(latest.values())
 
-    def find_holder(self, reference: str) -> Workspace:
+    def find_holder(self, reference: str, to_read: bool = False) -> Workspace:
         """Finds the checkout with this note's id or file. Worktrees share ids, so the most recently named wins."""
         if Path(reference).is_absolute():
             return self._home.at(reference)
         workspaces = self.list_visited()
-        for workspace in workspaces:
+        outer = [one for workspace in workspaces for one in self.list_superprojects(workspace)] if to_read else []
+        for workspace in (*workspaces, *outer):
             with suppress(LoreError):
                 reads.get(workspace, reference)
                 return workspace

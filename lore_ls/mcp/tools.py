@@ -35,24 +35,24 @@ def define_tool(run: Callable[..., str], effect: Effect, description: str, *argu
     return Tool(run.__name__, description, effect, run, arguments)
 
 
-_OFFSET = Argument("offset", "Skip this many", "integer", minimum=0)
+_OFFSET = Argument("offset", type="integer", minimum=0)
 
 DEFAULT = (
     define_tool(
         calls.lore_read,
         "reads",
-        "Call before you edit or create a file. Gives the instructions, warnings and notes on it, its folders and"
-        " symbols that it uses, says if their code has changed, and names past sessions that edited it.",
-        Argument("path", "File or folder, absolute or from the repository root", is_required=True),
-        Argument("symbol", "Narrow to this one"),
-        Argument("line", "Narrow to the function there", "integer"),
+        "Call before you edit or create a file. Gives the notes and rules on it, its folders and symbols that it"
+        " uses, and past sessions that edited it.",
+        Argument("path", "Absolute or from the repository root", is_required=True),
+        Argument("symbol"),
+        Argument("line", "Narrows to its function", "integer"),
         _OFFSET,
     ),
     define_tool(
         calls.lore_search,
         "reads",
-        "Call to learn why code is as it is or what is known on a topic, and before you write a note. Gives"
-        " short hits from notes and past sessions; lore_get has the whole text.",
+        "Call to learn why code is as it is or what is known on a topic, and before you write a note. Searches notes"
+        " and past sessions.",
         Argument("query", 'A question, words, identifiers, "a phrase", AND, OR', is_required=True),
         Argument("kind", choices=KINDS),
         Argument("path", "Only what applies at or under it"),
@@ -62,46 +62,44 @@ DEFAULT = (
         Argument("persona"),
         Argument("since", "YYYY-MM-DD"),
         Argument("before"),
-        Argument("limit", "Default 10", "integer"),
+        Argument("limit", type="integer"),
         _OFFSET,
     ),
     define_tool(
         calls.lore_write,
         "adds",
         "Call to save what the next reader needs and the code cannot say: a reason, a constraint, a trap. A symbol,"
-        " line or snippet pins the note to that code, through refactors; with none, it is on the whole path.",
-        Argument("path", "File, folder or glob (src/**/*.py); . is the repository", is_required=True),
+        " line or snippet pins it to that code.",
+        Argument("path", "File, folder or glob; . is the repository", is_required=True),
         Argument("title", "The point, in a few words", is_required=True),
-        Argument("body", "Markdown", is_required=True),
+        Argument("body", is_required=True),
         Argument("symbol", "Such as Class.method"),
         Argument("line", type="integer"),
         Argument("snippet", "The line's text"),
         Argument("end_line", "Makes it a range", "integer"),
         Argument("also", "Places to keep in step: a.py, a.py:3, a.py:3-9, a.py#f, a glob", "array"),
         Argument("exclude", "Globs to leave out", "array"),
-        Argument("require", "What must stay there: code, /regex/ or an ast-grep rule", "array", takes_objects=True),
-        Argument("forbid", "What must not be added there; same forms", "array", takes_objects=True),
-        Argument("type", "Default note", choices=NOTE_TYPES),
+        Argument("require", "Must stay there: code, /regex/ or ast-grep rule", "array", takes_objects=True),
+        Argument("forbid", "Must not be added; same forms", "array", takes_objects=True),
+        Argument("type", choices=NOTE_TYPES),
         Argument(
             "scope",
-            "Default personal. team is committed: use it when your user asks. user holds in every repository; give"
-            " path .",
+            "Default personal. team is committed: only if your user asks. user: every repository, with path .",
             choices=SCOPES,
         ),
     ),
     define_tool(
         calls.lore_get,
         "reads",
-        "Call for a note that was cut short, changed or lost. Gives its whole text, source, code and diff, where"
-        " it may belong, and related notes; or a whole session.",
-        Argument("id", "A note's id or file, or a session's id", is_required=True),
+        "Call for a note that was cut short, changed or lost. Gives its whole text, code and diff; or a session.",
+        Argument("id", "Or a note's file", is_required=True),
     ),
     define_tool(
         calls.lore_update,
         "changes",
         "Call when a note is wrong, done, misplaced or still true of changed code. Give only what changes; path,"
         " symbol, line or snippet reattaches it. Only a person may change a team ai-instruction or warning.",
-        Argument("id", "A note's id, or its file", is_required=True),
+        Argument("id", "Or its file", is_required=True),
         Argument("title"),
         Argument("body", "Replaces the whole body"),
         Argument("type", choices=NOTE_TYPES),
@@ -114,7 +112,7 @@ DEFAULT = (
         Argument("place", "Which of several to move", "integer"),
         Argument("also", "Replaces all places but the first", "array"),
         Argument("exclude", type="array"),
-        Argument("require", "Replaces those rules, as does forbid", "array", takes_objects=True),
+        Argument("require", "Replaces all, as does forbid", "array", takes_objects=True),
         Argument("forbid", type="array", takes_objects=True),
         Argument("verify", "You read today's code, and the note holds", "boolean"),
         Argument("forget", "Delete the note", "boolean"),
@@ -124,18 +122,18 @@ DEFAULT = (
     define_tool(
         calls.lore_check,
         "reads",
-        "Call after editing, before you finish or commit. Gives the rules that the uncommitted changes break and the"
-        " notes whose code they alter, with the diff and what to do.",
-        Argument("paths", "Default: everything", "array"),
-        Argument("since", "To review a branch: its base revision. Adds all notes that it touches"),
+        "Call after editing, before you finish or commit. Gives the rules that you broke and the notes whose code"
+        " changed.",
+        Argument("paths", "Default: all", "array"),
+        Argument("since", "A branch's base; adds all notes that it touches"),
     ),
     define_tool(
         calls.lore_context,
         "reads",
-        "Call at the start of a session, unless a Lore briefing is already there. Gives the project's instructions,"
-        " the notes that hold throughout, what past sessions decided and left open, and the best on each topic.",
+        "Call at the start of a session, unless a Lore briefing is already there. Gives the project's instructions"
+        " and notes, and what past sessions decided and left open.",
         Argument("topics", "What you are about to work on", "array"),
-        Argument("agent", "Your name or role, such as reviewer; adds its stored topics"),
+        Argument("agent", "Your name or role; adds its stored topics"),
     ),
     define_tool(
         calls.lore_save_session,

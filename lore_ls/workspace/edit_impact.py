@@ -63,6 +63,8 @@ class CodeChange:
     detail: Detail
     """The note, with a diff of this change alone."""
     cause: Cause
+    keeps_rules: bool
+    """Whether the note has rules, and they all ran and hold in this file."""
 
 
 @frozen
@@ -128,7 +130,7 @@ def _find_change(
     if known and not _has_changed(snap, known, placed):
         return None
     before, is_by_edit = known, None
-    if is_in_files and (undone := _undo_replacement(snap, call)):
+    if is_in_files and (undone := undo_replacement(snap, call)):
         just_before = _compute_state_in(snap, undone, entry)
         is_by_edit = _has_changed(snap, just_before, placed)
         if is_by_edit and just_before.freshness == "changed" and _is_harmless_edit(snap, undone, entry, placed):
@@ -138,8 +140,18 @@ def _find_change(
     elif known is None:
         before = _compute_state_at_head(snap, entry)
     if before and _has_changed(snap, before, placed):
-        return CodeChange(_explain_change(snap, entry, placed, before), _attribute(call, is_in_files, is_by_edit))
+        detail, cause = _explain_change(snap, entry, placed, before), _attribute(call, is_in_files, is_by_edit)
+        return CodeChange(detail, cause, _keeps_rules(snap, entry, placed))
     return None
+
+
+def _keeps_rules(snap: Snapshot, entry: NoteEntry, placed: Placed) -> bool:
+    from lore_ls.workspace.violations import find_violations
+
+    if not entry.note.rules or placed.placement != "line":
+        return False
+    file = snap.roots.display_file(entry.file)
+    return all(one.state == "allowed" for one in find_violations(snap, [placed.path]) if one.record.file == file)
 
 
 def _attribute(call: ToolCall, is_in_files: bool, is_by_edit: bool | None) -> Cause:
@@ -185,7 +197,7 @@ def _is_harmless_edit(snap: Snapshot, before: Files, entry: NoteEntry, placed: P
     return is_harmless(anchor, lambda: baseline, snap.disk, placed, f"{entry.note.title}\n{entry.note.body}")
 
 
-def _undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:
+def undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:
     """Returns the files as they were before the call's replacement, if that can be found."""
     from lore_ls.disk.files import BufferedFiles
     from lore_ls.syntax.source import Source

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from lore_ls.disk.roots import Roots, find_roots
+from lore_ls.frozen import replace
 from lore_ls.git.checkout import find_checkout
+from lore_ls.workspace.records import Record
 
 
 def find_superprojects(roots: Roots) -> Iterator[Roots]:
@@ -18,3 +21,15 @@ def find_superprojects(roots: Roots) -> Iterator[Roots]:
         if not re.search(rf'(?m)^\s*path\s*=\s*"?{path}/?"?\s*(?:[#;].*)?$', declared):
             return
         yield (roots := find_roots(outer.root))
+
+
+def make_paths_absolute(record: Record, root: Path) -> Record:
+    """Returns a record of the repository at `root` as it must be shown to a reader who is in another."""
+    if record.scope == "user":
+        return record
+
+    def qualify(path: str) -> str:
+        return (root / path).as_posix() + ("/" if path == "." or path.endswith("/") else "")
+
+    places = tuple(replace(one, path=qualify(one.path)) for one in record.places)
+    return replace(record, path=qualify(record.path), places=places, file=(root / record.file).as_posix())

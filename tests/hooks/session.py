@@ -7,11 +7,12 @@ from contextlib import closing
 
 from lore_ls import Lore
 from lore_ls.actor import PERSON
-from lore_ls.hooks import context, payloads
+from lore_ls.hooks import context, payloads, stop
 from lore_ls.hooks.memory import open_memory
 from lore_ls.hooks.protocols import DEFAULT_PROTOCOL
 from lore_ls.workspace.workspace import Workspace
 from lore_ls.workspace.writes import NewNote, write
+from tests.scratch import Repo
 
 LOOP = """\
         for attempt in range(3):
@@ -33,6 +34,23 @@ def warning_at(repo, title, *spelled, exclude=()):
         first, *also = map(workspace.parse_place, spelled)
         new = NewNote(title, "Why.", "warning", "team", also=also, exclude=list(map(workspace.glob, exclude)))
         return write(workspace, first, new).record
+
+
+def ruled(repo, id, path, title, rules, type="ai-instruction"):
+    """A team note with these lines of frontmatter."""
+    text = f"---\nid: {id}\npath: {path}\ntype: {type}\n{rules}\n---\n# {title}\n\nThe reason for {id}.\n"
+    repo.write(f".lore/notes/{id}.md", text)
+
+
+def add_submodule(repo, path):
+    """Commits a submodule that has lib.py, and returns it."""
+    inner = Repo.create(repo.root / path)
+    inner.write("lib.py", "def run(text):\n    return text\n")
+    inner.commit()
+    repo.git("submodule", "add", "-q", "./elsewhere", path)
+    repo.git("submodule", "absorbgitdirs")
+    repo.commit()
+    return inner
 
 
 def titles(text):
@@ -60,7 +78,7 @@ class Session:
     def send(self, event, **more):
         call = payloads.parse_call(self.payload(event, **more), DEFAULT_PROTOCOL)
         with open_memory(call.session_key) as memory:
-            text = context.build_context(call, memory)
+            text = (stop.build_reason if "stop" in call.event.phase else context.build_context)(call, memory)
         assert len(text.encode()) < 9000
         return text
 
@@ -69,6 +87,10 @@ class Session:
 
     def prompt(self, text):
         return self.send("UserPromptSubmit", prompt=text)
+
+    def stop(self, **more):
+        """Returns why the agent is sent back."""
+        return self.send("SubagentStop" if "agent_id" in self.common else "Stop", **more)
 
     def read(self, path):
         return self.send("PreToolUse", tool_name="Read", tool_input={"file_path": str(self.repo.root / path)})

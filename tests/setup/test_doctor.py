@@ -135,3 +135,14 @@ def test_hook_failures_fail_for_a_day(machine, doctor, monkeypatch):
     later = time.time() + 2 * 24 * 3600
     monkeypatch.setattr(time, "time", lambda: later)
     doctor("hooks", "notice")
+
+
+def test_hooks_that_an_earlier_release_registered_need_setup_again(machine, doctor):
+    machine.setup("claude-code")
+    file = machine.home / ".claude/settings.json"
+    settings = json.loads(file.read_text())
+    del settings["hooks"]["PostToolUseFailure"], settings["hooks"]["SubagentStop"]
+    file.write_text(json.dumps(settings))
+    assert doctor("claude-code", "notice").endswith("run `lore-ls setup claude-code`")
+    machine.setup("claude-code")
+    assert "registered in" in doctor("claude-code", "ok")

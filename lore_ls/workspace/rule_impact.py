@@ -1,0 +1,227 @@
+"""Finds the violations that have appeared between two hook calls, and leaves out those that git brought.
+
+A watch has a *base*, which is the commit where it began, and looks only at what is new since then. Each such violation
+gets a `Sighting` in the checkpoint. At the next call, a violation takes the sighting that it pairs with, so code that
+was moved or edited adds none; one that finds no sighting has appeared. The base follows HEAD while the session has
+added nothing, and else stays, so that committing a violation does not hide it.
+
+While the checkpoint's token holds, nothing that is slow to import is needed, so those imports stand in the functions
+that use them.
+"""
+
+import os
+import time
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from lore_ls.frozen import frozen, replace
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.model import Note
+from lore_ls.text.hashes import hash_repr
+from lore_ls.text.paths import RepoPath
+from lore_ls.text.rule import Rule
+from lore_ls.workspace.edit_impact import ToolCall, undo_replacement
+from lore_ls.workspace.reads import locate_note_file
+from lore_ls.workspace.rule_records import Violation
+from lore_ls.workspace.violations import find_violations
+from lore_ls.workspace.watched_code import WatchedCode
+from lore_ls.workspace.workspace import Workspace, operation
+
+
+class Sighting(NamedTuple):
+    """Where a violation was last seen. The hook stores it as a JSON array, so the order is fixed."""
+
+    id: str
+    kind: str
+    """The same for all matches of one rule, and for a `require` at one place."""
+    state: str
+    trace: Sequence[Any] | None
+    """A `Trace`, for a match."""
+    is_fixed: bool = False
+    """Whether the session added it and took it away again. If it comes back, it has appeared anew."""
+
+
+class Checkpoint(NamedTuple):
+    """The state at one hook call, stored likewise."""
+
+    token: str
+    time: float
+    head: str | None
+    base: str | None
+    rules: Sequence[str]
+    """A hash of each rule together with its note's places."""
+    stashes: Sequence[str]
+    merging: Sequence[str]
+    sightings: Sequence[Sequence[Any]]
+
+
+@frozen
+class Question:
+    """What a hook call wants to know."""
+
+    call: ToolCall
+    own: Collection[str]
+    """The ids of the sightings that the session added."""
+    wants_standing: bool
+    has_gap: bool
+    """Whether the user may have been at work since the last call, so that only evidence blames the tool."""
+    seconds: float
+    """How long ago the tool may have begun to write. It is 0 if it plainly wrote nothing."""
+    may_apply_stash: bool
+
+
+@frozen
+class RuleImpact:
+    """In these violations, `key` is the id of the sighting."""
+
+    checkpoint: Checkpoint
+    """Plain data, to pass to the next call."""
+    added: Sequence[Violation] = ()
+    standing: Sequence[Violation] = ()
+    """The session's earlier violations that are still there. Complete only with `wants_standing`."""
+    unchecked: Sequence[Violation] = ()
+
+
+@operation
+def follow_violations(
+    snap: Snapshot, holder: Workspace, stored: Sequence[Any] | None, asked: Question
+) -> RuleImpact | None:
+    """Watches the rules on the code of `holder`: this repository, or a submodule of it. None if there are no rules."""
+    if holder.index is snap.index:
+        return _watch(WatchedCode(snap, snap), stored, asked)
+    return holder.index.run(lambda inner: _watch(WatchedCode(snap, inner), stored, asked))
+
+
+def _watch(code: WatchedCode, stored: Sequence[Any] | None, asked: Question) -> RuleImpact | None:
+    if not code.has_rules():
+        return None
+    earlier, token, now = Checkpoint(*stored) if stored else None, code.compute_token(), time.time()
+    if earlier and earlier.token == token and not asked.wants_standing:
+        return RuleImpact(earlier._replace(time=now))
+    if earlier and earlier.base and not code.has_commit(earlier.base):
+        earlier = None
+    snap, base = code.notes, earlier.base if earlier else code.head
+    found = code.find(base)
+    sightings, appeared, standing = _pair(snap, found, earlier.sightings if earlier else (), asked.own)
+    rules = sorted(
+        {_name_rule(one.note, rule) for one in snap.catalogue.entries_with_rules() for rule in one.note.rules}
+    )
+    checkpoint = Checkpoint(token, now, code.head, base, rules, code.list_stashes(), code.list_merging(), sightings)
+    added = appeared and _keep_sessions(code, appeared, earlier, checkpoint, asked)
+    # Its own violation that git has put back is still the session's.
+    standing += [one for one in appeared if one.key in asked.own and one not in added]
+    if base != code.head and not (added or asked.own):
+        checkpoint = checkpoint._replace(base=code.head, sightings=_pair(snap, code.find(code.head), (), ())[0])
+    # A lost note is told as a change to its code.
+    unchecked = [one for one in found if one.state == "unchecked" and one.record.placement != "lost"]
+    return RuleImpact(checkpoint, added, standing, unchecked)
+
+
+def _pair(
+    snap: Snapshot, found: Sequence[Violation], stored: Sequence[Sequence[Any]], own: Collection[str]
+) -> tuple[list[Sighting], list[Violation], list[Violation]]:
+    """Returns the new sightings, the violations that have appeared, and the session's own that still stand."""
+    found = [one for one in found if one.state != "unchecked"]
+    today = [_sight(snap, one) for one in found]
+    known = [one for one in map(Sighting._make, stored) if one.id in own or not one.is_fixed]
+    pairs: dict[int, Sighting] = {}
+    for kind in {one.kind for one in today}:
+        # Others' sightings choose first, so that a copy stops being the session's once the original is gone.
+        for is_own in (False, True):
+            old = [one for one in known if one.kind == kind and (one.id in own) == is_own]
+            free = [at for at, one in enumerate(today) if one.kind == kind and at not in pairs]
+            pairs |= {free[new]: old[was] for new, was in _match(snap, old, [today[at] for at in free]).items()}
+    appeared, standing = [], []
+    for at, one in enumerate(found):
+        if was := pairs.get(at):
+            today[at] = today[at]._replace(id=was.id)
+        if was is None or was.is_fixed or was.state != one.state:
+            appeared.append(replace(one, key=today[at].id))
+        elif was.id in own:
+            standing.append(replace(one, key=was.id))
+    # What is gone is kept, since a move may take two calls and a stash may be popped.
+    seen = {one.id for one in today}
+    return today + [one._replace(is_fixed=one.id in own) for one in known if one.id not in seen], appeared, standing
+
+
+def _sight(snap: Snapshot, one: Violation) -> Sighting:
+    from lore_ls.rules.matching import Match
+    from lore_ls.workspace.rule_pairs import trace
+
+    id = os.urandom(6).hex()
+    if one.line is None or one.end_line is None or one.end_column is None:
+        return Sighting(id, one.key, one.state, None)
+    traced = trace(_locate(snap, one), Match(one.line, one.column, one.end_line, one.end_column), snap.files)
+    return Sighting(id, hash_repr((one.record.id, one.rule), 12), one.state, traced)
+
+
+def _match(snap: Snapshot, old: Sequence[Sighting], new: Sequence[Sighting]) -> dict[int, int]:
+    """Returns the index of the old sighting that each new one is, by its index. All are of one kind."""
+    from lore_ls.workspace.rule_pairs import Trace, pair_with_remembered
+
+    if not (old and new and new[0].trace):
+        return {at: at for at in range(min(len(old), len(new)))}
+    before, after = ([Trace(*one.trace) for one in some if one.trace] for some in (old, new))
+    return pair_with_remembered(before, after, snap.files)
+
+
+def _name_rule(note: Note, rule: Rule) -> str:
+    return hash_repr((note.id, rule, [(one.path, one.symbol, one.match, one.exclude) for one in note.places]), 8)
+
+
+def _keep_sessions(
+    code: WatchedCode, found: list[Violation], earlier: Checkpoint | None, now: Checkpoint, asked: Question
+) -> list[Violation]:
+    """Leaves out what git brought, and what may have been there before anyone looked."""
+    snap = code.notes
+    if earlier is None:
+        return _keep_made_by(snap, found, asked.call, asked.seconds)
+    for commit in _list_arrivals(code, earlier, now, asked.may_apply_stash):
+        if found and code.has_commit(commit):
+            found = _keep_among(found, code.find(commit, list({_locate(snap, one) for one in found})))
+
+    def is_rule_new(one: Violation) -> bool:
+        entry = snap.catalogue.entry_at_file(locate_note_file(snap, one.record.file))
+        return entry is not None and _name_rule(entry.note, one.rule) not in earlier.rules
+
+    doubted = {one.key: one for one in found if asked.has_gap or is_rule_new(one)}
+    proven = _keep_made_by(snap, list(doubted.values()), asked.call, min(asked.seconds, time.time() - earlier.time))
+    return [*(one for one in found if one.key not in doubted), *proven]
+
+
+def _list_arrivals(code: WatchedCode, earlier: Checkpoint, now: Checkpoint, may_apply_stash: bool) -> list[str]:
+    """Returns the commits whose code git may have put in the files since the last call."""
+    stashes = [one for one in earlier.stashes if may_apply_stash or one not in now.stashes]
+    # A stash's third parent holds its untracked files.
+    commits = [*stashes, *(f"{one}^3" for one in stashes), *(one for one in now.merging if one not in earlier.merging)]
+    if now.head and now.head != earlier.head and not code.has_only_committed(earlier.head):
+        commits.append(now.head)
+    return commits
+
+
+def _keep_made_by(snap: Snapshot, found: list[Violation], call: ToolCall, seconds: float) -> list[Violation]:
+    """Keeps what there is evidence that the tool made: an edit names its files, and a command wrote them just now."""
+    if not (found and call.has_written and seconds):
+        return []
+    if call.action == "shell":
+        return [one for one in found if time.time() - _read_write_time(snap, one) < seconds]
+    edited = set(map(snap.roots.locate, call.files))
+    found = [one for one in found if _locate(snap, one) in edited]
+    undone = undo_replacement(snap, call) if found else None
+    return _keep_among(found, find_violations(snap, list(edited), undone)) if undone else found
+
+
+def _keep_among(found: Sequence[Violation], others: Sequence[Violation]) -> list[Violation]:
+    places = {(one.record.file, one.rule, one.path, one.line) for one in others}
+    return [one for one in found if (one.record.file, one.rule, one.path, one.line) in places]
+
+
+def _locate(snap: Snapshot, one: Violation) -> RepoPath:
+    return snap.roots.locate(snap.roots.root / one.path)
+
+
+def _read_write_time(snap: Snapshot, one: Violation) -> float:
+    try:
+        return os.stat(snap.roots.root / one.path).st_mtime
+    except OSError:
+        return 0
