@@ -4,7 +4,7 @@ import argparse
 import platform
 import sys
 
-from tests.benchmarks.speed import editor, hook, indexing, report, sessions, tools
+from tests.benchmarks.speed import editor, hook, indexing, report, rules, sessions, tools
 from tests.benchmarks.speed.repositories import with_notes
 
 MEASURES = {
@@ -19,6 +19,7 @@ MEASURES = {
     "start": editor.start,
     "memory": editor.memory,
     "switch": indexing.switch,
+    "rules": rules.measure,
     "sessions": sessions.search,
     "capture": sessions.capture,
 }
