@@ -7,8 +7,9 @@ from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import quote
 
+from lore_ls.actor import PERSON
 from lore_ls.render.common import flatten, strip_controls
-from lore_ls.render.findings import MESSAGE_CHARACTERS, drop_reason, group_matches
+from lore_ls.render.findings import MESSAGE_CHARACTERS, advise_on_rule, drop_reason, group_matches
 from lore_ls.text.hashes import hash_repr
 from lore_ls.workspace.check_records import Explained, Review
 
@@ -167,7 +168,9 @@ def _format_message(one: Explained) -> str:
     finding, text = one.finding, strip_controls(one.text).strip()
     if finding.rule == "invalid":
         return flatten(finding.message, MESSAGE_CHARACTERS)
-    said = drop_reason(finding.message, text) if finding.rule == "broken" else finding.message
+    said = finding.message
+    if finding.rule == "broken":
+        said = f"{drop_reason(said, text)} {advise_on_rule(finding, one.detail, PERSON)}"
     message = f"{flatten(said, MESSAGE_CHARACTERS)} {flatten(f'(note {finding.id}, {finding.file})', 400)}"
     text = text if len(text) <= _TEXT_CHARACTERS else f"{text[:_TEXT_CHARACTERS]}…"
     return f"{message}\n\n{text}" if text else message

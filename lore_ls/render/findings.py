@@ -29,7 +29,7 @@ def format_report(
         detail, message = details.get(finding.file), finding.message
         if finding.rule == "broken":
             message = drop_reason(message, detail.record.body if detail else "")
-            rest = _format_matches(finding, others, detail)
+            rest = _format_matches(finding, others, detail, reader)
         elif detail and is_about_code(finding):
             message = drop_advice(message)
             rest = indent_lines([*_format_troubles(detail), *format_next_steps(detail, format_path, reader)])
@@ -79,6 +79,25 @@ def drop_advice(message: str) -> str:
     return message
 
 
+def advise_on_rule(finding: Finding, detail: Detail | None, reader: Actor) -> str:
+    """Says what to do about a `broken` finding."""
+    if finding.level == "notice":
+        is_advisory = detail is not None and detail.record.advisory
+        return (
+            "The note is advisory, so this fails nothing." if is_advisory else "Make sure that the exception is meant."
+        )
+    if reader.is_agent and detail and detail.record.scope == "team":
+        return "Change the code. If the rule seems wrong, ask your user."
+    excuse = f" If a match is meant, put a comment `lore-ls: allow {finding.id}` on its line."
+    return f"Change the code or, with `lore-ls edit {finding.id}`, the rule.{excuse * is_forbidden(finding, detail)}"
+
+
+def is_forbidden(finding: Finding, detail: Detail | None) -> bool:
+    """Whether a `broken` finding is a match of a `forbid`, and not the lack of a `require`."""
+    rules = detail.record.rules if detail else ()
+    return any((rule.kind, rule.text) == ("forbid", finding.pattern) for rule in rules)
+
+
 def drop_reason(message: str, body: str) -> str:
     """Returns a broken rule's message without the start of the note's body, where more of that follows."""
     return message.partition(f" Why: {body.split()[0][:_WORD_CHARACTERS]}")[0] if body.strip() else message
@@ -101,8 +120,8 @@ def _format_start(finding: Finding) -> str:
     return f"{place}: {red(finding.rule) if finding.level == 'error' else notice}"
 
 
-def _format_matches(first: Finding, others: Sequence[Finding], detail: Detail | None) -> list[str]:
-    """Gives each further match one line, and then the note's reason once."""
+def _format_matches(first: Finding, others: Sequence[Finding], detail: Detail | None, reader: Actor) -> list[str]:
+    """Gives each further match one line, and then once the note's reason and what to do."""
     lines = indent_lines([f"{dim(f'{first.line or 1:>4} |')} {flatten(first.code)}"] if first.code else [])
     lines += [f"{_format_start(one)}: {flatten(one.code or 'the same')}" for one in others]
     after = []
@@ -111,6 +130,7 @@ def _format_matches(first: Finding, others: Sequence[Finding], detail: Detail | 
         after.append(f"{len(others) + 1:,} times in {files}: {flatten(first.pattern or '')}")
     if detail and detail.record.body:
         after.append(f"Why: {flatten(detail.record.body, _REASON_CHARACTERS)}")
+    after.append(flatten(advise_on_rule(first, detail, reader), MESSAGE_CHARACTERS))
     return lines + indent_lines([*after, dim(flatten(first.file, MESSAGE_CHARACTERS))])
 
 

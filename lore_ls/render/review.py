@@ -9,12 +9,14 @@ from lore_ls.render.common import flatten, format_count
 from lore_ls.render.excerpts import PathFormatter, format_next_steps
 from lore_ls.render.findings import (
     MESSAGE_CHARACTERS,
+    advise_on_rule,
     diff_edit,
     drop_advice,
     drop_reason,
     format_verdict,
     group_matches,
     is_about_code,
+    is_forbidden,
 )
 from lore_ls.render.markdown import format_block, format_inline, format_quote, format_span
 from lore_ls.workspace.check_records import CodeChange, Edit, Explained, Review, Touch
@@ -110,8 +112,10 @@ def _list_findings(review: Review, format_path: PathFormatter, reader: Actor) ->
         shown.add(finding.file)
         if finding.rule == "broken":
             message = drop_reason(message, one.text)
+            steps = format_inline(advise_on_rule(finding, detail, reader), MESSAGE_CHARACTERS)
             matches = _format_matches([explained[index] for index in group])
-            code = [matches] if finding.code or len(group) > 1 else code
+            # Where required code is missing, the diff shows it going.
+            code = [matches] if is_forbidden(finding, detail) or len(group) > 1 or not code else code
         elif detail and is_about_code(finding):
             message, code = drop_advice(message), _format_diffs(detail) or code
             steps = format_block(format_next_steps(detail, format_path, reader))

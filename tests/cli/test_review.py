@@ -106,9 +106,18 @@ def test_hundreds_of_matches_take_a_line_each(shop):
     assert len(re.findall(r"(?m)^jobs/\w.py:\d+: broken: ", text)) == 300 and len(text.splitlines()) < 310
     assert text.count("It blocks the worker.") == 1 and "   1 | sleep(0)" in text
     assert "jobs/c.py:100: broken: sleep(99)" in text and "300 times in 3 files: sleep(" in text
+    assert text.count("`lore-ls: allow No-sleeping`") == 1
     text = report(shop)[1]
     assert "300 problems" in text and "jobs/a.py:2  sleep(1)\n" in text and "and 280 more" in text
-    assert text.count("It blocks the worker.") == 1
+    assert text.count("It blocks the worker.") == text.count("`lore-ls: allow No-sleeping`") == 1
+
+
+def test_a_missing_requirement_shows_the_edit_that_removed_it(shop):
+    write_rule(shop, "Reverse", f"path: {PAY}\nsymbol: refund\nrequire: [ledger.reverse(]")
+    shop.commit()
+    shop.replace(PAY, "ledger.reverse(", "ledger.delete(")
+    failure = sections(report(shop, "--since", "HEAD")[1])["What fails"]
+    assert "-    ledger.reverse(" in failure and "`lore-ls edit Reverse`" in failure and "allow" not in failure
 
 
 @pytest.mark.parametrize("format", FORMATS)
