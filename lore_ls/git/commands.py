@@ -145,7 +145,7 @@ class Git(GitObjects):
             _, mode, old, new, status = metadata.split()
             if not new.strip("0") and status == "M" and mode.startswith(FILE_MODE):
                 doubtful[path] = old
-            elif old != new or not new.strip("0"):
+            elif old != new or mode == SUBMODULE_MODE or not new.strip("0"):
                 changed.append(path)
         if unwatched := self.flags.unwatched.difference(changed):
             then = self.files_at(commit)

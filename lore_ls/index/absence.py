@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.model import Files, Placed
 from lore_ls.disk.files import folders_above
+from lore_ls.errors import LoreError
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import RepoPath, lineage, parent
 from lore_ls.text.place import Place
@@ -16,28 +17,32 @@ WHERE: dict[Absence, str] = {
     "submodule": "in a submodule whose files are not here",
     "pointer": "in Git LFS, with only a pointer here",
 }
+FIXES: dict[Absence, str] = {
+    "sparse": "`git sparse-checkout add FOLDER` brings a folder in",
+    "submodule": "after `git submodule update --init`, the working files have it",
+    "pointer": "after `git lfs pull`, the working files have it",
+}
 
 _POINTER = "version https://git-lfs."
 
 _omitted_folders: WeakKeyDictionary[Snapshot, set[RepoPath]] = WeakKeyDictionary()
 
 
-def find_absence(snap: Snapshot, place: Place) -> Absence | None:
-    """Returns why the place cannot be seen here, although the repository has it."""
-    path = place.path
-    if snap.disk.kind(path) == "file":
-        return "pointer" if is_pointer(snap.disk, path) else None
-    if snap.roots.checkout is None or snap.disk.has_files_in(path):
-        return None
-    if is_omitted(snap, path):
-        return "sparse"
-    submodule = next(filter(snap.git.flags.submodules.__contains__, lineage(parent(path))), None)
-    return "submodule" if submodule and not (snap.roots.top / submodule / ".git").exists() else None
+def find_absence(snap: Snapshot, placed: Placed) -> Absence | None:
+    """Returns why a note was not checked at this place, if `place_absent` put it there."""
+    return _find_cause(snap, placed.path) if placed.placement == "path" and not placed.is_certain else None
+
+
+def require_present(snap: Snapshot, place: Place) -> None:
+    """Refuses to anchor a note anew on code that cannot be seen, which would leave it with a bare path."""
+    if isinstance(place, Placed) and (absence := find_absence(snap, place)):
+        path = snap.roots.display_path(place.path)
+        raise LoreError(f"{path} is {WHERE[absence]}, so the note cannot be anchored on it; {FIXES[absence]}")
 
 
 def place_absent(snap: Snapshot, place: Place) -> Placed | None:
     """Places a note on its path alone if the checkout does not hold that, or only a submodule's empty folder."""
-    if (absence := find_absence(snap, place)) and (absence != "pointer" or place.is_on_code):
+    if (absence := _find_cause(snap, place.path)) and (absence != "pointer" or place.is_on_code):
         how, is_folder = f"{place.path} is {WHERE[absence]}, so it is not checked", place.is_folder
     elif (
         snap.disk.kind(place.path) == "folder"
@@ -66,6 +71,18 @@ def is_omitted(snap: Snapshot, path: RepoPath) -> bool:
 def is_pointer(files: Files, path: RepoPath) -> bool:
     source = files.source(path)
     return bool(source and source.text.startswith(_POINTER))
+
+
+def _find_cause(snap: Snapshot, path: RepoPath) -> Absence | None:
+    """Returns why the path cannot be seen here, although the repository has it."""
+    if snap.disk.kind(path) == "file":
+        return "pointer" if is_pointer(snap.disk, path) else None
+    if snap.roots.checkout is None or snap.disk.has_files_in(path):
+        return None
+    if is_omitted(snap, path):
+        return "sparse"
+    submodule = next(filter(snap.git.flags.submodules.__contains__, lineage(parent(path))), None)
+    return "submodule" if submodule and not (snap.roots.top / submodule / ".git").exists() else None
 
 
 def _holds_submodule(snap: Snapshot, folder: RepoPath) -> bool:

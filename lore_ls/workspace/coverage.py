@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from lore_ls.anchor.model import Placed
 from lore_ls.anchor.ranges import find_noted_lines
 from lore_ls.errors import LoreError
-from lore_ls.index.absence import WHERE, Absence, find_absence
+from lore_ls.index.absence import FIXES, WHERE, find_absence
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.commits import MAX_COMMITS
 from lore_ls.index.history import anchor_of
@@ -20,11 +20,6 @@ from lore_ls.workspace.workspace import operation
 Places = Sequence[tuple[NoteEntry, Placed]]
 
 _NAMED = 3
-_FIXES: dict[Absence, str] = {
-    "sparse": "`git sparse-checkout add FOLDER` brings a folder in",
-    "submodule": "after `git submodule update --init`, a check of the working files covers it",
-    "pointer": "after `git lfs pull`, a check of the working files covers it",
-}
 
 
 @operation
@@ -44,7 +39,7 @@ def require_notes(snap: Snapshot, wanted: PathFilter) -> None:
 
 
 def is_absent(snap: Snapshot, placed: Placed) -> bool:
-    return _find_absence(snap, placed) is not None
+    return find_absence(snap, placed) is not None
 
 
 def is_in_conflict(snap: Snapshot, placed: Placed) -> bool:
@@ -99,10 +94,6 @@ def describe_inherited(count: int, taken_in: Base) -> str:
     )
 
 
-def _find_absence(snap: Snapshot, placed: Placed) -> Absence | None:
-    return find_absence(snap, placed) if placed.placement == "path" and not placed.is_certain else None
-
-
 def _find_omitted_notes(snap: Snapshot) -> Counter[RepoPath]:
     """Counts the notes that a sparse checkout leaves out, by the folder that has their `.lore/`."""
     omitted = snap.git.flags.omitted if snap.listing.omitted_key else ()
@@ -119,8 +110,8 @@ def _describe_omitted_notes(snap: Snapshot, counts: dict[RepoPath, int]) -> Iter
 
 
 def _describe_absences(snap: Snapshot, places: Places) -> Iterator[str]:
-    found = [(_find_absence(snap, placed), entry, placed) for entry, placed in places if entry.note.status == "open"]
-    for absence, fix in _FIXES.items():
+    found = [(find_absence(snap, placed), entry, placed) for entry, placed in places if entry.note.status == "open"]
+    for absence, fix in FIXES.items():
         if these := [(entry.file, placed.path) for kind, entry, placed in found if kind == absence]:
             notes, paths = map(set, zip(*these, strict=True))
             yield f"The code of {_count(len(notes), 'note')} is {WHERE[absence]} ({_name(snap, paths)}); {fix}."
@@ -140,7 +131,7 @@ def _describe_unseen_rule_files(snap: Snapshot, places: Places, wanted: PathFilt
 
     flags = snap.git.flags
     if files := find_covered(base.changed_unseen if base else flags.omitted, False):
-        yield f"Rules cover {_count(len(files), 'file')} {WHERE['sparse']} ({_name(snap, files)}); {_FIXES['sparse']}."
+        yield f"Rules cover {_count(len(files), 'file')} {WHERE['sparse']} ({_name(snap, files)}); {FIXES['sparse']}."
     if inner := [path for path in find_covered(flags.submodules, True) if not base or path in base.changed()]:
         yield f"Rules do not reach into a submodule ({_name(snap, inner)}); it needs notes and a check of its own."
 
@@ -149,7 +140,7 @@ def _describe_change(snap: Snapshot, places: Places, wanted: PathFilter, base: B
     # Noted code may read a constant in one of these.
     if places and (unseen := base.changed_unseen - {placed.path for _, placed in places}):
         where = f"{WHERE['sparse']} ({_name(snap, unseen)})"
-        yield f"The change edits {_count(len(unseen), 'file')} {where}; {_FIXES['sparse']}."
+        yield f"The change edits {_count(len(unseen), 'file')} {where}; {FIXES['sparse']}."
     if conflicted := {placed.path for _, placed in places if is_in_conflict(snap, placed)}:
         yield f"Noted code in {_name(snap, conflicted)} has a merge conflict; resolve it, and check again."
     noted = {placed.path for entry, placed in places if entry.scope == "team"}

@@ -16,6 +16,7 @@ from lore_ls.anchor.targets import find_line, find_range
 from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from lore_ls.errors import LoreError
 from lore_ls.frozen import replace
+from lore_ls.index.absence import require_present
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of, store_text
 from lore_ls.index.snapshot import Snapshot
@@ -67,6 +68,7 @@ def capture_place(snap: Snapshot, place: Place) -> Anchor:
 
 def capture_anchor(snap: Snapshot, place: Place) -> Anchor:
     """Captures the anchor of a place that is known to be there, by its path and lines alone."""
+    require_present(snap, place)
     source = snap.files.source(place.path)
     if source and place.line:
         holders = snap.disk.find_files_containing(cut_snippet(source.line(place.line)), snap.git)
