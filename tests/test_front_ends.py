@@ -6,7 +6,7 @@ from dataclasses import asdict
 import pytest
 
 from lore_ls import Lore
-from tests.lsp.editor import editor_with
+from tests.lsp.editor import editor_with, until
 from tests.mcp.agent import PAY, connect, ids
 
 
@@ -36,13 +36,36 @@ async def test_check(repo, notes, has_commit):
     printed = json.loads(repo.run("check", "--since", "HEAD", "--json").stdout)
     assert [(one["id"], one["rule"], one["level"]) for one in printed] == [(notes["warning"], "changed", "error")]
     with Lore(repo.root) as lore:
-        assert list(map(asdict, lore.check(since="HEAD"))) == printed
+        assert json.loads(json.dumps(lore.check(since="HEAD"), default=asdict)) == printed
     async with editor_with() as editor:
         found = (await editor.command("check", uri=repo.root.as_uri(), since="HEAD"))["findings"]
     assert [only(printed[0], one) for one in found if not one["minor"]] == printed
     assert [one["id"] for one in found if one["minor"]] == [notes["note"]]
     async with connect(repo.root) as agent:
         assert ids(await agent.call("lore_check")) == [one["id"] for one in found]
+
+
+async def test_a_broken_rule(repo):
+    file = repo.write("pay.py", PAY)
+    with Lore(repo.root) as lore:
+        rule = lore.write(".", "No printing", scope="team", forbid=["print("])
+    repo.commit()
+    repo.write("pay.py", f"{PAY}# print(\nprint(1)\nprint(2)  # lore-ls: allow {rule.id}\n")
+
+    printed = json.loads(repo.run("check", "--since", "HEAD", "--json").stdout)
+    [error] = [one for one in printed if one["level"] == "error"]
+    assert (error["rule"], error["line"]) == ("broken", repo.line_of("pay.py", "print(1)"))
+    with Lore(repo.root) as lore:
+        assert json.loads(json.dumps(lore.check(since="HEAD"), default=asdict)) == printed
+    async with editor_with() as editor:
+        found = (await editor.command("check", uri=repo.root.as_uri(), since="HEAD"))["findings"]
+        assert [only(error, one) for one in found] == printed
+        buffer = editor.open(file)
+        await until(buffer.marked, [("print(", "Error")])
+        assert buffer.diagnostics()[-1][0] == error["line"]
+    async with connect(repo.root) as agent:
+        reply = await agent.call("lore_check")
+    assert f"pay.py:{error['line']}" in reply, reply
 
 
 async def test_read(repo, notes):

@@ -1,4 +1,4 @@
-"""Code actions. Each is one of the server's own commands, so it works in any editor."""
+"""Code actions. Each is an edit or one of the server's own commands, so it works in any editor."""
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,13 +8,16 @@ from lsprotocol import types
 
 from lore_ls.lsp.comments import comment_at, may_be_note_comment
 from lore_ls.lsp.connection import Connection
-from lore_ls.lsp.edits import Lines, locate
+from lore_ls.lsp.edits import Lines, locate, source_position
 from lore_ls.lsp.gone_lines import describe_candidate
+from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.views import View
 from lore_ls.render.common import flatten
+from lore_ls.syntax.source import Source
 from lore_ls.text.lines import Encoding
 from lore_ls.workspace.records import Detail, Record, format_place
+from lore_ls.workspace.rule_records import Violation
 
 # The menu is shared with the main language server.
 _MAX_NOTES = 5
@@ -46,6 +49,8 @@ async def code_actions(
     # An editor also asks at every move of the cursor, and would light a bulb on every line.
     is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic and not document.is_note
     found = [action for detail in here[:_MAX_NOTES] for action in _note_actions(uris, view, detail, document.is_note)]
+    broken = _choose_violations(view.violations_on(index, last))
+    found = [_open_action(uris, view, one.record, is_fix=True) for one in broken] + found
     place = {"uri": document.uri, "line": index + 1}
     comment = await asyncio.to_thread(comment_at, document, index) if may_be_note_comment(view.lines, index) else None
     if comment:
@@ -58,11 +63,48 @@ async def code_actions(
         found += [NoteAction(title, "add", place | kinds) for title, kinds in _NEW_NOTES.items()]
         found += _reattach_actions(uris, view, document.repo.last_summary.lost, place, here)
     # A note may have several of its places in the selection.
-    found = [action for number, action in enumerate(found) if action not in found[:number]]
+    found = [action for number, action in enumerate(found) if action[:3] not in (one[:3] for one in found[:number])]
     # An empty kind is asked for only by the empty string.
     only = params.context.only or [""]
     kept = (one for one in found if "" in only or (one.is_fix and types.CodeActionKind.QuickFix in only))
-    return [_to_protocol(action, connection.client.takes_code_actions) for action in kept]
+    offered = [_to_protocol(action, connection.client.takes_code_actions) for action in kept]
+    if connection.client.takes_code_actions and {"", types.CodeActionKind.QuickFix}.intersection(only):
+        offered[len(broken) : len(broken)] = await _allow_actions(connection, document, view, broken)
+    return offered
+
+
+def _choose_violations(found: Sequence[Violation]) -> list[Violation]:
+    """Returns one violation for each note, a forbidden match if it has one."""
+    chosen: dict[str, Violation] = {}
+    for one in sorted(found, key=lambda one: one.state != "matched"):
+        if one.state != "allowed":
+            chosen.setdefault(one.record.file, one)
+    return list(chosen.values())[:_MAX_NOTES]
+
+
+async def _allow_actions(
+    connection: Connection, document: OpenDocument, view: View, broken: Sequence[Violation]
+) -> list[types.CodeAction]:
+    """Offers to excuse each match. These come after opening the note, which says why not to."""
+    matches, path = [one for one in broken if one.state == "matched"], document.repo.roots.repo_path(document.file)
+    if not matches or not path:
+        return []
+    from lore_ls.lsp.allowing import find_allow_comment  # slow to import, and only a violation needs it
+
+    source, found = Source(path, "".join(view.lines)), []
+    for violation in matches:
+        comment = await asyncio.to_thread(find_allow_comment, source, violation)
+        if comment and document.lines is view.lines:
+            at = source_position(view.lines, comment.line, comment.column, connection.client.encoding)
+            edit = connection.build_edit(document, types.TextEdit(types.Range(at, at), comment.text))
+            title = f"Allow this despite {_quote_title(violation.record)}"
+            found.append(types.CodeAction(title, kind=types.CodeActionKind.QuickFix, edit=edit))
+    return found
+
+
+def _open_action(uris: ClientUris, view: View, record: Record, is_fix: bool = False) -> NoteAction:
+    title = f"{'Edit' if record.claim and not record.is_crewlore else 'Open'} {_quote_title(record)}"
+    return NoteAction(title, "open", {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}, is_fix)
 
 
 def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file: bool) -> Iterator[NoteAction]:
@@ -88,7 +130,7 @@ def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file:
             yield NoteAction(f"Accept {name}", "accept", note)
         yield NoteAction(f"Reject {name}", "forget", note)
     if not is_in_note_file:
-        yield NoteAction(f"{'Edit' if record.claim and not record.is_crewlore else 'Open'} {name}", "open", note)
+        yield _open_action(uris, view, record)
     verb = "resolve" if record.status == "open" else "reopen"
     yield NoteAction(f"{verb.capitalize()} {name}", verb, note)
     if record.scope == "personal":

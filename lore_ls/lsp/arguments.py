@@ -7,6 +7,7 @@ from typing import Any
 from lore_ls.errors import LoreError
 from lore_ls.lsp.repos import require_file
 from lore_ls.text.place import Place
+from lore_ls.text.rule import RULE_KINDS
 from lore_ls.workspace import reads
 from lore_ls.workspace.workspace import Workspace
 
@@ -15,8 +16,8 @@ Arguments = Mapping[str, Any]
 
 ARGUMENT_TYPES: Mapping[str, type] = {
     **dict.fromkeys(("line", "endLine", "column", "limit", "place"), int),
-    **dict.fromkeys(("strict", "fromComment", "both", "keepSymbol"), bool),
-    **dict.fromkeys(("also", "exclude"), list),
+    **dict.fromkeys(("strict", "fromComment", "both", "keepSymbol", "advisory"), bool),
+    **dict.fromkeys(("also", "exclude", *RULE_KINDS), list),
 }
 """Every other argument is a string."""
 _TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false", list: "a list of strings"}
@@ -35,9 +36,10 @@ def parse_arguments(
     for key, value in arguments.items():
         if key not in known:
             raise LoreError(f"{name} has no argument {key!r}; it takes {', '.join(known)}")
-        wanted = ARGUMENT_TYPES.get(key, str)
-        if type(value) is not wanted or (isinstance(value, list) and not all(isinstance(one, str) for one in value)):
-            raise LoreError(f"the argument {key!r} of {name} must be {_TYPE_NAMES[wanted]}")
+        wanted, items = ARGUMENT_TYPES.get(key, str), (str, dict) if key in RULE_KINDS else str
+        if type(value) is not wanted or (isinstance(value, list) and not all(isinstance(one, items) for one in value)):
+            more = " and ast-grep rules" if key in RULE_KINDS else ""
+            raise LoreError(f"the argument {key!r} of {name} must be {_TYPE_NAMES[wanted]}{more}")
     if missing := [key for key in required if key not in arguments]:
         raise LoreError(f"{name} needs the argument {missing[0]!r}")
     return arguments

@@ -5,42 +5,35 @@ hover needs none of them, so each command imports its own.
 """
 
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
-from dataclasses import asdict
 from functools import partial
 from itertools import chain, zip_longest
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.errors import LoreError
+from lore_ls.lsp.adding import RULE_KEYS, add
 from lore_ls.lsp.arguments import Arguments, parse_arguments, read_more_places, read_place
-from lore_ls.lsp.comments import NoteComment, comment_at
 from lore_ls.lsp.connection import Connection, to_rpc_error
 from lore_ls.lsp.diagnostics import marked_records
-from lore_ls.lsp.edits import position
 from lore_ls.lsp.features import cards_at, line_labels
 from lore_ls.lsp.gone_lines import ask_for_place
-from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
+from lore_ls.lsp.open_repo import OpenRepo
+from lore_ls.lsp.replies import CommandReply, show_file, show_remarks, to_json
 from lore_ls.lsp.repos import require_file
 from lore_ls.lsp.views import shown_line
 from lore_ls.notes.model import Scope, Status
 from lore_ls.render.common import flatten
 from lore_ls.render.hover import format_hover_parts
-from lore_ls.text.place import Place
 from lore_ls.workspace import reads
-from lore_ls.workspace.check_records import Finding
-from lore_ls.workspace.records import InvalidFile, Record, Written
-from lore_ls.workspace.workspace import Workspace, operation
+from lore_ls.workspace.records import Record, Written
+from lore_ls.workspace.workspace import Workspace
 
 T = TypeVar("T")
-CommandReply = dict[str, Any]
 
-_REMARK_CHARACTERS = 500
 _DEFAULT_HITS = 20
 _MAX_POSITION = 2**31 - 1
 # A request waits for one page at most. Smaller pages spend more of their time on starting.
@@ -82,64 +75,10 @@ async def list_in_pages(repo: OpenRepo, convert: Callable[[Record], T]) -> list[
     return [one for _, one in sorted(found, key=itemgetter(0))]
 
 
-async def _add(connection: Connection, arguments: Arguments) -> CommandReply:
-    """Adds a note: with its text, as a draft to fill in, or from a comment."""
-    from lore_ls.workspace import writes
-
-    kinds = {"type": arguments.get("type", "note"), "scope": arguments.get("scope", "personal")}
-    if arguments.get("fromComment"):
-        return await _add_from_comment(connection, arguments, kinds)
-    if arguments.get("body") and "title" not in arguments:
-        raise LoreError("a note with a body needs a title; give both, or neither to get a draft")
-    repo = connection.repos.repo_for(require_file(arguments["uri"]))
-
-    def read(workspace: Workspace) -> tuple[Place, writes.NewNote]:
-        is_everywhere = kinds["scope"] == "user" and not arguments.keys() & {"line", "endLine"}
-        fields = kinds | read_more_places(workspace, arguments)
-        note = writes.NewNote(arguments.get("title"), arguments.get("body", ""), **fields)
-        return workspace.place(repo.top) if is_everywhere else read_place(workspace, arguments), note
-
-    if "title" in arguments:
-        written = await repo.run(lambda workspace: writes.write(workspace, *read(workspace)))
-        return _to_json(connection, repo, written.record)
-    draft = await repo.run(lambda workspace: operation(writes.create)(workspace, *read(workspace)))
-    heading = draft.read_text(encoding="utf-8").split("\n").index("# ")
-    await _show_file(connection, draft, types.Position(heading, len("# ")), "write the note in")
-    return {"noteUri": connection.repos.uris.uri(draft)}
-
-
-async def _add_from_comment(connection: Connection, arguments: Arguments, kinds: Arguments) -> CommandReply:
-    """Writes the note before it removes the comment, so that the text is always in one place or both."""
-    from lore_ls.workspace import writes
-
-    document = connection.repos.document(arguments["uri"])
-    comment = comment_at(document, arguments.get("line", 0) - 1) if document else None
-    if document is None or comment is None:
-        raise LoreError("there is no `lore: ...` comment on that line; open the file and give the comment's line")
-    if "endLine" in arguments:
-        raise LoreError("a comment's note is on the comment's line of code; leave out `endLine`, or give a title")
-    repo, lines, removal = document.repo, document.lines, _build_removal(connection, document, comment)
-
-    def write(workspace: Workspace) -> Record:
-        # Anchored on the text as it is about to be. The repo restores the editor's text before its next job.
-        workspace.set_buffer(document.file, comment.remainder)
-        note = writes.NewNote(comment.title, comment.body, **kinds, **read_more_places(workspace, arguments))
-        return writes.write(workspace, workspace.place(document.file, comment.line), note).record
-
-    record, is_removed = await repo.run(write), False
-    if connection.client.applies_edits and document.lines is lines:
-        with suppress(JsonRpcException):
-            request = types.ApplyWorkspaceEditParams(removal, "Turn a comment into a note")
-            is_removed = (await connection.server.workspace_apply_edit_async(request)).applied
-    if not is_removed:
-        connection.say(f"the note is in {record.file}, but the editor did not remove the comment; delete it yourself")
-    return _to_json(connection, repo, record)
-
-
 async def _open(connection: Connection, arguments: Arguments) -> CommandReply:
     repo, record = await _run_on_note(connection, arguments, reads.get)
-    await _show_file(connection, repo.top / record.file_on_disk, None, "the note is in")
-    return _to_json(connection, repo, record)
+    await show_file(connection, repo.top / record.file_on_disk, None, "the note is in")
+    return to_json(connection, repo, record)
 
 
 async def _reattach(connection: Connection, arguments: Arguments) -> CommandReply:
@@ -174,7 +113,9 @@ async def _verify(connection: Connection, arguments: Arguments) -> CommandReply:
 
     def verify(workspace: Workspace, note: str | Path) -> Written:
         choices = {index: workspace.place(workspace.root / one.path, one.line) for index, one in chosen.items()}
-        return edits.update(workspace, note, edits.Changes(verify=True, choices=choices if asks else None))
+        reason = arguments.get("reason", "").strip() or None
+        changes = edits.Changes(verify=True, choices=choices if asks else None, reason=reason)
+        return edits.update(workspace, note, changes)
 
     while True:
         try:
@@ -182,9 +123,8 @@ async def _verify(connection: Connection, arguments: Arguments) -> CommandReply:
         except edits.LineGone as gone:
             chosen[gone.place] = await ask_for_place(connection, gone.title, gone.symbol, gone.candidates)
             continue
-        for remark in () if arguments.get("keepSymbol") else written.remarks:
-            connection.say(flatten(remark, _REMARK_CHARACTERS), types.MessageType.Warning)
-        return _to_json(connection, repo, written.record)
+        show_remarks(connection, () if arguments.get("keepSymbol") else written.remarks, types.MessageType.Warning)
+        return to_json(connection, repo, written.record)
 
 
 async def _set_scope(scope: Scope, connection: Connection, arguments: Arguments) -> CommandReply:
@@ -198,7 +138,7 @@ async def _forget(connection: Connection, arguments: Arguments) -> CommandReply:
 
     repo, (record, trash) = await _run_on_note(connection, arguments, edits.forget)
     connection.say(f"forgot “{flatten(record.title)}”; it is kept in {trash}")
-    return _to_json(connection, repo, record) | {"noteUri": trash.as_uri()}
+    return to_json(connection, repo, record) | {"noteUri": trash.as_uri()}
 
 
 async def _accept(connection: Connection, arguments: Arguments) -> CommandReply:
@@ -210,11 +150,13 @@ async def _accept(connection: Connection, arguments: Arguments) -> CommandReply:
 async def _list(connection: Connection, arguments: Arguments) -> CommandReply:
     reply: CommandReply = {"records": [], "invalid": []}
     for repo, path in _select_paths(connection, arguments):
-        convert = partial(_to_json, connection, repo)
+        convert = partial(to_json, connection, repo)
         if path == repo.top:
-            reply["records"] += await list_in_pages(repo, convert)
+            records = await list_in_pages(repo, convert)
         else:
-            reply["records"] += map(convert, await repo.run_indexed(partial(reads.list_records, path=path)))
+            records = list(map(convert, await repo.run_indexed(partial(reads.list_records, path=path))))
+        broken = await connection.list_new_violations(repo)
+        reply["records"] += [one | {"broken": broken[one["file"]]} if one["file"] in broken else one for one in records]
         reply["invalid"] += map(convert, await repo.run_indexed(reads.list_invalid_files))
     return reply
 
@@ -225,7 +167,7 @@ async def _search(connection: Connection, arguments: Arguments) -> CommandReply:
     limit, ranked, total = arguments.get("limit", _DEFAULT_HITS), [], 0
     for repo, path in _select_paths(connection, arguments):
         hits = await repo.run_indexed(partial(search_notes, query=arguments["query"], path=path, limit=limit))
-        ranked.append([_to_json(connection, repo, record) for record in hits.records])
+        ranked.append([to_json(connection, repo, record) for record in hits.records])
         total += hits.total
     # Ranks in different repos cannot be compared, so they are interleaved.
     return {"records": list(filter(None, chain(*zip_longest(*ranked))))[:limit], "total": total}
@@ -238,7 +180,7 @@ async def _check(connection: Connection, arguments: Arguments) -> CommandReply:
     for repo, path in _select_paths(connection, arguments):
         report = await repo.run_indexed(partial(checks.check, paths=[path], since=since, strict=strict))
         for some, is_minor in ((report.findings, False), (report.minor, True)):
-            findings += [_to_json(connection, repo, finding) | {"minor": is_minor} for finding in some]
+            findings += [to_json(connection, repo, finding) | {"minor": is_minor} for finding in some]
     return {"findings": findings}
 
 
@@ -250,7 +192,7 @@ async def _labels(connection: Connection, arguments: Arguments) -> CommandReply:
     view = await document.repo.view(document)
     return {
         "labels": [
-            {"line": shown_line(record) + 1, "text": text, "record": _to_json(connection, document.repo, record)}
+            {"line": shown_line(record) + 1, "text": text, "record": to_json(connection, document.repo, record)}
             for record, text in line_labels(view, marked_records(view))
         ]
     }
@@ -267,7 +209,7 @@ async def _hover(connection: Connection, arguments: Arguments) -> CommandReply:
     cards = await cards_at(connection, document, types.Position(line - 1, column - 1))
     return {
         "parts": [
-            {"markdown": markdown, "record": record and _to_json(connection, document.repo, record)}
+            {"markdown": markdown, "record": record and to_json(connection, document.repo, record)}
             for markdown, record in format_hover_parts(cards)
         ]
     }
@@ -277,7 +219,7 @@ async def _edit(
     connection: Connection, arguments: Arguments, act: Callable[[Workspace, str | Path], Record]
 ) -> CommandReply:
     repo, record = await _run_on_note(connection, arguments, act)
-    return _to_json(connection, repo, record)
+    return to_json(connection, repo, record)
 
 
 async def _run_on_note(
@@ -315,47 +257,15 @@ def _select_paths(connection: Connection, arguments: Arguments) -> list[tuple[Op
     return [(repo, file)] if repo.is_active else []
 
 
-def _build_removal(connection: Connection, document: OpenDocument, comment: NoteComment) -> types.WorkspaceEdit:
-    start, end = (position(document.lines, *at, connection.client.encoding) for at in (comment.start, comment.end))
-    edit = types.TextEdit(types.Range(start, end), "")
-    if not connection.client.versions_edits:
-        return types.WorkspaceEdit(changes={document.uri: [edit]})
-    identifier = types.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=document.version)
-    return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(identifier, [edit])])
-
-
-def _to_json(connection: Connection, repo: OpenRepo, item: Record | Finding | InvalidFile) -> CommandReply:
-    """Serialises the item, with the URIs of its repo, its note file and, if it has a path, its code."""
-    uri = connection.repos.uris.uri
-    code = {} if isinstance(item, InvalidFile) else {"uri": uri(repo.top / item.path)}
-    # `asdict` copies every string, which would be most of the time of a long list.
-    fields = asdict(item) if isinstance(item, Record) and item.claim else dict(vars(item))
-    if isinstance(item, Record):
-        fields["places"] = list(map(vars, item.places))
-    alarm = {"alarm": item.alarm} if isinstance(item, Record) else {}
-    return {**fields, **alarm, **code, "noteUri": uri(repo.top / item.file), "root": uri(repo.top)}
-
-
-async def _show_file(connection: Connection, file: Path, cursor: types.Position | None, otherwise: str) -> None:
-    """Opens the file in the editor, or else gives its path after the words `otherwise`."""
-    if connection.client.shows_documents:
-        selection = types.Range(cursor, cursor) if cursor else None
-        request = types.ShowDocumentParams(connection.repos.uris.uri(file), take_focus=True, selection=selection)
-        with suppress(JsonRpcException):
-            if (await connection.server.window_show_document_async(request)).success:
-                return
-    connection.say(f"{otherwise} {file}")
-
-
 _PLACE_KEYS = ("line", "endLine", "also", "exclude")
 COMMANDS: Mapping[str, Command] = {
-    "lore-ls.add": Command(_add, ("uri",), (*_PLACE_KEYS, "title", "body", "type", "scope", "fromComment")),
+    "lore-ls.add": Command(add, ("uri",), (*_PLACE_KEYS, *RULE_KEYS, "title", "body", "type", "scope", "fromComment")),
     "lore-ls.open": Command(_open, ("note",), writes=False),
     "lore-ls.reattach": Command(_reattach, ("note", "uri"), (*_PLACE_KEYS, "place")),
     "lore-ls.settle": Command(_settle, ("note",), ("uri", "both")),
     "lore-ls.resolve": Command(partial(_set_status, "resolved"), ("note",)),
     "lore-ls.reopen": Command(partial(_set_status, "open"), ("note",)),
-    "lore-ls.verify": Command(_verify, ("note",), ("uri", "keepSymbol")),
+    "lore-ls.verify": Command(_verify, ("note",), ("uri", "keepSymbol", "reason")),
     "lore-ls.share": Command(partial(_set_scope, "team"), ("note",)),
     "lore-ls.unshare": Command(partial(_set_scope, "personal"), ("note",)),
     "lore-ls.forget": Command(_forget, ("note",)),

@@ -8,16 +8,16 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 from uuid import uuid4
+from weakref import WeakKeyDictionary
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from lore_ls.errors import LoreError
-from lore_ls.lsp import diagnostics
+from lore_ls.lsp import diagnostics, rule_diagnostics
 from lore_ls.lsp.client import ClientFeatures
 from lore_ls.lsp.diagnostics import Publisher
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
@@ -55,6 +55,7 @@ class Connection:
         self._update_task: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._warnings: set[str] = set()
+        self._announced_violations: WeakKeyDictionary[OpenRepo, object] = WeakKeyDictionary()
         self._last_diagnostics: tuple[View, list[types.Diagnostic]] | None = None
         """Cached, since after an edit both the update and a client that pulls ask for them."""
 
@@ -69,6 +70,12 @@ class Connection:
         )
         answer = await self.server.window_show_message_request_async(request)
         return answer.title if answer else None
+
+    def build_edit(self, document: OpenDocument, edit: types.TextEdit) -> types.WorkspaceEdit:
+        if not self.client.versions_edits:
+            return types.WorkspaceEdit(changes={document.uri: [edit]})
+        identifier = types.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=document.version)
+        return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(identifier, [edit])])
 
     def warn_once(self, message: str) -> None:
         if message not in self._warnings:
@@ -124,11 +131,22 @@ class Connection:
     async def diagnostics_of(self, document: OpenDocument) -> list[types.Diagnostic]:
         view = await document.repo.view(document)
         if self._last_diagnostics is None or self._last_diagnostics[0] is not view:
-            convert = (
-                diagnostics.in_note_file if document.is_note else partial(diagnostics.in_source, uris=self.repos.uris)
-            )
-            self._last_diagnostics = view, convert(view, self.settings, self.client.encoding)
+            shown, uris = (view, self.settings, self.client.encoding), self.repos.uris
+            if document.is_note:
+                found = [*diagnostics.in_note_file(*shown), *rule_diagnostics.in_note_file(*shown)]
+            else:
+                found = [*diagnostics.in_source(*shown, uris), *rule_diagnostics.in_source(*shown, uris)]
+            self._last_diagnostics = view, found
         return self._last_diagnostics[1]
+
+    async def list_new_violations(self, repo: OpenRepo) -> dict[str, list[dict[str, object]]]:
+        """Returns, by the note's file, where the open files break its rules and the last commit does not."""
+        found: dict[str, list[dict[str, object]]] = {}
+        for document in [one for one in repo.documents if not one.is_note]:
+            for violation, is_new in (await repo.view(document)).breaches:
+                if is_new and violation.state in ("matched", "missing") and not violation.record.advisory:
+                    found.setdefault(violation.record.file, []).append({"uri": document.uri, "line": violation.line})
+        return found
 
     def _on_indexing(self, repo: OpenRepo) -> None:
         if self.client.shows_progress:
@@ -169,8 +187,12 @@ class Connection:
         await self._report_errors(repo.watch())
         for document in list(repo.documents):
             await self._report_errors(self._update_document(document))
-        if await repo.summarise(self.client.wants_note_changes) != before and self.client.wants_note_changes:
-            self.server.protocol.notify(NOTES_CHANGED, {"root": self.repos.uris.uri(repo.top)})
+        summary = await repo.summarise(self.client.wants_note_changes)
+        if self.client.wants_note_changes:
+            broken = await self.list_new_violations(repo)
+            if summary != before or broken != self._announced_violations.get(repo, {}):
+                self.server.protocol.notify(NOTES_CHANGED, {"root": self.repos.uris.uri(repo.top)})
+            self._announced_violations[repo] = broken
         if repo.documents and not self._edited:
             # So that a hover in the newest document finds its answer ready.
             await repo.call_sites(repo.documents[-1])

@@ -115,8 +115,19 @@ def code_of(record: Record, settings: Settings) -> str:
         return "lost"
     if record.standing and record.standing.rivals and settings.severity("conflict"):
         return "conflict"
-    is_warned_of = record.alarm == "changed" and is_binding(record) and settings.severity("changed")
+    is_warned_of = record.alarm == "changed" and is_binding(record) and choose_severity(record, "changed", settings)
     return "changed" if is_warned_of else noun(record)
+
+
+def choose_severity(record: Record, code: str, settings: Settings) -> types.DiagnosticSeverity | None:
+    """Returns the code's severity, but no louder than a notice where the note's rules or `advisory` make it one."""
+    is_notice = (code == "changed" and record.rules) or (code in ("changed", "lost", "conflict") and record.advisory)
+    return settings.cap(settings.severity(code), "notice") if is_notice else settings.severity(code)
+
+
+def find_shown_title(record: Record) -> str:
+    # Editors hand their diagnostics to agents.
+    return _WITHHELD if record.claim and record.claim.is_withheld else flatten(record.title)
 
 
 def in_source(view: View, settings: Settings, encoding: Encoding, uris: ClientUris) -> Diagnostics:
@@ -137,15 +148,15 @@ def in_note_file(view: View, settings: Settings, encoding: Encoding) -> Diagnost
     from lore_ls.notes.reader import parse_note_file  # slow to import, and the first hover does not need it
 
     def report(line: int, cause: str) -> Diagnostics:
-        return list(_build_diagnostics("invalid", cause, text_range(view.lines, line - 1, encoding), settings))
+        return list(_report_invalid(cause, text_range(view.lines, line - 1, encoding), settings))
 
     try:
-        slips = parse_note_file("".join(view.lines).encode(errors="replace"), view.file.name).remarks
+        typed = view.typed_note or parse_note_file("".join(view.lines).encode(errors="replace"), view.file.name)
     except InvalidNoteError as error:
         return report(error.line, error.cause)
     found = [
         diagnostic
-        for slip in sorted({*slips, *((one.line, one.cause) for one in view.slips)})
+        for slip in sorted({*typed.remarks, *((one.line, one.cause) for one in view.slips)})
         for diagnostic in report(*slip)
     ]
     for diagnostic in found:
@@ -158,12 +169,12 @@ def in_note_file(view: View, settings: Settings, encoding: Encoding) -> Diagnost
 
 def in_closed_files(top: Path, summary: RepoSummary, settings: Settings) -> Iterator[tuple[Path, types.Diagnostic]]:
     for record in summary.lost:
-        for diagnostic in _note_diagnostics(record, _start_of(0), settings):
+        for diagnostic in _note_diagnostics(record, start_of(0), settings):
             yield top / record.file_on_disk, diagnostic
             if record.path in summary.existing_paths:
                 yield top / record.path, diagnostic
     for invalid in summary.invalid:
-        for diagnostic in _build_diagnostics("invalid", invalid.cause, _start_of(invalid.line - 1), settings):
+        for diagnostic in _report_invalid(invalid.cause, start_of(invalid.line - 1), settings):
             yield top / invalid.file, diagnostic
 
 
@@ -197,34 +208,32 @@ def _marked_details(view: View) -> list[Detail]:
 def _note_diagnostics(
     record: Record, span: types.Range, settings: Settings, change: str = ""
 ) -> Iterator[types.Diagnostic]:
-    code, title, spread = code_of(record, settings), flatten(record.title), describe_spread(record)
+    code, title, spread = code_of(record, settings), find_shown_title(record), describe_spread(record)
     remarks = []
     if code in ("lost", "changed") or record.trouble == "line-gone" or spread:
         more = " ".join(filter(None, [change, spread])).removesuffix(".")
         remarks.append(". ".join(filter(None, [describe_trouble(record), more])))
     if record.claim:
-        # Editors hand their diagnostics to agents.
-        title = _WITHHELD if record.claim.is_withheld else title
         remarks.insert(0, ", ".join(["claim", *claims.list_marks(record)]))
     data = {"id": record.id, **({"endLine": record.end_line} if record.end_line else {})}
-    return _build_diagnostics(code, f"{title} ({'; '.join(remarks)})" if remarks else title, span, settings, data)
+    if severity := choose_severity(record, code, settings):
+        message = f"{title} ({'; '.join(remarks)})" if remarks else title
+        yield types.Diagnostic(span, flatten(message, 1000), severity, code=code, source=SOURCE, data=data)
 
 
 def _relate_other_places(record: Record, top: Path, uris: ClientUris) -> list[types.DiagnosticRelatedInformation]:
     return [
         types.DiagnosticRelatedInformation(
-            types.Location(uris.uri(top / place.path), _start_of(shown_line(place))), _RELATED[place.trouble]
+            types.Location(uris.uri(top / place.path), start_of(shown_line(place))), _RELATED[place.trouble]
         )
         for place in filter(is_in_file, other_places(record))
     ]
 
 
-def _build_diagnostics(
-    code: str, message: str, span: types.Range, settings: Settings, data: object = None
-) -> Iterator[types.Diagnostic]:
-    if severity := settings.severity(code):
-        yield types.Diagnostic(span, flatten(message, 1000), severity, code=code, source=SOURCE, data=data)
+def _report_invalid(cause: str, span: types.Range, settings: Settings) -> Iterator[types.Diagnostic]:
+    if severity := settings.severity("invalid"):
+        yield types.Diagnostic(span, flatten(cause, 1000), severity, code="invalid", source=SOURCE)
 
 
-def _start_of(index: int) -> types.Range:
+def start_of(index: int) -> types.Range:
     return types.Range(types.Position(index, 0), types.Position(index, 0))

@@ -38,6 +38,11 @@ def position(lines: Lines, index: int, column: int, encoding: Encoding) -> types
     return types.Position(index, to_units(line_at(lines, index), column, encoding))
 
 
+def source_position(lines: Lines, line: int, column: int, encoding: Encoding) -> types.Position:
+    """Converts a line, from 1, and a column of a `Source`, which leaves out the byte order mark that an editor sent."""
+    return position(lines, line - 1, column + (line == 1 and lines[0].startswith("\ufeff")), encoding)
+
+
 def text_range(lines: Lines, index: int, encoding: Encoding) -> types.Range:
     """Returns the range of a line without the space around it."""
     text = line_at(lines, index).rstrip()

@@ -33,7 +33,7 @@ async def hover_at(connection: Connection, params: types.HoverParams) -> types.H
 
 
 async def cards_at(connection: Connection, document: OpenDocument, position: types.Position) -> list[Card]:
-    """Returns the notes on the line, then those on the symbol that is called or imported at the position."""
+    """Returns the notes on the line, those whose rules it breaks, and those on the symbol that is used there."""
     if document.is_note or position.line >= len(document.lines):
         return []
     view, call_sites = await document.repo.view(document), await document.repo.call_sites(document)
@@ -48,6 +48,11 @@ async def cards_at(connection: Connection, document: OpenDocument, position: typ
             cards[one.record.file] = replace(
                 card, diff=one.diff, candidates=one.candidates, change=describe_change(one)
             )
+    for violation in view.violations_on(index, index):
+        card = cards.get(violation.record.file) or _build_card(connection, view, violation.record)
+        if violation.state != "allowed" and violation.message not in card.violations:
+            card = replace(card, violations=(*card.violations, violation.message))
+        cards[violation.record.file] = card
     for site in call_sites:
         if site.line == index + 1 and site.column <= column < site.end_column:
             for record in site.records:
@@ -147,7 +152,8 @@ def _needs_hint(connection: Connection, record: Record) -> bool:
     settings = connection.settings
     if settings.inlay_hints is not None:
         return settings.inlay_hints
-    is_drawn = connection.client.draws_diagnostics_inline and settings.severity(diagnostics.code_of(record, settings))
+    severity = diagnostics.choose_severity(record, diagnostics.code_of(record, settings), settings)
+    is_drawn = connection.client.draws_diagnostics_inline and severity
     return not is_drawn and not settings.code_lens
 
 

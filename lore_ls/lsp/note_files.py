@@ -12,9 +12,11 @@ from lore_ls.lsp import edits
 from lore_ls.lsp.connection import Connection
 from lore_ls.lsp.diagnostics import find_path_line
 from lore_ls.lsp.open_repo import OpenDocument
+from lore_ls.lsp.rule_completion import complete_rule
 from lore_ls.notes.model import NOTE_TYPES, STATUSES, InvalidNoteError
 from lore_ls.render.common import format_place
 from lore_ls.text.paths import ROOT, RepoPath, is_within, lineage, relative_to, repo_path
+from lore_ls.text.rule import RULE_KINDS
 from lore_ls.workspace import reads
 from lore_ls.workspace.workspace import Workspace
 
@@ -31,11 +33,14 @@ _KEYS = {
     "also": "A list of further places, such as src/pay.py:10-14 or src/pay.py#charge",
     "type": ", ".join(NOTE_TYPES),
     "status": ", ".join(STATUSES),
+    "require": "A list of what the noted code must have: code, a /regex/ or an ast-grep rule",
+    "forbid": "A list of what the noted code must not have: code, a /regex/ or an ast-grep rule",
+    "advisory": "true makes every finding of the note a notice",
     "author": "Who wrote it",
     "created": "YYYY-MM-DD",
 }
-_NOTE_KEYS = ("also", "type", "status", "author", "created")
-_CHOICES: Mapping[str, tuple[str, ...]] = {"type": NOTE_TYPES, "status": STATUSES}
+_NOTE_KEYS = ("also", "type", "status", *RULE_KINDS, "advisory", "author", "created")
+_CHOICES: Mapping[str, tuple[str, ...]] = {"type": NOTE_TYPES, "status": STATUSES, "advisory": ("true", "false")}
 _ENTRY = re.compile(r"""(?P<key>\w+):(?P<gap>[ \t]*)(?P<value>['"]?(?P<text>.*?)['"]?)[ \t]*""")
 # What stands before a key or an item of a list.
 _LEAD = re.compile(r"[ \t]*(?P<dash>-[ \t]+)?")
@@ -57,8 +62,16 @@ async def completions(connection: Connection, params: types.CompletionParams) ->
     if index not in frontmatter:
         return None
     owner, lead, values = _read_surroundings(lines, frontmatter, index)
-    start, kind = lead.end(), types.CompletionItemKind.Value
-    if typed := _ENTRY.fullmatch(line, start, column):
+    start, end, kind = lead.end(), len(line), types.CompletionItemKind.Value
+    if rule_lines := _read_rule_lines(lines, frontmatter, index, column):
+        if (rule := complete_rule(rule_lines)) is None:
+            return None
+        start, end = rule.start, column + len(re.split(r"\W", line[column:])[0])
+        kind = types.CompletionItemKind.Property if rule.are_keys else kind
+        gap = " " if line[:start].endswith(":") else ""
+        colon = ": " if rule.are_keys and not line.startswith(":", end) else ""
+        offers = [(word, gap + word + colon, about) for word, about in rule.words.items()]
+    elif typed := _ENTRY.fullmatch(line, start, column):
         found = await _complete_value(document, typed["key"].lower(), typed["text"], values.get("path"))
         start, gap = typed.start("value"), "" if typed["gap"] else " "
         offers = [(value, gap + _quote_yaml(value), about) for value, about in found.items()]
@@ -70,7 +83,7 @@ async def completions(connection: Connection, params: types.CompletionParams) ->
         offers = [(key, f"{key}: ", about) for key, about in _KEYS.items() if key not in taken]
     else:
         return None
-    span = types.Range(*(edits.position(lines, index, end, encoding) for end in (start, len(line))))
+    span = types.Range(*(edits.position(lines, index, at, encoding) for at in (start, end)))
     opener = line[start : start + 1] if line.startswith(("'", '"'), start) else ""
     items = [
         types.CompletionItem(
@@ -143,6 +156,17 @@ def _read_surroundings(
             values.setdefault(entry["key"].lower(), entry["text"])
     assert found
     return found
+
+
+def _read_rule_lines(lines: edits.Lines, frontmatter: range, index: int, column: int) -> list[str]:
+    """Returns the text from `require:` or `forbid:` up to the cursor, if the cursor is in that key's value."""
+    above = [edits.line_at(lines, other) for other in range(frontmatter.start, index)]
+    above.append(edits.line_at(lines, index)[:column])
+    for start in reversed(range(len(above))):
+        if above[start][:1].isalpha() or (start == len(above) - 1 and not above[start]):
+            key, colon, _ = above[start].partition(":")
+            return above[start:] if colon and key.lower() in RULE_KINDS else []
+    return []
 
 
 def _frontmatter_lines(lines: edits.Lines) -> range:

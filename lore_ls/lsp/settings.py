@@ -17,6 +17,9 @@ _DEFAULT_SEVERITIES = {
     "warning": "information",
     "todo": "information",
     "changed": "warning",
+    "broken": "error",
+    "broken-before": "warning",
+    "notice": "information",
     "lost": "warning",
     "conflict": "warning",
     "invalid": "error",
@@ -45,6 +48,11 @@ class Settings:
     def severity(self, name: str) -> DiagnosticSeverity | None:
         """Returns the severity for a diagnostic's code, or None if it is turned off."""
         return _SEVERITIES.get(str(self.values.get(f"severity.{name}", _DEFAULT_SEVERITIES[name])))
+
+    def cap(self, severity: DiagnosticSeverity | None, name: str) -> DiagnosticSeverity | None:
+        """Returns the quieter of a severity and the setting of this name. Off is the quietest."""
+        limit = self.severity(name)
+        return max(severity, limit) if severity and limit else None
 
 
 def read_settings(*layers: object) -> tuple[Settings, list[str]]:

@@ -11,7 +11,9 @@ import time
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lore_ls.disk.files import MAX_SOURCE_BYTES
 from lore_ls.disk.stat_keys import stat_key_of
@@ -24,6 +26,9 @@ from lore_ls.text.lines import measure_indent
 from lore_ls.workspace import details, encodings
 from lore_ls.workspace.records import Detail
 from lore_ls.workspace.workspace import PlaceKey, Workspace
+
+if TYPE_CHECKING:
+    from lore_ls.lsp.breaches import BreachFinder
 
 Marks = dict[PlaceKey, LineMark | RangeMark]
 
@@ -101,15 +106,25 @@ class Tracker:
 
     def view(self) -> View:
         self.sync_buffer()
-        if self._edited_at and self._last_good and _is_half_typed(self.source, self._clean):
-            found = self._hold_last_good()
-        else:
-            self._remember(found := details.explain_file(self._workspace, self._file))
-        view = View(self._workspace.root, self._file, self._lines, tuple(found))
+        is_half_typed = bool(self._edited_at and self._last_good and _is_half_typed(self.source, self._clean))
+        with self._workspace.shared_snapshot():
+            if is_half_typed:
+                found = self._hold_last_good()
+            else:
+                self._remember(found := details.explain_file(self._workspace, self._file))
+            has_rules = any(one.record.rules and one.record.status == "open" for one in found)
+            breaches = self._breach_finder.find(found, is_half_typed) if has_rules else ()
+        view = View(self._workspace.root, self._file, self._lines, tuple(found), breaches=breaches)
         if not self._edited_at:
             may_matter = not self.source.text.isascii() and any(view.is_own(one.record) for one in found)
             self._misreading = encodings.explain_misreading(self._workspace, self._file) if may_matter else None
         return replace(view, misreading=self._misreading)
+
+    @cached_property
+    def _breach_finder(self) -> "BreachFinder":
+        from lore_ls.lsp.breaches import BreachFinder  # slow to import, and only a file under a rule needs it
+
+        return BreachFinder(self._workspace, self._file)
 
     def _hold_last_good(self) -> list[Detail]:
         """Returns the notes as they were when the text last parsed, at the lines where the edits have taken them."""

@@ -6,11 +6,25 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
+from lore_ls.errors import LoreError
 from lore_ls.lsp.edits import Lines
 from lore_ls.workspace import details, reads
 from lore_ls.workspace.records import Detail, InvalidFile, PlaceState, Record
+from lore_ls.workspace.rule_records import Trial, Violation
 from lore_ls.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from lore_ls.notes.reader import NoteFile
+
+
+class Breach(NamedTuple):
+    """A violation in an open file."""
+
+    violation: Violation
+    is_new: bool
+    """Whether the last commit does not have it."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +41,11 @@ class View:
     """For a note's own file as it is saved: what is wrong in it, though it is served."""
     misreading: str | None = None
     """Why lore-ls may read the file on disk as other text than the editor does."""
+    breaches: tuple[Breach, ...] = ()
+    typed_note: "NoteFile | None" = None
+    """For a note's own file: the editor's text, if that parses."""
+    trials: tuple[Trial, ...] = ()
+    """How each rule of `typed_note` fares on the code."""
 
     def is_own(self, record: Record) -> bool:
         """Whether the note is about this file, and not inherited from a folder or a glob."""
@@ -39,6 +58,11 @@ class View:
             for detail in self.details
             if shown_line(detail.record) <= last and first < (detail.record.end_line or detail.record.line or 1)
         ]
+
+    def violations_on(self, first: int, last: int) -> list[Violation]:
+        """Returns the violations that are marked on any of these lines, from 0."""
+        found = (one.violation for one in self.breaches)
+        return [one for one in found if (one.line or 1) - 1 <= last and first < _find_last_marked_line(one)]
 
     @cached_property
     def _path(self) -> str | None:
@@ -62,6 +86,10 @@ def shown_line(record: Record | PlaceState) -> int:
     return (record.line or 1) - 1
 
 
+def _find_last_marked_line(violation: Violation) -> int:
+    return (violation.end_column is not None and violation.end_line) or violation.line or 1
+
+
 def other_places(record: Record) -> list[PlaceState]:
     return [one for index, one in enumerate(record.places) if index != record.place]
 
@@ -73,7 +101,9 @@ def is_in_file(place: PlaceState) -> bool:
 
 def explain_note_file(workspace: Workspace, view: View) -> View:
     """Fills in the view of a note's own file."""
-    from lore_ls.workspace import remarks  # slow to import, and the first hover does not need it
+    # These are slow to import, and the first hover does not need them.
+    from lore_ls.notes.reader import parse_note_file
+    from lore_ls.workspace import remarks, typed_rules
 
     found = [] if workspace.is_indexing else details.explain_many(workspace, [str(view.file)])
     slips = []
@@ -81,7 +111,11 @@ def explain_note_file(workspace: Workspace, view: View) -> View:
         # The slips that only the code shows are known by their lines in the saved file.
         if found and view.file.read_bytes().decode("utf-8-sig", "replace") == "".join(view.lines):
             slips = remarks.list_for_note(workspace, view.file)
-    return replace(view, details=tuple(found), slips=tuple(slips))
+    typed = None
+    with suppress(LoreError):  # the file's diagnostic says why
+        typed = parse_note_file("".join(view.lines).encode(errors="replace"), view.file.name)
+    trials = typed_rules.try_note(workspace, view.file, typed.note) if typed and typed.note.rules else []
+    return replace(view, details=tuple(found), slips=tuple(slips), typed_note=typed, trials=tuple(trials))
 
 
 def build_summary(workspace: Workspace, with_token: bool) -> RepoSummary:

@@ -1,7 +1,7 @@
 """Notes as an editor's hover, in Markdown or plain text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -16,9 +16,11 @@ _MAX_NOTES = 6
 _MAX_BODY_LINES = 30
 _MAX_BODY_CHARACTERS = 2000
 _MAX_NAMED = 10
+_MAX_RULES = 8
 _MAX_QUOTE_CHARACTERS = 300
 _MAX_WARNING_CHARACTERS = 1500
 
+_RULE_LABELS = {"require": "Requires", "forbid": "Forbids"}
 _TROUBLES: dict[Trouble, str] = {
     "lost": "lost: its code was not found in {path}",
     "line-gone": "the noted line is gone from {symbol}",
@@ -55,6 +57,8 @@ class Card:
     """What is known of the change besides its diff."""
     others: Sequence[tuple[PlaceState, str | None]] = ()
     """The note's other places, each with its URI if it has a file to go to."""
+    violations: Sequence[str] = ()
+    """How the code under the hover breaks the note's rules, or why they could not be checked."""
 
 
 def format_hover(cards: Sequence[Card], markdown: bool) -> str:
@@ -86,16 +90,19 @@ def escape_markdown(markdown: str) -> str:
 
 
 def _choose_cards(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], str | None]:
-    """Returns the cards to show, preferring open instructions and warnings, and a line that names the rest."""
-    ranked = sorted(
-        cards, key=lambda card: (card.record.status != "open", not is_binding(card.record), claim_rank(card.record))
-    )
+    """Returns the cards to show, in their order, and a line that names the rest."""
+    ranked = sorted(cards, key=_rank_card)
     kept, left_out = [card for card in cards if card in ranked[:_MAX_NOTES]], ranked[_MAX_NOTES:]
     if not left_out:
         return kept, None
     titles = "; ".join(flatten(card.record.title, 60) for card in left_out[:_MAX_NAMED])
     more = f"{format_count(len(left_out), 'more note')}: {titles}{'; …' if len(left_out) > _MAX_NAMED else '.'}"
     return kept, f"{_escape_line(more) if markdown else more} `lore-ls list` shows them all."
+
+
+def _rank_card(card: Card) -> tuple[object, ...]:
+    """Puts broken rules first, then open instructions and warnings."""
+    return not card.violations, card.record.status != "open", not is_binding(card.record), claim_rank(card.record)
 
 
 def _format_with_link(card: Card) -> str:
@@ -113,6 +120,8 @@ def _format_markdown(card: Card) -> str:
     parts = [f"**{_escape_line(claims.format_title(record))}**", escape_markdown(body), cut and f"*{cut}*"]
     parts += [f"**{_escape_line(label)}:** {_escape_line(text)}" for label, text in claims.list_addenda(record)]
     parts += [f"> {_escape_line(quote)}" for quote in _format_quotes(record)]
+    parts += [f"**{label}:** {_format_rules(rules, _quote_code)}" for label, rules in _group_rules(record)]
+    parts += [f"⚠ {_escape_line(flatten(one, _MAX_WARNING_CHARACTERS))}" for one in card.violations[:_MAX_RULES]]
     if warning := _format_warning(card):
         parts.append(f"⚠ {_escape_text(warning)}")
     if card.diff:
@@ -126,6 +135,8 @@ def _format_markdown(card: Card) -> str:
 def _format_plain(card: Card) -> str:
     record, (body, cut) = card.record, _shorten(card.record.body)
     parts = [claims.format_title(record), body, cut, *claims.format_addenda(record), *_format_quotes(record)]
+    parts += [f"{label}: {_format_rules(rules, str)}" for label, rules in _group_rules(record)]
+    parts += [flatten(one, _MAX_WARNING_CHARACTERS) for one in card.violations[:_MAX_RULES]]
     facts = f"{_format_facts(card)} · {flatten(record.file_on_disk, 400)}"
     others = f"Also on {', '.join(_spell(place) for place, _ in card.others)}" if card.others else None
     parts += [_format_warning(card), strip_controls("\n".join(card.diff)), others, facts]
@@ -136,6 +147,8 @@ def _format_facts(card: Card) -> str:
     record = card.record
     facts = ["claim", record.claim.category] if record.claim else [record.type]
     facts += [record.scope, *claims.list_marks(record)]
+    if record.advisory:
+        facts.append("advisory")
     if record.status == "resolved":
         facts.append(claims.format_status(record))
     if record.claim:
@@ -150,8 +163,25 @@ def _format_facts(card: Card) -> str:
     elif (record.end_line or 0) > (record.line or 0):
         facts.append(f"on lines {record.line}-{record.end_line}")
     if record.verified:
-        facts.append(f"verified {flatten(record.verified, 80)}")
+        reason = f": {flatten(record.verified_reason, _MAX_QUOTE_CHARACTERS)}" if record.verified_reason else ""
+        facts.append(f"verified {flatten(record.verified, 80)}{reason}")
     return " · ".join(facts)
+
+
+def _group_rules(record: Record) -> list[tuple[str, list[str]]]:
+    groups = ((label, [one.text for one in record.rules if one.kind == kind]) for kind, label in _RULE_LABELS.items())
+    return [(label, rules) for label, rules in groups if rules]
+
+
+def _format_rules(rules: Sequence[str], quote_rule: Callable[[str], str]) -> str:
+    shown = ", ".join(quote_rule(flatten(one, _MAX_QUOTE_CHARACTERS)) for one in rules[:_MAX_RULES])
+    return shown + (f" and {len(rules) - _MAX_RULES:,} more" if len(rules) > _MAX_RULES else "")
+
+
+def _quote_code(code: str) -> str:
+    """Formats one line of code, which may hold backticks of its own."""
+    ticks = "`" * (1 + max(map(len, re.findall("`+", code)), default=0))
+    return _escape_line(f"{ticks} {code} {ticks}" if "`" in code else f"`{code}`")
 
 
 def _format_quotes(record: Record) -> list[str]:

@@ -57,13 +57,14 @@ async def until(probe, expected):
     assert found == expected
 
 
-def note(repo, path, text=None, title="Keep it", body="Because.", type="warning", scope="team", last=None):
+def note(repo, path, text=None, title="Keep it", body="Because.", type="warning", scope="team", last=None, **rules):
     """Writes a note on the line that holds `text`, or from there to `last`. Returns its file."""
     workspace = Workspace.open(repo.root, PERSON)
     try:
         line = repo.line_of(path, text) if isinstance(text, str) else text
         target = workspace.place(repo.root / path, line, end_line=last and repo.line_of(path, last))
-        return workspace.root / writes.write(workspace, target, writes.NewNote(title, body, type, scope)).record.file
+        new = writes.NewNote(title, body, type, scope, **rules)
+        return workspace.root / writes.write(workspace, target, new).record.file
     finally:
         workspace.close()
 
@@ -94,7 +95,7 @@ class Editor:
         converter.register_structure_hook(
             types.Command | types.CodeAction,
             lambda data, _: converter.structure(
-                data, types.Command if isinstance(data["command"], str) else types.CodeAction
+                data, types.Command if isinstance(data.get("command"), str) else types.CodeAction
             ),
         )
         client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self._apply(params.edit))
@@ -184,6 +185,16 @@ class Buffer:
     def diagnostics(self):
         return self.editor.diagnostics(self.uri)
 
+    def marked(self, code="broken"):
+        """The text under each diagnostic with this code, and its severity. They may be for an earlier text."""
+        found = [one for one in self.client.diagnostics.get(self.uri, ()) if one.code == code]
+        offsets = {str(self.position(offset)): offset for offset in range(len(self.text) + 1)} if found else {}
+        spans = (slice(offsets.get(str(one.range.start)), offsets.get(str(one.range.end))) for one in found)
+        return [
+            (self.text[span], types.DiagnosticSeverity(one.severity).name)
+            for span, one in zip(spans, found, strict=True)
+        ]
+
     async def hover(self, text):
         found = await self.client.text_document_hover_async(types.HoverParams(self.id, self.at(text)))
         return found.contents.value if found else ""
@@ -202,7 +213,9 @@ class Buffer:
 
     async def act(self, text, title, to=None):
         offered = await self.actions(text, to)
-        [command] = [action.command for name, action in offered.items() if name.startswith(title)]
+        [action] = [action for name, action in offered.items() if name.startswith(title)]
+        if (command := action.command) is None:
+            return self.editor._apply(action.edit)
         return await self.client.workspace_execute_command_async(
             types.ExecuteCommandParams(command.command, command.arguments)
         )

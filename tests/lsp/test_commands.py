@@ -179,7 +179,12 @@ async def test_completion_in_a_note_file(editor, repo):
         return [item.text_edit.new_text for item in found.items]
 
     of_a_place = ["path", "symbol", "line", "snippet", "end_line", "end_snippet", "match", "exclude"]
-    assert await offered("type: doc\n") == [f"{key}: " for key in (*of_a_place, "also", "status", "author", "created")]
+    of_a_note = ["also", "status", "require", "forbid", "advisory", "author", "created"]
+    assert await offered("type: doc\n") == [f"{key}: " for key in (*of_a_place, *of_a_note)]
+    assert await offered("advisory: ") == ["true", "false"]
+    assert (await offered("forbid:\n  - {kind: call, n"))[:2] == ["pattern: ", "kind: "]
+    assert await offered("forbid:\n- has:\n    stopBy:") == [" neighbor", " end"]
+    assert "advisory: " in await offered("forbid:\n  - x\nad")
     assert await offered("also:\n- path: src/pay.py\n  ") == [f"{key}: " for key in of_a_place[1:]]
     assert await offered("also:\n  - sr") == ["src/", "src/pay.py"]
     assert await offered("also:\n  - src/pay.py#ch") == ["src/pay.py#charge"]
