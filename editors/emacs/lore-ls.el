@@ -16,7 +16,8 @@
 ;; usual one.  Start it with `lore-ls-eglot', by hand or from a mode's hook.
 ;;
 ;; With either, `lore-ls-add' writes a note on the current line, or on the
-;; lines of the region.
+;; lines of the region.  `lore-ls-verify' and `lore-ls-reopen' act on the note
+;; of the current line.
 
 ;;; Code:
 
@@ -151,6 +152,52 @@ SCOPE and TYPE."
              :type ,(or type "note")))
   (deactivate-mark)
   (message "Added the note “%s”" title))
+
+;;;; Acting on a note
+
+(defun lore-ls--get (object key)
+  "Return the value in the JSON OBJECT of the keyword KEY, for either client."
+  (if (hash-table-p object)
+      (gethash (substring (symbol-name key) 1) object)
+    (plist-get object key)))
+
+(defun lore-ls--choose-note (status)
+  "The id of the note on this line that has STATUS.  Ask if there are several."
+  (let* ((reply (funcall (lore-ls--sender) "lore-ls.hover"
+                         `(:line ,(line-number-at-pos nil t))))
+         (notes
+          (mapcan (lambda (part)
+                    (let ((record (lore-ls--get part :record)))
+                      (and (equal (lore-ls--get record :status) status)
+                           (list (cons (format "%s (%s)"
+                                               (lore-ls--get record :title)
+                                               (lore-ls--get record :id))
+                                       (lore-ls--get record :id))))))
+                  (lore-ls--get reply :parts))))
+    (cond ((null notes) (user-error "There is no %s note on this line" status))
+          ((cdr notes) (cdr (assoc (completing-read "Note: " notes nil t) notes)))
+          (t (cdar notes)))))
+
+;;;###autoload
+(defun lore-ls-verify (&optional id reason)
+  "Confirm the note ID, by default this line's, for the code as it is.
+REASON says why it still holds.  An interactive call asks for it,
+and takes an empty answer for none."
+  (interactive
+   (list (lore-ls--choose-note "open")
+         (read-string "Why does it still hold? (optional) ")))
+  (let ((record (funcall (lore-ls--sender) "lore-ls.verify"
+                         `(:note ,(or id (lore-ls--choose-note "open"))
+                           ,@(and reason `(:reason ,reason))))))
+    (message "Verified “%s”" (lore-ls--get record :title))))
+
+;;;###autoload
+(defun lore-ls-reopen (&optional id)
+  "Open the resolved note ID again, by default this line's."
+  (interactive)
+  (let ((record (funcall (lore-ls--sender) "lore-ls.reopen"
+                         `(:note ,(or id (lore-ls--choose-note "resolved"))))))
+    (message "Reopened “%s”" (lore-ls--get record :title))))
 
 (provide 'lore-ls)
 ;;; lore-ls.el ends here

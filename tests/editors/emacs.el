@@ -42,4 +42,14 @@
     (forward-line 2)
     (lore-ls-add "Two lines"))
   (expect #'shown '("7 Keep the retries" "13 Two lines" "15 Cancel by number"))
-  (save-buffer))
+  (save-buffer)
+  (verify-and-reopen))
+
+(defun verify-and-reopen ()
+  "A person is asked for the reason, and a script is not."
+  (go-to "for attempt")
+  (lore-ls-verify)
+  (cl-letf (((symbol-function 'read-string) (lambda (&rest _) "Still three")))
+    (call-interactively #'lore-ls-verify))
+  (funcall (lore-ls--sender) "lore-ls.resolve" `(:note ,(lore-ls--choose-note "open")))
+  (call-interactively #'lore-ls-reopen))

@@ -40,6 +40,7 @@ def emacs(repo, tmp_path):
             (13, 14, "note", "personal"),
             (15, None, "todo", "team"),
         ]
+        assert [repo.json("list")[0][key] for key in ("status", "verified_reason")] == ["open", "Still three"]
 
     return run
 

@@ -69,6 +69,45 @@ def test_a_note_is_written_followed_warned_of_and_verified(nvim, repo):
     ]
 
 
+def test_a_broken_rule_is_listed_and_only_a_person_is_asked_for_a_reason(nvim, repo):
+    note(repo, "pay.py", "def refund", title="No printing", forbid=["print("])
+    repo.commit()
+    nvim("""
+        require('lore').setup()
+        vim.cmd.edit('pay.py')
+        keys('13Go    print(1)<Esc>:write<CR>')
+        expect(function() return vim.list_contains(severities(), 'ERROR') end, true)
+        vim.cmd('Lore check since=HEAD')
+        expect(function() return (quickfix()[1] or ''):match('^pay.py:14 No printing') ~= nil end, true)
+        vim.cmd.cclose()
+
+        local answers, asked = { nil, '', 'Still three' }, 0
+        vim.api.nvim_list_uis = function() return { {} } end
+        vim.ui.input = function(_, done)
+          asked = asked + 1
+          done(answers[asked])
+        end
+        local function verified()
+          return #vim.tbl_filter(function(one) return one:find('verified') ~= nil end, said)
+        end
+        vim.cmd('5Lore verify')
+        expect(verified, 1)
+        keys('5G:Lore verify<CR>:Lore verify<CR>:Lore verify<CR>')
+        expect(verified, 3)
+        assert(asked == 3)
+        vim.cmd('5Lore resolve')
+        expect(last_said, 'lore: resolved “Keep the retries”')
+        vim.cmd('5Lore reopen')
+        expect(last_said, 'lore: reopened “Keep the retries”')
+
+        answers[4] = 'It only prints'
+        vim.api.nvim_win_set_cursor(0, { 10, 0 })
+        vim.lsp.buf.code_action({ apply = true, filter = function(one) return one.title:find('^Verify') end })
+        expect(function() return vim.fn.system('grep -rh verified_reason .lore'):find('only prints') ~= nil end, true)
+    """)
+    assert [one["verified_reason"] for one in repo.json("list")] == ["Still three", "It only prints"]
+
+
 def test_a_draft_opens_in_a_split_and_a_choice_is_offered_between_notes(nvim, repo):
     nvim("""
         require('lore').setup()

@@ -18,6 +18,7 @@ FILES = {
     "target.py": "def audit(entries):\n    return sorted(entries)\n",
     "hostile.py": "def render(page):\n    return page.html\n",
     "claimed.py": "def settle(batch):\n    return bank.post(batch)\n",
+    "ruled.py": "def pay(card):\n    return bank.post(card)\n",
     "sought.py": "class Cart:\n    def total(self):\n        return sum(self.prices)\n",
 }
 
@@ -86,10 +87,36 @@ def test_write_a_note_change_its_code_and_verify_it(code, shop):
     expect(code.status).to_contain_text("1 to check")
 
     code.hover("wait = 300").get_by_text("Verify", exact=True).click()
+    code.answer("Why does it still hold?", "")
     until(code.titles, {"wait = 300": "The bank needs this long"})
     expect(code.warnings).to_have_count(0)
     until(lambda: code.rows_under("Needs attention"), [])
     until(lambda: listed(shop, "The bank needs this long")["freshness"], "fresh")
+
+
+def test_a_broken_rule_needs_attention_and_verifying_asks_why(code, shop):
+    file = note(shop, "ruled.py", "def pay", title="Never print the card", forbid=["print("])
+    code.open("ruled.py")
+    code.put_cursor("def pay")
+    code.page.keyboard.type("\nprint(card)")
+    expect(code.page.locator(".editor-instance .squiggly-error")).to_have_count(1)
+    until(lambda: code.rows_under("Needs attention"), ["Never print the card"])
+    expect(code.status).to_contain_text("1 to check")
+    code.command("Quick Fix...")
+    code.page.locator(".action-widget").get_by_text("Allow this despite").hover(force=True)
+    code.page.keyboard.press("Enter")
+    until(lambda: code.rows_under("Needs attention"), [])
+    code.page.keyboard.press("Control+S")
+
+    code.menu("Never print the card", "Verify Note")
+    code.quick_input.get_by_placeholder("Why does it still hold?").press("Escape")
+    code.put_cursor("def pay")
+    code.command("Quick Fix...")
+    code.page.locator(".action-widget").get_by_text("it still holds").hover(force=True)
+    assert "verified" not in file.read_text()
+    code.page.keyboard.press("Enter")
+    code.answer("Why does it still hold?", "A test card")
+    until(lambda: "verified_reason: A test card" in file.read_text(), True)
 
 
 def test_a_selection_makes_a_range_and_the_sidebar_shows_each_place(code, shop):
@@ -130,6 +157,7 @@ def test_the_sidebar_mends_what_needs_attention(code, shop):
     until(code.titles, {"return sorted(entries)": "Only once a year (changed)"})
     expect(code.row("Only once a year")).to_contain_text("target.py:2")
     code.menu("Only once a year", "Verify Note")
+    code.answer("Why does it still hold?", "")
     until(lambda: code.rows_under("Needs attention"), [])
 
 

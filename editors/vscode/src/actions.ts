@@ -6,14 +6,20 @@ import { parseLinkArgument } from "./hover";
 import { type Action, OFFERS } from "./offers";
 import { pickNote, pickPlace, search } from "./picker";
 import { canReveal, isOnFolder, placesOf, stateOf, uriOf } from "./places";
-import { writeAtCursor, writeOnPath } from "./prompts";
-import type { Change, Note } from "./protocol";
+import { askForReason, writeAtCursor, writeOnPath } from "./prompts";
+import type { Change, Commands, Note } from "./protocol";
 import type { Server } from "./server";
 
-/** What a command is given: a row of the sidebar, a link's argument from the hover, or nothing from the palette. */
-type Argument = { note?: Note; place?: number } | string | undefined;
-/** `place` is the index of one of the note's places, if the command was given that place's row. */
-type NoteCommand = (note: Note, place?: number) => Promise<unknown>;
+/** A row of the sidebar, which has an `id`, or what a script gives. `place` is the index of one of the note's places. */
+interface Given {
+  note?: Note;
+  place?: number;
+  id?: string;
+  reason?: string;
+}
+/** What a command is given: one of those, a link's argument from the hover, or nothing from the palette. */
+type Argument = Given | string | undefined;
+type NoteCommand = (note: Note, given?: Given) => Promise<unknown>;
 
 const CONFIRMATION_MS = 4000;
 
@@ -26,10 +32,13 @@ export function registerActions(server: Server): Disposable {
     await server.run("settle", { note: note.noteUri, uri: note.root, both });
   };
   const onNote: Record<Action, NoteCommand> = {
-    reveal,
+    reveal: (note, given) => reveal(note, given?.place),
     openNote,
-    verify: change("verify", "verified"),
-    reattach: (note, place) => reattach(server, note, place),
+    verify: (note, given) => {
+      const isScripted = given?.note && !given.id;
+      return verify(server, { note: note.noteUri, uri: note.root }, isScripted ? (given.reason ?? "") : undefined);
+    },
+    reattach: (note, given) => reattach(server, note, given?.place),
     resolve: change("resolve", "resolved"),
     reopen: change("reopen", "reopened"),
     share: withConfirmation("Share", "It moves to .lore/notes, for you to commit.", change("share", "shared")),
@@ -43,6 +52,7 @@ export function registerActions(server: Server): Disposable {
   return Disposable.from(
     register("new", () => writeAtCursor(server)),
     register("newOnPath", (uri: Uri) => writeOnPath(server, uri)),
+    register("verifyFromAction", (target: Commands["verify"][0]) => verify(server, target)),
     register("restart", () => server.restart()),
     register("search", async () => {
       const found = await search(server);
@@ -51,14 +61,14 @@ export function registerActions(server: Server): Disposable {
     ...(Object.keys(onNote) as Action[]).map((action) =>
       register(action, async (argument: Argument) => {
         const note = await noteFor(server, action, argument);
-        if (note) await onNote[action](note, typeof argument === "object" ? argument?.place : undefined);
+        if (note) await onNote[action](note, typeof argument === "object" ? argument : undefined);
       }),
     ),
   );
 }
 
-function register<Given>(name: string, run: (argument: Given) => Promise<unknown>): Disposable {
-  return commands.registerCommand(`lore.${name}`, (argument: Given) =>
+function register<Taken>(name: string, run: (argument: Taken) => Promise<unknown>): Disposable {
+  return commands.registerCommand(`lore.${name}`, (argument: Taken) =>
     run(argument).catch((error: Error) => void window.showErrorMessage(breakLinks(error.message))),
   );
 }
@@ -74,14 +84,28 @@ async function noteFor(server: Server, action: Action, argument: Argument): Prom
   return note;
 }
 
+/** Verifies a note. Unless a reason is given, if only an empty one, it asks for one first. */
+async function verify(server: Server, target: Commands["verify"][0], given?: string): Promise<void> {
+  const reason = given ?? (await askForReason());
+  if (reason === undefined) return;
+  await server.run("verify", { ...target, reason: reason.trim() || undefined });
+  window.setStatusBarMessage("Note verified", CONFIRMATION_MS);
+}
+
 /** Goes to the noted code, by default to a place that needs attention, or to the note's own file if there is none. */
 async function reveal(note: Note, index?: number): Promise<unknown> {
+  const broken = index === undefined ? note.broken?.[0] : undefined;
+  if (broken) return openAt(Uri.parse(broken.uri), broken.line);
   const places = placesOf(note).filter((one, at) => canReveal(one) && at === (index ?? at));
   const place = places.find(stateOf) ?? places[0];
   if (!place) return openNote(note);
   if (isOnFolder(place)) return commands.executeCommand("revealInExplorer", uriOf(note, place));
-  const selection = place.line ? new Range(place.line - 1, 0, place.line - 1, 0) : undefined;
-  return commands.executeCommand("vscode.open", uriOf(note, place), { selection });
+  return openAt(uriOf(note, place), place.line);
+}
+
+async function openAt(uri: Uri, line: number | null): Promise<unknown> {
+  const selection = line ? new Range(line - 1, 0, line - 1, 0) : undefined;
+  return commands.executeCommand("vscode.open", uri, { selection });
 }
 
 async function openNote(note: Note): Promise<unknown> {

@@ -53,7 +53,7 @@ export const TYPES: Record<NoteType, Look> = {
 };
 
 export function troubleOf(note: Note): Trouble | undefined {
-  return note.alarm ?? undefined;
+  return note.broken?.length ? "broken" : (note.alarm ?? undefined);
 }
 
 /** Why a claim waits for a person, if it does. */

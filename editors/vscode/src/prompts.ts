@@ -1,4 +1,4 @@
-// Asks for a new note's type, scope and title.
+// Asks for a new note's type, scope and title, and for why a note still holds.
 
 import { type QuickPickItem, Range, type Uri, window, workspace } from "vscode";
 import { cursor } from "./cursor";
@@ -38,6 +38,16 @@ export async function writeOnPath(server: Server, uri: Uri): Promise<void> {
   if (!answers) return;
   await server.run("add", { uri: uri.toString(), ...answers });
   unwritten = undefined;
+}
+
+/** Returns the reason, which may be empty, or nothing if the user cancels. */
+export async function askForReason(): Promise<string | undefined> {
+  return window.showInputBox({
+    title: "Verify the note",
+    prompt: "Reviewers see the reason. Leave it empty to give none.",
+    placeHolder: "Why does it still hold?",
+    ignoreFocusOut: true,
+  });
 }
 
 async function ask(server: Server, place: string): Promise<Answers | undefined> {

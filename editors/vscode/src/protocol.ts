@@ -2,7 +2,7 @@
 
 export type NoteType = "note" | "ai-instruction" | "warning" | "todo" | "doc";
 export type Scope = "personal" | "team" | "user";
-export type Trouble = "changed" | "lost";
+export type Trouble = "broken" | "changed" | "lost";
 
 /** Identifies a note. Worktrees share personal notes, so its URI alone does not. */
 export interface NoteName {
@@ -34,6 +34,8 @@ export interface Note extends NoteName, Place {
   places?: Place[];
   /** Why the note needs attention. A 0.1.0 server does not send this key. */
   alarm?: Trouble | null;
+  /** Where open files break its rules, and the last commit does not. Only `list` sends it, if there are any. */
+  broken?: { uri: string; line: number | null }[];
   claim: Claim | null;
   standing: { rivals: { title: string }[] } | null;
 }
@@ -64,12 +66,13 @@ export interface Label {
   record: Note;
 }
 
-export type Change = "verify" | "resolve" | "reopen" | "share" | "unshare" | "forget" | "accept";
+export type Change = "resolve" | "reopen" | "share" | "unshare" | "forget" | "accept";
 
 /** Each command's arguments and result. */
 export interface Commands extends Record<Change, [{ note: string; uri: string }, Note]> {
   add: [{ uri: string; line?: number; endLine?: number; title?: string; type: NoteType; scope: Scope }, unknown];
   reattach: [{ note: string; uri: string; line: number; endLine?: number; place?: number }, Note];
+  verify: [{ note: string; uri: string; reason?: string }, Note];
   settle: [{ note: string; uri: string; both: boolean }, Note];
   list: [object, Listing];
   search: [{ query: string; limit: number }, { records: Note[]; total: number }];

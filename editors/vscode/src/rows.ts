@@ -19,6 +19,7 @@ const TOOLTIP_CHARACTERS = 500;
 const TOOLTIP_QUOTES = 3;
 // A longer group starts closed, and a project's is divided by file.
 const MAX_FLAT_ROWS = 200;
+const TROUBLES = ["broken", "lost", "changed"] as const;
 const GROUPS = ["Team", "Personal", "Folders and repository", "Resolved"] as const;
 
 /** Builds the top rows. With a `folder`, the projects show only the notes on its files and those that it inherits. */
@@ -26,7 +27,7 @@ export function rows({ records, invalid }: Listing, folder: Uri | undefined): Ro
   const hasSeveralRoots = new Set([...records, ...invalid].map(({ root }) => root)).size > 1;
   const withRootName = (row: Row, root: string) =>
     hasSeveralRoots ? { ...row, description: `${String(row.description)} · ${nameOf(root)}` } : row;
-  const troubled = ["lost", "changed"].flatMap((trouble) => records.filter((note) => troubleOf(note) === trouble));
+  const troubled = TROUBLES.flatMap((trouble) => records.filter((note) => troubleOf(note) === trouble));
   const attention = [
     ...troubled.map((note) => withRootName(noteRow(note), note.root)),
     ...invalid.map((file) => withRootName(invalidRow(file), file.root)),

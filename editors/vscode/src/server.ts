@@ -82,7 +82,19 @@ export class Server {
         // marks.ts draws the titles, and hover.ts the hover.
         inlayHints: false,
       }),
-      middleware: { provideHover: () => undefined },
+      middleware: {
+        provideHover: () => undefined,
+        // The server's own command never asks for a reason, since scripts call it.
+        provideCodeActions: async (document, range, context, token, next) => {
+          const actions = await next(document, range, context, token);
+          for (const { command } of actions ?? []) {
+            if (typeof command === "object" && command.command === "lore-ls.verify") {
+              command.command = "lore.verifyFromAction";
+            }
+          }
+          return actions;
+        },
+      },
     });
     client.onNotification(NOTES_CHANGED, () => this.notesChanged.fire());
     client.onDidChangeState(({ newState }) => newState === State.Starting || this.announce());

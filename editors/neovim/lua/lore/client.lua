@@ -9,7 +9,7 @@ local DEFAULTS = {
   cmd = { 'lore-ls', 'serve' },
   -- Titles are diagnostic text, since turning inlay hints on for a buffer turns on every other server's too.
   settings = { inlayHints = false },
-  diagnostics = { virtual_text = true, virtual_lines = false, underline = false },
+  diagnostics = { virtual_text = true, virtual_lines = false, underline = { severity = 'ERROR' } },
 }
 
 ---nil until setup() has run.
@@ -72,6 +72,20 @@ local function complete_only_in_notes(client)
   end
 end
 
+-- The code action that verifies asks for a reason. A script that runs the server's command is not held up.
+local function ask_in_verify_action(client)
+  local execute = client.exec_cmd
+  function client.exec_cmd(self, command, context, handler)
+    if command.command ~= 'lore-ls.verify' or (context or {}).method ~= 'textDocument/codeAction' then
+      return execute(self, command, context, handler)
+    end
+    require('lore.reason').ask(function(reason)
+      command.arguments[1].reason = reason
+      execute(self, command, context, handler)
+    end)
+  end
+end
+
 local function start(options)
   local folder = vim.fn.getcwd()
   return vim.lsp.start({
@@ -83,6 +97,7 @@ local function start(options)
     handlers = { ['window/showDocument'] = show_note },
     on_init = function(client)
       complete_only_in_notes(client)
+      ask_in_verify_action(client)
       vim.diagnostic.config(M.options.diagnostics, vim.lsp.diagnostic.get_namespace(client.id))
     end,
   }, vim.tbl_extend('error', options, {

@@ -1,9 +1,11 @@
 -- :Lore and its completion.
 local client = require('lore.client')
 local quickfix = require('lore.quickfix')
+local reason = require('lore.reason')
 
 local M = {}
 
+local NO_NOTE = 'there is no note on this line'
 local KINDS = {
   'also=',
   'exclude=',
@@ -97,19 +99,20 @@ local function search(query)
   end)
 end
 
-local function check(path)
-  local uri = path_uri(path)
+local function check(text)
+  local since, path = text:match('^since=(%S+)%s*(.*)')
+  local uri = path_uri(path or text)
   if uri then
-    client.execute('check', { uri = uri }, function(reply)
+    client.execute('check', { uri = uri, since = since }, function(reply)
       quickfix.show('check', vim.tbl_map(quickfix.of_finding, reply.findings), 'no note needs attention')
     end)
   end
 end
 
----Returns one diagnostic for each note on the line. A range has its diagnostic on its first line alone.
+---Returns the id and a label of each open note on the line. A range has its diagnostic on its first line alone.
 local function notes_on(line)
   local seen = {}
-  return vim.tbl_filter(function(diagnostic)
+  local diagnostics = vim.tbl_filter(function(diagnostic)
     local data = diagnostic.source == 'lore' and vim.tbl_get(diagnostic, 'user_data', 'lsp', 'data')
     if type(data) ~= 'table' or not data.id or seen[data.id] then
       return false
@@ -117,36 +120,91 @@ local function notes_on(line)
     seen[data.id] = diagnostic.lnum < line and line <= (data.endLine or diagnostic.lnum + 1)
     return seen[data.id]
   end, vim.diagnostic.get(0))
+  return vim.tbl_map(function(diagnostic)
+    return { id = diagnostic.user_data.lsp.data.id, label = diagnostic.message }
+  end, diagnostics)
 end
 
----Builds a subcommand that acts on the note that covers the cursor's line, and asks which if there are several.
+---Calls `act` with the id of the only note, or of the one that the user picks.
+local function choose(verb, notes, otherwise, act)
+  if #notes == 0 then
+    return refuse(otherwise)
+  elseif #notes == 1 then
+    return act(notes[1].id)
+  end
+  local function label(note)
+    return note.label
+  end
+  vim.ui.select(notes, { prompt = ('Note to %s:'):format(verb), format_item = label }, function(note)
+    if note then
+      act(note.id)
+    end
+  end)
+end
+
+local function execute_on_note(verb, done, arguments)
+  client.execute(verb, arguments, function(record)
+    if done then
+      client.say(('%s “%s”'):format(done, record.title))
+    end
+  end)
+end
+
+local function refuse_argument(verb)
+  refuse((':Lore %s takes no argument; it acts on the note on this line'):format(verb))
+end
+
+---Builds a subcommand that acts on the note that covers the cursor's line.
 local function on_note(verb, done)
   return function(text, call)
     if text ~= '' then
-      return refuse((':Lore %s takes no argument; it acts on the note on this line'):format(verb))
+      return refuse_argument(verb)
     end
     local uri = file_uri()
-    local function act(note)
-      if note then
-        client.execute(verb, { note = note.user_data.lsp.data.id, uri = uri }, function(record)
-          if done then
-            client.say(('%s “%s”'):format(done, record.title))
-          end
-        end)
-      end
-    end
-    local notes = notes_on(call.line1)
-    if #notes > 1 then
-      local function message(note)
-        return note.message
-      end
-      vim.ui.select(notes, { prompt = ('Note to %s:'):format(verb), format_item = message }, act)
-    elseif notes[1] then
-      act(notes[1])
-    elseif uri then
-      refuse('there is no note on this line')
+    if uri then
+      choose(verb, notes_on(call.line1), NO_NOTE, function(id)
+        execute_on_note(verb, done, { note = id, uri = uri })
+      end)
     end
   end
+end
+
+local function verify(text, call)
+  local uri, asks = file_uri(), text == '' and reason.is_typed() and not call.smods.silent
+  if not uri then
+    return
+  end
+  choose('verify', notes_on(call.line1), NO_NOTE, function(id)
+    local function send(why)
+      execute_on_note('verify', 'verified', { note = id, uri = uri, reason = why })
+    end
+    if asks then
+      return reason.ask(send)
+    end
+    send(text ~= '' and text or nil)
+  end)
+end
+
+---A resolved note has no diagnostic, so this takes the notes of the line's hover.
+local function reopen(text, call)
+  if text ~= '' then
+    return refuse_argument('reopen')
+  end
+  local uri = file_uri()
+  if not uri then
+    return
+  end
+  client.execute('hover', { uri = uri, line = call.line1 }, function(reply)
+    local notes = {}
+    for _, part in ipairs(reply.parts) do
+      if type(part.record) == 'table' and part.record.status == 'resolved' then
+        notes[#notes + 1] = { id = part.record.id, label = part.record.title }
+      end
+    end
+    choose('reopen', notes, 'there is no resolved note on this line; :Lore list shows them all', function(id)
+      execute_on_note('reopen', 'reopened', { note = id, uri = uri })
+    end)
+  end)
 end
 
 local function filter_by_prefix(lead, words)
@@ -169,9 +227,10 @@ local SUBCOMMANDS = {
   check = { run = check, complete = complete_path },
   list = { run = list, complete = complete_path },
   open = { run = on_note('open') },
+  reopen = { run = reopen },
   resolve = { run = on_note('resolve', 'resolved') },
   search = { run = search },
-  verify = { run = on_note('verify', 'verified') },
+  verify = { run = verify },
 }
 local NAMES = vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
 

@@ -24,9 +24,11 @@ function M.setup(options)
       client.attach(buffer)
     end)
   end
+  local group = vim.api.nvim_create_augroup('lore', {})
+  require('lore.reason').watch_command_line(group)
   -- vim.lsp.enable() waits for FileType, which a file of no known type never sends.
   vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufWritePost' }, {
-    group = vim.api.nvim_create_augroup('lore', {}),
+    group = group,
     desc = 'Attach lore-ls',
     callback = function(event)
       attach_soon(event.buf)
