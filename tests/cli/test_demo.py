@@ -21,6 +21,8 @@ def test_shows_the_servers_answers_and_touches_nothing(repo, home, tmp_path):
     heading, _, hover = after.split("\n5. ")[1].partition("hover on money.py:1")
     assert "reply is recorded" in heading
     assert "Not adopted: Take Decimal prices" in hover and "No, the price feed only gives us floats." in hover
+    caught = after.split("\n6. ")[1].partition("which fails")[2]
+    assert "refund.py:2" in caught and "Never log the card number" in caught
 
     assert list(scratch.iterdir()) == []
     assert [file.name for file in home.iterdir()] == [".gitconfig"]
@@ -29,7 +31,7 @@ def test_shows_the_servers_answers_and_touches_nothing(repo, home, tmp_path):
 
 def test_keep_leaves_the_repository_as_the_demo_describes_it(repo, tmp_path):
     kept = Path(repo.run("demo", "--keep", env={"TMPDIR": str(tmp_path)}).stdout.split("kept in ")[1].strip())
-    notes = [one for one in Repo(kept).json("list") if one["kind"] == "note"]
+    notes = [one for one in Repo(kept).json("list") if one["kind"] == "note" and not one["rules"]]
     assert {one["type"]: (one["path"], one["end_line"], one["placement"], one["freshness"]) for one in notes} == {
         "note": ("money.py", 3, "line", "fresh"),
         "ai-instruction": ("pay.py", None, "line", "changed"),

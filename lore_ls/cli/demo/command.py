@@ -46,6 +46,9 @@ _NOTES = {
     "3": ("ai-instruction", "Keep the retry loop", "The gateway drops one request in a hundred."),
     "10-11": ("note", "Round, never truncate", "int(19.99 * 100) is 1998."),
 }
+# A title and what it forbids, and then the new file that breaks it.
+_RULE = ("Never log the card number", "/log.*card_number/")
+_BREACH = {"refund.py": 'def refund(order):\n    log.info("refund to %s", order.card_number)\n'}
 _SEVERITIES = {1: "error", 2: "warning", 3: "info", 4: "hint"}
 # Prose is hard to read in longer lines, however wide the terminal.
 _MAX_WIDTH = 120
@@ -106,8 +109,19 @@ def _run_demo(folder: Path) -> Path:
         )
         _echo_answer("the session", sandbox.run(sys.executable, "-m", "lore_ls.cli.demo.replay"))
         _echo_answer("editor: hover on money.py:1", editor.inspect("money.py", 1)[0])
+    _echo_broken_rule(sandbox)
     echo("", bold("Now in your own repository:"), cyan('  lore-ls add PATH:LINE --title "..."'))
     return sandbox.root
+
+
+def _echo_broken_rule(sandbox: Sandbox) -> None:
+    title, rule = _RULE
+    _echo_step(f"6. An instruction checks itself: `lore-ls add '*.py' --forbid '{rule}'`. A new file breaks it")
+    sandbox.run(*LORE_LS, "add", "*.py", "--team", "--type", "ai-instruction", "--title", title, "--forbid", rule)
+    sandbox.write(_BREACH)
+    _echo_code(_BREACH, {})
+    [path] = _BREACH
+    _echo_answer(f"CI: lore-ls check {path}, which fails", sandbox.run(*LORE_LS, "check", path, exit_code=1))
 
 
 def _echo_step(text: str) -> None:

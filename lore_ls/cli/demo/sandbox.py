@@ -47,7 +47,7 @@ class Sandbox:
         self.run("git", "add", "-A")
         self.run("git", "commit", "-qm", "Take payments")
 
-    def run(self, *command: str) -> str:
+    def run(self, *command: str, exit_code: int = 0) -> str:
         done = subprocess.run(
             command,
             cwd=self.root,
@@ -58,7 +58,7 @@ class Sandbox:
             errors="replace",
             check=False,
         )
-        if done.returncode:
+        if done.returncode != exit_code:
             raise LoreError(f"the demo could not run `{' '.join(command)}`: {done.stderr.strip()}")
         return done.stdout
 
