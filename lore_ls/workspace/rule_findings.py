@@ -56,7 +56,8 @@ def weigh_by_rules(
     Returns the findings that stay, and the notices that are to be shown rather than counted. Takes out of `broken` what
     those say already.
     """
-    kept, shown = [], []
+    kept: list[Finding] = []
+    shown: list[Finding] = []
     for given in findings:
         finding = given
         entries = snap.catalogue.places_in_file(locate_note_file(snap, finding.file)) if finding.id else []

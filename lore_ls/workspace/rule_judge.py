@@ -46,7 +46,8 @@ class Judge:
 
     def judge(self, notes: Sequence[Places]) -> list[Violation]:
         self._places = {entry.number: (entry, placed) for places in notes for entry, placed in places}
-        found, jobs = [], []
+        found: list[Violation] = []
+        jobs = []
         for places in notes:
             found += self._report_lost(places)
             for rule in dict.fromkeys(places[0][0].note.rules):

@@ -42,7 +42,7 @@ def describe_move(
     matcher.run([(rule, paths)])
     ranked = []
     for path in filter(matcher.outcome(rule).hits.__contains__, paths):
-        old = origin.source if path == entry.stored_path and not base else past and past.source(path)
+        old = origin.source if path == entry.stored_path and not base else past.source(path) if past else None
         is_known = bool(old) or (past is not None and path != entry.stored_path)
         for hit, symbol, is_new in _compare(matcher, rule, path, old):
             is_around = symbol is not None and path == placed.path and symbol.start <= first <= symbol.end

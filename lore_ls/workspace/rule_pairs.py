@@ -6,10 +6,11 @@ in its place. Each old match accounts for one new one, so a copy is new. Text is
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from lore_ls.anchor.model import Files
 from lore_ls.anchor.words import hash_words
@@ -50,9 +51,12 @@ class Trace(NamedTuple):
         return self.right + self.below
 
     @property
+    def home(self) -> Hashable:
+        return None if self.is_unmatched_home else self.path, self.symbol
+
+    @property
     def exact(self) -> Hashable:
-        path = None if self.is_unmatched_home else self.path
-        return path, self.symbol, self.before[-_WORDS:], self.own, self.after[:_WORDS]
+        return self.home, self.before[-_WORDS:], self.own, self.after[:_WORDS]
 
 
 def pair_hits(old: Sequence[Hit], before: Files, new: Sequence[Hit], after: Files) -> dict[Hit, Hit]:
@@ -79,6 +83,12 @@ def _pair(old: Sequence[Trace], new: Sequence[Trace]) -> dict[int, int]:
         pairs[now] = was
         del olds[was], news[now]
 
+    def join_best(candidates: Iterable[tuple[int, int]]) -> None:
+        scored = [(-score, was, now) for was, now in candidates if (score := _score(olds[was], news[now]))]
+        for _, was, now in sorted(scored):
+            if was in olds and now in news:
+                join(was, now)
+
     # Nearly all matches are untouched, and this finds their pairs without comparing each with each.
     untouched = defaultdict(list)
     for was, one in reversed(olds.items()):
@@ -86,10 +96,11 @@ def _pair(old: Sequence[Trace], new: Sequence[Trace]) -> dict[int, int]:
     for now, one in list(news.items()):
         if same := untouched[one.exact]:
             join(same.pop(), now)
-    scored = [(-score, was, now) for was in olds for now in news if (score := _score(olds[was], news[now]))]
-    for _, was, now in sorted(scored):
-        if was in olds and now in news:
-            join(was, now)
+    homes = defaultdict(list)
+    for was, one in olds.items():
+        homes[one.home].append(was)
+    join_best([(was, now) for now, one in news.items() for was in homes[one.home]])
+    join_best(product(olds, news))
     return pairs
 
 
@@ -141,6 +152,7 @@ def _score(old: Trace, new: Trace) -> float:
     elif is_home:
         keeps_a_side = (up == 1 and bool(old.above)) or (down == 1 and bool(old.below))
         is_same = keeps_a_side or farther >= 0.5 or (rest >= 0.5 and nearer >= 0.75) or (is_long and rest >= 0.7)
+        is_same = is_same or _keeps_its_line(old, new)
     else:
         keeps_both_sides = farther == 1 and len(old.above[-_NEAR:] + old.below[:_NEAR]) == 2 * _NEAR
         is_same = keeps_both_sides or (rest >= 0.5 and farther >= 0.75) or (is_long and rest >= 0.75 and nearer >= 0.5)
@@ -148,6 +160,12 @@ def _score(old: Trace, new: Trace) -> float:
         return 0
     wide = Indel.normalized_similarity(old.before + old.after, new.before + new.after)
     return 2 * is_home + is_same_code + is_same_file + up + down + rest + wide
+
+
+def _keeps_its_line(old: Trace, new: Trace) -> bool:
+    """Whether most of the old line still stands right around the match, as in a condition that has grown."""
+    kept = Postfix.similarity(old.left, new.before) + Prefix.similarity(old.right, new.after)
+    return kept >= max(2, len(old.left + old.right) / 2)
 
 
 def _is_within(line: Trace, around: Trace) -> bool:

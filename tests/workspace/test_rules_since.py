@@ -68,6 +68,15 @@ def test_a_bare_header_elsewhere_is_another_match(repo):
     assert broken(repo, since="HEAD") == [(PAY, "except Exception:")]
 
 
+def test_a_condition_that_grows_and_is_wrapped_keeps_its_match(repo):
+    write_note(repo, forbid=["== None"])
+    repo.replace(PAY, CREDIT, "    if receipt.fee == None:\n    " + CREDIT)
+    repo.commit()
+    grown = "(\n        receipt.fee == None\n        and is_open(day, region)\n        and limit == None\n    ):"
+    edit(repo, (PAY, "receipt.fee == None:", grown), (PAY, OLD, ""))
+    assert broken(repo, since="HEAD") == [(PAY, "and limit == None")]
+
+
 def test_a_new_forbid_fails_only_over_new_code(repo):
     repo.commit()
     write_note(repo, forbid=[SLEEP])
