@@ -15,13 +15,8 @@ from lore_ls.text.paths import RepoPath
 from lore_ls.text.place import Place
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.reads import compute_standing
-from lore_ls.workspace.rule_files import compute_rules_token as compute_rules_token
 from lore_ls.workspace.rule_records import Trial, Violation
 from lore_ls.workspace.workspace import operation
-
-
-def has_rules(snap: Snapshot) -> bool:
-    return snap.catalogue.has_rules()
 
 
 @operation
@@ -37,7 +32,7 @@ def find_violations(
 
     `then` has the team's notes in `base`, by id, if the caller has read them.
     """
-    if not (has_rules(snap) and (notes := _find_notes(snap, paths))):
+    if not (snap.catalogue.has_rules() and (notes := _find_notes(snap, paths))):
         return []
     from lore_ls.workspace.rule_judge import Judge
 
