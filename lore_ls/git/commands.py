@@ -156,7 +156,7 @@ class Git(GitObjects):
 
     def _find_differing(self, blobs: dict[RepoPath, str]) -> list[RepoPath]:
         """Returns the files that git would not store as these blobs, once it has converted and filtered them."""
-        paths = [path for path in blobs if os.access(f"{self._root}/{path}", os.R_OK)]
+        paths = list(filter(self._is_plain_file, blobs))
         same = set()
         for start in range(0, len(paths), _MAX_ARGUMENTS):
             some = paths[start : start + _MAX_ARGUMENTS]
@@ -164,11 +164,16 @@ class Git(GitObjects):
             same |= {path for path, id in zip(some, ids, strict=False) if id == blobs[path]}
         return [path for path in blobs if path not in same]
 
+    def _is_plain_file(self, path: RepoPath) -> bool:
+        """Git fails when it is asked about a file that it cannot read, or that lies behind a symlink."""
+        file = os.path.normpath(f"{self._root}/{path}")
+        return os.path.isfile(file) and os.access(file, os.R_OK) and os.path.realpath(file) == file
+
     def find_untracked_since(self, commit: str) -> set[RepoPath]:
         """Returns the commit's files that are still on disk, but that git no longer tracks and ignores."""
         options = ("--cached", "-z", "--name-only", "--no-renames", "--diff-filter=D")
         dropped = split_fields(self.run("diff-index", *options, commit, "--", commit=commit))
-        return self.find_ignored([path for path in dropped if os.path.isfile(f"{self._root}/{path}")])
+        return self.find_ignored(list(filter(self._is_plain_file, dropped)))
 
     def find_pushed_parents(self, end: str, remote: str) -> list[str]:
         """Returns the commits that the remote has already, and that a push of `end` adds children to."""

@@ -6,8 +6,9 @@ from weakref import WeakKeyDictionary
 from lore_ls.anchor.model import Files, Placed
 from lore_ls.disk.files import folders_above
 from lore_ls.errors import LoreError
+from lore_ls.frozen import replace
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.text.paths import RepoPath, lineage, parent
+from lore_ls.text.paths import RepoPath, lineage, overlaps, parent
 from lore_ls.text.place import Place
 
 Absence = Literal["sparse", "submodule", "pointer"]
@@ -42,21 +43,20 @@ def require_present(snap: Snapshot, place: Place) -> None:
 
 def place_absent(snap: Snapshot, place: Place) -> Placed | None:
     """Places a note on its path alone if the checkout does not hold that, or only a submodule's empty folder."""
-    if (absence := _find_cause(snap, place.path)) and (absence != "pointer" or place.is_on_code):
-        how, is_folder = f"{place.path} is {WHERE[absence]}, so it is not checked", place.is_folder
-    elif (
-        snap.disk.kind(place.path) == "folder"
-        and not snap.disk.has_files_in(place.path)
-        and _holds_submodule(snap, place.path)
-    ):
-        how, is_folder = "the folder is in its place", True
-    else:
+    path, absence = place.path, _find_cause(snap, place.path)
+    if absence == "pointer" and not place.is_on_code:
         return None
-    is_folder = is_folder or (absence == "sparse" and place.path not in snap.git.flags.omitted)
-    glob = (place.match, place.exclude) if is_folder else (None, ())
-    return Placed(
-        place.path, symbol=place.symbol, is_folder=is_folder, match=glob[0], exclude=glob[1], placement="path", how=how
-    )
+    is_empty = snap.disk.kind(path) == "folder" and not snap.disk.has_files_in(path)
+    if not (absence or is_empty):
+        return None
+    submodules = tuple(sorted(one for one in snap.git.flags.submodules if overlaps(one, [path])))
+    if not (absence or submodules):
+        return None
+    how = f"{path} is {WHERE[absence]}, so it is not checked" if absence else "the folder is in its place"
+    placed = Placed(path, symbol=place.symbol, placement="path", how=how, depends_on=submodules)
+    if place.is_folder or is_empty or (absence == "sparse" and path not in snap.git.flags.omitted):
+        return replace(placed, is_folder=True, match=place.match, exclude=place.exclude)
+    return placed
 
 
 def is_omitted(snap: Snapshot, path: RepoPath) -> bool:
@@ -83,7 +83,3 @@ def _find_cause(snap: Snapshot, path: RepoPath) -> Absence | None:
         return "sparse"
     submodule = next(filter(snap.git.flags.submodules.__contains__, lineage(parent(path))), None)
     return "submodule" if submodule and not (snap.roots.top / submodule / ".git").exists() else None
-
-
-def _holds_submodule(snap: Snapshot, folder: RepoPath) -> bool:
-    return any(folder in lineage(submodule) for submodule in snap.git.flags.submodules)

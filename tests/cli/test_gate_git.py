@@ -169,3 +169,10 @@ def test_noted_code_that_is_put_out_of_sight_fails(shop, retry, tmp_path, way):
     shop.commit()
     code, found = findings(shop, "--since", "main")
     assert (code, [id for _, _, id in found]) == (1, [retry.id])
+
+
+def test_a_folder_that_leaves_a_symlink_behind_is_no_problem(shop, retry):
+    shop.git("mv", "src", "lib")
+    (shop.root / "src").symlink_to("lib")
+    shop.git("add", "-A")
+    assert findings(shop, "--staged") == (0, [])
