@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from functools import partial
 
 from lore_ls.frozen import replace
-from lore_ls.hooks.memory import Breach, HookMemory, RuleMemory
+from lore_ls.hooks.memory import Breach, HookMemory, RuleMemory, open_rule_memory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.repositories import Repository, find_origin, open_repositories
-from lore_ls.hooks.rules import follow_rules, open_rule_memory
+from lore_ls.hooks.rules import follow_rules
 from lore_ls.render import agent_hooks, agent_rules
 from lore_ls.render.agent_rules import Topic
 from lore_ls.render.fence import AgentText
@@ -36,7 +36,7 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
             memory["watched"].clear()
     with ExitStack() as stack:
         repos = open_repositories(call, stack)
-        with open_rule_memory(call, memory) as rules:
+        with open_rule_memory(memory, call.parent_key) as rules:
             violations = _find_violations(call, repos, rules, last)
         sections: list[RenderSection] = [partial(agent_rules.format_violations, *pair) for pair in violations.items()]
         sections += _change_sections(call, repos, memory, last == "before-tool", violations)

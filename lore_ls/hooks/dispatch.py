@@ -60,7 +60,7 @@ def _may_concern_notes(call: HookCall) -> bool:
 def _answer(call: HookCall) -> None:
     # Each prints within the block, so that what was not delivered is not remembered.
     if call.event.phase in ("stop", "subagent-stop"):
-        if has_met_rules(call.main_key):
+        if has_met_rules(call.parent_key or call.session_key):
             from lore_ls.hooks import stop
 
             with open_memory(call.session_key) as memory:

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -34,9 +34,13 @@ class Breach(TypedDict):
 class Watch(TypedDict):
     """One repository's rules on one checkout's code."""
 
-    folder: str
+    top: str
     checkpoint: Sequence[Any]
     breaches: dict[str, Breach]
+    folders: Sequence[str]
+    """Where a change may concern the rules."""
+    digest: str | None
+    """Of those folders, as they were at the checkpoint."""
 
 
 class RuleMemory(TypedDict):
@@ -87,6 +91,16 @@ def open_memory(session_key: str) -> Iterator[HookMemory]:
         if (stored or memory["watched"] or "rules" in memory) and (text := json.dumps(memory)) != stored:
             database.execute("REPLACE INTO memory (rowid, json) VALUES (1, ?)", [text])
             database.execute("COMMIT")
+
+
+@contextmanager
+def open_rule_memory(memory: HookMemory, parent_key: str) -> Iterator[RuleMemory]:
+    """Gives the session's memory of rules. A subagent locks its parent's after its own, and never the other way."""
+    with open_memory(parent_key) if parent_key else nullcontext(memory) as main:
+        rules = main.get("rules") or RuleMemory(watches={}, said=[], sent_back=[])
+        yield rules
+        if rules["watches"]:
+            main["rules"] = rules
 
 
 def _lock(session_key: str) -> tuple[sqlite3.Connection, str | None]:

@@ -77,9 +77,9 @@ class HookCall:
     """Whether the agent is ending a turn by its own choice, and no stop hook has made it go on already."""
 
     @property
-    def main_key(self) -> str:
-        """The `session_key` of the session's main agent."""
-        return self.session_key.removesuffix(self.subagent)
+    def parent_key(self) -> str:
+        """For a subagent, the `session_key` of the session's main agent."""
+        return self.subagent and self.session_key.removesuffix(self.subagent)
 
 
 def parse_payload(data: bytes) -> Payload:

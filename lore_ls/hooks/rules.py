@@ -5,18 +5,19 @@ asks what has appeared since the last call of any of them. What the user or git 
 rest becomes a `Breach`, which is told to the agent that made the call and kept for the end of the turn.
 """
 
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 
 from lore_ls.disk.roots import real_path
 from lore_ls.frozen import frozen, replace
-from lore_ls.hooks.memory import Breach, HookMemory, RuleMemory, Watch, open_memory
+from lore_ls.hooks.memory import Breach, RuleMemory, Watch
 from lore_ls.hooks.payloads import HookCall, classify_command
 from lore_ls.hooks.repositories import Repository
 from lore_ls.workspace.edit_impact import ToolCall
 from lore_ls.workspace.records import Cause
 from lore_ls.workspace.rule_impact import Question, follow_violations
 from lore_ls.workspace.rule_records import Violation
+from lore_ls.workspace.stillness import digest_folders
 
 # A file that was written longer ago than this, on top of the time that a command took, was not written by it.
 _SLACK_SECONDS = 20
@@ -33,23 +34,6 @@ class RuleNews:
     cause: Cause = "unknown"
 
 
-@contextmanager
-def open_rule_memory(call: HookCall, memory: HookMemory) -> Iterator[RuleMemory]:
-    """Gives the session's memory of rules. A subagent locks its parent's after its own, and never the other way."""
-    if call.main_key != call.session_key:
-        with open_memory(call.main_key) as main, open_rule_memory(replace(call, subagent=""), main) as rules:
-            yield rules
-        return
-    rules = memory.get("rules") or RuleMemory(watches={}, said=[], sent_back=[])
-    yield rules
-    if rules["watches"]:
-        memory["rules"] = rules
-
-
-def list_watched_folders(rules: RuleMemory) -> list[str]:
-    return [watch["folder"] for watch in rules["watches"].values()]
-
-
 def follow_rules(
     call: HookCall, repos: Sequence[Repository], rules: RuleMemory, last: str, is_wanted: Callable[[Breach], bool]
 ) -> Iterator[RuleNews]:
@@ -57,10 +41,11 @@ def follow_rules(
 
     `last` is the phase of this agent's previous call.
     """
+    began = time.time_ns()
     for holder in repos:
         for repo in repos:
             if repo is holder or repo.top in holder.superprojects:
-                yield from _follow(call, repo, holder, rules["watches"], last, is_wanted)
+                yield from _follow(call, repo, holder, rules["watches"], last, is_wanted, began)
 
 
 def _follow(
@@ -70,10 +55,11 @@ def _follow(
     watches: dict[str, Watch],
     last: str,
     is_wanted: Callable[[Breach], bool],
+    began: int,
 ) -> Iterator[RuleNews]:
-    """Follows the rules of `repo` on the code of `holder`."""
+    """Follows the rules of `repo` on the code of `holder`. No file was read before the time `began`."""
     name = f"{repo.top}\n{holder.top}"
-    watch = watches.get(name) or Watch(folder=holder.top, checkpoint=(), breaches={})
+    watch = watches.get(name) or Watch(top=holder.top, checkpoint=(), breaches={}, folders=[], digest=None)
     breaches, has_run = watch["breaches"], call.event.phase == "after-tool"
     wanted = {key for key, breach in breaches.items() if is_wanted(breach)}
     effect = classify_command(call.command) if has_run and call.command else "writes"
@@ -81,6 +67,7 @@ def _follow(
         ToolCall(repo.files, call.action, has_run, last == "before-tool", call.replaced),
         own=set(breaches),
         wants_standing=bool(wanted),
+        wants_folders=watch["digest"] is None,
         # Without an event for prompts, nothing was seen of what the user did between two turns.
         has_gap=last == "stop" and not call.protocol.reports_prompts,
         seconds=call.seconds + _SLACK_SECONDS if effect == "writes" else 0,
@@ -91,6 +78,8 @@ def _follow(
         watches.pop(name, None)
         return
     watches[name], watch["checkpoint"] = watch, found.checkpoint
+    if found.folders is not None:
+        watch["folders"], watch["digest"] = found.folders, digest_folders(holder.top, found.folders, began)
     is_new_turn = call.event.phase in ("start", "prompt") and not call.subagent and call.source != "compact"
     added = {} if is_new_turn or effect == "checks-out" else {one.key: one for one in found.added}
     for key in wanted.difference(one.key for one in (*found.standing, *found.added)):

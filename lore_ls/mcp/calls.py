@@ -62,6 +62,7 @@ def lore_search(
     **filters: Any,
 ) -> str:
     checkouts, count = caller.checkouts, offset + min(limit, MAX_LISTED)
+    places: list[tuple[Workspace, Path | None]]
     places = [_locate_to_read(caller, path)[:2]] if path else [(one, None) for one in checkouts.list_repositories()]
     outer = [(one, within) for inner, within in places for one in checkouts.list_superprojects(inner)]
     places = list(dict.fromkeys([*places, *outer]))

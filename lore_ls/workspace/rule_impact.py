@@ -63,6 +63,7 @@ class Question:
     own: Collection[str]
     """The ids of the sightings that the session added."""
     wants_standing: bool
+    wants_folders: bool
     has_gap: bool
     """Whether the user may have been at work since the last call, so that only evidence blames the tool."""
     seconds: float
@@ -80,6 +81,8 @@ class RuleImpact:
     standing: Sequence[Violation] = ()
     """The session's earlier violations that are still there. Complete only with `wants_standing`."""
     unchecked: Sequence[Violation] = ()
+    folders: Sequence[str] | None = None
+    """The folders of the code in which a change may concern the rules. None if unchanged and not wanted."""
 
 
 @operation
@@ -97,7 +100,7 @@ def _watch(code: WatchedCode, stored: Sequence[Any] | None, asked: Question) -> 
         return None
     earlier, token, now = Checkpoint(*stored) if stored else None, code.compute_token(), time.time()
     if earlier and earlier.token == token and not asked.wants_standing:
-        return RuleImpact(earlier._replace(time=now))
+        return RuleImpact(earlier._replace(time=now), folders=code.list_folders() if asked.wants_folders else None)
     if earlier and earlier.base and not code.has_commit(earlier.base):
         earlier = None
     snap, base = code.notes, earlier.base if earlier else code.head
@@ -114,7 +117,7 @@ def _watch(code: WatchedCode, stored: Sequence[Any] | None, asked: Question) -> 
         checkpoint = checkpoint._replace(base=code.head, sightings=_pair(snap, code.find(code.head), (), ())[0])
     # A lost note is told as a change to its code.
     unchecked = [one for one in found if one.state == "unchecked" and one.record.placement != "lost"]
-    return RuleImpact(checkpoint, added, standing, unchecked)
+    return RuleImpact(checkpoint, added, standing, unchecked, code.list_folders())
 
 
 def _pair(

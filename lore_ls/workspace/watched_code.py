@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 from lore_ls.anchor.model import Files
 from lore_ls.index.path_filter import PathFilter
+from lore_ls.index.placements import attach_placements
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.text.paths import ROOT, RepoPath, is_within, join, relative_to
+from lore_ls.text.paths import ROOT, RepoPath, is_within, join, parent, relative_to
 from lore_ls.workspace.rule_files import compute_rules_token
 from lore_ls.workspace.rule_records import Violation
 from lore_ls.workspace.violations import find_violations
@@ -41,6 +42,16 @@ class WatchedCode:
         """Returns a text that changes whenever `find` would answer otherwise."""
         files = () if self._folder == ROOT else self._code.listing.files
         return f"{compute_rules_token(self.notes, [join(self._folder, path) for path in files])} {self.head}"
+
+    def list_folders(self) -> list[RepoPath]:
+        """Returns the code's folders that lie under a note with rules, or on the way to one."""
+        folders = self._code.listing.folders
+        if self._folder != ROOT:
+            return sorted(folders)
+        paths = {placed.path for _, placed in attach_placements(self.notes, self.notes.catalogue.entries_with_rules())}
+        wanted = PathFilter(paths, and_inside=True)
+        # A noted file may lie in a folder that git ignores.
+        return sorted({*filter(wanted.matches, folders), *map(parent, paths)})
 
     def has_commit(self, commit: str) -> bool:
         return self._code.history.files_at(commit) is not None

@@ -57,6 +57,18 @@ def test_with_no_event_for_prompts_a_change_between_turns_is_the_users(repo, sta
 
 
 @pytest.mark.usefixtures("no_failures")
+@pytest.mark.parametrize("path", ["src/a.py", "src/b.py", "src/deep/b.py"])
+def test_a_change_after_a_quiet_stop_is_seen(repo, started, path):
+    repo.write("src/new.py", "")
+    time.sleep(0.1)
+    assert started.stop() == ""
+    (repo.root / "src/deep").mkdir()
+    assert started.stop() == ""
+    repo.write(path, "eval(x)\n")
+    assert f"At {path}:1:" in started.stop()
+
+
+@pytest.mark.usefixtures("no_failures")
 def test_a_setting_turns_it_off(repo, started, monkeypatch):
     file = repo.write(".lore/lore-ls.toml", "[rules]\nsend_back = false\n")
     assert started.stop() == ""
@@ -70,7 +82,7 @@ def test_a_setting_turns_it_off(repo, started, monkeypatch):
 @pytest.mark.parametrize("is_broken", [True, False])
 def test_it_fails_open_and_the_session_is_captured_either_way(started, monkeypatch, is_broken):
     monkeypatch.setenv("LORE_AUTO_CAPTURE", "1")
-    setup = "import subprocess, lore_ls.hooks.jobs as jobs\njobs.sys = type('', (), {'executable': 'true'})\n"
+    setup = "import lore_ls.hooks.jobs as jobs\njobs.sys = type('', (), {'executable': 'true'})\n"
     done = after(setup + "sys.modules['lore_ls.hooks.rules'] = None" * is_broken, started.payload("Stop"))
     assert len(jobs.list_waiting()) == 1 and len(recent_failures()) == is_broken
     assert done.stdout == "" if is_broken else json.loads(done.stdout)["decision"] == "block"
@@ -88,5 +100,5 @@ def test_while_nothing_changes_nothing_slow_is_imported(started):
     time.sleep(0.1)
     assert started.stop()
     slow = existing("tree_sitter", "rapidfuzz", "yaml", "subprocess", "dataclasses", "lore_ls.rules.matching")
-    assert not imported(started.payload("Stop")) & slow
+    assert not imported(started.payload("Stop")) & (slow | existing("lore_ls.workspace.workspace"))
     assert not imported(started.payload("PreToolUse", tool_name="Read", tool_input={"file_path": "src/a.py"})) & slow
