@@ -82,7 +82,7 @@ def _weigh(
     elif any(one.rule == "invalid" for one in broken):
         fails, remark = True, "Its rules could not all be checked."
     elif "broken" in rules:
-        return finding
+        remark = "A rule of it is broken, and verifying does not clear that."
     elif gone:
         # Another line of the symbol may have what the noted one had to have, so a `require` proves nothing there.
         fails = any(rule.kind == "require" for rule in note.rules)

@@ -12,8 +12,6 @@ from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.rule_matches import Hit, Matcher
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.reader import parse_note_file
-from lore_ls.notes.store import read_file
 from lore_ls.rules.matching import RuleError, check_rule
 from lore_ls.text.hashes import hash_repr
 from lore_ls.text.paths import ROOT, RepoPath, lineage
@@ -201,10 +199,7 @@ class Judge:
     ) -> Iterator[Violation]:
         change, entry = self._change, places[0][0]
         if not change or change.is_new_rule(entry, rule) or any(change.touches(places, one, view) for one in sites):
-            record, line = self._record(entry.number), None
-            with suppress(LoreError, ValueError):
-                parsed = parse_note_file(read_file(entry.file, entry.file.resolve().parent), entry.file.name)
-                line = parsed.find_rule_line(parsed.note.rules.index(rule))
+            record, line = self._record(entry.number), _find_rule_line(entry, rule)
             message = f"A rule could not be checked: {cause.rstrip('.')}."
             yield Violation(
                 record, rule, "unchecked", message, record.file, line, key=_make_key(record.id, rule, cause)
@@ -237,6 +232,17 @@ def _find_site(hit: Hit, view: Sites, sites: Sequence[Site]) -> Site:
         return first <= hit.match.line <= last
 
     return next(site for site in sites if hit.path in site.paths and holds(site))
+
+
+def _find_rule_line(entry: NoteEntry, rule: Rule) -> int | None:
+    # These are slow to import, and a hook needs them only for a rule that cannot be read.
+    from lore_ls.notes.reader import parse_note_file
+    from lore_ls.notes.store import read_file
+
+    with suppress(LoreError, ValueError):
+        parsed = parse_note_file(read_file(entry.file, entry.file.resolve().parent), entry.file.name)
+        return parsed.find_rule_line(parsed.note.rules.index(rule))
+    return None
 
 
 def _is_allowed(hit: Hit, id: str) -> bool:

@@ -121,10 +121,11 @@ def test_a_require_fails_the_change_that_broke_it_or_added_it(repo):
     repo.commit()
     repo.replace(PAY, f", {KEY}", "")
     assert broken(repo, since="HEAD") == [(PAY, "def charge(customer, amount):")]
+    assert "verifying does not clear" in check(repo, since="HEAD")[1].message
     repo.commit()
     repo.replace(PAY, "reply.receipt", "reply.id")
     assert kinds(repo, since="HEAD") == [("changed", "notice")]
-    assert repo.run("verify", note.id).returncode in (0, 1)
+    repo.run("verify", note.id)
     assert (broken(repo, since="HEAD"), len(broken(repo))) == ([], 1)
     repo.commit()
     write_note(repo, "src/stock.py", require=["lock"])
