@@ -287,7 +287,7 @@ def _try_rules(snap: Snapshot, found: Found, new: NewPlaces, changes: Changes) -
     remarks = rule_advice.try_new_rules(snap, [one for one in rules if one not in note.rules], every)
     remarks += rule_advice.try_at_new_places(snap, [one for one in rules if one in note.rules], moved, old)
     if changes.verify and not remarks:
-        remarks += rule_advice.describe_broken(snap, rules, every)
+        remarks += rule_advice.describe_broken(snap, note.id, rules, every)
     if rules and not note.rules and is_guarded(note) and any(one.is_on_code for one in every):
         remarks.append("Its rules judge this note from here on: any other change to its code is a notice in `check`.")
     if texts := {name: getattr(changes, name) for name in changes.list_changed(note) & {"title", "body", "type"}}:

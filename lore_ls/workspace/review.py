@@ -7,7 +7,6 @@ from pathlib import Path
 
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.rules.matching import RuleError, find_matches
 from lore_ls.text.paths import RepoPath
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.base import find_base, read_notes_at
@@ -106,6 +105,8 @@ def _mark_edit(
 
 def _mark_lost_match(comparison: Comparison, rule: Rule, path: RepoPath, line: int) -> Mark | None:
     """Marks the edit that took the required code away."""
+    from lore_ls.rules.matching import RuleError, find_matches  # slow to import, and only a rule needs it
+
     marks: list[Mark | None] = []
     with suppress(RuleError):
         if source := comparison.base.source(path):

@@ -8,8 +8,6 @@ from lore_ls.anchor.ranges import find_noted_lines
 from lore_ls.errors import LoreError
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import BINDING_TYPES, Note
-from lore_ls.rules.matching import RuleError, check_rule
-from lore_ls.rules.suggesting import suggest_rules
 from lore_ls.text.place import Place
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.rule_records import Trial
@@ -21,6 +19,8 @@ _RULE_CHARACTERS = 120
 
 def try_new_rules(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place]) -> list[str]:
     """Returns a remark for each `forbid`. Raises for a rule that cannot run, and for a `require` that does not hold."""
+    from lore_ls.rules.matching import RuleError, check_rule  # slow to import, and `check` loads this module
+
     for rule in rules:
         if not rule.text:
             raise LoreError(f"a {rule.kind} rule is empty; give a piece of code, a /regex/ or an ast-grep rule")
@@ -65,11 +65,11 @@ def try_at_new_places(
     return remarks
 
 
-def describe_broken(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place]) -> list[str]:
+def describe_broken(snap: Snapshot, id: str, rules: Sequence[Rule], places: Sequence[Place]) -> list[str]:
     """Tells whoever verifies a note which of its rules are broken, since verifying does not mend that."""
     return [
         f"Its rule {_quote(trial.rule)} is still broken at {_list_places(trial)}; change the code or the rule."
-        for trial in (try_rules(snap, rules, places) if rules else ())
+        for trial in try_rules(snap, rules, places, id)
         if trial.breaks
     ]
 
@@ -78,6 +78,8 @@ def suggest(snap: Snapshot, note: Note, places: Sequence[Place]) -> list[str]:
     """Offers the rules that an instruction's text spells out, if it has none yet."""
     if note.type not in BINDING_TYPES or note.rules or "`" not in (text := f"{note.title}\n{note.body}"):
         return []
+    from lore_ls.rules.suggesting import suggest_rules  # slow to import, and `check` loads this module
+
     suggested: dict[Rule, None] = {}
     for place in places:
         if source := snap.files.source(place.path):

@@ -66,7 +66,7 @@ class Judge:
         self._matcher.store()
         return sorted(found, key=lambda one: (one.path, one.line or 0, one.column, one.record.file))
 
-    def try_rules(self, rules: Sequence[Rule], places: Sequence[Place]) -> list[Trial]:
+    def try_rules(self, rules: Sequence[Rule], places: Sequence[Place], id: str) -> list[Trial]:
         view, show = self._all, self._snap.roots.display_path
         sites, trials = view.of(map(_as_placed, places)), {}
         for rule in rules:
@@ -84,7 +84,8 @@ class Judge:
                 problem = view.explain_no_language(rule, [site.place for site in sites])
             breaks: list[tuple[str, int | None]]
             if rule.kind == "forbid":
-                breaks = [(show(hit.path), hit.match.line) for hit in view.find_hits(rule, sites)]
+                hits = (hit for hit in view.find_hits(rule, sites) if not _is_allowed(hit, id))
+                breaks = [(show(hit.path), hit.match.line) for hit in hits]
             else:
                 breaks = [(show(path), site.place.line) for site, path in view.find_lacking(rule, sites)]
             trials[rule] = Trial(rule, problem, tuple(breaks))

@@ -39,13 +39,13 @@ def find_violations(
     return Judge(snap, paths, base, then).judge(notes)
 
 
-def try_rules(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place]) -> list[Trial]:
-    """Runs rules that are not stored yet on these places, whose lines are today's."""
+def try_rules(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place], id: str = "") -> list[Trial]:
+    """Runs rules that are not stored yet on these places, whose lines are today's. Comments may allow note `id`."""
     if not rules:
         return []
     from lore_ls.workspace.rule_judge import Judge
 
-    return Judge(snap, [place.path for place in places], None, None).try_rules(rules, places)
+    return Judge(snap, [place.path for place in places], None, None).try_rules(rules, places, id)
 
 
 def _find_notes(snap: Snapshot, paths: Sequence[RepoPath]) -> list[list[tuple[NoteEntry, Placed]]]:

@@ -99,6 +99,13 @@ def test_other_code_that_always_had_it_is_not_where_it_moved(repo):
     assert kinds(repo) == [("broken", "error")]
 
 
+def test_verify_names_a_broken_rule_unless_a_comment_allows_the_match(repo):
+    note = anchor_note(repo, f"forbid: ['{SLEEP}']", symbol="refund")
+    assert "still broken" in repo.run("verify", note.id).stderr
+    repo.replace(PAY, "sleep(5)", f"sleep(5)  # lore-ls: allow {note.id}")
+    assert "still broken" not in repo.run("verify", note.id).stderr
+
+
 def test_a_gone_line_does_not_pass_by_another_line_of_its_function(repo):
     repo.replace(PAY, "customer.id)", f"customer.id, {KEY})")
     anchor_note(repo, f"require: [{KEY}]", text=SEND, type="note")

@@ -117,4 +117,4 @@ def test_without_rules_a_check_loads_nothing_that_runs_them(repo):
     script = "import sys, lore_ls; lore_ls.Lore('.').check(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=repo.root, text=True).split()
     assert "lore_ls.workspace.violations" in loaded
-    assert not {"lore_ls.index.rule_matches", "lore_ls.workspace.rule_judge", "ast_grep_py"} & set(loaded)
+    assert not {"lore_ls.rules.matching", "lore_ls.workspace.rule_judge"} & set(loaded)
