@@ -37,6 +37,8 @@ _CODEX_FEATURES = (
     *("apps", "plugins", "memories", "multi_agent", "browser_use", "computer_use"),
 )
 _CODEX_OPTIONS = {f"features.{name}": False for name in _CODEX_FEATURES} | {
+    # This, and not the feature `multi_agent`, takes away the tools that start subagents.
+    "agents.enabled": False,
     "web_search": "disabled",
     "approval_policy": "never",
     "history.persistence": "none",
