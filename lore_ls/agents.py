@@ -1,6 +1,7 @@
 """The one table of coding agents: what each is called, how its shell is recognised and where it keeps its files.
 
-An agent also has a row, under the same name, in `hooks.protocols`, `sessions.transcripts.formats` and `setup.clients`.
+The layers above name their own code for an agent: its reader in `sessions.transcripts.formats`, and its settings in
+`setup.clients`. It needs a row in `hooks.protocols` only if its hooks do not speak Claude Code's protocol.
 """
 
 import os
@@ -11,32 +12,48 @@ from lore_ls.frozen import frozen
 
 
 @frozen
+class Folder:
+    """A folder of an agent's. It may not exist."""
+
+    usual: str
+    """Its path from the user's home folder."""
+    variable: str = ""
+    """The environment variable that moves it, if there is one."""
+    variable_names_parent: bool = False
+
+    def __call__(self) -> Path:
+        usual = Path.home() / self.usual
+        if self.variable_names_parent:
+            return path_from_variable(self.variable, usual.parent) / usual.name
+        return path_from_variable(self.variable, usual)
+
+
+@frozen
 class Agent:
     name: str
     """Its key in flags, settings and signatures."""
     title: str
     shell_variables: tuple[str, ...]
     """The agent sets at least one of these for the commands that it runs."""
-    home_name: str
-    """The folder with its settings and transcripts, relative to the user's home folder."""
-    home_variable: str = ""
-    """The environment variable that moves that folder, if there is one."""
-    variable_names_parent: bool = False
-    """Whether the variable replaces the user's home folder, so that `home_name` lies inside what it names."""
-
-    def home(self) -> Path:
-        """Returns the agent's own folder, which may not exist."""
-        if self.variable_names_parent:
-            return path_from_variable(self.home_variable, Path.home()) / self.home_name
-        return path_from_variable(self.home_variable, Path.home() / self.home_name)
+    home: Folder
+    """The folder with its settings."""
+    data: Folder | None = None
+    """The folder with its transcripts, if that is another."""
 
 
 _AGENTS = (
-    Agent("claude-code", "Claude Code", ("CLAUDECODE",), ".claude", "CLAUDE_CONFIG_DIR"),
-    Agent("codex", "Codex", ("CODEX_SANDBOX", "CODEX_THREAD_ID"), ".codex", "CODEX_HOME"),
-    Agent("cursor", "Cursor", ("CURSOR_AGENT",), ".cursor"),
-    Agent("gemini", "Gemini CLI", ("GEMINI_CLI",), ".gemini", "GEMINI_CLI_HOME", variable_names_parent=True),
-    Agent("copilot", "Copilot CLI", ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), ".copilot", "COPILOT_HOME"),
+    Agent("claude-code", "Claude Code", ("CLAUDECODE",), Folder(".claude", "CLAUDE_CONFIG_DIR")),
+    Agent("codex", "Codex", ("CODEX_SANDBOX", "CODEX_THREAD_ID"), Folder(".codex", "CODEX_HOME")),
+    Agent("cursor", "Cursor", ("CURSOR_AGENT",), Folder(".cursor")),
+    Agent("gemini", "Gemini CLI", ("GEMINI_CLI",), Folder(".gemini", "GEMINI_CLI_HOME", variable_names_parent=True)),
+    Agent("copilot", "Copilot CLI", ("COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"), Folder(".copilot", "COPILOT_HOME")),
+    Agent(
+        "opencode",
+        "opencode",
+        ("OPENCODE",),
+        Folder(".config/opencode", "XDG_CONFIG_HOME", variable_names_parent=True),
+        Folder(".local/share/opencode", "XDG_DATA_HOME", variable_names_parent=True),
+    ),
 )
 
 AGENTS: Mapping[str, Agent] = {agent.name: agent for agent in _AGENTS}

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from lore_ls.agents import AGENTS
-from lore_ls.hooks.protocols import PROTOCOLS
 from lore_ls.sessions.transcripts import formats
 from lore_ls.setup import plans
 from lore_ls.setup.clients import CLIENTS
@@ -27,11 +26,7 @@ def check_rows(names, table):
 def hooked_agents(client):
     """Returns the names that setup would write after `hook --agent` in the client's files."""
     texts = (plans.make_plan(target, LORE_LS).document.text for target in client.targets())
-    return {name for text in texts for name in re.findall(r"hook --agent ([\w-]+)", text)}
-
-
-def test_each_agent_has_a_hook_protocol():
-    check_rows(PROTOCOLS, "_PROTOCOLS in lore_ls/hooks/protocols.py")
+    return {name for text in texts for name in re.findall(r"hook\W+--agent\W+([\w-]+)", text)}
 
 
 def test_each_agent_has_a_transcript_format():
@@ -42,7 +37,7 @@ def test_each_agent_has_a_transcript_format():
 def test_setup_registers_each_agents_own_hooks():
     # The other clients have no hooks, and are not in the table of agents.
     hooked = {name: found for name, client in CLIENTS.items() if (found := hooked_agents(client))}
-    check_rows(hooked, "_CLIENTS in lore_ls/setup/clients.py, with HookEntries among its targets")
+    check_rows(hooked, "_CLIENTS in lore_ls/setup/clients.py, with hooks or a plugin among its targets")
     assert hooked == {name: {name} for name in AGENTS}
 
 

@@ -89,6 +89,7 @@ def _run(request: _SetupRequest) -> bool:
     for client in clients:
         if _edit(state, client.title, client.targets()) and not request.is_removal:
             state.next_steps.append(f"  {client.title}: {client.next_step}")
+            state.next_steps += [f"    {client.headless}"] if client.headless else []
     if roots:
         _offer_paragraph(state, roots.top, clients)
     _offer_capture(state, clients)

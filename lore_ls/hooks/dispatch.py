@@ -8,7 +8,7 @@ from pathlib import Path
 from lore_ls import settings
 from lore_ls.errors import LoreError
 from lore_ls.hooks import payloads
-from lore_ls.hooks.failures import log_failure
+from lore_ls.hooks.failures import log_failure, record_run
 from lore_ls.hooks.memory import has_memory, has_met_rules, open_memory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.protocols import DEFAULT_PROTOCOL, PROTOCOLS, HookProtocol
@@ -25,6 +25,7 @@ def dispatch(arguments: Sequence[str], data: bytes) -> None:
     except Exception as error:
         log_failure(error, protocol.name if protocol else "")
         return
+    record_run(protocol.name)
     if call is None:
         return
     # One failing must not keep the other from running.

@@ -1,4 +1,4 @@
-"""The log of hook failures. A failure must never hold up an agent, so this log is its only trace."""
+"""What hooks leave for `doctor`: when each last ran, and a log of failures, which must never hold up an agent."""
 
 import json
 import os
@@ -52,6 +52,28 @@ def recent_failures(seconds: float = _RECENT_SECONDS) -> list[HookFailure]:
                     if (failure := HookFailure(**json.loads(row))).time > time.time() - seconds:
                         failures.append(failure)
     return failures
+
+
+def record_run(agent: str) -> None:
+    """Notes that the agent's hook is running, as the time of an empty file. It never raises."""
+    with suppress(OSError, LoreError):
+        file = _run_file(agent)
+        try:
+            os.utime(file)
+        except FileNotFoundError:
+            file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            file.touch()
+
+
+def last_run(agent: str) -> float | None:
+    """Returns when the agent's hook last ran, in seconds since the epoch."""
+    with suppress(OSError):
+        return _run_file(agent).stat().st_mtime
+    return None
+
+
+def _run_file(agent: str) -> Path:
+    return cache_folder() / f"hook-ran-{agent}"
 
 
 def _rotated_file(file: Path) -> Path:

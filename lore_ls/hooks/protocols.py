@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from lore_ls.frozen import frozen
+from lore_ls.agents import AGENTS
+from lore_ls.frozen import frozen, replace
 
 EventPhase = Literal["start", "prompt", "before-tool", "after-tool", "compaction", "subagent-stop", "stop", "end"]
 ToolAction = Literal["read", "edit", "shell"]
@@ -155,5 +156,9 @@ _PROTOCOLS = (
     ),
 )
 
-PROTOCOLS: Mapping[str, HookProtocol] = {protocol.name: protocol for protocol in _PROTOCOLS}
-DEFAULT_PROTOCOL = PROTOCOLS["claude-code"]
+_BY_NAME = {protocol.name: protocol for protocol in _PROTOCOLS}
+DEFAULT_PROTOCOL = _BY_NAME["claude-code"]
+# An agent without a row has a plugin of ours, which speaks Claude Code's protocol.
+PROTOCOLS: Mapping[str, HookProtocol] = {
+    name: _BY_NAME.get(name) or replace(DEFAULT_PROTOCOL, name=name) for name in AGENTS
+}

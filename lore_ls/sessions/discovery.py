@@ -33,14 +33,17 @@ class Captured:
 def capture_all(roots: Roots, files: Sequence[Path] = ()) -> Iterator[Captured]:
     """The files, or else this repository's transcripts. One that fails does not hold up the others."""
     checkouts = _checkouts(roots)
-    for one in files or formats.find(checkouts):
+    for file in files:
         try:
-            transcript = one if isinstance(one, Transcript) else formats.identify(one, checkouts)
-            yield _capture(transcript, _home_of(transcript) or roots)
-        except DatabaseProblem:
-            raise
+            found = formats.identify_all(file, checkouts)
         except LoreError as error:
-            yield Captured(str(one.path if isinstance(one, Transcript) else one), "failed", error=str(error))
+            yield Captured(str(file), "failed", error=str(error))
+        else:
+            yield from (_try_capture(transcript, roots) for transcript in found)
+    if not files:
+        unreadable: dict[Path, LoreError] = {}
+        yield from (_try_capture(transcript, roots) for transcript in formats.find(checkouts, unreadable=unreadable))
+        yield from (Captured(str(file), "failed", error=str(error)) for file, error in unreadable.items())
 
 
 def capture_live(folder: Path, file: Path | None, session_id: str) -> None:
@@ -73,6 +76,15 @@ def _home_of(transcript: Transcript) -> Roots | None:
         return None
     roots = find_roots(Path(transcript.folder))
     return roots if roots.checkout or os.path.isdir(transcript.folder) else None
+
+
+def _try_capture(transcript: Transcript, roots: Roots) -> Captured:
+    try:
+        return _capture(transcript, _home_of(transcript) or roots)
+    except DatabaseProblem:
+        raise
+    except LoreError as error:
+        return Captured(str(transcript.path), "failed", error=str(error))
 
 
 def _capture(transcript: Transcript, roots: Roots) -> Captured:

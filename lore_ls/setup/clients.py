@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from lore_ls.agents import AGENTS, path_from_variable
 from lore_ls.errors import LoreError
 from lore_ls.hooks.protocols import PROTOCOLS
-from lore_ls.setup import folders, helix, plans
+from lore_ls.setup import folders, helix, opencode, plans, trust
 from lore_ls.setup.document import SettingsDocument
 from lore_ls.setup.executable import NAME
 from lore_ls.setup.folders import current_roots
@@ -34,6 +34,10 @@ class SetupClient:
     programs: tuple[str, ...]
     next_step: str
     """What the user must do before the client uses lore-ls."""
+    find_obstacles: Callable[[], Iterable[trust.Obstacle]] = tuple
+    """Returns what keeps the client from using its registration. It may raise LoreError."""
+    headless: str = ""
+    """What an agent needs before it calls the tools with nobody to ask. Only the user may allow that."""
 
     def is_present(self) -> bool:
         return any(map(os.path.exists, self.folders())) or any(map(shutil.which, self.programs))
@@ -51,10 +55,18 @@ def _client(
     return SetupClient(name, title, targets, find_folders, tuple(programs.split()), next_step)
 
 
-def _agent(name: str, find_targets: FindTargets, programs: str, next_step: str) -> SetupClient:
+def _agent(
+    name: str,
+    find_targets: FindTargets,
+    programs: str,
+    next_step: str = "Start a new session.",
+    find_obstacles: Callable[[], Iterable[trust.Obstacle]] = tuple,
+    headless: str = "",
+) -> SetupClient:
     """Returns the client for a row of the table of agents, which has its title and its folder."""
     agent = AGENTS[name]
-    return _client(name, agent.title, lambda: [agent.home()], find_targets, programs, next_step)
+    client = _client(name, agent.title, lambda: [agent.home()], find_targets, programs, next_step)
+    return replace(client, find_obstacles=find_obstacles, headless=headless)
 
 
 def _server_only(server: ServerEntry, file_name: str) -> FindTargets:
@@ -63,7 +75,7 @@ def _server_only(server: ServerEntry, file_name: str) -> FindTargets:
 
 def _claude_state_file() -> Path:
     """Returns `.claude.json`, which lies beside Claude Code's folder, or inside it if that was moved."""
-    return path_from_variable(AGENTS["claude-code"].home_variable, Path.home()) / ".claude.json"
+    return path_from_variable(AGENTS["claude-code"].home.variable, Path.home()) / ".claude.json"
 
 
 def _claude_code_targets(folder: Path) -> list[SetupTarget]:
@@ -188,7 +200,12 @@ def _vscode_folders() -> list[Path]:
 
 _CLIENTS = (
     replace(
-        _agent("claude-code", _claude_code_targets, "claude", "Start a new session."),
+        _agent(
+            "claude-code",
+            _claude_code_targets,
+            "claude",
+            headless="`claude -p` calls the MCP tools only if they are allowed, as by --allowedTools mcp__lore-ls.",
+        ),
         folders=lambda: [AGENTS["claude-code"].home(), _claude_state_file()],
     ),
     _client(
@@ -204,10 +221,27 @@ _CLIENTS = (
         _codex_targets,
         "codex",
         "Start a new session and trust the hooks in /hooks. It skips new and changed hooks until you do.",
+        trust.check_codex,
+        "`codex exec` calls the MCP tools that overwrite, such as lore_update, only if they are allowed, as by"
+        ' default_tools_approval_mode = "approve" under [mcp_servers.lore-ls] in config.toml.',
     ),
     _agent("cursor", _cursor_targets, "cursor cursor-agent", "Restart it."),
-    _agent("gemini", _gemini_targets, "gemini", "Start a new session, in a folder that you have trusted."),
-    _agent("copilot", _copilot_targets, "copilot", "Start a new session."),
+    _agent(
+        "gemini",
+        _gemini_targets,
+        "gemini",
+        "Start a new session, in a folder that you have trusted.",
+        trust.check_gemini,
+        '`gemini -p` offers the MCP tools only if they are allowed, as by "trust": true in mcpServers.lore-ls'
+        " in settings.json.",
+    ),
+    _agent(
+        "copilot",
+        _copilot_targets,
+        "copilot",
+        headless="`copilot -p` calls every MCP tool only if they are allowed, as by --allow-tool lore-ls.",
+    ),
+    _agent("opencode", opencode.targets, "opencode", "Restart it.", trust.check_opencode),
     _client(
         "hermes",
         "Hermes",

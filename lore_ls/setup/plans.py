@@ -115,7 +115,7 @@ def _remove(plan: Plan) -> Path | None:
     receipt = load_receipt(file) or Receipt(str(file))
     is_untouched = receipt.written == _digest(before)
     after: bytes | None = files.encode(plan.document.text, before)
-    if receipt.is_new and plan.document.text.strip() in ("", "{}"):
+    if (receipt.is_new or plan.target.is_ours) and plan.document.text.strip() in ("", "{}"):
         after = None
     elif is_untouched and (original := _read_original(plan.target, receipt)) is not None:
         after = original

@@ -31,6 +31,8 @@ class SetupTarget:
     """Returns the programs that the file starts lore-ls with."""
     is_private: bool = True
     """False for a file in a repository: others may read it, and its backup is kept elsewhere."""
+    is_ours: bool = False
+    """Whether the whole file is setup's, so that removal deletes it even without a receipt."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,9 @@ class ServerEntry:
     """What the client wants in an entry besides `command` and `args`."""
     root: str | None = None
     """The folder to serve, for a client that does not start its servers in the project's folder."""
+    has_args: bool = True
+    """False if `command` is a list that holds the arguments too."""
+    env_key: str = "env"
 
     def in_file(self, file: Path) -> SetupTarget:
         return SetupTarget(file, self.add, self.remove, self.find_programs)
@@ -53,16 +58,17 @@ class ServerEntry:
         home = settings.get(settings.HOME)
         if self._is_ours(document):
             if not executable.is_same(entries[NAME]["command"], path):
-                document.set((*keys, "command"), path)
+                document.set((*keys, "command") if self.has_args else (*keys, "command", 0), path)
             if home:
-                document.set((*keys, "env", "LORE_HOME"), str(home))
+                document.set((*keys, self.env_key, "LORE_HOME"), str(home))
         elif entries:
             document.remarks.append(f"The MCP server is registered by hand as {next(iter(entries))}; left as it is.")
         elif document.get(keys, object) is not None:
             document.remarks.append(f"Another server is called {NAME}, and is left alone. Rename it to make room.")
         else:
-            entry = {"command": path, "args": ["mcp", *filter(None, [self.root])], **self.extras}
-            document.set(keys, entry | ({"env": {"LORE_HOME": str(home)}} if home else {}))
+            args = ["mcp", *filter(None, [self.root])]
+            entry: dict[str, object] = {"command": path, "args": args} if self.has_args else {"command": [path, *args]}
+            document.set(keys, {**entry, **self.extras} | ({self.env_key: {"LORE_HOME": str(home)}} if home else {}))
         if entries and all(one.get("disabled") is True or one.get("enabled") is False for one in entries.values()):
             document.remarks.append("The MCP server is turned off in this file.")
 
@@ -79,15 +85,18 @@ class ServerEntry:
 
     def _find_entries(self, document: SettingsDocument) -> dict[str, dict[str, Any]]:
         """Returns the entries that start our server under any name, also through a program such as uvx."""
-        return {
-            name: entry
-            for name, entry in (document.get((self.table,), dict) or {}).items()
-            if isinstance(entry, dict) and isinstance(entry.get("command"), str) and _is_our_server(entry)
-        }
+        found = {}
+        for name, entry in (document.get((self.table,), dict) or {}).items():
+            words = entry.get("command") if isinstance(entry, dict) else None
+            if not self.has_args and isinstance(words, list) and words:
+                found[name] = entry | {"command": words[0], "args": words[1:]}
+            elif self.has_args and words:
+                found[name] = entry
+        return {name: one for name, one in found.items() if isinstance(one["command"], str) and _is_our_server(one)}
 
 
 @dataclass(frozen=True)
-class _Handler:
+class Handler:
     event: str
     keys: KeyPath
     entry: KeyPath
@@ -116,7 +125,7 @@ class HookEntries:
         self._remove_stale(document, set(wanted))
         written = document.memory.setdefault("matchers", {})
         for event, [entry] in wanted.items():
-            present = [handler for handler in self._find_handlers(document) if handler.event == event]
+            present = [handler for handler in self.find_handlers(document) if handler.event == event]
             if not present:
                 document.append(("hooks", event), entry)
                 written[event] = entry.get("matcher")
@@ -128,7 +137,7 @@ class HookEntries:
                 if "matcher" in entry and written.get(event) and document.get(matcher, object) == written[event]:
                     document.set(matcher, entry["matcher"])
                     written[event] = entry["matcher"]
-        if not all(handler.is_ours for handler in self._find_handlers(document)):
+        if not all(handler.is_ours for handler in self.find_handlers(document)):
             document.remarks.append("Hooks that were registered by hand are left as they are.")
         if document.data.get("disableAllHooks") is True:
             document.remarks.append("No hook runs while disableAllHooks is true in this file.")
@@ -139,19 +148,19 @@ class HookEntries:
             document.delete(("version",))
 
     def find_programs(self, document: SettingsDocument) -> list[str]:
-        return [handler.program for handler in self._find_handlers(document)]
+        return [handler.program for handler in self.find_handlers(document)]
 
     def _remove_stale(self, document: SettingsDocument, events: set[str]) -> None:
         """Leaves one of our handlers for each of the events. Each removal shifts the indexes, so it looks again."""
         while True:
-            ours = [handler for handler in self._find_handlers(document) if handler.is_ours]
+            ours = [handler for handler in self.find_handlers(document) if handler.is_ours]
             first = {handler.event: handler for handler in reversed(ours)}
             stale = [handler for handler in ours if handler.event not in events or handler != first[handler.event]]
             if not stale:
                 return
             document.delete(stale[0].entry)
 
-    def _find_handlers(self, document: SettingsDocument) -> Iterator[_Handler]:
+    def find_handlers(self, document: SettingsDocument) -> Iterator[Handler]:
         """Yields the handlers that call `lore-ls hook`, whoever wrote them."""
         for event, entries in (document.get(("hooks",), dict) or {}).items():
             for index, entry in _enumerate_tables(entries):
@@ -163,7 +172,7 @@ class HookEntries:
                         program, *arguments = _split_command(command)
                         is_ours = executable.is_ours(program) and tuple(arguments) == self.protocol.arguments
                         is_alone = not grouped or len(entry["hooks"]) == 1
-                        yield _Handler(
+                        yield Handler(
                             event, place, keys if is_alone else place, program, is_ours and "command" in handler
                         )
 

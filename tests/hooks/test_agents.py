@@ -75,6 +75,7 @@ SPEAKERS = {
     "gemini": (gemini, ["--agent=gemini"], None, "This edit changed"),
     "copilot": (copilot, ["--agent", "copilot"], "additionalContext", "This edit changed"),
 }
+SPEAKERS["opencode"] = (SPEAKERS["claude-code"][0], ["--agent", "opencode"], *SPEAKERS["claude-code"][2:])
 
 
 @pytest.mark.parametrize("name", PROTOCOLS)

@@ -12,13 +12,12 @@ from lore_ls import settings
 from lore_ls.cli.doctor.checks import check_capture, check_hooks
 from lore_ls.hooks import jobs, worker
 from lore_ls.hooks.failures import recent_failures
-from lore_ls.hooks.protocols import PROTOCOLS
 from lore_ls.sessions import reads
 from lore_ls.sessions.store import Store
 from lore_ls.setup import files
 from tests.hooks.session import Session, run_hook
 from tests.hooks.test_process import existing, frameworks, imported
-from tests.sessions.samples import SESSION, WEBHOOKS, user, write
+from tests.sessions.samples import AGENTS, SESSION, WEBHOOKS, user, write
 
 
 @pytest.fixture(autouse=True)
@@ -61,7 +60,7 @@ def queue(monkeypatch, folder, path):
 @pytest.mark.usefixtures("no_failures")
 def test_each_agents_three_events_at_once(home, repo):
     calls = {}
-    for name in PROTOCOLS:
+    for name in AGENTS:
         write(name, home, repo.root, [user("No hook fired for this one.")], session=f"{name}-older")
         for index in range(3):
             id = f"{name}-{index}"

@@ -40,8 +40,8 @@ HOOKS = {
 
 
 def test_the_command_takes_every_client():
-    assert tuple(setup.params[0].type.choices) == tuple(CLIENTS) == (*SERVERS, "helix")
-    assert set(HOOKS) == set(PROTOCOLS)
+    assert set(setup.params[0].type.choices) == set(CLIENTS) == {*SERVERS, "opencode", "helix"}
+    assert {*HOOKS, "opencode"} == set(PROTOCOLS)
 
 
 @pytest.mark.parametrize(("column", "system"), list(enumerate(["linux", "macos", "windows"])))

@@ -13,12 +13,13 @@ from lore_ls.syntax import languages
 
 @pytest.fixture
 def doctor(machine, monkeypatch):
-    """Runs one check through the command, and gives its last result."""
+    """Runs one check through the command, and gives its last result, or for a client that on its registration."""
     table = dict(checks.CHECKS)
 
     def run(name, status):
         monkeypatch.setattr(checks, "CHECKS", {name: table[name]})
-        *_, row = json.loads(machine.run("doctor", "--json", code=int(status == "fail")).stdout)
+        rows = json.loads(machine.run("doctor", "--json", code=int(status == "fail")).stdout)
+        row = rows[0 if name in checks.CLIENTS and status != "fail" else -1]
         assert row["status"] == status, row
         assert row["fix"] or status != "fail"
         return f"{row['message']} | {row['fix']}"

@@ -19,18 +19,19 @@ from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from lore_ls import settings
 from lore_ls.actor import shell_actor
 from lore_ls.cli import config
 from lore_ls.cli.demo.sandbox import LORE_LS, TIMEOUT_SECONDS, AgentClient, EditorClient, Sandbox
 from lore_ls.cli.doctor import REINSTALL
+from lore_ls.cli.doctor.clients import check_client
+from lore_ls.cli.doctor.results import CheckResult, describe_error, format_time
 from lore_ls.errors import LoreError
 from lore_ls.hooks import failures, jobs
 from lore_ls.render.common import format_count
-from lore_ls.setup import executable, plans
-from lore_ls.setup.clients import CLIENTS, SetupClient
+from lore_ls.setup import executable
+from lore_ls.setup.clients import CLIENTS
 from lore_ls.setup.folders import current_roots
 
 _GIT_SECONDS = 30
@@ -44,13 +45,6 @@ _FAILING_SECONDS = 24 * 3600
 _FILE = "pay.py"
 _CODE = "def charge(order):\n    return order.total\n"
 _ABOVE = "import os\n\n\n"
-
-
-class CheckResult(NamedTuple):
-    status: Literal["ok", "notice", "fail"]
-    """A notice is something to know, which does not fail the command."""
-    message: str
-    fix: str | None = None
 
 
 def check_install() -> Iterator[CheckResult]:
@@ -154,7 +148,7 @@ def check_search() -> Iterator[CheckResult]:
     try:
         model = embeddings.load_model(may_download=False)
     except LoreError as error:
-        failure = _describe_error(error, REINSTALL)
+        failure = describe_error(error, REINSTALL)
         yield failure._replace(status="notice", message=f"by keywords only, since {failure.message}")
         return
     if model is None:
@@ -168,41 +162,6 @@ def check_search() -> Iterator[CheckResult]:
         with closing(Workspace.open(None, shell_actor())) as workspace:
             if left := embeddings.count_unembedded(workspace, model):
                 yield CheckResult("notice", f"{format_count(left, 'record')} not embedded yet", "run `lore-ls index`")
-
-
-def check_registration(client: SetupClient) -> Iterator[CheckResult]:
-    if not client.is_present():
-        return
-    setup = f"run `lore-ls setup {client.name}`"
-    path = executable.find()
-    programs: list[tuple[str, str]] = []
-    problems, outdated, remarks = [], [], []
-    for target in client.targets():
-        try:
-            programs += [
-                (program, str(target.file)) for program in target.find_programs(plans.open_document(target.file))
-            ]
-            plan = plans.make_plan(target, path)
-        except LoreError as error:
-            problems.append(_describe_error(error, setup))
-            continue
-        outdated += [str(target.file)] if plan.changes else []
-        remarks += plan.document.remarks
-    for program, file in dict.fromkeys(programs):
-        if _is_missing(program):
-            fix = setup if executable.is_ours(program) else f"put {program} on PATH, or give its full path"
-            problems.append(CheckResult("fail", f"{file} starts {program}, which cannot be found or run", fix))
-    if problems:
-        yield from problems
-    elif not programs:
-        yield CheckResult(
-            "notice", " ".join([f"{client.title} is installed, but lore-ls is not registered.", *remarks]), setup
-        )
-    elif outdated:
-        yield CheckResult("notice", f"setup would update {' and '.join(outdated)}", setup)
-    else:
-        files = " and ".join(dict.fromkeys(file for _, file in programs))
-        yield CheckResult("notice" if remarks else "ok", " ".join(remarks) or f"registered in {files}")
 
 
 def check_round_trip() -> Iterator[CheckResult]:
@@ -266,7 +225,7 @@ def check_hooks() -> Iterator[CheckResult]:
     counts = Counter(failure.cause for failure in recent)
     latest = {failure.cause: failure for failure in recent}
     for failure in sorted(latest.values(), reverse=True)[:_CAUSES_SHOWN]:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(failure.time))
+        when = format_time(failure.time)
         hook = " ".join(filter(None, (failure.agent, failure.event))) or "a hook"
         message = f"{hook} failed {format_count(counts[failure.cause], 'time')}, last at {when}: {failure.cause}"
         fix = f"mend the cause, or report it if it is a fault of lore-ls; then delete {failures.log_file()}"
@@ -281,7 +240,7 @@ CHECKS: dict[str, Callable[[], Iterable[CheckResult]]] = {
     "folders": check_folders,
     "index": check_index,
     "search": check_search,
-    **{name: partial(check_registration, client) for name, client in CLIENTS.items()},
+    **{name: partial(check_client, client) for name, client in CLIENTS.items()},
     "round-trip": check_round_trip,
     "capture": check_capture,
     "model": check_model,
@@ -295,15 +254,7 @@ def run_checks() -> Iterator[tuple[str, CheckResult]]:
             for result in check():
                 yield name, result
         except Exception as error:  # A broken install can raise anything, and the other checks must still run.
-            yield name, _describe_error(error, REINSTALL)
-
-
-def _describe_error(error: Exception, default_fix: str) -> CheckResult:
-    """Turns an error into a failure. A `LoreError` ends with its fix, after a semicolon; others get `default_fix`."""
-    message, separator, fix = str(error).rpartition("; ")
-    return (
-        CheckResult("fail", message, fix) if separator else CheckResult("fail", str(error) or repr(error), default_fix)
-    )
+            yield name, describe_error(error, REINSTALL)
 
 
 def _run_git(*arguments: str) -> subprocess.CompletedProcess[str]:
@@ -316,11 +267,6 @@ def _run_git(*arguments: str) -> subprocess.CompletedProcess[str]:
         timeout=_GIT_SECONDS,
         check=False,
     )
-
-
-def _is_missing(program: str) -> bool:
-    """Whether the program cannot be found. A name that a shell or the client expands first is taken to exist."""
-    return not any(sign in program for sign in "$%=") and shutil.which(os.path.expanduser(program)) is None
 
 
 def _run_round_trip(sandbox: Sandbox, title: str) -> dict[str, str]:

@@ -15,6 +15,7 @@ from lore_ls.sessions.transcripts.model import FileEdit
 _CALL_CHARACTERS = 2000
 _PATH_CHARACTERS = 1000
 _MAX_EDITS = 200
+_COMMAND_KEYS = ("command", "cmd", "input", "patch", "patchText")
 
 # Agents put the server's name before a tool's, each with its own separator.
 _OUR_TOOL = re.compile(r"(?:^|[_.:/-])lore_[a-z]|^(?:mcp_+|user-)?(?:plugin_[\w-]{1,40}_)?lore(?:[-_]ls)?[_.:/-]")
@@ -47,7 +48,7 @@ class CallDetails:
 
 def describe_call(call: ToolUse, cwd: str) -> CallDetails:
     arguments = _parse_arguments(call.input)
-    command = " ".join(extract_texts(next(filter(None, map(arguments.get, ("command", "cmd", "input", "patch"))), "")))
+    command = " ".join(extract_texts(next(filter(None, map(arguments.get, _COMMAND_KEYS)), "")))
     folder = _make_absolute(first_string(arguments, ("workdir", "working_directory")), cwd) or cwd
     edits = tuple(
         replace(edit, path=_make_absolute(edit.path, folder), moved_from=_make_absolute(edit.moved_from, folder))

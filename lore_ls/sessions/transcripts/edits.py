@@ -17,8 +17,11 @@ _CONTEXT_LINES = 2
 _COMPARED_CHARACTERS = 40_000
 
 PATH_KEYS = ("file_path", "path", "notebook_path", "target_notebook", "target_file", "absolute_path", "filePath")
-_OLD_KEYS = ("old_string", "old_str")
-_NEW_KEYS = ("new_string", "new_str", "new_source", "insert_text", "content", "contents", "file_text", "code_edit")
+_OLD_KEYS = ("old_string", "old_str", "oldString")
+_NEW_KEYS = (
+    *("new_string", "new_str", "newString", "new_source", "insert_text"),
+    *("content", "contents", "file_text", "code_edit"),
+)
 _ACTIONS: dict[str, EditAction] = {
     **dict.fromkeys(["edit", "multiedit", "notebookedit", "editnotebook", "strreplace", "searchreplace"], "change"),
     **dict.fromkeys(["replace", "insert", "editfile"], "change"),

@@ -31,6 +31,8 @@ class ToolUse:
     tool: str
     input: object
     result_follows: bool = True
+    is_script: bool = False
+    """Whether it runs a program that calls the other tools."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,21 @@ class ToolResult:
     id: str
     text: str
     ok: bool
+
+
+@dataclass(frozen=True)
+class InnerCall:
+    """A finished call, as an agent's own program reports it. It may repeat a `ToolUse` that has the same id."""
+
+    use: ToolUse
+    result: ToolResult
+
+
+@dataclass(frozen=True)
+class HookReason:
+    """Why a stop hook made the agent go on. The agent records it again, as the user's next message."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -56,9 +73,12 @@ class Rewind:
 
 @dataclass(frozen=True)
 class Fact:
-    """A fact about the session. The key `name` is a title that the user chose, which outranks the agent's `title`."""
+    """A fact about the session. The key `name` is a title that the user chose, which outranks the agent's `title`.
 
-    key: Literal["session_id", "cwd", "branch", "title", "name", "subagent"]
+    `inner_calls` says that the transcript has an `InnerCall` for each call that a script makes.
+    """
+
+    key: Literal["session_id", "cwd", "branch", "title", "name", "subagent", "inner_calls"]
     value: str
 
 
@@ -67,7 +87,16 @@ class Malformed:
     """A message without the content that it should have."""
 
 
-TranscriptEntry = Header | Message | ToolUse | ToolResult | Skill | Rewind | Fact | Malformed
+TranscriptEntry = Header | Message | ToolUse | ToolResult | InnerCall | HookReason | Skill | Rewind | Fact | Malformed
+
+
+@dataclass(frozen=True)
+class StoredSession:
+    """A session in a database that holds many."""
+
+    id: str
+    folder: str
+    updated: datetime | None
 
 
 def as_dict(value: object) -> RawRecord:

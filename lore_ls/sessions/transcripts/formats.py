@@ -10,9 +10,9 @@ from pathlib import Path
 from lore_ls import settings
 from lore_ls.agents import AGENTS
 from lore_ls.errors import LoreError
-from lore_ls.sessions.transcripts import claude, codex, copilot, cursor, gemini
+from lore_ls.sessions.transcripts import claude, codex, copilot, cursor, gemini, opencode
 from lore_ls.sessions.transcripts.cleanup import clean
-from lore_ls.sessions.transcripts.entries import Fact, RawRecord, TranscriptEntry
+from lore_ls.sessions.transcripts.entries import Fact, RawRecord, StoredSession, TranscriptEntry
 from lore_ls.sessions.transcripts.json_records import ReadOffset, open_bytes, read_records
 from lore_ls.sessions.transcripts.model import Transcript
 
@@ -20,10 +20,19 @@ from lore_ls.sessions.transcripts.model import Transcript
 _HEAD_RECORDS = 200
 # Every agent puts at least this many characters of a session's id in its transcript's path.
 _ID_IN_PATH = 8
+_SQLITE_MAGIC = b"SQLite format 3\0"
 
 
 class NoConversation(LoreError):
     """The file is no transcript, or nothing has been said in it yet."""
+
+
+@dataclass(frozen=True)
+class SessionDatabase:
+    """How to read the files of an agent that keeps many sessions in one."""
+
+    list_sessions: Callable[[Path, str], Iterable[StoredSession]]
+    read_session: Callable[[Path, str], Iterable[tuple[str, str, Iterable[RawRecord]]]]
 
 
 @dataclass(frozen=True)
@@ -42,10 +51,12 @@ class TranscriptFormat:
     has_cwd: bool = True
     """Whether the records name the folder that the session ran in."""
     has_timestamps: bool = True
+    database: SessionDatabase | None = None
 
     def folders(self) -> list[Path]:
         """Returns where the agent keeps transcripts, unless the user's settings name other folders."""
-        return [AGENTS[self.agent].home() / name for name in self.subfolders]
+        agent = AGENTS[self.agent]
+        return [(agent.data or agent.home)() / name for name in self.subfolders]
 
 
 _FORMATS = (
@@ -88,6 +99,14 @@ _FORMATS = (
         copilot.find_candidates,
         copilot.read_side_files,
     ),
+    TranscriptFormat(
+        "opencode",
+        ("",),
+        opencode.is_own_record,
+        opencode.parse_entries,
+        opencode.find_candidates,
+        database=SessionDatabase(opencode.list_sessions, opencode.read_session),
+    ),
 )
 
 TRANSCRIPT_FORMATS = {format.agent: format for format in _FORMATS}
@@ -111,18 +130,39 @@ def identify(path: Path, checkouts: Sequence[Path] = ()) -> Transcript:
     return _make_transcript(name, path, _read_opening_facts(TRANSCRIPT_FORMATS[name], path, checkouts))
 
 
-def find(checkouts: Sequence[Path], session_id: str = "") -> list[Transcript]:
+def identify_all(path: Path, checkouts: Sequence[Path]) -> list[Transcript]:
+    """Identifies a file's one session, or those of these checkouts in a database."""
+    with open_bytes(locate_file(path.absolute())) as stream:
+        is_database = stream.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+    if not is_database:
+        return [identify(path, checkouts)]
+    roots = _spell_out(checkouts)
+    found = {one: time for format in _FORMATS for one, time in _find_stored(format, path.absolute(), roots, "").items()}
+    if not found:
+        raise NoConversation(f"{path} holds no session of this repository; run this in the one that they were held in")
+    return sorted(found, key=found.__getitem__)
+
+
+def find(
+    checkouts: Sequence[Path], session_id: str = "", unreadable: dict[Path, LoreError] | None = None
+) -> list[Transcript]:
     """Finds the sessions that started in these checkouts or their subfolders, the least recently written first.
 
-    A repository inside a checkout is another project.
+    A repository inside a checkout is another project. A database that cannot be read is put in `unreadable`.
     """
-    roots = list({spelling for path in checkouts for spelling in (Path(os.path.abspath(path)), path.resolve())})
+    roots = _spell_out(checkouts)
     found: dict[Transcript, float] = {}
     for name, format in TRANSCRIPT_FORMATS.items():
         configured = settings.get(settings.TRANSCRIPT_FOLDERS[name])
         for folder in format.folders() if configured is None else configured:
             for path in format.find_candidates(folder, roots):
-                if session_id[:_ID_IN_PATH] not in str(path):
+                try:
+                    found |= _find_stored(format, path, roots, session_id)
+                except LoreError as error:
+                    if unreadable is None:
+                        raise
+                    unreadable[path] = error
+                if format.database or session_id[:_ID_IN_PATH] not in str(path):
                     continue
                 with suppress(LoreError, OSError, ValueError):
                     facts = _read_opening_facts(format, path, roots)
@@ -136,6 +176,21 @@ def locate_file(path: Path) -> Path:
     """Returns the file, or its compressed or decompressed form if only that exists by now."""
     other = path.with_suffix("") if path.suffix == ".zst" else Path(f"{path}.zst")
     return other if not os.path.exists(path) and os.path.exists(other) else path
+
+
+def _spell_out(checkouts: Sequence[Path]) -> list[Path]:
+    return list({spelling for path in checkouts for spelling in (Path(os.path.abspath(path)), path.resolve())})
+
+
+def _find_stored(
+    format: TranscriptFormat, path: Path, checkouts: Sequence[Path], session_id: str
+) -> dict[Transcript, float]:
+    """Returns the checkouts' sessions in a database, with when each was last written."""
+    return {
+        Transcript(format.agent, one.id, path, clean(one.folder, 1000)): one.updated.timestamp() if one.updated else 0
+        for one in (format.database.list_sessions(path, session_id) if format.database else ())
+        if _is_in_checkout(one.folder, checkouts)
+    }
 
 
 def _first_records(found: Iterable[RawRecord | ReadOffset | None]) -> Iterator[RawRecord]:
@@ -168,7 +223,7 @@ def _make_transcript(agent: str, path: Path, facts: dict[str, str]) -> Transcrip
 
 
 def _is_in_checkout(folder: str, checkouts: Sequence[Path]) -> bool:
-    if not os.path.isabs(folder):
+    if not os.path.isabs(folder) or "\0" in folder:
         return False
     start = Path(os.path.realpath(folder))
     for place in [start, *start.parents]:

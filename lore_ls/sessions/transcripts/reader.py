@@ -20,8 +20,10 @@ from lore_ls.sessions.transcripts.cleanup import clean, cut_unscrubbed, extract_
 from lore_ls.sessions.transcripts.entries import (
     Fact,
     Header,
+    InnerCall,
     Malformed,
     Message,
+    RawRecord,
     Rewind,
     Skill,
     ToolResult,
@@ -85,6 +87,10 @@ class TranscriptReader:
 
     def __iter__(self) -> Iterator[SessionEvent]:
         path = locate_file(self._transcript.path)
+        if self._format.database:
+            for id, stamp, records in self._format.database.read_session(path, self._transcript.session_id):
+                yield from self._read_rows(records, _hash(stamp), "" if id == self._transcript.session_id else id)
+            return
         yield from self._read_file(path, "")
         if self._format.subagents:
             for other in sorted(path.parent.glob(self._format.subagents.format(glob.escape(path.stem)))):
@@ -115,12 +121,36 @@ class TranscriptReader:
             if not self._format.has_timestamps and not subagent and (written := parse_time(stat.st_mtime)):
                 self._facts["ended"] = written.isoformat()
 
+    def _read_rows(self, records: Iterable[RawRecord], stamp: str, subagent: str) -> Iterator[SessionEvent]:
+        """Reads a session from a database. Its rows change in place, so all are read again if any has changed."""
+        before = self._positions.get(subagent, _FilePosition())
+        if before.stamp == stamp:
+            return
+        place = self._positions[subagent] = _FilePosition(cwd=self._transcript.folder, stamp=stamp)
+        events = [one for row in records for one in self._convert(self._format.parse_entries(row), place, subagent)]
+        # An undo deletes rows.
+        refs = {event.ref for event in events}
+        if undone := next((ref for ref in before.turns if ref not in refs), None):
+            yield SessionEvent("user", "rewind", ref=_hash("rewind", undone), target=undone)
+        yield from events
+
+    def _choose_entries(self, entries: Iterable[TranscriptEntry], place: _FilePosition) -> Iterator[TranscriptEntry]:
+        """Leaves out what an agent records twice: a script beside its calls, and a hook's reason as the user's."""
+        for entry in entries:
+            if isinstance(entry, InnerCall):
+                if not any(call[0] == _hash(entry.use.id) for call in place.calls):
+                    yield from (entry.use, entry.result)
+            elif isinstance(entry, ToolUse) and entry.is_script and "inner_calls" in self._facts:
+                _expect_result(place, entry, "", "")
+            else:
+                yield entry
+
     def _convert(
         self, entries: Iterable[TranscriptEntry], place: _FilePosition, subagent: str
     ) -> Iterator[SessionEvent]:
         record_id = ""
         counts: Counter[str] = Counter()
-        for entry in _merge_messages(entries):
+        for entry in _merge_messages(self._choose_entries(entries, place)):
             if isinstance(entry, Header):
                 record_id = entry.id
                 if entry.time and entry.time.isoformat() != place.time:
