@@ -106,9 +106,8 @@ def test_a_broken_rule_needs_attention_and_verifying_asks_why(code, shop):
     code.page.locator(".action-widget").get_by_text("Allow this despite").hover(force=True)
     code.page.keyboard.press("Enter")
     until(lambda: code.rows_under("Needs attention"), [])
-    code.page.keyboard.press("Control+S")
 
-    code.menu("Never print the card", "Verify Note")
+    code.hover("def pay").get_by_text("Verify", exact=True).click()
     code.quick_input.get_by_placeholder("Why does it still hold?").press("Escape")
     code.put_cursor("def pay")
     code.command("Quick Fix...")
