@@ -92,6 +92,9 @@ def _notes(repo):
     add("src/fees.py:5-7", "The least fee", "--team", "--type", "warning")
     add("src/fees.py#fee", "Quoted in the cart", "--team", "--also", "web/cart.ts:1-3", "--also", "config/")
     add("src/**/*.py", "No floats for money", "--team", "--exclude", "src/rates.py")
+    rules = ("--require", "round(", "--forbid", "/float\\(/", "--forbid", '{pattern: "int($A)"}')
+    add("src/fees.py#fee", "Round, never cut", "--team", "--type", "ai-instruction", *rules)
+    add("web/", "No logging", "--team", "--forbid", "console.log(", "--advisory")
     add("runbook.txt:2", "Takes an hour")
     add("web/cart.ts:1", "税抜きの合計", "--team", "--type", "warning")
     add(".", "Short commit subjects", "--user")
@@ -99,7 +102,7 @@ def _notes(repo):
     verified, moved = add("src/pay.py:5", "The bank's own limit", "--team"), add("src/pay.py:4", "Round it", "--team")
     repo.replace("src/pay.py", "timeout=30", "timeout=45")
     repo.replace("src/pay.py", "amount * 100", "amount * 100.0")
-    _run(repo, "verify", verified)
+    _run(repo, "verify", verified, "--reason", "The bank raised it.")
     _run(repo, "reattach", moved, "src/pay.py:4")
 
 

@@ -173,8 +173,14 @@ def _change_notes(run):
     run("add", "src/pay.py:8", "--title", "Log it", "--body", "For the audit.")
     run("feedback", _RIVAL, "--influential")
     run("reattach", _RIVAL, "src/pay.py:5")
-    for command in ("verify", "accept", "unshare", "share", "settle", "resolve", "forget"):
+    for command in ("verify", "accept", "unshare", "share", "settle", "resolve", "reopen", "forget"):
         run(command, _RIVAL)
+    run("verify", _CHANGED, "--reason", "The bank raised it.")
+    run("edit", _CHANGED, "--type", "warning", "--forbid", "timeout=60")
+    run("add", "src/", "--team", "--title", "No timeouts", "--forbid", "timeout", "--require", "self")
+    run("list", "--since", "HEAD")
+    run("check", codes=(1,))
+    run("check --format gitlab", flags=(), codes=(1,))
 
 
 def _make_claims(run, repo):
