@@ -86,7 +86,7 @@ def _compare(
             troubled = [pair for pair in troubled if not coverage.is_in_conflict(snap, pair[1])]
             troubled = [pair for pair in troubled if _is_new_trouble(snap, base, then, *pair)]
         troubled.sort(key=lambda pair: not wanted.matches(pair[1].path))
-        alarms = [_report_alarm(snap.actor, make_detail(snap, *pair), strict) for pair in troubled]
+        alarms = [_report_alarm(snap.actor, _explain_since(snap, base, *pair), strict) for pair in troubled]
         if alarms:
             finding = min(alarms, key=lambda one: (one[0].level != "error", one[0].rule != "lost", not one[1]))[0]
             findings.append(replace(finding, level="notice") if entry.is_crewlore else finding)
@@ -133,6 +133,17 @@ def _keep_shared(report: CheckReport, other: CheckReport, taken_in: Base) -> Che
 
 def _is_alarming(placed: Placed) -> bool:
     return placed.placement == "lost" or placed.freshness == "changed"
+
+
+def _explain_since(snap: Snapshot, base: Base | None, entry: NoteEntry, placed: Placed) -> Detail:
+    """Names no commit from before `base`: a note with rules can stay changed for long, and that is not this change."""
+    detail = make_detail(snap, entry, placed)
+    commit = snap.git.resolve_commit(detail.commit.split()[0]) if base and detail.commit else None
+    return (
+        replace(detail, commit=None)
+        if base and commit and snap.git.merge_base(commit, base.commit) == commit
+        else detail
+    )
 
 
 def _report_alarm(actor: Actor, detail: Detail, strict: bool) -> tuple[Finding, bool]:

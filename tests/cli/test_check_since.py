@@ -124,3 +124,14 @@ def test_a_shallow_clone_without_the_fork_point_is_refused(shop, retry, tmp_path
     done = Repo(tmp_path / "ci").run("check", "--since", "origin/main")
     assert done.returncode == 1
     assert "git fetch --unshallow" in done.stderr
+
+
+def test_a_commit_from_before_the_change_is_not_named(shop):
+    note(shop, "Retry", "charge", type="warning")
+    shop.commit()
+    change_charge(shop, 5)
+    shop.commit("Try five times")
+    assert "Try five times" in shop.run("check", "--since", "HEAD~").stdout
+    change_charge(shop, 7)
+    said = shop.run("check", "--since", "HEAD").stdout
+    assert "has changed" in said and "Try five times" not in said
