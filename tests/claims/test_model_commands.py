@@ -107,6 +107,7 @@ def test_codex_runs_without_hooks_tools_or_a_transcript(fake, variables, home):
     options = tomllib.loads("\n".join(arguments[at + 1] for at, word in enumerate(arguments) if word == "-c"))
     assert options["features"]["hooks"] is options["features"]["shell_tool"] is False
     assert (options["web_search"], after(call, "--sandbox")) == ("disabled", "read-only")
+    assert options["agents"]["enabled"] is False
     assert options["cli_auth_credentials_store"] == "keyring" and "notify" not in options
     assert json.loads(call["files"][Path(after(call, "--output-schema")).name])["additionalProperties"] is False
 
