@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.scratch import Repo
 
+_AGENTS = ("CLAUDE", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "OPENCODE")
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -16,9 +18,7 @@ def home(tmp_path_factory, monkeypatch):
     """A scratch HOME and LORE_HOME, which child processes inherit, so no test touches its user's files."""
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(
-            ("LORE_", "GIT_", "XDG_", "CLAUDE", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "EDITOR", "VISUAL")
-        ):
+        if name.startswith(("LORE_", "GIT_", "XDG_", "EDITOR", "VISUAL", *_AGENTS)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))

@@ -9,6 +9,7 @@ import yaml
 from lore_ls.sessions.transcripts.entries import (
     Fact,
     Header,
+    HookReason,
     Malformed,
     Message,
     RawRecord,
@@ -64,6 +65,8 @@ def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
         # A message with a source or a parent comes from a skill, a hook or a subagent.
         elif data.get("source") in (None, "user") and not (data.get("parentToolCallId") or record.get("agentId")):
             yield Message("user" if kind == "user.message" else "agent", join_texts(data["content"]))
+    elif kind == "hook.end" and (output := as_dict(data.get("output"))).get("decision") == "block":
+        yield HookReason(as_str(output.get("reason")))
     elif kind == "tool.execution_start":
         yield ToolUse(call, as_str(data.get("toolName")), data.get("arguments"))
     elif kind == "tool.execution_complete":

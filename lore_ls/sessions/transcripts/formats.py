@@ -51,6 +51,8 @@ class TranscriptFormat:
     has_cwd: bool = True
     """Whether the records name the folder that the session ran in."""
     has_timestamps: bool = True
+    was_typed: Callable[[Path, str], bool] = lambda path, text: True
+    """Says whether the user typed a message that came too soon after the agent's to be an answer to it."""
     database: SessionDatabase | None = None
 
     def folders(self) -> list[Path]:
@@ -90,6 +92,7 @@ _FORMATS = (
         gemini.find_candidates,
         gemini.read_side_files,
         has_cwd=False,
+        was_typed=gemini.was_typed,
     ),
     TranscriptFormat(
         "copilot",

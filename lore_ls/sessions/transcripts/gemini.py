@@ -1,7 +1,9 @@
 """Gemini CLI: `tmp/<project id>/chats/session-*.jsonl`, formerly one JSON object that was rewritten at each turn."""
 
 import hashlib
+import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +11,7 @@ from pathlib import Path
 from lore_ls.sessions.transcripts.entries import (
     Fact,
     Header,
+    HookReason,
     Malformed,
     Message,
     RawRecord,
@@ -31,6 +34,11 @@ _ATTACHED = "--- Content from referenced files ---"
 # An old project id is a hash of its folder, so a subfolder can only be guessed. Deeper finds more and takes longer.
 _GUESSED_DEPTH = 3
 _HASH_CHARACTERS = 64
+# Only the interactive program records this.
+_BLOCKED = "Agent execution blocked: "
+_WRAPPER = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>(?=\s*(?:<hook_context>|\Z))")
+_OUTPUT_LABEL = re.compile(r"^(?:Output|Stdout): ", re.MULTILINE)
+_FAILED = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 
 
 def is_own_record(record: RawRecord) -> bool:
@@ -53,6 +61,17 @@ def read_side_files(path: Path, checkouts: Sequence[Path]) -> Iterator[Fact]:
         yield from (Fact("cwd", _hash_folders(checkout).get(project.name, "")) for checkout in checkouts)
 
 
+def was_typed(path: Path, text: str) -> bool:
+    """Whether the text is among the prompts that the interactive program logs for the transcript's project."""
+    try:
+        logged = json.loads((path.parent.parent / "logs.json").read_bytes())
+    except FileNotFoundError:
+        return False
+    except (OSError, ValueError, RecursionError):
+        return True
+    return any(as_str(as_dict(one).get("message")).strip() == text.strip() for one in as_list(logged))
+
+
 @lru_cache(maxsize=32)
 def _hash_folders(checkout: Path) -> dict[str, str]:
     """Returns the checkout's folders by their hash. It is cached, since no release writes such ids any longer."""
@@ -71,6 +90,8 @@ def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
         yield from _parse_header(as_dict(record.get("$set", record)))
     elif record.get("type") in ("user", "gemini"):
         yield from _parse_message(record)
+    elif record.get("type") == "warning" and (text := join_texts(record.get("content"))).startswith(_BLOCKED):
+        yield HookReason(text.removeprefix(_BLOCKED))
 
 
 def _parse_header(fields: RawRecord) -> Iterator[TranscriptEntry]:
@@ -96,4 +117,11 @@ def _parse_message(record: RawRecord) -> Iterator[TranscriptEntry]:
         if call.get("status") in _FINISHED or call.get("result"):
             id = as_str(call.get("id"))
             yield ToolUse(id, as_str(call.get("name")), call.get("args"))
-            yield ToolResult(id, join_texts(call.get("result")), call.get("status", "success") == "success")
+            yield _parse_result(id, call)
+
+
+def _parse_result(id: str, call: RawRecord) -> ToolResult:
+    text, ok = _WRAPPER.sub("", join_texts(call.get("result"))), call.get("status", "success") == "success"
+    if call.get("name") == "run_shell_command":
+        return ToolResult(id, _OUTPUT_LABEL.sub("", text, count=1), ok and not _FAILED.search(text))
+    return ToolResult(id, text, ok)

@@ -20,6 +20,7 @@ from lore_ls.sessions.transcripts.cleanup import clean, cut_unscrubbed, extract_
 from lore_ls.sessions.transcripts.entries import (
     Fact,
     Header,
+    HookReason,
     InnerCall,
     Malformed,
     Message,
@@ -44,6 +45,8 @@ _SCRUBBED_RESULT_CHARACTERS = 64_000
 _FACT_CHARACTERS = 1000
 _WAITING_CALLS = 64
 _UNDOABLE_TURNS = 32
+# Nobody answers this soon: the message was typed ahead, or is a stop hook's. Longer would risk the user's own words.
+_UNANSWERABLE_SECONDS = 1
 
 
 @dataclass
@@ -62,6 +65,10 @@ class _FilePosition:
     calls: list[list[str]] = field(default_factory=list)
     # The refs of the user's latest messages.
     turns: list[str] = field(default_factory=list)
+    # The hashes of stop hooks' reasons that have not come back as a message yet.
+    reasons: list[str] = field(default_factory=list)
+    # The time of the agent's message, while that is the last event.
+    answered: str = ""
 
 
 class TranscriptReader:
@@ -135,7 +142,7 @@ class TranscriptReader:
         yield from events
 
     def _choose_entries(self, entries: Iterable[TranscriptEntry], place: _FilePosition) -> Iterator[TranscriptEntry]:
-        """Leaves out what an agent records twice: a script beside its calls, and a hook's reason as the user's."""
+        """Leaves out what an agent records twice: a script beside its calls, and a call as two records."""
         for entry in entries:
             if isinstance(entry, InnerCall):
                 if not any(call[0] == _hash(entry.use.id) for call in place.calls):
@@ -144,6 +151,15 @@ class TranscriptReader:
                 _expect_result(place, entry, "", "")
             else:
                 yield entry
+
+    def _is_from_hook(self, message: Message, place: _FilePosition) -> bool:
+        """Whether a message in the user's name is a stop hook's reason for making the agent go on."""
+        if (key := _hash(message.text.strip())) in place.reasons:
+            place.reasons.remove(key)
+            return True
+        before, now = parse_time(place.answered), parse_time(place.time)
+        is_instant = before and now and 0 < (now - before).total_seconds() < _UNANSWERABLE_SECONDS
+        return bool(is_instant) and not self._format.was_typed(self._transcript.path, message.text)
 
     def _convert(
         self, entries: Iterable[TranscriptEntry], place: _FilePosition, subagent: str
@@ -157,17 +173,20 @@ class TranscriptReader:
                     place.time, place.tick = entry.time.isoformat(), 0
             elif isinstance(entry, Malformed):
                 self.unreadable += 1
+            elif isinstance(entry, HookReason):
+                place.reasons = [*place.reasons, _hash(extract_speech(entry.text).strip())][-_WAITING_CALLS:]
             elif isinstance(entry, Fact):
                 place.cwd = clean(entry.value, _FACT_CHARACTERS) if entry.key == "cwd" else place.cwd
                 if not subagent:
                     self._store_fact(entry)
-            elif event := self._to_event(entry, place, bool(subagent)):
+            elif not isinstance(entry, InnerCall) and (event := self._to_event(entry, place, bool(subagent))):
                 # An event keeps its ref when its record gains tool calls, and a rewind can work out a message's.
                 within = (entry.id if isinstance(entry, ToolUse | ToolResult) else "") or counts[event.kind]
                 origin = (record_id, within) if record_id else (subagent, place.time, place.tick, event.text)
                 event = replace(event, ref=_hash(event.kind, *origin), time=parse_time(place.time))
                 counts[event.kind] += 1
                 place.tick += 1
+                place.answered = place.time if (event.role, event.kind) == ("agent", "message") else ""
                 if isinstance(entry, ToolUse):
                     _expect_result(place, entry, event.ref if event.kind == "tool_call" else "", event.tool)
                 elif (event.role, event.kind) == ("user", "message"):
@@ -190,6 +209,8 @@ class TranscriptReader:
             name, arguments = clean(entry.name, 100), clean(entry.arguments, _MESSAGE_CHARACTERS)
             return SessionEvent("user", "skill", arguments, tool=name) if name else None
         text = clean(entry.text, _MESSAGE_CHARACTERS)
+        if text and entry.role == "user" and self._is_from_hook(entry, place):
+            return None
         return SessionEvent("agent" if "subagent" in self._facts else entry.role, "message", text) if text else None
 
     def _store_fact(self, fact: Fact) -> None:
