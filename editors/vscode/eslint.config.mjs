@@ -9,4 +9,6 @@ export default defineConfig(
     extends: [js.configs.recommended, typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },
+  // opencode's plugin, which .ci/vscode gives on stdin because it lies outside this folder.
+  { files: ["opencode_plugin.js"], extends: [js.configs.recommended] },
 );

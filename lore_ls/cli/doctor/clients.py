@@ -56,7 +56,9 @@ def _check_use(client: SetupClient) -> Iterator[CheckResult]:
     if ran := failures.last_run(client.name):
         yield CheckResult("ok", f"its hook last ran at {format_time(ran)}")
     else:
-        yield CheckResult("notice", "its hook has not run yet", client.next_step[0].lower() + client.next_step[1:-1])
+        yield CheckResult(
+            "notice", "no run of its hook is on record", client.next_step[0].lower() + client.next_step[1:-1]
+        )
     if client.headless:
         yield CheckResult("ok", client.headless.removesuffix("."))
 
