@@ -71,7 +71,8 @@ def test_a_session_of(name, home, repo):
     }
     found = session()
     assert found.decisions == (
-        "Chosen: Add a unique index on `charges.event_id` in Postgres.",
+        "Chosen: Add a unique index on `charges.event_id` in Postgres. "
+        "A repeated event now hits the unique index and is acknowledged without a second charge.",
         "We're not adding Redis to this service.",
         "I used `ON CONFLICT DO NOTHING` rather than a lookup first, because two deliveries can race.",
         "Declined: retry failed charges automatically.",
