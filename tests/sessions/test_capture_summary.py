@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from lore_ls.sessions.transcripts.model import Facts, FileEdit, SessionEvent
+from lore_ls.sessions.transcripts.model import Facts, FileEdit, SessionEvent, Transcript
+from lore_ls.sessions.transcripts.reader import TranscriptReader
 from lore_ls.sessions.transcripts.summary import Summariser
 
 EDIT = SessionEvent("agent", "tool_call", tool="edit", edits=(FileEdit("pay.py", "change"),), ok=True)
@@ -37,7 +38,7 @@ KEY = ["Refunds are sent twice.", "Each refund needs its own key. Want me to mak
 WHERE = "Where should carts be stored?"
 LIST = [SLOW, f"{WHERE}\n\n1. Signed cookies\n2. A Postgres table (Recommended)\n\nWhich do you prefer?"]
 TABLE = f"{WHERE}\n\n| Option | Cost |\n|--|--|\n| **A. Cookies** | Size limit |\n| **B. Postgres** | One query |"
-HEADINGS = f"{WHERE}\n\n### Option 1: Cookies\n1. Sign them\n2. Cap their size\n\n### Option 2: Postgres\n1. Add a `carts` table"
+HEADINGS = f"{WHERE}\n\n### Option 1: Cookies\n1. Sign\n2. Cap\n\n### Option 2: Postgres\n1. Add a `carts` table"
 POSTGRES = f"{WHERE} Chosen: A Postgres table."
 REDIS = ["Use Redis for locks.", EDIT, "Fine."]
 PLAN = """# Plan: Send receipts from a queue
@@ -180,6 +181,7 @@ EXPORT = ["Add export.", f"Added. {ZONE}"]
         ([*EXPORT, EDIT], []),
         ([*WORKER, "the worker sounds safer"], []),
         (WORKER, ["Which would you prefer? Invoices are rendered on each request. Cache them, or use a worker."]),
+        (KEY, ["Each refund needs its own key. Want me to make this change?"]),
         ([SLOW, *tool("AskUserQuestion", ASKED)], [WHERE]),
         (["Add export.", "Added. Is there anything else you need?"], []),
         (["Add export.", "Added. Want me to commit the CSV export module?"], []),
@@ -214,6 +216,21 @@ COMMIT = tool("shell", {"command": "git commit"}, "[main 3fa9c1e] Round totals t
 )
 def test_titles(steps, title):
     assert summary(*steps, branch="refund-limit").title == title
+
+
+@pytest.mark.parametrize("place", [0, 1])
+@pytest.mark.parametrize(("leaf", "title"), [("ours", "Refund limits"), ("another", "")])
+def test_claude_codes_summary_is_a_title_only_for_its_own_conversation(leaf, title, place, tmp_path):
+    records = [{"type": "user", "uuid": "ours", "message": {"content": "Cap refunds."}}]
+    records.insert(place, {"type": "summary", "summary": "Refund limits", "leafUuid": leaf})
+    records.append({"type": "summary", "summary": "Stock alerts", "leafUuid": "a third"})
+    path, position = tmp_path / "session.jsonl", None
+    for count in (2, 3):
+        path.write_text("".join(f"{json.dumps(record)}\n" for record in records[:count]))
+        reader = TranscriptReader(Transcript("claude-code", "session", path), position)
+        list(reader)
+        position = reader.position
+        assert reader.facts.title == title
 
 
 def test_a_decision_that_is_too_long_is_not_cut():

@@ -54,7 +54,8 @@ def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     if kind in ("user", "assistant"):
         yield from _parse_message(record)
     elif kind in _TITLES:
-        yield Fact("title", as_str(record.get(_TITLES[kind])))
+        # Claude Code also writes summaries of other conversations into a transcript.
+        yield Fact("title", as_str(record.get(_TITLES[kind])), about=as_str(record.get("leafUuid")))
     elif kind == "custom-title":
         yield Fact("name", as_str(record.get("customTitle")))
     elif kind == "attachment":

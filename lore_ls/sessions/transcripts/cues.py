@@ -153,7 +153,8 @@ _CHORES = {
     "version control": _any(
         rf"{_STEP}(?:commit|push|rebase|pull|stash|squash|amend|cherry-pick|check ?out|merge (?:it|in|main|the))\b",
         rf"\b(?:create|cut|make|open|switch to|update|new|delete) {_FEW_WORDS}(?:branch|pr|pull request|worktree)\b",
-        r"\b(?:make a commit|committed|pushed|merge conflicts?|pr (?:description|title|comments?)|review comments?)\b",
+        r"\b(?:(?:a|the) commit (?:for|now)|make a commit|committed|pushed|merge conflicts?)\b",
+        r"\b(?:pr (?:description|title|comments?)|review comments?)\b",
     ),
     "checks": _any(
         rf"{_STEP}(?:re-?)?(?:run|test|build it|format)\b|\b(?:lint\w*|typos?|unused imports?)\b",

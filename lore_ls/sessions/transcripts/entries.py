@@ -80,6 +80,8 @@ class Fact:
 
     key: Literal["session_id", "cwd", "branch", "title", "name", "subagent", "inner_calls"]
     value: str
+    # The id of the record that it is about, if it holds only in a transcript that has that record.
+    about: str = ""
 
 
 @dataclass(frozen=True)

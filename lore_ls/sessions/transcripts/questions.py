@@ -7,6 +7,7 @@ from lore_ls.sessions.transcripts.dialogue import Turn
 from lore_ls.sessions.transcripts.sentences import Sentence, join_sentences
 
 _MAX_QUESTIONS, _MAX_CHARACTERS = 5, 300
+_CONTEXT_SENTENCES = 2
 
 
 def find_open_questions(turns: list[Turn]) -> list[str]:
@@ -25,18 +26,21 @@ def find_open_questions(turns: list[Turn]) -> list[str]:
 
 
 def _asked_by_agent(reply: list[Sentence]) -> Iterator[str]:
-    """Yields the questions of the agent's last message. An offer of more work has to say what work."""
+    """Yields the questions of the agent's last message. One that names no subject gets what it refers to."""
     for question in offers.list_questions(reply):
         text = question.text
         if cues.COURTESY.search(text) or cues.is_chore(text):
             continue
         if len(cues.find_subject(text)) > (2 if cues.OFFERS_WORK.search(text) else 1):
             yield text
-        elif text.lower().startswith("which"):
-            before = [one.text for one in reply[: reply.index(question)]]
-            choices = [one.text for one in reply if one.item][-3:] or before[-2:]
-            if choices:
-                yield join_sentences([text, *choices], _MAX_CHARACTERS)
+            continue
+        options = [one.text for one in reply if one.item][-_CONTEXT_SENTENCES - 1 :]
+        before = [one.text for one in reply[: reply.index(question)] if cues.is_clear(one.text)]
+        before = [text for text in before[-_CONTEXT_SENTENCES:] if not cues.is_chore(text)]
+        if text.lower().startswith("which") and (options or before):
+            yield join_sentences([text, *(options or before)], _MAX_CHARACTERS)
+        elif before and len(joined := f"{join_sentences(before[-1:], _MAX_CHARACTERS)} {text}") <= _MAX_CHARACTERS:
+            yield joined
 
 
 def _put_off(reply: list[Sentence], said: list[Sentence]) -> Iterator[str]:

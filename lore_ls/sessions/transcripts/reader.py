@@ -79,6 +79,8 @@ class TranscriptReader:
         self._format = TRANSCRIPT_FORMATS[transcript.agent]
         # The transcript's own position is under "", and each subagent's under its file's name.
         self._positions, self._facts = _parse_position(position or {})
+        # Facts that wait for the record that they are about to be found, by that record's id.
+        self._unconfirmed: dict[str, Fact] = {}
         self.unreadable = 0
         """How many records were broken. Those of an unknown type do not count: agents add new ones all the time."""
 
@@ -99,6 +101,8 @@ class TranscriptReader:
                 yield from self._read_rows(records, _hash(stamp), "" if id == self._transcript.session_id else id)
             return
         yield from self._read_file(path, "")
+        if self._unconfirmed:
+            self._confirm_facts(path)
         if self._format.subagents:
             for other in sorted(path.parent.glob(self._format.subagents.format(glob.escape(path.stem)))):
                 try:
@@ -127,6 +131,15 @@ class TranscriptReader:
             place.mark, place.stamp = hash_prefix(stream, place.offset), stamp
             if not self._format.has_timestamps and not subagent and (written := parse_time(stat.st_mtime)):
                 self._facts["ended"] = written.isoformat()
+
+    def _confirm_facts(self, path: Path) -> None:
+        """Stores the facts whose records the file has. They may lie anywhere in it, so all of it is read again."""
+        waiting, self._unconfirmed = self._unconfirmed, {}
+        with open_bytes(path) as stream:
+            for record in read_records(stream, 0):
+                header = next(iter(self._format.parse_entries(record)), None) if isinstance(record, dict) else None
+                if isinstance(header, Header) and (fact := waiting.get(header.id)):
+                    self._store_fact(replace(fact, about=""))
 
     def _read_rows(self, records: Iterable[RawRecord], stamp: str, subagent: str) -> Iterator[SessionEvent]:
         """Reads a session from a database. Its rows change in place, so all are read again if any has changed."""
@@ -214,6 +227,12 @@ class TranscriptReader:
         return SessionEvent("agent" if "subagent" in self._facts else entry.role, "message", text) if text else None
 
     def _store_fact(self, fact: Fact) -> None:
+        if fact.about:
+            self._unconfirmed[fact.about] = fact
+            return
+        # A later title outranks any that still waits.
+        if fact.key == "title":
+            self._unconfirmed.clear()
         if fact.key in ("cwd", "session_id") or fact.value in ("", self._facts.get(fact.key)):
             return
         # Claude Code's word for having no branch.
