@@ -239,7 +239,7 @@ _CLIENTS = (
         "copilot",
         _copilot_targets,
         "copilot",
-        headless="`copilot -p` calls every MCP tool only if they are allowed, as by --allow-tool lore-ls.",
+        headless="`copilot -p` calls the MCP tools that write only if they are allowed, as by --allow-tool lore-ls.",
     ),
     _agent("opencode", opencode.targets, "opencode", "Restart it.", trust.check_opencode),
     _client(

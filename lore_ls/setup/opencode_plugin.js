@@ -41,8 +41,9 @@ export const LoreLs = async ({ client, directory }) => {
 
   const askAboutTool = (session, event, tool, args) => {
     const name = TOOLS.get(tool);
-    // In Claude Code a patch is an Edit to the matchers.
-    if (!name || !new RegExp(`^(${LORE_LS.events[event].matcher})$`).test(name === "apply_patch" ? "Edit" : name)) {
+    const wanted = new RegExp(`^(${LORE_LS.events[event].matcher ?? ".*"})$`);
+    // Claude Code has no patches, so its matchers do not name them.
+    if (!name || !wanted.test(name === "apply_patch" ? "Edit" : name)) {
       return undefined;
     }
     const { filePath, oldString, newString, patchText, command, workdir } = args ?? {};
@@ -77,7 +78,8 @@ export const LoreLs = async ({ client, directory }) => {
     const event = session.ids.agent_id ? "SubagentStop" : "Stop";
     const input = payload(session, event, { status, stop_hook_active: Boolean(session.reason) });
     session.isWorking = false;
-    const { decision, reason } = JSON.parse(execFileSync(program, words, { ...options(event), input }) || "{}");
+    const answer = execFileSync(program, words, { ...options(event), input, stdio: "pipe" });
+    const { decision, reason } = JSON.parse(answer || "{}");
     if (decision !== "block") {
       return undefined;
     }
