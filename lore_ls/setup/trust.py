@@ -35,7 +35,7 @@ def check_codex() -> Iterator[Obstacle]:
     for handler in handlers:
         event = re.sub(r"(?<!^)(?=[A-Z])", "_", handler.event).lower()
         keys = (f"{file}:{event}:{handler.keys[2]}:{handler.keys[-1]}" for file in files)
-        state = next((stored[key] for key in keys if isinstance(stored.get(key), dict)), {})
+        state: dict[str, Any] = next((stored[key] for key in keys if isinstance(stored.get(key), dict)), {})
         matcher = hooks.get((*handler.keys[:3], "matcher"), str)
         if state.get("enabled") is False:
             skipped.setdefault("are turned off", []).append(handler.event)
