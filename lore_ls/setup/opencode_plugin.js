@@ -39,7 +39,7 @@ export const LoreLs = async ({ client, directory }) => {
       .then((stdout) => JSON.parse(stdout).hookSpecificOutput.additionalContext)
       .catch(() => undefined);
 
-  const askAboutTool = (session, event, tool, args) => {
+  const askAboutTool = (session, event, tool, args, fields) => {
     const name = TOOLS.get(tool);
     const wanted = new RegExp(`^(${LORE_LS.events[event].matcher ?? ".*"})$`);
     // Claude Code has no patches, so its matchers do not name them.
@@ -48,7 +48,7 @@ export const LoreLs = async ({ client, directory }) => {
     }
     const { filePath, oldString, newString, patchText, command, workdir } = args ?? {};
     const input = { file_path: filePath, old_string: oldString, new_string: newString, patch: patchText };
-    return ask(session, event, { tool_name: name, tool_input: { ...input, command, workdir } });
+    return ask(session, event, { tool_name: name, tool_input: { ...input, command, workdir }, ...fields });
   };
 
   const findRoot = async (id) => {
@@ -122,7 +122,9 @@ export const LoreLs = async ({ client, directory }) => {
       if (TOOLS.has(tool) && result) {
         const told = [callID, "failed"].map((key) => session.waiting.get(key));
         [callID, "failed"].forEach((key) => session.waiting.delete(key));
-        result.output = join(result.output, ...told, await askAboutTool(session, "PostToolUse", tool, args));
+        const { output, metadata } = result;
+        const fields = tool === "bash" ? { tool_response: { output, exit_code: metadata?.exit } } : {};
+        result.output = join(result.output, ...told, await askAboutTool(session, "PostToolUse", tool, args, fields));
       }
     },
 

@@ -140,6 +140,13 @@ def test_the_plugin_hands_events_over_and_answers_back(machine, drive):
     assert edited["tool_input"] == {"file_path": "a.py", "old_string": "1", "new_string": "2"}
 
 
+def test_a_commands_output_and_exit_code_are_handed_over(machine, drive):
+    before, after = use("bash", command="make")
+    after[2]["metadata"] = {"exit": 2}
+    drive(HOOK, before, after)
+    assert read_payloads(machine)[-1]["tool_response"] == {"output": "Result", "exit_code": 2}
+
+
 def test_notes_for_a_tool_that_fails_come_with_the_next(drive):
     failed = event("message.part.updated", part={"type": "tool", "callID": "call", "state": {"status": "error"}})
     *_, result = drive(HOOK, *say("Go."), use("edit")[0], *failed, *use("read"))["outputs"]
