@@ -83,11 +83,18 @@ DECISIONS = {
     "yes to either": ([SLOW, "Should I cache the prices or drop the discount lookup?", "yes"], []),
     "an alternative": (
         [*WORKER, "the worker sounds safer"],
-        ["Chosen: use a worker (rather than: Cache them). Invoices are rendered on each request."],
+        [
+            "Chosen: use a worker (rather than: Cache them). Invoices are rendered on each request. "
+            "The worker sounds safer."
+        ],
     ),
     "an alternative in doubt": ([*WORKER, "a worker is too risky"], []),
     "an alternative asked about": ([*WORKER, "what does the worker cost?"], []),
+    "a question of fact": ([SLOW, "Was it the invoice page or the basket view that hung?", "the basket"], []),
     "a number": ([*LIST, "2"], [POSTGRES]),
+    "a condition": ([*LIST, "2. Expire carts after a week"], [f"{POSTGRES} Expire carts after a week."]),
+    "a number turned down": ([*LIST, "Option 1 won't do"], ["Declined: Signed cookies."]),
+    "a number asked about": ([*LIST, "option 2, how would that work?"], []),
     "a place": ([*LIST, "The second one."], [POSTGRES]),
     "a name": ([*LIST, "postgres please"], [POSTGRES]),
     "a number that is not offered": ([*LIST, "7"], []),
@@ -98,6 +105,7 @@ DECISIONS = {
         ["Replace the substring checks with one comparison."],
     ),
     "a wish that is not": (["Let's replace the substring checks with one comparison.", "That breaks coupons."], []),
+    "a wish that nothing explains": (["Let's make it stricter for larger amounts.", EDIT, "Done."], []),
     "a wish that leans on the talk": (
         ["can we move it there?", EDIT, "All tests pass. The tax rate now lives in `Region`."],
         ["The tax rate now lives in `Region`."],
@@ -143,6 +151,9 @@ def test_decisions(case):
     [
         "Don't commit yet. Use grep to find it.",
         "Let's commit the refund work and push it.",
+        "Let's craft an integration test that covers partial refunds.",
+        "Can we debug the refund totals together?",
+        "Use shop:release-notes",
         "Can you add tests for the refund limit?",
         "Please remove the lint warnings from the stock module.",
         "Let's cut a new branch for the coupon work.",

@@ -53,6 +53,7 @@ RULE = _any(
     r"\b(?:let'?s|we'll|we will|we're going to|we should) (?:just |only |not )?(?:use|go with|stick|keep|stay)\b"
     r"(?! (?:it|that|this)\b)",
     r"\b(?:we(?:'re| are) (?:not (?:going to|adding|using)|going with)|we (?:won't|will not|must|never|always))\b",
+    r"\b(?:we (?:don't|do not)|i don't think we) need\b(?! (?:it|that|this|to)\b)",
     r"\b(?:(?:i|we) (?:don't|do not) want|i prefer|must (?:not|never|always|stay|remain)|should (?:never|always))\b",
     rf"^{_OPENER}(?:never (?!mind)|always |(?:don'?t|do not) {_SHAPES}|stop using|stick (?:with|to)|use |go with )",
 )
@@ -70,6 +71,8 @@ PICK = _any(
     rf"^{_OPENER}(?:(?:let'?s|i think|i like|i prefer|we can) )?(?:(?:go with|go for|do|use|take|try|implement) )?"
     r"(?:(?:options?|approach) ([1-9a-d])\b|#?([1-9a-d])(?:[^\w\s'](?!\w)|$| (?:please|is|for now|sounds|[-—–])(?!\w)))"
 )
+# What follows an option's label to turn it down.
+RULES_OUT = _any(r"\W*(?:(?:is|would|will|does|can|sounds|seems) ?(?:be )?)?(?:not|n't|'t|won't|too|out|overkill)\b")
 REVERSAL = _any(
     r"\b(?:actually|after all|on second thought|scratch that|changed my mind|change of plan|thinking again)\b"
 )
@@ -77,6 +80,10 @@ UNDO = _any(
     rf"(?:^{_OPENER}|\b{_ASKS} ){_ADVERBS}(?:revert|undo|roll back|scrap|abandon|go back to|(?:put|change) \w+ back)\b"
 )
 DISMISSAL = _any(rf"^{_OPENER}(?:never mind|don'?t worry|not sure|no idea)\b")
+# A wish whose object is only "it" or "that".
+POINTS_BACK = _any(
+    rf"^(?:i think )?(?:we should )?{_SHAPES} (?:it|(?:this|that|these|those|them)(?= (?:to|so|in|into|for|with)\b))\b"
+)
 QUOTATION = _any(r"^you (?:also )?(?:wrote|said|mentioned)\b")
 REQUEST = _any(rf"^{_OPENER}(?:can|can't|could|would|will) (?:you|we) ")
 
@@ -118,7 +125,8 @@ COURTESY = _any(
     r"\b(?:anything else|makes? sense|(?:sounds?|looks?) (?:good|right|ok|complete)|what would you like|can i help)\b",
     r"\b(?:me to|i) (?:go ahead|proceed|continue|commit|push|run|start|open a|create a p|explain|show|look)",
     r"\b(?:what next|what's next|thoughts|ready to|work on next|what do you think|any (?:other|concerns|changes))\b",
-    r"^does (?:this|that)\b|\bwhich (?:pr|branch)\b|^(?:can|could) you (?:try|run|share|check|paste)",
+    r"^does (?:this|that)\b|\b(?:which (?:pr|branch)|be committed|ready for review)\b",
+    r"^(?:can|could) you (?:try|run|share|check|paste)",
 )
 
 # Either's words.
@@ -159,23 +167,26 @@ _CHORES = {
     "checks": _any(
         rf"{_STEP}(?:re-?)?(?:run|test|build it|format)\b|\b(?:lint\w*|typos?|unused imports?)\b",
         r"\b(?:tests?|build|ci|checks)\b.{0,30}\b(?:pass|fail|green|clean)",
+        r"\b(?:(?:now|is) (?:implemented|complete|fixed|resolved|satisfied)|rebuild the|you can (?:test|try))\b",
         r"^all (?:\w+ )?(?:clean|pass|green|done|good|bugs|issues|fixes|changes|tasks)",
     ),
     "upkeep": _any(
         rf"\b(?:add|writ|updat|fix|remov|creat)\w* {_FEW_WORDS}(?:tests?|comments?|docs|documentation|changelog)\b",
         r"\b(?:debug (?:logs?|logging|output|prints?)|dead code|(?:a|this|the) comment|all references)\b",
         r"\bimports?\W*$",
-        r"\b(?:be tests|assertions?|test (?:suite|coverage|cases)|each test)\b|(?-i:\b(?:Test[A-Z]|test_))",
+        r"\b(?:(?:unit|integration|regression) tests?|be tested|\w+_tests)\b|[-—–] verifies\b",
+        r"\b(?:be tests|assertions?|test (?:suite|coverage|cases?)|each test)\b|(?-i:\b(?:Test[A-Z]|test_))",
     ),
     "tracking": _any(r"\b(?:create|log|file|open|raise|close) (?:an? |the )?(?:\w+[ -])?(?:issues?|tickets?|linear)\b"),
     "looking": _any(
         _STEP + _words("look take.a.look check see review explain explore investigate verify analy[sz]e summari[sz]e"),
-        _STEP + _words("think discuss talk show.me tell.me give.me"),
+        _STEP + _words("think discuss debug figure.out talk show.me tell.me give.me"),
         r"\bto (?:read|look|check|see|inspect|explore|verify|confirm|understand|investigate|debug|reproduce)\b",
     ),
     "the agent's ways": _any(
         r"\b(?:grep|rg|ripgrep|sed|todo list|(?:read|edit|write|bash|search|task|glob|lsp) tool)\b",
         rf"\b(?:use|using|invoke) {_FEW_WORDS}(?:sub-?agents?|skills?|plugin|reviewer)\b|\bsub-?agent.(?:driven|per)",
+        r"^use (?:[\w-]+:|/)[\w-]+\W*$",
         r"\b(?:keep (?:in mind|going|working|trying)|move (?:on|to #)|your (?:best )?judge?ment|(?:the|a|this) plan\b)",
         r"\b(?:don'?t|do not) (?:\w+ ){1,2}(?:anything|yet)\b|\bkeep (?:it|this|your \w+) (?:short|brief)",
     ),

@@ -72,13 +72,17 @@ def numbered_answers(exchange: Exchange) -> Iterator[list[str]]:
 
 
 def picked_option(exchange: Exchange) -> Iterator[list[str]]:
-    """The agent offers several ways, and the user takes one."""
+    """The agent offers several ways, and the user takes one, perhaps with a reason or a condition."""
     # A lone "B. It is simpler" is a pick and no list.
     labels = {one.item for one in exchange.turn.said if one.item}
     first_line = exchange.turn.prompt.partition("\n")[0][:_PICK_CHARACTERS]
     answer = first_line if len(labels) < 2 and cues.PICK.match(first_line) else exchange.answer
     if picked := offers.find_picked(exchange.offer, answer):
-        yield _add_report(picked, exchange)
+        remarks = [cues.tidy(one.text) for one in exchange.turn.said if _is_answer(one.text)]
+        remarks = [text for text in remarks if _keep_substantial([text]) and not cues.is_chore(text)]
+        # A rule among them is a decision of its own.
+        remarks = [text for text in remarks if not cues.RULE.search(text)]
+        yield _add_report([*picked[:2], *remarks[:1], *picked[2:]], exchange)
 
 
 def declined_offer(exchange: Exchange) -> Iterator[list[str]]:

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lore_ls.sessions.transcripts import cues
-from lore_ls.sessions.transcripts.decision_rules import Exchange, Rule, agents_choice, apply_rules, design_answer
+from lore_ls.sessions.transcripts.decision_rules import (
+    Exchange,
+    Rule,
+    agents_choice,
+    apply_rules,
+    approved_plan,
+    design_answer,
+)
 from lore_ls.sessions.transcripts.dialogue import Turn
 from lore_ls.sessions.transcripts.sentences import Sentence, is_negated, join_sentences, measure_overlap, stem_words
 
@@ -38,7 +45,7 @@ def find_decisions(turns: list[Turn]) -> list[Decision]:
             new = Decision(join_sentences(sentences, _MAX_CHARACTERS), exchange.turn.number, rule)
             if len(new.text) <= _MAX_CHARACTERS and cues.find_subject(new.text):
                 standing = [one for one in standing if not _replaces(new, one, exchange)]
-                if not any(repeats(new.text, one.text) for one in standing):
+                if not any(repeats(new.text, one.text) or _restates(new, one) for one in standing):
                     standing = [*standing, new][-_MAX_DECISIONS:]
     return standing
 
@@ -60,6 +67,12 @@ def overrules(later: str, earlier: str) -> bool:
 
 def _find_rejected(decision: str) -> frozenset[str]:
     return cues.find_subject(" ".join(_REJECTED.findall(decision)))
+
+
+def _restates(new: Decision, old: Decision) -> bool:
+    """Returns whether a plan, or the report of it, only makes one of the plan's points again."""
+    is_same_plan = new.turn == old.turn and new.rule is approved_plan
+    return is_same_plan and measure_overlap(new.text, old.text) >= _RELATED
 
 
 def _replaces(new: Decision, old: Decision, exchange: Exchange) -> bool:

@@ -19,6 +19,7 @@ _ORDINAL = re.compile(
     rf"\bthe ({'|'.join(_ORDINALS)})(?: one| option| approach|\W*$| sounds| is| please)", re.IGNORECASE
 )
 _INVITES_CHOICE = re.compile(r"\b(?:which|prefer\w*|options?|or|approach\w*|like me to|should i)\b", re.IGNORECASE)
+_ASKS_FOR_FACT = re.compile(r"(?:was|were|did|have|has|are you|do you (?:mean|know|see))\b", re.IGNORECASE)
 _RECOMMENDED = re.compile(r" ?\((?:my )?recommend\w*\)", re.IGNORECASE)
 _QUESTION_LABEL = re.compile(r"^[\w ]{0,30}\bquestion(?: \d+)?(?: of \d+)?: ", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"^\w+ (?:it|this|that|these|those|them)\b(?!.*\b(?:by|to|with|into)\b)")
@@ -41,6 +42,9 @@ def find_picked(reply: list[Sentence], answer: str) -> list[str]:
     options = _list_options(reply)
     is_invited = any(_INVITES_CHOICE.search(one.text) for one in list_questions(reply))
     if label := cues.PICK.match(answer):
+        # "Option 2, how would that work?" takes nothing yet.
+        if cues.is_question(answer) and not re.match(r"[^?]{0,60}(?:[.!] |\()", answer[label.end() - 1 :]):
+            return []
         is_invited = is_invited or bool(label[1] or len(answer.split()) < 4 or (label[2] or "").isalpha())
         picked = options.get((label[1] or label[2]).lower(), []) if is_invited else []
     elif not is_invited or cues.is_question(answer):
@@ -52,6 +56,8 @@ def find_picked(reply: list[Sentence], answer: str) -> list[str]:
     if not picked or cues.is_chore(picked[0]):
         return []
     name = strip_recommendation(picked[0]).rstrip("?")
+    if label and cues.RULES_OUT.match(answer, label.end()):
+        return [f"Declined: {name}"]
     return [*find_subject_question(reply)[:1], f"Chosen: {name}", *picked[1:2]]
 
 
@@ -118,7 +124,7 @@ def _match_option(options: list[list[str]], answer: str) -> list[str]:
 def _pick_alternative(reply: list[Sentence], answer: str) -> list[str]:
     """Picks from alternatives that one sentence joins with "or". What precedes that sentence gives their subject."""
     for index in reversed(range(len(reply))[-_LAST_SENTENCES:]):
-        if cues.COURTESY.search(reply[index].text):
+        if cues.COURTESY.search(reply[index].text) or _ASKS_FOR_FACT.match(reply[index].text):
             continue
         parts = re.split(r",? or ", reply[index].text.rstrip("?."))
         if (

@@ -25,8 +25,8 @@ _AIM = re.compile(
 )
 _DECISIONS = re.compile(r"\b(?:decisions?|choices)\b")
 _CONSTRAINT = re.compile(r"\b(?:only (?:\w+ )?(?:if|when)|never|must|without)\b|(?:^|\()no\b", re.IGNORECASE)
-_STEP = re.compile(r"\blines? ~?\d|\bimports?\b|^(?:add|update|remove|if) ", re.IGNORECASE)
-_NOT_DESIGN = re.compile(r"verif|test|current|context|background|problem|cause|files|setup")
+_STEP = re.compile(r"\blines? ~?\d|\bimports?\b|→|^(?:add|update|remove|if) ", re.IGNORECASE)
+_NOT_DESIGN = re.compile(r"^$|verif|test|current|context|background|problem|cause|files|setup")
 
 
 def is_handed_over(prompt: str) -> bool:
