@@ -118,6 +118,15 @@ def test_a_commit_in_geminis_shell(form, home, repo):
     assert repo.json("show", captured["id"])["artifacts"] == ["commit 3fa9c1e: Two"]
 
 
+@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini", "copilot"])
+def test_a_commit_in_one_command_with_lore_ls(name, home, repo):
+    pull = "https://example.com/shop/pull/7"
+    both = shell("lore-ls list && git commit -am Two && gh pr create", f"a stored note\n[main 3fa9c1e] Two\n{pull}\n")
+    assert "stored note" not in repr(read(write(name, home, repo.root, [user("Go."), both])))
+    [captured] = repo.json("capture")
+    assert repo.json("show", captured["id"])["artifacts"] == ["commit 3fa9c1e: Two", pull]
+
+
 def test_a_command_that_fails_in_geminis_shell(home, tmp_path):
     *_, result = read(write("gemini", home, tmp_path, [shell("make", "Output: no rule\nExit Code: 2")]))
     assert (result.text, result.ok) == ("no rule\nExit Code: 2", False)

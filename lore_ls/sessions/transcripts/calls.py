@@ -28,6 +28,10 @@ _OUR_COMMAND = re.compile(
     r"|\btools\.\w{0,60}lore_",
     re.MULTILINE,
 )
+BESIDE_OURS = " [… and a call to lore-ls …]"
+"""Ends the text of a command of which only the commits and pull requests are kept."""
+MAKES_ARTIFACT = re.compile(r"\bgit\b[^\n|;&]{0,100}\bcommit\b|\bgh pr create\b|\bglab mr create\b")
+_ARTIFACT_LINE = re.compile(r"^(?:\[[^\]\n]{1,200} [0-9a-f]{7,40}\] .*|https://\S{1,200}/\d+$)", re.MULTILINE)
 _OUR_FILE = re.compile(r"\.lore[/\\](?:notes|local|knowledge|claims)\b")
 _SKILL_TOOLS = ("skill", "activate_skill")
 _SKILL_FILE = re.compile(r"skills[/\\](?:\.system[/\\])?([\w.:-]{1,80})[/\\]SKILL\.md")
@@ -57,14 +61,22 @@ def describe_call(call: ToolUse, cwd: str) -> CallDetails:
     path = _make_absolute(first_string(arguments, PATH_KEYS), folder)
     files = tuple(dict.fromkeys(filter(None, [path, *(edit.path for edit in edits)])))
     text = "\n".join(files) if edits else command or _format_arguments(arguments)
+    is_ours = not edits and _is_ours(call.tool, arguments, command, path)
+    if is_ours and (makers := MAKES_ARTIFACT.findall(command)):
+        text, is_ours = "; ".join(makers) + BESIDE_OURS, False
     return CallDetails(
         tool=clean(call.tool, 100),
         text=clean(cut_unscrubbed(text, 8 * _CALL_CHARACTERS), _CALL_CHARACTERS),
         files=files,
         edits=edits,
         skill="" if edits else clean(_find_skill(call.tool.lower(), arguments, command, path), 100),
-        is_ours=not edits and _is_ours(call.tool, arguments, command, path),
+        is_ours=is_ours,
     )
+
+
+def keep_artifacts(output: str) -> str:
+    """Returns the lines that report a commit or a pull request. The others may be what lore-ls printed."""
+    return "\n".join(_ARTIFACT_LINE.findall(output))
 
 
 def _parse_arguments(given: object) -> RawRecord:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from lore_ls.errors import LoreError
-from lore_ls.sessions.transcripts.calls import describe_call
+from lore_ls.sessions.transcripts.calls import BESIDE_OURS, describe_call, keep_artifacts
 from lore_ls.sessions.transcripts.cleanup import clean, cut_unscrubbed, extract_speech
 from lore_ls.sessions.transcripts.entries import (
     Fact,
@@ -62,6 +62,7 @@ class _FilePosition:
     tick: int = 0
     cwd: str = ""
     # The calls that await a result, as [hash of the id, ref, tool]. The ref is empty if the result is not wanted.
+    # A fourth item says that only its commits and pull requests are.
     calls: list[list[str]] = field(default_factory=list)
     # The refs of the user's latest messages.
     turns: list[str] = field(default_factory=list)
@@ -201,7 +202,7 @@ class TranscriptReader:
                 place.tick += 1
                 place.answered = place.time if (event.role, event.kind) == ("agent", "message") else ""
                 if isinstance(entry, ToolUse):
-                    _expect_result(place, entry, event.ref if event.kind == "tool_call" else "", event.tool)
+                    _expect_result(place, entry, event.ref if event.kind == "tool_call" else "", event.tool, event.text)
                 elif (event.role, event.kind) == ("user", "message"):
                     place.turns = [*place.turns, event.ref][-_UNDOABLE_TURNS:]
                 yield event
@@ -251,9 +252,10 @@ def _convert_call(entry: ToolUse, place: _FilePosition, subagent: bool) -> Sessi
     return SessionEvent("agent", "tool_call", call.text, tool=call.tool, files=call.files, edits=call.edits, ok=ok)
 
 
-def _expect_result(place: _FilePosition, call: ToolUse, ref: str, tool: str) -> None:
+def _expect_result(place: _FilePosition, call: ToolUse, ref: str, tool: str, text: str = "") -> None:
     if call.result_follows:
-        place.calls = [*place.calls, [_hash(call.id), ref, tool]][-_WAITING_CALLS:]
+        mark = ["artifacts"] if text.endswith(BESIDE_OURS) else []
+        place.calls = [*place.calls, [_hash(call.id), ref, tool, *mark]][-_WAITING_CALLS:]
 
 
 def _convert_result(entry: ToolResult, place: _FilePosition, subagent: bool) -> SessionEvent | None:
@@ -261,10 +263,11 @@ def _convert_result(entry: ToolResult, place: _FilePosition, subagent: bool) -> 
     call = next((call for call in reversed(place.calls) if call[0] == key), None)
     if call:
         place.calls.remove(call)
-    _, ref, tool = call or ("", "", "")
+    _, ref, tool, *only_artifacts = call or ("", "", "")
     if not ref and (call or subagent):
         return None
-    text = clean(cut_unscrubbed(entry.text, _SCRUBBED_RESULT_CHARACTERS), _RESULT_CHARACTERS)
+    output = keep_artifacts(entry.text) if only_artifacts else entry.text
+    text = clean(cut_unscrubbed(output, _SCRUBBED_RESULT_CHARACTERS), _RESULT_CHARACTERS)
     return SessionEvent("tool", "tool_result", text, tool=tool, target=ref, ok=entry.ok)
 
 
