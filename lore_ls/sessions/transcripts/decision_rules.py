@@ -68,7 +68,7 @@ def numbered_answers(exchange: Exchange) -> Iterator[list[str]]:
     for one in exchange.turn.said:
         question = asked.pop(one.item, "")
         if question and _is_answer(one.text) and not cues.is_chore(question):
-            yield [f"{question} {one.text}"]
+            yield _keep_substantial([f"{question} {one.text}"])
 
 
 def picked_option(exchange: Exchange) -> Iterator[list[str]]:
@@ -97,7 +97,10 @@ def wish_carried_out(exchange: Exchange) -> Iterator[list[str]]:
     if exchange.is_carried_out and (wishes := _list_wishes(exchange.turn)):
         clear = list(filter(cues.is_clear, wishes))
         report = exchange.find_report(" ".join(wishes)) or (reports.find_assent(exchange.turn.opening) if clear else [])
-        yield ([*clear[:1], *report[:1], *clear[1:2], *report[1:]] if report else _keep_substantial(clear[:2]))
+        if report:
+            yield [*clear[:1], *report[:1], *clear[1:2], *report[1:]]
+        else:
+            yield _keep_substantial([text for text in clear if not cues.POINTS_BACK.match(text)][:2])
 
 
 def accepted_proposal(exchange: Exchange) -> Iterator[list[str]]:

@@ -9,6 +9,7 @@ from lore_ls.sessions.transcripts.sentences import Sentence, complete
 
 # A question further from a message's end than this many sentences is rhetorical, unless options or questions follow.
 _LAST_SENTENCES = 3
+_MAX_SENTENCES = 40
 # An answer with more words about its subject than this is a new request, even if it names an option.
 _SHORT_ANSWER = 8
 # In a message of no more statements than this, "want me to do that?" can mean only one thing.
@@ -32,7 +33,7 @@ def list_questions(reply: list[Sentence]) -> list[Sentence]:
     last = reply[-1].paragraph if reply else 0
     return [
         one
-        for one in reply
+        for one in reply[-_MAX_SENTENCES:]
         if cues.is_question(one.text) and (one in ending or (one.item and last - one.paragraph <= 2 * _LAST_SENTENCES))
     ]
 

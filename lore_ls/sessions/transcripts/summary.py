@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lore_ls.sessions.transcripts import cues, plans
+from lore_ls.sessions.transcripts.calls import MAKES_ARTIFACT
 from lore_ls.sessions.transcripts.decisions import find_decisions
 from lore_ls.sessions.transcripts.dialogue import Dialogue, Turn
 from lore_ls.sessions.transcripts.model import Facts, FileEdit, SessionEvent
@@ -18,7 +19,6 @@ _WAITING_CALLS = 64
 # The most skills, the most commits and pull requests, and the most files that a summary lists.
 _MAX_LISTED = 40
 
-_MAKES_ARTIFACT = re.compile(r"\bgit\b[^\n|;&]{0,100}\bcommit\b|\bgh pr create\b|\bglab mr create\b")
 _COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.{1,200})", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"https://\S{1,200}/(?:pull|merge_requests)/\d+")
 
@@ -84,7 +84,7 @@ class Summariser:
     def _add_call(self, event: SessionEvent) -> tuple[FileEdit, ...]:
         if event.ok:
             return event.edits
-        if event.edits or _MAKES_ARTIFACT.search(event.text):
+        if event.edits or MAKES_ARTIFACT.search(event.text):
             self._waiting[event.ref] = event.edits
             if len(self._waiting) > _WAITING_CALLS:
                 del self._waiting[next(iter(self._waiting))]
