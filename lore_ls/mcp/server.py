@@ -14,7 +14,6 @@ from typing import Any
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 
 from lore_ls.actor import Actor
 from lore_ls.background_embedding import start_embedding
@@ -25,6 +24,7 @@ from lore_ls.mcp.checkouts import Caller, Checkouts
 from lore_ls.mcp.compat.crewlore import CREWLORE
 from lore_ls.mcp.compat.loreconvo.tools import LORECONVO
 from lore_ls.mcp.compat.memora import MEMORA
+from lore_ls.mcp.connection import serve_stdio
 from lore_ls.mcp.tools import DEFAULT, INSTRUCTIONS, Tool
 from lore_ls.render.agent_replies import format_error
 
@@ -55,7 +55,7 @@ def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
         # The SDK's types are many objects that live for good, and collecting among them only takes time.
         gc.freeze()
         try:
-            asyncio.run(_run(build_server(checkouts, tools)))
+            asyncio.run(serve_stdio(build_server(checkouts, tools)))
         except* BrokenPipeError:
             _log.debug("the client left before its answer")
 
@@ -85,11 +85,6 @@ def build_server(checkouts: Callable[[Actor], Checkouts], tools: Mapping[str, To
     # The default middleware is the SDK's tracing.
     server.middleware.clear()
     return server
-
-
-async def _run(server: Server[Any]) -> None:
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 def _describe_tool(tool: Tool) -> types.Tool:
