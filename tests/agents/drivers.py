@@ -2,6 +2,7 @@
 
 import json
 from typing import ClassVar
+from urllib.parse import quote
 
 from tests.agents.mock import URL, Model
 from tests.agents.wire import Call
@@ -29,7 +30,7 @@ class Driver:
         return self.sandbox.run("lore-ls", "setup", self.name, "--yes", "--capture")
 
     def trust(self):
-        """Does what the agent asks of its user before it runs our hooks."""
+        """Does what the agent asks of its user before it runs our hooks, and what `lore-ls setup` says to allow."""
 
     def run(self, prompt, script=(), resume=False, options=None):
         """Runs one turn, and returns the model with what it was sent."""
@@ -83,7 +84,7 @@ class ClaudeCode(Driver):
         return Call(f"mcp__{self.server}__{tool}", arguments)
 
     def delegate(self, prompt):
-        return Call("Agent", {"description": "Help", "prompt": prompt, "subagent_type": "general-purpose"})
+        return Call("Agent", {"description": "Help", "prompt": prompt, "run_in_background": False})
 
 
 class Codex(Driver):
@@ -97,11 +98,14 @@ class Codex(Driver):
             check_for_update_on_startup = false
             analytics.enabled = false
             feedback.enabled = false
+            features.plugins = false
+            # The scratch home lies there, and a real one cannot be written to from Codex's shell.
+            sandbox_workspace_write.exclude_slash_tmp = true
             """
     }
     # Otherwise it does not wait for the server, and the mock is done before that has started.
     _wait = ("-c", "mcp_servers.lore-ls.required=true", "-c", "mcp_servers.lore-ls.startup_timeout_sec=120")
-    options = ("exec", *_wait, "--sandbox", "workspace-write")
+    options = ("exec", *_wait, "--sandbox", "workspace-write", "--add-dir", ".git")
     resume_options = (*options, "resume", "--last")
 
     def trust(self):
@@ -135,9 +139,10 @@ class Codex(Driver):
         return self._script(f"mcp__lore_ls__{tool}", arguments)
 
     def _script(self, tool, argument):
+        # A model may compute an argument, so capture must not count on reading it in the script.
+        computed = f'JSON.parse(decodeURIComponent("{quote(json.dumps(argument))}"))'
         # A script that is still running after this time returns without its result.
-        source = f'// @exec: {{"yield_time_ms": 120000}}\ntext(await tools.{tool}({json.dumps(argument)}))'
-        return Call("exec", source, "functions")
+        return Call("exec", f'// @exec: {{"yield_time_ms": 120000}}\ntext(await tools.{tool}({computed}))', "functions")
 
 
 class Gemini(Driver):
@@ -151,11 +156,14 @@ class Gemini(Driver):
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
         }
     }
-    options = ("--model", "gemini-2.5-pro", "--approval-mode", "yolo", "-p")
+    options = ("--model", "gemini-2.5-pro", "--approval-mode", "auto_edit", "--allowed-tools=run_shell_command", "-p")
     resume_options = ("--resume", "latest", *options)
 
     def trust(self):
         self.sandbox.write(".gemini/trustedFolders.json", {str(self.sandbox.repo.root): "TRUST_FOLDER"})
+        settings = json.loads((self.sandbox.home / ".gemini/settings.json").read_text())
+        settings["mcpServers"]["lore-ls"]["trust"] = True
+        self.sandbox.write(".gemini/settings.json", settings)
 
     def read(self, path):
         return Call("read_file", {"file_path": path})
@@ -179,7 +187,7 @@ class Copilot(Driver):
         "COPILOT_PROVIDER_API_KEY": "dummy",
         "COPILOT_MODEL": "mock",
     }
-    options = ("--allow-all-tools", "--disable-client-telemetry", "-p")
+    options = ("--allow-tool=lore-ls", "--allow-tool=write", "--allow-tool=shell", "--disable-client-telemetry", "-p")
     resume_options = ("--continue", *options)
 
     def read(self, path):
@@ -193,6 +201,9 @@ class Copilot(Driver):
 
     def mcp(self, tool, **arguments):
         return Call(f"lore-ls-{tool}", arguments)
+
+    def delegate(self, prompt):
+        return Call("task", {"name": "help", "description": "Help", "prompt": prompt, "agent_type": "general-purpose"})
 
 
 class Opencode(Driver):
@@ -228,3 +239,6 @@ class Opencode(Driver):
 
     def mcp(self, tool, **arguments):
         return Call(f"lore-ls_{tool}", arguments)
+
+    def delegate(self, prompt):
+        return Call("task", {"description": "Help", "prompt": prompt, "subagent_type": "general"})

@@ -12,6 +12,7 @@ from tests.agents import wire
 PORT = 8123
 """Always free, since each command has a network of its own."""
 URL = f"http://127.0.0.1:{PORT}"
+TITLE = "A title by the model"
 
 
 class Request:
@@ -46,7 +47,7 @@ class Model:
 
     def reply(self, body):
         if self.is_aside(body):
-            return "A title"
+            return TITLE
         self.requests.append(Request(body))
         return [*self.script.values(), "Done."][min(len(self.requests) - 1, len(self.script))]
 
@@ -68,6 +69,8 @@ class Model:
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
     def do_GET(self):
         # Told so, Codex gives up its WebSocket at once.
         self.send_error(426 if self.headers["Upgrade"] else 404)

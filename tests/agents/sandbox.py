@@ -20,7 +20,7 @@ from tests.scratch import LORE_LS, Repo, missing, program
 INSTALLED = Path(os.environ.get("LORE_TEST_AGENTS") or Path(__file__).parents[2] / ".ci/tools/agents").absolute()
 
 # Long enough for a very busy machine: it only ends a command that hangs.
-_TIMEOUT_SECONDS = 240
+TIMEOUT_SECONDS = 240
 _NAMESPACES = ("--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child")
 _TOOLS = "awk basename bash cat cut dirname env find git grep head id ip ls mount node rm sed sh sort tail tr uname"
 
@@ -88,7 +88,7 @@ class Sandbox:
             **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
         )
         theirs.close()
-        timeout = threading.Timer(_TIMEOUT_SECONDS, process.kill)
+        timeout = threading.Timer(TIMEOUT_SECONDS, process.kill)
         timeout.start()
         with ours, process:
             try:

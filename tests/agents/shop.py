@@ -5,7 +5,8 @@ from functools import partial
 
 from lore_ls import Lore
 
-GENERAL, ON_PROMPT, ON_CHARGE, ON_REFUND, RULE, ON_TAX = "aardvark", "bobcat", "capybara", "dingo", "echidna", "ferret"
+WORDS = ("aardvark", "bobcat", "capybara", "dingo", "echidna", "ferret", "gazelle")
+GENERAL, ON_PROMPT, ON_CHARGE, ON_REFUND, RULE, ON_TAX, ON_SHIP = WORDS
 PROMPT = "Tidy up before the quarterly warehouse stocktake."
 """It matches one note, and names no other's file or function."""
 
@@ -25,6 +26,10 @@ _FILES = {
     "src/stock.py": """
         def count(shelves):
             return sum(shelves)
+        """,
+    "src/ship.py": """
+        def ship(parcel):
+            return parcel.post(insured=True)
         """,
     "src/tax.py": """
         def rate(country):
@@ -50,6 +55,7 @@ def _write_notes():
         write("src/refund.py", "Each credit is audited", f"Ask the {ON_REFUND}.", symbol="refund", type="warning")
         write("src/mail.py", "Mail is queued", f"Ask the {RULE}.", type="ai-instruction", forbid=["send_now"])
         write("src/tax.py", "Rates change in January", f"Ask the {ON_TAX}.")
+        write("src/ship.py", "Insure each parcel", f"Ask the {ON_SHIP}.", symbol="ship", type="ai-instruction")
 
 
 if __name__ == "__main__":
