@@ -5,11 +5,13 @@ import re
 import time
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tree_sitter import Language, Parser, Point, Range, Tree
 
-from lore_ls.syntax import languages
+if TYPE_CHECKING:
+    # A hook parses shell commands, and has no time to load the table of languages.
+    from lore_ls.syntax import languages
 
 # Ordinary code takes a step for every two bytes or so. Counting steps, not seconds, gives every machine one answer.
 MAX_STEPS = 1_200_000
@@ -26,7 +28,7 @@ Spans = Sequence[tuple[int, int]]
 
 
 def parse_as(
-    language: languages.Language, data: bytes, earlier: tuple[bytes, Tree] | None = None, spans: Spans | None = None
+    language: "languages.Language", data: bytes, earlier: tuple[bytes, Tree] | None = None, spans: Spans | None = None
 ) -> Tree | None:
     """Parses `data` if the language has a grammar that is safe to run on it."""
     if language.grammar is None:
