@@ -26,9 +26,12 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
     phase, last = call.event.phase, memory["last"]
     memory["last"] = phase
     # Hooks that are registered twice report one start twice.
-    if phase == "compaction" or (call.source in ("clear", "compact") and last != call.source):
+    is_emptied = call.source in ("clear", "compact") and last != call.source
+    if phase == "compaction" or is_emptied or (call.source == "resume" and call.protocol.forgets_on_resume):
         memory["shown"].clear()
     if phase == "compaction":
+        # Not every agent reports a start after it.
+        memory["is_briefing_due"] = True
         return ""
     if phase == "start":
         memory["last"] = call.source
@@ -36,6 +39,10 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
             memory["watched"].clear()
     with ExitStack() as stack:
         repos = open_repositories(call, stack)
+        if phase == "start" and not call.protocol.takes_start_text:
+            if any(briefing.build(repo.workspace, repo.folder).total for repo in repos if repo.folder):
+                memory["is_briefing_due"] = True
+            return ""
         with open_rule_memory(memory, call.parent_key) as rules:
             violations = _find_violations(call, repos, rules, last)
         sections: list[RenderSection] = [partial(agent_rules.format_violations, *pair) for pair in violations.items()]
@@ -107,6 +114,7 @@ def _change_sections(
 
 def _note_sections(call: HookCall, repos: list[Repository], memory: HookMemory) -> list[RenderSection]:
     """Returns the sections for the briefing, the files or the prompt. Each leaves out what was shown before it."""
+    is_briefing_due = memory.pop("is_briefing_due", False)
 
     def drop_shown(found: Iterable[tuple[Repository, Iterable[Record]]]) -> list[Record]:
         records = (repo.qualify(record) for repo, some in found for record in some)
@@ -117,8 +125,8 @@ def _note_sections(call: HookCall, repos: list[Repository], memory: HookMemory) 
         from lore_ls.render import agent_briefing
 
         whole, key = briefing.build(repo.workspace, repo.folder), str(repo.workspace.root)
-        records = drop_shown([(repo, whole.general)])
-        if not whole.total or (key in memory["shown"] and not records):
+        records = list(map(repo.qualify, whole.general)) if is_briefing_due else drop_shown([(repo, whole.general)])
+        if not whole.total or (key in memory["shown"] and not records and not is_briefing_due):
             return AgentText("")
         memory["shown"][key] = "briefed"
         return agent_briefing.format_briefing(
@@ -133,6 +141,7 @@ def _note_sections(call: HookCall, repos: list[Repository], memory: HookMemory) 
         found = [(repo, briefing.find_for_prompt(repo.workspace, call.prompt)) for repo in repos if repo.folder]
         return agent_hooks.format_prompt_notes(drop_shown(found), budget)
 
-    if call.event.phase == "start":
-        return [partial(render_briefing, repo) for repo in repos if repo.folder]
-    return [one for one, is_wanted in ((render_files, call.files), (render_prompt, call.prompt)) if is_wanted]
+    is_briefed = is_briefing_due or call.event.phase == "start"
+    briefings: list[RenderSection] = [partial(render_briefing, repo) for repo in repos if repo.folder and is_briefed]
+    wanted = ((render_files, call.files), (render_prompt, call.prompt))
+    return briefings + [one for one, is_wanted in wanted if is_wanted]

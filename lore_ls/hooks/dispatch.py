@@ -8,6 +8,7 @@ from pathlib import Path
 from lore_ls import settings
 from lore_ls.errors import LoreError
 from lore_ls.hooks import payloads
+from lore_ls.hooks.delegation import attribute_call
 from lore_ls.hooks.failures import log_failure, record_run
 from lore_ls.hooks.memory import has_memory, has_met_rules, open_memory
 from lore_ls.hooks.payloads import HookCall
@@ -59,6 +60,7 @@ def _may_concern_notes(call: HookCall) -> bool:
 
 
 def _answer(call: HookCall) -> None:
+    call = attribute_call(call)
     # Each prints within the block, so that what was not delivered is not remembered.
     if call.event.phase in ("stop", "subagent-stop"):
         if has_met_rules(call.parent_key or call.session_key):
@@ -67,7 +69,7 @@ def _answer(call: HookCall) -> None:
             with open_memory(call.session_key) as memory:
                 if reason := stop.build_reason(call, memory):
                     _print(call.protocol.build_send_back(reason))
-    elif call.event.phase != "end" and _may_concern_notes(call):
+    elif call.event.phase not in ("delegation", "end") and _may_concern_notes(call):
         from lore_ls.hooks import context
 
         with open_memory(call.session_key) as memory:

@@ -64,6 +64,10 @@ class HookMemory(TypedDict):
     """The phase of the last call, or its `source` if it was a start."""
     rules: NotRequired[RuleMemory]
     """Only for a session's main agent, once the session has met a rule."""
+    is_briefing_due: NotRequired[bool]
+    """Whether the next call brings the briefing, because the agent could not be given it at a start."""
+    subagent: NotRequired[str]
+    """Stands for the id of the subagent that is running, for an agent whose payloads name none."""
 
 
 def has_memory(session_key: str) -> bool:
@@ -88,7 +92,8 @@ def open_memory(session_key: str) -> Iterator[HookMemory]:
     with closing(database):
         memory: HookMemory = json.loads(stored) if stored else {"shown": {}, "watched": {}, "last": ""}
         yield memory
-        if (stored or memory["watched"] or "rules" in memory) and (text := json.dumps(memory)) != stored:
+        is_needed = stored or memory["watched"] or "rules" in memory or memory.get("is_briefing_due")
+        if is_needed and (text := json.dumps(memory)) != stored:
             database.execute("REPLACE INTO memory (rowid, json) VALUES (1, ?)", [text])
             database.execute("COMMIT")
 

@@ -3,13 +3,13 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from itertools import islice, pairwise
-from typing import Any, Literal
+from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
+from lore_ls.hooks.commands import expand_glob, files_in_command, files_in_patch
 from lore_ls.hooks.protocols import DEFAULT_PROTOCOL, PROTOCOLS, HookEvent, HookProtocol, ToolAction
 
 Payload = Mapping[str, Any]
@@ -22,33 +22,10 @@ _REPLACEMENT_KEYS = (("old_string", "new_string"), ("old_str", "new_str"))
 # A file that is attached to a prompt fires no tool event.
 _ATTACHED = r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]*[^\s#.,;:!?)]))'
 _MAX_ATTACHED = 30
-
-_READERS = frozenset(
-    {"cat", "head", "tail", "sed", "nl", "tac", "less", "more", "bat", "awk", "tee", "get-content", "gc", "type"}
-)
-_HARMLESS = (_READERS - {"sed", "awk", "tee"}) | {"cd", "ls", "pwd", "echo", "grep", "rg", "wc", "diff", "true"}
-_GIT_CHECKS_OUT = {
-    "checkout",
-    "switch",
-    "restore",
-    "reset",
-    "stash",
-    "pull",
-    "merge",
-    "rebase",
-    "cherry-pick",
-    "revert",
-}
-_GIT_WRITES = {"apply", "am", "mv"}
-_SHELLS = frozenset({"bash", "sh", "zsh", "pwsh", "powershell"})
-_OPERATORS = "();<>|&\n"
-# To save start-up time, only a call that needs them compiles these, or imports `glob` and `shlex`.
-_PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
-_HEREDOC = r"""(?m)<<-?[ ]*['"]?(\w+)['"]?(.*\n)(?s:.*?)(?:^\t*\1$|\Z)"""
-# shlex reads a character at a time, and a longer command is a script.
-_MAX_COMMAND_CHARACTERS = 20_000
-# A command that reads more files than this is a survey, and their notes would not fit anyway.
-_MAX_MATCHES = 30
+# When Copilot runs Claude Code's settings, it names its events as they do.
+_COPILOT_NAMES = {"userpromptsubmit": "userpromptsubmitted"}
+# Our own text comes back as a prompt when it sends an agent back or briefs a subagent. So does a background task's end.
+_NOT_TYPED = r"(?s)<(lore-hook|task-notification)>.*?(?:</\1>|\Z)"
 
 
 @frozen
@@ -65,7 +42,7 @@ class HookCall:
     """The old and the new text, for an edit that replaces one with the other."""
     prompt: str = ""
     source: str = ""
-    """Why a session starts, such as `clear` or `compact`."""
+    """Why a session starts, such as `clear` or `compact`. For a prompt, `agent` if the user did not send it."""
     session_id: str = ""
     transcript: str = ""
     subagent: str = ""
@@ -75,6 +52,11 @@ class HookCall:
     """How long the tool ran, if the agent says."""
     may_send_back: bool = False
     """Whether the agent is ending a turn by its own choice, and no stop hook has made it go on already."""
+
+    @property
+    def starts_turn(self) -> bool:
+        """Whether the user has had the files until this call."""
+        return self.event.phase in ("start", "prompt") and not self.subagent and self.source not in ("compact", "agent")
 
     @property
     def parent_key(self) -> str:
@@ -93,10 +75,7 @@ def parse_payload(data: bytes) -> Payload:
 
 
 def detect_protocol(payload: Payload, registered: HookProtocol) -> HookProtocol:
-    """Returns the sender's protocol.
-
-    Cursor and Copilot also run the hooks in Claude Code's settings, and take no context before a tool.
-    """
+    """Returns the sender's protocol. Cursor and Copilot also run the hooks in Claude Code's settings."""
     if registered is not DEFAULT_PROTOCOL:
         return registered
     if "cursor_version" in payload:
@@ -108,6 +87,8 @@ def detect_protocol(payload: Payload, registered: HookProtocol) -> HookProtocol:
 def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:
     """Returns the call, or None for an event or a tool that does not concern lore-ls."""
     name = _get_text(payload, "hook_event_name").lower()
+    if protocol.name == "copilot":
+        name = _COPILOT_NAMES.get(name, name)
     event = next(
         (one for one in protocol.events if (one.name.lower() == name if name else one.marker_key in payload)), None
     )
@@ -117,16 +98,21 @@ def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:
     cwd = os.path.abspath(_get_text(payload, "cwd") or next(iter(roots), os.environ.get("CLAUDE_PROJECT_DIR", "")))
     named = os.environ.get("LORE_ROOT")
     folders = [os.path.abspath(os.path.expanduser(named))] if named else roots or [cwd]
-    session = _get_text(payload, protocol.session_id_key, "session_id")
-    subagent = _get_text(payload, "agent_id")
+    # Copilot gives a subagent a session id of its own.
+    session = _get_text(payload, "parentAgentId", "parent_agent_id", protocol.session_id_key, "session_id")
+    subagent = _get_text(payload, "agent_id", "agentId")
+    if subagent and event.phase == "stop":
+        event = replace(event, phase="subagent-stop")
     call = HookCall(protocol, event, session and f"{session}\n{subagent}", folders, [], subagent=subagent)
-    if event.phase in ("before-tool", "after-tool"):
+    if event.phase in ("before-tool", "after-tool", "delegation"):
         action = protocol.tools.get(_get_text(payload, "tool_name", "toolName"))
         took = payload.get("duration_ms", payload.get("duration"))
         call = replace(call, seconds=took / 1000 if isinstance(took, int | float) else 0)
         return action and _add_tool_use(call, action, _tool_arguments(payload), cwd)
     if event.phase == "prompt":
-        prompt = _get_text(payload, "prompt")
+        prompt, untyped = re.subn(_NOT_TYPED, "", _get_text(payload, "prompt"))
+        if untyped and not prompt.strip():
+            return replace(call, source="agent")
         attached = [os.path.join(cwd, "".join(found)) for found in re.findall(_ATTACHED, prompt)[:_MAX_ATTACHED]]
         return replace(call, prompt=prompt, files=list(filter(os.path.exists, attached)))
     transcript = _get_text(payload, "transcript_path", "transcriptPath")
@@ -137,43 +123,9 @@ def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:
     return replace(call, source=_get_text(payload, "source"), session_id=session, transcript=transcript)
 
 
-def files_in_command(command: str, folder: str) -> list[str]:
-    """Returns the files that a shell command prints, edits with `sed`, patches or redirects into.
-
-    Nothing is run, so only plain commands are understood.
-    """
-    files = []
-    for words in _split_commands(command):
-        program = os.path.basename(words[0]).lower().removesuffix(".exe")
-        if program == "cd" and words[1:]:
-            folder = os.path.join(folder, os.path.expanduser(words[-1]))
-        elif program in _SHELLS and words[2:] and re.fullmatch(r"-\w*c|-command", words[-2].lower()):
-            files += files_in_command(words[-1], folder)
-        elif program == "apply_patch":
-            files += _files_in_patch(command, folder)
-        elif program in _READERS:
-            files += [file for word in words[1:] if word[:1] != "-" for file in _expand_glob(word, folder)]
-        files += [os.path.join(folder, target) for word, target in pairwise(words) if _is_file_redirect(word, target)]
-    return files
-
-
-def classify_command(command: str) -> Literal["reads", "checks-out", "writes"]:
-    """Says whether a command plainly changes no file, or only has git put code in place. Any other may write."""
-    commands, verbs = list(_split_commands(command)), set()
-    for words in commands:
-        program = os.path.basename(words[0]).lower().removesuffix(".exe")
-        if program == "git":
-            # The verb is the first word that is neither an option nor the value of one.
-            verbs.add(next((word for last, word in pairwise(words) if word[:1] != "-" and last.lower() != "-c"), ""))
-        is_harmless = program in _HARMLESS or program == "git" or (program == "sed" and words[1:2] == ["-n"])
-        if not is_harmless or any(_is_file_redirect(*pair) for pair in pairwise(words)):
-            return "writes"
-    if not commands or verbs & _GIT_WRITES:
-        return "writes"
-    return "checks-out" if verbs & _GIT_CHECKS_OUT else "reads"
-
-
 def _add_tool_use(call: HookCall, action: ToolAction, arguments: Payload, cwd: str) -> HookCall:
+    if action == "delegate":
+        return replace(call, action=action)
     if action == "shell":
         command = _get_text(arguments, "command", "cmd")
         files = files_in_command(command, os.path.join(cwd, _get_text(arguments, *_FOLDER_KEYS)))
@@ -182,8 +134,8 @@ def _add_tool_use(call: HookCall, action: ToolAction, arguments: Payload, cwd: s
         files = [os.path.join(cwd, os.path.expanduser(file))]
     else:
         patterns = [pattern for key in _PATTERN_KEYS for pattern in _get_texts(arguments, key)]
-        files = _files_in_patch(_get_text(arguments, *_PATCH_KEYS), cwd)
-        files += [file for pattern in patterns for file in _expand_glob(pattern, cwd)]
+        files = files_in_patch(_get_text(arguments, *_PATCH_KEYS), cwd)
+        files += [file for pattern in patterns for file in expand_glob(pattern, cwd)]
     pairs = ((_get_text(arguments, old), _get_text(arguments, new)) for old, new in _REPLACEMENT_KEYS)
     return replace(call, action=action, files=list(dict.fromkeys(files)), replaced=next(filter(all, pairs), None))
 
@@ -210,42 +162,3 @@ def _get_texts(values: Payload, key: str) -> list[str]:
 def _normalise_root(root: str) -> str:
     """Makes a workspace root absolute. On Windows, Cursor writes one as `/c:/work`."""
     return os.path.abspath(root[1:] if re.match(r"/[A-Za-z]:/", root) else root)
-
-
-def _files_in_patch(patch: str, folder: str) -> list[str]:
-    return [os.path.join(folder, name.strip()) for name in re.findall(_PATCHED, patch)]
-
-
-def _expand_glob(pattern: str, folder: str) -> list[str]:
-    with suppress(OSError, ValueError):
-        if os.path.isfile(file := os.path.join(folder, os.path.expanduser(pattern))):
-            return [file]
-        import glob
-
-        found = islice(glob.iglob(pattern, root_dir=folder), _MAX_MATCHES)
-        return sorted(filter(os.path.isfile, (os.path.join(folder, name) for name in found)))
-    return []
-
-
-def _is_file_redirect(operator: str, target: str) -> bool:
-    return operator in (">", ">>") and "$" not in target and not target.startswith(("/dev/", "~"))
-
-
-def _split_commands(text: str) -> Iterator[list[str]]:
-    """Yields the words of each simple command, up to the first quote that is not closed."""
-    import shlex
-
-    text = re.sub(_HEREDOC, r"\2", text)[:_MAX_COMMAND_CHARACTERS].replace("\\\n", " ")
-    lexer = shlex.shlex(re.sub(r"(?m)^[ \t]*#.*", "", text), posix=True, punctuation_chars=_OPERATORS)
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    if os.name == "nt":
-        lexer.escape = ""
-    words: list[str] = []
-    with suppress(ValueError):
-        for word in lexer:
-            if word and not word.strip(_OPERATORS) and not {"<", ">"} & set(word):
-                yield from filter(None, [words])
-                words = []
-            elif words or not re.match(r"\w+=", word):
-                words.append(word)
-    yield from filter(None, [words])

@@ -6,8 +6,13 @@ from typing import Literal
 from lore_ls.agents import AGENTS
 from lore_ls.frozen import frozen, replace
 
-EventPhase = Literal["start", "prompt", "before-tool", "after-tool", "compaction", "subagent-stop", "stop", "end"]
-ToolAction = Literal["read", "edit", "shell"]
+EventPhase = Literal[
+    "start", "prompt", "before-tool", "after-tool", "delegation", "compaction", "subagent-stop", "stop", "end"
+]
+ToolAction = Literal["read", "edit", "shell", "delegate"]
+
+ALWAYS_SUCCEED = "; exit 0"
+"""Ends a hook's command, in a POSIX shell and in PowerShell."""
 
 
 @frozen
@@ -16,12 +21,17 @@ class HookEvent:
     phase: EventPhase
     matcher: str | None = None
     marker_key: str | None = None
-    """The key that marks its payload, for an agent that does not send the event's name."""
+    """The key that marks its payload, for an agent that does not send the event's name. The first that fits counts."""
+    fails_closed: bool = False
+    """Whether the agent refuses the tool if the hook's command fails, as it does once lore-ls is uninstalled."""
 
     @property
     def timeout_seconds(self) -> int:
         """The timeout to register. A session's first call may have to fill the cache; Codex gives its last one 3 s."""
         return {"start": 30, "end": 3}.get(self.phase, 20)
+
+    def format_command(self, command: str) -> str:
+        return command + ALWAYS_SUCCEED if self.fails_closed else command
 
 
 @frozen
@@ -39,15 +49,17 @@ class HookProtocol:
     timeout_units_per_second: int = 1
     is_grouped: bool = True
     """Whether an event's entry is `{matcher, hooks: [handler]}`, and not a handler with the matcher in it."""
+    reports_prompts: bool = True
+    """Whether each prompt has an event, whichever release registered the hooks."""
+    takes_start_text: bool = True
+    """If not, the briefing waits for the session's next event."""
+    forgets_on_resume: bool = False
+    """Whether a resumed session lacks some of what hooks have told it."""
 
     @property
     def arguments(self) -> tuple[str, ...]:
         """The arguments of the `lore-ls` command, which are the same for every event."""
         return ("hook", "--agent", self.name)
-
-    @property
-    def reports_prompts(self) -> bool:
-        return any(event.phase == "prompt" for event in self.events)
 
     def build_registration(self, command: str) -> dict[str, list[dict[str, object]]]:
         """Returns the entries, by event, that belong under `hooks` in the agent's settings."""
@@ -55,7 +67,7 @@ class HookProtocol:
         for event in self.events:
             matcher = {"matcher": event.matcher} if event.matcher else {}
             timeout = event.timeout_seconds * self.timeout_units_per_second
-            handler = {"type": "command", "command": command, self.timeout_key: timeout}
+            handler = {"type": "command", "command": event.format_command(command), self.timeout_key: timeout}
             entries[event.name] = [{**matcher, "hooks": [handler]} if self.is_grouped else {**matcher, **handler}]
         return entries
 
@@ -69,8 +81,8 @@ class HookProtocol:
         return {"decision": self.stop_decision, "reason": text} if self.stop_decision else {"followup_message": text}
 
 
-def _map_tools(read: str, edit: str, shell: str) -> dict[str, ToolAction]:
-    names: dict[ToolAction, str] = {"read": read, "edit": edit, "shell": shell}
+def _map_tools(read: str, edit: str, shell: str, delegate: str) -> dict[str, ToolAction]:
+    names: dict[ToolAction, str] = {"read": read, "edit": edit, "shell": shell, "delegate": delegate}
     return {name: action for action, some in names.items() for name in some.split("|")}
 
 
@@ -90,29 +102,35 @@ def _claude_events(before: str, after: str, *more: HookEvent) -> tuple[HookEvent
 
 
 _CLAUDE_EDITS = "Edit|MultiEdit|Write|NotebookEdit"
-_CLAUDE_TOOLS = _map_tools("Read", f"{_CLAUDE_EDITS}|apply_patch", "Bash|PowerShell")
-_CURSOR_TOOLS = _map_tools("Read", "Write|Delete", "Shell")
-_GEMINI_TOOLS = _map_tools("read_file|read_many_files", "write_file|replace", "run_shell_command")
-_COPILOT_TOOLS = _map_tools("view", "create|edit|str_replace_editor|apply_patch", "bash|powershell")
+# Codex joins a tool's namespace to its name.
+_CODEX_WAITS = "wait_agent|collaborationwait_agent"
+_CLAUDE_TOOLS = _map_tools("Read", f"{_CLAUDE_EDITS}|apply_patch", "Bash|PowerShell", f"Agent|Task|{_CODEX_WAITS}")
+_CURSOR_TOOLS = _map_tools("Read", "Write|Delete", "Shell", "Task")
+_GEMINI_TOOLS = _map_tools("read_file|read_many_files", "write_file|replace", "run_shell_command", "invoke_agent")
+_COPILOT_EDITS = "create|edit|str_replace_editor|apply_patch"
+_COPILOT_TOOLS = _map_tools("view", _COPILOT_EDITS, "bash|powershell", "task|read_agent")
 
-# Cursor, Gemini and Copilot cannot add context before a tool, so they get a file's notes after it.
+# Cursor and Gemini cannot add context before a tool, so they get a file's notes after it.
 _PROTOCOLS = (
     HookProtocol(
         "claude-code",
         _claude_events(
             f"Read|{_CLAUDE_EDITS}|Bash|PowerShell",
-            f"{_CLAUDE_EDITS}|Bash|PowerShell",
-            # A command that exits with an error may have edited files first.
-            HookEvent("PostToolUseFailure", "after-tool", "Bash|PowerShell"),
+            f"{_CLAUDE_EDITS}|Bash|PowerShell|Agent|Task",
+            # A command or subagent that ends with an error may have edited files first.
+            HookEvent("PostToolUseFailure", "after-tool", "Bash|PowerShell|Agent|Task"),
         ),
         _CLAUDE_TOOLS,
     ),
-    HookProtocol("codex", _claude_events("^(apply_patch|Bash)$", "^(apply_patch|Bash)$"), _CLAUDE_TOOLS),
+    HookProtocol(
+        "codex", _claude_events("^(apply_patch|Bash)$", f"^(apply_patch|Bash|{_CODEX_WAITS})$"), _CLAUDE_TOOLS
+    ),
     HookProtocol(
         "cursor",
         (
             HookEvent("sessionStart", "start"),
             HookEvent("postToolUse", "after-tool", "|".join(_CURSOR_TOOLS)),
+            HookEvent("postToolUseFailure", "after-tool", "Shell|Task"),
             HookEvent("preCompact", "compaction"),
             HookEvent("stop", "stop"),
             HookEvent("sessionEnd", "end"),
@@ -122,12 +140,15 @@ _PROTOCOLS = (
         context_key="additional_context",
         stop_decision=None,
         is_grouped=False,
+        reports_prompts=False,
     ),
     HookProtocol(
         "gemini",
         (
             HookEvent("SessionStart", "start"),
             HookEvent("BeforeAgent", "prompt"),
+            # Nothing else shows that the calls up to this tool's return are a subagent's.
+            HookEvent("BeforeTool", "delegation", "^invoke_agent$"),
             HookEvent("AfterTool", "after-tool", f"^({'|'.join(_GEMINI_TOOLS)})$"),
             # With the trigger `auto` it fires on every turn, whether or not anything is compressed.
             HookEvent("PreCompress", "compaction", "manual"),
@@ -137,6 +158,8 @@ _PROTOCOLS = (
         _GEMINI_TOOLS,
         stop_decision="deny",
         timeout_units_per_second=1000,
+        # Headless, it joins that text to the first prompt, and leaves both out of a resumed session.
+        takes_start_text=False,
     ),
     HookProtocol(
         "copilot",
@@ -146,6 +169,16 @@ _PROTOCOLS = (
             HookEvent("preCompact", "compaction", marker_key="trigger"),
             HookEvent("agentStop", "stop", marker_key="stopReason"),
             HookEvent("sessionEnd", "end", marker_key="reason"),
+            HookEvent("postToolUseFailure", "after-tool", "bash|powershell|task", marker_key="error"),
+            HookEvent(
+                "preToolUse",
+                "before-tool",
+                f"view|{_COPILOT_EDITS}|bash|powershell",
+                marker_key="toolName",
+                fails_closed=True,
+            ),
+            HookEvent("userPromptSubmitted", "prompt", marker_key="prompt"),
+            HookEvent("subagentStart", "start", marker_key="agentName"),
         ),
         # It also runs the repository's Claude settings, and then gives its tools Claude's names.
         _COPILOT_TOOLS | _CLAUDE_TOOLS,
@@ -153,6 +186,8 @@ _PROTOCOLS = (
         context_key="additionalContext",
         timeout_key="timeoutSec",
         is_grouped=False,
+        reports_prompts=False,
+        forgets_on_resume=True,
     ),
 )
 

@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from lore_ls.disk.roots import real_path
 from lore_ls.frozen import frozen, replace
+from lore_ls.hooks.commands import classify_command
 from lore_ls.hooks.memory import Breach, RuleMemory, Watch
-from lore_ls.hooks.payloads import HookCall, classify_command
+from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.repositories import Repository
 from lore_ls.workspace.edit_impact import ToolCall
 from lore_ls.workspace.records import Cause
@@ -80,8 +81,7 @@ def _follow(
     watches[name], watch["checkpoint"] = watch, found.checkpoint
     if found.folders is not None:
         watch["folders"], watch["digest"] = found.folders, digest_folders(holder.top, found.folders, began)
-    is_new_turn = call.event.phase in ("start", "prompt") and not call.subagent and call.source != "compact"
-    added = {} if is_new_turn or effect == "checks-out" else {one.key: one for one in found.added}
+    added = {} if call.starts_turn or effect == "checks-out" else {one.key: one for one in found.added}
     for key in wanted.difference(one.key for one in (*found.standing, *found.added)):
         del breaches[key]
     for one in (*found.standing, *added.values()):

@@ -22,7 +22,7 @@ class ToolCall:
     """The tool call that a hook runs before or after."""
 
     files: Sequence[Path] = ()
-    action: Literal["read", "edit", "shell"] | None = None
+    action: Literal["read", "edit", "shell", "delegate"] | None = None
     has_run: bool = False
     is_bracketed: bool = False
     """Whether the last checkpoint was taken just before this tool ran, so that it caused any change since."""

@@ -4,10 +4,11 @@ import json
 import os
 import re
 from contextlib import closing
+from unittest.mock import patch
 
 from lore_ls import Lore
 from lore_ls.actor import PERSON
-from lore_ls.hooks import context, payloads, stop
+from lore_ls.hooks import context, dispatch, payloads, stop
 from lore_ls.hooks.memory import open_memory
 from lore_ls.hooks.protocols import DEFAULT_PROTOCOL
 from lore_ls.workspace.workspace import Workspace
@@ -63,6 +64,22 @@ def run_hook(repo, payload, *flags):
     done = repo.run("hook", *flags, stdin=json.dumps(payload), cwd=os.environ["HOME"])
     assert (done.returncode, done.stderr) == (0, "")
     return json.loads(done.stdout) if done.stdout else None
+
+
+class Agent:
+    """Any agent's session, dispatched in this process. Copilot names no event."""
+
+    def __init__(self, repo, name):
+        self.name, self.common = name, {"session_id": "s", "cwd": str(repo.root)}
+
+    def send(self, event=None, **fields):
+        """Returns the text of the answer."""
+        answers = [{}]
+        with patch.object(dispatch, "_print", answers.append):
+            data = json.dumps({**self.common, "hook_event_name": event, **fields}).encode()
+            dispatch.dispatch(["--agent", self.name], data)
+        answer = answers[-1].get("hookSpecificOutput", answers[-1])
+        return next((text for text in answer.values() if text.startswith("<lore-hook>")), "")
 
 
 class Session:

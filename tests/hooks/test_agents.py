@@ -64,6 +64,7 @@ def copilot(root):
         "start": {"source": "new"},
         "read": {"toolName": "view", "toolArgs": json.dumps(file), "toolResult": result},
         "edit": {"toolName": "edit", "toolArgs": file | {"old_str": LOOP, "new_str": NO_LOOP}, "toolResult": result},
+        "prompt": {"prompt": "Why keep the retry loop?"},
         "compact": {"transcriptPath": "t.jsonl", "trigger": "auto", "customInstructions": ""},
     }
 
@@ -95,13 +96,18 @@ def test_a_session_of(repo, rule, name):
         assert text.startswith("<lore-hook>\n") and text.endswith("\n</lore-hook>")
         return text
 
-    assert titles(told("start")) == ["Money is in cents"]
+    briefing = told("start")
+    if name == "gemini":
+        assert briefing == ""
+        events["hello"] = events["prompt"] | {"prompt": "hello"}
+        briefing = told("hello")
+    assert titles(briefing) == ["Money is in cents"]
     assert titles(told("read")) == ["Keep the retry loop"]
     repo.replace("src/pay.py", LOOP, NO_LOOP)
     alarm = told("edit")
     assert titles(alarm) == ["Keep the retry loop"] and blame in alarm and "> -    for attempt in range(3):" in alarm
     assert told("compact") == ""
-    assert "Keep the retry loop" in titles(told("prompt" if "prompt" in events else "read"))
+    assert titles(told("prompt" if "prompt" in events else "read")) == ["Money is in cents", "Keep the retry loop"]
 
 
 @pytest.mark.parametrize("name", PROTOCOLS)
@@ -126,9 +132,7 @@ def test_copilot_running_claudes_settings_beside_its_own(repo, rule):
     common, events = copilot(str(repo.root))
     tool = {"tool_name": "Read", "tool_input": {"path": "src/pay.py"}}
     claudes = {"session_id": "s", "timestamp": "2026-01-01T00:00:00Z", "cwd": str(repo.root), **tool}
-    # It would drop this answer, and the note would count as shown.
-    assert run_hook(repo, claudes | {"hook_event_name": "PreToolUse"}) is None
-    answer = run_hook(repo, claudes | {"hook_event_name": "PostToolUse"}, "--agent", "claude-code")
+    answer = run_hook(repo, claudes | {"hook_event_name": "PreToolUse"}, "--agent", "claude-code")
     assert titles(answer["additionalContext"]) == ["Keep the retry loop"]
     assert run_hook(repo, common | events["read"], "--agent", "copilot") is None
 

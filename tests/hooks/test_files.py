@@ -1,10 +1,7 @@
 """The notes on a file that is read or edited."""
 
-import os
-
 import pytest
 
-from lore_ls.hooks import payloads
 from tests.hooks.session import LOOP, NO_LOOP, Session, note, titles
 from tests.mcp.agent import PAY, ids
 from tests.scratch import Repo
@@ -118,30 +115,3 @@ def test_a_file_read_through_the_shell(rule, session):
     assert session.shell("ls src && pytest src/pay.py") == ("", "")
     before, after = session.shell("cd src && nl -ba pay.py | sed -n '1,40p'")
     assert (titles(before), after) == (RULE, "")
-
-
-@pytest.mark.parametrize(
-    ("command", "files"),
-    [
-        ("cat a.py", "a.py"),
-        ("head -n 20 a.py; tail -5 src/b.py", "a.py,src/b.py"),
-        ("sed -n '1,200p' a.py 2>/dev/null", "a.py"),
-        ("LC_ALL=C /bin/cat 'with space.py' missing.py", "with space.py"),
-        ("(cd src && cat b.py) 2>&1 | wc -l", "src/b.py"),
-        ("bash -lc 'cat a.py'", "a.py"),
-        ("# it's the first\ncat a.py\ncat \\\n src/*.py", "a.py,src/b.py"),
-        ("cat > new.py <<'END'\ncat a.py isn't run\nEND\nhead src/b.py", "new.py,src/b.py"),
-        ("echo x>>a.py", "a.py"),
-        ("apply_patch <<'END'\n*** Update File: a.py\n*** Move to: c.py\n*** Add File: d.py\nEND", "a.py,c.py,d.py"),
-        ("Get-Content -Path a.py", "a.py"),
-        ("cat a.py; echo 'unclosed", "a.py"),
-        ("git commit -m 'cat a.py'; python a.py; cat src; cat $FILE; cat 'a\0'", ""),
-        ("", ""),
-    ],
-)
-def test_the_files_of_a_command(tmp_path, command, files):
-    folder = Repo(tmp_path)
-    for name in ("a.py", "with space.py", "src/b.py"):
-        folder.write(name, "")
-    found = [os.path.relpath(file, tmp_path) for file in payloads.files_in_command(command, str(tmp_path))]
-    assert ",".join(found).replace(os.sep, "/") == files
