@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lore_ls import settings
-from lore_ls.hooks.protocols import HookProtocol
+from lore_ls.hooks.protocols import ALWAYS_SUCCEED, HookProtocol
 from lore_ls.setup import executable, folders
 from lore_ls.setup.document import SettingsDocument
 from lore_ls.setup.executable import NAME
@@ -122,6 +122,7 @@ class HookEntries:
             document.memory["added_version"] = True
         command = self._format_command(path)
         wanted = self.protocol.build_registration(command)
+        commands = {event.name: event.format_command(command) for event in self.protocol.events}
         self._remove_stale(document, set(wanted))
         written = document.memory.setdefault("matchers", {})
         for event, [entry] in wanted.items():
@@ -131,7 +132,7 @@ class HookEntries:
                 written[event] = entry.get("matcher")
             elif ours := next((handler for handler in present if handler.is_ours), None):
                 if not executable.is_same(ours.program, path):
-                    document.set((*ours.keys, "command"), command)
+                    document.set((*ours.keys, "command"), commands[event])
                 # A new version may watch further tools, but a matcher that the user has edited stays.
                 matcher = (*ours.entry, "matcher")
                 if "matcher" in entry and written.get(event) and document.get(matcher, object) == written[event]:
@@ -169,7 +170,7 @@ class HookEntries:
                 for place, handler in grouped or [(keys, entry)]:
                     command = next((handler[key] for key in _COMMAND_KEYS if isinstance(handler.get(key), str)), "")
                     if _CALL.search(command):
-                        program, *arguments = _split_command(command)
+                        program, *arguments = _split_command(command.removesuffix(ALWAYS_SUCCEED))
                         is_ours = executable.is_ours(program) and tuple(arguments) == self.protocol.arguments
                         is_alone = not grouped or len(entry["hooks"]) == 1
                         yield Handler(

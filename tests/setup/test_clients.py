@@ -174,3 +174,11 @@ def test_an_install_in_a_temporary_cache_is_refused(machine):
     machine.install_at(".cache/uv/archive-v0/abc/bin/lore-ls")
     assert "uv tool install" in machine.setup("codex", code=1).stderr
     assert machine.files() == {}
+
+
+def test_copilots_hook_before_a_tool_cannot_fail_after_the_program_moves(machine):
+    machine.setup("copilot")
+    moved = machine.install_at("new/lore-ls")
+    machine.setup("copilot")
+    [entry] = machine.read(HOOKS["copilot"])["hooks"]["preToolUse"]
+    assert entry["command"] == f"{moved} hook --agent copilot; exit 0"
