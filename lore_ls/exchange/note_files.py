@@ -27,9 +27,10 @@ from lore_ls.settings import cache_folder
 from lore_ls.text.lines import normalize_newlines
 from lore_ls.text.paths import ROOT, RepoPath, join, repo_path
 from lore_ls.text.place import Place
-from lore_ls.workspace.edits import read_unchanged, trash_folder
+from lore_ls.workspace.edits import read_unchanged
 from lore_ls.workspace.permissions import is_guarded
 from lore_ls.workspace.records import Record
+from lore_ls.workspace.trash import keep_replaced, trash_folder
 from lore_ls.workspace.workspace import operation
 from lore_ls.workspace.writes import ensure_own_file, prepare_folder
 
@@ -138,7 +139,7 @@ def _merge(snap: Snapshot, run: ImportRun, new: _Incoming, ours: NoteEntry) -> M
     if ours.base != new.base:
         raise LoreError(f"here it is in another .lore folder, as {ours.file}; forget that one, and import again")
     if not run.dry_run:
-        store.create(trash_folder(snap) / "replaced", strip_suffix(ours.file.name), before)
+        keep_replaced(snap, ours.file, before)
         own = ensure_own_file(snap, ours)
         store.replace(own.file, read_unchanged(own), data, cache_folder() / "locks")
     return "updated"

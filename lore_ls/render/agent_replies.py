@@ -1,6 +1,6 @@
 """The replies of the MCP tools that read one thing or change something, and their errors."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from pathlib import Path
 
 from lore_ls.render import agent_details, agent_notes, agent_sessions, fence
@@ -19,6 +19,8 @@ from lore_ls.workspace.records import (
 _ERROR_CHARACTERS = 1200
 _REMARK_CHARACTERS = 600
 _FIELDS = ("title", "body", "type", "status", "also", "exclude", "require", "forbid")
+_ALIKE = {"conflicting": "It seems to contradict", "duplicate": "It seems to repeat", "similar": "It may overlap with"}
+_MAX_ALIKE = 3
 
 
 def format_file_context(found: FileContext, offset: int, changes: Mapping[str, str]) -> str:
@@ -44,10 +46,12 @@ def format_record_context(found: RecordContext) -> str:
     return agent_details.format_detail(found.subject, found.neighbours, [linked, related])
 
 
-def format_write(written: Written) -> str:
+def format_write(written: Written, alike: Sequence[tuple[str, Record]] = ()) -> str:
+    """Formats a new note. `alike` has the notes that it is like, each after its likeness."""
     record = written.record
     wrote = f'Wrote {record.scope} note "{fence.inline(record.title)}" to {fence.inline(record.file, 400)}.'
-    return fence.join_lines(wrote, fence.format_label(record), fence.format_rules(record), *_format_remarks(written))
+    facts = [fence.format_label(record), fence.format_rules(record), *_format_remarks(written)]
+    return fence.join_lines(wrote, *facts, _format_alike(alike))
 
 
 def format_update(
@@ -62,6 +66,27 @@ def format_update(
     dropped = left and f"It is no longer at {fence.inline(left, _REMARK_CHARACTERS)}."
     facts = [fence.format_label(record), dropped, fence.format_caution(record), fence.format_rules(record)]
     return fence.join_lines(updated, *facts, *_format_remarks(written))
+
+
+def format_left_alone(fields: Sequence[str]) -> str:
+    advice = "an empty value beside a change does not clear a field. To clear one, send it alone"
+    return f"Left {', '.join(fields)} unchanged: {advice}." if fields else ""
+
+
+def format_replaced(fields: Collection[str], how: str = "call lore_get with this id and earlier=1") -> str:
+    return f"Kept the earlier {', '.join(fields)}: to get the text back, {how}." if fields else ""
+
+
+def format_earlier(changes: Sequence[Mapping[str, object]], number: int) -> str:
+    """Formats what one change to a session replaced. The latest change has the number 1."""
+    if number > len(changes):
+        return f"Only {format_count(len(changes), 'change')} replaced text of this session; give a lower `earlier`."
+    rows = []
+    for name, value in changes[number - 1].items():
+        rows += [f"## {name}", *([f"- {item}" for item in value] if isinstance(value, list) else [str(value)])]
+    text = fence.quote("\n".join(rows), fence.WHOLE_CHARACTERS, "`lore-ls export` has the rest")
+    more = f"earlier={number + 1} gives the change before it." if number < len(changes) else ""
+    return fence.enclose("What was replaced. To restore a field, save it again:", [text], [more])
 
 
 def format_forget(record: Record, trash: Path) -> str:
@@ -90,6 +115,17 @@ def format_error(message: str) -> str:
         # The way to correct the call comes last, so it is the middle that goes.
         text = f"{text[:half]}…{text[1 - half :]}"
     return "\n  ".join(fence.inline(row, _ERROR_CHARACTERS) for row in text.split("\n"))
+
+
+def _format_alike(alike: Sequence[tuple[str, Record]]) -> str:
+    blocks = [
+        f"{_ALIKE[likeness]} {_format_name(other)}, on {fence.format_location(other)}:\n"
+        + fence.quote(fence.join_lines(f"# {other.title}", other.body), _REMARK_CHARACTERS, "lore_get has the rest")
+        for likeness, other in alike[:_MAX_ALIKE]
+    ]
+    advice = "Unless both are needed, correct or forget one with lore_update, or tell your user."
+    remarks = [fence.format_left_out(len(alike) - len(blocks), "lore_read lists them"), advice]
+    return fence.enclose("Compare it with what is already noted on this code:", blocks, remarks) if alike else ""
 
 
 def _format_remarks(written: Written) -> list[str]:

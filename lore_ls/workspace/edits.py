@@ -29,7 +29,7 @@ from lore_ls.sessions import claim_usage
 from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today
 from lore_ls.sessions.tombstones import write_tombstone
-from lore_ls.settings import cache_folder, data_folder
+from lore_ls.settings import cache_folder
 from lore_ls.text.paths import ROOT, is_within, relative_to
 from lore_ls.text.place import Place
 from lore_ls.text.rule import RULE_KINDS
@@ -40,6 +40,7 @@ from lore_ls.workspace.permissions import is_guarded
 from lore_ls.workspace.permissions import require_permission as require_permission
 from lore_ls.workspace.reads import compute_standing, find_note, locate_note_file, make_record
 from lore_ls.workspace.records import Record, Written
+from lore_ls.workspace.trash import keep_replaced, trash_folder, would_lose_text
 from lore_ls.workspace.wanted_changes import Changes as Changes
 from lore_ls.workspace.workspace import Workspace, operation
 
@@ -182,10 +183,6 @@ def read_unchanged(entry: NoteEntry) -> bytes:
     return data
 
 
-def trash_folder(snap: Snapshot) -> Path:
-    return data_folder() / "trash" / (snap.roots.main.name or "root")
-
-
 def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[NoteEntry, bytes]]]:
     """Returns the note files whose merge conflict `verify` can end, each with both its versions."""
     folders = {folder.folder: folder for folder in snap.index.note_folders.all()}
@@ -214,6 +211,10 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes, remarks: list[
     if entry.is_crewlore:
         # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
         rewrite_note(read_unchanged(entry), entry.file.name, {}, title=title, body=changes.body)
+    # A person has an editor's undo, and knows what they overwrote.
+    if snap.actor.is_restricted and would_lose_text(entry.note, changes):
+        copy = keep_replaced(snap, entry.file, read_unchanged(entry))
+        remarks.append(f"Its earlier text is kept at {copy}. To undo, copy that over the note's file.")
     is_retired = claim and keys.get("status") == "open" and compute_standing(snap, entry, claim).retired
     is_edit = changes.list_changed(entry.note) != {"verify"}
     file = rewrite(snap, entry, keys, new_places=new, title=title, body=changes.body, merged=merged, is_edit=is_edit)

@@ -203,6 +203,12 @@ def list_symbols(snap: Snapshot, path: str | Path) -> list[tuple[str, int]]:
 
 
 @operation
+def list_lines(snap: Snapshot, file: Path) -> Sequence[str]:
+    source = snap.files.source(snap.roots.locate(file))
+    return source.lines if source else ()
+
+
+@operation
 def place_at_cursor(snap: Snapshot, file: Path, line: int | None) -> Place:
     """Moves a cursor on a blank line to the nearest text, below it in a tie. In a blank file it means the file."""
     path = snap.roots.locate(file)
