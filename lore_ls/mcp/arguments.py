@@ -3,6 +3,7 @@
 import difflib
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -14,6 +15,8 @@ JsonType = Literal["string", "integer", "boolean", "array", "object"]
 _SHOWN_CHARACTERS = 60
 # Enough for two swapped letters; any less takes `file` for `title`.
 _MIN_SIMILARITY = 0.75
+# What clients and models send for an argument that they mean to leave out.
+_PLACEHOLDERS = ("", "null", "none", "nil", "undefined", "n/a", "[]", "{}")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Argument:
     minimum: int | None = 1
     takes_objects: bool = False
     """Whether an array may hold objects too."""
+    is_verbatim: bool = False
+    """Whether an empty string, or a word such as `none`, may be meant. The handler then decides."""
 
 
 def build_schema(arguments: Sequence[Argument]) -> dict[str, Any]:
@@ -37,9 +42,10 @@ def build_schema(arguments: Sequence[Argument]) -> dict[str, Any]:
 
 
 def validate(arguments: Sequence[Argument], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Returns the arguments without nulls, which some clients send for one left out. Reports every fault at once."""
+    """Returns the arguments as they were meant, without those that only fill a gap. Reports every fault at once."""
     known = {argument.name: argument for argument in arguments}
-    values = {name: _normalise_number(value) for name, value in given.items() if value is not None}
+    read = {name: _read(known[name], value) if name in known else value for name, value in given.items()}
+    values = {name: value for name, value in read.items() if value is not None}
     faults = [
         f"there is no argument {_format_value(name)}{suggest(name, known)}" for name in values if name not in known
     ]
@@ -52,6 +58,10 @@ def validate(arguments: Sequence[Argument], given: Mapping[str, Any]) -> dict[st
         usage = ", ".join(argument.name + ("" if argument.is_required else "?") for argument in arguments)
         raise LoreError(f"{'; '.join(faults)}. The arguments are: {usage}")
     return values
+
+
+def is_placeholder(value: object) -> bool:
+    return isinstance(value, str) and value.strip().lower() in _PLACEHOLDERS
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -72,8 +82,25 @@ def _build_property(argument: Argument) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def _normalise_number(value: object) -> object:
-    """Turns 12.0 into 12, since JSON Schema counts it as an integer."""
+def _read(argument: Argument, given: object) -> object:
+    """Returns the value in the argument's type, or None if it stands for no value. A wrong one comes back as given."""
+    value = _convert(argument.type, given)
+    is_valid = _is_valid(argument, value)
+    if argument.is_required or (is_valid and argument.is_verbatim):
+        return value if is_valid else given
+    if is_placeholder(value) or value in ([""], [None]) or not (is_valid or value):
+        return None
+    return value if is_valid else given
+
+
+def _convert(type: JsonType, value: object) -> object:
+    """Decodes a value that was sent as the text of its JSON. Strings, and the items of an array, stay as they are."""
+    if isinstance(value, str) and type != "string":
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value.lower() if type == "boolean" else value)
+    if type == "boolean" and value in (0, 1):
+        return bool(value)
+    # JSON Schema counts 12.0 as an integer.
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 

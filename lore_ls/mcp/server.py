@@ -3,9 +3,9 @@
 import asyncio
 import gc
 import logging
-import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -21,10 +21,12 @@ from lore_ls.disk.roots import open_roots
 from lore_ls.errors import LoreError
 from lore_ls.mcp import arguments
 from lore_ls.mcp.checkouts import Caller, Checkouts
+from lore_ls.mcp.client_roots import ClientRoots
 from lore_ls.mcp.compat.crewlore import CREWLORE
 from lore_ls.mcp.compat.loreconvo.tools import LORECONVO
 from lore_ls.mcp.compat.memora import MEMORA
 from lore_ls.mcp.connection import serve_stdio
+from lore_ls.mcp.start import Start, choose_start, find_named_start
 from lore_ls.mcp.tools import DEFAULT, INSTRUCTIONS, Tool
 from lore_ls.render.agent_replies import format_error
 
@@ -47,32 +49,39 @@ GROUPS: Mapping[str, Sequence[Tool]] = {
 def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
     """Serves the default tools and those of the groups, until the client closes its end."""
     tools = select_tools(groups)
-    folder = root or os.environ.get("LORE_ROOT") or os.environ.get("CLAUDE_PROJECT_DIR") or None
-    start_embedding(open_roots(folder))
+    named = find_named_start(root)
+    for folder in (named or choose_start([])).folders:
+        start_embedding(open_roots(folder))
     with ExitStack() as opened:
-        # The agent's name comes only with its first call.
-        checkouts = cache(lambda actor: opened.enter_context(closing(Checkouts(folder, actor))))
+        # The agent's name and its client's roots come only with a call.
+        checkouts = cache(lambda start, actor: opened.enter_context(closing(Checkouts(start, actor))))
         # The SDK's types are many objects that live for good, and collecting among them only takes time.
         gc.freeze()
         try:
-            asyncio.run(serve_stdio(build_server(checkouts, tools)))
+            asyncio.run(serve_stdio(build_server(named, checkouts, tools)))
         except* BrokenPipeError:
             _log.debug("the client left before its answer")
 
 
-def build_server(checkouts: Callable[[Actor], Checkouts], tools: Mapping[str, Tool]) -> Server[Any]:
+def build_server(
+    named: Start | None, checkouts: Callable[[Start, Actor], Checkouts], tools: Mapping[str, Tool]
+) -> Server[Any]:
+    client_roots, choose = ClientRoots(), cache(choose_start)
+
     # The SDK's low-level server, because its other one ignores a misspelled argument and has wordier schemas.
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_describe_tool(tool) for tool in tools.values()])
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        roots = [] if named else await client_roots.find(context, params)
+        if isinstance(roots, types.InputRequiredResult):
+            return roots
         client = context.session.client_params
         actor = Actor("agent", client.client_info.name if client else None)
-        text, is_error = await asyncio.to_thread(
-            _answer, tools, Caller(checkouts(actor), actor), params.name, params.arguments or {}
-        )
+        caller = Caller(checkouts(named or choose(tuple(roots)), actor), actor)
+        text, is_error = await asyncio.to_thread(_answer, tools, caller, params.name, params.arguments or {})
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
     server: Server[Any] = Server(
@@ -82,6 +91,7 @@ def build_server(checkouts: Callable[[Actor], Checkouts], tools: Mapping[str, To
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+    server.add_notification_handler("notifications/roots/list_changed", types.NotificationParams, client_roots.forget)
     # The default middleware is the SDK's tracing.
     server.middleware.clear()
     return server
@@ -101,6 +111,7 @@ def _answer(tools: Mapping[str, Tool], caller: Caller, name: str, given: Mapping
     try:
         if name not in tools:
             raise LoreError(f"there is no tool {name!r}{arguments.suggest(name, tools)}; use {', '.join(tools)}")
+        caller = replace(caller, needs_repository=tools[name].needs_repository)
         return tools[name].run(caller, **arguments.validate(tools[name].arguments, given)), False
     except LoreError as error:
         return format_error(str(error)), True

@@ -11,6 +11,7 @@ from lore_ls.workspace.reads import KINDS
 from lore_ls.workspace.records import VERDICTS
 
 Effect = Literal["reads", "adds", "changes"]
+"""A tool that `adds` takes no record away, and keeps any text that it replaces. Some clients refuse the others."""
 
 INSTRUCTIONS = (
     "Lore keeps this team's notes attached to its code. Call lore_read before you change a file, lore_check when you"
@@ -28,11 +29,17 @@ class Tool:
     run: Callable[..., str]
     """The handler, which takes a `Caller` and then the arguments by name."""
     arguments: Sequence[Argument]
+    needs_repository: bool = True
 
 
 def define_tool(run: Callable[..., str], effect: Effect, description: str, *arguments: Argument) -> Tool:
     """Declares a tool that is named after its handler."""
     return Tool(run.__name__, description, effect, run, arguments)
+
+
+def verbatim(name: str, description: str = "") -> Argument:
+    """Declares an optional string that may be empty, or a word such as `none`."""
+    return Argument(name, description, is_verbatim=True)
 
 
 _OFFSET = Argument("offset", type="integer", minimum=0)
@@ -44,7 +51,7 @@ DEFAULT = (
         "Call before you edit or create a file. Gives the notes and rules on it, its folders and symbols that it"
         " uses, and past sessions that edited it.",
         Argument("path", "Absolute or from the repository root", is_required=True),
-        Argument("symbol"),
+        verbatim("symbol"),
         Argument("line", "Narrows to its function", "integer"),
         _OFFSET,
     ),
@@ -55,7 +62,7 @@ DEFAULT = (
         " and past sessions.",
         Argument("query", 'A question, words, identifiers, "a phrase", AND, OR', is_required=True),
         Argument("kind", choices=KINDS),
-        Argument("path", "Only what applies at or under it"),
+        verbatim("path", "Only what applies at or under it"),
         Argument("project", "Another project's sessions; * is all"),
         Argument("tags", "Sessions with any", "array"),
         Argument("skills", type="array"),
@@ -73,9 +80,9 @@ DEFAULT = (
         Argument("path", "File, folder or glob; . is the repository", is_required=True),
         Argument("title", "The point, in a few words", is_required=True),
         Argument("body", is_required=True),
-        Argument("symbol", "Such as Class.method"),
+        verbatim("symbol", "Such as Class.method"),
         Argument("line", type="integer"),
-        Argument("snippet", "The line's text"),
+        verbatim("snippet", "The line's text"),
         Argument("end_line", "Makes it a range", "integer"),
         Argument("also", "Places to keep in step: a.py, a.py:3, a.py:3-9, a.py#f, a glob", "array"),
         Argument("exclude", "Globs to leave out", "array"),
@@ -93,21 +100,22 @@ DEFAULT = (
         "reads",
         "Call for a note that was cut short, changed or lost. Gives its whole text, code and diff; or a session.",
         Argument("id", "Or a note's file", is_required=True),
+        Argument("earlier", type="integer"),
     ),
     define_tool(
         calls.lore_update,
         "changes",
         "Call when a note is wrong, done, misplaced or still true of changed code. Give only what changes; path,"
-        " symbol, line or snippet reattaches it. Only a person may change a team ai-instruction or warning.",
+        " symbol, line or snippet reattaches it. Only a person may change a committed team ai-instruction or warning.",
         Argument("id", "Or its file", is_required=True),
-        Argument("title"),
-        Argument("body", "Replaces the whole body"),
+        verbatim("title"),
+        verbatim("body", "Replaces the whole body"),
         Argument("type", choices=NOTE_TYPES),
         Argument("status", choices=STATUSES),
-        Argument("path", "Default: its present file. Alone: the whole path or glob"),
-        Argument("symbol"),
+        verbatim("path", "Default: its present file. Alone: the whole path or glob"),
+        verbatim("symbol"),
         Argument("line", type="integer"),
-        Argument("snippet"),
+        verbatim("snippet"),
         Argument("end_line", type="integer"),
         Argument("place", "Which of several to move", "integer"),
         Argument("also", "Replaces all places but the first", "array"),
@@ -137,14 +145,14 @@ DEFAULT = (
     ),
     define_tool(
         calls.lore_save_session,
-        "changes",
+        "adds",
         "Call when a piece of work ends, so that the next session, in any agent, starts from it. Private to your user.",
-        Argument("title", "Required, unless id is given"),
-        Argument("summary", "What was done and why"),
+        verbatim("title", "Required, unless id is given"),
+        verbatim("summary", "What was done and why"),
         Argument("decisions", "Each with its reason", "array"),
         Argument("open_questions", type="array"),
         Argument("artifacts", "Files edited, as PATH or PATH:SYMBOL, and other results", "array"),
-        Argument("reasoning_notes", "What was tried and dropped"),
+        verbatim("reasoning_notes", "What was tried and dropped"),
         Argument("tags", type="array"),
         Argument("skills", type="array"),
         Argument("notes", "Ids of notes to link", "array"),

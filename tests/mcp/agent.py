@@ -5,7 +5,7 @@ import re
 from contextlib import asynccontextmanager
 
 from mcp import Client, StdioServerParameters
-from mcp.types import Implementation
+from mcp.types import Implementation, ListRootsResult, Root
 
 from tests.scratch import LORE_LS
 
@@ -52,11 +52,18 @@ class Agent:
 
 
 @asynccontextmanager
-async def connect(folder, *arguments, mode="auto", env=None, command=(LORE_LS, "mcp")):
+async def connect(folder, *arguments, mode="auto", env=None, command=(LORE_LS, "mcp"), roots=None):
     program, *rest = map(str, (*command, *arguments))
     server = StdioServerParameters(command=program, args=rest, cwd=folder, env=os.environ | (env or {}))
     info = Implementation(name="test-client", version="1")
-    async with Client(server, mode=mode, client_info=info, read_timeout_seconds=120) as client:
+
+    async def list_roots(context):
+        return ListRootsResult(roots=[Root(uri=root.as_uri()) for root in roots])
+
+    callback = None if roots is None else list_roots
+    async with Client(
+        server, mode=mode, client_info=info, list_roots_callback=callback, read_timeout_seconds=120
+    ) as client:
         yield Agent(client)
 
 

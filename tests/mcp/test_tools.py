@@ -49,7 +49,7 @@ async def test_the_list_of_tools_is_small_and_honest(repo):
         **dict.fromkeys(["lore_read", "lore_search", "lore_get", "lore_check", "lore_context"], (True, None)),
         "lore_write": (False, False),
         "lore_update": (False, True),
-        "lore_save_session": (False, True),
+        "lore_save_session": (False, False),
     }
 
 
@@ -172,7 +172,6 @@ async def test_if_one_part_of_an_update_is_refused_the_file_is_untouched(repo):
         for bad, reason in [
             ({"line": 99}, "its lines are 1 to"),
             ({"type": "bug"}, "one of note, ai-instruction"),
-            ({"title": ""}, "give the note a few words"),
             ({"body": "<<<<<<< a\n=======\n>>>>>>> b"}, "conflict markers"),
         ]:
             assert reason in await agent.refused("lore_update", id=note, **TOGETHER | bad)
@@ -263,7 +262,7 @@ async def test_a_bad_call_says_how_to_correct_it_and_changes_nothing(repo):
             ("lore_read", {"path": ".", "symbl": "fee"}, "did you mean symbol?"),
             ("lore_read", {"file": "a.py"}, "The arguments are: path, symbol?, line?, offset?"),
             ("lore_read", {"path": 3}, "path must be a string, not 3"),
-            ("lore_read", {"path": "src/pay.py", "line": "5"}, "line must be an integer from 1"),
+            ("lore_read", {"path": "src/pay.py", "line": "five"}, "line must be an integer from 1"),
             ("lore_read", {"path": "src/pay.py", "line": True}, "line must be an integer from 1"),
             ("lore_read", {"path": "src/pay.py", "line": 99}, "its lines are 1 to"),
             ("lore_read", {"path": "src/pay.py", "line": 5, "symbol": "fe"}, "fee (line 15)"),
@@ -271,7 +270,7 @@ async def test_a_bad_call_says_how_to_correct_it_and_changes_nothing(repo):
             ("lore_read", {"path": "../other.py"}, "give a path inside it"),
             ("lore_read", {"path": "a\0b"}, "check its spelling"),
             ("lore_search", {"query": "a", "kind": "notes"}, "one of note, claim, session"),
-            ("lore_search", {"query": "a", "limit": 0}, "limit must be an integer from 1"),
+            ("lore_search", {"query": "a", "limit": -1}, "limit must be an integer from 1"),
             ("lore_search", {"query": "a", "path": str(repo.root.parent)}, "give a path inside it"),
             ("lore_write", new | {"type": "bug"}, "one of note, ai-instruction, warning, todo, doc"),
             ("lore_write", new | {"title": " "}, "give the note a few words"),
@@ -287,7 +286,7 @@ async def test_a_bad_call_says_how_to_correct_it_and_changes_nothing(repo):
             ("lore_update", {"id": note, "verify": "yes"}, "true or false"),
             ("lore_update", {"id": note, "forget": True, "title": "T"}, "give it alone"),
             ("lore_update", {"id": note, "title": "T", "line": 99}, "its lines are 1 to"),
-            ("lore_update", {"id": note, "title": "", "line": 5}, "give the note a few words"),
+            ("lore_update", {"id": note, "title": ""}, "give the note a few words"),
             ("lore_update", {"id": note, "verify": True, "body": "<<<<<<< a\n=======\n>>>>>>> b"}, "conflict markers"),
             ("lore_check", {"paths": "src"}, "an array of strings"),
             ("lore_check", {"paths": ["src", ".."]}, "give a path inside it"),

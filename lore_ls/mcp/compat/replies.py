@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from lore_ls.render import fence
+from lore_ls.render import agent_replies, fence
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, WHOLE_CHARACTERS
 
 # The characters of a text and the items of a list, tried in this order until the whole fits.
@@ -15,6 +15,12 @@ _RECORD_KEYS = 30
 def format_status(value: Mapping[str, object], fenced: Mapping[str, str] | None = None) -> str:
     """Formats an unfenced reply that only says what was done. `fenced` has texts with their own fence and limit."""
     return json.dumps(json.loads(_dump_within(value, BUDGET // 2)) | dict(fenced or {}), ensure_ascii=False)
+
+
+def describe_kept(left_alone: Sequence[str], replaced: str) -> dict[str, str]:
+    """Returns the key of a status that says which fields an empty value left alone, and where replaced text is."""
+    warning = " ".join(filter(None, [agent_replies.format_left_alone(left_alone), replaced]))
+    return {"warning": warning} if warning else {}
 
 
 def format_object(heading: str, value: Mapping[str, object]) -> str:

@@ -1,16 +1,18 @@
 """LoreConvo's tools on memory items: one decision, open question or artifact each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.exchange.loreconvo_format import ITEM_LISTS
+from lore_ls.mcp import blanks
 from lore_ls.mcp.calls import MAX_LISTED
 from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.compat import replies
 from lore_ls.notes.names import new_id
-from lore_ls.sessions import links, memories, reads, validation
+from lore_ls.render.agent_replies import format_replaced
+from lore_ls.sessions import earlier, links, memories, reads, validation
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.project_lookup import project_name
 from lore_ls.sessions.records import HERE, Session
@@ -33,11 +35,11 @@ def save_memory_item(
     item_type: str,
     title: str,
     body: str = "",
-    project: str = "",
+    project: str | None = None,
     tags: Sequence[str] = (),
     **extra: Any,
 ) -> str:
-    store, project = caller.store, project or HERE
+    store, project = caller.store, project or (None if caller.is_outside else HERE)
     with store.writing() as db:
         known = _list_items(store, Filter(project=project, expired=True)) if extra.get("external_id") else []
         item = next((one for one in known if one.extra.get("external_id") == extra["external_id"]), None)
@@ -81,29 +83,26 @@ def transition_memory_item(
 
 
 def update_memory_item(
-    caller: Caller,
-    item_id: str,
-    title: str | None = None,
-    body: str | None = None,
-    tags: Sequence[str] | None = None,
-    metadata: Mapping[str, Any] | None = None,
-    new_project: str | None = None,
-    allow_project_change: bool = False,
+    caller: Caller, item_id: str, new_project: str | None = None, allow_project_change: bool = False, **given: Any
 ) -> str:
     store = caller.store
     with store.writing(create=False) as db:
-        item = _get_item(store, item_id)
-        if new_project and project_name(db, new_project) != item.project and not allow_project_change:
+        before = _get_item(store, item_id)
+        is_moved = new_project is not None and project_name(db, new_project) != before.project
+        if is_moved and not allow_project_change:
             raise LoreError("this would move the item to another project; set allow_project_change to do that")
+        fields, left_alone = blanks.sift(given, _item_to_json(before), is_moved)
         item = replace(
-            item,
-            summary=item.summary if body is None else body,
-            tags=item.tags if tags is None else tuple(tags),
-            extra=item.extra if metadata is None else {**item.extra, "metadata": metadata},
-            project=new_project or item.project,
+            before,
+            summary=fields.get("body", before.summary),
+            tags=tuple(fields.get("tags", before.tags)),
+            extra={**before.extra, "metadata": fields["metadata"]} if "metadata" in fields else before.extra,
+            project=new_project or before.project,
         )
-        memories.put_memory(store, item if title is None else _set_title(item, title))
-    return replies.format_status({"ok": True, "id": item.id})
+        item = memories.put_memory(store, _set_title(item, fields["title"]) if "title" in fields else item)
+        earlier.keep_session(store, before, item)
+    kept = replies.describe_kept(left_alone, format_replaced(earlier.find_replaced(before, item)))
+    return replies.format_status({"ok": True, "id": item.id, **kept})
 
 
 def _list_items(store: Store, wanted: Filter) -> list[Session]:

@@ -1,15 +1,19 @@
 """LoreConvo's tools on projects, digests and named agents."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
+from lore_ls.errors import LoreError
+from lore_ls.mcp import blanks
 from lore_ls.mcp.calls import MAX_LISTED
 from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.compat import replies
 from lore_ls.mcp.compat.loreconvo.sessions import to_preview
 from lore_ls.render import agent_sessions
+from lore_ls.render.agent_replies import format_replaced
 from lore_ls.render.session_facts import format_digest
-from lore_ls.sessions import digests, named_agents, projects
+from lore_ls.sessions import digests, earlier, named_agents, projects
 from lore_ls.sessions.records import Project
 
 _MODE = "heuristic"
@@ -19,8 +23,14 @@ _MAX_DIGEST_BYTES = 10_000
 
 
 def create_project(caller: Caller, name: str, session_id: str = "", **fields: Any) -> str:
-    saved = projects.save_project(caller.store, name, **fields)
-    return replies.format_status({"status": "created", "project": saved.name, "name": saved.name})
+    store = caller.store
+    with store.writing() as db:
+        before = projects.load_by_name(db, name)
+        fields, left_alone = blanks.sift(fields, vars(before))
+        saved = projects.save_project(store, name, **fields)
+        earlier.keep_project(store, before, saved)
+    kept = replies.describe_kept(left_alone, format_replaced(earlier.find_replaced(before, saved), "call get_project"))
+    return replies.format_status({"status": "created", "project": saved.name, "name": saved.name} | kept)
 
 
 def get_project(caller: Caller, project_name: str) -> str:
@@ -28,7 +38,8 @@ def get_project(caller: Caller, project_name: str) -> str:
     project = _project_to_json(found.project) | {"instructions": found.project.instructions}
     recent = list(map(to_preview, found.statistics.newest))
     usage = {"skill_usage": found.statistics.by_skill, "recent_sessions": recent}
-    return replies.format_object("The project:", project | usage)
+    replaced = {"earlier_values": values} if (values := earlier.list_earlier(found.project)) else {}
+    return replies.format_object("The project:", {**project, **usage, **replaced})
 
 
 def list_projects(caller: Caller) -> str:
@@ -65,15 +76,31 @@ def get_dream_log(caller: Caller, project: str | None = None, surface: str | Non
 
 
 def configure_agent_context(
-    caller: Caller, agent_name: str, project: str, topics: Sequence[str], max_results_per_topic: int = 3, **flags: Any
+    caller: Caller,
+    agent_name: str,
+    project: str,
+    topics: Sequence[str],
+    max_results_per_topic: int | None = None,
+    **flags: Any,
 ) -> str:
-    result = named_agents.configure_agent(caller.store, agent_name, project, topics, max_results_per_topic, **flags)
+    old, left_alone = None, list[str]()
+    with suppress(LoreError):  # configuring reports it, as a status
+        old = next((one for one in named_agents.list_agents(caller.store, project) if one.name == agent_name), None)
+    if old:
+        stored = {"enabled": old.enabled, "retire": bool(old.retired)}
+        has_other_change = not flags.items() <= stored.items() or max_results_per_topic not in (None, old.per_topic)
+        left_alone = blanks.sift({"topics": topics}, vars(old), has_other_change).left_alone
+    wanted = None if left_alone else topics
+    result = named_agents.configure_agent(caller.store, agent_name, project, wanted, max_results_per_topic, **flags)
     if not (agent := result.agent):
         return replies.format_status({"status": result.status, "code": result.code, "message": result.message})
+    dropped = [topic for topic in old.topics if topic not in agent.topics] if old else []
     return replies.format_status(
         {"status": result.status, "agent_name": agent.name, "project": agent.project, "topics": agent.topics}
         | {"max_results_per_topic": agent.per_topic, "enabled": agent.enabled, "retired_at": agent.retired}
         | {"topic_count": len(agent.topics)}
+        | ({"removed_topics": dropped} if dropped else {})
+        | replies.describe_kept(left_alone, "")
     )
 
 

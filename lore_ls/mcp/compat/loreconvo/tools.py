@@ -1,11 +1,12 @@
 """The table of LoreConvo's tools."""
 
+from dataclasses import replace
 from typing import get_args
 
 from lore_ls.exchange.loreconvo_format import ITEM_LISTS
 from lore_ls.mcp.arguments import Argument
 from lore_ls.mcp.compat.loreconvo import files, items, projects, sessions
-from lore_ls.mcp.tools import define_tool
+from lore_ls.mcp.tools import define_tool, verbatim
 from lore_ls.sessions.projects import TagStyle
 from lore_ls.sessions.records import LinkType
 
@@ -40,12 +41,12 @@ _AGENT = _required("agent_name", "2 to 64 of a-z, 0-9 and -")
 _PER_TOPIC = Argument("max_results_per_topic", "1 to 10", "integer", minimum=None)
 _MARK = (_SESSION, Argument("source", "Accepted"), Argument("reason", "Added to the session's reasoning notes"))
 _ITEM = _required("item_id")
-_ITEM_TEXT = (Argument("body"), *_lists("tags"), Argument("metadata", type="object"))
+_ITEM_TEXT = (verbatim("body"), *_lists("tags"), Argument("metadata", type="object"))
 
-LORECONVO = (
+_TOOLS = (
     define_tool(
         sessions.save_session,
-        "changes",
+        "adds",
         "Save what a session did, decided and left open.",
         _required("title"),
         _required("surface", "Where it took place, such as code or chat"),
@@ -56,7 +57,7 @@ LORECONVO = (
         Argument("end_date", "ISO 8601"),
         Argument("session_id", "Saving under an id again changes that session"),
         _flag("external_tool_session", "Leave it out of searches and briefings"),
-        Argument("reasoning_notes"),
+        verbatim("reasoning_notes"),
         _flag("summarize", "Accepted; the summary is stored as given"),
     ),
     define_tool(
@@ -115,7 +116,7 @@ LORECONVO = (
         sessions.inspect_sessions,
         "reads",
         "Browse what is stored, expired and external sessions too.",
-        *(Argument("session_id"), Argument("search"), Argument("tag", "Or part of one"), _SURFACE),
+        *(Argument("session_id"), verbatim("search"), Argument("tag", "Or part of one"), _SURFACE),
         *(Argument("since", "A date"), _count("limit", 20), _flag("show_stats")),
     ),
     define_tool(
@@ -137,7 +138,7 @@ LORECONVO = (
         sessions.get_anti_patterns,
         "reads",
         "List the sessions marked as approaches that failed.",
-        *(Argument("topic"), _count("limit", 10), _ANY_PROJECT),
+        *(verbatim("topic"), _count("limit", 10), _ANY_PROJECT),
     ),
     define_tool(
         items.save_memory_item,
@@ -163,16 +164,16 @@ LORECONVO = (
     ),
     define_tool(
         items.update_memory_item,
-        "changes",
+        "adds",
         "Change the given fields of an item.",
-        *(_ITEM, Argument("title"), *_ITEM_TEXT, Argument("new_project"), _flag("allow_project_change")),
+        *(_ITEM, verbatim("title"), *_ITEM_TEXT, Argument("new_project"), _flag("allow_project_change")),
     ),
     define_tool(
         projects.create_project,
-        "changes",
+        "adds",
         "Create a project, or change the fields given.",
-        *(_required("name"), Argument("description"), *_lists("expected_skills"), Argument("default_persona")),
-        Argument("instructions", "Open each of its briefings"),
+        *(_required("name"), verbatim("description"), *_lists("expected_skills"), verbatim("default_persona")),
+        verbatim("instructions", "Open each of its briefings"),
         Argument("session_id", "Accepted"),
     ),
     define_tool(
@@ -237,3 +238,5 @@ LORECONVO = (
         *(Argument("on_conflict", "Default skip", choices=("skip", "replace")), _flag("dry_run")),
     ),
 )
+
+LORECONVO = tuple(replace(tool, needs_repository=False) for tool in _TOOLS)
