@@ -26,9 +26,9 @@ export function offerMcpServers(server: Server): vscode.Disposable {
       provideMcpServerDefinitions() {
         const { executable } = server;
         const folders = vscode.workspace.workspaceFolders?.filter(({ uri }) => uri.scheme === "file") ?? [];
-        const label = (name: string) => (folders.length > 1 ? `lore-ls (${name})` : "lore-ls");
         if (!executable) return [];
-        return folders.map(({ name, uri }) => new Definition(label(name), executable, ["mcp", uri.fsPath]));
+        // VS Code disables all but one server of a label, and `lore-ls setup` registers one as "lore-ls".
+        return folders.map(({ name, uri }) => new Definition(`lore-ls (${name})`, executable, ["mcp", uri.fsPath]));
       },
     }),
   );
