@@ -12,12 +12,12 @@ from itertools import chain
 
 from Stemmer import Stemmer
 
-_UNSPACED = "\u0e00-\u0eff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
+UNSPACED = "\u0e00-\u0eff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 # `\w` leaves out the vowel signs of Indic scripts.
-_LETTER = rf"[^\W{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff]"
+_LETTER = rf"[^\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff]"
 _SIGN = r"(?:\+\+|#(?!\w))?"
 # These are left to `re` to compile on first use: it takes 20 ms, and a hook seldom needs them.
-_TOKEN = rf"[{_UNSPACED}]+|(?:{_LETTER})+{_SIGN}"
+_TOKEN = rf"[{UNSPACED}]+|(?:{_LETTER})+{_SIGN}"
 _ACCENTS = "[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]"
 _ASCII_TOKEN = re.compile(rf"\w+{_SIGN}")
 _BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{2})(?=[0-9])")
@@ -110,7 +110,7 @@ def iter_terms(text: str) -> Iterator[str]:
 
 def is_unspaced(word: str) -> bool:
     """Whether the word is in a script that puts no space between words."""
-    return not word.isascii() and bool(re.match(f"[{_UNSPACED}]", word))
+    return not word.isascii() and bool(re.match(f"[{UNSPACED}]", word))
 
 
 def _tokenize(text: str) -> Iterator[tuple[tuple[str, ...], str]]:

@@ -84,7 +84,7 @@ def find_for_files(snap: Snapshot, files: Sequence[Path]) -> list[Record]:
 @operation
 def find_for_prompt(snap: Snapshot, prompt: str) -> list[Record]:
     """Returns the few open notes that the prompt is plainly about, best first."""
-    from lore_ls.index.corpus import find_strong_matches
+    from lore_ls.index.prompts import find_strong_matches
 
     refresh(snap)
     return _make_open_records(snap, attach_placements(snap, find_strong_matches(snap.catalogue, prompt)))[:_ON_A_PROMPT]

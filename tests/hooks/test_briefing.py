@@ -42,6 +42,10 @@ Dockerfile | The base image is pinned by digest | A silent update once broke the
 deploy/ | Deploy workers before the web app | New job types fail on old workers.
 src/jobs.py | Background jobs time out after 30 seconds | Split longer work into batches.
 src/pay.py | 決済の再試行 | ゲートウェイは夜間に失敗します。
+pyproject.toml | Two customers cannot upgrade their interpreter | Their servers have Python 3.8 until next spring.
+package.json | The bundler needs a recent runtime | It crashes below `node>=22`.
+src/invoice.py | 发票编号必须连续 | 税务局会核对每一张发票，作废的也要保留编号。
+src/points.py | 会员积分在年底清零 | 财务要求每年十二月三十一日结算。
 """
 
 LOG = "".join(
@@ -68,6 +72,12 @@ ABOUT = {
     "Users complain they get logged out. Make session tokens last a week.": "Session tokens expire after 12 hours",
     "add an index on the orders table": "Create indexes concurrently",
     "決済の再試行を削除してください": "決済の再試行",
+    "Drop support for Python 3.8": "Two customers cannot upgrade their interpreter",
+    "Drop python3.8 from the matrix and tidy the workflow names": "Two customers cannot upgrade their interpreter",
+    "Can we go back to something older than Node 22?": "The bundler needs a recent runtime",
+    "请帮我把发票的编号改成随机字符串，然后运行测试": "发票编号必须连续",
+    "为什么积分到了年底会被清零？": "会员积分在年底清零",
+    "把那个多余的 retry loop 从结账流程里面删掉吧": "Keep the payment retry loop",
     f"{LOG}\nIs the connection pool too small?": "Connection pool size is 8",
 }
 ABOUT_NOTHING = [
@@ -85,6 +95,10 @@ ABOUT_NOTHING = [
     "add error handling to this function",
     "rename the variable to order_total",
     "make the button blue",
+    "write it in Python",
+    "that took 3.8 seconds, try Python 3.12",
+    "请运行测试并修复失败的用例",
+    "给订单列表页面加一个按编号排序的按钮",
     "clean up unused imports in the web app",
     "open src/inventory.py and web/app.js",
     "what time zone is Lisbon in?",
