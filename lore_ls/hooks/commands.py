@@ -17,6 +17,8 @@ _PRINTERS = frozenset({"cat", "head", "tail", "nl", "tac", "less", "more", "bat"
 _READERS = _PRINTERS | {"sed", "awk"}
 _NAMING_FILES = _READERS | {"tee", "apply_patch"}
 _HARMLESS = _PRINTERS | {"", "cd", "pushd", "popd", "ls", "pwd", "echo", "grep", "rg", "wc", "diff", "true"}
+_SHOWING = _HARMLESS | _READERS | {"cut", "find", "jq", "lore-ls", "sort", "tr", "uniq"}
+_GIT_SHOWS = frozenset({"blame", "branch", "cat-file", "diff", "grep", "log", "ls-files", "show", "status"})
 _GIT_CHECKS_OUT = frozenset(
     {"checkout", "switch", "restore", "reset", "stash", "pull", "merge", "rebase", "cherry-pick", "revert"}
 )
@@ -48,6 +50,14 @@ def classify_command(text: str) -> Literal["reads", "checks-out", "writes"]:
     if not commands or verbs & _GIT_WRITES or not all(one.program == "git" or _is_harmless(one) for one in commands):
         return "writes"
     return "checks-out" if verbs & _GIT_CHECKS_OUT else "reads"
+
+
+def only_shows_text(text: str) -> bool:
+    """Whether all that the command prints comes from files, their history or the notes."""
+    commands = _list_commands(text)
+    return bool(commands) and all(
+        _find_verb(one) in _GIT_SHOWS if one.program == "git" else one.program in _SHOWING for one in commands
+    )
 
 
 def files_in_patch(patch: str, folder: str) -> list[str]:

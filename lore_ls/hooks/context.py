@@ -113,7 +113,7 @@ def _change_sections(
 
 
 def _note_sections(call: HookCall, repos: list[Repository], memory: HookMemory) -> list[RenderSection]:
-    """Returns the sections for the briefing, the files or the prompt. Each leaves out what was shown before it."""
+    """Returns the sections for the briefing, files, prompt or failure. Each leaves out what was shown before it."""
     is_briefing_due = memory.pop("is_briefing_due", False)
 
     def drop_shown(found: Iterable[tuple[Repository, Iterable[Record]]]) -> list[Record]:
@@ -141,7 +141,18 @@ def _note_sections(call: HookCall, repos: list[Repository], memory: HookMemory) 
         found = [(repo, briefing.find_for_prompt(repo.workspace, call.prompt)) for repo in repos if repo.folder]
         return agent_hooks.format_prompt_notes(drop_shown(found), budget)
 
+    def render_failure(budget: int) -> AgentText:
+        found = [(repo, briefing.find_for_failure(repo.workspace, call.failure)) for repo in repos]
+        new: list[Record] = []
+        known: list[Record] = []
+        for record in (repo.qualify(record) for repo, some in found for record in some):
+            # An agent that met the note long before its error needs reminding, but only once.
+            if memory["shown"].get(key := f"{record.file}\nerror") != content_key(record):
+                memory["shown"][key] = content_key(record)
+                (known if memory["shown"].get(record.file) == content_key(record) else new).append(record)
+        return agent_hooks.format_failure_notes(new, known, budget)
+
     is_briefed = is_briefing_due or call.event.phase == "start"
     briefings: list[RenderSection] = [partial(render_briefing, repo) for repo in repos if repo.folder and is_briefed]
-    wanted = ((render_files, call.files), (render_prompt, call.prompt))
+    wanted = ((render_failure, call.failure), (render_files, call.files), (render_prompt, call.prompt))
     return briefings + [one for one, is_wanted in wanted if is_wanted]

@@ -57,7 +57,10 @@ class HookMemory(TypedDict):
     """Stored as JSON. A running session may span an upgrade, so no key may change, and a new one is optional."""
 
     shown: dict[str, str]
-    """A hash of each note as it was shown, by its file. The root of a repository is here once it was briefed on."""
+    """A hash of each note as it was shown, by its file, and by a second key once it was shown for an error.
+
+    The root of a repository is here once it was briefed on.
+    """
     watched: dict[str, Sequence[Any]]
     """A checkpoint of the code under each instruction and warning at the last call, by repository."""
     last: str

@@ -10,6 +10,7 @@ from typing import Any
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
 from lore_ls.hooks.commands import expand_glob, files_in_command, files_in_patch
+from lore_ls.hooks.outputs import read_failure
 from lore_ls.hooks.protocols import DEFAULT_PROTOCOL, PROTOCOLS, HookEvent, HookProtocol, ToolAction
 
 Payload = Mapping[str, Any]
@@ -48,6 +49,8 @@ class HookCall:
     subagent: str = ""
     """Its id, or empty for the session's main agent."""
     command: str = ""
+    failure: str = ""
+    """The command's output, if it has failed or seems to have."""
     seconds: float = 0
     """How long the tool ran, if the agent says."""
     may_send_back: bool = False
@@ -108,7 +111,11 @@ def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:
         action = protocol.tools.get(_get_text(payload, "tool_name", "toolName"))
         took = payload.get("duration_ms", payload.get("duration"))
         call = replace(call, seconds=took / 1000 if isinstance(took, int | float) else 0)
-        return action and _add_tool_use(call, action, _tool_arguments(payload), cwd)
+        if action is None:
+            return None
+        call = _add_tool_use(call, action, _tool_arguments(payload), cwd)
+        has_run = call.command and event.phase == "after-tool"
+        return replace(call, failure=read_failure(payload, call.command)) if has_run else call
     if event.phase == "prompt":
         prompt, untyped = re.subn(_NOT_TYPED, "", _get_text(payload, "prompt"))
         if untyped and not prompt.strip():

@@ -16,6 +16,7 @@ from lore_ls.disk.stat_keys import stat_key, stat_key_of
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import Catalogue
 from lore_ls.index.place_columns import list_place_words
+from lore_ls.index.quoted_errors import format_errors
 from lore_ls.notes.conflicts import describe_anchor_conflict, split_anchor_conflict
 from lore_ls.notes.markdown import CONFLICT
 from lore_ls.notes.model import BINDING_TYPES, InvalidNoteError, Note, note_to_json
@@ -145,7 +146,7 @@ def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: 
         path, created, is_open = join(folder.base, note.place.path), note.created or "", note.status == "open"
         row |= {"id": note.id, "note": note_to_json(note), "stored_path": path, "path": path}
         row |= {"is_open": is_open, "is_binding": is_open and (note.type in BINDING_TYPES or bool(note.rules))}
-        row |= {"has_rules": is_open and bool(note.rules)}
+        row |= {"has_rules": is_open and bool(note.rules), "errors": format_errors(note)}
         row |= {"kind": "claim" if note.claim else "note", "withheld": bool(note.claim and note.claim.is_withheld)}
         row |= {"created": created if created[:4].isdecimal() and created.isascii() else ""}
     row |= {"folder": str(folder.folder), "scope": folder.scope, "base": folder.base}
@@ -156,7 +157,7 @@ def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: 
         for index, place in enumerate(note.also, 1):
             path = join(folder.base, place.path)
             own = {"place": index, "stored_path": path, "path": path, "id": None, "kind": None, "remarks": None}
-            _insert_row(catalogue, row | own | {"problem": None})
+            _insert_row(catalogue, row | own | {"problem": None, "errors": None})
 
 
 def _insert_row(catalogue: Catalogue, row: _Columns) -> int:

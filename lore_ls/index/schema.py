@@ -8,7 +8,7 @@ further place of a note has the next row, with its index in `place`. It has no `
 - `note`, `placed`, `code`: JSON of the `Note`, its last `Placed` and, for an instruction or warning, its `NotedCode`.
 - `stored_path`: the path that the note names. `path` and `symbol_name` (unqualified): where it was last placed.
 - `is_binding`: an open instruction or warning. `is_changed_or_moved`: one that is not fresh, or not at `stored_path`.
-- `has_rules`: an open note with `require` or `forbid`.
+- `has_rules`: an open note with `require` or `forbid`. `errors`: JSON of the error texts that an open note quotes.
 - `history_key`: the listing's key when the note was placed, if other git history could place it better.
 
 `conflicts` has the ids that each claim contradicts, `folder_digests` the note folders whose rows are up to date,
@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS notes (
     folder TEXT NOT NULL, name TEXT NOT NULL, stat_key TEXT, content_hash TEXT, scope TEXT NOT NULL, base TEXT NOT NULL,
     problem TEXT, problem_line INTEGER, id TEXT, kind TEXT, withheld INTEGER, created TEXT, path TEXT, stored_path TEXT,
     is_open INTEGER, is_binding INTEGER, is_changed_or_moved INTEGER, symbol_name TEXT, history_key TEXT,
-    has_rules INTEGER, placed TEXT, note TEXT, code TEXT, remarks TEXT, place INTEGER NOT NULL DEFAULT 0,
+    has_rules INTEGER, placed TEXT, note TEXT, code TEXT, remarks TEXT, errors TEXT, place INTEGER NOT NULL DEFAULT 0,
     UNIQUE (folder, name, place)
 );
 CREATE INDEX IF NOT EXISTS by_id ON notes (id);
@@ -47,6 +47,7 @@ CREATE INDEX IF NOT EXISTS by_symbol_name ON notes (symbol_name, is_binding, pat
 CREATE INDEX IF NOT EXISTS by_history ON notes (history_key) WHERE history_key IS NOT NULL;
 CREATE INDEX IF NOT EXISTS changed_or_moved ON notes (number) WHERE is_changed_or_moved;
 CREATE INDEX IF NOT EXISTS with_rules ON notes (number) WHERE has_rules;
+CREATE INDEX IF NOT EXISTS with_errors ON notes (number) WHERE errors IS NOT NULL;
 CREATE INDEX IF NOT EXISTS withheld ON notes (number) WHERE withheld;
 CREATE INDEX IF NOT EXISTS problems ON notes (number) WHERE problem IS NOT NULL;
 CREATE INDEX IF NOT EXISTS remarks ON notes (number) WHERE remarks IS NOT NULL;

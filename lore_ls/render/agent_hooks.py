@@ -19,7 +19,7 @@ _CONSEQUENCE = (
     " `lore-ls verify ID` records that; for a team note, that is the user's decision."
 )
 _IN_STEP = "The places of a note belong together, so its other places may need the same change."
-# Nobody asked for the notes on a prompt, so they get less room.
+# Nobody asked for the notes on a prompt or a failure, so they get less room.
 _PROMPT_BUDGET = 3500
 
 
@@ -57,6 +57,17 @@ def format_prompt_notes(records: Sequence[Record], budget: int) -> AgentText:
     if not blocks:
         return AgentText("")
     return AgentText(fence.enclose("Lore notes whose words match this prompt:", blocks), records[: len(blocks)])
+
+
+def format_failure_notes(new: Sequence[Record], known: Sequence[Record], budget: int) -> AgentText:
+    """Formats the notes that quote a command's error. The `known` ones were offered before, and are only named."""
+    if not (new or known):
+        return AgentText("")
+    choice = choose_notes(new, min(budget, _PROMPT_BUDGET))
+    choice = replace(choice, mentions=[*choice.mentions, *map(fence.format_mention, known)])
+    subject = "A Lore note quotes" if len(new) + len(known) == 1 else "These Lore notes each quote"
+    blocks = [*choice.full, choice.format_mentions("lore_get or `lore-ls show ID` has the text")]
+    return AgentText(fence.enclose(f"{subject} an error in this command's output:", blocks), new[: len(choice.full)])
 
 
 def format_edit_impact(cause: Cause, details: Sequence[Detail], budget: int) -> AgentText:

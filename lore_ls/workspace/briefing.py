@@ -1,4 +1,4 @@
-"""Gathers what an agent should know unasked: at its start, on its prompt and on the files that it opens.
+"""Gathers what an agent should know unasked: at its start, on its prompt, on its files and on a failed command.
 
 Sessions, search and references are slow to import, and the hook on each file needs none, so they are imported late.
 """
@@ -18,8 +18,8 @@ from lore_ls.workspace.reads import boost_by_standing, count_inside, list_invali
 from lore_ls.workspace.records import Briefing, FileContext, Hits, Record, Topic, interleave
 from lore_ls.workspace.workspace import Workspace, operation
 
-# More than a few notes on a prompt read as noise, however well they match.
-_ON_A_PROMPT = 3
+# More than a few notes on a prompt or a failure read as noise, however well they match.
+_ON_A_PROMPT = _ON_A_FAILURE = 3
 _ON_A_TOPIC = 3
 _MAX_TOPICS = 10
 
@@ -88,6 +88,15 @@ def find_for_prompt(snap: Snapshot, prompt: str) -> list[Record]:
 
     refresh(snap)
     return _make_open_records(snap, attach_placements(snap, find_strong_matches(snap.catalogue, prompt)))[:_ON_A_PROMPT]
+
+
+@operation
+def find_for_failure(snap: Snapshot, output: str) -> list[Record]:
+    """Returns the few open notes that quote an error in a failed command's output, best first."""
+    from lore_ls.index.quoted_errors import find_quoting
+
+    refresh(snap)
+    return _make_open_records(snap, attach_placements(snap, find_quoting(snap.catalogue, output)))[:_ON_A_FAILURE]
 
 
 def _search_topic(snap: Snapshot, name: str, sessions: Hits) -> Topic:
