@@ -5,17 +5,13 @@ from contextlib import ExitStack
 from functools import partial
 
 from lore_ls.frozen import replace
-from lore_ls.hooks.memory import Breach, HookMemory, RuleMemory, open_rule_memory
+from lore_ls.hooks.memory import HookMemory, open_rule_memory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.repositories import Repository, find_origin, open_repositories
-from lore_ls.hooks.rules import follow_rules
-from lore_ls.render import agent_hooks, agent_rules
-from lore_ls.render.agent_rules import Topic
+from lore_ls.render import agent_hooks
 from lore_ls.render.fence import AgentText
-from lore_ls.text.hashes import hash_repr
 from lore_ls.workspace import briefing, edit_impact, reads
 from lore_ls.workspace.records import Cause, Detail, Record, content_key
-from lore_ls.workspace.rule_records import Violation
 
 RenderSection = Callable[[int], AgentText]
 """Renders one section of the context within a budget."""
@@ -29,6 +25,7 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
     is_emptied = call.source in ("clear", "compact") and last != call.source
     if phase == "compaction" or is_emptied or (call.source == "resume" and call.protocol.forgets_on_resume):
         memory["shown"].clear()
+        memory.pop("unsent", None)
     if phase == "compaction":
         # Not every agent reports a start after it.
         memory["is_briefing_due"] = True
@@ -39,41 +36,39 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
             memory["watched"].clear()
     with ExitStack() as stack:
         repos = open_repositories(call, stack)
-        if phase == "start" and not call.protocol.takes_start_text:
+        if phase == "start" and not call.event.takes_text:
             if any(briefing.build(repo.workspace, repo.folder).total for repo in repos if repo.folder):
                 memory["is_briefing_due"] = True
             return ""
-        with open_rule_memory(memory, call.parent_key) as rules:
-            violations = _find_violations(call, repos, rules, last)
-        sections: list[RenderSection] = [partial(agent_rules.format_violations, *pair) for pair in violations.items()]
-        sections += _change_sections(call, repos, memory, last == "before-tool", violations)
-        sections += _note_sections(call, repos, memory)
-        texts: list[str] = []
+        sections, broken = _rule_sections(call, repos, memory, last)
+        sections += _change_sections(call, repos, memory, last == "before-tool", broken)
+        sections += _note_sections(call, repos, memory) if call.event.takes_text else []
+        # What must wait leaves room for the event that will bring it.
+        texts, parts = memory.pop("unsent", []), len(sections) + (not call.event.takes_text)
         for index, render in enumerate(sections):
-            told = render(agent_hooks.allot_budget(texts, len(sections) - index))
+            told = render(agent_hooks.allot_budget(texts, parts - index))
             texts.append(reads.count_as_served(told.records, told.text))
             memory["shown"].update({record.file: content_key(record) for record in told.records})
+        if texts and not call.event.takes_text:
+            memory["unsent"] = texts
+            return ""
         return agent_hooks.format_answer(texts, find_origin(repos))
 
 
-def _find_violations(
-    call: HookCall, repos: Sequence[Repository], rules: RuleMemory, last: str
-) -> dict[Topic, list[Violation]]:
-    """Returns what this agent has not been told about rules, by section."""
+def _rule_sections(
+    call: HookCall, repos: Sequence[Repository], memory: HookMemory, last: str
+) -> tuple[list[RenderSection], set[str]]:
+    """Returns a section for each kind of news about rules, and the files of the notes whose rules are broken."""
+    with open_rule_memory(memory, call.parent_key) as rules:
+        if not rules["watches"] and not any(reads.has_rules(repo.workspace) for repo in repos):
+            return [], set()
+        # A repository without rules does not pay for these.
+        from lore_ls.hooks.rules import find_untold
+        from lore_ls.render.agent_rules import format_violations
 
-    def is_untold(breach: Breach) -> bool:
-        return not call.subagent and not breach["is_told"]
-
-    found: dict[Topic, list[Violation]] = {}
-    for news in follow_rules(call, repos, rules, last, is_untold):
-        one = news.violation
-        if news.breach:
-            news.breach["is_told"] |= not call.subagent
-            found.setdefault("allowed" if one.state == "allowed" else news.cause, []).append(one)
-        elif (said := hash_repr((call.subagent, one.record.file, one.rule), 12)) not in rules["said"]:
-            rules["said"].append(said)
-            found.setdefault("unchecked", []).append(one)
-    return found
+        found = find_untold(call, repos, rules, last)
+    broken = {one.record.file for topic, some in found.items() if topic != "unchecked" for one in some}
+    return [partial(format_violations, *pair) for pair in found.items()], broken
 
 
 def _change_sections(
@@ -81,14 +76,13 @@ def _change_sections(
     repos: Sequence[Repository],
     memory: HookMemory,
     is_bracketed: bool,
-    violations: dict[Topic, list[Violation]],
+    broken: set[str],
 ) -> list[RenderSection]:
     """Returns a section for each cause of change to noted code since the last call, and one for notes with rules.
 
     `is_bracketed` says that the last call came just before a tool, so that this tool made the changes.
     """
     has_run = call.event.phase == "after-tool"
-    broken = {one.record.file for topic, some in violations.items() if topic != "unchecked" for one in some}
     found: dict[Cause, list[Detail]] = {"edit": [], "shell": [], "unknown": []}
     within_rules: dict[str, Record] = {}
     for repo in repos:
@@ -108,7 +102,9 @@ def _change_sections(
         partial(agent_hooks.format_edit_impact, cause, details) for cause, details in found.items() if details
     ]
     if within_rules:
-        sections.append(partial(agent_rules.format_kept_rules, list(within_rules.values()), memory["shown"]))
+        from lore_ls.render.agent_rules import format_kept_rules
+
+        sections.append(partial(format_kept_rules, list(within_rules.values()), memory["shown"]))
     return sections
 
 

@@ -8,9 +8,8 @@ from pathlib import Path
 from lore_ls import settings
 from lore_ls.errors import LoreError
 from lore_ls.hooks import payloads
-from lore_ls.hooks.delegation import attribute_call
 from lore_ls.hooks.failures import log_failure, record_run
-from lore_ls.hooks.memory import has_memory, has_met_rules, open_memory
+from lore_ls.hooks.memory_files import has_memory, has_met_rules
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.protocols import DEFAULT_PROTOCOL, PROTOCOLS, HookProtocol
 
@@ -60,17 +59,22 @@ def _may_concern_notes(call: HookCall) -> bool:
 
 
 def _answer(call: HookCall) -> None:
-    call = attribute_call(call)
+    if not call.protocol.names_subagents and has_memory(call.session_key):
+        from lore_ls.hooks.delegation import attribute_call
+
+        call = attribute_call(call)
     # Each prints within the block, so that what was not delivered is not remembered.
     if call.event.phase in ("stop", "subagent-stop"):
         if has_met_rules(call.parent_key or call.session_key):
             from lore_ls.hooks import stop
+            from lore_ls.hooks.memory import open_memory
 
             with open_memory(call.session_key) as memory:
                 if reason := stop.build_reason(call, memory):
                     _print(call.protocol.build_send_back(reason))
-    elif call.event.phase not in ("delegation", "end") and _may_concern_notes(call):
+    elif call.event.phase != "end" and _may_concern_notes(call):
         from lore_ls.hooks import context
+        from lore_ls.hooks.memory import open_memory
 
         with open_memory(call.session_key) as memory:
             if text := context.build_context(call, memory):

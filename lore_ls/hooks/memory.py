@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 from lore_ls.hooks.failures import log_failure
-from lore_ls.settings import cache_folder
-from lore_ls.text.hashes import hash_repr
+from lore_ls.hooks.memory_files import locate_memory, mark_rules_met
 
 # How long a call waits for the session's other calls. It must leave time to answer within the agent's timeout.
 _WAIT_SECONDS = 10
@@ -69,23 +68,10 @@ class HookMemory(TypedDict):
     """Only for a session's main agent, once the session has met a rule."""
     is_briefing_due: NotRequired[bool]
     """Whether the next call brings the briefing, because the agent could not be given it at a start."""
+    unsent: NotRequired[list[str]]
+    """The sections that were found at an event which takes no text."""
     subagent: NotRequired[str]
     """Stands for the id of the subagent that is running, for an agent whose payloads name none."""
-
-
-def has_memory(session_key: str) -> bool:
-    """Whether the session has met a repository with notes."""
-    try:
-        return _memory_file(session_key).stat().st_size > 0
-    except OSError:
-        return False
-
-
-def has_met_rules(session_key: str) -> bool:
-    if not has_memory(session_key):
-        return False
-    with open_memory(session_key) as memory:
-        return "rules" in memory and bool(memory["rules"]["watches"])
 
 
 @contextmanager
@@ -99,6 +85,8 @@ def open_memory(session_key: str) -> Iterator[HookMemory]:
         if is_needed and (text := json.dumps(memory)) != stored:
             database.execute("REPLACE INTO memory (rowid, json) VALUES (1, ?)", [text])
             database.execute("COMMIT")
+            if "rules" in memory and session_key:
+                mark_rules_met(session_key)
 
 
 @contextmanager
@@ -113,7 +101,7 @@ def open_rule_memory(memory: HookMemory, parent_key: str) -> Iterator[RuleMemory
 
 def _lock(session_key: str) -> tuple[sqlite3.Connection, str | None]:
     if session_key:
-        file = _memory_file(session_key)
+        file = locate_memory(session_key)
         try:
             if not file.exists():
                 file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -142,7 +130,3 @@ def _prune(folder: Path) -> None:
         with suppress(OSError):
             if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
                 os.unlink(entry)
-
-
-def _memory_file(session_key: str) -> Path:
-    return cache_folder() / "hooks" / f"{hash_repr(session_key, 24)}.db"

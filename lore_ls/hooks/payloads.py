@@ -107,7 +107,7 @@ def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:
     if subagent and event.phase == "stop":
         event = replace(event, phase="subagent-stop")
     call = HookCall(protocol, event, session and f"{session}\n{subagent}", folders, [], subagent=subagent)
-    if event.phase in ("before-tool", "after-tool", "delegation"):
+    if event.phase in ("before-tool", "after-tool"):
         action = protocol.tools.get(_get_text(payload, "tool_name", "toolName"))
         took = payload.get("duration_ms", payload.get("duration"))
         call = replace(call, seconds=took / 1000 if isinstance(took, int | float) else 0)

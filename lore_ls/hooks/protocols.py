@@ -6,9 +6,7 @@ from typing import Literal
 from lore_ls.agents import AGENTS
 from lore_ls.frozen import frozen, replace
 
-EventPhase = Literal[
-    "start", "prompt", "before-tool", "after-tool", "delegation", "compaction", "subagent-stop", "stop", "end"
-]
+EventPhase = Literal["start", "prompt", "before-tool", "after-tool", "compaction", "subagent-stop", "stop", "end"]
 ToolAction = Literal["read", "edit", "shell", "delegate"]
 
 ALWAYS_SUCCEED = "; exit 0"
@@ -22,6 +20,8 @@ class HookEvent:
     matcher: str | None = None
     marker_key: str | None = None
     """The key that marks its payload, for an agent that does not send the event's name. The first that fits counts."""
+    takes_text: bool = True
+    """If not, what there is to say waits for the session's next event."""
     fails_closed: bool = False
     """Whether the agent refuses the tool if the hook's command fails, as it does once lore-ls is uninstalled."""
 
@@ -51,8 +51,8 @@ class HookProtocol:
     """Whether an event's entry is `{matcher, hooks: [handler]}`, and not a handler with the matcher in it."""
     reports_prompts: bool = True
     """Whether each prompt has an event, whichever release registered the hooks."""
-    takes_start_text: bool = True
-    """If not, the briefing waits for the session's next event."""
+    names_subagents: bool = True
+    """Whether a subagent's payloads differ from its parent's."""
     forgets_on_resume: bool = False
     """Whether a resumed session lacks some of what hooks have told it."""
 
@@ -145,10 +145,11 @@ _PROTOCOLS = (
     HookProtocol(
         "gemini",
         (
-            HookEvent("SessionStart", "start"),
+            # Headless, it joins this text to the first prompt, and leaves both out of a resumed session.
+            HookEvent("SessionStart", "start", takes_text=False),
             HookEvent("BeforeAgent", "prompt"),
-            # Nothing else shows that the calls up to this tool's return are a subagent's.
-            HookEvent("BeforeTool", "delegation", "^invoke_agent$"),
+            # This marks where the work of a command or a subagent begins.
+            HookEvent("BeforeTool", "before-tool", "^(run_shell_command|invoke_agent)$", takes_text=False),
             HookEvent("AfterTool", "after-tool", f"^({'|'.join(_GEMINI_TOOLS)})$"),
             # With the trigger `auto` it fires on every turn, whether or not anything is compressed.
             HookEvent("PreCompress", "compaction", "manual"),
@@ -158,8 +159,7 @@ _PROTOCOLS = (
         _GEMINI_TOOLS,
         stop_decision="deny",
         timeout_units_per_second=1000,
-        # Headless, it joins that text to the first prompt, and leaves both out of a resumed session.
-        takes_start_text=False,
+        names_subagents=False,
     ),
     HookProtocol(
         "copilot",

@@ -14,6 +14,8 @@ from lore_ls.hooks.commands import classify_command
 from lore_ls.hooks.memory import Breach, RuleMemory, Watch
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.repositories import Repository
+from lore_ls.render.agent_rules import Topic
+from lore_ls.text.hashes import hash_repr
 from lore_ls.workspace.edit_impact import ToolCall
 from lore_ls.workspace.records import Cause
 from lore_ls.workspace.rule_impact import Question, follow_violations
@@ -33,6 +35,26 @@ class RuleNews:
     breach: Breach | None
     """None for a rule that cannot be run."""
     cause: Cause = "unknown"
+
+
+def find_untold(
+    call: HookCall, repos: Sequence[Repository], rules: RuleMemory, last: str
+) -> dict[Topic, list[Violation]]:
+    """Returns what this agent has not been told about rules, by section."""
+
+    def is_untold(breach: Breach) -> bool:
+        return not call.subagent and not breach["is_told"]
+
+    found: dict[Topic, list[Violation]] = {}
+    for news in follow_rules(call, repos, rules, last, is_untold):
+        one = news.violation
+        if news.breach:
+            news.breach["is_told"] |= not call.subagent
+            found.setdefault("allowed" if one.state == "allowed" else news.cause, []).append(one)
+        elif (said := hash_repr((call.subagent, one.record.file, one.rule), 12)) not in rules["said"]:
+            rules["said"].append(said)
+            found.setdefault("unchecked", []).append(one)
+    return found
 
 
 def follow_rules(

@@ -61,7 +61,7 @@ _COLOUR = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|\([A-Z])"
 _FOLDERS = r"(?<![\w.~@+:/\\-])[\w.~@+:/\\-]*[/\\]"
 _PATH = rf"{_FOLDERS}[\w.@+-]*"
 _LOCATION = r"(?<![\w.~@+/\\-])[\w.~@+/\\-]+\.[a-z]+[:(]\d+"
-# A command that is echoed, code that a diff adds, and a test that starts or passes. A test's name is often the error that it provokes.
+# An echoed command, code that a diff adds, and a test that starts or passes, whose name may be an error's text.
 _NO_ERROR_LINE = r"(?m)^[ \t]*(?:\[[\w:-]+\][ \t]*)?(?:\$ |\+\s|=== |--- (?:PASS|SKIP)|[✓✔]|(?=.*\bPASSED\b)).*"
 _DIFF_LINE_IN_JSON = r"\\n[+-](?:\\t|  )(?:[^\\\n]|\\[^n])*"
 _PLACEHOLDER = (
@@ -84,11 +84,11 @@ _LABELS = _word_set("debug e err error fatal info npm remote stderr warn warning
 
 _FAILURE_WORDS = _word_set(
     """aborted already bad broken cannot conflict corrupt corrupted couldn crashed deadlock declined denied
-    deprecated disallowed doesn duplicate err errno error exceeded exceeds exception exhausted expected expired fail
-    failed failure fatal fault forbidden illegal incompatible insufficient invalid killed locked malformed mismatch
-    missing must no not overflow panic panicked refused refusing rejected required stale timed timeout too unable
-    unauthorized unavailable undefined unexpected unknown unreachable unrecognized unresolved unsupported unused
-    violates violation warning 错 败 敗"""
+    deprecated disallowed doesn duplicate err errno error exceeded exceeds exception exhausted expected expired
+    fail failed failure fatal fault forbidden illegal incompatible insufficient invalid killed locked malformed
+    mismatch missing must no not overflow panic panicked refused refusing rejected required stale timed timeout
+    too unable unauthorized unavailable undefined unexpected unknown unreachable unrecognized unresolved
+    unsupported unused violates violation warning 错 败 敗"""
 )
 _CALLED_AN_ERROR = (
     r"(?i)\b(?:errors?|fail\w*|crash\w*|panic\w*|die[sd]?|abort\w*|complain\w*|rejected|refus\w*|message|says|prints"

@@ -19,6 +19,7 @@ STOPS = {
     "copilot": ({"stopReason": "end_turn"}, {"stop_hook_active": True}, {"decision": "block"}),
     "cursor": ({"hook_event_name": "stop", "status": "completed", "loop_count": 0}, {"status": "aborted"}, {}),
 }
+STOPS["opencode"] = STOPS["claude-code"]
 
 
 @pytest.fixture
@@ -91,7 +92,9 @@ def test_it_fails_open_and_the_session_is_captured_either_way(started, monkeypat
 @pytest.mark.usefixtures("no_failures")
 def test_without_rules_no_repository_is_opened(rule, session):
     session.start()
-    assert not imported(session.payload("Stop")) & existing("lore_ls.workspace")
+    assert not imported(session.payload("Stop")) & existing("lore_ls.workspace", "sqlite3")
+    read = session.payload("PreToolUse", tool_name="Read", tool_input={"file_path": "src/pay.py"})
+    assert not imported(read) & existing("lore_ls.hooks.rules", "lore_ls.render.agent_rules")
 
 
 @pytest.mark.usefixtures("no_failures")

@@ -126,3 +126,14 @@ def test_what_geminis_subagent_is_told_is_still_news_to_its_parent(repo, rule, d
     told = gemini.send("AfterTool", tool_name="invoke_agent") if does_return else gemini.send("BeforeAgent", prompt="?")
     assert titles(told) == RULE
     assert gemini.send("AfterTool", **READ_FILE) == ""
+
+
+@pytest.mark.parametrize(("is_before", "blame"), [(True, "or by someone else"), (False, "While this command ran")])
+def test_gemini_hears_after_a_command_whose_change_it_was(repo, rule, is_before, blame):
+    gemini, shell = Agent(repo, "gemini"), {"tool_name": "run_shell_command", "tool_input": {"command": "make"}}
+    gemini.send("BeforeAgent", prompt="go on")
+    steps = [lambda: gemini.send("BeforeTool", **shell), lambda: repo.replace("src/pay.py", LOOP, NO_LOOP) and ""]
+    assert not any(step() for step in (steps[::-1] if is_before else steps))
+    told = gemini.send("AfterTool", **shell)
+    assert titles(told) == RULE and blame in told
+    assert gemini.send("AfterTool", **shell) == ""
