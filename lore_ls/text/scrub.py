@@ -109,6 +109,20 @@ _NOT_A_VALUE = re.compile(
 _TYPE_NAME = re.compile(r"[A-Z]\w{0,40}(?:Key|Token|Secret|Password)(?:Types?)?")
 _VALUE_END = re.compile(r"&\w++=|[,;]\w++[=:]|(?<![,;)\]}])[,;)\]}]++:?\Z")
 _LINE_END = re.compile(r"[ \t]{0,40}(?:[\r\n\"'`#]|\\+[nr\"]|\Z)")
+# A test runner's verdict. A password may well begin with `Test`, so the name alone does not tell.
+_VERDICT = re.compile(
+    r"(?<=--- )PASS: (?:Test|Benchmark|Example|Fuzz)|PASS: +(?:[^\s\\]{1,200}+ \(\d+(?:\.\d+)? ?m?s\)"
+    r"|test(?:_[a-z]+\d*){2}|[\w./-]{0,200}(?:test|spec)[\w./-]{0,200}?\.(?:go|py|sh|rb|rs|[jt]sx?|c|cc|cpp|t)\b)"
+)
+# Words that only end like `pass`.
+_PASS_COMPOUND = re.compile(r"(?:^|[_-])(?:by|com|encom|sur|over|under|tres|low|high|band|multi)\Z", re.IGNORECASE)
+_SWITCH = re.compile(r"\d\d?|yes|no|on|off|enabled|disabled", re.IGNORECASE)
+# The tokens that a language model or a lexer counts, as in `MAX_TOKEN=4096`.
+_COUNTED = re.compile(
+    r"(?:^|[_-]|(?<=[a-z])(?=[A-Z]))(?i:max|min|maximum|minimum|num|n|total|avg|count|limit|per|input|output|prompt"
+    r"|completion|context|chunk|eos|bos|pad|unk)(?![a-z])"
+)
+_QUANTITY = re.compile(r"(?:\d{1,7}|\d{1,3}(?:[_,]\d{3}){1,2})(?:\.\d+)?(?:e-?\d\d?)?[kKM]?\.?")
 _RANDOM = re.compile(r"[\w+/=.~-]{20,}", re.ASCII)
 
 _VALUE = rf"(?:\\{{0,7}}[\"'])?(?P<value>{_BARE}++)"
@@ -266,6 +280,16 @@ def _redact_assignments(text: str) -> str:
     return _redact(text, spans, "secret")
 
 
+def _is_harmless(found: re.Match[str], prefix: str, value: str) -> bool:
+    """Returns whether the name means something else here: a verdict, a switch or a count."""
+    name = found["name"].lower()
+    if name == "pass" and (_PASS_COMPOUND.search(prefix) or _VERDICT.match(found.string, found.start())):
+        return True
+    if name == "token" and _COUNTED.search(prefix) and _QUANTITY.fullmatch(value):
+        return True
+    return bool(prefix and not found["quoted"] and _SWITCH.fullmatch(value))
+
+
 def _find_assigned_secret(found: re.Match[str]) -> tuple[int, int] | None:
     """Returns the span of an assignment's value if it is a secret, and not code that fetches one."""
     text, name, quoted = found.string, found["name"].lower(), found["quoted"]
@@ -278,6 +302,8 @@ def _find_assigned_secret(found: re.Match[str]) -> tuple[int, int] | None:
         return None
     before = _NAME_START.search(text[max(0, found.start() - 40) : found.start()])
     prefix = before[1] if before else ""
+    if _is_harmless(found, prefix, value):
+        return None
     variable = found["name"].isupper() and found["sign"] == "="
     if name in _VAGUE_NAMES and not (name in ("pass", "pwd") and variable and prefix.endswith("_")):
         secret = _is_literal(value) if name in ("pass", "pwd") else _is_random(value)

@@ -66,6 +66,10 @@ HARMLESS = [
     "ssh://git@example.com:22/a.git", "postgres://app:${PASSWORD}@db/shop", '"key": "retry-policy"', "mkdir -p src",
     "id 7d1c0a52-3f6e-4b7a-9c11-5e2f8a90b3d4", "key: PKey<Private>, then more", "Wrap it in `<private>` tags.",
     f'START = "{BEGIN}"\nEND = "{END}"', "tests pass: 41", "İİ secret: none",
+    "--- PASS: TestRefund_Over100", "    --- PASS: TestRefund/over_100 (0.00s)", "--- PASS: FuzzParse2",
+    "PASS: test_refund_over100", "PASS: tests/refund-v2.sh", "PASS: pay_test.go:120: Suite.Refund", "PASS: sum6 (3 ms)",
+    "MAX_TOKEN=4096", "export LLM_MAX_OUTPUT_TOKEN=128_000", '{"max_token": "4096"}', "maxToken: 128000", "USE_TOKEN=1",
+    "COST_PER_TOKEN=0.00003", "MIN_PASSWORD=12", "REQUIRE_PASSWORD=yes", "RENDER_PASS=2", "bypass: ipv6only",
 ]  # fmt: skip
 
 
@@ -98,6 +102,14 @@ def test_a_secret_is_known_by_its_place_and_nothing_else_goes(place):
         ("run password=§ now", "swordfish"),
         ("SECRET_KEY=§", "django-insecure-a(b)c#d"),
         ("PASSWORD=§", "pa(ss)w0rd"),
+        ("USER: ci\nPASS: §", "TestUser123"),
+        ("--- PASS: §", WORD),
+        ("DB_PASS=§", "test_refund_over100"),
+        ("MAX_TOKEN=§", RANDOM[:24]),
+        ("MAX_TOKEN=§", "8301749265018374"),
+        ("ADMIN_TOKEN=§", "409612"),
+        ("MAX_PASSWORD=§", "4096"),
+        ("RUBY_PASS=§", WORD),
         ("amqp://app:§@broker", "p@ss:w#rd"),
         ("MAPS_KEY=§", RANDOM[:32]),
         ("AccountName=a;AccountKey=§;Suffix=b", RANDOM[:86] + "=="),
