@@ -13,6 +13,7 @@ from lore_ls.exchange.source import ImportSource
 from lore_ls.git.identity import identify
 from lore_ls.notes.frontmatter import read_frontmatter
 from lore_ls.notes.layout import read_layout
+from lore_ls.notes.markdown import read_markdown
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.store import read_file
 from lore_ls.sessions import session_rows, times
@@ -23,6 +24,7 @@ from lore_ls.text.encoding import decode_source
 
 _INDEX = "MEMORY.md"
 _INDEX_LINE = re.compile(r"\s*(?:#.*|[-*]\s*\[.*\]\(.*\.md\).*)?")
+_SUBHEADING = re.compile(r"\A#+(?= )")
 _ID_DIGITS = 12
 
 
@@ -95,6 +97,13 @@ def _read(folder: Path, file: Path) -> tuple[dict[str, Any], str]:
     return {key: entry.value for key, entry in entries.items()}, body
 
 
+def _find_heading(body: str) -> str:
+    """Returns the heading that the text opens with, of whatever level, or else its first main one."""
+    with suppress(InvalidNoteError):
+        return read_markdown(_SUBHEADING.sub("#", body).splitlines(), 0).title
+    return ""
+
+
 def _to_session(folder: Path, file: Path, project: str | None) -> Session | None:
     """Converts a memory file to a session. Returns None for an index that only points to the other files."""
     keys, body = _read(folder, file)
@@ -110,7 +119,7 @@ def _to_session(folder: Path, file: Path, project: str | None) -> Session | None
     changed = times.to_timestamp(datetime.fromtimestamp(file.stat().st_mtime, UTC))
     return Session(
         id=session_rows.hash_id(f"claude-code\n{place!a}")[:_ID_DIGITS],
-        title=description or words,
+        title=description or ("" if name else _find_heading(body)) or words,
         summary=body,
         cues=(words,),
         tags=(type,),

@@ -171,6 +171,21 @@ def test_a_memora_export(repo):
     assert (found["a"]["started"][:10], found["a"]["extra"]["sidecar"]["usage_shown"]) == ("2026-05-28", 3)
 
 
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("# Release steps\n\nTag first.", "Release steps"),
+        ("\ufeff## Release steps ##\r\nTag first.\r\n", "Release steps"),
+        ("Release steps\n===\nTag first.", "Release steps"),
+        ("---\ntype: project\n---\n# Release steps\nTag first.", "Release steps"),
+        ("Run:\n```sh\n# as root\nmake\n```", "MEMORY"),
+    ],
+)
+def test_a_memory_that_has_no_name_is_titled_by_its_heading(text, title, repo):
+    imported(repo, repo.write("memory/MEMORY.md", text.encode()))
+    assert [one["title"] for one in stored(repo).values()] == [title]
+
+
 def test_claude_codes_memory(repo, home, tmp_path):
     def write(project, name, text):
         file = home / ".claude/projects" / project / name
