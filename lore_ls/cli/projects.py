@@ -1,5 +1,6 @@
 """`lore-ls project`, and the choice of a project for the other commands on sessions."""
 
+import shlex
 from typing import Any
 
 import click
@@ -9,6 +10,7 @@ from lore_ls.cli.places import open_workspace
 from lore_ls.cli.terminal import echo_result, read_stdin, warn
 from lore_ls.errors import LoreError
 from lore_ls.render import agent_briefing, people_sessions
+from lore_ls.render.common import strip_controls
 from lore_ls.render.session_facts import format_digest
 from lore_ls.sessions import digests, named_agents, projects
 from lore_ls.sessions.records import HERE
@@ -32,6 +34,14 @@ def choose_project(store: Store, project: str | None, all_projects: bool) -> str
         with store.reading() as db:
             projects.require_project(db, project)
     return None if all_projects else project or HERE
+
+
+def mention_former_names(store: Store) -> None:
+    for name in map(strip_controls, projects.list_former_names(store)):
+        warn(
+            f"lore-ls: the project {name} has this repository's history, and its folder is gone. If this is that "
+            f"project renamed, `lore-ls project set --merge {shlex.quote(name)}` brings its sessions here."
+        )
 
 
 @click.group("project")
@@ -59,6 +69,8 @@ def show(name: str, as_json: bool) -> None:
     found, named = projects.get_project(store, name), named_agents.list_agents(store, name)
     data = vars(found.project) | {"skills_used": found.statistics.by_skill, "agents": named}
     echo_result(as_json, data, people_sessions.format_project(found, named))
+    if name == HERE:
+        mention_former_names(store)
 
 
 @project_group.command("set")
@@ -67,6 +79,7 @@ def show(name: str, as_json: bool) -> None:
 @click.option("--instructions", metavar="TEXT", help="What opens each briefing; - reads it from stdin.")
 @click.option("--skill", "skills", metavar="SKILL", multiple=True, help="A skill that it expects; can be repeated.")
 @click.option("--persona", "default_persona", metavar="NAME", help="The persona that its new sessions get.")
+@click.option("--merge", "merged", metavar="OTHER", help="Move another project's sessions and settings into it.")
 @json_option
 def set_project(name: str, skills: tuple[str, ...], as_json: bool, **fields: Any) -> None:
     """Create a project, or change the fields given. An empty value clears one."""

@@ -11,7 +11,7 @@ import click
 from lore_ls.agents import AGENTS
 from lore_ls.cli.options import PATH, filter_options, json_option, project_option, project_options
 from lore_ls.cli.places import open_workspace
-from lore_ls.cli.projects import choose_project, open_store
+from lore_ls.cli.projects import choose_project, mention_former_names, open_store
 from lore_ls.cli.terminal import echo, echo_error, echo_result, is_interactive, read_stdin, warn
 from lore_ls.disk.roots import find_roots
 from lore_ls.errors import LoreError
@@ -123,6 +123,8 @@ def list_sessions(
     else:
         found = reads.list_recent(store, wanted, limit)
         _echo_sessions(found.sessions, found.total, as_json)
+    if not project and not all_projects:
+        mention_former_names(store)
 
 
 @session_group.command()

@@ -15,6 +15,7 @@ _URL_LINE = re.compile(r'\s*url\s*=\s*(?:"(?P<quoted>[^"]*)"|(?P<bare>[^#;]*))',
 # A password may hold a slash or a second `@`. Two characters of host tell `host:path` from a Windows drive.
 _URL = re.compile(r"[\w+.-]+://(?:.*@)?(?P<host>\[.*?\]|[^/:]+)(?::\d*)?(?P<path>/[^?#]*)")
 _SCP = re.compile(r"(?:[^/]*@)?(?P<host>[^/\\:]{2,}):(?P<path>[^?#]*)")
+_LOGGED_URL = re.compile(r"\t(?:clone: from|branch '.*' of) (\S+)$", re.MULTILINE)
 # These give a repository one name, where its host has different ones for SSH and for HTTPS.
 _REMOTE_REWRITES = [
     (r"^(?:ssh|altssh|www)\.", ""),
@@ -61,6 +62,14 @@ class Identity:
         with closing(Git(self.source.root)) as git:
             held = {commit for commit in commits if git.resolve_commit(commit)}
             return held if held or git.is_usable() else None
+
+    @property
+    def former_remotes(self) -> set[str]:
+        """The remotes that the checkout was cloned from, and last fetched from."""
+        if not self.source:
+            return set()
+        logs = "\n".join(_read_text(self.source.common_folder / name) for name in ("logs/HEAD", "FETCH_HEAD"))
+        return set(filter(None, map(normalize_remote, _LOGGED_URL.findall(logs))))
 
     @property
     def branch(self) -> str | None:

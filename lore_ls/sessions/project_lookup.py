@@ -2,7 +2,9 @@
 
 A project remembers each folder in which it was written to, with the remote and root commit seen there. Two
 repositories are one project if they share the remote; or the root commit, unless their remotes have different names
-(two products begun from one starter); or if one is what the other's folder has become.
+(two products begun from one starter); or if one is what the other's folder has become. A project whose
+folders are all gone, and that has only the root commit in common, may be this one renamed or another product. It is
+this one if git's logs name its remote; otherwise the user is told of it, and can merge the two.
 """
 
 import os
@@ -54,6 +56,15 @@ def is_current(db: Transaction, name: str) -> bool:
     return _fold(name) == _fold(db.identity.name) or not db.value(
         "SELECT 1 FROM projects JOIN repositories ON project = number WHERE folded_name = ?", _fold(name)
     )
+
+
+def find_former_names(db: Transaction) -> list[str]:
+    """Returns the other projects that have this repository's history and no folder left."""
+    identity, here = _require_identity(db), find_project(db, HERE)
+    others = [repo for repo in _list_abandoned(_load_repos(db)) if repo.project != here]
+    held = identity.find_commits({repo.root_commit for repo in others if repo.root_commit}) or ()
+    numbers = dict.fromkeys(repo.project for repo in others if repo.root_commit in held)
+    return [db.value("SELECT name FROM projects WHERE number = ?", number) for number in numbers]
 
 
 def _require_identity(db: Transaction) -> Identity:
@@ -119,6 +130,9 @@ def _find_by_history(identity: Identity, known: list[_Repo]) -> list[int]:
         return _fold(re.split(r"[/\\]", repo.remote or repo.folder)[-1]) == _fold(identity.name)
 
     possible = [repo for repo in known if not (repo.remote and identity.remote) or has_its_name(repo)]
+    if abandoned := _list_abandoned(known):
+        former = identity.former_remotes
+        possible += [repo for repo in abandoned if repo.remote in former]
     if (
         not identity.find_commits({repo.root_commit for repo in possible if repo.root_commit})
         or not identity.root_commit
@@ -126,6 +140,12 @@ def _find_by_history(identity: Identity, known: list[_Repo]) -> list[int]:
         return []
     possible.sort(key=has_its_name, reverse=True)
     return [repo.project for repo in possible if repo.root_commit == identity.root_commit]
+
+
+def _list_abandoned(known: list[_Repo]) -> list[_Repo]:
+    """Returns the repositories of the projects that have no folder left."""
+    alive = {repo.project for repo in known if os.path.exists(repo.folder)}
+    return [repo for repo in known if repo.project not in alive]
 
 
 def _find_unclaimed(db: Transaction, identity: Identity) -> list[int]:
@@ -141,7 +161,7 @@ def _register(db: Transaction, identity: Identity) -> int:
     found = _find_by_repo(db, identity) + _find_unclaimed(db, identity)
     number, *others = found or [_create(db, _pick_name(db, identity))]
     for other in others:
-        _merge(db, other, number)
+        merge(db, other, number)
     folder = _folder_key(identity)
     root = db.value("SELECT root_commit FROM repositories WHERE project = ? AND folder = ?", number, folder)
     # Without a remote the root commit is all that clones share, and an early one is often amended.
@@ -162,7 +182,7 @@ def _pick_name(db: Transaction, identity: Identity) -> str:
     return next(name for name in chain([identity.name], longer, numbered) if _fold(name) not in taken)
 
 
-def _merge(db: Transaction, other: int, into: int) -> None:
+def merge(db: Transaction, other: int, into: int) -> None:
     """Merges project `other` into `into`. Texts and lists are joined; for a single value, that of `into` wins."""
     for table in ("sessions", "digest_log", "repositories", "digests", "agents", "forgotten_claims"):
         db.run(f"UPDATE OR IGNORE {table} SET project = ? WHERE project = ?", into, other)

@@ -6,7 +6,14 @@ from typing import Literal
 
 from lore_ls.errors import LoreError
 from lore_ls.sessions import validation
-from lore_ls.sessions.project_lookup import ensure_project, find_project, is_current, project_name
+from lore_ls.sessions.project_lookup import (
+    ensure_project,
+    find_former_names,
+    find_project,
+    is_current,
+    merge,
+    project_name,
+)
 from lore_ls.sessions.records import HERE, Project
 from lore_ls.sessions.statistics import Statistics, compute_statistics
 from lore_ls.sessions.store import Store, Transaction, from_json, to_json
@@ -47,6 +54,12 @@ def list_projects(store: Store) -> tuple[Project, ...]:
     with store.reading() as db:
         numbers = db.column("SELECT number FROM projects ORDER BY folded_name")
         return tuple(load_project(db, number) for number in numbers)
+
+
+def list_former_names(store: Store) -> list[str]:
+    """Returns the projects that may be the current one from before its remote and its folder were renamed."""
+    with store.reading() as db:
+        return find_former_names(db)
 
 
 def require_project(db: Transaction, name: str) -> None:
@@ -93,8 +106,12 @@ def save_project(
     instructions: str | None = None,
     expected_skills: Sequence[str] | None = None,
     default_persona: str | None = None,
+    merged: str | None = None,
 ) -> Project:
-    """Creates or changes a project. None leaves a field as it is, and an empty value clears it."""
+    """Creates or changes a project. None leaves a field as it is, and an empty value clears it.
+
+    `merged` names another project, all of which becomes this one's.
+    """
     name = validation.clean_name(name, "the project's name")
     cells = {
         "description": description and validation.clean_text(description, "the description"),
@@ -106,6 +123,11 @@ def save_project(
     }
     with store.writing() as db:
         number = ensure_project(db, name)
+        if merged:
+            require_project(db, merged)
+            if (other := ensure_project(db, merged)) == number:
+                raise LoreError(f"{merged!r} is this very project; name another, from `lore-ls project list`")
+            merge(db, other, number)
         for column, value in cells.items():
             if value is not None:
                 stored = value or None if column == "default_persona" else value

@@ -49,6 +49,31 @@ def test_worktrees_and_clones_are_one_project_and_namesakes_are_not(tmp_path):
     assert project_of(shop.root) == project_of(elsewhere.root) == "shop"
 
 
+def renamed(tmp_path, fetched):
+    shop = Repo.create(tmp_path / "shop")
+    shop.commit()
+    shop.git("remote", "add", "origin", "git@example.com:acme/shop.git")
+    shop.write(".git/FETCH_HEAD", f"{'0' * 40}\t\tbranch 'main' of example.com:acme/{fetched}\n")
+    project_of(shop.root)
+    shop.git("remote", "set-url", "origin", "git@example.com:acme/store.git")
+    return Repo(shop.root.rename(tmp_path / "store"))
+
+
+def test_a_project_outlives_the_renaming_of_both_its_remote_and_its_folder(tmp_path):
+    store = renamed(tmp_path, fetched="shop")
+    assert len(store.json("session", "list")) == 1 and project_of(store.root) == "shop"
+
+
+def test_a_project_that_may_have_been_renamed_is_named_and_can_be_merged(tmp_path):
+    store = renamed(tmp_path, fetched="store")
+    assert "`lore-ls project set --merge shop`" in store.run("session", "list").stderr
+    assert project_of(store.root) == "store" and "--merge shop" in store.run("project", "show").stderr
+    for wrong, cause in (("store", "this very project"), ("shpo", "there is no project")):
+        assert cause in store.run("project", "set", "--merge", wrong).stderr
+    assert store.json("project", "set", "--merge", "shop")["session_count"] == 2
+    assert not store.run("session", "list").stderr
+
+
 def test_a_project_known_by_name_is_the_repository_of_that_name(tmp_path):
     writes.save(Store(), Draft(title="Imported", project="web_shop"))
     assert project_of(Repo.create(tmp_path / "Web-Shop").root) == "web_shop"
