@@ -12,6 +12,8 @@ from lore_ls.disk.roots import Roots, find_roots
 from lore_ls.errors import LoreError
 from lore_ls.sessions.capture import CaptureStatus, capture
 from lore_ls.sessions.database import DatabaseProblem
+from lore_ls.sessions.removed_worktrees import find_sessions
+from lore_ls.sessions.resummarising import resummarise_outdated
 from lore_ls.sessions.transcripts import formats
 from lore_ls.sessions.transcripts.model import Transcript
 
@@ -36,14 +38,18 @@ def capture_all(roots: Roots, files: Sequence[Path] = ()) -> Iterator[Captured]:
     for file in files:
         try:
             found = formats.identify_all(file, checkouts)
+        except formats.EmptyTranscript:
+            yield Captured(str(file), "empty")
         except LoreError as error:
             yield Captured(str(file), "failed", error=str(error))
         else:
             yield from (_try_capture(transcript, roots) for transcript in found)
     if not files:
         unreadable: dict[Path, LoreError] = {}
-        yield from (_try_capture(transcript, roots) for transcript in formats.find(checkouts, unreadable=unreadable))
+        found = find_sessions(roots, formats.find_homeless(checkouts)) + formats.find(checkouts, unreadable=unreadable)
+        yield from (_try_capture(transcript, roots) for transcript in found)
         yield from (Captured(str(file), "failed", error=str(error)) for file, error in unreadable.items())
+    resummarise_outdated()
 
 
 def capture_live(folder: Path, file: Path | None, session_id: str) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from lore_ls.errors import LoreError
 from lore_ls.git.checkout import find_checkout
 from lore_ls.sessions.records import EditedCode
+from lore_ls.sessions.removed_worktrees import WorktreePaths
 from lore_ls.sessions.transcripts.model import FileEdit
 from lore_ls.syntax.source import MAX_PARSED_BYTES, Source
 from lore_ls.text.encoding import decode_source
@@ -27,7 +28,7 @@ class EditLocator:
     """Collects edited code. Paths start at `root`; `folder` is where the agent worked, perhaps on another machine."""
 
     def __init__(self, root: Path, folder: str) -> None:
-        self._root, self._folder = root, folder
+        self._root, self._removed = root, WorktreePaths(root, folder)
         self._checkout = find_checkout(root)
         self._locate = lru_cache(_LOCATED_PATHS)(self._locate_uncached)
         self._read_source = lru_cache(_PARSED_FILES)(_read_source)
@@ -62,12 +63,8 @@ class EditLocator:
         return None
 
     def _split_root(self, file: str) -> tuple[Path, str]:
-        start = self._folder.replace("\\", "/").rstrip("/") + "/"
-        # The agent's folder is gone, as a worktree is after its merge. Most likely it was the top of a checkout.
-        if self._folder and not os.path.isdir(self._folder) and (slashed := file.replace("\\", "/")).startswith(start):
-            rest = slashed.removeprefix(start)
-            if not Path(self._folder).is_relative_to(self._root) or os.path.exists(self._root / rest):
-                return self._root, rest
+        if rest := self._removed.find(file):
+            return self._root, rest
         real = Path(os.path.realpath(self._root / file))
         theirs, ours = find_checkout(real.parent), self._checkout
         if theirs and not (ours and theirs.common_folder == ours.common_folder):

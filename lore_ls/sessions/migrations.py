@@ -2,6 +2,9 @@
 
 `PRAGMA user_version` counts those that have run. Lists and mappings are JSON text, and an `extra` column keeps what an
 import brought that has no column of its own.
+
+A release refuses a database that has had more migrations than it knows, and one user may run several releases. So a
+table that an older release can do without is an *addition*: it is not counted, and its writer creates it.
 """
 
 import sqlite3
@@ -138,6 +141,20 @@ def create_tables(connection: sqlite3.Connection) -> None:
 
 
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_tables]
+
+
+def add_conversation_marks(connection: sqlite3.Connection) -> None:
+    """Adds the hashes by which the transcripts of one conversation find each other."""
+    _run(
+        connection,
+        """
+        CREATE TABLE IF NOT EXISTS conversation_marks (
+            mark TEXT NOT NULL, session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+            PRIMARY KEY (mark, session)
+        ) WITHOUT ROWID;
+        CREATE INDEX IF NOT EXISTS conversation_marks_by_session ON conversation_marks (session)
+        """,
+    )
 
 
 def _run(connection: sqlite3.Connection, script: str) -> None:

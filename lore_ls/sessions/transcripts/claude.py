@@ -1,11 +1,13 @@
 """Claude Code: `projects/<slug of the folder>/<session id>.jsonl`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lore_ls.sessions.transcripts.entries import (
     Fact,
     Header,
+    Link,
     Malformed,
     Message,
     RawRecord,
@@ -31,6 +33,7 @@ _BUILT_IN_COMMANDS = {
     *("export", "fast", "help", "hooks", "ide", "login", "logout", "mcp", "memory", "model", "permissions", "plan"),
     *("plugin", "quit", "rename", "resume", "rewind", "skills", "status", "tasks", "theme", "usage", "vim"),
 }
+_NAMED_TRANSCRIPT = re.compile(r"read the full transcript at: [^\n]{0,1000}[/\\]([\w-]+)\.jsonl")
 _REFUSAL, _REASON = "The user doesn't want to proceed", "the user said:\n"
 
 
@@ -51,6 +54,7 @@ def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
     yield Fact("session_id", as_str(record.get("sessionId")))
     yield Fact("cwd", as_str(record.get("cwd")))
     yield Fact("branch", as_str(record.get("gitBranch")))
+    yield from _parse_lineage(record)
     if kind in ("user", "assistant"):
         yield from _parse_message(record)
     elif kind in _TITLES:
@@ -63,6 +67,29 @@ def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
         # What the user types while the agent works is recorded only here.
         if attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
             yield from (Message("user", text) for text in extract_texts(attachment.get("prompt")))
+
+
+def find_named_transcript(text: str) -> str:
+    """Returns the id of the session that a plan or a compaction's summary refers the agent to."""
+    found = _NAMED_TRANSCRIPT.search(text)
+    return found[1] if found else ""
+
+
+def _parse_lineage(record: RawRecord) -> Iterator[TranscriptEntry]:
+    id, kind, content = as_str(record.get("uuid")), record.get("type"), as_dict(record.get("message")).get("content")
+    if not id or record.get("isSidechain"):
+        return
+    yield Fact("thread", as_str(record.get("slug")))
+    named = find_named_transcript(join_texts(content)) if record.get("isCompactSummary") else ""
+    parent = as_str(as_dict(record.get("forkedFrom")).get("sessionId")) or named
+    yield Fact("parent", "" if parent == record.get("sessionId") else parent)
+    is_result = any(as_dict(block).get("type") == "tool_result" for block in as_list(content))
+    is_compaction = record.get("isCompactSummary") or record.get("subtype") == "compact_boundary"
+    yield Link(
+        id,
+        as_str(record.get("parentUuid") or record.get("logicalParentUuid")),
+        "work" if kind == "assistant" or is_result or is_compaction else "input" if kind == "user" else "aside",
+    )
 
 
 def _parse_message(record: RawRecord) -> Iterator[TranscriptEntry]:

@@ -58,6 +58,8 @@ def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
         yield Fact("session_id", as_str(payload.get("id")))
         yield Fact("cwd", as_str(payload.get("cwd")))
         yield Fact("branch", as_str(as_dict(payload.get("git")).get("branch")))
+        yield Fact("commit", as_str(as_dict(payload.get("git")).get("commit_hash")))
+        yield Fact("parent", as_str(payload.get("forked_from_id")))
         yield Fact("subagent", "yes" if "subagent" in as_dict(payload.get("source")) else "")
     elif kind == "turn_context":
         yield Fact("cwd", as_str(payload.get("cwd")))

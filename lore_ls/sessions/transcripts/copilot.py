@@ -55,6 +55,7 @@ def parse_entries(record: RawRecord) -> Iterator[TranscriptEntry]:
         yield Fact("session_id", as_str(data.get("sessionId")))
         yield Fact("cwd", as_str(context.get("cwd")))
         yield Fact("branch", as_str(context.get("branch")))
+        yield Fact("commit", as_str(context.get("headCommit")))
     elif kind == "session.info" and (trusted := _TRUSTED.match(as_str(data.get("message")))):
         yield Fact("cwd", trusted[1])
     elif kind == "session.title_changed":

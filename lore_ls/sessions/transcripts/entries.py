@@ -72,13 +72,30 @@ class Rewind:
 
 
 @dataclass(frozen=True)
+class Link:
+    """A record's place in the tree of a conversation. It comes before the record's other entries.
+
+    `work` is the agent's, a tool's or a compaction's. `input` is sent in the user's name, and may be a prompt.
+    """
+
+    id: str
+    parent: str
+    kind: Literal["work", "input", "aside"]
+
+
+FactKey = Literal[
+    "session_id", "cwd", "branch", "commit", "title", "name", "subagent", "inner_calls", "parent", "thread"
+]
+
+
+@dataclass(frozen=True)
 class Fact:
     """A fact about the session. The key `name` is a title that the user chose, which outranks the agent's `title`.
 
     `inner_calls` says that the transcript has an `InnerCall` for each call that a script makes.
     """
 
-    key: Literal["session_id", "cwd", "branch", "title", "name", "subagent", "inner_calls"]
+    key: FactKey
     value: str
     # The id of the record that it is about, if it holds only in a transcript that has that record.
     about: str = ""
@@ -89,7 +106,9 @@ class Malformed:
     """A message without the content that it should have."""
 
 
-TranscriptEntry = Header | Message | ToolUse | ToolResult | InnerCall | HookReason | Skill | Rewind | Fact | Malformed
+TranscriptEntry = (
+    Header | Message | ToolUse | ToolResult | InnerCall | HookReason | Skill | Rewind | Link | Fact | Malformed
+)
 
 
 @dataclass(frozen=True)

@@ -13,18 +13,24 @@ from lore_ls.errors import LoreError
 from lore_ls.sessions.transcripts import claude, codex, copilot, cursor, gemini, opencode
 from lore_ls.sessions.transcripts.cleanup import clean
 from lore_ls.sessions.transcripts.entries import Fact, RawRecord, StoredSession, TranscriptEntry
-from lore_ls.sessions.transcripts.json_records import ReadOffset, open_bytes, read_records
+from lore_ls.sessions.transcripts.json_records import ReadOffset, open_bytes, read_records, read_small_text
 from lore_ls.sessions.transcripts.model import Transcript
 
 # How far into a file to look for its format and its folder. Bookkeeping records can come first.
 _HEAD_RECORDS = 200
 # Every agent puts at least this many characters of a session's id in its transcript's path.
 _ID_IN_PATH = 8
+# The types of record that Claude Code writes without a session's id.
+_BOOKKEEPING = ("summary", "file-history-snapshot")
 _SQLITE_MAGIC = b"SQLite format 3\0"
 
 
 class NoConversation(LoreError):
     """The file is no transcript, or nothing has been said in it yet."""
+
+
+class EmptyTranscript(NoConversation):
+    """The file holds nothing, or only what an agent writes before the first message."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,10 @@ class TranscriptFormat:
     has_cwd: bool = True
     """Whether the records name the folder that the session ran in."""
     has_timestamps: bool = True
+    cuts_undone_turns: bool = False
+    """Whether an undo removes the turns from the file."""
+    has_branches: bool = False
+    """Whether an undo leaves the turns in the file, as a branch that later records do not continue."""
     was_typed: Callable[[Path, str], bool] = lambda path, text: True
     """Says whether the user typed a message that came too soon after the agent's to be an answer to it."""
     database: SessionDatabase | None = None
@@ -69,6 +79,7 @@ _FORMATS = (
         claude.parse_entries,
         claude.find_candidates,
         subagents="{}/subagents/*.jsonl",
+        has_branches=True,
     ),
     TranscriptFormat(
         "codex", ("sessions", "archived_sessions"), codex.is_own_record, codex.parse_entries, codex.find_candidates
@@ -83,6 +94,7 @@ _FORMATS = (
         subagents="subagents/*.jsonl",
         has_cwd=False,
         has_timestamps=False,
+        cuts_undone_turns=True,
     ),
     TranscriptFormat(
         "gemini",
@@ -101,6 +113,7 @@ _FORMATS = (
         copilot.parse_entries,
         copilot.find_candidates,
         copilot.read_side_files,
+        cuts_undone_turns=True,
     ),
     TranscriptFormat(
         "opencode",
@@ -126,6 +139,8 @@ def identify(path: Path, checkouts: Sequence[Path] = ()) -> Transcript:
             if TRANSCRIPT_FORMATS[name].is_own_record(record)
         )
         name = next(found, None)
+    if name is None and _is_empty(path):
+        raise EmptyTranscript(f"nothing has been said in {path} yet; capture it when its session has begun")
     if name is None:
         raise NoConversation(
             f"{path} holds no known conversation; name a transcript of {', '.join(TRANSCRIPT_FORMATS)}"
@@ -156,21 +171,19 @@ def find(
     roots = _spell_out(checkouts)
     found: dict[Transcript, float] = {}
     for name, format in TRANSCRIPT_FORMATS.items():
-        configured = settings.get(settings.TRANSCRIPT_FOLDERS[name])
-        for folder in format.folders() if configured is None else configured:
-            for path in format.find_candidates(folder, roots):
-                try:
-                    found |= _find_stored(format, path, roots, session_id)
-                except LoreError as error:
-                    if unreadable is None:
-                        raise
-                    unreadable[path] = error
-                if format.database or session_id[:_ID_IN_PATH] not in str(path):
-                    continue
-                with suppress(LoreError, OSError, ValueError):
-                    facts = _read_opening_facts(format, path, roots)
-                    if "subagent" not in facts and _is_in_checkout(facts["cwd"], roots):
-                        found[_make_transcript(name, path, facts)] = path.stat().st_mtime
+        for path in _list_candidates(format, roots):
+            try:
+                found |= _find_stored(format, path, roots, session_id)
+            except LoreError as error:
+                if unreadable is None:
+                    raise
+                unreadable[path] = error
+            if format.database or session_id[:_ID_IN_PATH] not in str(path):
+                continue
+            with suppress(LoreError, OSError, ValueError):
+                facts = _read_opening_facts(format, path, roots)
+                if "subagent" not in facts and _is_in_checkout(facts["cwd"], roots):
+                    found[_make_transcript(name, path, facts)] = path.stat().st_mtime
     wanted = (one for one in found if session_id in ("", one.session_id))
     return sorted(wanted, key=lambda one: (found[one], one.path))
 
@@ -179,6 +192,35 @@ def locate_file(path: Path) -> Path:
     """Returns the file, or its compressed or decompressed form if only that exists by now."""
     other = path.with_suffix("") if path.suffix == ".zst" else Path(f"{path}.zst")
     return other if not os.path.exists(path) and os.path.exists(other) else path
+
+
+def find_homeless(checkouts: Sequence[Path]) -> list[Transcript]:
+    """Finds the sessions, of any project, whose folder is gone and lay outside these checkouts."""
+    roots, found = _spell_out(checkouts), []
+    for name, format in TRANSCRIPT_FORMATS.items():
+        for path in _list_candidates(format, [Path(os.sep)]):
+            with suppress(LoreError, OSError, ValueError):
+                if format.database:
+                    stored = format.database.list_sessions(path, "")
+                    found += [Transcript(name, one.id, path, clean(one.folder, 1000)) for one in stored]
+                elif "subagent" not in (facts := _read_opening_facts(format, path, ())):
+                    found.append(_make_transcript(name, path, facts))
+    gone = (one for one in found if os.path.isabs(one.folder) and not os.path.exists(one.folder))
+    return [one for one in gone if not _is_in_checkout(one.folder, roots)]
+
+
+def _list_candidates(format: TranscriptFormat, checkouts: Sequence[Path]) -> Iterator[Path]:
+    configured = settings.get(settings.TRANSCRIPT_FOLDERS[format.agent])
+    for folder in format.folders() if configured is None else configured:
+        yield from format.find_candidates(folder, checkouts)
+
+
+def _is_empty(path: Path) -> bool:
+    with open_bytes(path) as stream:
+        records = [one for one in islice(read_records(stream), _HEAD_RECORDS) if not isinstance(one, ReadOffset)]
+        if records:
+            return all(one and "type" in one and ("sessionId" in one or one["type"] in _BOOKKEEPING) for one in records)
+    return not read_small_text(path).strip(" \t\r\n\0\ufeff")
 
 
 def _spell_out(checkouts: Sequence[Path]) -> list[Path]:

@@ -66,3 +66,12 @@ class Facts:
     title: str = ""
     # When the file was last written, for an agent that does not time its records.
     ended: datetime | None = None
+    # The commit that the session began on.
+    commit: str = ""
+    # The id of the session that this one was forked from or carries on.
+    parent: str = ""
+    # A name that the agent keeps for a conversation when it starts a new transcript.
+    thread: str = ""
+    # The id of the record, in another transcript, that this one's first follows; and the ids of its own last records.
+    follows: str = ""
+    tip: tuple[str, ...] = ()

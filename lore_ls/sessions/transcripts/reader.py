@@ -10,11 +10,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
 from lore_ls.errors import LoreError
+from lore_ls.sessions.transcripts.branches import Branches
 from lore_ls.sessions.transcripts.calls import BESIDE_OURS, describe_call, keep_artifacts
 from lore_ls.sessions.transcripts.cleanup import clean, cut_unscrubbed, extract_speech
 from lore_ls.sessions.transcripts.entries import (
@@ -22,6 +23,7 @@ from lore_ls.sessions.transcripts.entries import (
     Header,
     HookReason,
     InnerCall,
+    Link,
     Malformed,
     Message,
     RawRecord,
@@ -36,7 +38,8 @@ from lore_ls.sessions.transcripts.formats import TRANSCRIPT_FORMATS, locate_file
 from lore_ls.sessions.transcripts.json_records import ReadOffset, hash_prefix, open_bytes, read_records
 from lore_ls.sessions.transcripts.model import Facts, SessionEvent, Transcript
 
-_VERSION = 1
+# A release reads from the start if a position has another version, so a new field needs a new one.
+_VERSION = 2
 # Of a longer text the start and the end are kept. Messages hold the reasoning; results are mostly code and logs.
 _MESSAGE_CHARACTERS = 16_000
 _RESULT_CHARACTERS = 2000
@@ -70,6 +73,9 @@ class _FilePosition:
     reasons: list[str] = field(default_factory=list)
     # The time of the agent's message, while that is the last event.
     answered: str = ""
+    # The ref of the first message that the file had and has no longer, until another takes its place.
+    cut: str = ""
+    branches: Branches = field(default_factory=Branches)
 
 
 class TranscriptReader:
@@ -79,7 +85,7 @@ class TranscriptReader:
         self._transcript = transcript
         self._format = TRANSCRIPT_FORMATS[transcript.agent]
         # The transcript's own position is under "", and each subagent's under its file's name.
-        self._positions, self._facts = _parse_position(position or {})
+        self._positions, self._facts = _parse_position(position or {}, self._format.has_branches)
         # Facts that wait for the record that they are about to be found, by that record's id.
         self._unconfirmed: dict[str, Fact] = {}
         self.unreadable = 0
@@ -92,8 +98,8 @@ class TranscriptReader:
 
     @property
     def facts(self) -> Facts:
-        title = self._facts.get("name") or self._facts.get("title", "")
-        return Facts(self._facts.get("branch", ""), title, parse_time(self._facts.get("ended")))
+        branches = self._positions.get("", _FilePosition()).branches
+        return replace(parse_facts(self._facts), follows=branches.origin, tip=tuple(branches.tip))
 
     def __iter__(self) -> Iterator[SessionEvent]:
         path = locate_file(self._transcript.path)
@@ -120,18 +126,32 @@ class TranscriptReader:
             stamp = f"{stat.st_size} {stat.st_mtime_ns}"
             if place and place.stamp == stamp:
                 return
+            known_turns = []
             if not place or not place.offset or place.mark != hash_prefix(stream, place.offset):
+                known_turns = [*place.turns, place.cut] if place and self._format.cuts_undone_turns else []
                 place = self._positions[subagent] = _FilePosition(cwd=self._transcript.folder)
-            for record in read_records(stream, place.offset):
-                if isinstance(record, ReadOffset):
-                    place.offset = record.offset
-                elif record is None:
-                    self.unreadable += 1
-                else:
-                    yield from self._convert(self._format.parse_entries(record), place, subagent)
+            events = self._read_records(read_records(stream, place.offset), place, subagent)
+            yield from _add_rewind_at_cut(events, known_turns, place)
             place.mark, place.stamp = hash_prefix(stream, place.offset), stamp
             if not self._format.has_timestamps and not subagent and (written := parse_time(stat.st_mtime)):
                 self._facts["ended"] = written.isoformat()
+
+    def _read_records(
+        self, records: Iterable[RawRecord | ReadOffset | None], place: _FilePosition, subagent: str
+    ) -> Iterator[SessionEvent]:
+        for record in records:
+            if isinstance(record, ReadOffset):
+                place.offset = record.offset
+            elif record is None:
+                self.unreadable += 1
+            else:
+                entries = list(self._format.parse_entries(record))
+                events = list(self._convert(entries, place, subagent))
+                for link in (entry for entry in entries if isinstance(entry, Link)):
+                    prompt = events[0].ref if events and link.kind == "input" else ""
+                    if undone := place.branches.add(link, prompt):
+                        yield _make_rewind(undone, events[0])
+                yield from events
 
     def _confirm_facts(self, path: Path) -> None:
         """Stores the facts whose records the file has. They may lie anywhere in it, so all of it is read again."""
@@ -193,7 +213,7 @@ class TranscriptReader:
                 place.cwd = clean(entry.value, _FACT_CHARACTERS) if entry.key == "cwd" else place.cwd
                 if not subagent:
                     self._store_fact(entry)
-            elif not isinstance(entry, InnerCall) and (event := self._to_event(entry, place, bool(subagent))):
+            elif not isinstance(entry, InnerCall | Link) and (event := self._to_event(entry, place, bool(subagent))):
                 # An event keeps its ref when its record gains tool calls, and a rewind can work out a message's.
                 within = (entry.id if isinstance(entry, ToolUse | ToolResult) else "") or counts[event.kind]
                 origin = (record_id, within) if record_id else (subagent, place.time, place.tick, event.text)
@@ -280,6 +300,27 @@ def _convert_rewind(entry: Rewind, place: _FilePosition) -> SessionEvent | None:
     return SessionEvent("user", "rewind", target=undone[0])
 
 
+def _make_rewind(undone: str, prompt: SessionEvent) -> SessionEvent:
+    return SessionEvent("user", "rewind", ref=_hash("rewind", undone), time=prompt.time, target=undone)
+
+
+def _add_rewind_at_cut(
+    events: Iterable[SessionEvent], known_turns: list[str], place: _FilePosition
+) -> Iterator[SessionEvent]:
+    """Adds a rewind where a file that is read again has a new turn in the place of a known one.
+
+    Turns that are missing from the start may have been compacted, and those at the end may be yet to be written.
+    """
+    following = dict(pairwise(known_turns))
+    for event in events:
+        if (event.role, event.kind) == ("user", "message"):
+            if place.cut and event.ref not in (*following, place.cut):
+                yield _make_rewind(place.cut, event)
+                following = {}
+            place.cut = following.get(event.ref, "")
+        yield event
+
+
 def _merge_messages(entries: Iterable[TranscriptEntry]) -> Iterator[TranscriptEntry]:
     """Joins neighbouring blocks of text into one message, since a `<private>` span may run across them."""
     wanted = (entry for entry in entries if not isinstance(entry, Fact) or entry.value)
@@ -295,8 +336,18 @@ def _hash(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def _parse_position(position: Mapping[str, Any]) -> tuple[dict[str, _FilePosition], dict[str, str]]:
-    if position.get("version") != _VERSION:
+def parse_facts(stored: Mapping[str, str]) -> Facts:
+    """Returns the facts that a position of any version holds under `facts`."""
+    plain: dict[str, Any] = {key: stored.get(key, "") for key in ("branch", "commit", "parent", "thread")}
+    return Facts(title=stored.get("name") or stored.get("title", ""), ended=parse_time(stored.get("ended")), **plain)
+
+
+def _parse_position(position: Mapping[str, Any], has_branches: bool) -> tuple[dict[str, _FilePosition], dict[str, str]]:
+    # The first version knew nothing of branches, and took any summary for the transcript's own.
+    if position.get("version") not in (_VERSION, _VERSION if has_branches else 1):
         return {}, {}
-    places = deepcopy(position["places"])
-    return {name: _FilePosition(**place) for name, place in places.items()}, dict(position["facts"])
+    places = {
+        name: _FilePosition(**place | {"branches": Branches(**place.get("branches", {}))})
+        for name, place in deepcopy(position["places"]).items()
+    }
+    return places, dict(position["facts"])
