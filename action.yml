@@ -14,6 +14,9 @@ inputs:
   strict:
     description: With `true`, every changed note fails, whatever its type.
     default: "false"
+  docs:
+    description: With `true`, stale references in agents' instruction files fail too. By default `check.docs` decides.
+    default: ""
   working-directory:
     description: The checkout, or a package in it.
     default: .
@@ -43,6 +46,7 @@ runs:
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_DOCS: ${{ inputs.docs }}
         PUSH_BEFORE: ${{ github.event.before }}
         MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}

@@ -54,6 +54,12 @@ case $INPUT_STRICT in
     false | "") ;;
     *) fail "The input strict must be true or false." ;;
 esac
+case ${INPUT_DOCS:-} in
+    true) arguments+=(--docs) ;;
+    false) arguments+=(--no-docs) ;;
+    "") ;;
+    *) fail "The input docs must be true or false." ;;
+esac
 
 # Notes are followed through the commits since they were written, so the base alone is not enough.
 if [ "$(git rev-parse --is-shallow-repository)" = true ]; then

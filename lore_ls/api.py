@@ -84,10 +84,15 @@ class Lore:
         return edits.verify(self._workspace, note, reason)
 
     def check(
-        self, paths: Sequence[str | Path] = (), *, since: str | None = None, strict: bool = False
+        self,
+        paths: Sequence[str | Path] = (),
+        *,
+        since: str | None = None,
+        strict: bool = False,
+        docs: bool | None = None,
     ) -> list[Finding]:
         """Returns the findings that `lore-ls check` reports."""
-        return list(checks.check(self._workspace, paths, since, strict).findings)
+        return list(checks.check(self._workspace, paths, since, strict, docs=docs).findings)
 
     def close(self) -> None:
         self._workspace.close()

@@ -112,6 +112,7 @@ HOME = define("home", FOLDER, None, "LORE_HOME", "variable")
 ROOT = define("root", FOLDER, None, "LORE_ROOT", "variable")
 SOURCE_ENCODING = define("source.encoding", ENCODING, "latin-1", reach="repository")
 BRIEFING_TOKENS = define("briefing.tokens", COUNT, 1000, "LORE_BRIEFING_TOKENS", "repository")
+CHECK_DOCS = define("check.docs", FLAG, False, "LORE_CHECK_DOCS", "repository")
 SEND_BACK = define("rules.send_back", FLAG, True, "LORE_SEND_BACK", "repository-off")
 AUTO_CAPTURE = define("capture.auto", FLAG, False, "LORE_AUTO_CAPTURE", "repository-off")
 MODEL_PROVIDER = define(

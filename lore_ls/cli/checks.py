@@ -25,6 +25,11 @@ from lore_ls.workspace.workspace import Workspace
 @click.option("--since", metavar="REV", help="Report only what the changes since this commit or branch caused.")
 @click.option("--staged", is_flag=True, help="Judge the staged code and notes, and report only what the commit causes.")
 @click.option("--strict", is_flag=True, help="Fail on every changed note, whatever its type.")
+@click.option(
+    "--docs/--no-docs",
+    default=None,
+    help="Also report stale paths, symbols and commands in agents' instruction files. By default check.docs decides.",
+)
 @click.option("--format", type=click.Choice(FORMATS), help="By default text.")
 @click.option("--pre-commit", is_flag=True, help="As a hook of the pre-commit tool, judge what is committed or pushed.")
 @json_option
@@ -33,6 +38,7 @@ def check(
     since: str | None,
     staged: bool,
     strict: bool,
+    docs: bool | None,
     format: str | None,
     pre_commit: bool,
     as_json: bool,
@@ -58,7 +64,7 @@ def check(
     remote = None
     if push and since == "HEAD":
         since, remote = push.start, push.remote
-    report = checks.check(workspace, targets, since, strict, remote)
+    report = checks.check(workspace, targets, since, strict, remote, docs)
     echo_report(workspace, report, "json" if as_json else format or "text", targets, since)
     if report.fails:
         raise click.exceptions.Exit(1)

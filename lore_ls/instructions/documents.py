@@ -160,7 +160,8 @@ class _Reader:
         references, has_moved = [], False
         for row, line in enumerate(self._lines[first:end], first):
             commands = spellings.find_commands(line) if is_shell else ()
-            for one in (*commands, *spellings.find_paths(line)):
+            paths = (one for one in spellings.find_paths(line) if kind != "code" or _is_meant(line, one, is_shell))
+            for one in (*commands, *paths):
                 one = one._replace(is_elsewhere=one.is_elsewhere or has_moved)  # noqa: PLW2901
                 references.append(self._place(one, "block", self._starts[row], line[: one.start], line[one.end :]))
             has_moved |= line.lstrip("$ \t").startswith("cd ")
@@ -186,8 +187,12 @@ class _Reader:
             elif child.type in ("text", "text_special"):
                 prose += piece
             if at < 0 or child.type == "text_special":
+                target = "" if is_target else target
                 continue
             position = at + len(piece)
+            if "://" in target and not is_target:
+                continue  # the text of a link to another site names what is there
+            target = "" if is_target else target
             if child.type == "text":
                 found += [(one, form, at, here + one.start, here + one.end) for one, form in _find_in_text(piece)]
             elif child.type == "code_inline":
@@ -207,6 +212,13 @@ class _Reader:
         line = bisect_right(self._starts, offset + one.start)
         start, end = (offset + at - self._starts[line - 1] for at in (one.start, one.end))
         return Reference(one.kind, one.name, form, line, start, end, before, after, one.is_call, one.is_elsewhere)
+
+
+def _is_meant(line: str, path: Spelling, is_shell: bool) -> bool:
+    """Sample code makes up short paths. A long one is meant, as are a command's and an entry of a drawn tree."""
+    is_entry = not line[: path.start].strip(" \t│├└─|`+-") and not line[path.end :].lstrip().startswith(("=", ",", ";"))
+    parts = [part for part in path.name.split("/") if part.strip(".")]
+    return len(parts) > 2 or (is_shell and (is_entry or len(parts) > 1))
 
 
 def _find_in_text(text: str) -> list[tuple[Spelling, Form]]:

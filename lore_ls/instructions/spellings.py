@@ -72,7 +72,9 @@ def find_paths(text: str) -> Iterator[Spelling]:
         name = found[0].rstrip(".")
         has_folder = re.search(r"\w[/\\]|^\.+[/\\]\.?\w", name) and "//" not in name and "..." not in name
         is_called = text.startswith("(", found.end())
-        if (has_folder or _FILE_NAME.fullmatch(name)) and not is_called:
+        # A backslash is an escape more often than a Windows path.
+        is_escape = "\\" in name and not re.search(r"\w\.\w+$", name)
+        if (has_folder or _FILE_NAME.fullmatch(name)) and not (is_called or is_escape):
             yield Spelling("path", name, found.start(), found.start() + len(name))
 
 

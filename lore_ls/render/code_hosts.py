@@ -56,6 +56,11 @@ _RULES = {
         "Compare the two versions in the message, and make sure that the team means it.",
         "note",
     ),
+    "reference": _Rule(
+        "An instruction file names a path, symbol or command that is gone.",
+        "Coding agents load this file and follow it, but what it names was removed or renamed after it was written.",
+        "Write the new name, or remove the text. `<!-- lore-ls: ignore -->` silences its line.",
+    ),
 }
 _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"}
@@ -166,7 +171,7 @@ def _compute_fingerprints(findings: Sequence[Explained]) -> Iterator[str]:
 def _format_message(one: Explained) -> str:
     """Formats the finding's message, and under it the note's text."""
     finding, text = one.finding, strip_controls(one.text).strip()
-    if finding.rule == "invalid":
+    if finding.rule in ("invalid", "reference"):
         return flatten(finding.message, MESSAGE_CHARACTERS)
     said = finding.message
     if finding.rule == "broken":

@@ -12,6 +12,8 @@ from lore_ls.workspace.check_records import CheckReport, Edit, Finding
 from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, format_place
 
 MESSAGE_CHARACTERS = 2000
+IGNORE_REFERENCE = "If a reference is meant as it is, put `<!-- lore-ls: ignore -->` on its line."
+_QUOTED_CHARACTERS = 150
 _REASON_CHARACTERS = 500
 _EDIT_LINES = 30
 _WORD_CHARACTERS = 20
@@ -30,6 +32,8 @@ def format_report(
         if finding.rule == "broken":
             message = drop_reason(message, detail.record.body if detail else "")
             rest = _format_matches(finding, others, detail, reader)
+        elif finding.rule == "reference":
+            rest = indent_lines([f"{dim(f'{finding.line:>4} |')} {quote_reference(finding)}"])
         elif detail and is_about_code(finding):
             message = drop_advice(message)
             rest = indent_lines([*_format_troubles(detail), *format_next_steps(detail, format_path, reader)])
@@ -42,13 +46,27 @@ def format_report(
         lines += [f"{_format_start(finding)}: {flatten(message, MESSAGE_CHARACTERS)}", *rest, ""]
     lines += [f"{yellow('Not checked')}: {flatten(one, MESSAGE_CHARACTERS)}" for one in report.unchecked]
     paint = red if report.fails else yellow if report.unchecked else green
-    lines.append(f"Checked {format_count(report.checked, 'note')}: {paint(format_verdict(report))}.")
+    lines.append(f"Checked {format_checked(report)}: {paint(format_verdict(report))}.")
+    if any(one.rule == "reference" for one in report.findings):
+        lines.append(IGNORE_REFERENCE)
     if count := sum(one.rule == "conflict" and one.level == "notice" for one in report.findings):
         lines.append(f"Not failing the check: {format_count(count, 'conflict')}. `lore-ls review` goes through them.")
     if report.minor:
         kinds = format_counts(Counter(sorted(finding.rule for finding in report.minor)))
         lines.append(f"Not failing the check: {kinds}. `lore-ls list` shows which.")
     return lines
+
+
+def format_checked(report: CheckReport) -> str:
+    notes, files = format_count(report.checked, "note"), report.instruction_files
+    return notes if files is None else f"{notes} and {format_count(files, 'instruction file')}"
+
+
+def quote_reference(finding: Finding) -> str:
+    """Returns a stale reference's line or, of a long one, the part around the name."""
+    line = finding.code or ""
+    start = max(0, line.find(finding.pattern or "") - _QUOTED_CHARACTERS // 3) * (len(line) > _QUOTED_CHARACTERS)
+    return flatten("…" * bool(start) + line[start:], _QUOTED_CHARACTERS)
 
 
 def format_verdict(report: CheckReport) -> str:

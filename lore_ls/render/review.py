@@ -8,15 +8,18 @@ from lore_ls.actor import Actor
 from lore_ls.render.common import flatten, format_count
 from lore_ls.render.excerpts import PathFormatter, format_next_steps
 from lore_ls.render.findings import (
+    IGNORE_REFERENCE,
     MESSAGE_CHARACTERS,
     advise_on_rule,
     diff_edit,
     drop_advice,
     drop_reason,
+    format_checked,
     format_verdict,
     group_matches,
     is_about_code,
     is_forbidden,
+    quote_reference,
 )
 from lore_ls.render.markdown import format_block, format_inline, format_quote, format_span
 from lore_ls.workspace.check_records import CodeChange, Edit, Explained, Review, Touch
@@ -91,7 +94,7 @@ def _measure(block: str) -> int:
 
 def _format_summary(review: Review, since: str | None, is_empty: bool) -> list[str]:
     report = review.report
-    checked = f"Checked {format_count(report.checked, 'note')}"
+    checked = f"Checked {format_checked(report)}"
     checked += f" against the changes since {format_span(since)}." if since else "."
     untouched = " The changes touch none." if since and is_empty and not report.unchecked else ""
     blocks = [f"## lore-ls: {format_verdict(report)}", checked + untouched]
@@ -116,6 +119,8 @@ def _list_findings(review: Review, format_path: PathFormatter, reader: Actor) ->
             matches = _format_matches([explained[index] for index in group])
             # Where required code is missing, the diff shows it going.
             code = [matches] if is_forbidden(finding, detail) or len(group) > 1 or not code else code
+        elif finding.rule == "reference":
+            code, steps = [format_block([quote_reference(finding)])], IGNORE_REFERENCE
         elif detail and is_about_code(finding):
             message, code = drop_advice(message), _format_diffs(detail) or code
             steps = format_block(format_next_steps(detail, format_path, reader))

@@ -17,9 +17,9 @@ class Edit:
 
 @frozen
 class Finding:
-    """A note that needs attention."""
+    """A note that needs attention, or a stale reference in an instruction file."""
 
-    rule: Literal["lost", "changed", "invalid", "conflict", "broken", "edited"]
+    rule: Literal["lost", "changed", "invalid", "conflict", "broken", "edited", "reference"]
     id: str | None
     file: str
     path: str
@@ -30,7 +30,7 @@ class Finding:
     """An error fails `lore-ls check`."""
     end_line: int | None = None
     pattern: str | None = None
-    """The text of the rule that is broken, or that could not be checked."""
+    """The text of the rule that is broken, or that could not be checked. For a `reference`, the stale name."""
     code: str | None = None
     """The line that breaks the rule, cut short."""
     column: int | None = None
@@ -40,6 +40,10 @@ class Finding:
     """Tells a broken rule's findings apart, and stays the same when lines are added above one."""
     edits: tuple[Edit, ...] = ()
     """What was done to the note itself. It is empty for a finding about code, and only then."""
+    commit: str | None = None
+    """The commit that made a reference stale, unless the change is not committed."""
+    replacement: str | None = None
+    """The new name to write between a stale reference's columns."""
 
 
 @frozen
@@ -53,6 +57,8 @@ class CheckReport:
     """Whether it holds only what the changes since a commit caused."""
     unchecked: tuple[str, ...] = ()
     """What could not be checked and fails nothing, as in a sparse checkout. Each is a sentence with the fix."""
+    instruction_files: int | None = None
+    """How many had their references checked, or None if that was not asked for."""
 
     @property
     def fails(self) -> bool:

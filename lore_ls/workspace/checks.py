@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from lore_ls import settings
 from lore_ls.actor import Actor
 from lore_ls.anchor.context import capture_context
 from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
@@ -42,18 +43,22 @@ def check(
     since: str | None = None,
     strict: bool = False,
     pushed_to: str | None = None,
+    docs: bool | None = None,
 ) -> CheckReport:
     """Reports on the notes at the paths. `since` compares the working files with where HEAD left that revision.
 
-    `pushed_to` names the remote that HEAD is being pushed to.
+    `pushed_to` names the remote that HEAD is being pushed to. `docs` says whether to check the references in
+    instruction files too, and None leaves that to the setting.
     """
     targets = [one for path in paths or [snap.roots.root] for one in locate_filter(snap, path)]
     base = find_base(snap, since) if since else None
     coverage.require_notes(snap, PathFilter(targets, and_inside=True))
     around = notes_applying_to(snap, targets, and_inside=True, and_moved_away=True)
-    report = _compare(snap, targets, around, base, strict)
+    docs = settings.get(settings.CHECK_DOCS, snap.roots.root, snap.roots.top) if docs is None else docs
+    report = _add_references(snap, _compare(snap, targets, around, base, strict), targets, base, docs)
     for other in find_other_bases(snap, base, pushed_to) if base and (report.findings or report.minor) else ():
-        report = _keep_shared(report, _compare(snap, targets, around, other, strict), other)
+        theirs = _add_references(snap, _compare(snap, targets, around, other, strict), targets, other, docs)
+        report = _keep_shared(report, theirs, other)
     if paths:
         gaps = coverage.describe_unmatched(snap, targets, around, base)
     else:
@@ -109,6 +114,19 @@ def _compare(
     notices += _report_remarks(snap, base, around)
     minor = tuple(finding for finding in findings if finding.level != "error")
     return CheckReport((*errors, *notices), minor, len(found), base is not None)
+
+
+def _add_references(
+    snap: Snapshot, report: CheckReport, targets: Sequence[RepoPath], base: Base | None, is_wanted: bool
+) -> CheckReport:
+    if not is_wanted:
+        return report
+    from lore_ls.workspace.stale_references import report_references  # slow to import, and most checks never need it
+
+    stale = report_references(snap, targets, base.commit if base else None)
+    findings = sorted((*report.findings, *stale.findings), key=lambda finding: finding.level != "error")
+    unchecked = (*report.unchecked, *stale.unchecked)
+    return replace(report, findings=tuple(findings), unchecked=unchecked, instruction_files=stale.instruction_files)
 
 
 def _keep_shared(report: CheckReport, other: CheckReport, taken_in: Base) -> CheckReport:
