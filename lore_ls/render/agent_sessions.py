@@ -8,6 +8,7 @@ from lore_ls.render.common import flatten
 from lore_ls.render.fence import WHOLE_CHARACTERS
 from lore_ls.render.session_facts import collect_facts, describe_links, list_states
 from lore_ls.sessions.briefing import RankedSession, SessionBriefing
+from lore_ls.sessions.digests import DigestItem
 from lore_ls.sessions.named_agents import AgentContext
 from lore_ls.sessions.records import Session, format_markdown
 from lore_ls.workspace.records import LinkedSession, PastWork
@@ -59,14 +60,20 @@ def format_recall(past: SessionBriefing, room: int) -> list[str]:
     user_block = _fit_rows("From your user's other work:", users, int(room * (_USER_SHARE if past.sessions else 1)))
     room -= fence.measure([user_block])
     reserved = int(room * _DIGEST_SHARE) if len(past.sessions) > 1 else 0
-    briefs = [_format_ranked(one, min(_BRIEF_BYTES, room // 2)) for one in past.sessions[:_IN_FULL]]
+    # A session that has only a title needs no more than a row.
+    telling = [one for one in past.sessions if _has_content(one.session) or one.same_branch or one.changed_files]
+    briefs = [_format_ranked(one, min(_BRIEF_BYTES, room // 2)) for one in telling[:_IN_FULL]]
     full = fence.take_fitting(briefs, room - reserved)
     room -= fence.measure(full)
-    shown = {one.session.short_id for one in past.sessions[: len(full)]}
-    entries = [entry for entry in past.digest.decisions if entry.session_id not in shown] if past.digest else []
-    rows = [f"- [{fence.inline(one.session_id)}, {one.time[:10]}] > {fence.inline(one.text)}" for one in entries]
-    others = [format_mention(one.session) for one in past.sessions[len(full) :]]
-    rest = _fit_rows("Decided in other sessions:", rows, room) or _fit_rows("Other sessions:", others, room)
+    others = [one.session for one in past.sessions if one not in telling[: len(full)]]
+    entries = [DigestItem(text, one.short_id, one.active) for one in others for text in one.decisions]
+    entries += past.digest.decisions if past.digest else ()
+    rows = [
+        f"- [{fence.inline(one.session_id)}, {one.time[:10]}] > {fence.inline(one.text, _LINE_CHARACTERS)}"
+        for one in entries
+    ]
+    decided = _fit_rows("Decided in other sessions:", rows, room) if past.digest else ""
+    rest = decided or _fit_rows("Other sessions:", [format_mention(one) for one in others if one.title], room)
     return [block for block in (*full, rest, user_block) if block]
 
 
@@ -82,6 +89,10 @@ def format_mention(session: Session) -> str:
     return fence.format_session_mention(session.short_id, session.active[:10], session.agent, session.title)
 
 
+def _has_content(session: Session) -> bool:
+    return bool(session.decisions or session.open_questions or session.summary or session.source != "captured")
+
+
 def _format_ranked(ranked: RankedSession, room: int) -> str:
     files = ", ".join(ranked.changed_files)
     reasons = ["on this branch" if ranked.same_branch else "", files and f"edited what is changed now: {files}"]
@@ -93,10 +104,10 @@ def _format_summary(session: Session, marks: Sequence[str], room: int) -> str:
     questions = [f"Open: {text}" for text in session.open_questions]
     decisions = [f"Decided: {text}" for text in session.decisions]
     statements = [text for pair in zip_longest(questions, decisions) for text in pair if text]
-    texts = [f"# {flatten(session.title, 100)}", *statements, session.summary]
+    texts = [session.title and f"# {flatten(session.title, 100)}", *statements, session.summary]
     rows = [f"> {fence.inline(text, _LINE_CHARACTERS)}" for text in texts if text.strip()]
     kept = fence.take_fitting(rows, room) or rows[:1]
-    left = len(statements) + 1 - len(kept)
+    left = len(statements) + bool(session.title) - len(kept)
     fields = [session.agent and f"by: {session.agent}", *list_states(session), *marks]
     label = fence.format_session_label(session.short_id, session.active[:10], fields)
     return fence.join_lines(label, *kept, f"({left:,} more: lore_get has them.)" if left > 0 else "")

@@ -1,20 +1,25 @@
-"""Ranks past sessions for the briefing that an agent gets when its session starts."""
+"""Ranks past sessions for the briefing that an agent gets when its session starts.
+
+The captured parts of one conversation count as one session. `statements` chooses what is told of each.
+"""
 
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from lore_ls.search.terms import extract_topic_words
-from lore_ls.sessions import session_rows, times
+from lore_ls.sessions import bookmarks, session_rows, times
 from lore_ls.sessions.digests import Digest, build_digest
 from lore_ls.sessions.filters import Filter, build_where, to_sql_limit
 from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.projects import load_by_name
-from lore_ls.sessions.records import HERE, Project, Session
+from lore_ls.sessions.records import HERE, TRUNKS, Project, Session
 from lore_ls.sessions.search import rank_sessions
-from lore_ls.sessions.store import Store, Transaction, to_json
+from lore_ls.sessions.statements import Selection, Statement
+from lore_ls.sessions.store import Store, Transaction, from_json, to_json
 
 # Points for content. They decay with age, so that a question left open last year does not lead every briefing.
 _ANY_SESSION = 2.0
@@ -32,8 +37,9 @@ _PINNED = 3.0
 # A file that every session edits, such as a changelog, says less. Up to this many sessions it counts in full.
 _FEW_EDITORS = 5
 _SUBJECT_HITS = 20
-# Being on one of these branches says nothing about the work.
-_TRUNKS = ("main", "master", "trunk", "develop", "dev", "HEAD")
+# How many sessions are looked at for something to tell, and for what reverses it. More slows the agent's start.
+_EXAMINED_SESSIONS = 60
+_DIGEST_DECISIONS = 30
 _BRANCH_KIND = re.compile(r".*/|^(?:feat|feature|fix|bugfix|hotfix|chore|wip)[-_]")
 
 _NOT_EMPTY = (
@@ -45,6 +51,7 @@ _NOT_EMPTY = (
 @dataclass(frozen=True)
 class RankedSession:
     session: Session
+    """With only what is worth telling. Its title is empty if that is not."""
     score: float
     same_branch: bool
     changed_files: tuple[str, ...]
@@ -62,6 +69,8 @@ class SessionBriefing:
     """How many sessions there were to choose from."""
     digest: Digest | None
     """None if the digest is disabled, or has no decisions and no open questions."""
+    is_outdated: bool = False
+    """Whether an older release summarised one of the best sessions."""
 
 
 def build_briefing(
@@ -69,7 +78,7 @@ def build_briefing(
 ) -> SessionBriefing:
     """Returns each scope's best `limit` sessions, skipping expired, superseded, external and empty ones."""
     wanted = Filter(project=project, superseded=False, memory_files=False)
-    branch = None if branch in _TRUNKS else branch
+    branch = None if branch in TRUNKS else branch
     most = to_sql_limit(limit)
     with store.reading() as db:
         sql, values = build_where(db, wanted)
@@ -83,25 +92,76 @@ def build_briefing(
         for number, points in _score_branch_name(db, wanted, branch).items():
             relevance[number] += points
 
-        def rank_scope(scope: str) -> tuple[RankedSession, ...]:
-            scored = []
-            for row in (row for row in candidates if row["scope"] == scope):
-                same_branch = bool(branch) and row["branch"] == branch and scope == "project"
-                score = _score(row, relevance.get(row["number"], 0) + _SAME_BRANCH * same_branch, db.timestamp)
-                scored.append((score, row["active"], row["number"], same_branch))
-            return tuple(
-                RankedSession(session_rows.load(db, number), score, same_branch, tuple(files[number]))
-                for score, _, number, same_branch in sorted(scored, reverse=True)[:most]
+        same_branch = {
+            row["number"] for row in candidates if branch and row["branch"] == branch and row["scope"] == "project"
+        }
+        scores = {
+            row["number"]: _score(
+                row, relevance[row["number"]] + _SAME_BRANCH * (row["number"] in same_branch), db.timestamp
             )
+            for row in candidates
+        }
+        candidates.sort(key=lambda row: (scores[row["number"]], row["active"], row["number"]), reverse=True)
+        conversations = _group_parts(db, [row["number"] for row in candidates])
+        scopes = {row["number"]: row["scope"] for row in candidates}
+        decided = _load_decisions(db, sql, values)
+        selection = Selection(decided)
 
-        digest = build_digest(db, project, None)
+        def rank_scope(scope: str) -> Iterator[RankedSession]:
+            for numbers in islice(
+                (some for some in conversations if scopes[some[0]] == scope), max(most, _EXAMINED_SESSIONS)
+            ):
+                session = selection.condense(sorted(session_rows.load_all(db, numbers), key=lambda one: one.active))
+                if session.title or session.decisions or session.open_questions or session.summary:
+                    edited = tuple(dict.fromkeys(path for number in numbers for path in files[number]))
+                    yield RankedSession(session, scores[numbers[0]], not same_branch.isdisjoint(numbers), edited)
+
         return SessionBriefing(
             load_by_name(db, project),
-            rank_scope("project"),
-            rank_scope("user"),
-            total=len(candidates),
-            digest=digest if not digest.disabled and (digest.decisions or digest.open_questions) else None,
+            tuple(islice(rank_scope("project"), most)),
+            tuple(islice(rank_scope("user"), most)),
+            total=len(conversations),
+            digest=_condense_digest(build_digest(db, project, None), decided, selection),
+            is_outdated=any(bookmarks.is_outdated(db, row["number"]) for row in candidates[:_EXAMINED_SESSIONS]),
         )
+
+
+def _group_parts(db: Transaction, numbers: list[int]) -> list[list[int]]:
+    """Groups the sessions by conversation, and keeps their order."""
+    groups = {number: [number] for number in numbers}
+    for later, earlier in db.run(
+        "SELECT session, target FROM links JOIN sessions a ON a.number = session JOIN sessions b ON b.number = target"
+        " WHERE type = 'continues' AND a.source = 'captured' AND b.source = 'captured' AND a.scope = b.scope"
+    ):
+        if later in groups and earlier in groups and groups[later] is not groups[earlier]:
+            joined = groups[later] + groups[earlier]
+            groups |= dict.fromkeys(joined, joined)
+    conversations = defaultdict(list)
+    for number in numbers:
+        conversations[groups[number][0]].append(number)
+    return list(conversations.values())
+
+
+def _load_decisions(db: Transaction, sql: str, values: Sequence[object]) -> list[Statement]:
+    found = db.run(
+        "SELECT decisions, active, source = 'captured' AND json_extract(authors, '$.decisions') IS NULL FROM sessions s"
+        f" WHERE {sql} AND decisions != '[]' ORDER BY active DESC LIMIT ?",
+        *(*values, _EXAMINED_SESSIONS),
+    )
+    return [Statement(text, active, bool(captured)) for cell, active, captured in found for text in from_json(cell)]
+
+
+def _condense_digest(digest: Digest, decided: list[Statement], selection: Selection) -> Digest | None:
+    """Keeps the digest's first decisions that are worth telling, and that no chosen session tells already."""
+    if digest.disabled or not (digest.decisions or digest.open_questions):
+        return None
+    captured = {one.text for one in decided if one.is_captured}
+    kept = (
+        replace(item, text=text)
+        for item in digest.decisions
+        for text in selection.admit_decisions([Statement(item.text, item.time, item.text in captured)])
+    )
+    return replace(digest, decisions=tuple(islice(kept, _DIGEST_DECISIONS)))
 
 
 def _score(row: sqlite3.Row, relevance: float, now: str) -> float:

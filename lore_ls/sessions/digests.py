@@ -157,11 +157,11 @@ def _deduplicate(sessions: list[Session], key: str) -> tuple[DigestItem, ...]:
     entries: dict[tuple[str, ...], DigestItem] = {}
     for session in sessions:
         for text in getattr(session, key):
-            entries.setdefault(_comparison_key(text), DigestItem(text, session.short_id, session.active))
+            entries.setdefault(comparison_key(text), DigestItem(text, session.short_id, session.active))
     return tuple(entries.values())
 
 
-def _comparison_key(text: str) -> tuple[str, ...]:
+def comparison_key(text: str) -> tuple[str, ...]:
     """Returns a key that is equal only for the same words in order. A looser one would match opposite statements."""
     return tuple(word for word in _TOKEN.findall(_OPENING.sub("", text.casefold())) if word not in _ARTICLES) or (text,)
 

@@ -67,6 +67,7 @@ def capture_live(folder: Path, file: Path | None, session_id: str) -> None:
         began = Path(transcript.folder) if os.path.isabs(transcript.folder) else folder
         if home.is_project and not (capture_opt_out(folder) or capture_opt_out(began)):
             _capture(transcript, home)
+    resummarise_outdated()
 
 
 def capture_opt_out(folder: Path) -> str | None:

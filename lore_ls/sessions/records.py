@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 HERE = "."
 """The project name that stands for the project of the store's folder."""
+TRUNKS = ("main", "master", "trunk", "develop", "dev", "HEAD")
+"""Being on one of these branches says nothing about the work."""
 
 SessionScope = Literal["project", "user"]
 SessionSource = Literal["saved", "captured", "memory", "memory-file"]

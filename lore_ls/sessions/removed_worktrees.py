@@ -16,13 +16,11 @@ from lore_ls.disk.roots import Roots
 from lore_ls.errors import LoreError
 from lore_ls.git.checkout import find_checkout
 from lore_ls.git.commands import Git
+from lore_ls.sessions.records import TRUNKS
 from lore_ls.sessions.transcripts.entries import slugify
 from lore_ls.sessions.transcripts.json_records import read_small_text
 from lore_ls.sessions.transcripts.model import SessionEvent, Transcript
 from lore_ls.sessions.transcripts.reader import TranscriptReader
-
-TRUNKS = ("main", "master", "trunk", "develop", "dev", "HEAD")
-"""Being on one of these branches says nothing about the work."""
 
 # Every `capture` reads this much of each vanished folder, whoever's it was. More finds more, and takes longer.
 _SAMPLED_SESSIONS, _SAMPLED_EVENTS = 3, 300

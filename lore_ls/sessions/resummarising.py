@@ -83,3 +83,7 @@ def _summarise(db: Transaction, number: int, session: Session) -> tuple[Draft, l
     edited = {edit.path for edit in session.edits}
     summary = summariser.summarise(facts, [path for path in dict.fromkeys(session.artifacts) if path in edited])
     return replace(to_draft(summary), title=summary.title or None), marks.list_marks(facts)
+
+
+if __name__ == "__main__":
+    resummarise_outdated()

@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +12,7 @@ from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
+from lore_ls import settings
 from lore_ls.disk.files import is_unicode
 from lore_ls.disk.listing import Listing
 from lore_ls.errors import LoreError
@@ -42,6 +45,10 @@ _RECALLED_SESSIONS = 12
 _RENAME_COMMITS = 1000
 # An agent that reads a file gets a pointer to its history, not the history.
 _PAST_WORK_SESSIONS = 3
+
+
+class _GitFailed(Exception):
+    """Keeps an incomplete answer out of a cache."""
 
 
 def open_store(workspace: Workspace) -> Store:
@@ -182,6 +189,8 @@ def recall(snap: Snapshot, topics: Sequence[str], agent: str | None, per_topic: 
             context = build_agent_context(sessions, agent) if agent else None
     except DatabaseProblem as problem:
         return Recall(problem=str(problem))
+    if past.is_outdated:
+        _start_resummarising()
     if not context or not context.has_config:
         return Recall(past, found)
     for topic in context.topics_searched:
@@ -218,8 +227,7 @@ def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, lin
         return []
     if line and not symbol and (source := snap.files.source(target)) and (around := source.outline.symbol_at(line)):
         symbol = around.qualified
-    top, head = snap.roots.top, snap.listing.head
-    renames = [*_committed_renames(top, head), *_staged_renames(top, snap.listing)] if head else []
+    renames = _list_renames(snap)
     former = {rename.old for rename in renames if is_unicode(rename.old)}
     edited: defaultdict[str, set[str]] = defaultdict(set)
     for id, started, edit in reads.list_edits(sessions, target, former):
@@ -228,6 +236,21 @@ def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, lin
         if place.glob_covers(now) if place.match else is_within(now, target):
             edited[id].update(filter(None, [edit.symbol]))
     return [id for id, symbols in edited.items() if not (symbol and symbols) or _overlaps_any(symbol, symbols)]
+
+
+def _start_resummarising() -> None:
+    """Starts a process that renews the summaries of an older release. Nothing waits for it, and it shares no pipe."""
+    with suppress(OSError):
+        subprocess.Popen(
+            [sys.executable, "-m", "lore_ls.sessions.resummarising"],
+            cwd=settings.sessions_file().parent,
+            env=os.environ | ({"LORE_HOME": str(chosen)} if (chosen := settings.get(settings.HOME)) else {}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
 
 
 def _link_record(sessions: Store, id: str, record: Record) -> None:
@@ -259,16 +282,25 @@ def _list_branch_files(snap: Snapshot) -> list[RepoPath]:
     return [*snap.git.changed_since(start or snap.git.head), *snap.git.untracked]
 
 
+def _list_renames(snap: Snapshot) -> list[Rename]:
+    """Returns the renames in recent commits, then the staged ones, as far as git tells them."""
+    renames: list[Rename] = []
+    if head := snap.listing.head:
+        with suppress(_GitFailed):
+            renames += _ask_for_renames(snap.roots.top, head)
+        with suppress(_GitFailed):
+            renames += _ask_for_renames(snap.roots.top, snap.listing)
+    return renames
+
+
 @lru_cache(maxsize=8)
-def _committed_renames(top: Path, head: str) -> list[Rename]:
-    """Returns the renames in recent commits. `head` serves only as the cache key."""
-    return Git(top).committed_renames(_RENAME_COMMITS)
-
-
-@lru_cache(maxsize=2)
-def _staged_renames(top: Path, listing: Listing) -> list[Rename]:
-    """Returns the staged renames. `listing` serves as the cache key: it is replaced when git's index changes."""
-    return Git(top).staged_renames()
+def _ask_for_renames(top: Path, state: str | Listing) -> list[Rename]:
+    """Returns the renames up to a commit, or those staged in a listing, which is replaced when git's index changes."""
+    git = Git(top)
+    renames = git.committed_renames(_RENAME_COMMITS) if isinstance(state, str) else git.staged_renames()
+    if git.has_failed:
+        raise _GitFailed
+    return renames
 
 
 def _follow_renames(snap: Snapshot, path: RepoPath, started: str, renames: Sequence[Rename]) -> RepoPath:

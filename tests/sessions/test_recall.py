@@ -167,6 +167,16 @@ def test_sessions_follow_renamed_files(shop):
     assert (on(shop, "src/pay.py"), on(shop, "app/billing.py")) == (["reused"], payments)
 
 
+def test_renames_are_asked_for_again_after_git_has_failed(shop, monkeypatch):
+    payments = on(shop, "src/pay.py")
+    shop.git("mv", "src", "app")
+    shop.commit()
+    with monkeypatch.context() as broken:
+        broken.setattr("lore_ls.git.commands.Git.committed_renames", lambda git, _: git.run("log", "--wrong") or [])
+        assert on(shop, "app/pay.py") == []
+    assert on(shop, "app/pay.py") == payments
+
+
 def test_an_agents_topics_are_partial_when_time_runs_out(shop):
     ticks = count()
     slow = Store(shop.root, clock=lambda: datetime.now(UTC) + timedelta(seconds=2 * next(ticks)))
