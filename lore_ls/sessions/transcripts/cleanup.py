@@ -36,6 +36,7 @@ _NOT_SPEECH_START = re.compile(
     r"\s*(?:# AGENTS\.md instructions|\[Request interrupted by user|Caveat: The messages below were generated"
     r"|This session is being continued from a previous|Another language model started to solve"
     r"|Base directory for this skill:|Stop hook feedback:|Warning: apply_patch was requested via"
+    r"|Operation stopped by hook:|The user wants to clarify these questions"
     r"|This is the Gemini CLI\. We are setting up|System: Please continue)"
 )
 
