@@ -65,15 +65,19 @@ def format_recall(past: SessionBriefing, room: int) -> list[str]:
     briefs = [_format_ranked(one, min(_BRIEF_BYTES, room // 2)) for one in telling[:_IN_FULL]]
     full = fence.take_fitting(briefs, room - reserved)
     room -= fence.measure(full)
-    others = [one.session for one in past.sessions if one not in telling[: len(full)]]
-    entries = [DigestItem(text, one.short_id, one.active) for one in others for text in one.decisions]
+    others = [one for one in past.sessions if one not in telling[: len(full)]]
+    entries = [
+        DigestItem(text, one.session.short_id, one.session.active) for one in others for text in one.leading_decisions
+    ]
     entries += past.digest.decisions if past.digest else ()
     rows = [
         f"- [{fence.inline(one.session_id)}, {one.time[:10]}] > {fence.inline(one.text, _LINE_CHARACTERS)}"
         for one in entries
     ]
     decided = _fit_rows("Decided in other sessions:", rows, room) if past.digest else ""
-    rest = decided or _fit_rows("Other sessions:", [format_mention(one) for one in others if one.title], room)
+    rest = decided or _fit_rows(
+        "Other sessions:", [format_mention(one.session) for one in others if one.session.title], room
+    )
     return [block for block in (*full, rest, user_block) if block]
 
 

@@ -18,7 +18,7 @@ from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.projects import load_by_name
 from lore_ls.sessions.records import HERE, TRUNKS, Project, Session
 from lore_ls.sessions.search import rank_sessions
-from lore_ls.sessions.statements import Selection, Statement
+from lore_ls.sessions.statements import Selection, Statement, list_leading
 from lore_ls.sessions.store import Store, Transaction, from_json, to_json
 
 # Points for content. They decay with age, so that a question left open last year does not lead every briefing.
@@ -56,6 +56,10 @@ class RankedSession:
     same_branch: bool
     changed_files: tuple[str, ...]
     """The changed files that the session edited."""
+
+    @property
+    def leading_decisions(self) -> tuple[str, ...]:
+        return list_leading(self.session)
 
 
 @dataclass(frozen=True)
@@ -156,9 +160,12 @@ def _condense_digest(digest: Digest, decided: list[Statement], selection: Select
     if digest.disabled or not (digest.decisions or digest.open_questions):
         return None
     captured = {one.text for one in decided if one.is_captured}
+    # A captured session's later decisions refine its first, and are told only under it.
+    leading = {item.session_id: item for item in reversed(digest.decisions)}
     kept = (
         replace(item, text=text)
         for item in digest.decisions
+        if item.text not in captured or item is leading[item.session_id]
         for text in selection.admit_decisions([Statement(item.text, item.time, item.text in captured)])
     )
     return replace(digest, decisions=tuple(islice(kept, _DIGEST_DECISIONS)))

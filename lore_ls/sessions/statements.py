@@ -26,35 +26,39 @@ _GENERAL = cues.find_subject("direction way prefer like want existing feature mi
 _ASIDE = re.compile(r" [-—–+] ")
 # Work on tests, comments and merges, which the repository shows as well as a briefing could.
 _UPKEEP = re.compile(
-    r"[_.](?:test|spec)\.\w|\btest (?:files?|that|helpers?)\b|\bthe (?:\w+ )?tests?\W*$"
+    r"[_.](?:test|spec)\.\w|\btests?\b|(?-i:Test[A-Z]|\bassert[A-Z])|\b(?:unused|branch name|boilerplate)\b"
     r"|\b(?:clarif(?:y|ies)|docstrings?|incoming|linter)\b|`git (?:reset|read-tree|restore|stash|rebase|merge|gc)\b",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.?!。])\s+(?=[^a-z])")
 _CODE = re.compile(r"`[^`]*`|\"[^\"]*\"")
-_SECOND_HALF = re.compile(r"(?:^|\. )Or ")
+_LASTING = re.compile(r"\b(?:always|never|must|from now on)\b", re.IGNORECASE)
 _LABEL = re.compile(r"(?:Agreed|Chosen|Declined): ")
-_NEEDS_CONVERSATION = re.compile(
-    "|".join(
-        [
-            # It points at something that was said or shown.
-            r"^(?:it|its|this|that|these|those|they|both|so|but|or|and|also|then|same|rationale|raised|files?:)(?!\w)",
-            r"^\W*\(|\b(?:this|that|these|those)(?: (?:one|error|situation|case|issue|change|approach|way)s?\b|\W*$)",
-            r"^\w+ (?:it|them|this|that|these|those)\b|\b(?:above|as (?:suggested|discussed)|another|the other|here)\b",
-            r"\b(?:option|approach) [a-d1-9]\b|\b(?:pr|task|step|phase|comments?|item|issue|session|line) #?\d\d?\b",
-            r"^(?:\w+ )?the (?:script|message|approach|function|method|signature|check|test|helper|logic|code)\b",
-            # It is talk between the two, or is not settled.
-            r"\b(?:you|your|me|my|please|sorry|fyi|i (?:think|feel|wonder|guess|can|would)|i'd|i'll)\b|[:;]-?[()]\W*$",
-            r"\b(?:could|might|maybe|perhaps|probably|something like|if possible|for now|somehow)\b",
-            r"https?://|\[REDACTED|/(?:users|home)/|:$",
-        ]
-    ),
+# It points at something that was said or shown.
+_POINTER = re.compile(
+    r"^(?:it|its|this|that|these|those|they|both|so|but|or|and|also|then|same|rationale|raised|files?:)(?!\w)"
+    r"|^\W*\(|\b(?:this|that|these|those)(?: (?:one|error|situation|case|issue|change|approach|way)s?\b|\W*$)"
+    r"|^\w+ (?:it|them|this|that|these|those)\b|\b(?:above|as (?:suggested|discussed)|another|the other|here)\b"
+    r"|\b(?:option|approach) [a-d1-9]\b|\b(?:pr|task|step|phase|comments?|item|issue|session|line) #?\d\d?\b"
+    r"|\bthe remaining\b|\(\d\d?, \d|https?://|\[REDACTED|/(?:users|home)/|:$"
+    r"|^(?:\w+ )?the (?:script|message|approach|function|method|signature|check|test|helper|logic|code|lock)\b",
     re.IGNORECASE,
+)
+# It is talk between the two, or is not settled.
+_TALK = re.compile(
+    r"\b(?:you|your|me|my|please|sorry|fyi|i (?:think|feel|wonder|guess|can|would)|i'd|i'll)\b|[:;]-?[()]\W*$"
+    r"|\b(?:could|might|maybe|perhaps|probably|something like|if possible|for now|somehow|actually|easily|nice)\b",
+    re.IGNORECASE,
+)
+# An item of a list, whose subject was the list's heading: `Idempotent - exits cleanly`, `Sets the flag`.
+_FRAGMENT = re.compile(
+    r"(?!(?:Fix|Agreed|Chosen|Declined|Decision|[A-Z]+-\d+):)[^.?:—–]{1,45}?(?::| [-—–]) "
+    r"|(?:Sets|Uses|Adds|Returns|Calls|Checks|Keeps|Skips|Creates|Two|Three|Four|No) "
 )
 # A request to find something out, or to see to what is amiss, says nothing of what came of it.
 _ERRAND = re.compile(
     r"^(?:q:|i(?:'m| am| have| opened)|we|need|talk|respond|address|based on|got|are|is|do|does|can|why|what|how|when"
-    r"|untitled)\b|^/|\b(?:feedback|failing|failures?|branch off|parent branch)\b|\?$",
+    r"|untitled)\b|^/|\b(?:we|feedback|failing|failures?|branch off|parent branch)\b|\?$",
     re.IGNORECASE,
 )
 
@@ -80,14 +84,13 @@ class Selection:
     def condense(self, parts: Sequence[Session]) -> Session:
         """Returns the last part of a conversation, with what is worth telling of all. Any field may be left empty."""
         last = parts[-1]
-        decisions = self.admit_decisions(
-            (one for part in reversed(parts) for one in _list_statements(part, "decisions")), last.pinned
-        )
+        titles = (one.title for one in reversed(parts) if not _is_captured(one, "title") or _is_telling(one.title))
+        title = next(titles, "")
+        stated = (one for part in reversed(parts) for one in _list_statements(part, "decisions"))
+        decisions = self.admit_decisions(stated, last.pinned, has_heading=bool(title))
         # A conversation that went on did not end on its earlier questions.
         asked = [part for part in parts if part is last or not _is_captured(part, "open_questions")]
         questions = (self._admit_question(one) for part in asked for one in _list_statements(part, "open_questions"))
-        titles = (one.title for one in reversed(parts) if not _is_captured(one, "title") or _is_telling(one.title))
-        title = next(titles, "")
         if _is_captured(last, "title") and any(repeats(title, text) for text in decisions[:1]):
             title = ""
         return replace(
@@ -98,20 +101,20 @@ class Selection:
             summary=next((one.summary for one in reversed(parts) if not _is_captured(one, "summary")), ""),
         )
 
-    def admit_decisions(self, decisions: Iterable[Statement], is_pinned: bool = False) -> list[str]:
-        usable = (replace(one, text=_trim(one.text)) if one.is_captured else one for one in decisions)
+    def admit_decisions(
+        self, decisions: Iterable[Statement], is_pinned: bool = False, has_heading: bool = False
+    ) -> list[str]:
+        trimmed = (replace(one, text=_trim(one.text)) if one.is_captured else one for one in decisions)
+        usable = (one for one in trimmed if has_heading or not (one.is_captured and _FRAGMENT.match(one.text)))
         standing = (one for one in usable if one.text and (is_pinned or not self._is_reversed(one)))
         return [one.text for one in standing if self._admit(one)]
 
     def _admit_question(self, question: Statement) -> str:
         if question.is_captured:
-            first = _SENTENCE_END.split(question.text)[0]
-            subject = question.subject
-            if (
-                len(cues.find_subject(first) - _GENERAL) < _CLEAR_WORDS
-                or _is_chore(first)
-                or _SECOND_HALF.search(question.text)
-            ):
+            sentences, subject = _SENTENCE_END.split(question.text), question.subject
+            if len(cues.find_subject(sentences[0]) - _GENERAL) < _CLEAR_WORDS or _is_chore(sentences[0]):
+                return ""
+            if _POINTER.search(sentences[0]) or (sentences[1:] and _POINTER.search(sentences[-1])):
                 return ""
             if any(len(subject & one.subject) >= _ANSWERED * len(subject) for one in self._list_later(question)):
                 return ""
@@ -131,6 +134,13 @@ class Selection:
 
     def _list_later(self, statement: Statement) -> Iterable[Statement]:
         return (one for one in self._decided if one.time > statement.time)
+
+
+def list_leading(session: Session) -> tuple[str, ...]:
+    """Returns the decisions that can be told apart from their session. Of captured ones, the rest refine the first."""
+    if not _is_captured(session, "decisions"):
+        return session.decisions
+    return tuple(text for text in session.decisions[:1] if not _FRAGMENT.match(text))
 
 
 def _is_captured(session: Session, field: str) -> bool:
@@ -183,12 +193,12 @@ def _adds_to(sentence: str) -> bool:
 
 
 def _is_chore(sentence: str) -> bool:
-    return cues.is_chore(sentence) or bool(_UPKEEP.search(sentence))
+    return cues.is_chore(sentence) or bool(_UPKEEP.search(sentence) and not _LASTING.search(sentence))
 
 
 def _stands_alone(sentence: str, words: int) -> bool:
     prose = _CODE.sub("code", _LABEL.sub("", sentence))
-    if cues.is_question(sentence) or _is_chore(sentence) or _NEEDS_CONVERSATION.search(prose):
+    if cues.is_question(sentence) or _is_chore(sentence) or _POINTER.search(prose) or _TALK.search(prose):
         return False
     # A script without spaces between its words has one long one.
     return len(cues.find_subject(sentence) - _GENERAL) >= words or not (sentence.isascii() or " " in sentence)

@@ -40,6 +40,7 @@ def told(store):
         ("Commit and push the ledger work.", None),
         ("Rewrite `ledger_test.go` with table cases.", None),
         ("Put it in the ledger module.", None),
+        ("Idempotent - exits cleanly when the ledger row exists.", None),
         ("Go with option B for the refund ledger.", None),
         ("We could shard the refund ledger by merchant.", None),
         ("Chosen: Minimal - friendly and short wording.", None),
@@ -48,6 +49,12 @@ def told(store):
 def test_a_captured_decision_must_stand_alone(decision, line, store):
     add(store, "one", 1, decision, summary="User: fix tests")
     assert told(store) == ([decision] if line is ... else [line] if line else [])
+
+
+def test_the_points_of_a_plan_are_told_only_under_its_heading(store):
+    point = "Idempotent - exits cleanly when the ledger row exists."
+    add(store, "one", 1, point, title="Nightly refund import")
+    assert told(store) == ["# Nightly refund import", point]
 
 
 def test_what_was_written_down_is_told_as_it_is(store):
