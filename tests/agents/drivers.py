@@ -7,6 +7,8 @@ from urllib.parse import quote
 from tests.agents.mock import URL, Model
 from tests.agents.wire import Call
 
+TITLE = "A title by the model"
+
 
 class Driver:
     name: str
@@ -32,16 +34,31 @@ class Driver:
     def trust(self):
         """Does what the agent asks of its user before it runs our hooks, and what `lore-ls setup` says to allow."""
 
-    def run(self, prompt, script=(), resume=False, options=None):
-        """Runs one turn, and returns the model with what it was sent."""
-        model = Model(script, self.is_aside)
+    def run(self, prompt, script=(), resume=False, options=None, subagent=None):
+        """Runs one turn, and returns the model with what it was sent.
+
+        `subagent` is a second model, for the requests that lack the prompt. It starts after the step named "wait".
+        """
+
+        def aside(request):
+            if self.asks_for_title(request.body):
+                return TITLE
+            if subagent and prompt not in request.text:
+                model.wait_for("wait")
+                return subagent.reply(request)
+            return None
+
+        model = Model(script, aside)
         command = [*(options or (self.resume_options if resume else self.options)), prompt]
         self.sandbox.run(self.program, *command, model=model)
         return model
 
-    def is_aside(self, body):
-        """Whether a request is no part of the conversation, like one for a title."""
+    def asks_for_title(self, body):
         return not body.get("tools")
+
+    def answer(self, text):
+        """A subagent's last reply."""
+        return text
 
     def find_tools(self):
         """The steps that a model takes before it can call an MCP tool."""
@@ -83,8 +100,9 @@ class ClaudeCode(Driver):
     def mcp(self, tool, **arguments):
         return Call(f"mcp__{self.server}__{tool}", arguments)
 
-    def delegate(self, prompt):
-        return Call("Agent", {"description": "Help", "prompt": prompt, "run_in_background": False})
+    def delegate(self, prompt, background=False):
+        call = Call("Agent", {"description": "Help", "prompt": prompt, "run_in_background": background})
+        return {"delegate": call, "wait": "It is under way."} if background else {"wait": call}
 
 
 class Codex(Driver):
@@ -106,7 +124,8 @@ class Codex(Driver):
     # Otherwise it does not wait for the server, and the mock is done before that has started.
     _wait = ("-c", "mcp_servers.lore-ls.required=true", "-c", "mcp_servers.lore-ls.startup_timeout_sec=120")
     options = ("exec", *_wait, "--sandbox", "workspace-write", "--add-dir", ".git")
-    resume_options = (*options, "resume", "--last")
+    # Only the second turn allows the tools that overwrite, so the first shows what works without.
+    resume_options = (*options, "-c", 'mcp_servers.lore-ls.default_tools_approval_mode="approve"', "resume", "--last")
 
     def trust(self):
         """Trusts the hooks as /hooks does."""
@@ -121,7 +140,7 @@ class Codex(Driver):
             state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in found["hooks"]}
             ask("config/batchWrite", edits=[{"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}])
 
-    def is_aside(self, body):
+    def asks_for_title(self, body):
         return False
 
     def read(self, path):
@@ -137,6 +156,10 @@ class Codex(Driver):
 
     def mcp(self, tool, **arguments):
         return self._script(f"mcp__lore_ls__{tool}", arguments)
+
+    def delegate(self, prompt):
+        spawn = Call("spawn_agent", {"task_name": "help", "message": prompt, "fork_turns": "none"}, "collaboration")
+        return {"delegate": spawn, "wait": Call("wait_agent", {"timeout_ms": 120_000}, "collaboration")}
 
     def _script(self, tool, argument):
         # A model may compute an argument, so capture must not count on reading it in the script.
@@ -177,6 +200,12 @@ class Gemini(Driver):
     def mcp(self, tool, **arguments):
         return Call(f"mcp_lore-ls_{tool}", arguments)
 
+    def delegate(self, prompt):
+        return {"wait": Call("invoke_agent", {"agent_name": "generalist", "prompt": prompt})}
+
+    def answer(self, text):
+        return Call("complete_task", {"result": {"response": text}})
+
 
 class Copilot(Driver):
     name = program = "copilot"
@@ -203,7 +232,8 @@ class Copilot(Driver):
         return Call(f"lore-ls-{tool}", arguments)
 
     def delegate(self, prompt):
-        return Call("task", {"name": "help", "description": "Help", "prompt": prompt, "agent_type": "general-purpose"})
+        arguments = {"name": "help", "description": "Help", "prompt": prompt, "agent_type": "general-purpose"}
+        return {"wait": Call("task", arguments)}
 
 
 class Opencode(Driver):
@@ -241,4 +271,4 @@ class Opencode(Driver):
         return Call(f"lore-ls_{tool}", arguments)
 
     def delegate(self, prompt):
-        return Call("task", {"description": "Help", "prompt": prompt, "subagent_type": "general"})
+        return {"wait": Call("task", {"description": "Help", "prompt": prompt, "subagent_type": "general"})}

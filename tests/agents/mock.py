@@ -12,7 +12,6 @@ from tests.agents import wire
 PORT = 8123
 """Always free, since each command has a network of its own."""
 URL = f"http://127.0.0.1:{PORT}"
-TITLE = "A title by the model"
 
 
 class Request:
@@ -27,12 +26,16 @@ class Request:
 
 
 class Model:
-    """Gives each request the next reply of `script`, whose steps are named, and then says that it is done."""
+    """Gives each request the next reply of `script`, whose steps are named, and then says that it is done.
 
-    def __init__(self, script, is_aside=lambda body: False):
+    `aside` returns the reply to a request that is no part of this conversation, and otherwise None.
+    """
+
+    def __init__(self, script, aside=lambda request: None):
         self.script = dict(script)
-        self.is_aside = is_aside
         self.requests = []
+        self._aside = aside
+        self._answered = {step: threading.Event() for step in self.script}
 
     def before(self, step):
         """The request that this step answered."""
@@ -45,11 +48,17 @@ class Model:
         """What the model learned from this step: the tool's result, and whatever the hooks added."""
         return self.after(step).since(self.before(step))
 
-    def reply(self, body):
-        if self.is_aside(body):
-            return TITLE
-        self.requests.append(Request(body))
-        return [*self.script.values(), "Done."][min(len(self.requests) - 1, len(self.script))]
+    def reply(self, request):
+        if reply := self._aside(request):
+            return reply
+        self.requests.append(request)
+        for step, reply in list(self.script.items())[len(self.requests) - 1 :]:
+            self._answered[step].set()
+            return reply
+        return "Done."
+
+    def wait_for(self, step):
+        self._answered[step].wait()
 
     @contextmanager
     def serving(self, listener):
@@ -81,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
         if not encode:
             self.send_error(404)
             return
-        stream = encode(self.server.model.reply(json.loads(data)), uuid.uuid4().hex).encode()
+        stream = encode(self.server.model.reply(Request(json.loads(data))), uuid.uuid4().hex).encode()
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.send_header("Content-Length", str(len(stream)))

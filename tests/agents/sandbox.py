@@ -6,11 +6,12 @@ Each command has its own namespaces. Its network is a loopback with the mock on 
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.agents.mock import PORT, Model
@@ -88,7 +89,7 @@ class Sandbox:
             **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
         )
         theirs.close()
-        timeout = threading.Timer(TIMEOUT_SECONDS, process.kill)
+        timeout = threading.Timer(TIMEOUT_SECONDS, _kill, [process])
         timeout.start()
         with ours, process:
             try:
@@ -98,4 +99,11 @@ class Sandbox:
                     yield process
             finally:
                 timeout.cancel()
-                process.kill()
+                _kill(process)
+
+
+def _kill(process):
+    """Kills the process's group. That has the first process of the namespace, and the kernel kills the others."""
+    if process.returncode is None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)

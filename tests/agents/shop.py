@@ -5,8 +5,9 @@ from functools import partial
 
 from lore_ls import Lore
 
-WORDS = ("aardvark", "bobcat", "capybara", "dingo", "echidna", "ferret", "gazelle")
-GENERAL, ON_PROMPT, ON_CHARGE, ON_REFUND, RULE, ON_TAX, ON_SHIP = WORDS
+WORDS = ("aardvark", "bobcat", "capybara", "dingo", "echidna", "ferret", "gazelle", "heron")
+GENERAL, ON_PROMPT, ON_CHARGE, ON_REFUND, RULE, ON_TAX, ON_SHIP, ON_ERROR = WORDS
+ERROR = "ledger snapshot is out of date"
 PROMPT = "Tidy up before the quarterly warehouse stocktake."
 """It matches one note, and names no other's file or function."""
 
@@ -30,6 +31,10 @@ _FILES = {
     "src/ship.py": """
         def ship(parcel):
             return parcel.post(insured=True)
+        """,
+    "src/ledger.py": """
+        def balance(entries):
+            return entries.total
         """,
     "src/tax.py": """
         def rate(country):
@@ -55,6 +60,7 @@ def _write_notes():
         write("src/refund.py", "Each credit is audited", f"Ask the {ON_REFUND}.", symbol="refund", type="warning")
         write("src/mail.py", "Mail is queued", f"Ask the {RULE}.", type="ai-instruction", forbid=["send_now"])
         write("src/tax.py", "Rates change in January", f"Ask the {ON_TAX}.")
+        write("src/ledger.py", "Rebuild after a pull", f"It fails with `{ERROR}`. Ask the {ON_ERROR}.")
         write("src/ship.py", "Insure each parcel", f"Ask the {ON_SHIP}.", symbol="ship", type="ai-instruction")
 
 
