@@ -55,7 +55,8 @@ _NAMING = re.compile(
 _EXAMPLE = re.compile(r"\be\.g\b|\bexamples?\b|\bsuch as\b|\blike\b|\bfor instance\b|✅|\bgood\b|\(")
 _DEAD_HEADING = re.compile(
     r"^\W*(?:(?:what (?:was|we) |recently )?(?:removed|deleted|renamed|retired)|history|changelog|before\W*$"
-    r"|anti-?patterns?|(?:do not|don't|never|avoid)(?: (?:use|add|do)(?: th\w+)?)?\W*$|don'ts|forbidden|bad\b|wrong\b)|❌"
+    r"|anti-?patterns?|(?:do not|don't|never|avoid)(?: (?:use|add|do)(?: th\w+)?)?\W*$"
+    r"|don'ts|forbidden|bad\b|wrong\b)|❌"
 )
 _DEAD_LEAD_IN = re.compile(
     rf"(?:\b{_NEGATION}(?: (?:use|add|create|call|import|run|re\w+|bring back))?"

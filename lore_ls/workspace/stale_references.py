@@ -1,25 +1,18 @@
 """Reports the paths, symbols and commands in instruction files that have gone stale."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from pathlib import Path
 
-from lore_ls.disk.files import BufferedFiles, DiskFiles, SourceCache
-from lore_ls.disk.listing import Listing
 from lore_ls.disk.roots import Roots
 from lore_ls.git.commands import Git
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.instructions.cues import is_excused
-from lore_ls.instructions.documents import read_document
 from lore_ls.instructions.files import MAX_CHARACTERS, find_instruction_files
 from lore_ls.instructions.names import is_instruction_file
 from lore_ls.instructions.stale import Doubt, Stale, Verdicts, find_stale
 from lore_ls.instructions.timeline import MAX_COMMITS
-from lore_ls.syntax.source import Source
-from lore_ls.text.paths import ROOT, RepoPath
+from lore_ls.text.paths import RepoPath
 from lore_ls.workspace.check_records import CheckReport, Finding
-from lore_ls.workspace.workspace import Workspace, operation
+from lore_ls.workspace.workspace import operation
 
 _NOUNS = {"path": "path", "symbol": "symbol", "script": "script", "make": "make target", "just": "recipe"}
 _DOUBTS: dict[Doubt, str] = {
@@ -60,53 +53,11 @@ def report_references(snap: Snapshot, targets: Sequence[RepoPath], since: str | 
     # A name that a line has twice is one thing to mend.
     first = {(one.path, one.line, one.name): one for one in reversed(verdicts.stale)}
     lines = {one.path: one.lines for one in documents}
-    findings = (_to_finding(roots, one, lines[one.path]) for one in reversed(first.values()))
+    findings = (to_finding(roots, one, lines[one.path]) for one in reversed(first.values()))
     return CheckReport(tuple(findings), (), 0, since is not None, tuple(unchecked), len(documents))
 
 
-def check_buffer(workspace: Workspace, file: Path, text: str) -> list[Finding]:
-    """Checks an editor's text, if it is an instruction file's. It may take seconds, and holds no lock meanwhile."""
-    roots, listing = workspace.roots, _take_listing(workspace)
-    if roots.checkout is None:
-        return []
-    path, disk = (
-        roots.locate(file.resolve()),
-        DiskFiles(roots.top, lambda: listing.files, SourceCache(), listing.encoding),
-    )
-    document = find_instruction_files(roots.top, BufferedFiles(disk, {path: Source(path, text)})).get(path)
-    with closing(Git(roots.top, roots.checkout)) as git:
-        stale = find_stale(git, roots.checkout, disk, [document]).stale if document else []
-    return [_to_finding(roots, one, document.lines) for one in stale if document]
-
-
-def carry_over(findings: Sequence[Finding], text: str) -> list[Finding]:
-    """Returns the findings of an earlier text that this one still has, where they now stand. It asks git nothing."""
-    document, carried = read_document(ROOT, text), {}
-    known = {(one.pattern, one.code): one for one in findings}
-    unedited = {line.strip() for line in document.lines}
-    edited = {one.pattern: one for one in findings if one.code not in unedited}
-    for paragraph in document.paragraphs:
-        for reference in paragraph.references:
-            line = document.lines[reference.line - 1]
-            for name in {one.pattern for one in findings if one.pattern}:
-                column = line.find(name, reference.column, reference.end_column)
-                end = column + len(name)
-                is_whole = (column, end) == (reference.column, reference.end_column)
-                is_part = reference.kind == "symbol" and not (line[column - 1] + line[end : end + 1]).strip(".:#->`( ")
-                finding = known.get((name, line.strip())) or edited.get(name)
-                if finding and column >= 0 and (is_whole or is_part) and not is_excused(document, paragraph, reference):
-                    place = {"line": reference.line, "column": column, "end_column": end}
-                    carried[reference.line, column] = Finding(**vars(finding) | place)
-    return list(carried.values())
-
-
-@operation
-def _take_listing(snap: Snapshot) -> Listing:
-    len(snap.listing.files)  # loads them from the cache, which needs the lock
-    return snap.listing
-
-
-def _to_finding(roots: Roots, stale: Stale, lines: Sequence[str]) -> Finding:
+def to_finding(roots: Roots, stale: Stale, lines: Sequence[str]) -> Finding:
     cause = "an uncommitted change"
     if stale.commit:
         id, subject = stale.commit

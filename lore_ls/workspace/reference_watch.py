@@ -1,0 +1,42 @@
+"""Finds the references that have gone stale while an agent works. While no file changes, it starts no git."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.text.paths import ROOT
+from lore_ls.workspace.stillness import digest_folders
+from lore_ls.workspace.workspace import operation
+
+if TYPE_CHECKING:
+    from lore_ls.workspace.check_records import Finding
+
+
+class Look(NamedTuple):
+    """What a repository was like at one time. The hook stores it as a JSON array, so the order is fixed."""
+
+    head: str | None
+    digest: str | None
+
+
+@operation
+def take_look(snap: Snapshot) -> Look:
+    return _look(snap)
+
+
+@operation
+def find_newly_stale(snap: Snapshot, last: Look | None) -> "tuple[Look, Sequence[Finding]]":
+    """Returns what the working files, and the commits since the last look, have made stale."""
+    look = _look(snap)
+    if look.head is None or (look.digest and look == last):
+        return look, ()
+    from lore_ls.workspace.stale_references import report_references  # slow to import
+
+    start = last and last.head and last.head != look.head and snap.git.resolve_commit(last.head)
+    since = (start and snap.git.merge_base(start, look.head)) or look.head
+    return look, report_references(snap, [ROOT], since).findings
+
+
+def _look(snap: Snapshot) -> Look:
+    return Look(snap.listing.head, digest_folders(str(snap.roots.top), snap.listing.folders, time.time_ns()))
