@@ -15,7 +15,7 @@ ErrorText = Sequence[str]
 """The runs of letters that an output must have in this order, with a gap between each two."""
 
 # These bound the work on one note. A longer quote is not one message.
-_MAX_TEXTS, _MAX_CHARACTERS = 30, 500
+_MAX_TEXTS, _MAX_CHARACTERS, _MAX_NOTE_CHARACTERS = 30, 500, 20_000
 # A gap holds a name or a few words. A run that recurs without the others is given up after this many places.
 _GAP_LETTERS, _MAX_TRIES = 60, 200
 # Fewer words than this are a name, or part of too many messages.
@@ -62,7 +62,7 @@ _FOLDERS = r"(?<![\w.~@+:/\\-])[\w.~@+:/\\-]*[/\\]"
 _PATH = rf"{_FOLDERS}[\w.@+-]*"
 _LOCATION = r"(?<![\w.~@+/\\-])[\w.~@+/\\-]+\.[a-z]+[:(]\d+"
 # An echoed command, code that a diff adds, and a test that starts or passes, whose name may be an error's text.
-_NO_ERROR_LINE = r"(?m)^[ \t]*(?:\[[\w:-]+\][ \t]*)?(?:\$ |\+\s|=== |--- (?:PASS|SKIP)|[✓✔]|(?=.*\bPASSED\b)).*"
+_NO_ERROR_LINE = r"(?m)^[ \t]*+(?:\[[\w:-]+\][ \t]*+)?(?:\$ |\+\s|=== |--- (?:PASS|SKIP)|[✓✔]|(?=.*\bPASSED\b)).*"
 _DIFF_LINE_IN_JSON = r"\\n[+-](?:\\t|  )(?:[^\\\n]|\\[^n])*"
 _PLACEHOLDER = (
     r"\.{3}|…|<[\w -]{1,30}>|\$?\{[\w.!:]{0,30}\}|%[-+#.\d]*[a-z]\b|\$\w+|\*+|\b(?:[XYN]|X{3,}|x{3,}|N{3,})\b"
@@ -92,7 +92,8 @@ _FAILURE_WORDS = _word_set(
 )
 _CALLED_AN_ERROR = (
     r"(?i)\b(?:errors?|fail\w*|crash\w*|panic\w*|die[sd]?|abort\w*|complain\w*|rejected|refus\w*|message|says|prints"
-    r"|reports|symptom|(?:you|we)(?:'ll| will| may)? (?:see|get)|(?:exit|stop|end|break)\w* with)\b[^.`]*$|错|失败|エラー"
+    r"|reports|symptom|(?:you|we)(?:'ll| will| may)? (?:see|get)|(?:exit|stop|end|break)\w* with)\b[^.`]*$"
+    "|错|失败|エラー"
 )
 _STOCK_MESSAGES = (
     r"no such file or directory|(?:permission|access(?: is)?) denied|operation not permitted|most recent call last"
@@ -123,8 +124,8 @@ _STOCK_WORDS = (
 
 def list_error_texts(prose: Sequence[str], quotes: Sequence[str] = ()) -> list[ErrorText]:
     """Returns the distinctive error texts that `prose` quotes, or that are a line of one of `quotes`."""
-    found = [pair for text in (*prose, *quotes) for pair in _find_quotes(text)]
-    found += [(line, False) for text in quotes for line in text.splitlines()]
+    found = [pair for text in (*prose, *quotes) for pair in _find_quotes(text[:_MAX_NOTE_CHARACTERS])]
+    found += [(line, False) for text in quotes for line in text[:_MAX_NOTE_CHARACTERS].splitlines()]
     texts = (_reduce(quote, is_called_error) for quote, is_called_error in found if len(quote) <= _MAX_CHARACTERS)
     return list(dict.fromkeys(islice(filter(None, texts), _MAX_TEXTS)))
 
@@ -142,13 +143,10 @@ class Output:
 
     def has(self, error: ErrorText) -> bool:
         first, *others = error
-        for end in islice(self._find_ends(first, 0, len(self._letters)), _MAX_TRIES):
-            ends = {end}
-            for run in others:
-                ends = {one for at in ends for one in self._find_ends(run, at, at + _GAP_LETTERS + len(run))}
-            if ends:
-                return True
-        return False
+        ends = set(islice(self._find_ends(first, 0, len(self._letters)), _MAX_TRIES))
+        for run in others:
+            ends = {one for at in ends for one in self._find_ends(run, at, at + _GAP_LETTERS + len(run))}
+        return bool(ends)
 
     def _find_ends(self, run: str, start: int, stop: int) -> Iterator[int]:
         """Yields where the run ends, at each place where it is made of whole words."""

@@ -115,7 +115,7 @@ def test_a_note_that_came_earlier_is_named_once(repo, quoting, session):
 def test_only_the_ends_of_a_large_output_are_read(repo, quoting):
     filler = "compiling a/b.c\n" * 100_000
     assert tell(repo, "claude-code", "make", f"{filler}{ERROR}\n{filler}", 2) == ""
-    assert titles(tell(repo, "claude-code", "make", f"{'x' * 1_000_000}\n{ERROR}", 2)) == [TITLE]
+    assert titles(tell(repo, "claude-code", "make", f"{'x' * 1_000_000}\n{' ' * 39_000}\n{ERROR}", 2)) == [TITLE]
 
 
 def test_a_claims_citation_counts_but_no_withheld_or_resolved_one_comes(repo):
