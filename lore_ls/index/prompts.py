@@ -59,13 +59,16 @@ def find_strong_matches(catalogue: Catalogue, prompt: str) -> list[NoteEntry]:
     for sentence in dict.fromkeys(_SENTENCE_END.split(prompt)):
         text = _FOLDERS_AND_EXTENSION.sub(" ", sentence)
         units, versions = _split_units(text), list(_find_versions(text))
+        # Few notes share a name and its version by chance, so that is enough. The version alone is one more word.
+        named = [_Unit((f"{name} {number}",), 2) for name, number in versions]
+        words = [*units, *(_Unit((number,)) for _, number in versions if " " in number)]
         totals: Counter[int] = Counter()
-        for unit in (*units, *versions):
+        for unit in (*words, *named):
             totals.update({number: weight * unit.size for number, weight in weigh(unit.terms).items()})
         for number, total in totals.most_common(_CANDIDATES):
-            shared = [unit for unit in units if number in weigh(unit.terms)]
+            shared = [unit for unit in words if number in weigh(unit.terms)]
             in_title = _measure([unit for unit in shared if weigh(unit.terms)[number] == _WEIGHTS["title"]])
-            has_version = any(number in weigh(unit.terms) for unit in versions)
+            has_version = any(number in weigh(unit.terms) for unit in named)
             for entry in catalogue.entries_by_number(number) if total >= _MIN_WEIGHT else []:
                 is_titled = in_title >= max(2, _TITLE_SHARE * _measure(_split_units(entry.note.title)))
                 # A note in English cannot share the Chinese around the English names in a prompt.
@@ -85,13 +88,12 @@ def _split_units(text: str) -> list[_Unit]:
     return [*units, *(_Unit((to_term(word),)) for word in extract_topic_words(text))]
 
 
-def _find_versions(text: str) -> Iterator[_Unit]:
-    """Yields each name with its version as one phrase. It counts double, since few notes share one by chance."""
+def _find_versions(text: str) -> Iterator[tuple[str, str]]:
+    """Yields each name that has a version, with the terms of the version's first two numbers."""
     for name, number in dict.fromkeys(_NAME_AND_NUMBER.findall(text)):
         # `step 2` is no version, but `Node 22` is.
         if extract_topic_words(name) and ("." in number or (len(number) == 2 and name[0].isupper())):
-            phrase = " ".join(map(to_term, split_words(f"{name} {' '.join(number.split('.')[:2])}")))
-            yield _Unit((phrase,), 2)
+            yield " ".join(map(to_term, split_words(name))), " ".join(number.split(".")[:2])
 
 
 def _measure(units: Sequence[_Unit]) -> float:

@@ -162,3 +162,16 @@ def test_the_briefing_stays_short(repo, session):
 
 def test_no_notes_no_briefing(session):
     assert session.start() == ""
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "place"),
+    [
+        ("Do not raise this floor", "The bank's servers are old.", {"line": 2}),
+        ("Leave requires-python alone", "The bank still runs 3.8.", {}),
+    ],
+)
+def test_a_prompt_that_names_a_version(repo, session, title, body, place):
+    repo.write("pyproject.toml", '[project]\nrequires-python = ">=3.8"\n')
+    note(repo, "pyproject.toml", title, body, **place)
+    assert titles(session.prompt("Drop support for Python 3.8")) == [title]
