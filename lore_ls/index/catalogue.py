@@ -147,6 +147,9 @@ class Catalogue:
     def entries_by_ids(self, ids: Sequence[str]) -> list[NoteEntry]:
         return self._select("id IN (SELECT value FROM json_each(?))", json.dumps(ids))
 
+    def entries_sharing_ids(self) -> list[NoteEntry]:
+        return self._select("id IN (SELECT id FROM notes WHERE id > '' GROUP BY id HAVING count(*) > 1)")
+
     def entries_by_number(self, number: int) -> list[NoteEntry]:
         return self._select_places("number = ?", number)
 

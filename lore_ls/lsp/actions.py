@@ -2,26 +2,37 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types
 
+from lore_ls.errors import LoreError
 from lore_ls.lsp.comments import comment_at, may_be_note_comment
 from lore_ls.lsp.connection import Connection
-from lore_ls.lsp.edits import Lines, locate, source_position
+from lore_ls.lsp.cursor import find_covering, find_selected_lines, find_selected_text, list_notes_here
+from lore_ls.lsp.editing import list_other_types
+from lore_ls.lsp.edits import source_position
 from lore_ls.lsp.gone_lines import describe_candidate
+from lore_ls.lsp.offers import OFFERS, find_alarm
 from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.lsp.repos import ClientUris
-from lore_ls.lsp.views import View
+from lore_ls.lsp.views import View, is_in_file
 from lore_ls.render.common import flatten
 from lore_ls.syntax.source import Source
-from lore_ls.text.lines import Encoding
+from lore_ls.text.rule import RULE_KINDS
+from lore_ls.workspace import reads
 from lore_ls.workspace.records import Detail, Record, format_place
 from lore_ls.workspace.rule_records import Violation
+from lore_ls.workspace.workspace import Workspace
 
 # The menu is shared with the main language server.
 _MAX_NOTES = 5
 _TITLE_CHARACTERS = 40
+_CODE_CHARACTERS = 24
+# A longer selection is meant as a range.
+_MAX_RULE_LINES = 3
 
 _NEW_NOTES = {
     "Add a personal note here": {"scope": "personal"},
@@ -40,37 +51,126 @@ class NoteAction(NamedTuple):
 async def code_actions(
     connection: Connection, params: types.CodeActionParams
 ) -> list[types.CodeAction | types.Command]:
-    document = connection.repos.document(params.text_document.uri)
-    if document is None:
+    uri, encoding = params.text_document.uri, connection.client.encoding
+    document, cell = connection.repos.document(uri), connection.repos.cells.get(uri)
+    if document is None or (cell and not cell.rows):
         return []
     view, uris = await document.repo.view(document), connection.repos.uris
-    index, last = _find_selected_lines(view.lines, params.range, connection.client.encoding)
-    here = view.details if document.is_note else [one for one in view.on_lines(index, last) if view.is_own(one.record)]
+    index, last = find_selected_lines((cell or view).lines, params.range, encoding)
+    if cell:
+        index, last = (cell.rows[min(one, len(cell.rows) - 1)] for one in (index, last))
     # An editor also asks at every move of the cursor, and would light a bulb on every line.
-    is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic and not document.is_note
+    is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    if document.is_note:
+        here = list(view.details)
+        if document.tab and document.tab.moved_to:
+            here = [one.detail for one in (await list_notes_here(connection, {"uri": uri}))[1]]
+    else:
+        covering = [one.detail for one in await find_covering(document.repo, view, index + 1, last + 1)]
+        marked = view.on_lines(index, last)
+        here = [
+            one
+            for one in covering
+            if view.is_own(one.record) and (is_asked_for or one in marked or find_alarm(one.record))
+        ]
     found = [action for detail in here[:_MAX_NOTES] for action in _note_actions(uris, view, detail, document.is_note)]
     broken = _choose_violations(view.violations_on(index, last))
     found = [_open_action(uris, view, one.record, is_fix=True) for one in broken] + found
-    place = {"uri": document.uri, "line": index + 1}
-    comment = await asyncio.to_thread(comment_at, document, index) if may_be_note_comment(view.lines, index) else None
-    if comment:
+    place = {"uri": uris.uri(document.file) if cell else document.uri, "line": index + 1}
+    may_be_comment = not cell and may_be_note_comment(view.lines, index)
+    if may_be_comment and await asyncio.to_thread(comment_at, document, index):
         found += [
             NoteAction(f"Turn this comment into a {scope} note", "add", place | {"fromComment": True, "scope": scope})
             for scope in ("personal", "team")
         ]
-    if is_asked_for:
+    if is_asked_for and not document.is_note:
         place |= {"endLine": last + 1} if last > index else {}
         found += [NoteAction(title, "add", place | kinds) for title, kinds in _NEW_NOTES.items()]
-        found += _reattach_actions(uris, view, document.repo.last_summary.lost, place, here)
+        found += _rule_actions(
+            uris, view, covering, uri, params.range, find_selected_text((cell or view).lines, params.range, encoding)
+        )
+        found += _reattach_actions(uris, view, document.repo.last_summary.lost, place, view.on_lines(index, last))
+        found += await _place_actions(connection, document, view, place, covering)
+    if is_asked_for and (nearest := (here if document.is_note else covering)[:1]):
+        found += _further_actions(connection, view, nearest[0].record, place)
     # A note may have several of its places in the selection.
     found = [action for number, action in enumerate(found) if action[:3] not in (one[:3] for one in found[:number])]
     # An empty kind is asked for only by the empty string.
     only = params.context.only or [""]
     kept = (one for one in found if "" in only or (one.is_fix and types.CodeActionKind.QuickFix in only))
     offered = [_to_protocol(action, connection.client.takes_code_actions) for action in kept]
-    if connection.client.takes_code_actions and {"", types.CodeActionKind.QuickFix}.intersection(only):
+    if connection.client.takes_code_actions and not cell and {"", types.CodeActionKind.QuickFix}.intersection(only):
         offered[len(broken) : len(broken)] = await _allow_actions(connection, document, view, broken)
     return offered
+
+
+def _further_actions(
+    connection: Connection, view: View, record: Record, cursor: Mapping[str, object]
+) -> Iterator[NoteAction]:
+    """Offers what only the innermost note gets, to keep the menu short."""
+    note, name, asks = (
+        _name_note(connection.repos.uris, view, record),
+        _quote_title(record),
+        connection.client.asks_questions,
+    )
+    if record.status == "open" and asks:
+        yield NoteAction(f"Change the type of {name}…", "edit", note | {"type": "ask"})
+    elif record.status == "open" and view.top / record.file == view.file:
+        yield from (
+            NoteAction(f"Change the type to {one}", "edit", note | {"type": one}) for one in list_other_types(record)
+        )
+    if sum(map(is_in_file, record.places)) > 1:
+        yield NoteAction(f"Go to the next place of {name}", "next", {**note, **cursor, "within": "note"})
+    if find_alarm(record) and asks:
+        yield NoteAction("Review the notes that need attention", "review", {"uri": note["uri"], "ask": True})
+    elif find_alarm(record):
+        yield NoteAction("Go to the next note that needs attention", "next", {**cursor, "within": "attention"})
+
+
+def _rule_actions(
+    uris: ClientUris, view: View, covering: Sequence[Detail], uri: str, span: types.Range, code: str
+) -> Iterator[NoteAction]:
+    """Offers a short selection as a rule of the innermost note that can have one, and of a new note."""
+    if not code or code.count("\n") >= _MAX_RULE_LINES:
+        return
+    ends = {end: {"line": at.line, "character": at.character} for end, at in (("start", span.start), ("end", span.end))}
+    selected, quoted = {"uri": uri, "selection": ends}, f"`{flatten(code, _CODE_CHARACTERS)}`"
+    holders = [one.record for one in covering if one.record.status == "open" and not one.record.claim][:1]
+    for kind in RULE_KINDS:
+        for record in holders:
+            if all(one.text != code for one in record.rules):
+                title = f"{kind.capitalize()} {quoted} in {_quote_title(record)}"
+                yield NoteAction(title, "edit", _name_note(uris, view, record) | selected | {"rule": kind})
+        yield NoteAction(
+            f"{kind.capitalize()} {quoted} in a new team note", "add", selected | {"rule": kind, "scope": "team"}
+        )
+
+
+async def _place_actions(
+    connection: Connection, document: OpenDocument, view: View, place: Mapping[str, object], covering: Sequence[Detail]
+) -> list[NoteAction]:
+    """Offers the selection to the note that a review left to be reattached, and to those last used."""
+    uris, pending, found = connection.repos.uris, connection.to_reattach, []
+    files = list(dict.fromkeys([*(pending[:1] if pending else ()), *connection.recent_notes]))
+    if not files or not document.repo.is_active:
+        return []
+    for record in await document.repo.run(lambda workspace: _find_notes(workspace, files)):
+        if pending and view.top / record.file == pending[0] and pending[1] < len(record.places):
+            arguments = {**_name_place(uris, view, record, pending[1]), **place}
+            found.append(NoteAction(f"Reattach {_quote_place(record, pending[1])} here", "reattach", arguments, True))
+        elif OFFERS["reattach"](record) and all(one.record.file != record.file for one in covering):
+            arguments = {**_name_note(uris, view, record), **place, "addPlace": True}
+            found.append(NoteAction(f"Add this place to {_quote_title(record)}", "edit", arguments))
+    return found
+
+
+def _find_notes(workspace: Workspace, files: Sequence[Path]) -> list[Record]:
+    """Leaves out what is no note of this repo, and does not wait for indexing."""
+    found = []
+    for file in () if workspace.is_indexing else files:
+        with suppress(LoreError):
+            found.append(reads.get(workspace, file))
+    return found
 
 
 def _choose_violations(found: Sequence[Violation]) -> list[Violation]:
@@ -104,13 +204,12 @@ async def _allow_actions(
 
 def _open_action(uris: ClientUris, view: View, record: Record, is_fix: bool = False) -> NoteAction:
     title = f"{'Edit' if record.claim and not record.is_crewlore else 'Open'} {_quote_title(record)}"
-    return NoteAction(title, "open", {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}, is_fix)
+    return NoteAction(title, "open", _name_note(uris, view, record), is_fix)
 
 
 def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file: bool) -> Iterator[NoteAction]:
     record = detail.record
-    name = _quote_title(record)
-    note: dict[str, object] = {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}
+    name, note = _quote_title(record), _name_note(uris, view, record)
     if record.status == "open":
         for one in detail.every_place:
             yield from _candidate_actions(uris, view, one)
@@ -118,7 +217,7 @@ def _note_actions(uris: ClientUris, view: View, detail: Detail, is_in_note_file:
             symbols = " and ".join(one.symbol or one.path for one in record.places if one.placement == "symbol")
             title = f"Keep {name} on the whole of {flatten(symbols, 80)}, without its line"
             yield NoteAction(title, "verify", note | {"keepSymbol": True})
-        elif record.placement != "lost" and any(one.line and one.freshness != "fresh" for one in record.places):
+        elif OFFERS["verify"](record):
             where = f" at its {len(record.places)} places" if len(record.places) > 1 else ""
             yield NoteAction(f"Verify {name}: it still holds{where}", "verify", note, is_fix=record.alarm == "changed")
     if record.status == "open" and record.claim and record.standing:
@@ -168,12 +267,8 @@ def _candidate_actions(uris: ClientUris, view: View, detail: Detail) -> Iterator
         yield NoteAction(title, "reattach", arguments, is_fix=True)
 
 
-def _find_selected_lines(lines: Lines, selection: types.Range, encoding: Encoding) -> tuple[int, int]:
-    """Returns the first and last line, from 0, of which text is selected. A line is not if only its start is."""
-    (first, start), (last, end) = sorted(locate(lines, at, encoding) for at in (selection.start, selection.end))
-    touched = range(first, last + bool(end))
-    filled = [index for index in touched if lines[index][start if index == first else 0 :].strip()]
-    return (filled[0], filled[-1]) if filled else (first, first)
+def _name_note(uris: ClientUris, view: View, record: Record) -> dict[str, object]:
+    return {"note": uris.uri(view.top / record.file), "uri": uris.uri(view.top)}
 
 
 def _name_place(uris: ClientUris, view: View, record: Record, index: int) -> dict[str, object]:

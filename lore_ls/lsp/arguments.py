@@ -1,26 +1,34 @@
 """Checks a command's arguments, and converts the places that they name."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from lsprotocol import types
+
 from lore_ls.errors import LoreError
-from lore_ls.lsp.repos import require_file
+from lore_ls.lsp.repos import is_note_file, require_file
 from lore_ls.text.place import Place
-from lore_ls.text.rule import RULE_KINDS
+from lore_ls.text.rule import RULE_KINDS, Rule
 from lore_ls.workspace import reads
 from lore_ls.workspace.workspace import Workspace
 
 Arguments = Mapping[str, Any]
 """The one JSON object that a command takes."""
 
+MAX_POSITION = 2**31 - 1
+
 ARGUMENT_TYPES: Mapping[str, type] = {
-    **dict.fromkeys(("line", "endLine", "column", "limit", "place"), int),
+    **dict.fromkeys(("line", "endLine", "column", "limit", "place", "removePlace"), int),
     **dict.fromkeys(("strict", "fromComment", "both", "keepSymbol", "advisory"), bool),
-    **dict.fromkeys(("also", "exclude", *RULE_KINDS), list),
+    **dict.fromkeys(("addPlace", "backwards", "show", "ask", "onlyDraft"), bool),
+    "selection": dict,
+    **dict.fromkeys(("also", "exclude", "types", *RULE_KINDS), list),
 }
 """Every other argument is a string."""
-_TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false", list: "a list of strings"}
+_RANGE = "a range: {start: {line, character}, end: {line, character}}, counted from 0"
+_TYPE_NAMES = {dict: _RANGE, str: "a string", int: "a whole number", bool: "true or false", list: "a list of strings"}
 
 
 def parse_arguments(
@@ -48,9 +56,35 @@ def parse_arguments(
 def read_place(workspace: Workspace, arguments: Arguments) -> Place:
     """Returns the place in `uri`, `line` and `endLine`. Without lines, `uri` may be a folder or a glob."""
     file, line, end_line = require_file(arguments["uri"]), arguments.get("line"), arguments.get("endLine")
+    if is_note_file(file):
+        raise LoreError("this is a note's own file; put the cursor in the code that the note is to be on")
     if line is not None and end_line in (None, line):
         return reads.place_at_cursor(workspace, file, line)
     return workspace.place(file, line, end_line=end_line)
+
+
+def read_selection(given: Mapping[str, Any]) -> types.Range:
+    try:
+        ends = [(given[end]["line"], given[end]["character"]) for end in ("start", "end")]
+        if all(type(number) is int for end in ends for number in end):
+            # Neovim ends a selection of whole lines at the largest column that it has.
+            return types.Range(*(types.Position(*(min(number, MAX_POSITION) for number in end)) for end in ends))
+    except (KeyError, TypeError, ValueError):
+        pass
+    raise LoreError(f"the argument 'selection' must be {_RANGE}")
+
+
+def read_rule(arguments: Arguments) -> Rule:
+    """Returns the selected code as a rule of the kind in `rule`."""
+    from lore_ls.notes.rule_keys import parse_rule  # slow to import, and the first hover does not need it
+
+    if (kind := arguments["rule"]) not in RULE_KINDS:
+        raise LoreError(f"`rule` cannot be {kind!r}; use {' or '.join(RULE_KINDS)}")
+    if not (text := arguments.get("selected")):
+        raise LoreError(f"nothing is selected; select the code to {kind}, and give it as `selection`")
+    # Code between slashes would be read back as a regex.
+    is_like_regex = text.startswith("/") and parse_rule(kind, text).form == "regex"
+    return Rule(kind, "regex", f"/{re.escape(text)}/") if is_like_regex else Rule(kind, "code", text)
 
 
 def read_more_places(workspace: Workspace, arguments: Arguments) -> dict[str, Any]:

@@ -23,6 +23,8 @@ class ClientFeatures:
     asks_questions: bool = False
     applies_edits: bool = False
     versions_edits: bool = False
+    renames_files: bool = False
+    takes_pushes: bool = False
     takes_code_actions: bool = False
     """A client without this takes bare commands."""
     gives_settings: bool = False
@@ -62,6 +64,9 @@ def read_client_features(params: types.InitializeParams, encoding: str) -> Clien
         asks_questions=has("window.show_message") is not None,
         applies_edits=bool(has("workspace.apply_edit")),
         versions_edits=bool(has("workspace.workspace_edit.document_changes")),
+        renames_files=bool(has("workspace.apply_edit"))
+        and types.ResourceOperationKind.Rename in (has("workspace.workspace_edit.resource_operations") or ()),
+        takes_pushes=has("text_document.publish_diagnostics") is not None,
         takes_code_actions=bool(has("text_document.code_action.code_action_literal_support")),
         gives_settings=bool(has("workspace.configuration")),
         registers_for_settings=bool(has("workspace.did_change_configuration.dynamic_registration")),

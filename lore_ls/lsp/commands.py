@@ -5,26 +5,31 @@ hover needs none of them, so each command imports its own.
 """
 
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain, zip_longest
-from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from lsprotocol import types
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.errors import LoreError
+from lore_ls.lsp import following
 from lore_ls.lsp.adding import RULE_KEYS, add
-from lore_ls.lsp.arguments import Arguments, parse_arguments, read_more_places, read_place
+from lore_ls.lsp.arguments import MAX_POSITION, Arguments, parse_arguments, read_more_places, read_place
 from lore_ls.lsp.connection import Connection, to_rpc_error
+from lore_ls.lsp.cursor import convert_cursor, name_note, run_on_note
 from lore_ls.lsp.diagnostics import marked_records
+from lore_ls.lsp.editing import EDIT_KEYS, edit
 from lore_ls.lsp.features import cards_at, line_labels
 from lore_ls.lsp.gone_lines import ask_for_place
-from lore_ls.lsp.open_repo import OpenRepo
-from lore_ls.lsp.replies import CommandReply, show_file, show_remarks, to_json
+from lore_ls.lsp.listing import list_notes, select_paths
+from lore_ls.lsp.navigation import go_to_next
+from lore_ls.lsp.replies import CommandReply, show_file, show_line, show_remarks, to_json
 from lore_ls.lsp.repos import require_file
-from lore_ls.lsp.views import shown_line
+from lore_ls.lsp.review import review
+from lore_ls.lsp.views import at_place, is_in_file, shown_line
 from lore_ls.notes.model import Scope, Status
 from lore_ls.render.common import flatten
 from lore_ls.render.hover import format_hover_parts
@@ -32,52 +37,51 @@ from lore_ls.workspace import reads
 from lore_ls.workspace.records import Record, Written
 from lore_ls.workspace.workspace import Workspace
 
-T = TypeVar("T")
-
 _DEFAULT_HITS = 20
-_MAX_POSITION = 2**31 - 1
-# A request waits for one page at most. Smaller pages spend more of their time on starting.
-_PAGE_NOTES = 300
+
+
+Run = Callable[[Connection, Arguments], Awaitable[CommandReply]]
 
 
 class Command(NamedTuple):
-    run: Callable[[Connection, Arguments], Awaitable[CommandReply]]
+    run: Run
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ("uri",)
     writes: bool = True
+    is_on_note: bool = False
+    takes_cells: bool = False
+    """Whether it deals with a cell's URI itself. The others get the notebook's."""
 
 
 async def execute(connection: Connection, params: types.ExecuteCommandParams) -> CommandReply:
-    command = COMMANDS.get(params.command)
     try:
-        if command is None:
+        if (command := COMMANDS.get(params.command)) is None:
             raise LoreError(f"there is no command {params.command!r}; use one of {', '.join(COMMANDS)}")
         arguments = parse_arguments(params.command, command.required, command.optional, params.arguments)
-        return await command.run(connection, arguments)
+        arguments = arguments if command.takes_cells else convert_cursor(connection, arguments)
+        if command.is_on_note and "note" not in arguments:
+            arguments = await name_note(connection, params.command.removeprefix("lore-ls."), arguments)
+        async with following.writing(connection) if command.writes else nullcontext():
+            reply = await command.run(connection, arguments)
+        if "id" in reply:
+            connection.remember(require_file(reply["noteUri"], follow_link=False))
+        return reply
     except LoreError as error:
         if not connection.client.shows_failed_commands:
             connection.say(str(error), types.MessageType.Error)
         raise to_rpc_error(error) from None
-    finally:
-        if command and command.writes:
-            connection.notes_written()
-
-
-async def list_in_pages(repo: OpenRepo, convert: Callable[[Record], T]) -> list[T]:
-    """Lists every note in the order of `reads.list_records`. Between pages the repo's thread answers the editor.
-
-    Pages go by id, so a note that is moved or shared meanwhile comes once.
-    """
-    ids, found = await repo.run_indexed(reads.list_ids), []
-    for start in range(0, len(ids), _PAGE_NOTES):
-        page = await repo.run_indexed(partial(reads.list_with_sort_keys, ids=ids[start : start + _PAGE_NOTES]))
-        found += [(rank, convert(record)) for rank, record in page]
-    return [one for _, one in sorted(found, key=itemgetter(0))]
 
 
 async def _open(connection: Connection, arguments: Arguments) -> CommandReply:
-    repo, record = await _run_on_note(connection, arguments, reads.get)
-    await show_file(connection, repo.top / record.file_on_disk, None, "the note is in")
+    repo, record = await run_on_note(connection, arguments, reads.get)
+    if "place" not in arguments:
+        await show_file(connection, repo.top / record.file_on_disk, None, "the note is in")
+        return to_json(connection, repo, record)
+    if not 1 <= (number := arguments["place"]) <= len(record.places):
+        raise LoreError(f"the note has no place {number}; its places are 1 to {len(record.places)}")
+    if not is_in_file((record := at_place(record, number - 1)).here):
+        raise LoreError(f"place {number} is lost or is a folder, so there is no code to show; open the note instead")
+    await show_line(connection, repo.top / record.path, record.line or 1)
     return to_json(connection, repo, record)
 
 
@@ -89,6 +93,7 @@ async def _reattach(connection: Connection, arguments: Arguments) -> CommandRepl
         changes = edits.Changes(place=place, place_number=arguments.get("place"), **more)
         return edits.update(workspace, note, changes).record
 
+    connection.to_reattach = None
     return await _edit(connection, arguments, move)
 
 
@@ -119,7 +124,7 @@ async def _verify(connection: Connection, arguments: Arguments) -> CommandReply:
 
     while True:
         try:
-            repo, written = await _run_on_note(connection, arguments, verify)
+            repo, written = await run_on_note(connection, arguments, verify)
         except edits.LineGone as gone:
             chosen[gone.place] = await ask_for_place(connection, gone.title, gone.symbol, gone.candidates)
             continue
@@ -136,7 +141,9 @@ async def _set_scope(scope: Scope, connection: Connection, arguments: Arguments)
 async def _forget(connection: Connection, arguments: Arguments) -> CommandReply:
     from lore_ls.workspace import edits
 
-    repo, (record, trash) = await _run_on_note(connection, arguments, edits.forget)
+    if arguments.get("onlyDraft"):
+        return {"discarded": following.leave_draft(connection, require_file(arguments["note"], follow_link=False))}
+    repo, (record, trash) = await run_on_note(connection, arguments, edits.forget)
     connection.say(f"forgot “{flatten(record.title)}”; it is kept in {trash}")
     return to_json(connection, repo, record) | {"noteUri": trash.as_uri()}
 
@@ -147,25 +154,11 @@ async def _accept(connection: Connection, arguments: Arguments) -> CommandReply:
     return await _edit(connection, arguments, claims.accept)
 
 
-async def _list(connection: Connection, arguments: Arguments) -> CommandReply:
-    reply: CommandReply = {"records": [], "invalid": []}
-    for repo, path in _select_paths(connection, arguments):
-        convert = partial(to_json, connection, repo)
-        if path == repo.top:
-            records = await list_in_pages(repo, convert)
-        else:
-            records = list(map(convert, await repo.run_indexed(partial(reads.list_records, path=path))))
-        broken = await connection.list_new_violations(repo)
-        reply["records"] += [one | {"broken": broken[one["file"]]} if one["file"] in broken else one for one in records]
-        reply["invalid"] += map(convert, await repo.run_indexed(reads.list_invalid_files))
-    return reply
-
-
 async def _search(connection: Connection, arguments: Arguments) -> CommandReply:
     from lore_ls.workspace.search import search_notes
 
     limit, ranked, total = arguments.get("limit", _DEFAULT_HITS), [], 0
-    for repo, path in _select_paths(connection, arguments):
+    for repo, path in select_paths(connection, arguments):
         hits = await repo.run_indexed(partial(search_notes, query=arguments["query"], path=path, limit=limit))
         ranked.append([to_json(connection, repo, record) for record in hits.records])
         total += hits.total
@@ -177,7 +170,7 @@ async def _check(connection: Connection, arguments: Arguments) -> CommandReply:
     from lore_ls.workspace import checks
 
     since, strict, findings = arguments.get("since"), arguments.get("strict", False), []
-    for repo, path in _select_paths(connection, arguments):
+    for repo, path in select_paths(connection, arguments):
         report = await repo.run_indexed(partial(checks.check, paths=[path], since=since, strict=strict))
         for some, is_minor in ((report.findings, False), (report.minor, True)):
             findings += [to_json(connection, repo, finding) | {"minor": is_minor} for finding in some]
@@ -189,24 +182,27 @@ async def _labels(connection: Connection, arguments: Arguments) -> CommandReply:
     document = connection.repos.document(arguments["uri"])
     if document is None or document.is_note:
         return {"labels": []}
-    view = await document.repo.view(document)
-    return {
-        "labels": [
-            {"line": shown_line(record) + 1, "text": text, "record": to_json(connection, document.repo, record)}
-            for record, text in line_labels(view, marked_records(view))
-        ]
-    }
+    view, cell, labels = await document.repo.view(document), connection.repos.cells.get(arguments["uri"]), []
+    shown = (one for one in marked_records(view) if cell is None or cell.shows(shown_line(one)))
+    for record, text in line_labels(view, shown):
+        line, end = shown_line(record) + 1, record.end_line
+        lines = {
+            "line": cell.find_line(line) if cell else line,
+            "endLine": cell.find_line(end) if cell and end else end,
+        }
+        labels.append(lines | {"text": text, "record": to_json(connection, document.repo, record)})
+    return {"labels": labels}
 
 
 async def _hover(connection: Connection, arguments: Arguments) -> CommandReply:
     """Returns what the hover shows, as data, for an extension that adds its own links."""
     line, column = arguments["line"], arguments.get("column", 1)
-    if not (1 <= line <= _MAX_POSITION and 1 <= column <= _MAX_POSITION):
+    if not (1 <= line <= MAX_POSITION and 1 <= column <= MAX_POSITION):
         raise LoreError(f"there is no line {line}, column {column}; both count from 1")
     document = connection.repos.document(arguments["uri"])
     if document is None:
         return {"parts": []}
-    cards = await cards_at(connection, document, types.Position(line - 1, column - 1))
+    cards = await cards_at(connection, arguments["uri"], types.Position(line - 1, column - 1))
     return {
         "parts": [
             {"markdown": markdown, "record": record and to_json(connection, document.repo, record)}
@@ -218,61 +214,36 @@ async def _hover(connection: Connection, arguments: Arguments) -> CommandReply:
 async def _edit(
     connection: Connection, arguments: Arguments, act: Callable[[Workspace, str | Path], Record]
 ) -> CommandReply:
-    repo, record = await _run_on_note(connection, arguments, act)
+    repo, record = await run_on_note(connection, arguments, act)
     return to_json(connection, repo, record)
 
 
-async def _run_on_note(
-    connection: Connection, arguments: Arguments, act: Callable[[Workspace, str | Path], T]
-) -> tuple[OpenRepo, T]:
-    """Runs the operation on `note`, a note file's URI or an id. `uri` picks the repo, as worktrees may share a note."""
-    note = arguments["note"]
-    reference = require_file(note, follow_link=False) if note.startswith("file:") else note
-    file = require_file(arguments["uri"]) if "uri" in arguments else reference
-    repo = connection.repos.repo_for(file) if isinstance(file, Path) else await _find_repo_by_id(connection, note)
-    return repo, await repo.run_indexed(lambda workspace: act(workspace, reference))
+def _on_note(run: Run, *optional: str, writes: bool = True) -> Command:
+    """Describes a command that acts on `note` or, without one, on the note at the cursor."""
+    return Command(run, (), ("note", "uri", *_CURSOR_KEYS, *optional), writes, is_on_note=True)
 
 
-async def _find_repo_by_id(connection: Connection, note: str) -> OpenRepo:
-    """Returns the repo that has the note. It refuses an id that names different files in different repos."""
-    holders, failure = {}, LoreError(f"no open project has the note {note!r}; give a `uri` inside its project")
-    for repo in connection.repos.active():
-        try:
-            holders[repo.top / (await repo.run_indexed(partial(reads.get, reference=note))).file] = repo
-        except LoreError as error:
-            failure = error
-    if len(holders) > 1:
-        raise LoreError(f"{len(holders)} projects have a note {note!r}; give a `uri` inside the one that you mean")
-    if not holders:
-        raise failure
-    return holders.popitem()[1]
-
-
-def _select_paths(connection: Connection, arguments: Arguments) -> list[tuple[OpenRepo, Path]]:
-    """Returns the file or folder that `uri` names, else the top of every repo."""
-    if "uri" not in arguments:
-        return [(repo, repo.top) for repo in connection.repos.active()]
-    file = require_file(arguments["uri"])
-    repo = connection.repos.repo_for(file)
-    return [(repo, file)] if repo.is_active else []
-
-
-_PLACE_KEYS = ("line", "endLine", "also", "exclude")
+_CURSOR_KEYS = ("line", "endLine", "selection")
+_PLACE_KEYS = (*_CURSOR_KEYS, "also", "exclude")
+_NEW_NOTE_KEYS = ("title", "body", "type", "scope", "fromComment", "rule")
 COMMANDS: Mapping[str, Command] = {
-    "lore-ls.add": Command(add, ("uri",), (*_PLACE_KEYS, *RULE_KEYS, "title", "body", "type", "scope", "fromComment")),
-    "lore-ls.open": Command(_open, ("note",), writes=False),
+    "lore-ls.add": Command(add, ("uri",), (*_PLACE_KEYS, *RULE_KEYS, *_NEW_NOTE_KEYS)),
+    "lore-ls.open": _on_note(_open, "place", writes=False),
+    "lore-ls.edit": _on_note(edit, *EDIT_KEYS),
     "lore-ls.reattach": Command(_reattach, ("note", "uri"), (*_PLACE_KEYS, "place")),
-    "lore-ls.settle": Command(_settle, ("note",), ("uri", "both")),
-    "lore-ls.resolve": Command(partial(_set_status, "resolved"), ("note",)),
-    "lore-ls.reopen": Command(partial(_set_status, "open"), ("note",)),
-    "lore-ls.verify": Command(_verify, ("note",), ("uri", "keepSymbol", "reason")),
-    "lore-ls.share": Command(partial(_set_scope, "team"), ("note",)),
-    "lore-ls.unshare": Command(partial(_set_scope, "personal"), ("note",)),
-    "lore-ls.forget": Command(_forget, ("note",)),
-    "lore-ls.accept": Command(_accept, ("note",)),
-    "lore-ls.list": Command(_list, writes=False),
+    "lore-ls.settle": _on_note(_settle, "both"),
+    "lore-ls.resolve": _on_note(partial(_set_status, "resolved")),
+    "lore-ls.reopen": _on_note(partial(_set_status, "open")),
+    "lore-ls.verify": _on_note(_verify, "keepSymbol", "reason"),
+    "lore-ls.share": _on_note(partial(_set_scope, "team")),
+    "lore-ls.unshare": _on_note(partial(_set_scope, "personal")),
+    "lore-ls.forget": _on_note(_forget, "onlyDraft"),
+    "lore-ls.accept": _on_note(_accept),
+    "lore-ls.list": Command(list_notes, (), ("uri", *_CURSOR_KEYS, "types", "text", "groupBy"), writes=False),
     "lore-ls.search": Command(_search, ("query",), ("uri", "limit"), writes=False),
     "lore-ls.check": Command(_check, (), ("uri", "since", "strict"), writes=False),
-    "lore-ls.labels": Command(_labels, ("uri",), (), writes=False),
-    "lore-ls.hover": Command(_hover, ("uri", "line"), ("column",), writes=False),
+    "lore-ls.next": Command(go_to_next, ("uri",), (*_CURSOR_KEYS, "within", "backwards", "note", "show"), writes=False),
+    "lore-ls.review": Command(partial(review, execute), (), ("uri", "note", "limit", "ask"), writes=False),
+    "lore-ls.labels": Command(_labels, ("uri",), (), writes=False, takes_cells=True),
+    "lore-ls.hover": Command(_hover, ("uri", "line"), ("column",), writes=False, takes_cells=True),
 }

@@ -6,8 +6,9 @@ wait until `_are_repos_due` is set: by a pause in the typing, or at once by a sa
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 from weakref import WeakKeyDictionary
@@ -20,8 +21,9 @@ from lore_ls.errors import LoreError
 from lore_ls.lsp import diagnostics, rule_diagnostics
 from lore_ls.lsp.client import ClientFeatures
 from lore_ls.lsp.diagnostics import Publisher
+from lore_ls.lsp.note_tabs import Draft
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
-from lore_ls.lsp.repos import OpenRepos
+from lore_ls.lsp.repos import CELLS, OpenRepos
 from lore_ls.lsp.settings import SECTION, Settings, read_settings
 from lore_ls.lsp.views import View
 from lore_ls.render.common import flatten, strip_controls
@@ -34,20 +36,29 @@ NOTES_CHANGED = "lore-ls/notesChanged"
 _BURST_SECONDS = 0.04
 # The rest of the repo waits for a pause in the typing.
 _PAUSE_SECONDS = 0.3
+# Each is a row in a menu that is shared with the main language server.
+_RECENT_NOTES = 2
 
 # The part of the progress bar, in percent, that each stage takes up.
 _PROGRESS_SPANS = {"reading": (0, 30), "placing": (30, 100)}
 
 
 class Connection:
-    def __init__(self, server: LanguageServer) -> None:
-        self.server = server
+    def __init__(self, server: LanguageServer, catch_up: "Callable[[Connection, OpenRepo], Awaitable[None]]") -> None:
+        """`catch_up` brings a repo's open notes and notebooks up to date with their files."""
+        self.server, self._catch_up = server, catch_up
         self.client = ClientFeatures()
         self.settings = Settings()
         self.options: object = None
         """The client's initialization options."""
         self.repos = OpenRepos(self.repos_changed, self._on_indexing)
         self.publisher = Publisher(server)
+        self.drafts: dict[Path, Draft] = {}
+        self.recent_notes: list[Path] = []
+        """The notes last opened or acted on, the latest first. Code actions offer to give them another place."""
+        self.to_reattach: tuple[Path, int] | None = None
+        """The note and the index of its place for which the user has gone to choose new code."""
+        self.running_writes = 0
         self._edited: set[OpenDocument] = set()
         self._stale: set[OpenRepo] = set()
         self._pause_timer: asyncio.TimerHandle | None = None
@@ -62,14 +73,17 @@ class Connection:
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(level, f"lore-ls: {_break_links(message)}"))
 
-    async def ask(self, question: str, choices: Iterable[str]) -> str | None:
+    async def ask(
+        self, question: str, choices: Iterable[str], level: types.MessageType = types.MessageType.Warning
+    ) -> str | None:
         """Returns the user's choice, or None if they dismiss the question."""
         actions = [types.MessageActionItem(choice) for choice in choices]
-        request = types.ShowMessageRequestParams(
-            types.MessageType.Warning, f"lore-ls: {_break_links(question)}", actions
-        )
+        request = types.ShowMessageRequestParams(level, f"lore-ls: {_break_links(question)}", actions)
         answer = await self.server.window_show_message_request_async(request)
         return answer.title if answer else None
+
+    def remember(self, note: Path) -> None:
+        self.recent_notes = [note, *(one for one in self.recent_notes if one != note and one.exists())][:_RECENT_NOTES]
 
     def build_edit(self, document: OpenDocument, edit: types.TextEdit) -> types.WorkspaceEdit:
         if not self.client.versions_edits:
@@ -137,15 +151,16 @@ class Connection:
             else:
                 found = [*diagnostics.in_source(*shown, uris), *rule_diagnostics.in_source(*shown, uris)]
             self._last_diagnostics = view, found
-        return self._last_diagnostics[1]
+        return self._last_diagnostics[1] + (diagnostics.in_stale_tab(document.tab, view.top) if document.tab else [])
 
-    async def list_new_violations(self, repo: OpenRepo) -> dict[str, list[dict[str, object]]]:
+    async def list_new_violations(self, repo: OpenRepo) -> dict[str, list[dict[str, Any]]]:
         """Returns, by the note's file, where the open files break its rules and the last commit does not."""
-        found: dict[str, list[dict[str, object]]] = {}
+        found: dict[str, list[dict[str, Any]]] = {}
         for document in [one for one in repo.documents if not one.is_note]:
             for violation, is_new in (await repo.view(document)).breaches:
                 if is_new and violation.state in ("matched", "missing") and not violation.record.advisory:
-                    found.setdefault(violation.record.file, []).append({"uri": document.uri, "line": violation.line})
+                    uri = document.uri.removesuffix(CELLS)
+                    found.setdefault(violation.record.file, []).append({"uri": uri, "line": violation.line})
         return found
 
     def _on_indexing(self, repo: OpenRepo) -> None:
@@ -180,11 +195,12 @@ class Connection:
             for file, diagnostic in diagnostics.in_closed_files(repo.top, repo.last_summary, self.settings):
                 if file not in opened and diagnostic not in found.setdefault(self.repos.uris.uri(file), []):
                     found[self.repos.uris.uri(file)].append(diagnostic)
-        self.publisher.publish_closed(self.client, found, self.repos.documents.keys())
+        self.publisher.publish_closed(self.client, found, self.repos.is_open)
 
     async def _update_repo(self, repo: OpenRepo) -> None:
         before = repo.last_summary
         await self._report_errors(repo.watch())
+        await self._report_errors(self._catch_up(self, repo))
         for document in list(repo.documents):
             await self._report_errors(self._update_document(document))
         summary = await repo.summarise(self.client.wants_note_changes)
@@ -200,8 +216,16 @@ class Connection:
     async def _update_document(self, document: OpenDocument) -> None:
         lines = document.lines
         found, view = await self.diagnostics_of(document), await document.repo.view(document)
-        if document.lines is lines and self.repos.documents.get(document.uri) is document:
-            self.publisher.publish_open(self.client, document, found, diagnostics.marked_records(view))
+        if document.lines is not lines or self.repos.documents.get(document.uri) is not document:
+            return
+        marked, notebook = diagnostics.marked_records(view), self.repos.notebooks.get(document.file)
+        if notebook and notebook.document is document:
+            for cell in notebook.cells:
+                self.publisher.publish_open(
+                    self.client, cell, diagnostics.in_cell(cell, found, self.client.encoding), marked
+                )
+        else:
+            self.publisher.publish_open(self.client, document, found, marked)
 
     async def _report_errors(self, work: Awaitable[None]) -> None:
         try:

@@ -2,7 +2,9 @@
 
 import asyncio
 import hashlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
+from itertools import filterfalse
 from pathlib import Path
 
 from lsprotocol import types
@@ -10,6 +12,8 @@ from pygls.lsp.server import LanguageServer
 
 from lore_ls.lsp.client import ClientFeatures
 from lore_ls.lsp.edits import Lines, text_range
+from lore_ls.lsp.note_tabs import NoteTab
+from lore_ls.lsp.notebooks import Cell
 from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.settings import Settings
@@ -31,6 +35,7 @@ _RELATED: Mapping[Trouble | None, str] = {
 }
 
 Diagnostics = list[types.Diagnostic]
+IsOpen = Callable[[str], bool]
 
 
 class Publisher:
@@ -41,30 +46,49 @@ class Publisher:
         self._current: dict[str, Diagnostics | None] = {}
         self._marked: dict[str, Sequence[Record]] = {}
         self._closed: Mapping[str, Diagnostics] = {}
-        self._closed_changed = asyncio.Event()
+        self._pulled: dict[str, str] = {}
+        """The id of the last result that the client pulled for a document, unless that was empty."""
+        self._pushed_cells: set[str] = set()
+        self._changed = asyncio.Event()
         self._are_closed_known = False
         self._refreshes_due: set[str] = set()
 
     def publish_open(
-        self, client: ClientFeatures, document: OpenDocument, found: Diagnostics, marked: Sequence[Record]
+        self, client: ClientFeatures, document: OpenDocument | Cell, found: Diagnostics, marked: Sequence[Record]
     ) -> None:
+        if isinstance(document, Cell) and client.takes_pushes and not document.is_pulled:
+            self._pushed_cells.add(document.uri)  # clients that pull for files may not for cells
         self._publish(client, document.uri, found, document.version)
         if marked != self._marked.get(document.uri, []):
             self._marked[document.uri] = marked
             self._refreshes_due |= {types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH}
 
+    def stop_pushing(self, client: ClientFeatures, cell: Cell) -> None:
+        cell.is_pulled = True
+        if cell.uri in self._pushed_cells:
+            self._publish(client, cell.uri, [])
+            self._pushed_cells.remove(cell.uri)
+
+    def record_pull(self, uri: str, found: Diagnostics) -> str:
+        """Remembers what a client is given for a document, and returns the result's id."""
+        result = self._pulled[uri] = compute_result_id(found)
+        if not found:
+            del self._pulled[uri]
+        return result
+
     def invalidate(self, uri: str) -> None:
         """Makes sure that the file's next diagnostics are sent: a client may drop them when it reloads the file."""
         self._current[uri] = None
 
-    def publish_closed(self, client: ClientFeatures, found: Mapping[str, Diagnostics], opened: Collection[str]) -> None:
-        for uri in sorted({*self._current, *found}.difference(opened)):
+    def publish_closed(self, client: ClientFeatures, found: Mapping[str, Diagnostics], is_open: IsOpen) -> None:
+        for uri in sorted(filterfalse(is_open, {*self._current, *found})):
             self._publish(client, uri, found.get(uri, []))
-        self._marked = {uri: marked for uri, marked in self._marked.items() if uri in opened}
-        if found != self._closed or not self._are_closed_known:
+        self._marked = {uri: marked for uri, marked in self._marked.items() if is_open(uri)}
+        self._pushed_cells = set(filter(is_open, self._pushed_cells))
+        if found != self._closed or self._pulled or not self._are_closed_known:
             self._closed, self._are_closed_known = found, True
-            self._closed_changed.set()
-            self._closed_changed = asyncio.Event()
+            self._changed.set()
+            self._changed = asyncio.Event()
 
     def settings_changed(self) -> None:
         self._refreshes_due |= {types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH}
@@ -79,25 +103,30 @@ class Publisher:
         return self._closed.get(uri, [])
 
     async def workspace_report(
-        self, params: types.WorkspaceDiagnosticParams, opened: Collection[str]
+        self, params: types.WorkspaceDiagnosticParams, is_open: IsOpen
     ) -> types.WorkspaceDiagnosticReport:
-        """Reports on closed files. A client that takes partial results asks again at once, so it waits for a change."""
+        """Reports on closed files, and on those whose pulled diagnostics are out of date.
+
+        A client stops pulling for a file once its tab is closed or renamed, though it may keep the document open.
+        One that takes partial results asks again at once, so it waits for a change.
+        """
         known = {previous.uri: previous.value for previous in params.previous_result_ids}
         while True:
-            reports = [
-                types.WorkspaceFullDocumentDiagnosticReport(uri=uri, items=items, version=None, result_id=result)
-                for uri in sorted({*known, *self._closed}.difference(opened))
-                if (result := compute_result_id(items := self.of_closed_file(uri))) != known.get(uri)
-            ]
+            reports, shown = [], known | self._pulled
+            for uri in sorted({*filterfalse(is_open, {*known, *self._closed}), *self._pulled}):
+                items = self._current.get(uri, []) if is_open(uri) else self.of_closed_file(uri)
+                if items is not None and (result := compute_result_id(items)) != shown.get(uri):
+                    self.record_pull(uri, items if is_open(uri) else [])
+                    reports.append(types.WorkspaceFullDocumentDiagnosticReport(uri, items, None, result_id=result))
             if self._are_closed_known and (reports or params.partial_result_token is None):
                 return types.WorkspaceDiagnosticReport(reports)
-            await self._closed_changed.wait()
+            await self._changed.wait()
 
     def _publish(self, client: ClientFeatures, uri: str, found: Diagnostics, version: int | None = None) -> None:
         before = self._current.pop(uri, [])
         if found:
             self._current[uri] = found
-        if found != before and client.pulls_diagnostics:
+        if found != before and client.pulls_diagnostics and uri not in self._pushed_cells:
             self._refreshes_due.add(types.WORKSPACE_DIAGNOSTIC_REFRESH)
         elif found != before:
             self._server.text_document_publish_diagnostics(
@@ -165,6 +194,27 @@ def in_note_file(view: View, settings: Settings, encoding: Encoding) -> Diagnost
     span = text_range(view.lines, find_path_line(view.lines) or 0, encoding)
     lost = (detail.record for detail in view.details if detail.record.alarm == "lost")
     return found + [diagnostic for record in lost for diagnostic in _note_diagnostics(record, span, settings)]
+
+
+def in_cell(cell: Cell, of_notebook: Diagnostics, encoding: Encoding) -> Diagnostics:
+    found = [copy(one) for one in of_notebook if cell.shows(one.range.start.line)]
+    for one in found:
+        is_inside = one.range.start.line in cell.rows
+        one.range = cell.range_from_file(one.range, encoding) if is_inside else text_range(cell.lines, 0, encoding)
+        if one.data and "endLine" in one.data:
+            one.data = one.data | {"endLine": cell.find_line(one.data["endLine"])}
+    return found
+
+
+def in_stale_tab(tab: NoteTab, top: Path) -> Diagnostics:
+    """Says what saving will do in the tab of a note whose file has gone."""
+    if not tab.is_gone:
+        return []
+    message = "This note's file has been deleted. Saving brings the note back."
+    if moved := tab.moved_to:
+        name = moved.relative_to(top).as_posix() if moved.is_relative_to(top) else str(moved)
+        message = f"This note has moved to {flatten(name, 400)}. Saving takes your changes there."
+    return [types.Diagnostic(start_of(0), message, types.DiagnosticSeverity.Information, code="moved", source=SOURCE)]
 
 
 def in_closed_files(top: Path, summary: RepoSummary, settings: Settings) -> Iterator[tuple[Path, types.Diagnostic]]:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 
 from lsprotocol import types
 
 from lore_ls.lsp import diagnostics, edits
 from lore_ls.lsp.connection import Connection
-from lore_ls.lsp.diagnostics import compute_result_id
-from lore_ls.lsp.open_repo import OpenDocument
+from lore_ls.lsp.notebooks import Cell
 from lore_ls.lsp.views import View, is_in_file, other_places, shown_line
 from lore_ls.render import claims
 from lore_ls.render.common import flatten, format_place
@@ -25,38 +25,41 @@ _MAX_SYMBOLS = 200
 
 
 async def hover_at(connection: Connection, params: types.HoverParams) -> types.Hover | None:
-    document = connection.repos.document(params.text_document.uri)
-    if not document or not (cards := await cards_at(connection, document, params.position)):
+    if not (cards := await cards_at(connection, params.text_document.uri, params.position)):
         return None
     kind = types.MarkupKind.Markdown if connection.client.reads_markdown else types.MarkupKind.PlainText
     return types.Hover(types.MarkupContent(kind, format_hover(cards, connection.client.reads_markdown)))
 
 
-async def cards_at(connection: Connection, document: OpenDocument, position: types.Position) -> list[Card]:
+async def cards_at(connection: Connection, uri: str, position: types.Position) -> list[Card]:
     """Returns the notes on the line, those whose rules it breaks, and those on the symbol that is used there."""
-    if document.is_note or position.line >= len(document.lines):
+    document, cell = connection.repos.document(uri), connection.repos.cells.get(uri)
+    if document is None or document.is_note or position.line >= len(cell.rows if cell else document.lines):
         return []
+    of_file = cell and cell.shows(0) and not position.line
+    position = cell.to_file(position, connection.client.encoding) if cell else position
     view, call_sites = await document.repo.view(document), await document.repo.call_sites(document)
     index, column = edits.locate(view.lines, position, connection.client.encoding)
     # The file's own notes come before the inherited ones, and the nearest folder's first.
-    here = sorted(view.on_lines(index, index), key=lambda one: (not one.record.line, -len(one.record.path)))
+    here = view.on_lines(index, index) + (view.on_lines(0, 0) if of_file else [])
+    here.sort(key=lambda one: (not one.record.line, -len(one.record.path)))
     cards: dict[str, Card] = {}
     for one in here:
         # Where two places of a note overlap, the one with something to explain is shown.
         if one.record.file not in cards or one.record.here.trouble:
-            card = _build_card(connection, view, one.record)
+            card = build_card(connection, view.top, one.record)
             cards[one.record.file] = replace(
                 card, diff=one.diff, candidates=one.candidates, change=describe_change(one)
             )
     for violation in view.violations_on(index, index):
-        card = cards.get(violation.record.file) or _build_card(connection, view, violation.record)
+        card = cards.get(violation.record.file) or build_card(connection, view.top, violation.record)
         if violation.state != "allowed" and violation.message not in card.violations:
             card = replace(card, violations=(*card.violations, violation.message))
         cards[violation.record.file] = card
     for site in call_sites:
         if site.line == index + 1 and site.column <= column < site.end_column:
             for record in site.records:
-                card = _build_card(connection, view, record)
+                card = build_card(connection, view.top, record)
                 cards.setdefault(record.file, replace(card, is_elsewhere=True))
     return list(cards.values())
 
@@ -67,7 +70,10 @@ async def document_diagnostics(
     uri = params.text_document.uri
     document = connection.repos.document(uri)
     found = await connection.diagnostics_of(document) if document else connection.publisher.of_closed_file(uri)
-    if (result := compute_result_id(found)) == params.previous_result_id:
+    if cell := connection.repos.cells.get(uri):
+        connection.publisher.stop_pushing(connection.client, cell)
+        found = diagnostics.in_cell(cell, found, connection.client.encoding)
+    if (result := connection.publisher.record_pull(uri, found)) == params.previous_result_id:
         return types.RelatedUnchangedDocumentDiagnosticReport(result_id=result)
     return types.RelatedFullDocumentDiagnosticReport(items=found, result_id=result)
 
@@ -75,7 +81,7 @@ async def document_diagnostics(
 async def workspace_diagnostics(
     connection: Connection, params: types.WorkspaceDiagnosticParams
 ) -> types.WorkspaceDiagnosticReport:
-    return await connection.publisher.workspace_report(params, connection.repos.documents.keys())
+    return await connection.publisher.workspace_report(params, connection.repos.is_open)
 
 
 async def inlay_hints(connection: Connection, params: types.InlayHintParams) -> list[types.InlayHint]:
@@ -83,30 +89,31 @@ async def inlay_hints(connection: Connection, params: types.InlayHintParams) -> 
     if document is None or document.is_note:
         return []
     view = await document.repo.view(document)
-    first, last = params.range.start.line, params.range.end.line
-    hinted = (
-        one
-        for one in diagnostics.marked_records(view)
-        if first <= shown_line(one) <= last and _needs_hint(connection, one)
-    )
-    return [_build_hint(connection, view, shown_line(record), label) for record, label in line_labels(view, hinted)]
+    cell, hints = connection.repos.cells.get(params.text_document.uri), []
+    hinted = (one for one in _list_marked(view, cell) if _needs_hint(connection, one))
+    for record, label in line_labels(view, hinted):
+        lines, index = _find_mark(view, cell, record)
+        if params.range.start.line <= index <= params.range.end.line:
+            end = edits.position(lines, index, len(edits.line_at(lines, index)), connection.client.encoding)
+            hints.append(types.InlayHint(end, label, padding_left=True))
+    return hints
 
 
 async def code_lenses(connection: Connection, params: types.CodeLensParams) -> list[types.CodeLens]:
     document = connection.repos.document(params.text_document.uri)
     if document is None or document.is_note or not connection.settings.code_lens:
         return []
-    view = await document.repo.view(document)
+    view, cell = await document.repo.view(document), connection.repos.cells.get(params.text_document.uri)
     return [
         types.CodeLens(
-            edits.text_range(view.lines, shown_line(record), connection.client.encoding),
+            edits.text_range(*_find_mark(view, cell, record), connection.client.encoding),
             types.Command(
                 title=_format_label(record),
                 command="lore-ls.open",
                 arguments=[{"note": _note_uri(connection, view, record)}],
             ),
         )
-        for record in diagnostics.marked_records(view)
+        for record in _list_marked(view, cell)
     ]
 
 
@@ -139,12 +146,12 @@ def line_labels(view: View, records: Iterable[Record]) -> Iterator[tuple[Record,
         yield first, _format_label(first) + (f" +{len(others)}" if others else "")
 
 
-def _build_card(connection: Connection, view: View, record: Record) -> Card:
+def build_card(connection: Connection, top: Path, record: Record) -> Card:
     others = [
-        (one, connection.repos.uris.link(view.top / one.path, one.line) if is_in_file(one) else None)
+        (one, connection.repos.uris.link(top / one.path, one.line) if is_in_file(one) else None)
         for one in other_places(record)
     ]
-    return Card(record, _note_uri(connection, view, record), others=others)
+    return Card(record, connection.repos.uris.uri(top / record.file), others=others)
 
 
 def _needs_hint(connection: Connection, record: Record) -> bool:
@@ -157,9 +164,13 @@ def _needs_hint(connection: Connection, record: Record) -> bool:
     return not is_drawn and not settings.code_lens
 
 
-def _build_hint(connection: Connection, view: View, index: int, label: str) -> types.InlayHint:
-    end = edits.position(view.lines, index, len(edits.line_at(view.lines, index)), connection.client.encoding)
-    return types.InlayHint(end, label, padding_left=True)
+def _list_marked(view: View, cell: Cell | None) -> list[Record]:
+    return [one for one in diagnostics.marked_records(view) if cell is None or cell.shows(shown_line(one))]
+
+
+def _find_mark(view: View, cell: Cell | None, record: Record) -> tuple[edits.Lines, int]:
+    """Returns the text that the editor shows, and the line in it, from 0, that has the note's mark."""
+    return (cell.lines, cell.find_line(record.line) - 1) if cell else (view.lines, shown_line(record))
 
 
 def _format_label(record: Record) -> str:

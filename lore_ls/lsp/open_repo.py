@@ -31,6 +31,7 @@ from lore_ls.actor import PERSON
 from lore_ls.background_embedding import start_embedding
 from lore_ls.disk.roots import LORE, Roots, real_path
 from lore_ls.lsp.edits import LineEdit, Lines
+from lore_ls.lsp.note_tabs import NoteTab
 from lore_ls.lsp.tracker import Tracker
 from lore_ls.lsp.views import RepoSummary, View, build_summary, explain_note_file, stat_signatures
 from lore_ls.lsp.watcher import Watcher
@@ -64,6 +65,8 @@ class OpenDocument:
     repo: "OpenRepo"
     is_note: bool
     """Whether it is a note's own file, as opposed to source."""
+    tab: NoteTab | None = None
+    """For a note's own file."""
 
 
 class OpenRepo:

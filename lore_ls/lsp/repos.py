@@ -11,14 +11,21 @@ from pygls.uris import to_fs_path
 from lore_ls.disk.roots import LORE, Roots, find_roots, real_path
 from lore_ls.errors import LoreError
 from lore_ls.lsp.edits import split
+from lore_ls.lsp.note_tabs import NoteTab
+from lore_ls.lsp.notebooks import Cell, Notebook
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo, is_indexable
 from lore_ls.settings import data_folder
+
+CELLS = "#cells"
+"""Ends the URI of a notebook's document, since the editor may have the same file open as text."""
 
 
 class OpenRepos:
     def __init__(self, on_disk_change: Callable[[OpenRepo], None], on_indexing: Callable[[OpenRepo], None]) -> None:
         self.uris = ClientUris()
         self.documents: dict[str, OpenDocument] = {}
+        self.notebooks: dict[Path, Notebook] = {}
+        self.cells: dict[str, Cell] = {}
         self._folders: set[Path] = set()
         self._repos: dict[tuple[Path, bool, bool], OpenRepo] = {}
         self._closing: list[Future[None]] = []
@@ -44,9 +51,40 @@ class OpenRepos:
             return None
         self.uris.learn(uri)
         document = OpenDocument(uri, file, version, split(text), self.repo_for(file), is_note_file(file))
+        document.tab = NoteTab(file, document.lines) if document.is_note else None
         self.documents[uri] = document
         document.repo.open(document)
         return document
+
+    def open_cell(self, notebook_uri: str, uri: str, version: int, text: str) -> Cell | None:
+        """Adds a cell at the end of its notebook, which its first cell opens."""
+        if uri in self.cells:
+            self.close_cell(self.cells[uri])
+        if (file := file_of(notebook_uri)) is None:
+            return None
+        if file not in self.notebooks:
+            self.uris.learn(notebook_uri)
+            document = OpenDocument(notebook_uri + CELLS, file, 0, [""], self.repo_for(file), is_note=False)
+            self.documents[document.uri], self.notebooks[file] = document, Notebook(document)
+            document.lines = split(self.notebooks[file].build_text())
+            document.repo.open(document)
+        cell = self.cells[uri] = Cell(uri, version, split(text), self.notebooks[file])
+        cell.origin = cell.text
+        cell.notebook.cells.append(cell)
+        return cell
+
+    def close_cell(self, cell: Cell) -> None:
+        notebook = self.cells.pop(cell.uri).notebook
+        notebook.cells.remove(cell)
+        if not notebook.cells:
+            self.close(self.notebooks.pop(notebook.document.file).document.uri)
+
+    def is_open(self, uri: str) -> bool:
+        return uri in self.documents or uri in self.cells
+
+    def notebook(self, uri: str) -> Notebook | None:
+        file = file_of(uri)
+        return self.notebooks.get(file) if file else None
 
     def close(self, uri: str) -> OpenDocument | None:
         if document := self.documents.pop(uri, None):
@@ -54,6 +92,9 @@ class OpenRepos:
         return document
 
     def document(self, uri: str) -> OpenDocument | None:
+        """Returns an open document. That of a cell is its notebook's."""
+        if uri in self.cells:
+            return self.cells[uri].notebook.document
         if uri in self.documents:
             return self.documents[uri]
         file = file_of(uri)
@@ -87,6 +128,7 @@ class OpenRepos:
     def close_all(self) -> list[Future[None]]:
         self._closing += [repo.close() for repo in self.all()]
         self._repos, self.documents, self._folders = {}, {}, set()
+        self.notebooks, self.cells = {}, {}
         return self._closing
 
     def _find_roots(self, file: Path) -> Roots:

@@ -10,20 +10,22 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import wait
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any, NoReturn
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from lore_ls.errors import LoreError
-from lore_ls.lsp import actions, commands, edits, features, note_files
+from lore_ls.lsp import actions, commands, edits, features, following, note_files, notebook_sync
 from lore_ls.lsp.client import read_client_features
 from lore_ls.lsp.connection import Connection, to_rpc_error
 from lore_ls.lsp.diagnostics import SOURCE
-from lore_ls.lsp.open_repo import OpenDocument
+from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
+from lore_ls.lsp.repos import CELLS
 from lore_ls.lsp.settings import SECTION
 
 Handler = Callable[[Connection, Any], Any]
@@ -45,6 +47,14 @@ class _Protocol(LanguageServerProtocol):
                 self._send_response(data["id"], error=error.to_response_error())
             raise
 
+    def handle_message(self, message: Any) -> None:
+        """Refuses a request after `shutdown`, which pygls would leave unanswered."""
+        if self._shutdown and hasattr(message, "id") and hasattr(message, "method"):
+            error = JsonRpcInvalidRequest("the server has been shut down, and takes only `exit`")
+            self._send_response(message.id, error=error.to_response_error())
+        else:
+            super().handle_message(message)
+
 
 def serve() -> None:
     """Speaks the protocol on stdin and stdout, and ends the process with the client."""
@@ -60,8 +70,10 @@ def serve() -> None:
 
 def _create_connection() -> Connection:
     """Builds the server, its handlers and the state that they share."""
-    server = LanguageServer("lore-ls", version("lore-ls"), protocol_cls=_Protocol)
-    connection = Connection(server)
+    server = LanguageServer(
+        "lore-ls", version("lore-ls"), protocol_cls=_Protocol, notebook_document_sync=notebook_sync.SYNC_OPTIONS
+    )
+    connection = Connection(server, _catch_up)
     _register(connection, {types.INITIALIZE: _initialize, types.SHUTDOWN: _shutdown, **_HANDLERS})
     for method in _HANDLERS:
         # Ours take the place of pygls's own, which keep a second copy of each text and a future for each edit.
@@ -108,36 +120,59 @@ def _initialized(connection: Connection, _: types.InitializedParams) -> None:
 
 def _did_open(connection: Connection, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
-    if document := connection.repos.open(item.uri, item.version, item.text):
+    if notebook_uri := notebook_sync.find_notebook_uri(item.uri):
+        notebook_sync.open_cell(connection, notebook_uri, item)
+    elif document := connection.repos.open(item.uri, item.version, item.text):
+        if document.is_note:
+            connection.remember(document.file)
+        if draft := connection.drafts.get(document.file):
+            draft.was_opened = True
         connection.publisher.invalidate(document.uri)
         connection.document_changed(document)
         connection.repos_changed()
 
 
 def _did_change(connection: Connection, params: types.DidChangeTextDocumentParams) -> None:
-    if document := connection.repos.document(params.text_document.uri):
+    if cell := connection.repos.cells.get(params.text_document.uri):
+        notebook_sync.change_cell(connection, cell, params.text_document.version, list(params.content_changes))
+    elif document := connection.repos.document(params.text_document.uri):
+        if document.tab:
+            document.tab.notice_reload(document.lines)
         document.version = params.text_document.version
         for change in params.content_changes:
             _apply_change(connection, document, getattr(change, "range", None), change.text)
+        if document.tab:
+            document.tab.notice_reload(document.lines)
         connection.document_changed(document)
 
 
 def _will_save(connection: Connection, params: types.WillSaveTextDocumentParams) -> None:
     if document := connection.repos.document(params.text_document.uri):
-        document.repo.will_save(document, params.reason != types.TextDocumentSaveReason.Manual)
+        is_automatic = params.reason != types.TextDocumentSaveReason.Manual
+        document.repo.will_save(document, is_automatic)
+        if document.tab:
+            document.tab.is_autosaved = is_automatic
+            document.tab.look(document.lines)
 
 
 def _did_save(connection: Connection, params: types.DidSaveTextDocumentParams) -> None:
-    if document := connection.repos.document(params.text_document.uri):
+    if cell := connection.repos.cells.get(params.text_document.uri):
+        notebook_sync.saved(connection, cell.notebook)
+    elif document := connection.repos.document(params.text_document.uri):
         if params.text is not None and params.text != "".join(document.lines):
             _apply_change(connection, document, None, params.text)
         document.repo.saved(document)
+        if document.tab:
+            following.saved(connection, document, document.tab)
         connection.repos_changed(document.repo)
 
 
 def _did_close(connection: Connection, params: types.DidCloseTextDocumentParams) -> None:
-    if document := connection.repos.document(params.text_document.uri):
+    if cell := connection.repos.cells.get(params.text_document.uri):
+        notebook_sync.close_cell(connection, cell)
+    elif (document := connection.repos.document(params.text_document.uri)) and not document.uri.endswith(CELLS):
         connection.repos.close(document.uri)
+        following.closed(connection, document)
         connection.repos_changed(document.repo)
 
 
@@ -152,7 +187,20 @@ def _did_change_configuration(connection: Connection, params: types.DidChangeCon
 
 
 def _shutdown(connection: Connection, _: None = None) -> None:
+    drafts = following.list_left_drafts(connection)
     wait(connection.repos.close_all(), _LAST_WORK_SECONDS)
+    for file in drafts:
+        with suppress(LoreError):
+            following.leave_draft(connection, file)
+
+
+async def _catch_up(connection: Connection, repo: OpenRepo) -> None:
+    for notebook in connection.repos.notebooks.values():
+        if notebook.document.repo is repo:
+            notebook_sync.lay_out(connection, notebook)
+    for document, tab in following.list_tabs(connection):
+        if document.repo is repo:
+            await following.catch_up(connection, document, tab)
 
 
 def _apply_change(connection: Connection, document: OpenDocument, replaced: types.Range | None, text: str) -> None:
@@ -191,6 +239,10 @@ _HANDLERS: Mapping[str, Handler] = {
     types.TEXT_DOCUMENT_WILL_SAVE: _will_save,
     types.TEXT_DOCUMENT_DID_SAVE: _did_save,
     types.TEXT_DOCUMENT_DID_CLOSE: _did_close,
+    types.NOTEBOOK_DOCUMENT_DID_OPEN: notebook_sync.did_open,
+    types.NOTEBOOK_DOCUMENT_DID_CHANGE: notebook_sync.did_change,
+    types.NOTEBOOK_DOCUMENT_DID_SAVE: notebook_sync.did_save,
+    types.NOTEBOOK_DOCUMENT_DID_CLOSE: notebook_sync.did_close,
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: _did_change_folders,
     types.WORKSPACE_DID_CHANGE_CONFIGURATION: _did_change_configuration,
     types.TEXT_DOCUMENT_HOVER: features.hover_at,

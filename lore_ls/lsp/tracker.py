@@ -114,7 +114,7 @@ class Tracker:
                 self._remember(found := details.explain_file(self._workspace, self._file))
             has_rules = any(one.record.rules and one.record.status == "open" for one in found)
             breaches = self._breach_finder.find(found, is_half_typed) if has_rules else ()
-        view = View(self._workspace.root, self._file, self._lines, tuple(found), breaches=breaches)
+        view = View(self._workspace.root, self._file, self._lines, tuple(found), breaches=breaches, source=self.source)
         if not self._edited_at:
             may_matter = not self.source.text.isascii() and any(view.is_own(one.record) for one in found)
             self._misreading = encodings.explain_misreading(self._workspace, self._file) if may_matter else None

@@ -17,6 +17,7 @@ from lore_ls.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from lore_ls.notes.reader import NoteFile
+    from lore_ls.syntax.source import Source
 
 
 class Breach(NamedTuple):
@@ -46,6 +47,8 @@ class View:
     """For a note's own file: the editor's text, if that parses."""
     trials: tuple[Trial, ...] = ()
     """How each rule of `typed_note` fares on the code."""
+    source: "Source | None" = None
+    """The parsed text of a source file. Only the repo's worker thread may use it."""
 
     def is_own(self, record: Record) -> bool:
         """Whether the note is about this file, and not inherited from a folder or a glob."""
@@ -92,6 +95,12 @@ def _find_last_marked_line(violation: Violation) -> int:
 
 def other_places(record: Record) -> list[PlaceState]:
     return [one for index, one in enumerate(record.places) if index != record.place]
+
+
+def at_place(record: Record, index: int) -> Record:
+    """Returns the record as it describes another of its places."""
+    place = record.places[index]
+    return replace(record, place=index, path=place.path, line=place.line, end_line=place.end_line, symbol=place.symbol)
 
 
 def is_in_file(place: PlaceState) -> bool:

@@ -11,6 +11,9 @@ DRAFT_HINT = "<!-- Type a title after the # and the note below it, then save. An
 
 CONFLICT = "the file holds git conflict markers; keep the right side and delete the marker lines"
 
+_TITLE_CHARACTERS = 100
+_SENTENCE_END = r"(?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\betc)\.(?: |$)|(?<=[!?]) |。|(?<=[！？])"
+
 # A row of `=` is no proof of a conflict: it also underlines a heading.
 _CONFLICT_MARKER = re.compile(r"(?:<{7,}|>{7,})(?: |$)")
 _FENCE = re.compile(r" {0,3}(?:(?:[-*+]|\d{1,9}[.)]) {1,4})?(`{3,}+(?!.*`)|~{3,})")
@@ -29,6 +32,19 @@ class Markdown(NamedTuple):
     """The indexes of the title's lines, or of an empty heading that waits for one."""
     body: str
     is_draft: bool
+    awaits_title: bool = False
+    """Whether it has a draft's empty heading or hint, so that its file's name says nothing of it."""
+
+    @property
+    def first_sentence(self) -> str:
+        """The start of the body as a title: without markup that opens a block, and cut at a word if it is long."""
+        prose = "\n".join(line for line in self.body.split("\n") if not _FENCE.match(line)).strip()
+        paragraph = re.split(r"\n\s*(?:\n|[-*+] )", prose, maxsplit=1)[0][: 4 * _TITLE_CHARACTERS]
+        text = " ".join(re.sub(r"^(?:[-*+>]|#+|\d+[.)]) ", "", paragraph).split())
+        sentence = re.split(_SENTENCE_END, text, maxsplit=1)[0]
+        if len(sentence) > _TITLE_CHARACTERS:
+            return f"{sentence[:_TITLE_CHARACTERS].rsplit(' ', 1)[0]}…"
+        return sentence
 
 
 def read_markdown(lines: list[str], start: int) -> Markdown:
@@ -58,7 +74,7 @@ def read_markdown(lines: list[str], start: int) -> Markdown:
         pieces = [piece.replace(f"{DRAFT_HINT}\n\n", "").replace(DRAFT_HINT, "") for piece in pieces]
     body = "\n\n".join([piece.strip("\n") for piece in pieces if piece.strip()]).strip()
     is_draft = not title and not body and (has_hint or empty is not None or start == 0)
-    return Markdown(title, heading or empty, body, is_draft)
+    return Markdown(title, heading or empty, body, is_draft, has_hint or empty is not None)
 
 
 def format_heading(title: str) -> str:

@@ -107,7 +107,8 @@ def parse_note_file(data: bytes, file_name: str) -> NoteFile:
     slips += map(Slip._make, find_rule_slips(frontmatter.entries))
     if "id" not in fields:
         fields["id"] = derive_id(file_name)
-    title = markdown.title or strip_suffix(file_name).replace("-", " ").strip() or file_name
+    title = markdown.title or (markdown.first_sentence if markdown.awaits_title else "")
+    title = title or strip_suffix(file_name).replace("-", " ").strip() or file_name
     claim = read_claim(frontmatter.entries)
     if claim and fields.get("type") == "ai-instruction":
         del fields["type"]  # a model's words never bind an agent

@@ -49,6 +49,17 @@ def find_embedded(path: str, text: str) -> Embedded | None:
     return read(text) if read else None
 
 
+def list_cell_sources(text: str) -> list[tuple[slice, str]]:
+    """Returns the rows and the text of each cell of a notebook whose source has one line to a row."""
+    lines, opening, found = text.split("\n"), _CELLS.search(text), []
+    for rows, _ in _find_sources(lines, _find_cell_rows(lines, opening), len(opening[1])) if opening else ():
+        with suppress(ValueError, TypeError, RecursionError):
+            source = "".join(json.loads(f"[{''.join(lines[rows])}]")).replace("\r\n", "\n")
+            if len(source.removesuffix("\n").split("\n")) == len(lines[rows]):
+                found.append((rows, source))
+    return found
+
+
 def _read_component(text: str) -> Embedded:
     data, spans, used, obstacle = text.encode(errors="replace"), [], {"javascript"}, ""
     for script in _SCRIPT.finditer(data):
@@ -69,12 +80,12 @@ def _read_notebook(text: str) -> Embedded:
     if opening is None:
         obstacle = "does not have each line of code on a line of its own, as it would if Jupyter saved it"
         return Embedded(_language_named("python"), text.encode(errors="replace"), [], obstacle)
-    indent, first = len(opening[1]), text.count("\n", 0, opening.end()) + 1
-    end = next((row for row in range(first, len(lines)) if lines[row].startswith(f"{opening[1]}]")), len(lines))
+    span = _find_cell_rows(lines, opening)
+    indent, first, end = len(opening[1]), span.start, span.stop
     name, language = _find_kernel_language("\n".join(lines[:first] + lines[end:]))
     obstacle = "" if language and language.grammar else f"is a notebook in {name}, for which there is no grammar"
     kept, cells = [*lines[:first], *[""] * (end - first), *lines[end:]], []
-    for rows, is_code in _find_sources(lines, range(first, end), indent):
+    for rows, is_code in _find_sources(lines, span, indent):
         code = None
         if is_code and language and language.grammar:
             if code := _read_cell(lines[rows], language):
@@ -85,6 +96,12 @@ def _read_notebook(text: str) -> Embedded:
     encoded = [line.encode(errors="replace") for line in kept]
     starts, data = [0, *accumulate(len(line) + 1 for line in encoded)], b"\n".join(encoded)
     return Embedded(language, data, [(starts[rows.start], starts[rows.stop]) for rows in cells], obstacle)
+
+
+def _find_cell_rows(lines: list[str], opening: re.Match[str]) -> range:
+    first = opening.string.count("\n", 0, opening.end()) + 1
+    ends = (row for row in range(first, len(lines)) if lines[row].startswith(f"{opening[1]}]"))
+    return range(first, next(ends, len(lines)))
 
 
 def _find_sources(lines: list[str], cells: range, indent: int) -> Iterator[tuple[slice, bool]]:

@@ -50,7 +50,7 @@ def outline_many(snap: Snapshot, records: Sequence[Record]) -> list[Detail]:
 
 
 @operation
-def explain_file(snap: Snapshot, file: Path, but: Collection[PlaceKey] = ()) -> list[Detail]:
+def explain_file(snap: Snapshot, file: Path, but: Collection[PlaceKey] = (), with_change: bool = True) -> list[Detail]:
     """Explains each place that applies to the file, except those in `but`. Omits the code: an editor has it."""
     paths = [snap.roots.locate(file)]
     found = notes_applying_to(snap, paths, but=but)
@@ -61,7 +61,8 @@ def explain_file(snap: Snapshot, file: Path, but: Collection[PlaceKey] = ()) -> 
         found = [
             (one, placed) for one, placed in found if names_file(one.stored_path) or snap.place_key(one) in tracked
         ]
-    return [_make_detail_without_code(snap, *pair) for pair in sorted(found, key=lambda pair: sort_key(*pair))]
+    found = sorted(found, key=lambda pair: sort_key(*pair))
+    return [_make_detail_without_code(snap, *pair, with_change) for pair in found]
 
 
 @operation

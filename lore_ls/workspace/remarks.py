@@ -12,9 +12,12 @@ from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import LoadError, NoteEntry
 from lore_ls.index.placements import attach_placements, notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.names import derive_id
 from lore_ls.workspace.reads import locate_filter, locate_note_file
 from lore_ls.workspace.records import InvalidFile
 from lore_ls.workspace.workspace import operation
+
+_NAMED_COPIES = 3
 
 
 @operation
@@ -38,8 +41,28 @@ def find_remarks(snap: Snapshot, found: Iterable[tuple[NoteEntry, Placed]]) -> l
         files.add(entry.file)
         for key, text in _find_missing(snap, entry, placed) if entry.note.status == "open" else ():
             remarks.append(LoadError(entry.file, entry.scope, _find_key_line(entry, key), text))
-    remarks += [one for one in snap.catalogue.remarks() if one.file in files]
+    remarks += [one for one in (*snap.catalogue.remarks(), *_find_shared_ids(snap)) if one.file in files]
     return sorted(remarks, key=lambda one: (one.file, one.line))
+
+
+def _find_shared_ids(snap: Snapshot) -> Iterator[LoadError]:
+    by_id: dict[str, list[NoteEntry]] = {}
+    for entry in snap.catalogue.entries_sharing_ids():
+        by_id.setdefault(entry.note.id, []).append(entry)
+    for id, entries in by_id.items():
+        for entry in entries:
+            others = (one for one in entries if _is_copy(entry, one))
+            if files := ", ".join(sorted(snap.roots.display_file(one.file) for one in others)[:_NAMED_COPIES]):
+                fix = "delete one of the files or, if they are different notes, give one another id"
+                yield LoadError(
+                    entry.file, entry.scope, _find_key_line(entry, "id"), f"{files} has the id {id} too; {fix}"
+                )
+
+
+def _is_copy(one: NoteEntry, other: NoteEntry) -> bool:
+    """A note without a stored id takes one from its file's name, which a note in another package may well have."""
+    is_namesake = one.base != other.base and one.note.id == derive_id(one.file.name) and one.note != other.note
+    return one.file != other.file and not (is_namesake or one.is_crewlore or other.is_crewlore)
 
 
 def _find_missing(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lsprotocol import types
 from lsprotocol.converters import get_converter
+from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig
 
 from lore_ls.actor import PERSON
@@ -127,6 +128,12 @@ class Editor:
 
     def _apply(self, edit):
         for change in edit.document_changes if self.applies_edits else ():
+            if isinstance(change, types.RenameFile):
+                buffer = self.buffers[change.old_uri]
+                moved = buffer.file.replace(to_fs_path(change.new_uri))
+                buffer.close()
+                self.open(moved, buffer.text)
+                continue
             buffer = self.buffers[change.text_document.uri]
             assert change.text_document.version == buffer.version
             for one in change.edits:

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from lore_ls.lsp import commands, open_repo
+from lore_ls.lsp import listing, open_repo
 from lore_ls.lsp.repos import OpenRepos
 from lore_ls.workspace import reads
 from tests.lsp.editor import PAY, note
@@ -53,7 +53,7 @@ async def test_an_open_file_is_answered_first_and_a_list_waits_for_all(repo, pay
 
 
 async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhile_once(repo, pay, monkeypatch):
-    monkeypatch.setattr(commands, "_PAGE_NOTES", 10)
+    monkeypatch.setattr(listing, "_PAGE_NOTES", 10)
     crowd(repo, 40)
     repos = OpenRepos(lambda _: None, lambda _: None)
     opened, converted, between = repos.repo_for(pay), [], []
@@ -71,8 +71,8 @@ async def test_a_long_list_lets_other_work_in_and_has_a_note_that_moves_meanwhil
         return record
 
     try:
-        assert await commands.list_in_pages(opened, lambda one: one) == await opened.run_indexed(reads.list_records)
-        listed = await commands.list_in_pages(opened, convert)
+        assert await listing.list_in_pages(opened, lambda one: one) == await opened.run_indexed(reads.list_records)
+        listed = await listing.list_in_pages(opened, convert)
         assert await between[0] <= 10
         assert len(listed) == len({one.id for one in listed}) == 41
         assert {"other.py", "pay.py"} <= {one.path for one in listed if one.title.startswith("Note")}

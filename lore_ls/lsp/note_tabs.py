@@ -1,0 +1,83 @@
+"""Remembers what the text in a note's tab started from, and what others have done to its file since."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from lore_ls.errors import LoreError
+from lore_ls.lsp.edits import Lines
+from lore_ls.notes.layout import read_layout
+from lore_ls.notes.store import read_file
+from lore_ls.text.lines import normalize_newlines
+
+
+@dataclass
+class Draft:
+    """A draft that this server made."""
+
+    text: str
+    was_opened: bool = False
+
+
+class NoteTab:
+    def __init__(self, file: Path, lines: Lines) -> None:
+        saved = read_text(file)
+        self._file, self._was_saved = file, saved is not None
+        self.opened_at = time.time_ns()
+        self.base = to_text(lines) if saved is None else saved
+        """The version of the file that the tab's text comes from."""
+        self._later: list[str] = []
+        """The versions seen since. The last may be the tab's own: a client writes before it says that it saved."""
+        self.is_gone = False
+        self.moved_to: Path | None = None
+        self.is_following = False
+        """Whether the editor is being asked to rename the tab. The file at the old path is then only a copy."""
+        self.is_autosaved = False
+        self.announced: object = None
+        """The last move or rewrite that the editor was told of."""
+
+    def look(self, lines: Lines) -> None:
+        """Reads the file again."""
+        if self.is_following:
+            return
+        saved = read_text(self._file)
+        if saved is None:
+            self.is_gone = self._was_saved and not self._file.exists()
+            return
+        self._was_saved = True
+        if self.is_gone and saved == to_text(lines) and (self.moved_to is None or self.moved_to.exists()):
+            return  # the tab has written it, and `saved` follows
+        self.is_gone, self.moved_to = False, None
+        if saved != (self._later or [self.base])[-1]:
+            self._later.append(saved)
+
+    def notice_reload(self, lines: Lines) -> None:
+        """A tab whose text is a later version has been reloaded, and starts from that."""
+        if (text := to_text(lines)) in self._later:
+            self.rebase(text)
+
+    def rebase(self, text: str) -> None:
+        self.base = text
+        self._later = self._later[self._later.index(text) + 1 :] if text in self._later else []
+
+    def find_rewrite(self, typed: str) -> str | None:
+        """Returns the latest version that someone else wrote, if the tab does not have it yet."""
+        return next((one for one in reversed(self._later) if one != typed), None)
+
+    def keep_rewrite(self, theirs: str) -> None:
+        """Remembers a version that a save has overwritten, and that could not be merged into it yet."""
+        self._later.insert(0, theirs)
+
+    def saved(self, text: str) -> None:
+        self.base, self._later, self._was_saved = text, [], True
+
+
+def to_text(lines: Lines) -> str:
+    return normalize_newlines("".join(lines).removeprefix("\ufeff"))
+
+
+def read_text(file: Path) -> str | None:
+    try:
+        return "\n".join(read_layout(read_file(file, Path(file.anchor))).lines)
+    except LoreError:
+        return None
