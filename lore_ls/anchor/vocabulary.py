@@ -145,6 +145,11 @@ def is_copy(home: RepoPath, path: RepoPath) -> bool:
     return bool(_COPIES.search(path)) and not _COPIES.search(home)
 
 
+def is_derived(path: RepoPath) -> bool:
+    """Whether the path is that of a lock file, or of built, vendored or generated code."""
+    return bool(_COPIES.search(path) or _LOCK_FILE.search(basename(path)))
+
+
 def find_like_files(path: RepoPath, paths: Iterable[RepoPath]) -> list[RepoPath]:
     """Returns the other files that could hold the same text: those of its kind, or of its name with any extension.
 

@@ -73,7 +73,8 @@ def init(folder: Path | None, as_json: bool) -> None:
     lore = flatten(str(root / ".lore"), 1000)
     lines = [
         f"Set up {lore}. Commit it with your code." if created else f"{lore} is already set up.",
-        'Next, write a note: lore-ls add PATH:LINE --title "..." --team',
+        "Next, see what the repository already knows: lore-ls scan",
+        'Or write a note: lore-ls add PATH:LINE --title "..." --team',
     ]
     echo_result(as_json, {"root": root.as_posix(), "created": [file.as_posix() for file in created]}, lines)
 

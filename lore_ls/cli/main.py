@@ -21,6 +21,7 @@ _SECTIONS = {
     "Start": {
         "demo": ("demo.command.demo", "See notes follow a refactor, in a scratch repository."),
         "init": ("edits.init", "Give the repository a .lore/ folder for its notes."),
+        "scan": ("scan.scan", "Find what the repository already knows, with no model."),
         "completion": ("main.completion", "Print the script that completes commands, note ids and paths."),
     },
     "Set up": {

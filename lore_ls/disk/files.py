@@ -75,6 +75,7 @@ class DiskFiles:
         sources.set_encoding(encoding)
         self._stats: dict[RepoPath, os.stat_result | None] = {}
         self._versions: dict[RepoPath, str | None] = {}
+        self._holders: dict[str, list[RepoPath]] = {}
 
     def paths(self) -> Paths:
         return self._paths()
@@ -137,10 +138,25 @@ class DiskFiles:
         return FileState(path, self.stat_key(path), self.blob(path) or self.stat_key(path))
 
     def find_files_containing(self, text: str, git: Git) -> list[RepoPath]:
+        if text in self._holders:
+            return self._holders[text]
         if (found := git.find_files_containing(text)) is not None:
             return list(filter(is_annotatable, found))
         wanted = text.encode(errors="replace")
         return [path for path in self.paths() if wanted in (self.read(path) or b"")]
+
+    def find_files_with_lines(self, lines: Collection[str]) -> dict[str, list[RepoPath]]:
+        """Finds the files that have each of many lines, indentation aside, in one pass.
+
+        `find_files_containing` then answers from this, instead of searching every file again for each line.
+        """
+        found: dict[bytes, list[RepoPath]] = {line.encode(errors="replace"): [] for line in lines}
+        for path in self.paths() if found else ():
+            data = self.read(path) if self.kind(path) == "file" else None
+            for line in found.keys() & map(bytes.strip, (data or b"").splitlines()):
+                found[line].append(path)
+        self._holders |= {line: found[line.encode(errors="replace")] for line in lines}
+        return self._holders
 
     def _walk(self, start: RepoPath) -> Iterator[RepoPath]:
         for folder, folders, names in os.walk(os.path.join(self._top, start)):

@@ -16,6 +16,8 @@ ADOPTIONS: tuple[Adoption, ...] = get_args(Adoption)
 NOT_ADOPTED = "Not adopted: "
 
 INSIDERS = ("owner", "member", "collaborator")
+STRANGER = "none"
+"""The association of a commit's author. Release 0.1.0 withholds by this too, though it does not know the source."""
 _SENTENCE_END = r"(?<=[\w)`'\"]{2}[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.) (?=[A-Z`])"
 
 
@@ -23,9 +25,9 @@ _SENTENCE_END = r"(?<=[\w)`'\"]{2}[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.) (?=[A-
 class Citation:
     quote: str
     source: str = "session"
-    """`session` or `pull-request`."""
+    """`session`, `pull-request`, `commit`, `comment` or `document`."""
     origin: str | None = None
-    """The session's id, or `OWNER/REPO#NUMBER`. Citations with the same one are not independent."""
+    """The session's id, `OWNER/REPO#NUMBER`, a commit or a path. Citations with the same one are not independent."""
     ref: str | None = None
     """The event or URL within the origin."""
     actor: str | None = None
@@ -40,7 +42,7 @@ class Citation:
     @property
     def is_outsider(self) -> bool:
         if self.association is None:
-            return self.source == "pull-request"
+            return self.source in ("pull-request", "commit")
         return self.association.lower() not in INSIDERS
 
 
@@ -54,8 +56,14 @@ class Correction:
 @frozen
 class Provenance:
     via: str | None = None
-    """What made the claim: `compile`, `import-prs` or the name of another tool."""
+    """What made the claim: `compile`, `import-prs`, `scan` or the name of another tool."""
     model: str | None = None
+    made_from: str | None = None
+    """Keys with spaces between, by which `scan` knows its source again once the claim is edited or forgotten."""
+
+    @property
+    def source_keys(self) -> set[str]:
+        return set((self.made_from or "").split())
 
 
 @frozen

@@ -1,6 +1,6 @@
 """The words for a claim, which are the same for people and agents. The caller makes stored text safe to show."""
 
-from lore_ls.notes.claim import Citation, Claim
+from lore_ls.notes.claim import Citation, Claim, join_statement
 from lore_ls.render.common import flatten, format_count
 from lore_ls.workspace.records import Record, Standing
 
@@ -11,7 +11,8 @@ _MAX_ADDENDA = 3
 _SESSION_ID_CHARACTERS = 40
 _RETIRED = {"overridden": "it was overridden more often than followed", "unused": "no agent has needed it for months"}
 
-WITHHELD = "It rests on an outsider's words, so agents do not get it until you accept it."
+_WITHHELD = "It rests on {}, so agents do not get it until you accept it."
+_SOURCES = {"comment": "comment in", "document": "paragraph of"}
 
 
 def format_title(record: Record, limit: int = 200) -> str:
@@ -49,12 +50,24 @@ def list_addenda(record: Record, limit: int | None = _MAX_ADDENDA) -> list[tuple
     return [(flatten(label, 100), flatten(text, STATEMENT_CHARACTERS)) for label, text in rows]
 
 
+def explain_withholding(claim: Claim) -> str:
+    is_commit = all(one.source == "commit" for one in claim.citations if one.is_outsider)
+    return _WITHHELD.format("a commit message, which anyone may have written" if is_commit else "an outsider's words")
+
+
+def is_repeated(record: Record, citation: Citation) -> bool:
+    """Whether the claim's own text is the quote, as `scan` makes it, so that showing the source is enough."""
+    return citation.source in ("commit", "document") and citation.quote in join_statement(record.title, record.body)
+
+
 def format_source(citation: Citation) -> str:
     """Formats a citation's source as `user, session 3f2a, 2026-03-01`, with the parts that it has."""
     standing = "outsider" if citation.is_outsider else citation.association
+    # Git does not say how an author stands to the project.
+    standing = None if citation.source == "commit" else standing
     who = " ".join(filter(None, [citation.login or citation.actor, standing and f"({standing})"]))
     origin = flatten(citation.origin or "", _SESSION_ID_CHARACTERS if citation.source == "session" else 200)
-    place = f"{citation.source.replace('-', ' ')} {origin}".strip()
+    place = f"{_SOURCES.get(citation.source) or citation.source.replace('-', ' ')} {origin}".strip()
     return flatten(", ".join(filter(None, [who, place, citation.date])), 300)
 
 

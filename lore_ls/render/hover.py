@@ -187,12 +187,14 @@ def _quote_code(code: str) -> str:
 def _format_quotes(record: Record) -> list[str]:
     """Formats the first citation, which the statement was made from."""
     cited = record.claim.citations[:1] if record.claim else ()
+    if cited and claims.is_repeated(record, cited[0]):
+        return [f"Source: {claims.format_source(cited[0])}"]
     return [f"“{flatten(one.quote, _MAX_QUOTE_CHARACTERS)}” ({claims.format_source(one)})" for one in cited]
 
 
 def _format_warning(card: Card) -> str | None:
     if card.record.claim and card.record.claim.is_withheld:
-        return claims.WITHHELD
+        return claims.explain_withholding(card.record.claim)
     if not (reason := describe_trouble(card.record)):
         return None
     likeliest = f"The closest match is {format_place(card.candidates[0])}." if card.candidates else ""

@@ -262,9 +262,10 @@ def _list_rule_marks(violations: Sequence[Violation]) -> list[str]:
 def _format_citations(record: Record) -> list[str]:
     lines = []
     for citation in record.claim.citations if record.claim else ():
-        lines += [f"{dim('>')} {line}" for line in strip_controls(citation.quote).strip().splitlines()]
+        quote = "" if claims.is_repeated(record, citation) else strip_controls(citation.quote)
+        lines += [f"{dim('>')} {line}" for line in quote.strip().splitlines()]
         lines.append(dim(f"  {', '.join(filter(None, [claims.format_source(citation), flatten(citation.ref or '')]))}"))
-    warning = [yellow(claims.WITHHELD)] if record.claim and record.claim.is_withheld else []
+    warning = [yellow(claims.explain_withholding(record.claim))] if record.claim and record.claim.is_withheld else []
     return ["Why we hold this claim:", *indent_lines(lines, 2), *warning] if lines else []
 
 

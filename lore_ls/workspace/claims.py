@@ -1,9 +1,10 @@
 """Lists, creates, amends and reviews claims, and writes the book of the team's notes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.disk.roots import LORE, require_inside
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
@@ -36,7 +37,7 @@ class Tombstone:
     id: str
     statement: str
     claim: Claim
-    """Its category, adoption, action and cues."""
+    """Its category, adoption, action and cues, and what `scan` made it from."""
     path: str
     """The path, formatted as a record's is."""
     symbol: str | None
@@ -81,6 +82,27 @@ def add(
 ) -> Path:
     title, body = split_statement(writes.require_title(statement), claim.adoption)
     return writes.create(snap, place, writes.NewNote(title, body, scope=scope, claim=claim, id=id))
+
+
+def add_many(
+    workspace: Workspace, news: Sequence[tuple[Place, writes.NewNote]], advance: Callable[[int, int], object]
+) -> list[Record]:
+    """Stores the claims, with one pass over the repository for the anchors of them all."""
+
+    def create_all(snap: Snapshot) -> list[Path]:
+        places = (place for first, new in news for place in (first, *new.also))
+        sources = ((snap.files.source(place.path), place.line) for place in places)
+        snap.disk.find_files_with_lines({cut_snippet(one.line(line)) for one, line in sources if one and line})
+        files: list[Path] = []
+        for place, new in news:
+            advance(len(files), len(news))
+            files.append(writes.create(snap, place, new))
+        return files
+
+    files = operation(create_all)(workspace)
+    workspace.expire_notes()
+    with workspace.shared_snapshot():
+        return [reads.get(workspace, file) for file in files]
 
 
 @edit_operation

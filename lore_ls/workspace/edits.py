@@ -17,7 +17,7 @@ from lore_ls.index.placements import every_place
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
-from lore_ls.notes.claim import Claim, label_title
+from lore_ls.notes.claim import Claim, Provenance, label_title
 from lore_ls.notes.conflicts import describe_anchor_conflict, split_anchor_conflict
 from lore_ls.notes.model import NOTE_TYPES, STATUSES, Note, Scope, Status
 from lore_ls.notes.reader import parse_note_file, read_note
@@ -338,6 +338,7 @@ def _write_tombstone(snap: Snapshot, entry: NoteEntry, claim: Claim) -> None:
     old, last = entry.note, entry.placed or entry.note.place
     path = entry.placed.path if entry.placed else entry.stored_path
     base = entry.base if entry.scope == "team" and is_within(path, entry.base) else ROOT
+    made_from = Provenance(made_from=claim.provenance.made_from)
     note = Note(
         id=old.id,
         title=old.title,
@@ -345,6 +346,6 @@ def _write_tombstone(snap: Snapshot, entry: NoteEntry, claim: Claim) -> None:
         place=Place(relative_to(path, base), symbol=last.symbol, is_folder=last.is_folder),
         status="resolved",
         created=today(),
-        claim=Claim(claim.category, claim.adoption, claim.action, claim.cues),
+        claim=Claim(claim.category, claim.adoption, claim.action, claim.cues, provenance=made_from),
     )
     write_tombstone(snap.roots, note, base, entry.scope)
