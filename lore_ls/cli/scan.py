@@ -37,15 +37,17 @@ def _progress_bar() -> Iterator[OnStep]:
     if not is_terminal(sys.stderr):
         yield lambda stage, done, total: None
         return
-    with click.progressbar(length=100, show_eta=False, item_show_func=lambda said: said, file=sys.stderr) as bar:
+    said = ""
+    with click.progressbar(length=100, show_eta=False, item_show_func=lambda _: said, file=sys.stderr) as bar:
 
         def advance(stage: str, done: int, total: int) -> None:
-            steps, said = to_percent(stage, done, total) - bar.pos, STAGES[stage]
-            if steps > 0 or said != bar.current_item:
-                bar.current_item = said
-                bar.update(max(steps, 0))
+            nonlocal said
+            steps = to_percent(stage, done, total) - bar.pos
+            if steps > 0 or said != STAGES[stage]:
+                said = STAGES[stage]
+                bar.make_step(max(steps, 0))
                 bar.render_progress()
 
         yield advance
-        bar.current_item = None
+        said = ""
         bar.update(100 - bar.pos)

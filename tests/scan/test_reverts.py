@@ -87,7 +87,7 @@ def test_follows_the_restored_line_to_another_file(repo):
     repo.commit("Split the module")
     [one] = propose(repo)
     assert (one.title, one.body) == ("Not adopted: Retry nine times.", f"It was reverted: {REASON}")
-    assert [(at.path, at.line, at.symbol) for at in one.places] == [("shop/cards.py", 7, "charge")]
+    assert [(at.path, at.line, at.symbol) for at in one.places] == [("shop/cards.py", 8, "charge")]
 
 
 def test_lines_that_were_only_taken_out_leave_it_on_their_function(repo):

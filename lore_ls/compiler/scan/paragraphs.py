@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from lore_ls.compiler.merger import PlacedClaim
-from lore_ls.compiler.scan.own_files import Declared, OwnFiles, is_test
+from lore_ls.compiler.scan.own_files import Declared, OwnFiles
 from lore_ls.compiler.scan.proposals import QUOTE_CHARACTERS, OnStep, make_key, to_quote
 from lore_ls.instructions.documents import Document, Paragraph, Reference, read_document
 from lore_ls.instructions.files import read_instruction_files
 from lore_ls.instructions.names import is_instruction_file, scope_of
+from lore_ls.instructions.roles import is_sample
 from lore_ls.notes.claim import Citation, Claim, Provenance, split_statement
 from lore_ls.sessions.transcripts.sentences import measure_overlap
 from lore_ls.text.paths import ROOT, RepoPath, is_within
@@ -82,13 +83,13 @@ def _read_documents(files: OwnFiles, advance: OnStep) -> Iterator[tuple[Document
     """Yields the instruction files and then the decision records in force, each with whether it is a record."""
     snap = files.snap
     instructions = read_instruction_files(snap.roots.top, snap.files)
-    yield from ((one, False) for one in instructions if not is_test(one.path) and one.path in files.paths)
+    yield from ((one, False) for one in instructions if not is_sample(one.path) and one.path in files.paths)
     named = snap.files.source(RepoPath(".adr-dir"))
     folder = named.text.strip().removeprefix("./").strip("/") if named else ""
     records = [
         path
         for path in files.paths
-        if path.lower().endswith((".md", ".markdown")) and not (is_test(path) or _NOT_A_RECORD.search(path))
+        if path.lower().endswith((".md", ".markdown")) and not (is_sample(path) or _NOT_A_RECORD.search(path))
         if _RECORD.search(path) or (folder and path.startswith(f"{folder}/"))
     ]
     for done, path in enumerate(records):

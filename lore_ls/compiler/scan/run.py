@@ -105,7 +105,7 @@ def scan(workspace: Workspace, dry_run: bool = False, advance: OnStep = lambda s
         stale=references.findings,
         commits=found.commits,
         files=found.files,
-        instruction_files=references.instruction_files,
+        instruction_files=references.instruction_files or 0,
         unchecked=(*found.unread, *references.unchecked),
     )
 

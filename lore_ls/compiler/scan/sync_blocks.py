@@ -88,7 +88,7 @@ def read_blocks(source: Source, paths: Paths) -> Iterator[Marker]:
 
 def find_file(spelled: str, home: RepoPath, paths: Paths) -> RepoPath | None:
     """Returns the file that a path means, from the folder of `home`, a folder above that, or the root."""
-    starts = [""] if spelled.startswith("/") else [parent(home)]
+    starts: list[str] = [""] if spelled.startswith("/") else [parent(home)]
     starts += [] if spelled.startswith(("/", "./", "../")) else reversed(lineage(parent(home)))
     found = (RepoPath(posixpath.normpath(posixpath.join(start, spelled.lstrip("/")))) for start in starts)
     return next((path for path in found if path in paths), None)

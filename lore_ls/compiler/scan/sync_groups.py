@@ -133,7 +133,18 @@ class _Linker:
         free = [one for one in back if not any(self._names(one, own) for own in self._by_path[marker.place.path])]
         if free:
             return [one.place for one in self._choose_among(marker, free)]
+        if not back and len(ring := [one for one in there if self._leads_to(one, marker.place.path)]) == 1:
+            return [ring[0].place]
         return [] if target.path == marker.place.path else [Place(target.path)]
+
+    def _leads_to(self, marker: Marker, goal: RepoPath) -> bool:
+        """Whether the goal is reached by way of other files, as where each of three names only the next."""
+        seen, waiting = {marker.place.path}, [marker]
+        while waiting and goal not in seen:
+            paths = {end.path for end in waiting.pop().targets} - seen
+            seen |= paths
+            waiting += (one for path in paths for one in self._by_path.get(path, ()))
+        return goal in seen and goal != marker.place.path
 
     def _names(self, marker: Marker, other: Marker) -> bool:
         """Whether one of the marker's targets is the other's label or symbol."""
