@@ -23,10 +23,10 @@ _CLEAR_WORDS, _PLAIN_WORDS, _UNAIDED_WORDS = 2, 3, 5
 _ANSWERED = 0.6
 
 _GENERAL = cues.find_subject("direction way prefer like want existing feature missing old real generic clear thing")
-_ASIDE = re.compile(r" [-—–+] ")
+_ASIDE = re.compile(r" [-—–+] | \(")
 # Work on tests, comments and merges, which the repository shows as well as a briefing could.
 _UPKEEP = re.compile(
-    r"[_.](?:test|spec)\.\w|\btests?\b|(?-i:Test[A-Z]|\bassert[A-Z])|\b(?:unused|branch name|boilerplate)\b"
+    r"[_.](?:test|spec)\.\w|\btests?\b|(?-i:Test[A-Z]|\bassert[A-Z])|\b(?:unused|branch name|boilerplate)\b|^extracted "
     r"|\b(?:clarif(?:y|ies)|docstrings?|incoming|linter)\b|`git (?:reset|read-tree|restore|stash|rebase|merge|gc)\b",
     re.IGNORECASE,
 )
@@ -46,7 +46,7 @@ _POINTER = re.compile(
 )
 # It is talk between the two, or is not settled.
 _TALK = re.compile(
-    r"\b(?:you|your|me|my|please|sorry|fyi|i (?:think|feel|wonder|guess|can|would)|i'd|i'll)\b|[:;]-?[()]\W*$"
+    r"\b(?:you|your|me|my|please|sorry|fyi|i (?:think|feel|wonder|guess|mean|just|can|would)|i'd|i'll)\b|[:;]-?[()]\W*$"
     r"|\b(?:could|might|maybe|perhaps|probably|something like|if possible|for now|somehow|actually|easily|nice)\b",
     re.IGNORECASE,
 )
@@ -107,7 +107,8 @@ class Selection:
         trimmed = (replace(one, text=_trim(one.text)) if one.is_captured else one for one in decisions)
         usable = (one for one in trimmed if has_heading or not (one.is_captured and _FRAGMENT.match(one.text)))
         standing = (one for one in usable if one.text and (is_pinned or not self._is_reversed(one)))
-        return [one.text for one in standing if self._admit(one)]
+        weighty = (one for index, one in enumerate(standing) if not (index and _is_slight(one)))
+        return [one.text for one in weighty if self._admit(one)]
 
     def _admit_question(self, question: Statement) -> str:
         if question.is_captured:
@@ -177,9 +178,19 @@ def _trim(decision: str) -> str:
 
 def _can_open(sentence: str) -> bool:
     # An option's name is followed by what spoke for it, which does not say what it was an option for.
-    name = _ASIDE.split(sentence)[0] if sentence.startswith("Chosen: ") else sentence
-    is_firm = cues.RULE.search(sentence) or cues.CONTRAST.search(sentence) or "`" in name
-    return _stands_alone(sentence, 0) and _stands_alone(name, _CLEAR_WORDS if is_firm else _PLAIN_WORDS)
+    name = _ASIDE.split(sentence)[0] if _LABEL.match(sentence) else sentence
+    return _stands_alone(sentence, 0) and _stands_alone(name, _CLEAR_WORDS if _is_firm(sentence) else _PLAIN_WORDS)
+
+
+def _is_firm(text: str) -> bool:
+    return "`" in text or any(cue.search(text) for cue in (cues.RULE, cues.CONTRAST, cues.REASON))
+
+
+def _is_slight(decision: Statement) -> bool:
+    """Returns whether it looks like one of the small corrections that follow a session's first decision."""
+    text = decision.text
+    is_plain = decision.is_captured and text.isascii() and not (_is_firm(text) or _LABEL.search(text))
+    return is_plain and len(decision.subject - _GENERAL) < _UNAIDED_WORDS
 
 
 def _is_specific(sentence: str) -> bool:

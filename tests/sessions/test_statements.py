@@ -53,8 +53,13 @@ def test_a_captured_decision_must_stand_alone(decision, line, store):
 
 def test_the_points_of_a_plan_are_told_only_under_its_heading(store):
     point = "Idempotent - exits cleanly when the ledger row exists."
-    add(store, "one", 1, point, title="Nightly refund import")
-    assert told(store) == ["# Nightly refund import", point]
+    add(store, "one", 1, point, title="Nightly refund transfer")
+    assert told(store) == ["# Nightly refund transfer", point]
+
+
+def test_small_corrections_after_the_first_decision_are_left_out(store):
+    add(store, "one", 1, "Store amounts in cents.", "Print the elapsed time.", "Never log card numbers.")
+    assert told(store) == ["Store amounts in cents.", "Never log card numbers."]
 
 
 def test_what_was_written_down_is_told_as_it_is(store):
