@@ -101,6 +101,7 @@ async def code_actions(
     offered = [_to_protocol(action, connection.client.takes_code_actions) for action in kept]
     if connection.client.takes_code_actions and not cell and {"", types.CodeActionKind.QuickFix}.intersection(only):
         offered[len(broken) : len(broken)] = await _allow_actions(connection, document, view, broken)
+        offered[:0] = await connection.stale_references.fixes(document, params, encoding, connection.build_edit)
     return offered
 
 

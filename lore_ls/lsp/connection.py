@@ -25,6 +25,7 @@ from lore_ls.lsp.note_tabs import Draft
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
 from lore_ls.lsp.repos import CELLS, OpenRepos
 from lore_ls.lsp.settings import SECTION, Settings, read_settings
+from lore_ls.lsp.stale_references import StaleReferences
 from lore_ls.lsp.views import View
 from lore_ls.render.common import flatten, strip_controls
 from lore_ls.workspace.workspace import IndexProgress
@@ -59,6 +60,7 @@ class Connection:
         self.to_reattach: tuple[Path, int] | None = None
         """The note and the index of its place for which the user has gone to choose new code."""
         self.running_writes = 0
+        self.stale_references = StaleReferences(self.document_changed)
         self._edited: set[OpenDocument] = set()
         self._stale: set[OpenRepo] = set()
         self._pause_timer: asyncio.TimerHandle | None = None
@@ -151,7 +153,10 @@ class Connection:
             else:
                 found = [*diagnostics.in_source(*shown, uris), *rule_diagnostics.in_source(*shown, uris)]
             self._last_diagnostics = view, found
-        return self._last_diagnostics[1] + (diagnostics.in_stale_tab(document.tab, view.top) if document.tab else [])
+        of_notes = self._last_diagnostics[1] + (
+            diagnostics.in_stale_tab(document.tab, view.top) if document.tab else []
+        )
+        return of_notes + await self.stale_references.diagnostics(document, self.client.encoding)
 
     async def list_new_violations(self, repo: OpenRepo) -> dict[str, list[dict[str, Any]]]:
         """Returns, by the note's file, where the open files break its rules and the last commit does not."""
@@ -202,6 +207,7 @@ class Connection:
         await self._report_errors(repo.watch())
         await self._report_errors(self._catch_up(self, repo))
         for document in list(repo.documents):
+            self.start(self.stale_references.judge(document))
             await self._report_errors(self._update_document(document))
         summary = await repo.summarise(self.client.wants_note_changes)
         if self.client.wants_note_changes:

@@ -59,6 +59,7 @@ async def catch_up(connection: Connection, document: OpenDocument, tab: NoteTab,
         if not tab.is_gone or tab.is_following:
             return
         tab.moved_to, is_new, tab.announced = moved, tab.announced != [moved], [moved]
+        tab.likely_homes.update(filter(None, [moved]))
         if moved and may_rename:
             await _follow(connection, document, tab, moved)
         elif is_new:
@@ -85,13 +86,14 @@ def saved(connection: Connection, document: OpenDocument, tab: NoteTab) -> None:
         from lore_ls.workspace import saves
 
         moved = saves.find_successor(workspace, document.file, base)
-        moved = moved if moved and (was_gone or _was_just_shared(document.file, moved, tab)) else None
+        moved = moved if moved and (was_gone or moved in tab.likely_homes) else None
         other = read_text(moved) if moved else theirs
         merged = typed if other is None else merge_notes(base, typed, other, document.file.name)
         if merged is None:
             tab.base = base  # so that the save which mends the text is repaired
             return None
         if moved and other is not None:
+            tab.likely_homes.add(moved)
             saves.replace_text(moved, other, merged)
             saves.delete_if_same(document.file, typed)
         elif (merged := finish_draft(merged, document.file.name, was_draft) if finishes else merged) != typed:
@@ -174,12 +176,6 @@ def _announce(connection: Connection, document: OpenDocument, moved: Path | None
         connection.server.protocol.notify(
             NOTE_MOVED, {"from": document.uri, "to": moved and connection.repos.uris.uri(moved)}
         )
-
-
-def _was_just_shared(file: Path, other: Path, tab: NoteTab) -> bool:
-    """Tells a share or unshare that the save came too soon after for the file to be seen missing."""
-    is_pair = other.name == file.name and other.parent.parent == file.parent.parent
-    return is_pair and other.stat().st_ctime_ns > tab.opened_at
 
 
 def _build_merge(

@@ -1,6 +1,5 @@
 """Remembers what the text in a note's tab started from, and what others have done to its file since."""
 
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,7 +22,10 @@ class NoteTab:
     def __init__(self, file: Path, lines: Lines) -> None:
         saved = read_text(file)
         self._file, self._was_saved = file, saved is not None
-        self.opened_at = time.time_ns()
+        twin = file.parent.with_name("notes" if file.parent.name == "local" else "local") / file.name
+        self.likely_homes = set() if twin.exists() else {twin}
+        """Where the note has gone before, or would if it were shared or unshared. A save may come too soon after a
+        move for the file to be seen missing, and the same note in any other file is then a copy, to be left alone."""
         self.base = to_text(lines) if saved is None else saved
         """The version of the file that the tab's text comes from."""
         self._later: list[str] = []

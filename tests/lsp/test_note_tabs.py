@@ -1,5 +1,6 @@
 """A note that is moved, rewritten or forgotten while its tab is open, and drafts."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,10 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
 def stored(repo):
+    """Each note's body by its file, or None if the server removes one meanwhile."""
     files = repo.root.glob("**/.lore/*/*.md")
-    return {one.relative_to(repo.root).as_posix(): read_note(one.read_bytes(), one.name).body for one in files}
+    with suppress(FileNotFoundError):
+        return {one.relative_to(repo.root).as_posix(): read_note(one.read_bytes(), one.name).body for one in files}
 
 
 @pytest.mark.parametrize("how", ["command", "outside", "renamed", "package"])

@@ -30,7 +30,7 @@ async def test_a_cell_document_has_hovers_diagnostics_and_commands(editor, noteb
     assert await cell.hover("def") == ""
     cell.insert('print("😀"); sleep(1)\n    ', before="return")
     await until(cell.marked, [("sleep(", "Error")])
-    assert (await first.hints(), await cell.hints()) == ({1: "Awake"}, {4: "Once (changed)"})
+    assert (await first.hints(), await cell.hints()) == ({1: "Awake"}, {4: "Once"})
     target = (await editor.command("next", uri=first.uri, line=1, show=False))["target"]
     assert (target["uri"], target["line"]) == (cell.uri, 4)
     await editor.command("add", uri=cell.uri, line=1, title="Whole")
