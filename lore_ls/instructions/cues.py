@@ -56,7 +56,7 @@ _EXAMPLE = re.compile(r"\be\.g\b|\bexamples?\b|\bsuch as\b|\blike\b|\bfor instan
 _DEAD_HEADING = re.compile(
     r"^\W*(?:(?:what (?:was|we) |recently )?(?:removed|deleted|renamed|retired)|history|changelog|before\W*$"
     r"|anti-?patterns?|(?:do not|don't|never|avoid)(?: (?:use|add|do)(?: th\w+)?)?\W*$"
-    r"|don'ts|forbidden|bad\b|wrong\b)|❌"
+    r"|don'ts|forbidden|bad\b|wrong\b)|❌|\b(?:patterns?|apis?|names) (?:to avoid|not to use)\W*$"
 )
 _DEAD_LEAD_IN = re.compile(
     rf"(?:\b{_NEGATION}(?: (?:use|add|create|call|import|run|re\w+|bring back))?"

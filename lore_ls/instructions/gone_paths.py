@@ -41,6 +41,10 @@ class PresentPaths:
     def ending_with(self, tail: str) -> list[RepoPath]:
         return self._all.ending_with(tail)
 
+    def may_resolve(self, reference: Reference) -> bool:
+        """Whether some path ends with it, which is what it means unless history shows that it meant another."""
+        return bool((tail := _read_tail(reference)) and self.ending_with(tail))
+
     def resolves(self, document: Document, reference: Reference) -> bool:
         if any(map(self.has, list_readings(document, reference).values())):
             return True

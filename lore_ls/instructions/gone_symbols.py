@@ -6,7 +6,7 @@ the names. That tells which files had a name, and only their history is then rea
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -18,7 +18,7 @@ from lore_ls.disk.files import DiskFiles
 from lore_ls.git.changes import FileChange
 from lore_ls.instructions.documents import Reference
 from lore_ls.instructions.present_code import PresentCode, find_declared, find_words, list_code_lines, rate_declaring
-from lore_ls.instructions.roles import is_code, is_test
+from lore_ls.instructions.roles import is_code, is_test, is_test_case
 from lore_ls.instructions.timeline import Break, Timeline, decode
 from lore_ls.syntax.outline import Symbol
 from lore_ls.text.paths import RepoPath
@@ -78,7 +78,6 @@ class GoneSymbols:
                 self._oldest[word, change.path] = change
         self.present = PresentCode(disk, words)
         self._read = lru_cache(_CACHED_TEXTS)(lambda id: decode(timeline.read(id) or b"") or "")
-        self._removal = cache(self._find_removal)
         self._find = cache(self._find_gone)
 
     def find_break(self, reference: Reference) -> Break | None:
@@ -89,19 +88,29 @@ class GoneSymbols:
         owner, _, word = name.rpartition(".")
         former = self._former[word]
         # After a small change this settles most names, and today's files need not be read.
-        if len(former) <= _MAX_PARSED and not any(self._removal(name, path) for path in former):
+        if len(former) <= _MAX_PARSED and not any(self._has_lost_lines(name, path) for path in former):
             return None
-        if any(self.present.list_declaring(name, _MAX_PARSED)) if owner else self.present.seems_declared(word):
+        if self.present.seems_declared(name):
             return None
         is_used = self.present.is_used(word)
-        removals = [one for path in self._choose_files(name, is_used) if (one := self._removal(name, path))]
-        if not removals:
+        paths = [path for path in self._choose_files(name, is_used) if self._has_lost_lines(name, path)]
+        if not paths or (owner and any(self.present.list_declaring(name, _MAX_PARSED))):
+            return None
+        if not (removals := [one for path in paths if (one := self._find_removal(name, path))]):
             return None
         last = min(removals, key=lambda one: self._timeline.order[one.change.commit])
         new_name = self._follow(last)
         if self._lives_in_tests(name, last) or (is_used and self._lives_on(name, last, new_name)):
             return None
         return Break((last.change.commit,), new_name)
+
+    def _has_lost_lines(self, name: str, path: RepoPath) -> bool:
+        """Whether the file has lost a line that had the name. If not, no parse is needed."""
+        owner, _, word = name.rpartition(".")
+        today = self._read(self._timeline.by_path[path][0].new)
+        kept = Counter(list_code_lines(path, today, word) if owner in today else ())
+        versions = (self._former[word][path], self._oldest[word, path])
+        return any(Counter(list_code_lines(path, self._read(one.old), word)) - kept for one in versions)
 
     def _choose_files(self, name: str, is_used: bool) -> list[RepoPath]:
         """Returns the files that are likeliest to have declared the name, and to have stopped."""
@@ -162,9 +171,14 @@ class GoneSymbols:
         word = name.rpartition(".")[2]
         if is_test(removal.change.path):
             return any(self.present.is_used_in(path, word) for path in self.present.list_holders(word))
-        changed = {one.path: one for one in self._timeline.by_commit[removal.change.commit]}
-        homes = (one.path for one in self.present.list_declaring(name, _MAX_PARSED, in_tests=True))
-        return any(rate_declaring(path, self._read(changed[path].old), word) < 2 for path in homes if path in changed)
+        holders = set(filter(is_test, self.present.list_holders(word)))
+        changes = (one for one in self._timeline.by_commit[removal.change.commit] if one.path in holders)
+        return any(
+            rate_declaring(one.path, self.present.read(one.path), word) == 2
+            and rate_declaring(one.path, self._read(one.old), word) < 2
+            and any(symbol.kind == removal.symbol.kind for symbol in find_declared(self._disk.source(one.path), name))
+            for one in changes
+        )
 
     def _lives_on(self, name: str, removal: _Removal, new_name: str | None) -> bool:
         """Whether the uses that today's code has of the name are still of the thing that was declared."""
@@ -247,9 +261,13 @@ def _choose_versions(timeline: Timeline) -> list[FileChange]:
     """Returns the changes whose old side is searched, the latest first. A file's last version always is."""
     moved = {(one.commit, one.new) for one in timeline.changes if not one.old}
     changes = [one for one in timeline.changes if one.old and (one.commit, one.old) not in moved and is_code(one.path)]
-    chosen, commits = changes, 1
-    while len(chosen) > MAX_VERSIONS and commits < len(timeline.order):
+    if len(changes) > MAX_VERSIONS:
+        changes = [one for one in changes if not is_test_case(one.path)]
+    # Each round keeps, for each file, the oldest version in each stretch of this many commits.
+    commits = 1
+    while len(changes) > MAX_VERSIONS and commits < len(timeline.order):
         commits *= 2
-        oldest = {(one.path, timeline.order[one.commit] // commits, not one.new): one for one in changes}
-        chosen = sorted(oldest.values(), key=lambda one: timeline.order[one.commit])
-    return chosen
+        changes = list(
+            {(one.path, timeline.order[one.commit] // commits, not one.new): one for one in changes}.values()
+        )
+    return sorted(changes, key=lambda one: timeline.order[one.commit])

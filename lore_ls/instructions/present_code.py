@@ -27,7 +27,7 @@ _NOT_DECLARING = re.compile(r"\s*(?:import|from|use|using|return|await|if|assert
 _BEFORE_A_USE = re.compile(r"(?:[=(,\[!|+'\"`]|\b(?:new|await|extends|implements)|->|(?<!prototype)(?<!exports)\.)\s*$")
 _KEYWORD = re.compile(
     r"(?:\b(?:class|def|enum|fn|fun|func|function\*?|interface|struct|trait|type)|^(?:export )?(?:const|let|val|var)"
-    r"|^func \(.*\))\s+$"
+    r"|^func \(.*\)|^#\s*define)\s+$"
 )
 
 
@@ -83,19 +83,25 @@ class PresentCode:
         """Returns the files that have the word, in comments and tests too."""
         return self._holders.get(word, [])
 
-    def seems_declared(self, word: str) -> bool:
+    def seems_declared(self, name: str) -> bool:
+        """Tells without a parse, for the declarations that are plain to see."""
+        owner, _, word = name.rpartition(".")
         paths = (path for path in self.list_holders(word) if not is_test(path))
+        if owner:
+            definition = re.compile(rf"^\w.*\b{re.escape(owner)}::{re.escape(word)}\(", re.MULTILINE)
+            texts = map(self.read, set(paths).intersection(self.list_holders(owner)))
+            return any(f"{owner}::{word}(" in text and definition.search(text) for text in texts)
         return any(rate_declaring(path, self.read(path), word) == 2 for path in paths)
 
     def is_used(self, word: str) -> bool:
         """Whether code has the word, outside tests."""
         return any(self.is_used_in(path, word) for path in self.list_holders(word) if not is_test(path))
 
-    def list_declaring(self, name: str, limit: int, in_tests: bool = False) -> Iterator[Source]:
-        """Yields the files that declare a plain or dotted name, of the `limit` likeliest."""
+    def list_declaring(self, name: str, limit: int) -> Iterator[Source]:
+        """Yields the files outside tests that declare a plain or dotted name, of the `limit` likeliest."""
         *owners, word = name.split(".")
         paths = set(self.list_holders(word)).intersection(*map(self.list_holders, owners))
-        rated = {path: rate_declaring(path, self.read(path), word) for path in paths if is_test(path) == in_tests}
+        rated = {path: rate_declaring(path, self.read(path), word) for path in paths if not is_test(path)}
         for path in islice(sorted(filter(rated.get, rated), key=lambda path: (-rated[path], path)), limit):
             if (source := self._disk.source(path)) and find_declared(source, name):
                 yield source

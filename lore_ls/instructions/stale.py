@@ -167,7 +167,7 @@ class _Search:
         if reference.kind == "symbol":
             if all(symbols.present.is_used(one.name.rpartition(".")[2]) for one in list_queries(reference)):
                 return []
-        elif reference.kind == "path" and not self._may_be_own(reference.name):
+        elif reference.kind == "path" and (self._paths.may_resolve(reference) or not self._may_be_own(reference.name)):
             return []
         if gap and EARLIER in set.union(*self._writings.find(document, reference)):
             return [gap]
