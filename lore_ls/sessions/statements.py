@@ -27,6 +27,7 @@ _ASIDE = re.compile(r" [-—–+] | \(")
 # Work on tests, comments and merges, which the repository shows as well as a briefing could.
 _UPKEEP = re.compile(
     r"[_.](?:test|spec)\.\w|\btests?\b|(?-i:Test[A-Z]|\bassert[A-Z])|\b(?:unused|branch name|boilerplate)\b|^extracted "
+    r"|\b(?:adr|readme|(?:claude|agents)\.md|current branch|(?:into|separate) (?:\w+ )?commits)\b"
     r"|\b(?:clarif(?:y|ies)|docstrings?|incoming|linter)\b|`git (?:reset|read-tree|restore|stash|rebase|merge|gc)\b",
     re.IGNORECASE,
 )
@@ -37,7 +38,8 @@ _LABEL = re.compile(r"(?:Agreed|Chosen|Declined): ")
 # It points at something that was said or shown.
 _POINTER = re.compile(
     r"^(?:it|its|this|that|these|those|they|both|so|but|or|and|also|then|same|rationale|raised|files?:)(?!\w)"
-    r"|^\W*\(|\b(?:this|that|these|those)(?: (?:one|error|situation|case|issue|change|approach|way)s?\b|\W*$)"
+    r"|^\W*\(|\b(?:this|these|those)\b(?! (?:service|project|repo\w*|codebase|app|package|library|tool|team)\b)"
+    r"|\b(?:add|use|do|fix|for|with|in|on|of|to) that\b|\b(?:that|(?:for|in) \d\d?)\W*$"
     r"|^\w+ (?:it|them|this|that|these|those)\b|\b(?:above|as (?:suggested|discussed)|another|the other|here)\b"
     r"|\b(?:option|approach) [a-d1-9]\b|\b(?:pr|task|step|phase|comments?|item|issue|session|line) #?\d\d?\b"
     r"|\bthe remaining\b|\(\d\d?, \d|https?://|\[REDACTED|/(?:users|home)/|:$"
@@ -47,6 +49,8 @@ _POINTER = re.compile(
 # It is talk between the two, or is not settled.
 _TALK = re.compile(
     r"\b(?:you|your|me|my|please|sorry|fyi|i (?:think|feel|wonder|guess|mean|just|can|would)|i'd|i'll)\b|[:;]-?[()]\W*$"
+    r"|^i (?!\w+ed\b|chose|went|kept|left|made|(?:do )?(?:not |don't )?want)"
+    r"|^(?:consider|right now)\b|\.\.\.$|\banyway\b"
     r"|\b(?:could|might|maybe|perhaps|probably|something like|if possible|for now|somehow|actually|easily|nice)\b",
     re.IGNORECASE,
 )
@@ -58,7 +62,8 @@ _FRAGMENT = re.compile(
 # A request to find something out, or to see to what is amiss, says nothing of what came of it.
 _ERRAND = re.compile(
     r"^(?:q:|i(?:'m| am| have| opened)|we|need|talk|respond|address|based on|got|are|is|do|does|can|why|what|how|when"
-    r"|untitled)\b|^/|\b(?:we|feedback|failing|failures?|branch off|parent branch)\b|\?$",
+    r"|untitled|brainstorm|explore|explain|understand|have a look)\b"
+    r"|^/|\b(?:we|feedback|failing|failures?|branch off|parent branch)\b|\?$",
     re.IGNORECASE,
 )
 
@@ -91,7 +96,7 @@ class Selection:
         # A conversation that went on did not end on its earlier questions.
         asked = [part for part in parts if part is last or not _is_captured(part, "open_questions")]
         questions = (self._admit_question(one) for part in asked for one in _list_statements(part, "open_questions"))
-        if _is_captured(last, "title") and any(repeats(title, text) for text in decisions[:1]):
+        if _is_captured(last, "title") and (repeats(title, decisions[0]) if decisions else not _is_whole(title)):
             title = ""
         return replace(
             last,
@@ -213,6 +218,11 @@ def _stands_alone(sentence: str, words: int) -> bool:
         return False
     # A script without spaces between its words has one long one.
     return len(cues.find_subject(sentence) - _GENERAL) >= words or not (sentence.isascii() or " " in sentence)
+
+
+def _is_whole(title: str) -> bool:
+    """Returns whether the title tells enough with no decision under it."""
+    return not title.endswith("…") and (len(title.split()) >= _PLAIN_WORDS or not title.isascii())
 
 
 def _is_telling(title: str) -> bool:
