@@ -22,7 +22,7 @@ _GIT_SHOWS = frozenset({"blame", "branch", "cat-file", "diff", "grep", "log", "l
 _GIT_CHECKS_OUT = frozenset(
     {"checkout", "switch", "restore", "reset", "stash", "pull", "merge", "rebase", "cherry-pick", "revert"}
 )
-_GIT_WRITES = frozenset({"apply", "am", "mv"})
+_GIT_WRITES = frozenset({"apply", "am", "clean", "mv", "rm"})
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
 # A command that reads more files than this is a survey, and their notes would not fit anyway.
 _MAX_MATCHES = 30

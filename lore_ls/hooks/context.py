@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from lore_ls.frozen import replace
+from lore_ls.hooks import stale_references
 from lore_ls.hooks.memory import HookMemory, open_rule_memory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.repositories import Repository, find_origin, open_repositories
@@ -42,6 +43,7 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
             return ""
         sections, broken = _rule_sections(call, repos, memory, last)
         sections += _change_sections(call, repos, memory, last == "before-tool", broken)
+        sections += stale_references.build_sections(call, repos, memory)
         sections += _note_sections(call, repos, memory) if call.event.takes_text else []
         # What must wait leaves room for the event that will bring it.
         texts, parts = memory.pop("unsent", []), len(sections) + (not call.event.takes_text)

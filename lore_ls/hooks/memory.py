@@ -68,6 +68,10 @@ class HookMemory(TypedDict):
     """Only for a session's main agent, once the session has met a rule."""
     is_briefing_due: NotRequired[bool]
     """Whether the next call brings the briefing, because the agent could not be given it at a start."""
+    looks: NotRequired[dict[str, Sequence[Any]]]
+    """By repository, its state when references were last checked. Only where `check.docs` is on."""
+    told_stale: NotRequired[list[str]]
+    """A hash of each stale reference that the agent was told of."""
     unsent: NotRequired[list[str]]
     """The sections that were found at an event which takes no text."""
     subagent: NotRequired[str]
@@ -81,7 +85,8 @@ def open_memory(session_key: str) -> Iterator[HookMemory]:
     with closing(database):
         memory: HookMemory = json.loads(stored) if stored else {"shown": {}, "watched": {}, "last": ""}
         yield memory
-        is_needed = stored or memory["watched"] or "rules" in memory or memory.get("is_briefing_due")
+        is_needed = stored or memory["watched"] or "rules" in memory or "looks" in memory
+        is_needed = is_needed or memory.get("is_briefing_due")
         if is_needed and (text := json.dumps(memory)) != stored:
             database.execute("REPLACE INTO memory (rowid, json) VALUES (1, ?)", [text])
             database.execute("COMMIT")

@@ -145,7 +145,8 @@ class _Reader:
             if tokens[index - 1].type == "thead_open":
                 self._latest[-1] = self._lines[token.map[0]].strip()
         elif token.type in ("fence", "code_block"):
-            self._add_lines("code", *token.map, token.content, is_shell=token.info.strip().lower() in _SHELLS)
+            is_shell = token.info.strip().lower() in _SHELLS
+            self._add_lines("code", token.map[0], token.map[1], token.content, is_shell)
         elif token.type == "html_block":
             # Text straight under a tag such as <rules> is Markdown to an agent. A comment in it stays one token.
             children = _PARSER.parseInline(token.content)[0].children

@@ -29,7 +29,8 @@ _KEYWORD = r"(?:new|await|class|def|fn|func|function|struct|enum|trait|interface
 _SYMBOL = re.compile(rf"(?:{_KEYWORD}|[@.<&*]|::)?({_QUALIFIED})(?:<.*>)?(!?\(.*\).*|\[\]| ?/?>|!| = .*)?")
 _CALL = re.compile(rf"(?<![\w.$])({_QUALIFIED})\(\)")
 _MEMBER_OF_FILE = re.compile(rf"(?:#|::?)(?!L\d)({_QUALIFIED})(\(\))?")
-_RUNNERS: dict[str, Kind] = {"make": "make", "just": "just"} | dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "script")
+_RUNNERS: dict[str, Kind] = {"make": "make", "just": "just"}
+_RUNNERS |= {"npm": "script", "pnpm": "script", "yarn": "script", "bun": "script"}
 _COMMAND = re.compile(rf"(?:^|[;&|(`:])\s*(?:[$>] |sudo |time |\w+=\S* )*({'|'.join(_RUNNERS)})((?: +[^\s;&|#`)]+)+)")
 _ELSEWHERE = {"-C", "-F", "-f", "-w", "--cwd", "--dir", "--directory", "--file", "--filter", "--justfile", "--prefix"}
 _ELSEWHERE |= {"--workspace", "workspace"}

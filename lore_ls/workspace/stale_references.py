@@ -7,7 +7,7 @@ from lore_ls.git.commands import Git
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.instructions.files import MAX_CHARACTERS, find_instruction_files
-from lore_ls.instructions.names import is_instruction_file
+from lore_ls.instructions.names import is_instruction_file, scope_of
 from lore_ls.instructions.stale import Doubt, Stale, Verdicts, find_stale
 from lore_ls.instructions.timeline import MAX_COMMITS
 from lore_ls.text.paths import RepoPath
@@ -32,16 +32,21 @@ def check_references(snap: Snapshot) -> CheckReport:
 
 
 def report_references(snap: Snapshot, targets: Sequence[RepoPath], since: str | None) -> CheckReport:
-    """Checks the instruction files at or under the targets. With a commit, reports only what has gone stale since."""
-    roots, wanted = snap.roots, PathFilter(targets, and_inside=True)
-    found = {path: one for path, one in find_instruction_files(roots.top, snap.files).items() if wanted.matches(path)}
+    """Checks the instruction files that apply to the targets. With a commit, reports only what has gone stale since."""
+    roots, every = snap.roots, find_instruction_files(snap.roots.top, snap.files)
+    inside, code = PathFilter(targets, and_inside=True), PathFilter([one for one in targets if one not in every])
+
+    def is_wanted(path: RepoPath) -> bool:
+        return inside.matches(path) or code.matches(scope_of(path))
+
+    found = {path: one for path, one in every.items() if is_wanted(path)}
     documents = [one for _, one in sorted(found.items()) if one]
     unchecked = [
         f"{roots.display_path(path)} is not text, or has over {MAX_CHARACTERS:,} characters; mend or split it."
         for path in sorted(found)
         if found[path] is None
     ]
-    absent = [path for path in snap.git.flags.omitted if is_instruction_file(path) and wanted.matches(path)]
+    absent = [path for path in snap.git.flags.omitted if is_instruction_file(path) and is_wanted(path)]
     unchecked += [f"{roots.display_path(path)} is outside this sparse checkout." for path in sorted(absent)]
     verdicts = Verdicts()
     if roots.checkout and not snap.listing.git_failure:

@@ -161,3 +161,12 @@ def test_looks_no_further_back_than_its_limit(repo, monkeypatch):
         repo.commit()
     monkeypatch.setattr(timeline, "MAX_COMMITS", 1)
     assert stale(repo) == [("src/pay.py", None)]
+
+
+def test_paths_choose_the_files_that_apply_however_those_are_saved(repo):
+    repo.write("docs/AGENTS.md", "")
+    (repo.root / "docs/AGENTS.md").write_bytes("Read `style.md`.\r\n".encode("utf-16"))
+    set_scene(repo, "Use `src/shop.py`.\n")
+    repo.git("rm", "-q", "src/shop.py", "docs/style.md")
+    assert stale(repo, paths=["src"]) == [("src/shop.py", None)]
+    assert stale(repo, paths=["docs/AGENTS.md"]) == [("style.md", None)]
