@@ -142,8 +142,9 @@ class ClaimMerger:
             for noted, place in product(record.places, group.places)
             if noted.path == self._workspace.roots.display_path(place.path) and _is_same_span(noted, place)
         }
-        has_lines = any(one.line for one in shared)
-        return has_lines and (len(shared) > 1 or record.title == group.title)
+        # A whole file is an end of many groups.
+        is_telling = any(one.line for one in shared) or not any(one.line for one in group.places)
+        return is_telling and (len(shared) > 1 or (bool(shared) and record.title == group.title))
 
     def _is_forgotten_group(self, tombstone: Tombstone, group: PlacedClaim) -> bool:
         keys, roots = tombstone.claim.provenance.source_keys, self._workspace.roots

@@ -37,6 +37,8 @@ def test_a_paragraph_about_one_symbol(repo, path, text):
         ("AGENTS.md", "Always call `charge()` in the way that is shown below:"),
         ("AGENTS.md", RULE.replace("charge", "make_fee")),
         ("AGENTS.md", RULE.replace("charge", "twice_declared")),
+        ("AGENTS.md", "`charge()` gains a key, which every caller must pass."),
+        ("AGENTS.md", "Never use `require()` in any of these modules."),
         ("web/AGENTS.md", RULE),
         ("doc/adr/0003-keys.md", RECORD.format("Superceded by [4. Tokens](0004.md)", "Decision")),
         ("doc/adr/0003-keys.md", RECORD.format("Accepted", "Considered Options")),
@@ -45,6 +47,7 @@ def test_a_paragraph_about_one_symbol(repo, path, text):
 )
 def test_what_is_left_alone(repo, path, text):
     repo.write("pay.py", PAY + "\n\ndef twice_declared():\n    pass\n")
+    repo.write("index.js", "const require = createRequire(import.meta.url);\n")
     repo.write("other.py", "def twice_declared():\n    pass\n")
     repo.write(path, text)
     assert propose(repo) == ()

@@ -49,6 +49,8 @@ def test_the_change_and_the_reason_are_found(subject, body):
         "<!-- This is an auto-generated description by somebot. -->\nReverts retries, which caused slow payments.",
         "<!-- Say why this broke -->\n- [x] This is a breaking change",
         "Temporarily.",
+        "This somehow broke the build, and caused downstream test failures.",
+        "I've kept the longer timeout, since the old one caused trouble.",
         "Reverting temporarily so that the release train can leave.",
         "Will reland once the other team has had a look.",
         "This was merged into the wrong branch by accident.",
@@ -74,6 +76,10 @@ def test_what_is_no_reason(said):
 )
 def test_a_message_that_lands_it_again(later):
     assert read(SUBJECT, REVERTS + REASON, later) == []
+
+
+def test_a_program_that_reverts_something_is_no_revert():
+    assert read("cart: revert the total when a payment fails", REASON) == []
 
 
 def test_a_squashed_branch_is_no_revert():

@@ -114,6 +114,8 @@ def test_unlabelled_blocks_are_paired_by_their_words(repo):
         ("Keep in sync with index.ts.", None),
         ("There is no need to keep this in sync with web/fees.ts.", None),
         ("See web/fees.ts, which runs in sync mode.", None),
+        ("Calls must be synchronized with `feeFor` across threads.", None),
+        ("Rounds down (to keep totals in sync with the bank), unlike `feeFor`.", None),
         ("The result must match `feeFor`.", None),
     ],
 )
@@ -123,6 +125,14 @@ def test_comments_in_words(repo, comment, end):
     repo.write("app/index.ts", "export {};\n")
     repo.write("pay.py", f"import os\n\n# {comment}\ndef fee(amount):\n    return amount\n")
     assert list_places(repo) == ([[f"pay.py:{repo.line_of('pay.py', 'def fee')}", end]] if end else [])
+
+
+def test_a_title_tells_namesakes_apart(repo):
+    repo.write("old/host/tty.py", "# Keep in sync with new/host/tty.py.\nROWS = 24\nCOLUMNS = 80\n")
+    repo.write("new/host/tty.py", "SIZE = 24, 80\n")
+    [one] = propose(repo)
+    assert one.title == "Keep old/host/tty.py in sync with new/host/tty.py."
+    assert [at.line for at in one.places] == [None, None]
 
 
 def test_three_comments_that_name_each_other_are_one_group(repo):

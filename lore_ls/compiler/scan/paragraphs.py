@@ -13,6 +13,7 @@ from lore_ls.instructions.names import is_instruction_file, scope_of
 from lore_ls.instructions.roles import is_sample
 from lore_ls.notes.claim import Citation, Claim, Provenance, split_statement
 from lore_ls.sessions.transcripts.sentences import measure_overlap
+from lore_ls.syntax.outline import Symbol
 from lore_ls.text.paths import ROOT, RepoPath, is_within
 from lore_ls.text.place import Place
 
@@ -46,6 +47,7 @@ _LAYS_DOWN = re.compile(
     r"|since|deliberately|intentionally|on purpose|cannot|can['’]t|may (?:not|only)|so that|otherwise|the only|at most"
     r"|only (?:be|through|via)|we (?:will|chose|decided|use|keep))\b|^\W*(?:only )?(?:use|call|keep)\b"
 )
+_TELLS_OF_CHANGE = re.compile(r"(?i)\b(?:gains|loses|becomes|is (?:renamed|removed|deleted|added|moved))\b")
 _LABEL = re.compile(r"(?i)^[^\w`❌]*(?:(?:do|important|critical|note|rule|warning|remember):\s+)?")
 # How to test code is no news to someone who reads that code.
 _ON_TESTS = re.compile(r"(?i)\b(?:in|for) (?:\w+ )?tests\b|\bmock(?:s|ed|ing)?\b")
@@ -117,10 +119,17 @@ def _choose(document: Document, is_record: bool) -> Iterator[Paragraph]:
         if (
             is_whole
             and not (is_denied or _ON_TESTS.search(prose))
-            and _LAYS_DOWN.search(prose)
+            and _lays_down(prose)
             and one.text.count("`") <= 2 * _MOST_SPANS
         ):
             yield one
+
+
+def _lays_down(prose: str) -> bool:
+    """Whether its opening states a rule or a reason. One that tells of a change is out of date once that is made."""
+    first, rest = split_statement(prose, "current")
+    opening = f"{first} {split_statement(rest, 'current')[0]}"
+    return bool(_LAYS_DOWN.search(opening)) and not _TELLS_OF_CHANGE.search(first)
 
 
 def _to_plain(paragraph: Paragraph) -> str:
@@ -152,6 +161,15 @@ def _find_subject(
     in_named = [one for one in found if any(f"/{one.path}".endswith(f"/{name}") for name in named)]
     scope = scope_of(path) if is_instruction_file(path) else ROOT
     found = in_named or [one for one in found if is_within(one.path, scope)]
-    # A field's name says too little: the text may mean a key, or another type's field.
-    is_field = any(one.symbol.kind == "value" and one.symbol.parent and one.symbol.name in names for one in found)
-    return found[0] if len(found) == 1 and not (is_field and not symbols[0].name.isupper()) else None
+    return found[0] if len(found) == 1 and _stands_out(found[0].symbol, symbols[0]) else None
+
+
+def _stands_out(symbol: Symbol, reference: Reference) -> bool:
+    """Whether the name can mean little else. A local's, member's or alias's may be a key, or a library's."""
+    if symbol.parent and symbol.parent.kind == "function":
+        return False
+    if symbol.name.isupper() or symbol.kind == "class" or reference.name != symbol.name:
+        return True
+    if symbol.kind == "function":
+        return reference.is_call or not symbol.parent or "namespace" in symbol.parent.node.type
+    return not (symbol.parent or symbol.name.islower())

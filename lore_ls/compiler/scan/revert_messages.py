@@ -15,6 +15,13 @@ _SUBJECT_CHARACTERS = 400
 _MOST_SENTENCES = 4
 # A sentence that names no harm must have this many words that the subject lacks.
 _LEAST_NEW_WORDS = 3
+# A revert that names no commit is often a tidying-up within a branch, so it must say more.
+_LEAST_WORDS_UNNAMED = 6
+# "It broke the build" tells the next person nothing.
+_VAGUE = stem_words(
+    "revert commit change PR issue update fix address somehow broke broken break breaks cause fail failure test "
+    "build CI downstream upstream internal some several main master"
+)
 
 _SCOPE = r"(?:\[[^\]]{1,40}\]\s*|[\w/.-]{1,30}(?:\([^)]{0,40}\))?!?:\s+){0,2}?"
 _PARTLY = r"(?:partial(?:ly)?|partly|mostly)"
@@ -66,6 +73,7 @@ _HOUSEKEEPING = re.compile(
     r"|re-?(?:land|appl[yi])\w*|(?:will|we'll|i'll|let's) (?:\w+ )?(?:re\w+|try|fix|look|bring|land|add)|discuss\w*"
     r"|accident\w*|unintention\w+|by mistake|mistakenly|premature\w*|too (?:early|soon)|not (?:yet )?ready|out of scope"
     r"|(?:separate|another|in this|follow-?(?:up|on)|later|wrong) (?:PR|pull request|branch|commit|CL)|unrelated"
+    r"|to re-?enable"
     r"|(?:no longer|not|n't) (?:be )?(?:needed|necessary|required|used)|as requested|merge conflicts?|try again"
     r"|(?:per|after|address\w*) (?:the |code )?review|needs? more \w+)\b"
 )
@@ -73,10 +81,13 @@ _HOUSEKEEPING = re.compile(
 _NO_VERDICT = re.compile(
     r"(?i)\b(?:speculative\w*|to (?:see|check|test) (?:if|whether)|bisecting|served (?:its|their) purpose|debugged)\b"
 )
+# A change that was meant to be undone, or a program that reverts something of its own.
+_NO_STANDING = re.compile(r"(?i)^\W*temp(?:orar\w+)?\b|\brevert \S+(?: \S+)? (?:when|if|on|upon)\b")
 _DESCRIBES = re.compile(
-    r"(?i)(?:(?:this|it|we|i)(?: (?:commit|change|PR|patch|pull request))? )?(?:(?:also|do|now|just|\w+ly) )?"
-    r"(?:revert|restor|remov|undo|roll|back|(?P<keeps>keep)|go(?:es|ing)? back|switch|bring|re-?instat|updat|add|fix"
-    r"|clos|resolv|see|ref|relat|part of|follow|thank|sorry|cc)(?:e|e?s|ed|ing)?\b"
+    r"(?i)(?:(?:this|it|we|i)(?:'ve)?(?: (?:commit|change|PR|patch|pull request))? )?"
+    r"(?:(?:also|do|now|just|\w+ly) )?"
+    r"(?:revert|restor|remov|undo|roll|back|(?P<keeps>keep|kept)|go(?:es|ing)? back|switch|bring|re-?instat|updat"
+    r"|add|fix|clos|resolv|see|ref|relat|part of|follow|thank|sorry|cc)(?:e|e?s|ed|ing)?\b"
 )
 _POINTS_AWAY = re.compile(r"(?i)(?::|\b(?:here|see|at|in))\s*https?://\S+$")
 
@@ -113,7 +124,7 @@ class MessageLog:
                 continue
             target, (quoted, rest) = self._find_target(message), _split_subject(message.subject)
             change = quoted or (target.subject if target else None)
-            if change and _unwrap(change)[1]:
+            if (change and _unwrap(change)[1]) or _NO_STANDING.search(change or message.subject):
                 continue
             names = {message.id[:7], *_list_names(message.subject)}
             names |= {_unwrap(change)[0]} if change else set()
@@ -121,7 +132,7 @@ class MessageLog:
             if any(self._landed.get(name, position) < position for name in names if name):
                 continue
             if reason := _find_reason(rest, message.body, change or ""):
-                is_partial = re.search(rf"(?i)\b{_PARTLY} revert", f"{message.subject} {message.body}")
+                is_partial = re.search(rf"(?i)\b{_PARTLY}\s+revert", f"{message.subject} {message.body}")
                 yield Revert(message, _tidy(change) if change else None, reason, bool(is_partial))
 
     def _find_target(self, message: Message) -> Message | None:
@@ -206,14 +217,17 @@ def _find_reason(subject: str, body: str, change: str) -> str:
     for sentence in reasons[:_MOST_SENTENCES]:
         if len(" ".join([*kept, sentence])) <= QUOTE_CHARACTERS:
             kept.append(sentence if sentence[-1] in ".!?:。" else f"{sentence}.")
-    return " ".join(kept)
+    reason = " ".join(kept)
+    said_anew = stem_words(_LINKS.sub("", reason)) - _VAGUE - stem_words(change)
+    is_enough = len(said_anew) >= (1 if change else _LEAST_WORDS_UNNAMED)
+    return re.sub(r"\b([0-9a-f]{12})[0-9a-f]{28}\b", r"\1", reason) if is_enough else ""
 
 
 def _is_reason(sentence: str, subject: str, is_housekeeping: bool) -> bool:
     words = _LINKS.sub("", sentence)
-    new = stem_words(words) - stem_words(subject) - stem_words("revert commit change PR issue")
+    new = stem_words(words) - stem_words(subject) - _VAGUE
     describes = _DESCRIBES.match(words)
-    if describes and describes["keeps"]:
+    if (describes and describes["keeps"]) or sentence.startswith(("}", ")", "]")):
         return False
     if _HARM.search(_HOUSEKEEPING.sub("", words)):
         return len(stem_words(words)) > 1

@@ -94,7 +94,8 @@ class _Restored:
         code = [
             one for one in hunks if is_annotatable(one.path) and not (is_derived(one.path) or is_document(one.path))
         ]
-        self._hunks = [one for one in code if not is_test(one.path)] or code
+        code = [one for one in code if not one.path.endswith((".patch", ".diff"))]
+        self._hunks = [one for one in code if not is_test(one.path)] or (code if revert.change else [])
 
     def find_place(self) -> Place | None:
         hunks = [one for one in self._hunks if _tell(*one.added, *one.removed) and self._read_old(one.path)]

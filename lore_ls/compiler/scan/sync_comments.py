@@ -35,7 +35,8 @@ _MOST_HINTS = 500
 
 _ASKS = r"(?:keep|kept|must|should|needs? to|ha(?:s|ve) to|ensure|make sure)"
 _IN_SYNC = re.compile(
-    rf"(?i)\b{_ASKS}\b.{{0,120}}?\b(?:in[ -](?:sync|step|lock-?step)|sync(?:hroni[sz])?ed(?= (?:with|to)\b))\b"
+    rf"(?i)\b{_ASKS}\b.{{0,120}}?\bin[ -](?:sync|step|lock-?step)\b"
+    r"|\bke(?:ep|pt)\b.{0,60}?\bsync(?:hroni[sz])?ed(?= (?:with|to)\b)"
 )
 _MUST_MATCH = re.compile(r"(?i)\b(?:must|should|needs to|has to) match\b")
 _ALSO_UPDATE = re.compile(
@@ -79,10 +80,19 @@ def _read_sentence(sentence: str, source: Source, first: int, last: int, files: 
     asked = _find_request(sentence)
     if not asked or _NEGATED.search(sentence[: asked.start()]) or re.search(r"\bnot\b|n't", asked[0]):
         return None
-    place = _find_code(source, first, last)
+    is_for_file = re.search(r"(?i)\bthis file\b", sentence[: asked.end()])
+    place = Place(source.path) if is_for_file else _find_code(source, first, last)
     if place is None:
         return None
-    rest = sentence[asked.end() :]
+    # A test's comment that says "must match" explains an assertion, unless it is on a constant.
+    if asked.re is _MUST_MATCH and is_test(source.path) and not (place.symbol or "").isupper():
+        return None
+    # A request in brackets ends with them.
+    rest = (
+        re.split(r"(?<!\()\)", sentence[asked.end() :])[0]
+        if "(" in sentence[: asked.start()]
+        else sentence[asked.end() :]
+    )
     # In "keep A and B in sync" the other end comes first. What follows a reason is not an end.
     about = rest if re.match(r"\s+(?:with|to)\b", rest) or asked.re is not _IN_SYNC else sentence
     about = re.split(
@@ -102,7 +112,7 @@ def _read_sentence(sentence: str, source: Source, first: int, last: int, files: 
             named = named or [word for word in own if word and find_symbol(other, word)]
             targets += [Target(path, name) for name in dict.fromkeys(named)] or [Target(path)]
     # "Must match `x`" is mostly said of values at run time. A name may be one in the file that is not here.
-    is_doubtful = is_lost or (asked.re is _MUST_MATCH and (is_test(source.path) or not any(map(str.isupper, names))))
+    is_doubtful = is_lost or (asked.re is _MUST_MATCH and not any(map(str.isupper, names)))
     marker = Marker(place, "", targets, f"{sentence.strip(' .')}.", is_block=False)
     return marker if targets else None if is_doubtful or not names else replace(marker, names=names)
 
@@ -158,6 +168,8 @@ def _find_code(source: Source, first: int, last: int) -> Place | None:
     indent = _measure_indent(source.line(line))
     while not is_beside and _is_code_line(source, end + 1) and _measure_indent(source.line(end + 1)) >= indent:
         end += 1
+    if is_heading and end > own_end and not any(map(str.strip, source.lines[end:])):
+        return Place(source.path)
     is_run = own_end < end < line + _MOST_LINES
     return Place(source.path, line, name, end_line=end if is_run else None)
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from lore_ls.compiler.merger import PlacedClaim
 from lore_ls.compiler.scan import sync_blocks, sync_comments
@@ -13,7 +14,7 @@ from lore_ls.notes.claim import Citation, Claim, Provenance
 from lore_ls.search.terms import extract_keywords
 from lore_ls.syntax.comments import comment_on
 from lore_ls.syntax.source import Source
-from lore_ls.text.paths import RepoPath, basename
+from lore_ls.text.paths import RepoPath
 from lore_ls.text.place import MAX_PLACES, Place
 
 _NAMED_IN_TITLE = 3
@@ -123,6 +124,8 @@ class _Linker:
             if labelled := labelled or [one for one in there if one.label.lower() == target.name.lower()]:
                 return [labelled[0].place]
         back = [one for one in there if any(end.path == marker.place.path for end in one.targets)]
+        if namesakes := [one for one in back if target.name and self._name(one.place) == target.name]:
+            return [namesakes[0].place]
         if target.name and (symbol := find_symbol(self._files.source(target.path), target.name)):
             declared = Declared(target.path, symbol)
             around = [one.place for one in back if one.place.line and self._is_within(declared, one.place)]
@@ -131,8 +134,8 @@ class _Linker:
             return [one.place for one in named]
         # One that names other code here is that code's end.
         free = [one for one in back if not any(self._names(one, own) for own in self._by_path[marker.place.path])]
-        if free:
-            return [one.place for one in self._choose_among(marker, free)]
+        if chosen := self._choose_among(marker, free) if free else ():
+            return [one.place for one in chosen]
         if not back and len(ring := [one for one in there if self._leads_to(one, marker.place.path)]) == 1:
             return [ring[0].place]
         return [] if target.path == marker.place.path else [Place(target.path)]
@@ -157,11 +160,14 @@ class _Linker:
         """Pairs unlabelled blocks by their words, where each of two files has several for the other."""
         here = self._by_path[marker.place.path]
         rivals = [one for one in here if any(end.path == back[0].place.path for end in one.targets)]
-        if len(back) == 1 or len(rivals) == 1:
+        if len(rivals) == 1 or (len(back) == 1 and marker.is_block):
             return back
         best = max(back, key=lambda one: self._compare(marker, one))
         is_mutual = max(rivals, key=lambda one: self._compare(best, one)) is marker
-        return [best] if is_mutual and self._compare(marker, best) >= _ALIKE else back
+        if is_mutual and self._compare(marker, best) >= _ALIKE:
+            return [best]
+        # A linter holds such blocks together, but comments that name only a file may be about unrelated parts of it.
+        return back if marker.is_block else ()
 
     def _compare(self, one: Marker, other: Marker) -> float:
         first, second = (set(extract_keywords(" ".join(self._read_code(each.place)))) for each in (one, other))
@@ -185,20 +191,24 @@ class _Linker:
 
     def _make_title(self, group: Sequence[Place]) -> str:
         paths = list(dict.fromkeys(place.path for place in group))
-        has_namesakes = len(set(map(basename, paths))) < len(paths)
+        depth = next(depth for depth in count(1) if len({_shorten(path, depth) for path in paths}) == len(paths))
         ends = []
         for path in paths:
             here = [place for place in group if place.path == path]
             names = [self._name(place) for place in here]
             if len(set(names)) < len(names):
                 names = [place.symbol or name for place, name in zip(here, names, strict=True)]
-            file = "/".join(path.split("/")[-1 - has_namesakes :])
+            file = _shorten(path, depth)
             is_named = all(names) and len(set(names)) == len(names) <= _NAMED_IN_TITLE
             unnamed = f"{len(here)} parts of {file}" if len(here) > 1 else file
             ends.append(f"{_join_words([f'`{name}`' for name in names])} in {file}" if is_named else unnamed)
         if len(ends) > _NAMED_IN_TITLE + 1:
             ends[_NAMED_IN_TITLE:] = [f"{len(ends) - _NAMED_IN_TITLE} more files"]
         return f"Keep {ends[0]} in sync with {_join_words(ends[1:])}." if ends[1:] else f"Keep {ends[0]} in sync."
+
+
+def _shorten(path: RepoPath, depth: int) -> str:
+    return "/".join(path.split("/")[-depth:])
 
 
 def _join_words(words: Sequence[str]) -> str:
@@ -208,8 +218,13 @@ def _join_words(words: Sequence[str]) -> str:
 def _name_lines(source: Source, first: int, last: int) -> str:
     inside = [one for one in source.outline.symbols if first <= one.line <= last]
     outermost = [one for one in inside if one.parent not in inside]
-    if outermost:
-        return outermost[0].name if len(outermost) == 1 or outermost[0].kind == "class" else ""
+    if outermost and not (outermost[0].kind == "value" and outermost[0].parent and not outermost[0].name.isupper()):
+        is_one = len(outermost) == 1 or (
+            outermost[0].kind == "class" and {one.kind for one in outermost[1:]} == {"function"}
+        )
+        return outermost[0].name if is_one else ""
+    if len(outermost) == 1 and first == last:
+        return outermost[0].name
     around = source.outline.symbol_at(first)
     return around.name if around and around.end >= last and "namespace" not in around.node.type else ""
 
