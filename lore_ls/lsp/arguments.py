@@ -22,7 +22,7 @@ MAX_POSITION = 2**31 - 1
 ARGUMENT_TYPES: Mapping[str, type] = {
     **dict.fromkeys(("line", "endLine", "column", "limit", "place", "removePlace"), int),
     **dict.fromkeys(("strict", "fromComment", "both", "keepSymbol", "advisory"), bool),
-    **dict.fromkeys(("addPlace", "backwards", "show", "ask", "onlyDraft"), bool),
+    **dict.fromkeys(("addPlace", "backwards", "show", "ask", "onlyDraft", "dryRun"), bool),
     "selection": dict,
     **dict.fromkeys(("also", "exclude", "types", *RULE_KINDS), list),
 }

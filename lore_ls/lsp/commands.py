@@ -29,6 +29,7 @@ from lore_ls.lsp.navigation import go_to_next
 from lore_ls.lsp.replies import CommandReply, show_file, show_line, show_remarks, to_json
 from lore_ls.lsp.repos import require_file
 from lore_ls.lsp.review import review
+from lore_ls.lsp.scanning import scan
 from lore_ls.lsp.views import at_place, is_in_file, shown_line
 from lore_ls.notes.model import Scope, Status
 from lore_ls.render.common import flatten
@@ -244,6 +245,7 @@ COMMANDS: Mapping[str, Command] = {
     "lore-ls.check": Command(_check, (), ("uri", "since", "strict"), writes=False),
     "lore-ls.next": Command(go_to_next, ("uri",), (*_CURSOR_KEYS, "within", "backwards", "note", "show"), writes=False),
     "lore-ls.review": Command(partial(review, execute), (), ("uri", "note", "limit", "ask"), writes=False),
+    "lore-ls.scan": Command(scan, (), ("uri", "dryRun")),
     "lore-ls.labels": Command(_labels, ("uri",), (), writes=False, takes_cells=True),
     "lore-ls.hover": Command(_hover, ("uri", "line"), ("column",), writes=False, takes_cells=True),
 }

@@ -52,26 +52,36 @@ async def catch_up(connection: Connection, document: OpenDocument, tab: NoteTab,
     if tab.is_following or (connection.running_writes and not may_rename):
         return
     tab.look(document.lines)
-    if tab.is_gone:
-        from lore_ls.workspace import saves
+    from lore_ls.workspace import saves
 
-        moved = await document.repo.run_indexed(partial(saves.find_successor, file=document.file, text=tab.base))
-        if not tab.is_gone or tab.is_following:
-            return
+    was_gone = tab.is_gone
+    run = document.repo.run_indexed if was_gone else document.repo.run
+    moved = (
+        await run(partial(saves.find_successor, file=document.file, text=tab.base)) if document.repo.is_active else None
+    )
+    tab.look(document.lines)
+    if tab.is_gone != was_gone or tab.is_following:
+        return
+    if moved and not was_gone:
+        tab.copies.add(moved)
+    if was_gone:
+        moved = None if moved in tab.copies - tab.likely_homes else moved
         tab.moved_to, is_new, tab.announced = moved, tab.announced != [moved], [moved]
         tab.likely_homes.update(filter(None, [moved]))
         if moved and may_rename:
             await _follow(connection, document, tab, moved)
         elif is_new:
             _announce(connection, document, moved)
-    elif connection.client.applies_edits and (theirs := tab.find_rewrite(typed := to_text(document.lines))):
+    elif _takes_versioned_edits(connection) and (theirs := tab.find_rewrite(typed := to_text(document.lines))):
         is_new = theirs != tab.announced and theirs == read_text(document.file)
         # An editor reloads a clean tab by itself, and an edit would make it dirty.
-        if is_new and typed != tab.base:
+        if is_new and tab.is_dirty(typed):
             tab.announced = theirs
             if changes := _build_merge(connection, document, tab, theirs):
                 # The editor may ask its user first, and no update should wait for that.
-                connection.start(_update_tab(connection, tab, connection.build_edit(document, changes[0]), theirs))
+                connection.start(
+                    _update_tab(connection, tab, types.WorkspaceEdit(document_changes=_pin(document, changes)), theirs)
+                )
 
 
 def saved(connection: Connection, document: OpenDocument, tab: NoteTab) -> None:
@@ -86,7 +96,7 @@ def saved(connection: Connection, document: OpenDocument, tab: NoteTab) -> None:
         from lore_ls.workspace import saves
 
         moved = saves.find_successor(workspace, document.file, base)
-        moved = moved if moved and (was_gone or moved in tab.likely_homes) else None
+        moved = moved if moved and (moved in tab.likely_homes or (was_gone and moved not in tab.copies)) else None
         other = read_text(moved) if moved else theirs
         merged = typed if other is None else merge_notes(base, typed, other, document.file.name)
         if merged is None:
@@ -139,7 +149,7 @@ def leave_draft(connection: Connection, file: Path) -> bool:
 
 def list_left_drafts(connection: Connection) -> list[Path]:
     """Returns the drafts that the editor has opened, but for those with unsaved text, which it may restore."""
-    unsaved = {document.file for document, tab in list_tabs(connection) if to_text(document.lines) != tab.base}
+    unsaved = {document.file for document, tab in list_tabs(connection) if tab.is_dirty(to_text(document.lines))}
     return [file for file, draft in connection.drafts.items() if draft.was_opened and file not in unsaved]
 
 
@@ -150,9 +160,8 @@ async def _follow(connection: Connection, document: OpenDocument, tab: NoteTab, 
     theirs, uri = read_text(moved), connection.repos.uris.uri(moved)
     changes = _build_merge(connection, document, tab, theirs) if theirs is not None else None
     if changes is not None and connection.client.renames_files and connection.repos.document(uri) is None:
-        identifier = types.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=document.version)
         rename = types.RenameFile(document.uri, uri, options=types.RenameFileOptions(overwrite=True))
-        edit = [types.TextDocumentEdit(identifier, changes)] if changes else []
+        edit = _pin(document, changes)
         tab.is_following = True
         try:
             with suppress(OSError), saves.lend_copy(moved, document.file):
@@ -194,6 +203,17 @@ def _build_merge(
     end = edits.position(document.lines, last, 0 if tail else len(document.lines[-1]), connection.client.encoding)
     text = "".join(new[head : len(new) - tail]).replace("\n", "\r\n" if document.lines[0].endswith("\r\n") else "\n")
     return [types.TextEdit(types.Range(types.Position(head, 0), end), text)]
+
+
+def _takes_versioned_edits(connection: Connection) -> bool:
+    """Without a version, an edit could land in text that was typed since."""
+    client = connection.client
+    return client.renames_files or (client.applies_edits and client.versions_edits)
+
+
+def _pin(document: OpenDocument, changes: list[types.TextEdit]) -> list[types.TextDocumentEdit]:
+    identifier = types.OptionalVersionedTextDocumentIdentifier(uri=document.uri, version=document.version)
+    return [types.TextDocumentEdit(identifier, changes)] if changes else []
 
 
 async def _apply(connection: Connection, edit: types.WorkspaceEdit, label: str) -> bool:

@@ -32,6 +32,8 @@ class NoteTab:
         """The versions seen since. The last may be the tab's own: a client writes before it says that it saved."""
         self.is_gone = False
         self.moved_to: Path | None = None
+        self.copies: set[Path] = set()
+        """The files that held the same note while this one was in place. Vim takes a file away while it saves."""
         self.is_following = False
         """Whether the editor is being asked to rename the tab. The file at the old path is then only a copy."""
         self.is_autosaved = False
@@ -47,6 +49,8 @@ class NoteTab:
             self.is_gone = self._was_saved and not self._file.exists()
             return
         self._was_saved = True
+        if _is_half_written(saved, to_text(lines)):
+            return
         if self.is_gone and saved == to_text(lines) and (self.moved_to is None or self.moved_to.exists()):
             return  # the tab has written it, and `saved` follows
         self.is_gone, self.moved_to = False, None
@@ -54,7 +58,10 @@ class NoteTab:
             self._later.append(saved)
 
     def notice_reload(self, lines: Lines) -> None:
-        """A tab whose text is a later version has been reloaded, and starts from that."""
+        """Takes the text before an edit. If that is a later version, the tab was reloaded and starts from it.
+
+        The text after an edit proves nothing: it may be on disk already because the tab was saved.
+        """
         if (text := to_text(lines)) in self._later:
             self.rebase(text)
 
@@ -64,7 +71,10 @@ class NoteTab:
 
     def find_rewrite(self, typed: str) -> str | None:
         """Returns the latest version that someone else wrote, if the tab does not have it yet."""
-        return next((one for one in reversed(self._later) if one != typed), None)
+        return next((one for one in reversed(self._later) if one != typed and not _is_half_written(one, typed)), None)
+
+    def is_dirty(self, typed: str) -> bool:
+        return typed != self.base and typed not in self._later
 
     def keep_rewrite(self, theirs: str) -> None:
         """Remembers a version that a save has overwritten, and that could not be merged into it yet."""
@@ -72,6 +82,11 @@ class NoteTab:
 
     def saved(self, text: str) -> None:
         self.base, self._later, self._was_saved = text, [], True
+
+
+def _is_half_written(saved: str, typed: str) -> bool:
+    """Editors empty a file and then write it. Merged as a rewrite, what is read between would delete the note."""
+    return saved != typed and (not saved.strip() or typed.startswith(saved))
 
 
 def to_text(lines: Lines) -> str:

@@ -141,8 +141,6 @@ def _did_change(connection: Connection, params: types.DidChangeTextDocumentParam
         document.version = params.text_document.version
         for change in params.content_changes:
             _apply_change(connection, document, getattr(change, "range", None), change.text)
-        if document.tab:
-            document.tab.notice_reload(document.lines)
         connection.document_changed(document)
 
 

@@ -32,6 +32,8 @@ def merge_notes(base: str, typed: str, theirs: str, file_name: str) -> str | Non
 
     Where both changed a key, the typed value wins. Where both changed the text, both versions stay.
     """
+    if not theirs.strip() or (base.startswith("---") and theirs.count("---") < 2):
+        return typed  # the file was read while it was being written
     if typed in (base, theirs):
         return theirs
     if theirs == base:

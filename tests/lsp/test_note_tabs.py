@@ -85,6 +85,23 @@ async def test_a_change_that_was_reloaded_and_then_undone_stays_undone(editor, r
     assert (await editor.command("list", uri=tab.uri))["records"][0]["status"] == "open"
 
 
+@pytest.mark.parametrize("kept", [0, 20, -12, None])
+async def test_a_save_that_is_seen_half_done_changes_no_note(editor, repo, pay, kept):
+    tab = editor.open(note(repo, "pay.py", "cancel"))
+    copy = repo.write(".lore/notes/copy.md", tab.text)
+    tab.replace("Because.", "Because.\nTyped.")
+    await editor.command("resolve", note=copy.as_uri())
+    if kept is None:
+        tab.file.unlink()
+    else:
+        tab.file.write_text(tab.text[:kept])
+    typed = tab.text
+    await editor.command("reopen", note=copy.as_uri())
+    tab.save()
+    await editor.command("list", uri=tab.uri)
+    assert (tab.text, tab.file.read_text(), "Typed" in copy.read_text()) == (typed, typed, False)
+
+
 async def test_a_forgotten_note_comes_back_if_its_tab_is_saved(editor, repo, pay):
     tab = editor.open(note(repo, "pay.py", "cancel"))
     tab.replace("Because.", "Typed.")

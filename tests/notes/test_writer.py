@@ -90,7 +90,7 @@ def test_a_draft_is_one_until_a_title_or_a_body_is_typed():
     assert read(draft.replace(b"# \n", b"#\n").replace(b"\n", b"\r\n")).is_draft
     assert read(rewrite_note(draft, "a-note.md", {"line": 4})).is_draft
     assert read(draft.replace(b"# \n", b"# Typed\n")) == with_fields(NOTE, title="Typed", body="", line=3)
-    assert read(draft + b"Typed\n") == with_fields(NOTE, title="a note", body="Typed", line=3)
+    assert read(draft + b"Typed\n") == with_fields(NOTE, title="Typed", body="Typed", line=3)
     assert read(draft + b"# Typed\n") == with_fields(NOTE, title="Typed", body="", line=3)
 
 
