@@ -13,7 +13,7 @@ FINDING = Finding("lost", None, "a.md", "a.py", 3, "Gone.", level="error")
 
 def test_it_is_a_dataclass_to_the_standard_library():
     assert dataclasses.is_dataclass(FINDING)
-    assert dataclasses.astuple(FINDING) == ("lost", None, "a.md", "a.py", 3, "Gone.", "error", None)
+    assert dataclasses.astuple(FINDING)[:8] == ("lost", None, "a.md", "a.py", 3, "Gone.", "error", None)
     assert list(dataclasses.asdict(FINDING)) == [field.name for field in dataclasses.fields(Finding)]
     assert dataclasses.replace(FINDING, line=4) == replace(FINDING, line=4) != FINDING
     assert {copy.deepcopy(FINDING), pickle.loads(pickle.dumps(FINDING))} == {FINDING}

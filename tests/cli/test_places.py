@@ -197,7 +197,7 @@ def test_dropping_a_place_is_noticed_since_a_commit(shop):
     base = shop.commit()
     text = shop.read(file)
     shop.write(file, text[: text.index("also:")] + text[text.rindex("---") :])
-    assert "removed from 1 of its 2 places" in run(shop, "check", "--since", base).stdout
+    assert "It no longer covers the whole of web/api.py." in run(shop, "check", "--since", base).stdout
 
 
 def test_reattach_moves_one_place(shop):

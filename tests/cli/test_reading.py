@@ -33,6 +33,10 @@ def test_list_json_gives_todays_place(shop):
             "standing": None,
             "end_line": None,
             "place": 0,
+            "rules": [],
+            "advisory": False,
+            "verified_reason": None,
+            "edited": None,
             "places": [
                 {"path": PAY, "line": 4, "end_line": None, "symbol": "charge", "placement": "line"}
                 | {"freshness": "fresh", "match": None, "exclude": []}
