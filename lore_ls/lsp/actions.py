@@ -78,7 +78,7 @@ async def code_actions(
     found = [_open_action(uris, view, one.record, is_fix=True) for one in broken] + found
     place = {"uri": uris.uri(document.file) if cell else document.uri, "line": index + 1}
     may_be_comment = not cell and may_be_note_comment(view.lines, index)
-    if may_be_comment and await asyncio.to_thread(comment_at, document, index):
+    if may_be_comment and await asyncio.to_thread(comment_at, document, index) is not None:
         found += [
             NoteAction(f"Turn this comment into a {scope} note", "add", place | {"fromComment": True, "scope": scope})
             for scope in ("personal", "team")

@@ -13,6 +13,7 @@ from pygls.exceptions import JsonRpcException
 from lore_ls.errors import LoreError
 from lore_ls.lsp.arguments import Arguments, read_selection
 from lore_ls.lsp.connection import Connection
+from lore_ls.lsp.diagnostics import marked_details
 from lore_ls.lsp.edits import Lines, locate
 from lore_ls.lsp.offers import OFFERS
 from lore_ls.lsp.open_repo import OpenRepo
@@ -83,6 +84,8 @@ async def find_covering(repo: OpenRepo, view: View, first: int, last: int) -> li
 
     # The source is the worker thread's.
     found = [one for one in await repo.run(measure) if one.first <= last and first <= one.last]
+    if first == 1:  # where a folder's or a glob's instructions and warnings are marked
+        found += [Covering(one, 1, 1) for one in marked_details(view) if not view.is_own(one.record)]
     by_place = {(one.record.file, one.place): one for one in view.details}
     for violation in view.violations_on(first - 1, last - 1):
         if violation.state == "matched" and (detail := by_place.get((violation.record.file, violation.record.place))):
@@ -123,7 +126,8 @@ async def name_note(connection: Connection, verb: str, arguments: Arguments) -> 
     if not fitting:
         which = f"no note here that can take `{verb}`" if here else "no note here"
         raise LoreError(f"there is {which}; put the cursor in a note's code, or open the note")
-    record = await _choose(connection, verb, [one.detail.record for one in fitting if one[1:] == fitting[0][1:]])
+    nearest = [one.detail.record for one in fitting if _identify_code(one) == _identify_code(fitting[0])]
+    record = await _choose(connection, verb, nearest)
     return {**arguments, "note": connection.repos.uris.uri(repo.top / record.file)}
 
 
@@ -163,10 +167,15 @@ async def _choose(connection: Connection, verb: str, records: list[Record]) -> R
     raise LoreError(f"{len(records)} notes are here, so choose one to {verb}: {'; '.join(choices)}")
 
 
+def _identify_code(one: Covering) -> tuple[object, ...]:
+    return one.detail.record.path, one.detail.record.line is None, one.first, one.last
+
+
 def _rank(one: Covering, first: int, last: int) -> tuple[object, ...]:
     record = one.detail.record
     is_of_file = record.line is None and one.last == 1
-    return record.status != "open", is_of_file, one.last - one.first, not first <= (record.line or 1) <= last
+    is_marked_here = first <= (record.line or 1) <= last
+    return record.status != "open", is_of_file, one.last - one.first, not is_marked_here, -len(record.path)
 
 
 def _cut(lines: Lines, selection: types.Range, encoding: Encoding) -> dict[int, str]:

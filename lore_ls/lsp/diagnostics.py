@@ -135,7 +135,7 @@ class Publisher:
 
 
 def marked_records(view: View) -> list[Record]:
-    return [detail.record for detail in _marked_details(view)]
+    return [detail.record for detail in marked_details(view)]
 
 
 def code_of(record: Record, settings: Settings) -> str:
@@ -161,7 +161,7 @@ def find_shown_title(record: Record) -> str:
 
 def in_source(view: View, settings: Settings, encoding: Encoding, uris: ClientUris) -> Diagnostics:
     found = []
-    for detail in _marked_details(view):
+    for detail in marked_details(view):
         span = text_range(view.lines, shown_line(detail.record), encoding)
         for diagnostic in _note_diagnostics(detail.record, span, settings, describe_change(detail)):
             diagnostic.related_information = _relate_other_places(detail.record, view.top, uris) or None
@@ -241,7 +241,7 @@ def compute_result_id(found: Diagnostics) -> str:
     return hashlib.blake2b(ascii(fields).encode(), digest_size=8).hexdigest()
 
 
-def _marked_details(view: View) -> list[Detail]:
+def marked_details(view: View) -> list[Detail]:
     """Returns the places to point out unasked, one for each note and line.
 
     The note of a folder or a glob would be in all its files, so it counts only if it is binding.

@@ -88,6 +88,7 @@ def saved(connection: Connection, document: OpenDocument, tab: NoteTab) -> None:
     """Queues the repair at once, because `:wq` shuts the server down next."""
     typed = to_text(document.lines)
     theirs, base, was_gone = tab.find_rewrite(typed), tab.base, tab.is_gone
+    origin = tab.origin
     tab.saved(typed)
     was_draft, finishes = document.file in connection.drafts, not tab.is_autosaved
 
@@ -98,9 +99,9 @@ def saved(connection: Connection, document: OpenDocument, tab: NoteTab) -> None:
         moved = saves.find_successor(workspace, document.file, base)
         moved = moved if moved and (moved in tab.likely_homes or (was_gone and moved not in tab.copies)) else None
         other = read_text(moved) if moved else theirs
-        merged = typed if other is None else merge_notes(base, typed, other, document.file.name)
+        merged = typed if other is None else merge_notes(origin if moved else base, typed, other, document.file.name)
         if merged is None:
-            tab.base = base  # so that the save which mends the text is repaired
+            tab.base, tab.origin = base, origin  # so that the save which mends the text is repaired
             return None
         if moved and other is not None:
             tab.likely_homes.add(moved)

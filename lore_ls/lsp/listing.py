@@ -121,7 +121,15 @@ def _group(
 
     def group(root: str | None, key: str, uri: str | None) -> CommandReply:
         label = "Repository" if key == "." else key if uri else _STATES[key]
-        new = {"key": key, "label": label, "root": root, "uri": uri, "attention": 0, "items": [], "invalid": []}
+        new: CommandReply = {
+            "key": key,
+            "label": label,
+            "root": root,
+            "uri": uri,
+            "attention": 0,
+            "items": [],
+            "invalid": [],
+        }
         return groups.setdefault((root, key), new)
 
     members = [
@@ -129,7 +137,7 @@ def _group(
         for index, note in enumerate(notes)
         for root, key, uri, place in _find_groups(connection, note, by_file)
     ]
-    for root, key, uri, index, place, note in sorted(members, key=lambda one: _rank_item(*one[4:], by_file)):
+    for root, key, uri, index, place, note in sorted(members, key=lambda one: _rank_item(one[4], one[5], by_file)):
         own = group(root, key, uri)
         own["items"].append({"record": index, "place": place})
         own["attention"] += bool(note.reason)

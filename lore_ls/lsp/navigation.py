@@ -42,7 +42,7 @@ class Stop(NamedTuple):
 
 class _Found(NamedTuple):
     stops: Sequence[Stop]
-    index: int
+    chosen: int
     wrapped: bool
 
 
@@ -64,7 +64,7 @@ async def go_to_next(connection: Connection, arguments: Arguments) -> CommandRep
         found = await repo.run_indexed(partial(_find_in_project, cursor=cursor, step=step))
     if arguments.get("show", True):
         if found:
-            await show_line(connection, *found.stops[found.index][:2])
+            await show_line(connection, *found.stops[found.chosen][:2])
         else:
             connection.say(_NOWHERE[within])
     return {"target": found and _to_json(connection, repo, found)}
@@ -131,10 +131,10 @@ async def _find_place(connection: Connection, arguments: Arguments, cursor: Stop
 
 
 def _to_json(connection: Connection, repo: OpenRepo, found: _Found) -> CommandReply:
-    stop = found.stops[found.index]
+    stop = found.stops[found.chosen]
     return locate_lines(connection, stop.file, stop.line, stop.end_line) | {
         "record": stop.record and to_json(connection, repo, stop.record),
         "wrapped": found.wrapped,
-        "number": found.index + 1,
+        "number": found.chosen + 1,
         "total": len(found.stops),
     }

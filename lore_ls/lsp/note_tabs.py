@@ -28,6 +28,8 @@ class NoteTab:
         move for the file to be seen missing, and the same note in any other file is then a copy, to be left alone."""
         self.base = to_text(lines) if saved is None else saved
         """The version of the file that the tab's text comes from."""
+        self.origin = self.base
+        """The text when the tab was opened or last saved. Unlike `base`, it rests on no guess about reloads."""
         self._later: list[str] = []
         """The versions seen since. The last may be the tab's own: a client writes before it says that it saved."""
         self.is_gone = False
@@ -81,7 +83,7 @@ class NoteTab:
         self._later.insert(0, theirs)
 
     def saved(self, text: str) -> None:
-        self.base, self._later, self._was_saved = text, [], True
+        self.base, self.origin, self._later, self._was_saved = text, text, [], True
 
 
 def _is_half_written(saved: str, typed: str) -> bool:

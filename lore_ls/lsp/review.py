@@ -29,7 +29,7 @@ Execute = Callable[[Connection, types.ExecuteCommandParams], Awaitable[CommandRe
 _DEFAULT_STEPS = 100
 # What fits in a message.
 _ASKED_DIFF_LINES = 8
-_SKIP = {"verb": "skip", "title": "Skip", "command": None, "arguments": None}
+_SKIP: CommandReply = {"verb": "skip", "title": "Skip", "command": None, "arguments": None}
 
 
 async def review(execute: Execute, connection: Connection, arguments: Arguments) -> CommandReply:
@@ -49,7 +49,8 @@ async def review(execute: Execute, connection: Connection, arguments: Arguments)
 
 
 async def _list_pending(connection: Connection, arguments: Arguments) -> tuple[list[Listed], list[CommandReply]]:
-    notes, invalid = [], []
+    notes: list[Listed] = []
+    invalid: list[CommandReply] = []
     if "note" in arguments:
         repo, record = await run_on_note(connection, arguments, reads.get)
         notes = [Listed(repo, record, (await connection.list_new_violations(repo)).get(record.file, ()))]
@@ -119,7 +120,12 @@ def _build_choice(verb: str, title: str, arguments: Arguments) -> CommandReply:
 
 def _build_invalid_step(file: CommandReply) -> CommandReply:
     cause = flatten(file["cause"], 1000)
-    step = {"reason": "invalid", "title": flatten(file["file"]), "message": cause, "markdown": escape_markdown(cause)}
+    step: CommandReply = {
+        "reason": "invalid",
+        "title": flatten(file["file"]),
+        "message": cause,
+        "markdown": escape_markdown(cause),
+    }
     step |= {"uri": file["noteUri"], "line": file["line"], "endLine": None, "place": None}
     return step | {"diff": [], "record": None, "choices": [_SKIP]}
 
@@ -127,7 +133,8 @@ def _build_invalid_step(file: CommandReply) -> CommandReply:
 async def _walk(execute: Execute, connection: Connection, notes: list[Listed], invalid: list[CommandReply]) -> None:
     """Shows each step and asks what to do. Dismissing a question ends the walk, as does a choice that takes work."""
     total, skipped = len(notes) + len(invalid), 0
-    for number, item in enumerate([*notes, *invalid], 1):
+    pending: list[Listed | CommandReply] = [*notes, *invalid]
+    for number, item in enumerate(pending, 1):
         while step := await _build_step(connection, item) if isinstance(item, Listed) else _build_invalid_step(item):
             choice = await _ask(connection, step, f"{number} of {total}")
             if choice is None:

@@ -42,11 +42,12 @@ async def test_commands_act_on_the_innermost_note_that_covers_the_cursor(editor,
     outer = note(repo, "pay.py", "def charge", title="Function")
     note(repo, "pay.py", "for attempt", title="Loop", last="gateway.send")
     note(repo, "pay.py", None, title="File", forbid=["cancel("])
+    note(repo, ".", None, title="Everywhere")
     buffer = editor.open(pay)
     buffer.replace("return receipt", "return receipt.number")
     at = {"uri": buffer.uri}
-    found = [titles(await editor.command("list", **at, line=line)) for line in (6, 7, 11, 13)]
-    assert found == [["Loop", "Function"], ["Function"], [], ["File"]]
+    found = [titles(await editor.command("list", **at, line=line)) for line in (1, 6, 7, 11, 13)]
+    assert found == [["File", "Everywhere"], ["Loop", "Function"], ["Function"], [], ["File"]]
     assert "Verify “Function”: it still holds" in await buffer.actions("return receipt")
     assert (await editor.command("verify", **at, line=6))["title"] == "Function"
     assert (await editor.command("resolve", **at, line=6))["title"] == "Loop"
