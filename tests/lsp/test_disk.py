@@ -134,7 +134,7 @@ async def test_the_home_folder_is_not_indexed_until_it_has_notes(home):
     async with editor_with(rootUri=folder.root.as_uri()) as editor:
         buffer = editor.open(file)
         assert await buffer.hover("for attempt") == ""
-        assert await editor.command("list") == {"records": [], "invalid": []}
+        assert await editor.command("list") == {"records": [], "invalid": [], "attention": 0, "total": 0}
         assert not (home / "lore/cache").exists()
         folder.write("deep/.lore/notes/a.md", "---\npath: pay.py\nsymbol: charge\n---\n# By hand\n")
         await until(buffer.diagnostics, [(4, "Hint", "By hand")])
