@@ -85,8 +85,8 @@ def open_memory(session_key: str) -> Iterator[HookMemory]:
     with closing(database):
         memory: HookMemory = json.loads(stored) if stored else {"shown": {}, "watched": {}, "last": ""}
         yield memory
-        is_needed = stored or memory["watched"] or "rules" in memory or "looks" in memory
-        is_needed = is_needed or memory.get("is_briefing_due")
+        is_watching = memory["watched"] or "rules" in memory or "looks" in memory
+        is_needed = stored or is_watching or memory.get("is_briefing_due")
         if is_needed and (text := json.dumps(memory)) != stored:
             database.execute("REPLACE INTO memory (rowid, json) VALUES (1, ?)", [text])
             database.execute("COMMIT")

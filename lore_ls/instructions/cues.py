@@ -23,7 +23,9 @@ _TURN = re.compile(
     r"[;:—–]| - |\b(?:without|unless|until|before|after|because|since|but|except|outside|other than|which|when|if|so)\b"
     r"|,\s*(?:and |then |always |just |only )?(?:use|run|call|see|prefer|put|import|go|edit|add|keep)\b|\(see\b"
 )
-_PROHIBITION = re.compile(rf"\b{_NEGATION}\b(?!\s+(?:forget|skip|omit|bypass|hesitate|miss|ignore|duplicat))(.*)")
+# With these a negation demands the thing, or only describes it.
+_NO_BAN = "forget|skip|omit|bypass|hesitate|miss|ignore|duplicat|have|support|work|know|match|belong"
+_PROHIBITION = re.compile(rf"\b{_NEGATION}\b(?!\s+(?:{_NO_BAN}))(.*)")
 _PLACE = re.compile(rf"\b(?:in|from|into|to|under|inside|by|of|on|with|for){_LIST}$")
 _BEFORE = re.compile(
     rf"""(?:
@@ -82,7 +84,7 @@ def is_excused(document: Document, paragraph: Paragraph, reference: Reference) -
     if _BEFORE.search(before) or _AFTER.match(after) or _is_prohibited(before):
         return True
     is_about_names = _NAMING.search(before) or any(re.search(r"\bnaming\b", text) for text in context)
-    return bool(is_about_names and _EXAMPLE.search(before))
+    return bool(is_about_names and (_EXAMPLE.search(before) or any("example" in text for text in context)))
 
 
 def _normalise(text: str) -> str:

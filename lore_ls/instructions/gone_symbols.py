@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
@@ -71,11 +71,14 @@ class GoneSymbols:
         self._former: dict[str, dict[RepoPath, FileChange]] = defaultdict(dict)
         self._oldest: dict[tuple[str, RepoPath], FileChange] = {}
         versions = _choose_versions(timeline) if words else []
-        found = {id: find_words(data, wanted) for id, data in timeline.read_many(one.old for one in versions)}
+        # Git stores a file's versions as differences from each other, and reads them much faster together.
+        ids = (one.old for one in sorted(versions, key=lambda one: one.path))
+        found = {id: find_words(data, wanted) for id, data in timeline.read_many(ids)}
         for change in versions:
             for word in map(bytes.decode, found.get(change.old or "", ())):
                 self._former[word].setdefault(change.path, change)
                 self._oldest[word, change.path] = change
+        self._is_thinned = len(versions) < sum(bool(one.old) and is_code(one.path) for one in timeline.changes)
         self.present = PresentCode(disk, words)
         self._read = lru_cache(_CACHED_TEXTS)(lambda id: decode(timeline.read(id) or b"") or "")
         self._find = cache(self._find_gone)
@@ -93,6 +96,8 @@ class GoneSymbols:
         if self.present.seems_declared(name):
             return None
         is_used = self.present.is_used(word)
+        if self._is_thinned and not is_used and not self._choose_files(name, is_used):
+            self._search_last_user(word)
         paths = [path for path in self._choose_files(name, is_used) if self._has_lost_lines(name, path)]
         if not paths or (owner and any(self.present.list_declaring(name, _MAX_PARSED))):
             return None
@@ -103,6 +108,16 @@ class GoneSymbols:
         if self._lives_in_tests(name, last) or (is_used and self._lives_on(name, last, new_name)):
             return None
         return Break((last.change.commit,), new_name)
+
+    def _search_last_user(self, word: str) -> None:
+        """Thinning can skip a short-lived declaration. The commit that ended a use of it is likely to have ended it."""
+        seen = next(iter(self._former[word].values()))
+        last = next(one for one in self._timeline.by_path[seen.path] if one == seen or word in self._read(one.old))
+        changes = {one.old: one for one in self._timeline.by_commit[last.commit] if is_code(one.path)}
+        for id, data in self._timeline.read_many(islice(changes, _CACHED_TEXTS)):
+            if find_words(data, frozenset([word.encode()])):
+                self._former[word].setdefault(changes[id].path, changes[id])
+                self._oldest.setdefault((word, changes[id].path), changes[id])
 
     def _has_lost_lines(self, name: str, path: RepoPath) -> bool:
         """Whether the file has lost a line that had the name. If not, no parse is needed."""

@@ -76,11 +76,13 @@ def test_finds_what_a_change_made_stale_before_and_after_its_commit(repo, text, 
         ("Name files in snake_case (e.g. `a/b.py`).", False),
         ("Never use these:\n\n- `a/b.py`", False),
         ("## Legacy patterns to avoid\n\n- Options in `a/b.py`", False),
+        ("## Naming\n\nAn example:\n\n- Module: `a/b.py`", False),
         ("## Removed\n\n- `a/b.py`", False),
         ("[`a/b.py`](https://example.com/a/b.py)", False),
         ("The legacy parser is in `a/b.py`.", True),
         ("Do not forget to update `a/b.py`.", True),
         ("Never hard-code a rate; use `a/b.py`.", True),
+        ("Rows don't have a factory (`a/b.py` builds them).", True),
         ("Do not guess. Read `a/b.py`.", True),
         ("`a/b.py` is not thread-safe.", True),
         ("Deleted rows are handled in `a/b.py`.", True),
@@ -170,3 +172,16 @@ def test_paths_choose_the_files_that_apply_however_those_are_saved(repo):
     repo.git("rm", "-q", "src/shop.py", "docs/style.md")
     assert stale(repo, paths=["src"]) == [("src/shop.py", None)]
     assert stale(repo, paths=["docs/AGENTS.md"]) == [("style.md", None)]
+
+
+def test_finds_a_short_lived_symbol_in_a_history_too_long_to_search_whole(repo, monkeypatch):
+    monkeypatch.setattr(gone_symbols, "MAX_VERSIONS", 1)
+    set_scene(repo, "Be brief.\n")
+    repo.write("src/pay.py", PAY + "\n\ndef pay_later():\n    return 1\n")
+    repo.write("src/later.py", "print(pay_later())\n")
+    repo.write("AGENTS.md", "Call `pay_later`.\n")
+    repo.commit()
+    repo.write("src/pay.py", PAY)
+    repo.git("rm", "-q", "src/later.py")
+    repo.commit()
+    assert stale(repo) == [("pay_later", None)]
