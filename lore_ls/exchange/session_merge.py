@@ -1,6 +1,6 @@
 """Merges imported sessions, projects, named agents and links with those already stored."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from typing import Any, Literal
 
@@ -17,7 +17,7 @@ OnConflict = Literal["keep", "merge", "overwrite"]
 
 _FIELDS = [each.name for each in fields(Session) if each.compare]
 _BOOKKEEPING = ("created", "updated", "authors", "previous_summary")
-_PROJECT_FIELDS = {
+_PROJECT_FIELDS: Mapping[str, Callable[[object, str], object]] = {
     "description": validation.clean_text,
     "instructions": validation.clean_text,
     "expected_skills": validation.clean_names,

@@ -114,7 +114,7 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
     if snap.actor.is_agent and is_guarded(entry.note):
         keys = {**keys, **_sign_edit(snap)}
     folder = writes.prepare_folder(snap, scope, entry.base).folder
-    return store.move(entry.file, folder, data, rewrite_note(data, entry.file.name, keys), _locks_folder())
+    return store.move(entry.file, folder, data, rewrite_note(data, entry.file.name, keys), locks_folder())
 
 
 @operation
@@ -125,7 +125,7 @@ def forget(snap: Snapshot, reference: NoteRef) -> tuple[Record, Path]:
     data = read_unchanged(entry)
     if entry.note.claim:
         _write_tombstone(snap, entry, entry.note.claim)
-    return make_record(snap, entry, placed), store.move(entry.file, trash_folder(snap), data, data, _locks_folder())
+    return make_record(snap, entry, placed), store.move(entry.file, trash_folder(snap), data, data, locks_folder())
 
 
 def rewrite(
@@ -157,8 +157,8 @@ def rewrite(
         if after != entry.note and (is_guarded(entry.note) or is_guarded(after)):
             new = rewrite_note(new, entry.file.name, _sign_edit(snap))
     if base != entry.base:
-        return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, _locks_folder())
-    store.replace(entry.file, data, new, _locks_folder())
+        return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, locks_folder())
+    store.replace(entry.file, data, new, locks_folder())
     return entry.file
 
 
@@ -330,7 +330,7 @@ def _settle_conflict(snap: Snapshot, reference: NoteRef) -> tuple[Found, bytes] 
     return found, next(data for side, data in matches[0] if side.note is found[0][0].note)
 
 
-def _locks_folder() -> Path:
+def locks_folder() -> Path:
     return cache_folder() / "locks"
 
 

@@ -14,7 +14,7 @@ from lore_ls.notes import store
 from lore_ls.notes.layout import read_layout
 from lore_ls.notes.merging import parse_text
 from lore_ls.notes.names import derive_id
-from lore_ls.workspace.edits import _locks_folder
+from lore_ls.workspace.edits import locks_folder
 from lore_ls.workspace.workspace import operation
 
 
@@ -44,7 +44,7 @@ def replace_text(file: Path, old: str, new: str) -> None:
         written = layout.encode(text)
     except UnicodeEncodeError:
         written = text.encode(errors="replace")
-    store.replace(file, data, written, _locks_folder())
+    store.replace(file, data, written, locks_folder())
 
 
 def delete_if_same(file: Path, text: str) -> bool:

@@ -110,6 +110,7 @@ def command_shapes():
     with _shop() as repo:
         run("init")
         run("index")
+        run("scan", "--dry-run")
         # Whether its checks pass is up to the machine.
         run("doctor", codes=(0, 1))
         run("config", env={"LORE_ROOT": str(repo.root)})
@@ -212,6 +213,11 @@ async def reply_shapes():
             await run("labels", uri=uri)
             await run("hover", uri=uri, line=2, column=5)
             await run("add", uri=uri, line=8, title="Log it", body="For the audit.", type="todo", scope="team")
+            await run("edit", note=_CHANGED, type="warning")
+            await run("next", uri=uri, line=1, show=False)
+            await run("review", uri=uri)
+            await run("scan", uri=uri)
+            await run("list", uri=uri, groupBy="state")
             await run("reattach", note=_RIVAL, uri=uri, line=5)
             for verb in ("open", "verify", "accept", "unshare", "share", "settle", "resolve", "reopen", "forget"):
                 await run(verb, note=_RIVAL)
