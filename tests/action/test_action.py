@@ -173,6 +173,11 @@ def test_inputs_stay_data(host):
     assert not any("${{" in step["run"] for step in ACTION["runs"]["steps"])
 
 
+def test_the_input_docs_checks_the_instruction_files_too(host):
+    assert "0 instruction files" in host.run("schedule", "refs/heads/main", docs="true").summary
+    assert "docs must be true or false" in host.run("schedule", "refs/heads/main", docs="yes").log
+
+
 def test_what_cannot_be_checked_fails_with_the_fix(host):
     assert "true or false" in host.run("push", "refs/heads/main", strict="yes").log
     done = host.run("pull_request_target", "refs/heads/main", base="main")
