@@ -27,6 +27,9 @@ MAX_SOURCE_LINES = 300_000
 # Parsed files are cached up to this much text. Their trees take some thirty times as much memory.
 _CACHED_CHARACTERS = 2_000_000
 _CACHED_BLOBS = 16
+_SAMPLED_LINES = 40
+# A line that more files hold is boilerplate.
+_RARE_HOLDERS = 20
 # Outside git there is no ignore file, so a walk skips these folders of tools and dependencies.
 SKIPPED_FOLDERS = frozenset({".git", ".hg", ".svn", ".lore", ".tox", ".cache", "node_modules", "__pycache__"})
 
@@ -158,6 +161,15 @@ class DiskFiles:
         self._holders |= {line: found[line.encode(errors="replace")] for line in lines}
         return self._holders
 
+    def narrow_to_like(self, source: Source) -> DiskFiles | None:
+        """Returns only the files that share a rare line with this one, if its `sample_lines` have been searched for."""
+        lines = sample_lines(source)
+        if not lines or not all(line in self._holders for line in lines):
+            return None
+        rare = (self._holders[line] for line in lines if len(self._holders[line]) <= _RARE_HOLDERS)
+        paths = Paths([source.path, *(path for holders in rare for path in holders)])
+        return DiskFiles(Path(self._top), lambda: paths, self._sources, self._sources.encoding)
+
     def _walk(self, start: RepoPath) -> Iterator[RepoPath]:
         for folder, folders, names in os.walk(os.path.join(self._top, start)):
             folders[:] = [] if "pyvenv.cfg" in names else sorted(set(folders) - SKIPPED_FOLDERS)
@@ -278,6 +290,12 @@ class CommitFiles:
         listed = self._git.changed_since(self.commit, unless=self._today.has_blob)
         untracked = (path for path in self._git.untracked if not self._today.has_blob(path, self.blob(path)))
         return {*listed, *untracked, *self._unsaved}
+
+
+def sample_lines(source: Source) -> list[str]:
+    """Returns some lines from all over the file. One that has much of its text will have some of them."""
+    lines = [line for line in map(str.strip, source.lines) if line]
+    return lines[:: max(1, len(lines) // _SAMPLED_LINES)]
 
 
 def is_annotatable(path: RepoPath) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lore_ls.anchor.line_table import cut_snippet
+from lore_ls.disk.files import sample_lines
 from lore_ls.disk.roots import LORE, require_inside
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
@@ -92,7 +93,8 @@ def add_many(
     def create_all(snap: Snapshot) -> list[Path]:
         places = (place for first, new in news for place in (first, *new.also))
         sources = ((snap.files.source(place.path), place.line) for place in places)
-        snap.disk.find_files_with_lines({cut_snippet(one.line(line)) for one, line in sources if one and line})
+        lines = ([cut_snippet(one.line(line))] if line else sample_lines(one) for one, line in sources if one)
+        snap.disk.find_files_with_lines({line for some in lines for line in some})
         files: list[Path] = []
         for place, new in news:
             advance(len(files), len(news))

@@ -79,7 +79,8 @@ def capture_anchor(snap: Snapshot, place: Place) -> Anchor:
             anchor, meaning=capture_meaning(snap.files, anchor), context=capture_context(snap.files, anchor)
         )
     else:
-        anchor = replace(capture_path(snap.files, place.path), match=place.match, exclude=place.exclude)
+        files = (snap.disk.narrow_to_like(source) if source and not snap.buffers else None) or snap.files
+        anchor = replace(capture_path(files, place.path), match=place.match, exclude=place.exclude)
     if source and anchor.blob:
         store_text(anchor.blob, source.content)
     return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and place.path != ROOT else None)
