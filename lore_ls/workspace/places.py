@@ -26,17 +26,19 @@ from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, rel
 from lore_ls.text.place import MAX_PLACES, Place
 
 
-def capture_places(snap: Snapshot, places: Sequence[Place], exclude: Sequence[str] = ()) -> list[Anchor]:
+def capture_places(
+    snap: Snapshot, places: Sequence[Place], exclude: Sequence[str] = (), with_context: bool = True
+) -> list[Anchor]:
     """Captures all of a new note's places. One that is named twice is kept once."""
     require_few(places)
     for place in places if exclude else ():
         if not snap.files.kind(place.path):
             capture_place(snap, place)  # its refusal says more than one about the excludes would
-    anchors = (capture_place(snap, place) for place in apply_excludes(snap, places, exclude))
+    anchors = (capture_place(snap, place, with_context) for place in apply_excludes(snap, places, exclude))
     return list({identify(anchor): anchor for anchor in anchors}.values())
 
 
-def capture_place(snap: Snapshot, place: Place) -> Anchor:
+def capture_place(snap: Snapshot, place: Place, with_context: bool = True) -> Anchor:
     """Captures the anchor of a place that someone named. Refuses one that is not there, naming the nearest that are."""
     shown, kind = snap.roots.display_path(place.path), snap.files.kind(place.path)
     if place.is_glob and not any(map(place.glob_covers, snap.files.paths())):
@@ -63,10 +65,10 @@ def capture_place(snap: Snapshot, place: Place) -> Anchor:
         return capture_anchor(snap, Place(place.path, first))
     # A snippet that overrules a stale line number moves the whole range.
     first, last = find_range(source, first, place.end_line + first - (place.line or first))
-    return capture_anchor(snap, Place(place.path, first, end_line=last if last > first else None))
+    return capture_anchor(snap, Place(place.path, first, end_line=last if last > first else None), with_context)
 
 
-def capture_anchor(snap: Snapshot, place: Place) -> Anchor:
+def capture_anchor(snap: Snapshot, place: Place, with_context: bool = True) -> Anchor:
     """Captures the anchor of a place that is known to be there, by its path and lines alone."""
     require_present(snap, place)
     source = snap.files.source(place.path)
@@ -76,7 +78,9 @@ def capture_anchor(snap: Snapshot, place: Place) -> Anchor:
         if place.end_line and place.end_line > place.line:
             anchor = capture_range(anchor, source, place.end_line)
         anchor = replace(
-            anchor, meaning=capture_meaning(snap.files, anchor), context=capture_context(snap.files, anchor)
+            anchor,
+            meaning=capture_meaning(snap.files, anchor),
+            context=capture_context(snap.files, anchor) if with_context else "",
         )
     else:
         files = (snap.disk.narrow_to_like(source) if source and not snap.buffers else None) or snap.files

@@ -58,6 +58,8 @@ class NewNote:
     require: Sequence[GivenRule] = ()
     forbid: Sequence[GivenRule] = ()
     advisory: bool = False
+    with_context: bool = True
+    """Whether its ranges also watch the constants that they read. Otherwise they do from the first `verify`."""
 
     @property
     def rules(self) -> tuple[Rule, ...]:
@@ -111,7 +113,7 @@ def create(snap: Snapshot, place: Place, new: NewNote, remarks: list[str] | None
         if place != Place(snap.roots.locate(snap.roots.root), is_folder=place.is_folder) or new.also or new.exclude:
             raise LoreError("a user note holds in every repository, so it has no place in this one; give the path '.'")
         place = Place()
-    anchors = capture_places(snap, [place, *new.also], new.exclude)
+    anchors = capture_places(snap, [place, *new.also], new.exclude, new.with_context)
     common = find_common_folder(one.path for one in anchors)
     base = ROOT if scope == "user" else snap.index.note_folders.base_for(common)
     first, *also = (to_stored(anchor, base) for anchor in anchors)
