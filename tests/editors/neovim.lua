@@ -39,7 +39,7 @@ end
 
 function _G.quickfix()
   return vim.tbl_map(function(item)
-    return ('%s:%d %s'):format(vim.fs.normalize(vim.fn.bufname(item.bufnr)), item.lnum, item.text)
+    return ('%s:%d %s'):format(item.bufnr == 0 and '' or vim.fs.normalize(vim.fn.bufname(item.bufnr)), item.lnum, item.text)
   end, vim.fn.getqflist())
 end
 

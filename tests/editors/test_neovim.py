@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 
 from lore_ls.notes.model import NoteType, Scope
-from tests.editors.shop import EDITORS, environment, stock
+from tests.editors.shop import EDITORS, check_the_day, environment, stock
 from tests.lsp.editor import note
 from tests.scratch import program
 
@@ -32,7 +32,7 @@ def nvim(repo, tmp_path):
             check=False,
         )
         assert (done.returncode, done.stdout[-1:]) == (0, "."), done.stderr
-        assert "traceback" not in done.stderr
+        assert not re.search("traceback|HANDLER_ERROR", done.stderr), done.stderr
         return done.stdout[:-1]
 
     return run
@@ -118,6 +118,7 @@ def test_a_draft_opens_in_a_split_and_a_choice_is_offered_between_notes(nvim, re
         keys('AThree is enough<Esc>:wq<CR>')
         expect(function() return #severities() end, 2)
 
+        vim.api.nvim_list_uis = function() return { {} } end
         vim.ui.select = function(notes, options, choose)
           choose(vim.iter(notes):find(function(one) return options.format_item(one) == 'Three is enough' end))
         end
@@ -164,6 +165,12 @@ def test_a_selection_makes_a_range_and_each_place_is_listed(nvim, repo):
         (4, None, "fresh"),
         (9, 12, "fresh"),
     ]
+
+
+def test_a_day_with_notes(nvim, repo):
+    """One editor serves every case, since starting it and the server is most of the cost."""
+    nvim(Path(__file__).with_name("neovim_day.lua").read_text(encoding="utf-8"))
+    check_the_day(repo)
 
 
 def test_one_server_attaches_to_every_file_and_nothing_else(nvim, repo):
@@ -224,7 +231,7 @@ def test_lists_go_to_the_quickfix_window_before_any_file_is_open(nvim, repo):
         expect(last_said, 'lore: no note matches')
 
         for command, part in pairs({
-          ['Lore'] = 'one of add, check, list',
+          ['Lore'] = 'one of accept, add, also',
           ['Lore search'] = 'give the words',
           ['Lore list nowhere'] = 'no file or folder "nowhere"',
           ['Lore add Title'] = 'not a file',

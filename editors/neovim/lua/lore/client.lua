@@ -1,15 +1,23 @@
 -- One server for the whole editor: it finds each file's project itself.
+local buffers = require('lore.buffers')
+
 local M = {}
 
 local NAME = 'lore'
--- How long a command waits for a server that is still starting. CTRL-C ends the wait.
-local START_MS = 30000
+-- How long a command waits for a server that is still starting or indexing. CTRL-C ends the wait.
+local PATIENCE_MS = 30000
 
 local DEFAULTS = {
   cmd = { 'lore-ls', 'serve' },
   -- Titles are diagnostic text, since turning inlay hints on for a buffer turns on every other server's too.
   settings = { inlayHints = false },
-  diagnostics = { virtual_text = true, virtual_lines = false, underline = { severity = 'ERROR' } },
+  diagnostics = {
+    virtual_text = true,
+    virtual_lines = false,
+    underline = { severity = 'ERROR' },
+    ['lore/ranges'] = true,
+  },
+  keys = true,
 }
 
 ---nil until setup() has run.
@@ -21,6 +29,10 @@ end
 
 function M.say(message, level)
   vim.notify('lore: ' .. message, level or vim.log.levels.INFO)
+end
+
+function M.refuse(message)
+  M.say(message, vim.log.levels.ERROR)
 end
 
 ---Returns why the server cannot be started, or nil.
@@ -43,39 +55,47 @@ function M.running()
   return vim.lsp.get_clients({ name = NAME })[1]
 end
 
--- Shows a note in a split, so that the code stays in view and :wq returns to it.
-local function show_note(err, request, context)
-  local window = vim.fn.bufwinid(vim.uri_to_bufnr(request.uri))
-  if window == -1 then
-    -- A screen with no room for a split shows the note in the current window.
-    pcall(vim.cmd.split)
-  else
-    vim.api.nvim_set_current_win(window)
+---Returns the value without JSON's nulls, which arrive as vim.NIL in some versions of Neovim.
+local function drop_nulls(value)
+  if type(value) == 'table' then
+    for key, part in pairs(value) do
+      value[key] = drop_nulls(part)
+    end
   end
-  local reply = vim.lsp.handlers['window/showDocument'](err, request, context)
-  local is_draft = request.selection ~= nil
-  if is_draft and reply.success then
-    vim.cmd.startinsert({ bang = true })
+  if value ~= vim.NIL then
+    return value
   end
-  return reply
 end
+
+local function announce_change()
+  buffers.reload_notes()
+  vim.api.nvim_exec_autocmds('User', { pattern = 'LoreNotesChanged', modeline = false })
+end
+
+local HANDLERS = {
+  ['window/showDocument'] = buffers.show_document,
+  ['lore-ls/notesChanged'] = announce_change,
+  ['lore-ls/noteMoved'] = function(_, move)
+    buffers.note_moved(move.from, drop_nulls(move.to))
+  end,
+}
 
 -- The server completes in notes alone, yet Neovim would give it the 'omnifunc' of every buffer, CSS's for one.
 local function complete_only_in_notes(client)
   local supports = client.supports_method
   function client.supports_method(self, method, buffer, ...)
     if method == 'textDocument/completion' then
-      local name = vim.fs.normalize(vim.api.nvim_buf_get_name(type(buffer) == 'number' and buffer or 0))
-      return (name:find('/notes/[^/]+%.md$') or name:find('/%.lore/local/[^/]+%.md$')) ~= nil
+      return buffers.is_note(vim.api.nvim_buf_get_name(type(buffer) == 'number' and buffer or 0))
     end
     return supports(self, method, buffer, ...)
   end
 end
 
 -- The code action that verifies asks for a reason. A script that runs the server's command is not held up.
-local function ask_in_verify_action(client)
+local function prepare_code_actions(client)
   local execute = client.exec_cmd
   function client.exec_cmd(self, command, context, handler)
+    buffers.save_note(vim.tbl_get(command, 'arguments', 1, 'note'))
     if command.command ~= 'lore-ls.verify' or (context or {}).method ~= 'textDocument/codeAction' then
       return execute(self, command, context, handler)
     end
@@ -93,11 +113,11 @@ local function start(options)
     cmd = M.options.cmd,
     -- Not root_dir, which other plugins take for the project of every attached buffer.
     workspace_folders = folder ~= '' and { { uri = vim.uri_from_fname(folder), name = folder } } or nil,
-    init_options = M.options.settings,
-    handlers = { ['window/showDocument'] = show_note },
+    init_options = vim.tbl_extend('force', M.options.settings, { notifyNotesChanged = true }),
+    handlers = HANDLERS,
     on_init = function(client)
       complete_only_in_notes(client)
-      ask_in_verify_action(client)
+      prepare_code_actions(client)
       vim.diagnostic.config(M.options.diagnostics, vim.lsp.diagnostic.get_namespace(client.id))
     end,
   }, vim.tbl_extend('error', options, {
@@ -118,25 +138,73 @@ function M.attach(buffer)
   start({ bufnr = buffer })
 end
 
----Runs the server's command `lore-ls.<verb>`, and calls `done` with its result unless it fails.
-function M.execute(verb, arguments, done)
+function M.detach(buffer)
+  local client = M.running()
+  if client and client.attached_buffers[buffer] then
+    vim.lsp.buf_detach_client(buffer, client.id)
+  end
+end
+
+---Returns the server, once it has started, or nil after saying why it has not.
+local function connect()
   local problem, buffer = M.find_start_problem(), vim.api.nvim_get_current_buf()
   if problem then
-    return M.say(problem, vim.log.levels.ERROR)
+    return M.refuse(problem)
   end
   local client = vim.lsp.get_client_by_id(start({ bufnr = buffer, attach = M.is_file(buffer) }) or -1)
-  vim.wait(START_MS, function()
+  vim.wait(PATIENCE_MS, function()
     return not client or client.initialized or client:is_stopped() or client.rpc.is_closing()
   end, 20)
-  local request = { command = 'lore-ls.' .. verb, arguments = { arguments } }
-  local function answered(err, result)
-    if err then
-      return M.say(err.message, vim.log.levels.ERROR)
-    end
-    done(result)
+  if client and client.initialized and not client.rpc.is_closing() then
+    return client
   end
-  if not (client and client.initialized and client:request('workspace/executeCommand', request, answered)) then
-    M.say('the server did not start; see :checkhealth lore', vim.log.levels.ERROR)
+  M.refuse('the server did not start; see :checkhealth lore')
+end
+
+local function to_request(verb, arguments)
+  return 'workspace/executeCommand', { command = 'lore-ls.' .. verb, arguments = { arguments } }
+end
+
+---Runs the server's command `lore-ls.<verb>`, and calls `done` with its result unless it fails.
+function M.execute(verb, arguments, done)
+  local client = connect()
+  if not client then
+    return
+  end
+  buffers.save_note(arguments.note)
+  local method, request = to_request(verb, arguments)
+  client:request(method, request, function(err, result)
+    if err then
+      return M.refuse(err.message)
+    end
+    buffers.reload_notes()
+    done(drop_nulls(result))
+  end)
+end
+
+---Returns the result of a command that only reads, or nil if it fails. Keys that are typed ahead wait for it.
+function M.fetch(verb, arguments)
+  local client = connect()
+  if not client then
+    return
+  end
+  local method, request = to_request(verb, arguments)
+  local reply = client:request_sync(method, request, PATIENCE_MS, 0)
+  if not reply or reply.err then
+    return M.refuse(reply and reply.err.message or 'no answer yet; the server may still be indexing, so try again')
+  end
+  return drop_nulls(reply.result)
+end
+
+---Like `execute`, for what the user did not ask for: it starts no server and shows no failure.
+function M.poll(verb, arguments, done)
+  local client, method, request = M.running(), to_request(verb, arguments)
+  if client then
+    client:request(method, request, function(err, result)
+      if not err then
+        done(drop_nulls(result))
+      end
+    end)
   end
 end
 

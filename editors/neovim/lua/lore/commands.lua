@@ -1,39 +1,24 @@
 -- :Lore and its completion.
 local client = require('lore.client')
+local cursor = require('lore.cursor')
+local notes = require('lore.notes')
 local quickfix = require('lore.quickfix')
-local reason = require('lore.reason')
 
 local M = {}
 
-local NO_NOTE = 'there is no note on this line'
-local KINDS = {
-  'also=',
-  'exclude=',
-  'scope=personal',
-  'scope=team',
-  'scope=user',
-  'type=ai-instruction',
-  'type=doc',
-  'type=note',
-  'type=todo',
-  'type=warning',
-}
+local TYPES = { 'ai-instruction', 'doc', 'note', 'todo', 'warning' }
+local TYPE_OPTIONS = vim.tbl_map(function(type)
+  return 'type=' .. type
+end, TYPES)
+local ADD_OPTIONS = { 'also=', 'exclude=', 'scope=personal', 'scope=team', 'scope=user', unpack(TYPE_OPTIONS) }
+local LIST_OPTIONS = { 'by=file', 'by=state', 'text=', 'type=claim', unpack(TYPE_OPTIONS) }
+-- Each option's name, and whether it may be given several times.
+local ADD_KEYS = { also = true, exclude = true, scope = false, type = false }
+local LIST_KEYS = { by = false, text = true, type = true }
+-- The words after `next` and `previous`, and the server's for them.
+local MOVES = { file = 'file', project = 'project', place = 'note', attention = 'attention' }
 
-local function refuse(message)
-  client.say(message, vim.log.levels.ERROR)
-end
-
-local function file_uri()
-  if client.is_file(0) then
-    return vim.uri_from_bufnr(0)
-  end
-  refuse('this buffer is not a file; open one, or save this one under a name')
-end
-
-local function project_uri()
-  local from = client.is_file(0) and vim.api.nvim_buf_get_name(0) or vim.fn.getcwd()
-  return vim.uri_from_fname(vim.fs.root(from, '.git') or vim.fs.root(from, '.lore') or vim.fn.getcwd())
-end
+local refuse, project_uri = client.refuse, cursor.project_uri
 
 local function path_uri(path)
   if path == '' then
@@ -46,31 +31,24 @@ local function path_uri(path)
   refuse(('there is no file or folder %q'):format(path))
 end
 
----Takes `scope=`, `type=`, `also=` and `exclude=` off the front of the text.
-local function split_kinds(text)
-  local kinds = {}
+---Takes options such as `type=todo` off the front of the text.
+local function split_options(text, keys)
+  local options = {}
   while true do
     local key, value, rest = text:match('^(%l+)=(%S*)%s*(.*)')
-    if key == 'also' or key == 'exclude' then
-      kinds[key] = vim.list_extend(kinds[key] or {}, { value })
-    elseif key == 'scope' or key == 'type' then
-      kinds[key] = value
-    else
-      return kinds, text
+    if keys[key] == nil then
+      return options, text
     end
-    text = rest
+    options[key], text = keys[key] and vim.list_extend(options[key] or {}, { value }) or value, rest
   end
 end
 
 local function add(text, call)
-  local arguments, title = split_kinds(text)
-  local is_whole_file = call.range == 2 and call.line1 == 1 and call.line2 == vim.fn.line('$')
-  arguments.uri = file_uri()
-  arguments.line = not is_whole_file and call.line1 or nil
-  arguments.endLine = not is_whole_file and call.line2 > call.line1 and call.line2 or nil
-  arguments.title = title ~= '' and title or nil
-  if arguments.uri then
-    client.execute('add', arguments, function(record)
+  local options, title = split_options(text, ADD_KEYS)
+  local place = cursor.place(call)
+  if place then
+    options.title = title ~= '' and title or nil
+    client.execute('add', vim.tbl_extend('error', options, place), function(record)
       if record.file then
         client.say('added ' .. record.file)
       end
@@ -78,14 +56,33 @@ local function add(text, call)
   end
 end
 
-local function list(path)
-  local uri = path_uri(path)
+local function list(text)
+  local options, path = split_options(text, LIST_KEYS)
+  local uri, words = path_uri(path), options.text and table.concat(options.text, ' ')
   if uri then
-    client.execute('list', { uri = uri }, function(reply)
-      local items = quickfix.of_records(reply.records)
-      vim.list_extend(items, vim.tbl_map(quickfix.of_invalid, reply.invalid))
-      quickfix.show('list', items, 'no notes here; write one with :Lore add')
-    end)
+    quickfix.list(vim.trim('list ' .. text), { uri = uri, groupBy = options.by, types = options.type, text = words })
+  end
+end
+
+local function scan()
+  local uri = project_uri()
+  client.say('scanning the project')
+  client.execute('scan', { uri = uri }, function()
+    quickfix.list('list by=state', { uri = uri, groupBy = 'state' })
+  end)
+end
+
+local function review()
+  require('lore.review').start()
+end
+
+local function move(backwards)
+  return function(text)
+    local within = MOVES[text == '' and 'file' or text]
+    if not within then
+      return refuse(('cannot move by %q; give file, project, place or attention'):format(text))
+    end
+    require('lore.moves').go(within, backwards, 1)
   end
 end
 
@@ -109,128 +106,53 @@ local function check(text)
   end
 end
 
----Returns the id and a label of each open note on the line. A range has its diagnostic on its first line alone.
-local function notes_on(line)
-  local seen = {}
-  local diagnostics = vim.tbl_filter(function(diagnostic)
-    local data = diagnostic.source == 'lore' and vim.tbl_get(diagnostic, 'user_data', 'lsp', 'data')
-    if type(data) ~= 'table' or not data.id or seen[data.id] then
-      return false
-    end
-    seen[data.id] = diagnostic.lnum < line and line <= (data.endLine or diagnostic.lnum + 1)
-    return seen[data.id]
-  end, vim.diagnostic.get(0))
-  return vim.tbl_map(function(diagnostic)
-    return { id = diagnostic.user_data.lsp.data.id, label = diagnostic.message }
-  end, diagnostics)
-end
-
----Calls `act` with the id of the only note, or of the one that the user picks.
-local function choose(verb, notes, otherwise, act)
-  if #notes == 0 then
-    return refuse(otherwise)
-  elseif #notes == 1 then
-    return act(notes[1].id)
-  end
-  local function label(note)
-    return note.label
-  end
-  vim.ui.select(notes, { prompt = ('Note to %s:'):format(verb), format_item = label }, function(note)
-    if note then
-      act(note.id)
-    end
-  end)
-end
-
-local function execute_on_note(verb, done, arguments)
-  client.execute(verb, arguments, function(record)
-    if done then
-      client.say(('%s “%s”'):format(done, record.title))
-    end
-  end)
-end
-
-local function refuse_argument(verb)
-  refuse((':Lore %s takes no argument; it acts on the note on this line'):format(verb))
-end
-
----Builds a subcommand that acts on the note that covers the cursor's line.
-local function on_note(verb, done)
-  return function(text, call)
-    if text ~= '' then
-      return refuse_argument(verb)
-    end
-    local uri = file_uri()
-    if uri then
-      choose(verb, notes_on(call.line1), NO_NOTE, function(id)
-        execute_on_note(verb, done, { note = id, uri = uri })
-      end)
-    end
-  end
-end
-
-local function verify(text, call)
-  local uri, asks = file_uri(), text == '' and reason.is_typed() and not call.smods.silent
-  if not uri then
-    return
-  end
-  choose('verify', notes_on(call.line1), NO_NOTE, function(id)
-    local function send(why)
-      execute_on_note('verify', 'verified', { note = id, uri = uri, reason = why })
-    end
-    if asks then
-      return reason.ask(send)
-    end
-    send(text ~= '' and text or nil)
-  end)
-end
-
----A resolved note has no diagnostic, so this takes the notes of the line's hover.
-local function reopen(text, call)
-  if text ~= '' then
-    return refuse_argument('reopen')
-  end
-  local uri = file_uri()
-  if not uri then
-    return
-  end
-  client.execute('hover', { uri = uri, line = call.line1 }, function(reply)
-    local notes = {}
-    for _, part in ipairs(reply.parts) do
-      if type(part.record) == 'table' and part.record.status == 'resolved' then
-        notes[#notes + 1] = { id = part.record.id, label = part.record.title }
-      end
-    end
-    choose('reopen', notes, 'there is no resolved note on this line; :Lore list shows them all', function(id)
-      execute_on_note('reopen', 'reopened', { note = id, uri = uri })
-    end)
-  end)
-end
-
 local function filter_by_prefix(lead, words)
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)
   end, words)
 end
 
-local function complete_kinds(lead, before)
-  local _, title = split_kinds(before)
-  return title == '' and filter_by_prefix(lead, KINDS) or {}
-end
-
 local function complete_path(lead)
   return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(lead, 'file'))
 end
 
+local function complete_add(lead, before)
+  local _, title = split_options(before, ADD_KEYS)
+  return title == '' and filter_by_prefix(lead, ADD_OPTIONS) or {}
+end
+
+local function complete_list(lead)
+  return vim.list_extend(complete_path(lead), filter_by_prefix(lead, LIST_OPTIONS))
+end
+
+local function complete_one_of(words)
+  return function(lead, before)
+    return before == '' and filter_by_prefix(lead, vim.fn.sort(words)) or {}
+  end
+end
+
 local SUBCOMMANDS = {
-  add = { run = add, complete = complete_kinds },
+  accept = { run = notes.plain('accept', 'accepted %s') },
+  add = { run = add, complete = complete_add },
+  also = { run = notes.add_place },
   check = { run = check, complete = complete_path },
-  list = { run = list, complete = complete_path },
-  open = { run = on_note('open') },
-  reopen = { run = reopen },
-  resolve = { run = on_note('resolve', 'resolved') },
+  forbid = { run = notes.rule('forbid') },
+  forget = { run = notes.plain('forget') },
+  list = { run = list, complete = complete_list },
+  next = { run = move(false), complete = complete_one_of(vim.tbl_keys(MOVES)) },
+  open = { run = notes.plain('open') },
+  previous = { run = move(true), complete = complete_one_of(vim.tbl_keys(MOVES)) },
+  reattach = { run = notes.reattach },
+  reopen = { run = notes.plain('reopen', 'reopened %s') },
+  require = { run = notes.rule('require') },
+  resolve = { run = notes.plain('resolve', 'resolved %s') },
+  review = { run = review },
+  scan = { run = scan },
   search = { run = search },
-  verify = { run = verify },
+  share = { run = notes.plain('share', 'shared %s') },
+  type = { run = notes.set_type, complete = complete_one_of(TYPES) },
+  unshare = { run = notes.plain('unshare', 'made %s personal') },
+  verify = { run = notes.verify },
 }
 local NAMES = vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
 
