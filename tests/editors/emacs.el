@@ -1,6 +1,8 @@
 ;;; What the scripts in test_emacs.py are written in.  -*- lexical-binding: t -*-
 
 (package-initialize)
+;; A backtrace would print the whole of a client's state, and hide the message.
+(setq backtrace-on-error-noninteractive nil)
 (require 'flymake)
 (require 'lore-ls)
 
@@ -51,5 +53,5 @@
   (lore-ls-verify)
   (cl-letf (((symbol-function 'read-string) (lambda (&rest _) "Still three")))
     (call-interactively #'lore-ls-verify))
-  (funcall (lore-ls--sender) "lore-ls.resolve" `(:note ,(lore-ls--choose-note "open")))
+  (lore-ls-resolve)
   (call-interactively #'lore-ls-reopen))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.editors.shop import EDITORS, environment, stock
+from tests.editors.shop import EDITORS, check_the_day, environment, stock
 from tests.scratch import missing, program
 
 PACKAGE = EDITORS / "emacs" / "lore-ls.el"
@@ -18,12 +18,22 @@ def batch(*arguments, **options):
     )
 
 
+def check_the_basics(repo):
+    notes = repo.json("list")
+    assert [(one["line"], one["end_line"], one["type"], one["scope"]) for one in notes] == [
+        (7, None, "warning", "team"),
+        (13, 14, "note", "personal"),
+        (15, None, "todo", "team"),
+    ]
+    assert [notes[0][key] for key in ("status", "verified_reason")] == ["open", "Still three"]
+
+
 @pytest.fixture
 def emacs(repo, tmp_path):
     """Runs Lisp in an Emacs that has loaded the package, and then the client."""
     stock(repo)
 
-    def run(client, lisp):
+    def run(client, lisp, check=check_the_basics):
         script = tmp_path / "script.el"
         start = (
             f";; -*- lexical-binding: t; coding: utf-8 -*-\n(or (require '{client} nil t) (kill-emacs {_NO_LIBRARY}))"
@@ -35,19 +45,15 @@ def emacs(repo, tmp_path):
         if done.returncode == _NO_LIBRARY:
             missing(client)
         assert done.returncode == 0, done.stderr[-3000:]
-        assert [(one["line"], one["end_line"], one["type"], one["scope"]) for one in repo.json("list")] == [
-            (7, None, "warning", "team"),
-            (13, 14, "note", "personal"),
-            (15, None, "todo", "team"),
-        ]
-        assert [repo.json("list")[0][key] for key in ("status", "verified_reason")] == ["open", "Still three"]
+        check(repo)
 
     return run
 
 
 def test_the_package_compiles_without_a_warning(tmp_path):
-    copy = shutil.copy(PACKAGE, tmp_path)
-    done = batch("-Q", "--eval", f'(checkdoc-file "{PACKAGE.name}")', "-f", "batch-byte-compile", copy, cwd=tmp_path)
+    copies = [shutil.copy(file, tmp_path) for file in PACKAGE.parent.glob("*.el")]
+    checkdoc = '(mapc (function checkdoc-file) (file-expand-wildcards "*.el"))'
+    done = batch("-Q", "-L", ".", "--eval", checkdoc, "-f", "batch-byte-compile", *copies, cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
     assert (tmp_path / "lore-ls.elc").exists()
 
@@ -100,3 +106,20 @@ def test_lsp_mode_runs_it_beside_the_usual_server(emacs):
           (cl-assert (string-search "class range" hover) t))
         """,
     )
+
+
+_STARTS = {
+    "eglot": "(setq eglot-sync-connect t eglot-connect-timeout 60) (add-hook 'python-mode-hook #'lore-ls-eglot)",
+    "lsp-mode": """
+        (setq lsp-auto-guess-root t lsp-diagnostics-provider :flymake lsp-client-packages nil
+              lsp-enable-snippet nil lsp-completion-provider :none lsp-headerline-breadcrumb-enable nil)
+        (add-hook 'python-mode-hook #'lsp)
+    """,
+}
+
+
+@pytest.mark.parametrize("client", _STARTS)
+def test_a_day_with_notes(emacs, client):
+    """One editor serves every case, since starting it and the server is most of the cost."""
+    day = Path(__file__).with_name("emacs_day.el").read_text(encoding="utf-8")
+    emacs(client, _STARTS[client] + day, check_the_day)
