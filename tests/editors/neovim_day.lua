@@ -40,6 +40,11 @@ vim.cmd('Lore list tax.py')
 holds(last_said, ':Lore scan')
 vim.cmd('Lore scan')
 expect(quickfix, { ':0 Team (1)', 'pay.py:5 Keep the retries (warning)' })
+-- Keys that are typed ahead wait for the new list, within reason: the first search is slow to start.
+vim.cmd('Lore search gateway')
+expect(function() return #quickfix() end, 1)
+vim.cmd('Lore list by=state')
+assert(#quickfix() == 2)
 vim.cmd.cclose()
 
 -- A selection that ends at the start of a line leaves that line out.

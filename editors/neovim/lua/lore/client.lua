@@ -6,6 +6,9 @@ local M = {}
 local NAME = 'lore'
 -- How long a command waits for a server that is still starting or indexing. CTRL-C ends the wait.
 local PATIENCE_MS = 30000
+-- How long keys are held back for a list, so that <CR> does not open a row of the one before. A slower list comes later.
+local LIST_MS = 3000
+local LISTS = { check = true, list = true, search = true }
 
 local DEFAULTS = {
   cmd = { 'lore-ls', 'serve' },
@@ -172,14 +175,20 @@ function M.execute(verb, arguments, done)
     return
   end
   buffers.save_note(arguments.note)
-  local method, request = to_request(verb, arguments)
+  local is_answered, method, request = false, to_request(verb, arguments)
   client:request(method, request, function(err, result)
+    is_answered = true
     if err then
       return M.refuse(err.message)
     end
     buffers.reload_notes()
     done(drop_nulls(result))
   end)
+  if LISTS[verb] then
+    vim.wait(LIST_MS, function()
+      return is_answered
+    end, 5)
+  end
 end
 
 ---Returns the result of a command that only reads, or nil if it fails. Keys that are typed ahead wait for it.
