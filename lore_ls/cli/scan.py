@@ -38,7 +38,7 @@ def _progress_bar() -> Iterator[OnStep]:
         yield lambda stage, done, total: None
         return
     said = ""
-    with click.progressbar(length=100, show_eta=False, item_show_func=lambda _: said, file=sys.stderr) as bar:
+    with click.progressbar(range(100), show_eta=False, item_show_func=lambda _: said, file=sys.stderr) as bar:
 
         def advance(stage: str, done: int, total: int) -> None:
             nonlocal said
