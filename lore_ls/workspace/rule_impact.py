@@ -149,7 +149,7 @@ def _pair(
 
 def _sight(snap: Snapshot, one: Violation) -> Sighting:
     from lore_ls.rules.matching import Match
-    from lore_ls.workspace.rule_pairs import trace
+    from lore_ls.workspace.violations.pairs import trace
 
     id = os.urandom(6).hex()
     if one.line is None or one.end_line is None or one.end_column is None:
@@ -160,7 +160,7 @@ def _sight(snap: Snapshot, one: Violation) -> Sighting:
 
 def _match(snap: Snapshot, old: Sequence[Sighting], new: Sequence[Sighting]) -> dict[int, int]:
     """Returns the index of the old sighting that each new one is, by its index. All are of one kind."""
-    from lore_ls.workspace.rule_pairs import Trace, pair_with_remembered
+    from lore_ls.workspace.violations.pairs import Trace, pair_with_remembered
 
     if not (old and new and new[0].trace):
         return {at: at for at in range(min(len(old), len(new)))}

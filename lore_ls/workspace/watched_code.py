@@ -10,9 +10,9 @@ from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import ROOT, RepoPath, is_within, join, parent, relative_to
-from lore_ls.workspace.rule_files import compute_rules_token
 from lore_ls.workspace.rule_records import Violation
 from lore_ls.workspace.violations import find_violations
+from lore_ls.workspace.violations.files import compute_rules_token
 from lore_ls.workspace.workspace import Workspace, operation
 
 if TYPE_CHECKING:

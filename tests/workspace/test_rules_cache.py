@@ -10,8 +10,8 @@ import pytest
 from lore_ls.actor import Actor
 from lore_ls.index import rule_matches
 from lore_ls.workspace import checks
-from lore_ls.workspace.rule_files import compute_rules_token
 from lore_ls.workspace.violations import list_violations
+from lore_ls.workspace.violations.files import compute_rules_token
 from lore_ls.workspace.workspace import Workspace
 from tests.workspace.ruled import KEY, SLEEP, anchor_note, check, lay_out, write_note
 
@@ -117,4 +117,4 @@ def test_without_rules_a_check_loads_nothing_that_runs_them(repo):
     script = "import sys, lore_ls; lore_ls.Lore('.').check(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=repo.root, text=True).split()
     assert "lore_ls.workspace.violations" in loaded
-    assert not {"lore_ls.rules.matching", "lore_ls.workspace.rule_judge"} & set(loaded)
+    assert not {"lore_ls.rules.matching", "lore_ls.workspace.violations.judge"} & set(loaded)

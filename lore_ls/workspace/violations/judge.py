@@ -1,4 +1,4 @@
-"""Runs the rules of some notes and words what they find. Front ends reach it through `violations`."""
+"""Runs the rules of some notes and words what they find. Front ends reach it through this package."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -19,11 +19,11 @@ from lore_ls.text.place import Place
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.reads import make_record
 from lore_ls.workspace.records import Record, noun
-from lore_ls.workspace.rule_changes import Change, Places
-from lore_ls.workspace.rule_files import find_inner_repository
-from lore_ls.workspace.rule_moves import describe_move
 from lore_ls.workspace.rule_records import Trial, Violation
-from lore_ls.workspace.rule_sites import Site, Sites
+from lore_ls.workspace.violations.changes import Change, Places
+from lore_ls.workspace.violations.files import find_inner_repository
+from lore_ls.workspace.violations.moves import describe_move
+from lore_ls.workspace.violations.sites import Site, Sites
 
 # A shorter start of an id could excuse the matches of many notes.
 _LEAST_ID = 4

@@ -1,6 +1,6 @@
 """Judges code by the rules of the notes that cover it. Every front end gets its answer here.
 
-`rule_judge` is slow to import, and a repository without rules never needs it, so it is imported late.
+`judge` is slow to import, and a repository without rules never needs it, so it is imported late.
 """
 
 from collections.abc import Mapping, Sequence
@@ -34,7 +34,7 @@ def find_violations(
     """
     if not (snap.catalogue.has_rules() and (notes := _find_notes(snap, paths))):
         return []
-    from lore_ls.workspace.rule_judge import Judge
+    from lore_ls.workspace.violations.judge import Judge
 
     return Judge(snap, paths, base, then).judge(notes)
 
@@ -43,7 +43,7 @@ def try_rules(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place], id
     """Runs rules that are not stored yet on these places, whose lines are today's. Comments may allow note `id`."""
     if not rules:
         return []
-    from lore_ls.workspace.rule_judge import Judge
+    from lore_ls.workspace.violations.judge import Judge
 
     return Judge(snap, [place.path for place in places], None, None).try_rules(rules, places, id)
 

@@ -15,8 +15,8 @@ from lore_ls.notes.model import Note
 from lore_ls.text.hashes import hash_repr
 from lore_ls.text.paths import RepoPath
 from lore_ls.text.rule import Rule
-from lore_ls.workspace.rule_pairs import pair_hits
-from lore_ls.workspace.rule_sites import Site, Sites
+from lore_ls.workspace.violations.pairs import pair_hits
+from lore_ls.workspace.violations.sites import Site, Sites
 
 Places = Sequence[tuple[NoteEntry, Placed]]
 """All places of one note, in order."""

@@ -17,7 +17,7 @@ from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath, parent
 from lore_ls.text.rule import Rule
-from lore_ls.workspace.rule_sites import Sites
+from lore_ls.workspace.violations.sites import Sites
 
 # This is only advice, and must not make a failing check slow.
 _MAX_FILES = 100
