@@ -20,7 +20,7 @@ def build_sections(call: HookCall, repos: Sequence[Repository], memory: HookMemo
     if not watched:
         return []
     from lore_ls.hooks.commands import classify_command
-    from lore_ls.workspace.reference_watch import Look, find_newly_stale, take_look
+    from lore_ls.workspace.stale_reference_watch import Look, find_newly_stale, take_look
 
     effect = classify_command(call.command) if call.command else "writes"
     looks, told, untold = memory.setdefault("looks", {}), memory.setdefault("told_stale", []), []
@@ -37,6 +37,6 @@ def build_sections(call: HookCall, repos: Sequence[Repository], memory: HookMemo
         untold += [one if repo.is_home else replace(one, path=f"{repo.workspace.root}/{one.path}") for one in new]
     if not untold:
         return []
-    from lore_ls.render.agent_references import format_stale_references
+    from lore_ls.render.agent_stale_references import format_stale_references
 
     return [partial(format_stale_references, untold)]

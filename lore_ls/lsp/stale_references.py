@@ -22,7 +22,7 @@ from lore_ls.text.lines import Encoding
 from lore_ls.workspace.check_records import Finding
 
 if TYPE_CHECKING:
-    from lore_ls.workspace.reference_buffers import BufferCheck
+    from lore_ls.workspace.stale_reference_buffers import BufferCheck
 
 _CODE = "reference"
 
@@ -84,7 +84,7 @@ class StaleReferences:
         workspace, text = await document.repo.run(lambda workspace: workspace), "".join(document.lines)
 
         def check() -> "BufferCheck":
-            from lore_ls.workspace.reference_buffers import check_buffer  # slow to import, and only Markdown needs it
+            from lore_ls.workspace.stale_reference_buffers import check_buffer  # slow, and only Markdown needs it
 
             return check_buffer(workspace, document.file, text, earlier)
 
