@@ -162,7 +162,6 @@ def agents_choice(exchange: Exchange) -> Iterator[list[str]]:
         return
     listed = filter(cues.is_clear, reports.list_under(exchange.closing, cues.DECIDED_HEADING))
     yield from ([text] for text in islice(listed, _MAX_LISTED))
-    yield reports.list_left_out(exchange.closing)
     for one in exchange.closing:
         if cues.CHOICE.search(one.text) and not cues.is_chore(one.text):
             yield [cues.tidy(one.text)]
