@@ -1,33 +1,35 @@
 """Chooses the titles, decisions and questions that are worth an agent's attention in a briefing.
 
-What capture picked was said inside a conversation, and must show that it stands without one. What a person, an agent
-or a model wrote down was meant for a later reader: it goes only if it is said twice or has been reversed.
+What capture picked was said inside a conversation, and must show that it stands without one. A lack of bad signs is too
+little: a decision needs a form with one place for its subject and one for the choice, and a title needs a word of the
+work that was done. What a person, an agent or a model wrote down was meant for a later reader: it goes only if it is
+said twice or has been reversed.
 """
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from pathlib import PurePosixPath
 
 from lore_ls.sessions.digests import comparison_key
 from lore_ls.sessions.records import Session
-from lore_ls.sessions.transcripts import cues
+from lore_ls.sessions.transcripts import cues, plans
 from lore_ls.sessions.transcripts.decisions import overrules, repeats
 
 # A briefing cuts a longer line short.
 _LINE_CHARACTERS = 190
-# The words of subject that a sentence needs: if it is a rule or names code, if it is neither, and if the sentence that
-# led up to it has been dropped.
-_CLEAR_WORDS, _PLAIN_WORDS, _UNAIDED_WORDS = 2, 3, 5
+# The words of subject that a decision or a question needs, and that a title needs.
+_CLEAR_WORDS, _TITLE_WORDS = 2, 3
 # A later decision that has this share of a question's subject has answered it.
 _ANSWERED = 0.6
 
 _GENERAL = cues.find_subject("direction way prefer like want existing feature missing old real generic clear thing")
-_ASIDE = re.compile(r" [-—–+] | \(")
 # Work on tests, comments and merges, which the repository shows as well as a briefing could.
 _UPKEEP = re.compile(
-    r"[_.](?:test|spec)\.\w|\btests?\b|(?-i:Test[A-Z]|\bassert[A-Z])|\b(?:unused|branch name|boilerplate)\b|^extracted "
-    r"|\b(?:adr|readme|(?:claude|agents)\.md|current branch|(?:into|separate) (?:\w+ )?commits)\b"
+    r"[_.](?:test|spec)\.\w|\btests?\b|(?-i:Test[A-Z]|\bassert[A-Z])|\b(?:unused|branch name|boilerplate)\b"
+    r"|\b(?:adr|readme|changelog|(?:claude|agents)\.md|current branch|(?:into|separate) (?:\w+ )?commits)\b"
     r"|\b(?:clarif(?:y|ies)|docstrings?|incoming|linter)\b|`git (?:reset|read-tree|restore|stash|rebase|merge|gc)\b",
     re.IGNORECASE,
 )
@@ -42,8 +44,7 @@ _POINTER = re.compile(
     r"|\b(?:add|use|do|fix|for|with|in|on|of|to) that\b|\b(?:that|(?:for|in) \d\d?)\W*$"
     r"|^\w+ (?:it|them|this|that|these|those)\b|\b(?:above|as (?:suggested|discussed)|another|the other|here)\b"
     r"|\b(?:option|approach) [a-d1-9]\b|\b(?:pr|task|step|phase|comments?|item|issue|session|line) #?\d\d?\b"
-    r"|\bthe remaining\b|\(\d\d?, \d|https?://|\[REDACTED|/(?:users|home)/|:$"
-    r"|^(?:\w+ )?the (?:script|message|approach|function|method|signature|check|test|helper|logic|code|lock)\b",
+    r"|\bthe remaining\b|\(\d\d?, \d|https?://|\[REDACTED|/(?:users|home)/|:$",
     re.IGNORECASE,
 )
 # It is talk between the two, or is not settled.
@@ -54,18 +55,28 @@ _TALK = re.compile(
     r"|\b(?:could|might|maybe|perhaps|probably|something like|if possible|for now|somehow|actually|easily|nice)\b",
     re.IGNORECASE,
 )
-# An item of a list, whose subject was the list's heading: `Idempotent - exits cleanly`, `Sets the flag`.
-_FRAGMENT = re.compile(
-    r"(?!(?:Fix|Agreed|Chosen|Declined|Decision|[A-Z]+-\d+):)[^.?:—–]{1,45}?(?::| [-—–]) "
-    r"|(?:Sets|Uses|Adds|Returns|Calls|Checks|Keeps|Skips|Creates|Two|Three|Four|No) "
-)
-# A request to find something out, or to see to what is amiss, says nothing of what came of it.
-_ERRAND = re.compile(
-    r"^(?:q:|i(?:'m| am| have| opened)|we|need|talk|respond|address|based on|got|are|is|do|does|can|why|what|how|when"
-    r"|untitled|brainstorm|explore|explain|understand|have a look)\b"
-    r"|^/|\b(?:we|feedback|failing|failures?|branch off|parent branch)\b|\?$",
+# What may come before a statement: a short label such as `Fix:`, and words that tell who decided.
+_LEAD = r"(?:[\w -]{1,15}: )?(?:let's |(?:we|i)(?:'ll| will| need to)? )?"
+_PREPOSITION = r"(?:to|in|into|for|from|with|as|on|at|by|when|that|not|over|instead of|rather than|because) "
+# How the product is or has to be: `Totals are now whole cents`. What follows a longer opening is only a clause.
+# `Should` is not among the verbs: it is as often a complaint, or a quoted warning.
+_STATE = re.compile(rf"{_LEAD}((?:(?!\()[^\s,;:—–]+ ){{1,5}}?)(?:now|no longer|must) (.+)", re.IGNORECASE)
+# What is to be done with what: `Store amounts in cents`.
+_ORDER = re.compile(rf"{_LEAD}(?:(?:do not|don't|not|won't) )?{cues.SHAPES} ([^:]+?) {_PREPOSITION}(.+)", re.IGNORECASE)
+# It says of itself that it is a rule or a decision.
+_DECLARATION = re.compile(
+    rf"{_LEAD}(?:must )?(?:never|always) |(?:design )?decision: |from now on\b"
+    r"|(?:we|i)(?:'ve| have)? (?:decided|agreed|chose|opted|settled on|went with|ruled out) "
+    r"|we(?:'re| are) (?:going with|not adding|not using) ",
     re.IGNORECASE,
 )
+_DESIGN_QUESTION = re.compile(
+    r"^(?:what|which|where|when|who|why|how|whether|(?:do|can|are) we)\b|\bshould\b", re.IGNORECASE
+)
+_IDENTIFIER = re.compile(r"`|\w[_./]\w|[a-z][A-Z]")
+_DEFINITE = re.compile(r"(?:the|all|both|our) ", re.IGNORECASE)
+# A title that names a change, as a commit's subject or a plan's heading does. Most first requests only ask or remark.
+_HEADLINE = re.compile(rf"{_LEAD}(?:(?:feat|fix|perf|implement)\b|{cues.SHAPES}|(?-i:\S+ [A-Z][a-z]))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -89,38 +100,39 @@ class Selection:
     def condense(self, parts: Sequence[Session]) -> Session:
         """Returns the last part of a conversation, with what is worth telling of all. Any field may be left empty."""
         last = parts[-1]
-        titles = (one.title for one in reversed(parts) if not _is_captured(one, "title") or _is_telling(one.title))
-        title = next(titles, "")
         stated = (one for part in reversed(parts) for one in _list_statements(part, "decisions"))
-        decisions = self.admit_decisions(stated, last.pinned, has_heading=bool(title))
+        decisions = self.admit_decisions(stated, last.pinned)
         # A conversation that went on did not end on its earlier questions.
         asked = [part for part in parts if part is last or not _is_captured(part, "open_questions")]
-        questions = (self._admit_question(one) for part in asked for one in _list_statements(part, "open_questions"))
-        if _is_captured(last, "title") and (repeats(title, decisions[0]) if decisions else not _is_whole(title)):
-            title = ""
+        raised = (one for part in asked for one in _list_statements(part, "open_questions"))
+        questions = list(filter(None, map(self._admit_question, raised)))
+        work = cues.find_subject(" ".join([*decisions, *questions, *_list_edited_names(parts)]))
+        titles = (
+            one.title
+            for one in reversed(parts)
+            if not _is_captured(one, "title")
+            or (_is_telling(one.title, work) and not (decisions and repeats(one.title, decisions[0])))
+        )
         return replace(
             last,
-            title=title,
+            title=next(titles, ""),
             decisions=tuple(decisions),
-            open_questions=tuple(filter(None, questions)),
+            open_questions=tuple(questions),
             summary=next((one.summary for one in reversed(parts) if not _is_captured(one, "summary")), ""),
         )
 
-    def admit_decisions(
-        self, decisions: Iterable[Statement], is_pinned: bool = False, has_heading: bool = False
-    ) -> list[str]:
-        trimmed = (replace(one, text=_trim(one.text)) if one.is_captured else one for one in decisions)
-        usable = (one for one in trimmed if has_heading or not (one.is_captured and _FRAGMENT.match(one.text)))
-        standing = (one for one in usable if one.text and (is_pinned or not self._is_reversed(one)))
-        weighty = (one for index, one in enumerate(standing) if not (index and _is_slight(one)))
-        return [one.text for one in weighty if self._admit(one)]
+    def admit_decisions(self, decisions: Iterable[Statement], is_pinned: bool = False) -> list[str]:
+        trimmed = (
+            replace(one, text=_trim(one.text, is_first=not index)) if one.is_captured else one
+            for index, one in enumerate(decisions)
+        )
+        standing = (one for one in trimmed if one.text and (is_pinned or not self._is_reversed(one)))
+        return [one.text for one in standing if self._admit(one)]
 
     def _admit_question(self, question: Statement) -> str:
         if question.is_captured:
             sentences, subject = _SENTENCE_END.split(question.text), question.subject
-            if len(cues.find_subject(sentences[0]) - _GENERAL) < _CLEAR_WORDS or _is_chore(sentences[0]):
-                return ""
-            if _POINTER.search(sentences[0]) or (sentences[1:] and _POINTER.search(sentences[-1])):
+            if not _is_design_question(sentences[0]) or _POINTER.search(sentences[-1]):
                 return ""
             if any(len(subject & one.subject) >= _ANSWERED * len(subject) for one in self._list_later(question)):
                 return ""
@@ -144,9 +156,7 @@ class Selection:
 
 def list_leading(session: Session) -> tuple[str, ...]:
     """Returns the decisions that can be told apart from their session. Of captured ones, the rest refine the first."""
-    if not _is_captured(session, "decisions"):
-        return session.decisions
-    return tuple(text for text in session.decisions[:1] if not _FRAGMENT.match(text))
+    return session.decisions[:1] if _is_captured(session, "decisions") else session.decisions
 
 
 def _is_captured(session: Session, field: str) -> bool:
@@ -162,50 +172,54 @@ def _shares_subject(one: Statement, other: Statement) -> bool:
     return shared > 1 or 2 * shared >= min(len(one.subject), len(other.subject)) > 0
 
 
-def _trim(decision: str) -> str:
-    """Returns the sentences of a captured decision that stand without their conversation and fit a line."""
+def _list_edited_names(parts: Sequence[Session]) -> list[str]:
+    """Returns the names of the edited files, their folders and their symbols, split into words."""
+    names = (
+        f"{' '.join(PurePosixPath(edit.path).parts[-2:])} {edit.symbol or ''}" for one in parts for edit in one.edits
+    )
+    return [f"{name} {re.sub('(?<=[a-z])(?=[A-Z])', ' ', name)}" for name in names]
+
+
+def _trim(decision: str, is_first: bool) -> str:
+    """Returns the sentence of a captured decision that states it, with the reason if that follows and fits a line."""
     sentences = _SENTENCE_END.split(decision)
     # A question and the answer that was picked make one statement.
     if len(sentences) > 1 and sentences[0].endswith("?") and _LABEL.match(sentences[1]):
-        return " ".join(sentences[:2]) if _stands_alone(sentences[1], 1) and not cues.is_chore(sentences[0]) else ""
+        return " ".join(sentences[:2]) if _is_design_question(sentences[0]) and _stands_alone(sentences[1], 1) else ""
     if _is_chore(sentences[0]):
         return ""
-    kept: list[str] = []
-    for index, sentence in enumerate(sentences):
-        if not kept:
-            kept = [sentence] if (_is_specific if index else _can_open)(sentence) else []
-        elif len(" ".join([*kept, sentence])) <= _LINE_CHARACTERS and _adds_to(sentence):
-            kept.append(sentence)
-        else:
-            break
-    return " ".join(kept)
+    for index, (sentence, following) in enumerate(pairwise([*sentences, ""])):
+        sets_task = is_first and (not index or bool(plans.GOAL_LABEL.match(sentence)))
+        if _states_choice(sentence, sets_task) and _stands_alone(sentence, _CLEAR_WORDS):
+            both = f"{sentence} {following}"
+            is_reason = cues.REASON.search(following) and _stands_alone(following, _CLEAR_WORDS)
+            return both if is_reason and len(both) <= _LINE_CHARACTERS else sentence
+    return ""
 
 
-def _can_open(sentence: str) -> bool:
-    # An option's name is followed by what spoke for it, which does not say what it was an option for.
-    name = _ASIDE.split(sentence)[0] if _LABEL.match(sentence) else sentence
-    return _stands_alone(sentence, 0) and _stands_alone(name, _CLEAR_WORDS if _is_firm(sentence) else _PLAIN_WORDS)
+def _states_choice(sentence: str, sets_task: bool) -> bool:
+    """Returns whether the sentence names both a subject and what holds for it."""
+    if _is_unspaced(sentence) or _DECLARATION.match(sentence):
+        return True
+    # Other orders than the session's task are mostly steps and small corrections, above all those that quote code.
+    is_weighty = sets_task or ("`" not in sentence and cues.RULE.search(sentence))
+    forms = [_STATE.match(sentence), _ORDER.match(sentence) if is_weighty else None]
+    return any(all(map(_names_something, form.groups())) for form in forms if form)
 
 
-def _is_firm(text: str) -> bool:
-    return "`" in text or any(cue.search(text) for cue in (cues.RULE, cues.CONTRAST, cues.REASON))
+def _is_design_question(sentence: str) -> bool:
+    return bool(_DESIGN_QUESTION.search(sentence)) and _stands_alone(sentence.rstrip("?"), _CLEAR_WORDS)
 
 
-def _is_slight(decision: Statement) -> bool:
-    """Returns whether it looks like one of the small corrections that follow a session's first decision."""
-    text = decision.text
-    is_plain = decision.is_captured and text.isascii() and not (_is_firm(text) or _LABEL.search(text))
-    return is_plain and len(decision.subject - _GENERAL) < _UNAIDED_WORDS
+def _names_something(phrase: str) -> bool:
+    # `The script` is whichever one they were talking about, while `the release script` can be found.
+    words = cues.find_subject(phrase) - _GENERAL
+    return bool(_IDENTIFIER.search(phrase)) or len(words) > bool(_DEFINITE.match(phrase))
 
 
-def _is_specific(sentence: str) -> bool:
-    """Returns whether the sentence can do without the one that led up to it."""
-    return "`" in sentence and _stands_alone(sentence, _UNAIDED_WORDS)
-
-
-def _adds_to(sentence: str) -> bool:
-    is_concrete = cues.REASON.search(sentence) or cues.CONTRAST.search(sentence) or cues.WISH.search(sentence)
-    return bool(is_concrete) and _stands_alone(sentence, _CLEAR_WORDS)
+def _is_unspaced(text: str) -> bool:
+    """Returns whether it is in a script without spaces, whose words cannot be counted."""
+    return not (text.isascii() or " " in text)
 
 
 def _is_chore(sentence: str) -> bool:
@@ -216,14 +230,10 @@ def _stands_alone(sentence: str, words: int) -> bool:
     prose = _CODE.sub("code", _LABEL.sub("", sentence))
     if cues.is_question(sentence) or _is_chore(sentence) or _POINTER.search(prose) or _TALK.search(prose):
         return False
-    # A script without spaces between its words has one long one.
-    return len(cues.find_subject(sentence) - _GENERAL) >= words or not (sentence.isascii() or " " in sentence)
+    return len(cues.find_subject(sentence) - _GENERAL) >= words or _is_unspaced(sentence)
 
 
-def _is_whole(title: str) -> bool:
-    """Returns whether the title tells enough with no decision under it."""
-    return not title.endswith("…") and (len(title.split()) >= _PLAIN_WORDS or not title.isascii())
-
-
-def _is_telling(title: str) -> bool:
-    return _stands_alone(title, _CLEAR_WORDS) and not _ERRAND.search(title)
+def _is_telling(title: str, work: frozenset[str]) -> bool:
+    """Returns whether the title is a whole headline with a word of `work`."""
+    is_about_work = bool(_HEADLINE.match(title) and (cues.find_subject(title) - _GENERAL) & work)
+    return (is_about_work or _is_unspaced(title)) and not title.endswith("…") and _stands_alone(title, _TITLE_WORDS)

@@ -28,7 +28,7 @@ _ASKS = (
     r"|i(?:'d like| would like| (?:do )?(?:also )?(?:want|need)) (?:you )?to)"
 )
 # Verbs that say what the product is to be like, unlike those that only start work: fix, check, update, write.
-_SHAPES = _words(
+SHAPES = _words(
     """add adopt allow avoid bring cache call cap change combine consolidate convert default delete disable display drop
     enable exclude expose extract fall filter group hide ignore include inline introduce keep leave limit log make
     migrate move name pass pin prefer prevent print put record refactor reject rely remove rename replace require
@@ -38,8 +38,8 @@ _SHAPES = _words(
 
 # The user's words.
 WISH = _any(
-    rf"^{_OPENER}{_ADVERBS}{_SHAPES} ",
-    rf"(?<!\d )(?<!> )\b(?:{_ASKS}|(?:we|i)(?:'ll|'d| will| would| could| can)|why not) {_ADVERBS}{_SHAPES}",
+    rf"^{_OPENER}{_ADVERBS}{SHAPES} ",
+    rf"(?<!\d )(?<!> )\b(?:{_ASKS}|(?:we|i)(?:'ll|'d| will| would| could| can)|why not) {_ADVERBS}{SHAPES}",
     r"\b(?:how about|i(?:'d| would)? (?:prefer|rather|suggest)|i(?:'d like| want) (?!to\b|you\b)|(?:we|i) don'?t need)",
     r"(?<=[\w`\"] )(?:should(?:n't)?|must)\b(?! (?:i|you|work|have \w+ed|be (?:fine|ok|good|able))\b)",
     r"\b(?:(?:should|could|can|would)(?:n't|'t) (?:we|it|th\w+)|should we|why don't we)\b",
@@ -55,7 +55,7 @@ RULE = _any(
     r"\b(?:we(?:'re| are) (?:not (?:going to|adding|using)|going with)|we (?:won't|will not|must|never|always))\b",
     r"\b(?:we (?:don't|do not)|i don't think we) need\b(?! (?:it|that|this|to)\b)",
     r"\b(?:(?:i|we) (?:don't|do not) want|i prefer|must (?:not|never|always|stay|remain)|should (?:never|always))\b",
-    rf"^{_OPENER}(?:never (?!mind)|always |(?:don'?t|do not) {_SHAPES}|stop using|stick (?:with|to)|use |go with )",
+    rf"^{_OPENER}(?:never (?!mind)|always |(?:don'?t|do not) {SHAPES}|stop using|stick (?:with|to)|use |go with )",
 )
 AGREEMENT = _any(
     r"^\W*(?:(?:ok(?:ay)?|cool|great)\W+)*(?:y|yes|yeah|yep|yup|sure|agreed|go ahead|go for it|do (?:it|that)|lgtm"
@@ -82,7 +82,7 @@ UNDO = _any(
 DISMISSAL = _any(rf"^{_OPENER}(?:never mind|don'?t worry|not sure|no idea)\b")
 # A wish whose object is only "it" or "that".
 POINTS_BACK = _any(
-    rf"^(?:i think )?(?:we should )?{_SHAPES} (?:it|(?:this|that|these|those|them)(?= (?:to|so|in|into|for|with)\b))\b"
+    rf"^(?:i think )?(?:we should )?{SHAPES} (?:it|(?:this|that|these|those|them)(?= (?:to|so|in|into|for|with)\b))\b"
 )
 QUOTATION = _any(r"^you (?:also )?(?:wrote|said|mentioned)\b")
 REQUEST = _any(rf"^{_OPENER}(?:can|can't|could|would|will) (?:you|we) ")

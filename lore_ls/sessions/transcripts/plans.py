@@ -18,7 +18,7 @@ _HANDED_OVER = re.compile(
 )
 _PROPOSED = re.compile(r"<proposed_plan>|^#{1,2} .{0,30}\bplan\b", re.IGNORECASE | re.MULTILINE)
 _GOAL = re.compile(r"(?:the |proposed )?(?:goal|summary|overview|objective|approach|solution|fix|design)\b")
-_GOAL_LABEL = re.compile(r"(?:the )?(?:goal|fix|solution|approach|key insight): ", re.IGNORECASE)
+GOAL_LABEL = re.compile(r"(?:the )?(?:goal|fix|solution|approach|key insight): ", re.IGNORECASE)
 _CONTEXT = re.compile(r"context|background|problem")
 _AIM = re.compile(
     r"\b(?:we (?:need|want|'ll|will)|needs? to|should|this (?:plan|change)|the (?:fix|goal|solution))\b", re.IGNORECASE
@@ -63,7 +63,7 @@ def list_decisions(plan: str) -> list[list[str]]:
 
 def _find_goal(said: list[Sentence]) -> list[str]:
     """Returns what the plan calls its goal or approach, or else the aim with which its opening section ends."""
-    stated = [one.text for one in said if _GOAL.fullmatch(one.heading) or _GOAL_LABEL.match(one.text)]
+    stated = [one.text for one in said if _GOAL.fullmatch(one.heading) or GOAL_LABEL.match(one.text)]
     opening = [one.text for one in said if _CONTEXT.match(one.heading) and not one.is_listed]
     return stated[:2] or [text for text in opening if _AIM.search(text)][:2] or opening[:3]
 
