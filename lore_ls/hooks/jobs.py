@@ -7,8 +7,6 @@ while a worker has it. The next release may read it, so its keys must not change
 import hashlib
 import json
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lore_ls import settings
+from lore_ls.detached import start_in_background
 
 
 class CaptureJob(NamedTuple):
@@ -38,18 +37,7 @@ def submit(job: CaptureJob) -> None:
     unfinished = folder() / f"{os.getpid()}.tmp"
     unfinished.write_text(text, encoding="ascii")
     os.replace(unfinished, folder() / f"{hashlib.sha256(text.encode()).hexdigest()[:24]}.job")
-    home = settings.get(settings.HOME)
-    # The worker shares no pipe, process group or folder with the agent, which would wait for it or kill it.
-    subprocess.Popen(
-        [sys.executable, "-m", "lore_ls.hooks.worker"],
-        cwd=folder(),
-        env=os.environ | ({"LORE_HOME": str(home)} if home else {}),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
+    start_in_background("lore_ls.hooks.worker", folder())
 
 
 def list_waiting() -> list[Path]:

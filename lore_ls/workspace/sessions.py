@@ -2,8 +2,6 @@
 
 import os
 import re
-import subprocess
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from lore_ls import settings
+from lore_ls.detached import start_in_background
 from lore_ls.disk.files import is_unicode
 from lore_ls.disk.listing import Listing
 from lore_ls.errors import LoreError
@@ -239,18 +238,9 @@ def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, lin
 
 
 def _start_resummarising() -> None:
-    """Starts a process that renews the summaries of an older release. Nothing waits for it, and it shares no pipe."""
+    """Starts a process that renews the summaries of an older release."""
     with suppress(OSError):
-        subprocess.Popen(
-            [sys.executable, "-m", "lore_ls.sessions.resummarising"],
-            cwd=settings.sessions_file().parent,
-            env=os.environ | ({"LORE_HOME": str(chosen)} if (chosen := settings.get(settings.HOME)) else {}),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        start_in_background("lore_ls.sessions.resummarising", settings.sessions_file().parent)
 
 
 def _link_record(sessions: Store, id: str, record: Record) -> None:

@@ -86,7 +86,7 @@ def hook_fires(shop, monkeypatch):
     def fire(*steps, has_ended=False):
         path = write("claude-code", shop.home, shop.repo.root, steps)
         with monkeypatch.context() as patched:
-            patched.setattr(jobs.subprocess, "Popen", lambda *_, **__: None)
+            patched.setattr(jobs, "start_in_background", lambda *_: None)
             jobs.submit(jobs.CaptureJob("claude-code", str(shop.repo.root), str(path), "", has_ended))
         worker.work()
         return len(shop.server.requests)

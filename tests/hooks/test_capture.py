@@ -53,7 +53,7 @@ def payloads(name, root, path):
 def queue(monkeypatch, folder, path):
     """A job, with no worker."""
     with monkeypatch.context() as patched:
-        patched.setattr(jobs.subprocess, "Popen", lambda *_, **__: None)
+        patched.setattr(jobs, "start_in_background", lambda *_: None)
         jobs.submit(jobs.CaptureJob("codex", str(folder), str(path), ""))
 
 

@@ -83,7 +83,7 @@ def test_a_setting_turns_it_off(repo, started, monkeypatch):
 @pytest.mark.parametrize("is_broken", [True, False])
 def test_it_fails_open_and_the_session_is_captured_either_way(started, monkeypatch, is_broken):
     monkeypatch.setenv("LORE_AUTO_CAPTURE", "1")
-    setup = "import lore_ls.hooks.jobs as jobs\njobs.sys = type('', (), {'executable': 'true'})\n"
+    setup = "from lore_ls import detached\ndetached.sys = type('', (), {'executable': 'true'})\n"
     done = after(setup + "sys.modules['lore_ls.hooks.rules'] = None" * is_broken, started.payload("Stop"))
     assert len(jobs.list_waiting()) == 1 and len(recent_failures()) == is_broken
     assert done.stdout == "" if is_broken else json.loads(done.stdout)["decision"] == "block"
