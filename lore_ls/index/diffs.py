@@ -32,3 +32,8 @@ def shorten(diff: Sequence[str]) -> tuple[str, ...]:
         kept = DIFF_LINES - 1 - (shown[DIFF_LINES - 2] == GAP)
         shown[kept:] = [f"… {len(shown) - kept} more lines"]
     return tuple(shown)
+
+
+def make_short_diff(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
+    """Returns a unified diff without headers, cut to what fits in a hover."""
+    return shorten(make_diff(old, new))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.context import capture_context
-from lore_ls.index.explanation import explain_change
 from lore_ls.index.placements import attach_placements, refresh
 from lore_ls.index.snapshot import Index, Snapshot
 from lore_ls.workspace.reads import locate_note_file
@@ -34,6 +33,8 @@ def _summarise_all(snap: Snapshot, records: Sequence[Record]) -> dict[str, str]:
 
 def _summarise(snap: Snapshot, record: Record) -> str:
     """Describes the change at each changed place. One commit often changes several, and is then named once."""
+    from lore_ls.index.explanation import explain_change  # slow to import
+
     found = attach_placements(snap, snap.catalogue.places_in_file(locate_note_file(snap, record.file)))
     changed = [(entry, placed) for entry, placed in found if placed.freshness == "changed"]
     # The placement of changed code does not depend on the constants that it reads, but its summary does.

@@ -9,7 +9,7 @@ from pathlib import Path
 from lore_ls.anchor.model import Placed
 from lore_ls.anchor.ranges import find_noted_lines
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.explanation import LINE_CHARACTERS, Explanation, explain_change
+from lore_ls.index.diffs import LINE_CHARACTERS, Explanation
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements, every_place, notes_applying_to, refresh
 from lore_ls.index.references import Use, find_uses, follow_references, load_surface, load_uses
@@ -121,7 +121,11 @@ def _make_detail_without_code(snap: Snapshot, entry: NoteEntry, placed: Placed, 
     candidates = tuple(
         replace(one, path=snap.roots.display_path(RepoPath(one.path), placed.is_folder)) for one in placed.candidates
     )
-    change = explain_change(snap, entry, placed) if with_change and placed.freshness == "changed" else Explanation()
+    change = Explanation()
+    if with_change and placed.freshness == "changed":
+        from lore_ls.index.explanation import explain_change  # slow to import
+
+        change = explain_change(snap, entry, placed)
     if not "".join(change.diff).isascii():
         shown = snap.buffers[placed.path].source.text if placed.path in snap.buffers else None
         change = change._replace(reason=snap.disk.explain_misreading(placed.path, shown) or change.reason)

@@ -222,7 +222,7 @@ def _compute_state_at_head(snap: Snapshot, entry: NoteEntry) -> CodeState:
 
 
 def _explain_change(snap: Snapshot, entry: NoteEntry, placed: Placed, before: CodeState) -> Detail:
-    from lore_ls.index.explanation import make_short_diff
+    from lore_ls.index.diffs import make_short_diff
     from lore_ls.index.placer import read_noted_code
     from lore_ls.workspace.details import make_detail
 
