@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Literal, TypeVar
 
 from lore_ls.lsp.edits import LineEdit
-from lore_ls.text.lines import measure_indent
+from lore_ls.text.lines import count_common_prefix, measure_indent
 
 K = TypeVar("K")
 Trust = Literal["tracked", "found", "guessed"]
@@ -43,7 +43,11 @@ def follow(marks: Mapping[K, LineMark], edit: LineEdit) -> dict[K, LineMark]:
 
 def count_unchanged(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     """Counts the lines at each end that certainly stayed. Of equal neighbours, any may be the one that came or went."""
-    head, tail, shorter = _common_prefix(old, new), _common_prefix(old[::-1], new[::-1]), min(len(old), len(new))
+    head, tail, shorter = (
+        count_common_prefix(old, new),
+        count_common_prefix(old[::-1], new[::-1]),
+        min(len(old), len(new)),
+    )
     return (len(old), 0) if old == new else (min(head, shorter - tail), min(tail, shorter - head))
 
 
@@ -119,10 +123,8 @@ class Rewrite:
 def _keeps_a_word(old: str, new: str) -> bool:
     """Whether a line that was replaced as a whole starts or ends as it did, in more than punctuation."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
-    kept = before[: _common_prefix(before, after)] + before[len(before) - _common_prefix(before[::-1], after[::-1]) :]
+    kept = (
+        before[: count_common_prefix(before, after)]
+        + before[len(before) - count_common_prefix(before[::-1], after[::-1]) :]
+    )
     return any(map(_WORD.match, kept))
-
-
-def _common_prefix(one: Sequence[str], other: Sequence[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((index for index, (ours, theirs) in pairs if ours != theirs), min(len(one), len(other)))

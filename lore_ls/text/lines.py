@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
+from itertools import takewhile
 from typing import Literal
 
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -25,6 +27,11 @@ def split_with_endings(text: str) -> list[str]:
 
 def measure_indent(line: str) -> int:
     return len(line) - len(line.lstrip())
+
+
+def count_common_prefix(one: Iterable[object], other: Iterable[object]) -> int:
+    """Counts the lines or characters that both start with."""
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
 def hash_blob(data: bytes) -> str:

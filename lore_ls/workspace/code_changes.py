@@ -2,10 +2,9 @@
 
 import difflib
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import takewhile
 from typing import NamedTuple
 
 from lore_ls.anchor.context import capture_context, find_differences, find_stored_constants
@@ -19,6 +18,7 @@ from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.syntax.constants import Constant
 from lore_ls.syntax.source import Source
+from lore_ls.text.lines import count_common_prefix
 from lore_ls.text.paths import ROOT, RepoPath, is_within
 from lore_ls.workspace.check_records import CodeChange, Mark
 
@@ -195,16 +195,11 @@ class Comparison:
 
 def find_hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     # difflib's time grows with the square of what lies between the first edit and the last.
-    head = count_equal(old, new)
-    tail = count_equal(reversed(old[head:]), reversed(new[head:]))
+    head = count_common_prefix(old, new)
+    tail = count_common_prefix(reversed(old[head:]), reversed(new[head:]))
     steps = difflib.SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail]).get_opcodes()
     at = head + 1
     return [Hunk(range(a + at, b + at), range(c + at, d + at)) for tag, a, b, c, d in steps if tag != "equal"]
-
-
-def count_equal(old: Iterable[str], new: Iterable[str]) -> int:
-    """Counts the lines or characters that both start with."""
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
 
 
 def _read_all(files: Files, path: RepoPath) -> Sequence[str]:

@@ -19,10 +19,10 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.claim import label_title
 from lore_ls.notes.model import BINDING_TYPES, Note
 from lore_ls.text.hashes import hash_repr
+from lore_ls.text.lines import count_common_prefix
 from lore_ls.text.paths import RepoPath, join
 from lore_ls.text.rule import RULE_KINDS
 from lore_ls.workspace.check_records import Edit, Finding
-from lore_ls.workspace.code_changes import count_equal
 from lore_ls.workspace.reads import make_place_state, make_record
 from lore_ls.workspace.records import format_place
 
@@ -179,7 +179,7 @@ def _describe_edit(edit: Edit) -> str:
         return f"It no longer covers {before}." if before else f"It also covers {after}."
     separator = " " if edit.field in ("body", "action") else "; "
     sides = [" ".join(side.replace("\n", separator).split()) for side in (edit.before, edit.after)]
-    shared = count_equal(*sides) if max(map(len, sides)) > _QUOTED_CHARACTERS else 0
+    shared = count_common_prefix(*sides) if max(map(len, sides)) > _QUOTED_CHARACTERS else 0
     start = max(0, shared - _LEAD_CHARACTERS)
     before, after = (_quote(side, start) for side in sides)
     return f"{_SUBJECTS.get(edit.field, f'Its {edit.field}')} was {before}, and is {after}."

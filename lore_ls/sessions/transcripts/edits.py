@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
 
 from lore_ls.sessions.transcripts.cleanup import cut_unscrubbed, sanitise
 from lore_ls.sessions.transcripts.entries import RawRecord, as_dict, as_list, as_str
 from lore_ls.sessions.transcripts.model import EditAction, FileEdit
+from lore_ls.text.lines import count_common_prefix
 
 # Enough of each side to find the code again, and little enough to keep for every edit.
 _SIDE_CHARACTERS = 1500
@@ -81,15 +81,11 @@ def _parse_patch(patch: str) -> Iterator[FileEdit]:
 def _make_edit(path: str, action: EditAction, old: str, new: str) -> FileEdit:
     size = _COMPARED_CHARACTERS if old else _SIDE_CHARACTERS
     before, after = (sanitise(cut_unscrubbed(side, size)).split("\n") for side in (old, new))
-    start = max(0, _count_shared(before, after) - _CONTEXT_LINES)
+    start = max(0, count_common_prefix(before, after) - _CONTEXT_LINES)
     before, after = before[start:], after[start:]
-    spare = max(0, _count_shared(before[:_CONTEXT_LINES:-1], after[:_CONTEXT_LINES:-1]) - _CONTEXT_LINES)
+    spare = max(0, count_common_prefix(before[:_CONTEXT_LINES:-1], after[:_CONTEXT_LINES:-1]) - _CONTEXT_LINES)
     old, new = (_truncate("\n".join(side[: len(side) - spare]), _SIDE_CHARACTERS) for side in (before, after))
     return FileEdit(path, action, old, new)
-
-
-def _count_shared(one: list[str], other: list[str]) -> int:
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
 def _truncate(code: str, limit: int) -> str:
