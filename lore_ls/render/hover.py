@@ -8,6 +8,7 @@ from urllib.parse import quote
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.common import flatten, format_count, format_place, strip_controls
+from lore_ls.render.markdown import choose_fence, enclose_span
 from lore_ls.workspace import records
 from lore_ls.workspace.records import PlaceState, Record, Trouble, claim_rank, describe_spread, is_binding
 
@@ -179,9 +180,7 @@ def _format_rules(rules: Sequence[str], quote_rule: Callable[[str], str]) -> str
 
 
 def _quote_code(code: str) -> str:
-    """Formats one line of code, which may hold backticks of its own."""
-    ticks = "`" * (1 + max(map(len, re.findall("`+", code)), default=0))
-    return _escape_line(f"{ticks} {code} {ticks}" if "`" in code else f"`{code}`")
+    return _escape_line(enclose_span(code))
 
 
 def _format_quotes(record: Record) -> list[str]:
@@ -230,8 +229,7 @@ def _escape_blocks(lines: Iterator[str]) -> Iterator[str]:
 
 
 def _format_code(lines: Sequence[str], language: str) -> str:
-    longest = max((len(run) for line in lines for run in re.findall("`+", line)), default=0)
-    fence = "`" * max(3, longest + 1)
+    fence = choose_fence("\n".join(lines))
     return "\n".join([fence + language, *lines, fence])
 
 

@@ -20,8 +20,7 @@ _HAS_LAYOUT = re.compile(r"(?m)^(?:```|~~~|    |\t|\|)")
 def format_span(text: str, limit: int = 400) -> str:
     """Formats the text as one line of code."""
     text = flatten(text, limit)
-    ticks, space = "`" * (_count_backticks(text) + 1), " " * ("`" in text)
-    return f"{ticks}{space}{text}{space}{ticks}" if text else ""
+    return enclose_span(text) if text else ""
 
 
 def format_inline(text: str, limit: int) -> str:
@@ -31,7 +30,7 @@ def format_inline(text: str, limit: int) -> str:
 
 def format_block(lines: Iterable[str], language: str = "text") -> str:
     text = strip_controls("\n".join(lines))
-    fence = "`" * max(3, _count_backticks(text) + 1)
+    fence = choose_fence(text)
     return f"{fence}{language}\n{text}\n{fence}" if text.strip() else ""
 
 
@@ -44,6 +43,17 @@ def format_quote(text: str, limit: int) -> str:
     # A line that starts a list's item keeps its own paragraph, and others are joined as Markdown would.
     paragraphs = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|[0-9]+[.)]) )", text)
     return "\n>\n".join(f"> {format_inline(one, limit)}" for one in paragraphs if one.strip())
+
+
+def enclose_span(code: str) -> str:
+    """Puts backticks around one line of code, which may hold backticks of its own."""
+    ticks, space = "`" * (_count_backticks(code) + 1), " " * ("`" in code)
+    return f"{ticks}{space}{code}{space}{ticks}"
+
+
+def choose_fence(code: str) -> str:
+    """Returns a fence that nothing in the code can close."""
+    return "`" * max(3, _count_backticks(code) + 1)
 
 
 def _format_word(word: str) -> str:
