@@ -105,15 +105,6 @@ def list_invalid_files(snap: Snapshot) -> list[InvalidFile]:
 
 
 @operation
-def list_remarks(snap: Snapshot) -> list[InvalidFile]:
-    """Returns the slips that show in note files alone, such as an unknown type. `remarks` finds the others too."""
-    return [
-        InvalidFile(snap.roots.display_file(one.file), one.scope, one.line, one.cause)
-        for one in snap.catalogue.remarks()
-    ]
-
-
-@operation
 def count_inside(snap: Snapshot, folder: str | Path) -> int:
     """Counts the notes on files and folders inside the folder."""
     refresh(snap)
