@@ -48,6 +48,18 @@ class NoteAction(NamedTuple):
     is_fix: bool = False
 
 
+class _Selection(NamedTuple):
+    """What a request is about."""
+
+    document: OpenDocument
+    view: View
+    first: int
+    last: int
+    """Indexes of the file's lines, also for a selection in a notebook's cell."""
+    text: str
+    is_in_cell: bool
+
+
 async def code_actions(
     connection: Connection, params: types.CodeActionParams
 ) -> list[types.CodeAction | types.Command]:
@@ -55,44 +67,15 @@ async def code_actions(
     document, cell = connection.repos.document(uri), connection.repos.cells.get(uri)
     if document is None or (cell and not cell.rows):
         return []
-    view, uris = await document.repo.view(document), connection.repos.uris
-    index, last = find_selected_lines((cell or view).lines, params.range, encoding)
+    view = await document.repo.view(document)
+    lines = (cell or view).lines
+    first, last = find_selected_lines(lines, params.range, encoding)
     if cell:
-        index, last = (cell.rows[min(one, len(cell.rows) - 1)] for one in (index, last))
-    # An editor also asks at every move of the cursor, and would light a bulb on every line.
-    is_asked_for = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
-    if document.is_note:
-        here = list(view.details)
-        if document.tab and document.tab.moved_to:
-            here = [one.detail for one in (await list_notes_here(connection, {"uri": uri}))[1]]
-    else:
-        covering = [one.detail for one in await find_covering(document.repo, view, index + 1, last + 1)]
-        marked = view.on_lines(index, last)
-        here = [
-            one
-            for one in covering
-            if view.is_own(one.record) and (is_asked_for or one in marked or find_alarm(one.record))
-        ]
-    found = [action for detail in here[:_MAX_NOTES] for action in _note_actions(uris, view, detail, document.is_note)]
-    broken = _choose_violations(view.violations_on(index, last))
-    found = [_open_action(uris, view, one.record, is_fix=True) for one in broken] + found
-    place = {"uri": uris.uri(document.file) if cell else document.uri, "line": index + 1}
-    may_be_comment = not cell and may_be_note_comment(view.lines, index)
-    if may_be_comment and await asyncio.to_thread(comment_at, document, index) is not None:
-        found += [
-            NoteAction(f"Turn this comment into a {scope} note", "add", place | {"fromComment": True, "scope": scope})
-            for scope in ("personal", "team")
-        ]
-    if is_asked_for and not document.is_note:
-        place |= {"endLine": last + 1} if last > index else {}
-        found += [NoteAction(title, "add", place | kinds) for title, kinds in _NEW_NOTES.items()]
-        found += _rule_actions(
-            uris, view, covering, uri, params.range, find_selected_text((cell or view).lines, params.range, encoding)
-        )
-        found += _reattach_actions(uris, view, document.repo.last_summary.lost, place, view.on_lines(index, last))
-        found += await _place_actions(connection, document, view, place, covering)
-    if is_asked_for and (nearest := (here if document.is_note else covering)[:1]):
-        found += _further_actions(connection, view, nearest[0].record, place)
+        first, last = (cell.rows[min(one, len(cell.rows) - 1)] for one in (first, last))
+    selection = _Selection(document, view, first, last, find_selected_text(lines, params.range, encoding), bool(cell))
+    broken = _choose_violations(view.violations_on(first, last))
+    found = [_open_action(connection.repos.uris, view, one.record, is_fix=True) for one in broken]
+    found += await (_list_in_note if document.is_note else _list_in_code)(connection, params, selection)
     # A note may have several of its places in the selection.
     found = [action for number, action in enumerate(found) if action[:3] not in (one[:3] for one in found[:number])]
     # An empty kind is asked for only by the empty string.
@@ -103,6 +86,55 @@ async def code_actions(
         offered[len(broken) : len(broken)] = await _allow_actions(connection, document, view, broken)
         offered[:0] = await connection.stale_references.fixes(document, params, encoding, connection.build_edit)
     return offered
+
+
+async def _list_in_note(connection: Connection, params: types.CodeActionParams, at: _Selection) -> list[NoteAction]:
+    """Lists the commands for the note whose own file is open."""
+    here, place = list(at.view.details), _name_cursor(connection.repos.uris, at)
+    if at.document.tab and at.document.tab.moved_to:
+        here = [one.detail for one in (await list_notes_here(connection, {"uri": params.text_document.uri}))[1]]
+    found = [one for detail in here[:_MAX_NOTES] for one in _note_actions(connection.repos.uris, at.view, detail, True)]
+    found += await _comment_actions(at, place)
+    if here and _is_asked_for(params):
+        found += _further_actions(connection, at.view, here[0].record, place)
+    return found
+
+
+async def _list_in_code(connection: Connection, params: types.CodeActionParams, at: _Selection) -> list[NoteAction]:
+    """Lists the commands for the notes that cover the selection, and those that put a note there."""
+    document, view, uris, is_asked_for = at.document, at.view, connection.repos.uris, _is_asked_for(params)
+    covering = [one.detail for one in await find_covering(document.repo, view, at.first + 1, at.last + 1)]
+    marked, place = view.on_lines(at.first, at.last), _name_cursor(uris, at)
+    here = [
+        one for one in covering if view.is_own(one.record) and (is_asked_for or one in marked or find_alarm(one.record))
+    ]
+    found = [one for detail in here[:_MAX_NOTES] for one in _note_actions(uris, view, detail, False)]
+    found += await _comment_actions(at, place)
+    if not is_asked_for:
+        return found
+    place |= {"endLine": at.last + 1} if at.last > at.first else {}
+    found += [NoteAction(title, "add", place | kinds) for title, kinds in _NEW_NOTES.items()]
+    found += _rule_actions(uris, view, covering, params.text_document.uri, params.range, at.text)
+    found += _reattach_actions(uris, view, document.repo.last_summary.lost, place, marked)
+    found += await _place_actions(connection, document, view, place, covering)
+    if covering:
+        found += _further_actions(connection, view, covering[0].record, place)
+    return found
+
+
+def _is_asked_for(params: types.CodeActionParams) -> bool:
+    """An editor also asks at every move of the cursor, and would light a bulb on every line."""
+    return params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
+
+
+async def _comment_actions(at: _Selection, place: Mapping[str, object]) -> list[NoteAction]:
+    may_be_comment = not at.is_in_cell and may_be_note_comment(at.view.lines, at.first)
+    if not may_be_comment or await asyncio.to_thread(comment_at, at.document, at.first) is None:
+        return []
+    return [
+        NoteAction(f"Turn this comment into a {scope} note", "add", {**place, "fromComment": True, "scope": scope})
+        for scope in ("personal", "team")
+    ]
 
 
 def _further_actions(
@@ -266,6 +298,10 @@ def _candidate_actions(uris: ClientUris, view: View, detail: Detail) -> Iterator
         arguments = {**note, "uri": uris.uri(view.top / candidate.path), "line": candidate.line}
         title = f"Reattach {_quote_title(detail.record)} to {describe_candidate(candidate)}"
         yield NoteAction(title, "reattach", arguments, is_fix=True)
+
+
+def _name_cursor(uris: ClientUris, at: _Selection) -> dict[str, object]:
+    return {"uri": uris.uri(at.document.file) if at.is_in_cell else at.document.uri, "line": at.first + 1}
 
 
 def _name_note(uris: ClientUris, view: View, record: Record) -> dict[str, object]:
