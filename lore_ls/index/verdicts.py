@@ -20,6 +20,7 @@ from lore_ls.index.snapshot import Buffer, Index, Snapshot
 from lore_ls.syntax.context import find_matches
 from lore_ls.syntax.pieces import Piece
 from lore_ls.syntax.source import Source
+from lore_ls.text.lines import count_common_prefix
 from lore_ls.text.paths import RepoPath
 from lore_ls.text.place import Place
 
@@ -177,9 +178,8 @@ def _may_alter(owners: set[str | None], verdict: Verdict) -> bool:
 
 def _find_edit(old: Buffer, new: Buffer) -> _Edit:
     one, other = old.source.lines, new.source.lines
-    shorter = min(len(one), len(other))
-    head = next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), shorter)
-    tail = next((at for at in range(shorter - head) if one[-at - 1] != other[-at - 1]), shorter - head)
+    head = count_common_prefix(one, other)
+    tail = count_common_prefix(reversed(one[head:]), reversed(other[head:]))
     edit = _Edit(set(), set())
     for buffer in (old, new):
         for line in range(head + 1, len(buffer.source.lines) - tail + 1):

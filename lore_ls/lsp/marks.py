@@ -43,11 +43,8 @@ def follow(marks: Mapping[K, LineMark], edit: LineEdit) -> dict[K, LineMark]:
 
 def count_unchanged(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     """Counts the lines at each end that certainly stayed. Of equal neighbours, any may be the one that came or went."""
-    head, tail, shorter = (
-        count_common_prefix(old, new),
-        count_common_prefix(old[::-1], new[::-1]),
-        min(len(old), len(new)),
-    )
+    head, tail = count_common_prefix(old, new), count_common_prefix(reversed(old), reversed(new))
+    shorter = min(len(old), len(new))
     return (len(old), 0) if old == new else (min(head, shorter - tail), min(tail, shorter - head))
 
 
@@ -123,8 +120,6 @@ class Rewrite:
 def _keeps_a_word(old: str, new: str) -> bool:
     """Whether a line that was replaced as a whole starts or ends as it did, in more than punctuation."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
-    kept = (
-        before[: count_common_prefix(before, after)]
-        + before[len(before) - count_common_prefix(before[::-1], after[::-1]) :]
-    )
+    head, tail = count_common_prefix(before, after), count_common_prefix(reversed(before), reversed(after))
+    kept = before[:head] + before[len(before) - tail :]
     return any(map(_WORD.match, kept))
