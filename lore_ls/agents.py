@@ -59,6 +59,12 @@ _AGENTS = (
 AGENTS: Mapping[str, Agent] = {agent.name: agent for agent in _AGENTS}
 
 
+def name_mcp_client(client: str) -> str:
+    """Returns the agent's name for one of its MCP clients, such as `gemini-cli-mcp-client`. Others keep their own."""
+    words = "-".join(client.lower().split()).removeprefix("github-") + "-"
+    return next((name for name in AGENTS if words.startswith(f"{name}-")), client)
+
+
 def path_from_variable(variable: str, default: Path) -> Path:
     """Returns the path in an environment variable, made absolute, or the default if it is unset or blank."""
     value = os.environ.get(variable, "").strip()

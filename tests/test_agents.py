@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from lore_ls.agents import AGENTS
+from lore_ls.agents import AGENTS, name_mcp_client
 from lore_ls.sessions.transcripts import formats
 from lore_ls.setup import plans
 from lore_ls.setup.clients import CLIENTS
@@ -55,3 +55,19 @@ def test_setup_and_capture_follow_the_variable_alike(machine, monkeypatch, name,
         monkeypatch.setenv(variable, value)
         assert CLIENTS[name].folders()[0] == machine.home / folder
         assert {one.parent for one in formats.TRANSCRIPT_FORMATS[name].folders()} == {machine.home / folder}
+
+
+@pytest.mark.parametrize(
+    ("client", "name"),
+    [
+        ("gemini-cli-mcp-client", "gemini"),
+        ("codex-mcp-client", "codex"),
+        ("cursor-vscode", "cursor"),
+        ("github-copilot-developer", "copilot"),
+        ("Claude Code", "claude-code"),
+        ("claude-ai", "claude-ai"),
+        ("Cursory", "Cursory"),
+    ],
+)
+def test_an_mcp_client_signs_as_its_agent(client, name):
+    assert name_mcp_client(client) == name

@@ -34,6 +34,15 @@ def judge(
     return replace(placed, freshness="fresh" if is_fresh else "changed", depends_on=depends_on)
 
 
+def list_context_files(files: Files, placed: Placed) -> set[str]:
+    """Returns what the placed code's context depends on, in the form of `Placed.depends_on`."""
+    from lore_ls.anchor.context import capture_context
+
+    recording = _RecordingFiles(files)
+    capture_context(recording, placed)
+    return recording.used
+
+
 class _RecordingPaths(Paths):
     """Records the name of each file that is asked for. A search through all paths is recorded as `/*`."""
 

@@ -29,6 +29,7 @@ _FRONTMATTER = re.compile(r"---[ \t]*\n(?:.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _IMPORT = re.compile(r"(?<!\S)@([\w.~/-]*[\w/])|#\[\[file:([^\]]+)\]\]")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_)\"”]*\s+(?=[^a-z])")
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "ps1", "cmd", "text", "txt")
+_DATA = ("diff", "env", "ini", "json", "json5", "jsonc", "markdown", "md", "mdc", "plaintext", "toml", "yaml", "yml")
 _CACHED_DOCUMENTS = 256
 CODE = "□"
 """Stands for a code span in a reference's sentence, so that no word of the code is taken for prose."""
@@ -110,7 +111,7 @@ class _Reader:
         front = _FRONTMATTER.match(self._text)
         skipped = front[0].count("\n") if front else 0
         if front:
-            self._add_lines("frontmatter", 0, skipped, front[0], is_shell=False)
+            self._add_lines("frontmatter", 0, skipped, front[0], "yaml")
         definitions: dict[str, dict[str, dict[str, list[int]]]] = {}
         tokens = _PARSER.parse("\n" * skipped + self._text[front.end() if front else 0 :], definitions)
         for index, token in enumerate(tokens):
@@ -145,8 +146,9 @@ class _Reader:
             if tokens[index - 1].type == "thead_open":
                 self._latest[-1] = self._lines[token.map[0]].strip()
         elif token.type in ("fence", "code_block"):
-            is_shell = token.info.strip().lower() in _SHELLS
-            self._add_lines("code", token.map[0], token.map[1], token.content, is_shell)
+            # A title or options may follow the language.
+            language = re.split(r"[\s{:,]", token.info.strip().lower())[0]
+            self._add_lines("code", token.map[0], token.map[1], token.content, language)
         elif token.type == "html_block":
             # Text straight under a tag such as <rules> is Markdown to an agent. A comment in it stays one token.
             children = _PARSER.parseInline(token.content)[0].children
@@ -157,8 +159,8 @@ class _Reader:
         headings = tuple(self._headings.values())
         self._paragraphs.append(Paragraph(kind, first + 1, end, text, headings, lead_ins, tuple(references)))
 
-    def _add_lines(self, kind: BlockKind, first: int, end: int, text: str, is_shell: bool) -> None:
-        references, has_moved = [], False
+    def _add_lines(self, kind: BlockKind, first: int, end: int, text: str, language: str) -> None:
+        references, has_moved, is_shell = [], False, language in _SHELLS
         for row, line in enumerate(self._lines[first:end], first):
             commands = spellings.find_commands(line) if is_shell else ()
             paths = (one for one in spellings.find_paths(line) if kind != "code" or _is_meant(line, one, is_shell))
@@ -166,6 +168,11 @@ class _Reader:
                 one = one._replace(is_elsewhere=one.is_elsewhere or has_moved)  # noqa: PLW2901
                 references.append(self._place(one, "block", self._starts[row], line[: one.start], line[one.end :]))
             has_moved |= line.lstrip("$ \t").startswith("cd ")
+        if not is_shell and language not in _DATA:
+            lines = self._lines[first + 1 : end]
+            for index, one in spellings.find_in_sample(lines):
+                before, after = lines[index][: one.start], lines[index][one.end :]
+                references.append(self._place(one, "block", self._starts[first + 1 + index], before, after))
         self._add(kind, first, end, text, references)
 
     def _add_inline(self, kind: BlockKind, rows: Sequence[int], text: str, children: Sequence[Token]) -> None:

@@ -133,6 +133,9 @@ class GonePaths:
             namesakes = [other for other in same if basename(other) == basename(path)]
             if len(namesakes or same) == 1:
                 return (namesakes or same)[0]
+            # What is another file's very content is that file's successor, however alike the two were.
+            taken = {one.old for one in changes if not one.new} - {last.old}
+            added = {other: id for other, id in added.items() if id not in taken}
             ranked = sorted(added, key=lambda other: -ratio(basename(other), basename(path)) - ratio(other, path))
             added = {other: added[other] for other in ranked[:_MAX_SUCCESSORS]}
         elif len(added) > _MAX_SUCCESSORS:

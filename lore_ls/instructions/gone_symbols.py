@@ -19,6 +19,7 @@ from lore_ls.git.changes import FileChange
 from lore_ls.instructions.documents import Reference
 from lore_ls.instructions.present_code import PresentCode, find_declared, find_words, list_code_lines, rate_declaring
 from lore_ls.instructions.roles import is_code, is_test, is_test_case
+from lore_ls.instructions.spellings import DISTINCTIVE
 from lore_ls.instructions.timeline import Break, Timeline, decode
 from lore_ls.syntax.outline import Symbol
 from lore_ls.text.paths import RepoPath
@@ -34,7 +35,6 @@ _SAME_CODE, _LEAD = 75, 8
 _MAX_RENAMES = 5
 _CACHED_TEXTS = 500
 _PART = re.compile(r"[\w$]+")
-_DISTINCTIVE = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_+[A-Za-z0-9]|[A-Z]{2}[a-z]{2}")
 
 
 class Query(NamedTuple):
@@ -55,7 +55,7 @@ def list_queries(reference: Reference) -> list[Query]:
     for index, part in enumerate(parts):
         is_alone = len(parts) == 1 and (reference.is_call or part[0].startswith("_"))
         is_type = index == 0 and re.fullmatch(r"[A-Z][a-z]{2,}\d*", part[0])
-        if _DISTINCTIVE.search(part[0]) or is_alone or is_type:
+        if DISTINCTIVE.search(part[0]) or is_alone or is_type:
             queries.append(Query(part[0], part.span()))
         if index and parts[index - 1][0][0].isupper():
             queries.append(Query(f"{parts[index - 1][0]}.{part[0]}", part.span()))
@@ -139,10 +139,14 @@ class GoneSymbols:
             versions = [
                 one for one in versions if one.path not in holders or not self.present.is_used_in(one.path, word)
             ]
-            versions = [one for one in versions if self._disk.kind(one.path) or not _DISTINCTIVE.search(word)]
-        versions = sorted(versions, key=lambda one: is_test(one.path))[:_MAX_RATED]
-        rated = {one.path: rate_declaring(one.path, self._read(one.old), word) for one in versions}
-        least = 2 if is_used and not owner and _DISTINCTIVE.search(word) and len(versions) > _MAX_PARSED else 1
+            versions = [one for one in versions if self._disk.kind(one.path) or not DISTINCTIVE.search(word)]
+        rated: dict[RepoPath, int] = {}
+        # When a name has gone from the code, its callers have changed too, and may be hundreds.
+        for one in sorted(versions, key=lambda one: is_test(one.path))[: _MAX_RATED if is_used else _CACHED_TEXTS]:
+            if len(rated) >= _MAX_RATED and 2 in rated.values():
+                break
+            rated[one.path] = rate_declaring(one.path, self._read(one.old), word)
+        least = 2 if is_used and not owner and DISTINCTIVE.search(word) and len(versions) > _MAX_PARSED else 1
         return sorted((path for path in rated if rated[path] >= least), key=lambda path: -rated[path])[:_MAX_PARSED]
 
     def _find_removal(self, name: str, path: RepoPath, added_in: str | None = None) -> _Removal | None:
@@ -202,7 +206,7 @@ class GoneSymbols:
             return self._is_still_member(owner, word)
         if removal.symbol.kind != "function" and not new_name:
             return True
-        if _DISTINCTIVE.search(word) and not new_name:
+        if DISTINCTIVE.search(word) and not new_name:
             # It may come from a dependency, or be declared in a way that has no outline.
             return True
         paths = [path for path in self.present.list_holders(word) if not is_test(path)]

@@ -29,6 +29,7 @@ _KEYWORD = re.compile(
     r"(?:\b(?:class|def|enum|fn|fun|func|function\*?|interface|struct|trait|type)|^(?:export )?(?:const|let|val|var)"
     r"|^func \(.*\)|^#\s*define)\s+$"
 )
+_MODIFIERS = re.compile(r"\s*(?:public|protected|private|internal) (?:[\w<>?,.\[\] ]+ )?")
 
 
 def find_words(data: bytes, wanted: frozenset[bytes]) -> frozenset[bytes]:
@@ -58,6 +59,8 @@ def rate_declaring(path: RepoPath, text: str, name: str) -> int:
     for before, after in list_code_lines(path, text, name):
         if not _NOT_DECLARING.match(before) and not _BEFORE_A_USE.search(before):
             if _KEYWORD.search(before) and not after.startswith((",", " }")):
+                return 2
+            if after.startswith("(") and _MODIFIERS.fullmatch(before):
                 return 2
             rating = max(rating, not after.startswith("."))
     return rating

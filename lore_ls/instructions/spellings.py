@@ -1,7 +1,7 @@
 """Picks out of a piece of text what is spelled like a path, a symbol or one of a repository's own commands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -29,6 +29,14 @@ _KEYWORD = r"(?:new|await|class|def|fn|func|function|struct|enum|trait|interface
 _SYMBOL = re.compile(rf"(?:{_KEYWORD}|[@.<&*]|::)?({_QUALIFIED})(?:<.*>)?(!?\(.*\).*|\[\]| ?/?>|!| = .*)?")
 _CALL = re.compile(rf"(?<![\w.$])({_QUALIFIED})\(\)")
 _MEMBER_OF_FILE = re.compile(rf"(?:#|::?)(?!L\d)({_QUALIFIED})(\(\))?")
+DISTINCTIVE = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_+[A-Za-z0-9]|[A-Z]{2}[a-z]{2}")
+"""Finds what makes a name more than an English word."""
+_NOT_CODE = re.compile(r"""(?s:\"{3}.*?\"{3}|/\*.*?\*/|`[^`]*`)|"[^"\n]*"|'[^'\n]*'|(?<!\S)(?://|#(?!\w)).*""")
+_DECLARED = re.compile(
+    rf"\b(?:class|const|def|enum|fn|fun|func|function|interface|let|record|struct|trait|type|val|var) +({_NAME})"
+    rf"|^[ \t]*+({_NAME}) *+(?::?=(?!=)|:(?!:))",
+    re.MULTILINE,
+)
 _RUNNERS: dict[str, Kind] = {"make": "make", "just": "just"}
 _RUNNERS |= {"npm": "script", "pnpm": "script", "yarn": "script", "bun": "script"}
 _COMMAND = re.compile(rf"(?:^|[;&|(`:])\s*(?:[$>] |sudo |time |\w+=\S* )*({'|'.join(_RUNNERS)})((?: +[^\s;&|#`)]+)+)")
@@ -59,6 +67,21 @@ def find_in_prose(text: str) -> list[Spelling]:
     calls = [Spelling("symbol", one[1], *one.span(1), is_call=True) for one in _CALL.finditer(text)]
     paths = [one for one in find_paths(text) if "." in one.name or one.name.endswith("/") or one.name.count("/") > 1]
     return [*paths, *calls]
+
+
+def find_in_sample(lines: Sequence[str]) -> Iterator[tuple[int, Spelling]]:
+    """Reads sample code, and yields each name that it uses but does not declare, after the index of its line."""
+    code = _NOT_CODE.sub(lambda one: re.sub(r".", " ", one[0]), "\n".join(lines))
+    own = {name for found in _DECLARED.findall(code) for name in found}
+    for index, line in enumerate(code.split("\n")):
+        is_import = re.match(r"\s*(?:from \S+ )?import\b", line)
+        for one in re.finditer(rf"(?<![\w$]){_NAME}", line):
+            is_used = line.startswith("(", one.end()) or line.endswith(".", 0, one.start()) or one[0][0].isupper()
+            is_module = is_import and (
+                line.startswith((".", " import"), one.end()) or line.endswith(".", 0, one.start())
+            )
+            if (is_used or is_import) and not is_module and DISTINCTIVE.search(one[0]) and one[0] not in own:
+                yield index, Spelling("symbol", one[0], *one.span())
 
 
 def find_in_link(target: str) -> list[Spelling]:

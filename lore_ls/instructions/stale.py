@@ -164,6 +164,8 @@ class _Search:
         gap, missing = self._timeline.gap, self._timeline.missing
         if not (gap or missing) or (reference.form in ("prose", "block") and reference.kind == "path"):
             return []
+        if (reference.form, reference.kind) == ("block", "symbol"):
+            return []  # sample code is full of names that were never the repository's
         if reference.kind == "symbol":
             if all(symbols.present.is_used(one.name.rpartition(".")[2]) for one in list_queries(reference)):
                 return []

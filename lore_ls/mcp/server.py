@@ -16,6 +16,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from lore_ls.actor import Actor
+from lore_ls.agents import name_mcp_client
 from lore_ls.background_embedding import start_embedding
 from lore_ls.disk.roots import open_roots
 from lore_ls.errors import LoreError
@@ -79,7 +80,7 @@ def build_server(
         if isinstance(roots, types.InputRequiredResult):
             return roots
         client = context.session.client_params
-        actor = Actor("agent", client.client_info.name if client else None)
+        actor = Actor("agent", name_mcp_client(client.client_info.name) if client else None)
         caller = Caller(checkouts(named or choose(tuple(roots)), actor), actor)
         text, is_error = await asyncio.to_thread(_answer, tools, caller, params.name, params.arguments or {})
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from lore_ls.notes import rule_values
 from lore_ls.notes.frontmatter import FrontmatterEntry
-from lore_ls.notes.keys import KEY_PARSERS, Value, find_meant_rule_key
+from lore_ls.notes.keys import KEY_PARSERS, Value, find_meant_rule_key, find_nearest
 from lore_ls.notes.yaml_values import Writable
 from lore_ls.text.rule import RULE_KINDS, Rule, RuleKind
 
@@ -17,6 +17,9 @@ _REGEX = re.compile(r"/.+/i?", re.DOTALL)
 # What an export leaves of a secret. As code it would match nothing, and so always pass.
 _REDACTED = re.compile(r"\[REDACTED:[a-z-]+\]")
 _LIKE_A_COMMENT = re.compile(r"\s#\s")
+# A call, an assignment or an ast-grep rule. Other tools keep names, versions, paths and prose under `requires`.
+_LIKE_CODE = re.compile(r'[\w\]]\(|\w ?= ?[\w"]|^\{.*"pattern": ')
+_LIKE_A_PATH = re.compile(r"[\w./-]+")
 
 
 def read_rules(values: Mapping[str, Value]) -> tuple[Rule, ...]:
@@ -75,6 +78,20 @@ def find_rule_slips(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tuple[i
                     )
         elif meant := find_meant_rule_key(key):
             yield None, key, f"there is no key {key!r}, so it has no effect; did you mean {meant!r}?"
+
+
+def find_misspelt_keys(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tuple[str, str, bool]]:
+    """Yields each key that may be meant to list rules, the key meant, and whether it cannot be another tool's."""
+    for key, entry in entries.items():
+        if (meant := find_meant_rule_key(key)) not in RULE_KINDS:
+            continue
+        items = KEY_PARSERS["forbid"](entry.value) or ()
+        if rules := [read_rule("forbid", one) for one in items if KEY_PARSERS["advisory"](one) is None]:
+            yield key, meant, bool(find_nearest(key.lower(), ("forbid",))) or any(map(_is_plainly_a_rule, rules))
+
+
+def _is_plainly_a_rule(rule: Rule) -> bool:
+    return not _LIKE_A_PATH.fullmatch(rule.text) if rule.form == "regex" else bool(_LIKE_CODE.search(rule.text))
 
 
 def _dump_rule(rule: Rule) -> Writable:

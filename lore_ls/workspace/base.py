@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Collection
 from functools import cached_property
+from pathlib import Path
 
 from lore_ls.disk.files import CommitFiles
 from lore_ls.disk.roots import LORE
@@ -14,7 +15,7 @@ from lore_ls.errors import LoreError
 from lore_ls.index.absence import is_omitted
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.store import is_note_name
+from lore_ls.notes.store import is_note_name, read_file
 from lore_ls.text.paths import RepoPath, basename, parent
 
 _RANGE = re.compile(r"(.*?)\.{2,3}(.*)")
@@ -80,6 +81,16 @@ def read_notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, NoteEntry]:
         if (note := snap.history.note_at(base.commit, top / path)) and not note.is_draft:
             entries[note.id] = NoteEntry(top / path, "team", parent(parent(parent(path))), file.id, note, None)
     return entries
+
+
+def is_as_committed(snap: Snapshot, base: CommitFiles, file: Path) -> bool:
+    top = snap.roots.top
+    committed = snap.git.read_file(base.commit, RepoPath(file.relative_to(top).as_posix()))
+    try:
+        data = read_file(file, top)
+    except LoreError:
+        return committed is not None
+    return committed in (data, data.replace(b"\r\n", b"\n"))
 
 
 def is_team_note(path: RepoPath) -> bool:

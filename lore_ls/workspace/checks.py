@@ -10,21 +10,20 @@ from lore_ls.actor import Actor
 from lore_ls.anchor.context import capture_context
 from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.anchor.ranges import fingerprint_place
-from lore_ls.anchor.verdict import judge
-from lore_ls.disk.files import CommitFiles
-from lore_ls.errors import LoreError
+from lore_ls.anchor.verdict import judge, list_context_files
+from lore_ls.disk.files import CommitFiles, is_annotatable
+from lore_ls.disk.roots import LORE
 from lore_ls.index.absence import is_pointer
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
-from lore_ls.index.placements import every_place, notes_applying_to, one_per_note
+from lore_ls.index.placements import attach_placements, every_place, notes_applying_to, one_per_note, refresh
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import Note
-from lore_ls.notes.store import read_file
-from lore_ls.text.paths import ROOT, RepoPath, lineage, parent
+from lore_ls.text.paths import ROOT, RepoPath, basename, lineage, parent
 from lore_ls.workspace import coverage, records
-from lore_ls.workspace.base import Base, find_base, find_other_bases, read_notes_at
+from lore_ls.workspace.base import Base, find_base, find_other_bases, is_as_committed, read_notes_at
 from lore_ls.workspace.check_records import CheckReport, Finding
 from lore_ls.workspace.details import make_detail
 from lore_ls.workspace.edits import find_anchor_conflicts
@@ -33,6 +32,7 @@ from lore_ls.workspace.reads import locate_filter, make_record
 from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, Record, Rival
 from lore_ls.workspace.remarks import find_remarks
 from lore_ls.workspace.rule_findings import report_violations, weigh_by_rules
+from lore_ls.workspace.rule_slips import report_rule_slips
 from lore_ls.workspace.workspace import operation
 
 
@@ -55,15 +55,50 @@ def check(
     coverage.require_notes(snap, PathFilter(targets, and_inside=True))
     around = notes_applying_to(snap, targets, and_inside=True, and_moved_away=True)
     docs = settings.get(settings.CHECK_DOCS, snap.roots.root, snap.roots.top) if docs is None else docs
-    report = _add_references(snap, _compare(snap, targets, around, base, strict), targets, base, docs)
+    named = _list_named_places(snap, targets)
+
+    def compare(base: Base | None) -> CheckReport:
+        report = _compare(snap, targets, around, base, strict)
+        if named:
+            report = _add_named(
+                snap, report, _compare(snap, [one.path for _, one in named], named, base, strict), named
+            )
+            report = replace(report, checked=len({one.file for one, _ in (*around, *named) if one.scope != "user"}))
+        return _add_references(snap, report, targets, base, docs)
+
+    report = compare(base)
     for other in find_other_bases(snap, base, pushed_to) if base and (report.findings or report.minor) else ():
-        theirs = _add_references(snap, _compare(snap, targets, around, other, strict), targets, other, docs)
-        report = _keep_shared(report, theirs, other)
+        report = _keep_shared(report, compare(other), other)
     if paths:
         gaps = coverage.describe_unmatched(snap, targets, around, base)
     else:
         gaps = coverage.describe_outside_root(snap, around)
-    return replace(report, unchecked=(*report.unchecked, *gaps, *coverage.list_gaps(snap, around, targets, base)))
+    unseen = coverage.list_gaps(snap, [*around, *named], [*targets, *(one.path for _, one in named)], base)
+    return replace(report, unchecked=(*report.unchecked, *gaps, *unseen))
+
+
+def _list_named_places(snap: Snapshot, targets: Sequence[RepoPath]) -> list[tuple[NoteEntry, Placed]]:
+    """Returns the places of the notes whose files are among the targets, or in a folder of `.lore/` that is."""
+    if not (wanted := {snap.roots.top / one for one in targets if LORE in one.split("/")}):
+        return []
+    refresh(snap)
+    files = {one.file for one in snap.catalogue.entries() if not wanted.isdisjoint((one.file, *one.file.parents))}
+    return attach_placements(snap, [one for file in sorted(files) for one in snap.catalogue.places_in_file(file)])
+
+
+def _add_named(snap: Snapshot, report: CheckReport, wider: CheckReport, named: coverage.Places) -> CheckReport:
+    """Takes the findings of the named notes from `wider`, which has those of other notes at the same paths too."""
+    files = {snap.roots.display_file(entry.file) for entry, _ in named}
+    findings, minor = (
+        dict.fromkeys([*own, *(one for one in more if one.file in files)])
+        for own, more in ((report.findings, wider.findings), (report.minor, wider.minor))
+    )
+    return replace(
+        report,
+        findings=tuple(sorted(findings, key=lambda one: one.level != "error")),
+        minor=tuple(minor),
+        unchecked=tuple(dict.fromkeys((*report.unchecked, *wider.unchecked))),
+    )
 
 
 def _compare(
@@ -105,15 +140,18 @@ def _compare(
     marked = {snap.place_key(entry)[0] for entry, placed in around if base and coverage.is_in_conflict(snap, placed)}
     broken = [finding for finding in report_violations(snap, targets, base, then) if finding.file not in marked]
     findings, shown = weigh_by_rules(snap, findings, broken, is_since=base is not None)
+    slips, unchecked = report_rule_slips(snap, around, base)
+    broken += slips
     findings += [finding for finding in broken if finding.level == "error"]
     findings += [finding for finding in conflicts.values() if finding.level == "error"]
     findings.sort(key=lambda finding: (finding.file not in urgent, finding.path, finding.line or 0, finding.file))
     errors = [finding for finding in findings if finding.level == "error"]
     notices = [one for one in (*shown, *broken, *conflicts.values()) if one.level == "notice"]
     notices += report_note_changes(snap, then.values(), wanted)
-    notices += _report_remarks(snap, base, around)
+    failed = {(one.file, one.line) for one in slips if one.level == "error"}
+    notices += (one for one in _report_remarks(snap, base, around) if (one.file, one.line) not in failed)
     minor = tuple(finding for finding in findings if finding.level != "error")
-    return CheckReport((*errors, *notices), minor, len(found), base is not None)
+    return CheckReport((*errors, *notices), minor, len(found), base is not None, tuple(unchecked))
 
 
 def _add_references(
@@ -195,7 +233,7 @@ def _report_remarks(
 ) -> Iterator[Finding]:
     """Reports the slips in the notes that were checked. With `base`, only in the team's that differ from it."""
     for remark in find_remarks(snap, found):
-        if not base or (remark.scope == "team" and not _is_as_committed(snap, base, remark.file)):
+        if not base or (remark.scope == "team" and not is_as_committed(snap, base, remark.file)):
             file, entry = snap.roots.display_file(remark.file), snap.catalogue.entry_at_file(remark.file)
             yield Finding("invalid", entry.note.id if entry else None, file, file, remark.line, remark.cause, "notice")
 
@@ -216,23 +254,13 @@ def _report_invalid_files(snap: Snapshot, base: CommitFiles | None, wanted: Path
     for problem in snap.catalogue.load_errors():
         if not wanted.matches(bases.get(problem.file.parent, ROOT)):
             continue
-        if base and (problem.scope != "team" or _is_as_committed(snap, base, problem.file)):
+        if base and (problem.scope != "team" or is_as_committed(snap, base, problem.file)):
             continue
         file, sides = snap.roots.display_file(problem.file), conflicts.get(problem.file)
         cause = f"two branches changed this note's anchor; settle it with `lore-ls verify {file}`" if sides else None
         level: Literal["error", "notice"] = "error" if problem.scope == "team" else "notice"
         note_id = sides[0][0].note.id if sides else None
         yield Finding("invalid", note_id, file, file, problem.line, cause or problem.cause, level)
-
-
-def _is_as_committed(snap: Snapshot, base: CommitFiles, file: Path) -> bool:
-    top = snap.roots.top
-    committed = snap.git.read_file(base.commit, RepoPath(file.relative_to(top).as_posix()))
-    try:
-        data = read_file(file, top)
-    except LoreError:
-        return committed is not None
-    return committed in (data, data.replace(b"\r\n", b"\n"))
 
 
 def _is_new_trouble(
@@ -249,6 +277,8 @@ def _is_new_trouble(
         return submodule in base.changed()
     if entry.place.is_on_code and is_pointer(base, path):
         return path in base.changed()
+    if entry.scope == "team" and _is_out_of_reach(snap, base, entry, placed):
+        return False
     was = place_in(snap, base, entry)
     if entry.scope != "team" and was.freshness != "fresh":
         # A personal note may be younger than `base`, and then that commit says nothing about it.
@@ -258,6 +288,25 @@ def _is_new_trouble(
     if _code_key(base, was) == _code_key(snap.files, placed):
         return False
     return was.freshness != "changed" or not _means_the_same(snap, base, entry, was, placed)
+
+
+def _is_out_of_reach(snap: Snapshot, base: CommitFiles, entry: NoteEntry, placed: Placed) -> bool:
+    """Whether no file that decides the note's state has changed. That is much quicker than placing it in `base`."""
+    changed = set(filter(is_annotatable, base.changed()))
+    if not changed:
+        return True
+    if (
+        placed.placement != "line"
+        or placed.looked_elsewhere
+        or not changed.isdisjoint((entry.stored_path, placed.path))
+    ):
+        return False
+    # A name after a slash stands for a search by that name, which only a new or deleted file can alter.
+    listed = {f"/{basename(path)}" for path in changed if base.kind(path) != snap.files.kind(path)}
+    reached = {*listed, *(["/*"] if listed else []), *(one for path in changed for one in lineage(path))}
+    used = {*placed.depends_on, *list_context_files(snap.files, placed)}
+    in_submodule = any(not changed.isdisjoint(lineage(RepoPath(one))) for one in used if not one.startswith("/"))
+    return reached.isdisjoint(used) and not in_submodule
 
 
 def _means_the_same(snap: Snapshot, base: CommitFiles, entry: NoteEntry, was: Placed, placed: Placed) -> bool:

@@ -1,13 +1,16 @@
 """Tries rules on today's code before they are stored: refuses those that cannot work, and says how the others fare."""
 
 import json
+import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 
 from lore_ls.anchor.ranges import find_noted_lines
 from lore_ls.errors import LoreError
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import BINDING_TYPES, Note
+from lore_ls.syntax.comments import is_prose
 from lore_ls.text.place import Place
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.rule_records import Trial
@@ -15,6 +18,10 @@ from lore_ls.workspace.violations import try_rules
 
 _PLACES_SHOWN = 3
 _RULE_CHARACTERS = 120
+# So many of the lines that have a rule's text are looked at, to see whether it is in a string or a comment there.
+_LINES_READ = 50
+# Words with no sign of code, a query or an address.
+_LIKE_A_STRING = re.compile(r"[\w-]+(?: [\w*-]+)+|[^\"'`]*://.*")
 
 
 def try_new_rules(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place]) -> list[str]:
@@ -38,8 +45,13 @@ def try_new_rules(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place]
         if trial.rule.kind == "require" and trial.breaks:
             raise LoreError(
                 f"{_describe_missing(trial)}, so nothing was written; add that code first, or correct the rule"
+                + (f".{hint}" if (hint := _explain_text(snap, trial.rule, places)) else "")
             )
-    return [_describe_matches(trial) for trial in trials if trial.rule.kind == "forbid"]
+    return [
+        _describe_matches(trial) + ("" if trial.breaks else _explain_text(snap, trial.rule, places))
+        for trial in trials
+        if trial.rule.kind == "forbid"
+    ]
 
 
 def try_at_new_places(
@@ -98,6 +110,39 @@ def suggest(snap: Snapshot, note: Note, places: Sequence[Place]) -> list[str]:
             ["lore-ls", "edit", note.id, *(part for one in rules for part in (f"--{one.kind}", one.text))]
         )
     return [f"Its text names code, so this {note.type} could check itself: {command}"]
+
+
+def _explain_text(snap: Snapshot, rule: Rule, places: Sequence[Place]) -> str:
+    """Gives the spelling that works for a code rule whose text stands, or is likely to, in strings or comments."""
+    if rule.form != "code" or "\n" in rule.text:
+        return ""
+    escaped = re.sub(r"[][\\.*+?^$(){}|]", r"\\\g<0>", rule.text)
+    pattern = r"\b" * rule.text[0].isalnum() + escaped + r"\b" * rule.text[-1].isalnum()
+    regex, literal = Rule("forbid", "regex", f"/{pattern}/"), Rule("forbid", "code", f'"{rule.text}"')
+    as_text, as_literal = try_rules(snap, [regex, literal], places)
+    hidden = [(path, line) for path, line in as_text.breaks[:_LINES_READ] if _is_hidden(snap, path, line, pattern)]
+
+    def spell(one: Rule) -> str:
+        return json.dumps(one.text) if snap.actor.is_restricted else f"--{rule.kind} {shlex.quote(one.text)}"
+
+    fix = f"write {spell(regex)}" + (f", or {spell(literal)} for that very string" if as_literal.breaks else "")
+    if hidden:
+        where = _list_places(Trial(rule, None, tuple(hidden)))
+        return f" Its text is in a string or a comment at {where}, where code never matches. To match there, {fix}."
+    is_likely = rule.kind == "forbid" and _LIKE_A_STRING.fullmatch(rule.text)
+    return f" Code never matches in a string or a comment. To match there, {fix}." if is_likely else ""
+
+
+def _is_hidden(snap: Snapshot, path: str, line: int | None, pattern: str) -> bool:
+    """Whether a line that has the pattern has it only in strings and comments."""
+    from lore_ls.rules.file_text import read_file_text
+    from lore_ls.rules.masking import DASH
+
+    source = snap.files.source(snap.roots.locate(path))
+    with suppress(LoreError):
+        if source and line and not is_prose(source):
+            return not re.search(pattern, read_file_text(source).mask.split("\n")[line - 1].replace(DASH, "-"))
+    return False
 
 
 def _refuse_secret(snap: Snapshot, rule: Rule) -> None:

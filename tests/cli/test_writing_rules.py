@@ -105,3 +105,18 @@ def test_share_and_doctor_name_the_ignore_rule(shop, monkeypatch):
     monkeypatch.chdir(shop.root)
     [failure] = [one for one in check_index() if one.status == "fail"]
     assert "`notes/` on line 1" in failure.message and "!/.lore/notes/" in failure.fix
+
+
+@pytest.mark.parametrize(
+    ("option", "rule", "said"),
+    [
+        ("--forbid", "use strict", """a.js:1, where code never matches. To match there, write --forbid '/\\buse"""),
+        ("--require", "use strict", """or --require '"use strict"' for that very string"""),
+        ("--forbid", "TODO", r"a.js:2, where code never matches. To match there, write --forbid '/\bTODO\b/'."),
+        ("--forbid", "SELECT *", r"Code never matches in a string or a comment. To match there, write --forbid '/\bSE"),
+        ("--forbid", "== null", "has 0 matches today.\n"),
+    ],
+)
+def test_says_how_to_match_text_in_a_string_or_a_comment(repo, option, rule, said):
+    repo.write("a.js", "'use strict';\nf(a === null); // TODO\n")
+    assert said in repo.run("add", "a.js", "--title", "T", option, rule).stderr

@@ -48,6 +48,14 @@ CASES = [
     ("`card.send()`, `total` and `src/never.py`", remove("src/pay.py"), []),
     ("`npm run lint`", edit("package.json", '"lint"', '"lint:js"'), [("lint", "lint:js")]),
     ("```sh\npnpm e2e\nyarn lint\n```", edit("package.json", ', "e2e": "playwright test"', ""), [("e2e", None)]),
+    ("```sh title=Setup\n./src/pay.py\n```", remove("src/pay.py"), [("./src/pay.py", None)]),
+    (
+        "```py\nfrom pay import charge_card\ncharge_card(1)  # charge_card()\n```",
+        edit("src/pay.py", "charge_card", "bill_card"),
+        [("charge_card", "bill_card")] * 2,
+    ),
+    ("```py\ndef charge_card(): ...\ncharge_card()\n```", remove("src/pay.py"), []),
+    ("```py\n# Bad:\ncharge_card(1)\n```", remove("src/pay.py"), []),
     ("`make docs`", edit("Makefile", "\ndocs:", "\nmanual:"), [("docs", "manual")]),
     ("`just fmt src`", edit("justfile", "fmt ", "format "), [("fmt", "format")]),
     ("`docs/style.md` <!-- lore-ls: ignore -->", remove("docs"), []),
@@ -185,3 +193,24 @@ def test_finds_a_short_lived_symbol_in_a_history_too_long_to_search_whole(repo, 
     repo.git("rm", "-q", "src/later.py")
     repo.commit()
     assert stale(repo) == [("pay_later", None)]
+
+
+def test_finds_a_renamed_method_among_its_many_callers(repo):
+    def write(name):
+        repo.write("z/Base.cs", f"class Base {{\n    protected void {name}(int code) {{ Log(code); }}\n}}\n")
+        for one in range(40):
+            repo.write(f"a/C{one}.cs", f"class C{one} {{\n    void Run() {{\n        {name}(1);\n    }}\n}}\n")
+
+    write("HandleError")
+    set_scene(repo, "Call `HandleError(code)`.\n")
+    write("ReportError")
+    assert stale(repo, since="HEAD") == [("HandleError", "ReportError")]
+
+
+def test_a_deleted_file_is_not_taken_for_a_like_one_that_moved(repo):
+    repo.write("old/pay.py", PAY.replace("range(3)", "range(4)"))
+    set_scene(repo, "See `src/pay.py`.\n")
+    repo.git("mv", "old", "new")
+    repo.git("rm", "-q", "src/pay.py")
+    repo.commit()
+    assert stale(repo) == [("src/pay.py", None)]

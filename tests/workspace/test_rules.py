@@ -171,3 +171,34 @@ def test_a_file_that_is_too_large_is_one_finding(repo):
         [found] = check(repo, since=since)
         assert (found.rule, found.level, found.path) == ("invalid", "error", "src/table.py")
         assert "too large" in found.message
+
+
+@pytest.mark.parametrize(("path", "count"), [(".lore/notes/rule1234.md", 1), (".lore/notes", 2), (".lore", 2)])
+def test_a_note_s_file_selects_its_rules(repo, path, count):
+    write_note(repo, forbid=[SLEEP])
+    write_note(repo, id="other123", forbid=["load_rows("])
+    assert broken(repo, path)[0] == IN_PAY and len(broken(repo, path)) == count
+
+
+def test_a_regex_that_takes_too_long_fails_as_unchecked(repo, monkeypatch):
+    monkeypatch.setattr("lore_ls.rules.regex_form.RESERVE_SECONDS", 0.01)
+    repo.write("src/long.py", f"# {'a' * 60}!\n")
+    write_note(repo, forbid=["/(a|aa)+$/"])
+    [finding] = check(repo)
+    assert (finding.rule, finding.level, finding.path) == ("invalid", "error", "src/long.py")
+    assert "takes too long" in finding.message
+
+
+@pytest.mark.parametrize("rules", [{"forbid": ["eval("]}, {"require": ["def"]}])
+def test_an_unreadable_file_fails_until_it_can_be_read(repo, rules, monkeypatch):
+    def refuse(path, mode):
+        if path.endswith(PAY):
+            raise PermissionError(path)
+        return open(path, mode)
+
+    write_note(repo, **rules)
+    with monkeypatch.context() as patch:  # a file's mode would not stop root
+        patch.setattr("lore_ls.disk.files.open", refuse, raising=False)
+        [finding] = check(repo)
+    assert (finding.rule, finding.level, finding.path) == ("invalid", "error", PAY) and "permissions" in finding.message
+    assert kinds(repo) == []

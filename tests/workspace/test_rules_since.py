@@ -169,3 +169,19 @@ def test_a_note_that_was_lost_before_is_named_when_its_file_changes(repo):
     assert kinds(repo, since="HEAD") == []
     repo.write("src/stock.py", "LIMIT = 4\n")
     assert kinds(repo, since="HEAD") == [("lost", "notice")]
+
+
+def test_a_changed_note_is_placed_in_the_base_only_if_the_change_can_reach_it(repo, monkeypatch):
+    repo.write("src/limits.py", "TRIES = 3\n")
+    repo.write("src/send.py", "from limits import TRIES\n\n\ndef send(x):\n    return post(x, TRIES)\n")
+    anchor_note(repo, "forbid: eval(", "src/send.py", symbol="send")
+    repo.commit()
+    repo.replace("src/send.py", "post(x,", "post(x + 1,")
+    repo.commit()
+    repo.replace("src/limits.py", "3", "4")
+    assert kinds(repo, since="HEAD") == [("changed", "notice")]
+    repo.commit()
+    monkeypatch.setattr("lore_ls.workspace.checks.place_in", None)
+    assert kinds(repo, since="HEAD") == []
+    repo.replace(PAY, "sleep(5)", "sleep(6)")
+    assert kinds(repo, since="HEAD") == []

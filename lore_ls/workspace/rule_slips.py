@@ -1,0 +1,87 @@
+"""Finds the rules that check nothing because of how they were typed: under a misspelt key, or in YAML's quotes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from lore_ls.anchor.model import Placed
+from lore_ls.errors import LoreError
+from lore_ls.index.catalogue import NoteEntry
+from lore_ls.index.placements import every_place, one_per_note
+from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.reader import NoteFile, parse_note_file
+from lore_ls.notes.rule_keys import find_misspelt_keys
+from lore_ls.notes.store import read_file
+from lore_ls.text.paths import is_within
+from lore_ls.text.rule import Rule
+from lore_ls.workspace.base import Base, is_as_committed
+from lore_ls.workspace.check_records import Finding
+from lore_ls.workspace.violations import try_rules
+
+# With one of these a rule is plainly code, and any quotes around it are meant as YAML's.
+_PLAINLY_CODE = re.compile(r"""["'`(]""")
+
+
+def report_rule_slips(
+    snap: Snapshot, places: Sequence[tuple[NoteEntry, Placed]], base: Base | None
+) -> tuple[list[Finding], list[str]]:
+    """Returns the findings, and what goes unchecked without failing. With `base`, for notes that a change reaches."""
+    findings, unchecked = [], []
+    with_slips = {one.file for one in snap.catalogue.remarks()}
+    for entry, placed in one_per_note(places):
+        note = entry.note
+        if note.status != "open" or note.claim or entry.scope == "user":
+            continue
+        if entry.file not in with_slips and not any(map(_may_mean_a_string, note.rules)):
+            continue
+        own = [one for _, one in every_place(snap, entry, placed)]
+        if (base and not _is_reached(snap, base, entry, own)) or not (parsed := _parse(entry)):
+            continue
+        file, is_binding = snap.roots.display_file(entry.file), entry.scope == "team" and not note.advisory
+        for key, meant, is_plain in find_misspelt_keys(parsed.frontmatter.entries):
+            line = parsed.find_line(key)
+            if is_plain and is_binding:
+                message = f"there is no key {key!r}, so its rules could not be checked; rename it to {meant!r}"
+                findings.append(Finding("invalid", note.id, file, file, line, message, "error"))
+            else:
+                unchecked.append(
+                    f"What {file}:{line} has under {key!r} is not run; if that is a rule, rename the key to {meant!r}."
+                )
+        for line, message in _find_meant_strings(snap, parsed, own):
+            findings.append(Finding("invalid", note.id, file, file, line, message, "notice"))
+    return findings, unchecked
+
+
+def _may_mean_a_string(rule: Rule) -> bool:
+    return (rule.kind, rule.form) == ("forbid", "code") and not _PLAINLY_CODE.search(rule.text)
+
+
+def _find_meant_strings(snap: Snapshot, parsed: NoteFile, places: Sequence[Placed]) -> Iterator[tuple[int, str]]:
+    """Yields each rule typed in quotes that matches no code, while a string starts with its text."""
+    for index, rule in enumerate(parsed.note.rules):
+        line = parsed.find_rule_line(index)
+        is_quoted = re.search(rf"[\"“]{re.escape(rule.text)}[\"”]", parsed.layout.lines[line - 1])
+        if not (_may_mean_a_string(rule) and is_quoted):
+            continue
+        # One word is the start of many strings that have nothing to do with it.
+        literals = [f'"{rule.text}"', *([] if rule.text.isidentifier() else [f'"{rule.text}'])]
+        as_code, *as_strings = try_rules(snap, [rule, *(Rule("forbid", "code", one) for one in literals)], places)
+        found = max(as_strings, key=lambda one: len(one.breaks))
+        if found.breaks and not as_code.breaks:
+            path, at = found.breaks[0]
+            cause = f"the quotes around `{rule.text}` are YAML's, so it is code and misses the string at {path}:{at}"
+            yield line, f"{cause}; to forbid the string, write '{found.rule.text}'"
+
+
+def _is_reached(snap: Snapshot, base: Base, entry: NoteEntry, places: Sequence[Placed]) -> bool:
+    is_edited = entry.scope == "team" and not is_as_committed(snap, base, entry.file)
+    return is_edited or any(
+        one.glob_covers(path) if one.is_glob else is_within(path, one.path) for one in places for path in base.changed()
+    )
+
+
+def _parse(entry: NoteEntry) -> NoteFile | None:
+    with suppress(LoreError):  # the file may have been changed meanwhile
+        return parse_note_file(read_file(entry.file, Path(entry.file.anchor)), entry.file.name)
+    return None
