@@ -1,16 +1,46 @@
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.forking import command
 from tests.scratch import Repo
 
 _AGENTS = ("CLAUDE", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "OPENCODE")
+# Tests whose subject is the installed executable, or what a process does as it starts and ends. Others run forks.
+_INSTALLED = (
+    "tests/action/",
+    "tests/agents/",
+    "tests/editors/",
+    "tests/released/",
+    "tests/setup/",
+    "tests/cli/test_completion.py",
+    "tests/cli/test_demo.py",
+    "tests/cli/test_gate_",
+    "tests/cli/test_main.py",
+    "tests/cli/test_review.py",
+    "tests/claims/test_review.py",
+    "tests/files/test_encodings.py",
+    "tests/hooks/test_plugin.py",
+    "tests/hooks/test_process.py",
+    "tests/lsp/test_process.py",
+    "tests/mcp/test_start.py",
+    "tests/mcp/test_strain.py",
+    "tests/test_encoding.py",
+    "tests/test_walkthrough.py",
+)
+_ALL_INSTALLED = os.environ.get("LORE_TEST_INSTALLED") == "1" or sys.platform != "linux"
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    command.may_fork = not (_ALL_INSTALLED or item.nodeid.startswith(_INSTALLED))
 
 
 @pytest.fixture(autouse=True)

@@ -1,16 +1,16 @@
-"""Scratch repositories, and the installed `lore-ls` run inside them."""
+"""Scratch repositories, and `lore-ls` run inside them."""
 
 import json
 import os
 import shutil
 import subprocess
-import sysconfig
 import textwrap
 from pathlib import Path
 
 import pytest
 
-LORE_LS = shutil.which("lore-ls", path=sysconfig.get_path("scripts"))
+from tests.forking.command import LORE_LS as LORE_LS
+from tests.forking.command import command_line
 
 # Read at import, before the `home` fixture clears the environment.
 _NO_SKIPS = os.environ.get("LORE_TEST_NO_SKIPS") == "1"
@@ -68,10 +68,11 @@ class Repo:
         return self.git("rev-parse", "HEAD").strip()
 
     def run(self, *args, stdin="", cwd=".", env=None):
+        environment = os.environ | (env or {})
         return subprocess.run(
-            [LORE_LS, *map(str, args)],
+            command_line(args, environment),
             cwd=self.root / cwd,
-            env=os.environ | (env or {}),
+            env=environment,
             input=stdin,
             capture_output=True,
             encoding="utf-8",

@@ -5,14 +5,14 @@ The process is forked from one that has lore-ls loaded, so hundreds of them fit 
 
 import ctypes
 import json
-import multiprocessing
 import os
 import signal
 import sqlite3
+import subprocess
 import sys
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
+
+from tests.forking.command import forked
 
 _WRITES = frozenset({"write", "flush", "fsync", "link", "rename", "replace", "unlink", "mkdir", "chmod"})
 
@@ -43,31 +43,17 @@ class Done(NamedTuple):
 
 def run(folder, *arguments, fault=None, stdin="", env=None):
     """`fault` is called in the new process, before the command starts."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["pytest", "filelock", "tests.faults.loaded", __name__])
-    with tempfile.TemporaryDirectory() as scratch:
-        streams = [Path(scratch, name) for name in ("stdin", "stdout", "stderr")]
-        streams[0].write_text(stdin)
-        given = (folder, list(map(str, arguments)), os.environ | (env or {}), streams, fault)
-        process = context.Process(target=_main, args=given)
-        process.start()
-        process.join(100)
-        process.kill()
-        return Done(process.exitcode, streams[1].read_text(), streams[2].read_text())
-
-
-def _main(folder, arguments, environment, streams, fault):
-    from lore_ls.__main__ import main
-
-    for number, file in enumerate(streams):
-        os.dup2(os.open(file, os.O_RDWR | os.O_CREAT), number)
-    sys.stdin, sys.argv = os.fdopen(0), ["lore-ls", *arguments]
-    os.environ.clear()
-    os.environ.update(environment)
-    os.chdir(folder)
-    if fault:
-        fault()
-    main()
+    done = subprocess.run(
+        forked(arguments, fault),
+        cwd=folder,
+        env=os.environ | (env or {}),
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=100,
+        check=False,
+    )
+    return Done(done.returncode, done.stdout, done.stderr)
 
 
 class KilledAt(NamedTuple):

@@ -15,7 +15,8 @@ from pytest_lsp import ClientServerConfig
 from lore_ls.actor import PERSON
 from lore_ls.workspace import writes
 from lore_ls.workspace.workspace import Workspace
-from tests.scratch import LORE_LS, dedent
+from tests.forking.command import command_line
+from tests.scratch import dedent
 
 PAY = dedent("""
     import gateway
@@ -72,7 +73,8 @@ def note(repo, path, text=None, title="Keep it", body="Because.", type="warning"
 
 @contextlib.asynccontextmanager
 async def editor_with(capabilities=CAPABILITIES, env=None, settings=None, **params):
-    client = await ClientServerConfig([LORE_LS, "serve"], server_env=env or dict(os.environ)).start()
+    environment = env or dict(os.environ)
+    client = await ClientServerConfig(command_line(["serve"], environment), server_env=environment).start()
     editor = Editor(client)
     client.set_configuration(settings, section="lore")
     try:

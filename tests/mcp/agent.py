@@ -1,4 +1,4 @@
-"""The official client, talking over stdio to the installed command."""
+"""The official client, talking over stdio to `lore-ls mcp`."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation, ListRootsResult, Root
 
-from tests.scratch import LORE_LS
+from tests.forking.command import command_line
 
 PAY = """
     import gateway
@@ -52,9 +52,10 @@ class Agent:
 
 
 @asynccontextmanager
-async def connect(folder, *arguments, mode="auto", env=None, command=(LORE_LS, "mcp"), roots=None):
-    program, *rest = map(str, (*command, *arguments))
-    server = StdioServerParameters(command=program, args=rest, cwd=folder, env=os.environ | (env or {}))
+async def connect(folder, *arguments, mode="auto", env=None, command=None, roots=None):
+    environment = os.environ | (env or {})
+    program, *rest = map(str, (*(command or command_line(["mcp"], environment)), *arguments))
+    server = StdioServerParameters(command=program, args=rest, cwd=folder, env=environment)
     info = Implementation(name="test-client", version="1")
 
     async def list_roots(context):
