@@ -78,6 +78,19 @@ def find_rule_slips(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tuple[i
                     )
         elif meant := find_meant_rule_key(key):
             yield None, key, f"there is no key {key!r}, so it has no effect; did you mean {meant!r}?"
+    for index, key in find_nested_keys(entries):
+        yield index, "also", describe_nested_key(key)
+
+
+def find_nested_keys(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tuple[int, str]]:
+    """Yields each item of `also` that has rules of its own, with their key."""
+    for index, item in enumerate(KEY_PARSERS["also"](entries["also"].value) or () if "also" in entries else ()):
+        keys = map(str.lower, item) if isinstance(item, dict) else ()
+        yield from ((index, key) for key in keys if (find_meant_rule_key(key) or key) in RULE_KINDS)
+
+
+def describe_nested_key(key: str) -> str:
+    return f"a place has no rules of its own, so its {key!r} is not checked; move that out of 'also', or to a new note"
 
 
 def find_misspelt_keys(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tuple[str, str, bool]]:

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from lore_ls.anchor.ranges import find_noted_lines
@@ -22,6 +22,22 @@ _RULE_CHARACTERS = 120
 _LINES_READ = 50
 # Words with no sign of code, a query or an address.
 _LIKE_A_STRING = re.compile(r"[\w-]+(?: [\w*-]+)+|[^\"'`]*://.*")
+_NO_WILDCARDS = "Code has no wildcards."
+# What a code rule is spelled like when another was meant, that other rule, and what to say before it.
+_MEANT = (
+    (re.compile(r"`([^`]+)`"), r"\1", "Its backticks make it a string. For the code, write"),
+    (re.compile(r"(.*\w!?\()(?:\.\.\.|…|\.?\*|\$[A-Z]\w*)\)"), r"\1", f"{_NO_WILDCARDS} For every call, write"),
+    (
+        re.compile(r"[^\"'`]*[(,=] ?\$[A-Z][A-Z\d_]*[,)][^\"'`]*"),
+        r'{pattern: "\g<0>"}',
+        f"{_NO_WILDCARDS} For an ast-grep pattern, write",
+    ),
+    (
+        re.compile(r"[^\"'`]*(?:\\[().bdsw]|\.[*+](?!;?$))[^`]*|\w+(?:\|\w+)+|\w+\.\w+\*"),
+        r"/\g<0>/",
+        "It is read as code. If it is a regex, write",
+    ),
+)
 
 
 def try_new_rules(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place]) -> list[str]:
@@ -45,13 +61,13 @@ def try_new_rules(snap: Snapshot, rules: Sequence[Rule], places: Sequence[Place]
         if trial.rule.kind == "require" and trial.breaks:
             raise LoreError(
                 f"{_describe_missing(trial)}, so nothing was written; add that code first, or correct the rule"
-                + (f".{hint}" if (hint := _explain_text(snap, trial.rule, places)) else "")
+                + (f".{hint}" if (hint := _explain_no_match(snap, trial.rule, places)) else "")
             )
     return [
-        _describe_matches(trial) + ("" if trial.breaks else _explain_text(snap, trial.rule, places))
+        _describe_matches(trial) + ("" if trial.breaks else _explain_no_match(snap, trial.rule, places))
         for trial in trials
         if trial.rule.kind == "forbid"
-    ]
+    ] + [remark for rule in rules if rule.kind == "require" for remark in _describe_repeats(snap, rule, places)]
 
 
 def try_at_new_places(
@@ -112,20 +128,44 @@ def suggest(snap: Snapshot, note: Note, places: Sequence[Place]) -> list[str]:
     return [f"Its text names code, so this {note.type} could check itself: {command}"]
 
 
-def _explain_text(snap: Snapshot, rule: Rule, places: Sequence[Place]) -> str:
-    """Gives the spelling that works for a code rule whose text stands, or is likely to, in strings or comments."""
+def _describe_repeats(snap: Snapshot, rule: Rule, places: Sequence[Place]) -> Iterator[str]:
+    """Warns where noted code meets a `require` more than once, since all matches but one can then go unnoticed."""
+    for place in places:
+        trial = try_rules(snap, [Rule("forbid", rule.form, rule.text)], [place])[0] if place.line else None
+        if trial and len(set(trial.breaks)) > 1:
+            yield (
+                f"The required {_quote(rule)} is at {_list_places(trial)}, and any one of them meets the rule."
+                " If each must stay, give the note a place for each."
+            )
+
+
+def _explain_no_match(snap: Snapshot, rule: Rule, places: Sequence[Place]) -> str:
+    """Gives the spelling that works for a code rule that seems meant as something else, and else nothing."""
     if rule.form != "code" or "\n" in rule.text:
         return ""
+    for pattern, template, advice in _MEANT:
+        if found := pattern.fullmatch(rule.text):
+            return f" {advice} {_spell(snap, rule.kind, found.expand(template))}."
+    # `unwrap()` is as often meant to the letter, so it takes a call with arguments to doubt it.
+    if rule.text.endswith("()") and try_rules(snap, [Rule("forbid", "code", rule.text[:-1])], places)[0].breaks:
+        return f" It means a call without arguments. For every call, write {_spell(snap, rule.kind, rule.text[:-1])}."
+    return _explain_text(snap, rule, places)
+
+
+def _spell(snap: Snapshot, kind: str, text: str) -> str:
+    return json.dumps(text) if snap.actor.is_restricted else f"--{kind} {shlex.quote(text)}"
+
+
+def _explain_text(snap: Snapshot, rule: Rule, places: Sequence[Place]) -> str:
+    """Gives the spelling that works for a code rule whose text stands, or is likely to, in strings or comments."""
     escaped = re.sub(r"[][\\.*+?^$(){}|]", r"\\\g<0>", rule.text)
     pattern = r"\b" * rule.text[0].isalnum() + escaped + r"\b" * rule.text[-1].isalnum()
     regex, literal = Rule("forbid", "regex", f"/{pattern}/"), Rule("forbid", "code", f'"{rule.text}"')
     as_text, as_literal = try_rules(snap, [regex, literal], places)
     hidden = [(path, line) for path, line in as_text.breaks[:_LINES_READ] if _is_hidden(snap, path, line, pattern)]
-
-    def spell(one: Rule) -> str:
-        return json.dumps(one.text) if snap.actor.is_restricted else f"--{rule.kind} {shlex.quote(one.text)}"
-
-    fix = f"write {spell(regex)}" + (f", or {spell(literal)} for that very string" if as_literal.breaks else "")
+    fix = f"write {_spell(snap, rule.kind, regex.text)}"
+    if as_literal.breaks:
+        fix += f", or {_spell(snap, rule.kind, literal.text)} for that very string"
     if hidden:
         where = _list_places(Trial(rule, None, tuple(hidden)))
         return f" Its text is in a string or a comment at {where}, where code never matches. To match there, {fix}."

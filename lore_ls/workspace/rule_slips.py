@@ -1,4 +1,4 @@
-"""Finds the rules that check nothing because of how they were typed: under a misspelt key, or in YAML's quotes."""
+"""Finds rules that check nothing as they were typed: under a misspelt key, out of place, or in YAML's quotes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import every_place, one_per_note
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.reader import NoteFile, parse_note_file
-from lore_ls.notes.rule_keys import find_misspelt_keys
+from lore_ls.notes.rule_keys import describe_nested_key, find_misspelt_keys, find_nested_keys
 from lore_ls.notes.store import read_file
 from lore_ls.text.paths import is_within
 from lore_ls.text.rule import Rule
@@ -21,6 +21,7 @@ from lore_ls.workspace.violations import try_rules
 
 # With one of these a rule is plainly code, and any quotes around it are meant as YAML's.
 _PLAINLY_CODE = re.compile(r"""["'`(]""")
+_RULES_IN_TEXT = re.compile(r"^(require|forbid):[ \t]*(?:\[|\n[ \t]*- )", re.MULTILINE)
 
 
 def report_rule_slips(
@@ -33,7 +34,9 @@ def report_rule_slips(
         note = entry.note
         if note.status != "open" or note.claim or entry.scope == "user":
             continue
-        if entry.file not in with_slips and not any(map(_may_mean_a_string, note.rules)):
+        # In a code block they are an example.
+        in_text = None if note.rules else _RULES_IN_TEXT.search(note.body.partition("```")[0])
+        if entry.file not in with_slips and not in_text and not any(map(_may_mean_a_string, note.rules)):
             continue
         own = [one for _, one in every_place(snap, entry, placed)]
         if (base and not _is_reached(snap, base, entry, own)) or not (parsed := _parse(entry)):
@@ -48,6 +51,11 @@ def report_rule_slips(
                 unchecked.append(
                     f"What {file}:{line} has under {key!r} is not run; if that is a rule, rename the key to {meant!r}."
                 )
+        for index, key in find_nested_keys(parsed.frontmatter.entries) if is_binding else ():
+            line = parsed.find_line("also", index)
+            findings.append(Finding("invalid", note.id, file, file, line, describe_nested_key(key), "error"))
+        if in_text:
+            unchecked.append(f"{file} has {in_text[1]!r} in its text; rules run only from between the --- lines.")
         for line, message in _find_meant_strings(snap, parsed, own):
             findings.append(Finding("invalid", note.id, file, file, line, message, "notice"))
     return findings, unchecked

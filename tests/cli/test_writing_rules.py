@@ -2,10 +2,16 @@
 
 import json
 import shlex
+from contextlib import closing
 
 import pytest
 
 from lore_ls import Lore, LoreError
+from lore_ls.actor import PERSON
+from lore_ls.notes.rule_keys import parse_rule
+from lore_ls.text.place import Place
+from lore_ls.workspace.rule_advice import try_new_rules
+from lore_ls.workspace.workspace import Workspace, operation
 from tests.cli.shop import PAY, note
 from tests.scratch import Repo
 
@@ -120,3 +126,31 @@ def test_share_and_doctor_name_the_ignore_rule(shop, monkeypatch):
 def test_says_how_to_match_text_in_a_string_or_a_comment(repo, option, rule, said):
     repo.write("a.js", "'use strict';\nf(a === null); // TODO\n")
     assert said in repo.run("add", "a.js", "--title", "T", option, rule).stderr
+
+
+@pytest.mark.parametrize(
+    ("rule", "meant"),
+    [
+        ("`eval(`", "'eval('"),
+        ("eval(...)", "'eval('"),
+        ("eval($A)", "'eval('"),
+        ("eval()", "'eval('"),
+        ("get($URL, 0)", """'{pattern: "get($URL, 0)"}'"""),
+        (r"eval\(.*\)", r"'/eval\(.*\)/'"),
+        ("eval|exec", "'/eval|exec/'"),
+        ("unwrap()", ""),
+        ("import java.util.*;", ""),
+        ("$_GET[", ""),
+    ],
+)
+def test_says_what_a_rule_with_no_match_seems_to_mean(repo, rule, meant):
+    repo.write("a.py", "eval(text)\n")
+    with closing(Workspace.open(repo.root, PERSON)) as workspace:
+        [said] = operation(try_new_rules)(workspace, [parse_rule("forbid", rule)], [Place("a.py")])
+    assert said.partition("write --forbid ")[2].removesuffix(".") == meant
+
+
+def test_says_when_one_of_several_matches_would_meet_a_require(repo):
+    repo.write("a.py", "def f():\n    put(safe=True)\n    drop(safe=True)\n")
+    said = repo.run("add", "a.py#f", "--title", "T", "--require", "safe=True", "--require", "put(").stderr
+    assert "`safe=True` is at a.py:2, a.py:3, and any one" in said and "put(" not in said

@@ -25,6 +25,7 @@ def make_report(repo):
     [
         ({"forbidden": ["except Exception"]}, True),
         ({"requires": ["idempotency_key=key"]}, True),
+        ({"also": [{"path": "tools/", "forbid": [SLEEP]}]}, True),
         ({"deny": SLEEP}, True),
         ({"rules": [{"pattern": "f($A)"}]}, True),
         ({"banned": ["/eval|exec/"]}, True),
@@ -70,3 +71,9 @@ def test_quotes_that_were_meant_for_a_string(repo, rule, spelling):
     if spelling:
         write_note(repo, forbid=[spelling])
         assert kinds(repo) == [("broken", "error")]
+
+
+@pytest.mark.parametrize(("fence", "is_said"), [("", True), ("```yaml\n", False)])
+def test_rules_typed_below_the_frontmatter_are_said_not_to_run(repo, fence, is_said):
+    repo.write(".lore/notes/a.md", f"---\npath: src/\n---\n# Mind\n\n{fence}forbid:\n  - {SLEEP}\n")
+    assert bool(make_report(repo).unchecked) == is_said
