@@ -114,6 +114,8 @@ def test_json_has_the_documented_keys(shop):
         "end_column": None,
         "key": None,
         "edits": [],
+        "commit": None,
+        "replacement": None,
     }
 
 

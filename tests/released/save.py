@@ -45,6 +45,7 @@ _FILES = {
         """,
     "src/rates.py": "CARD_RATE = 0.014\n",
     "config/limits.toml": "[cards]\ndaily = 5000\n",
+    "src/cards.py": "# Keep this in sync with config/limits.toml.\nDAILY_LIMIT = 5000\n",
     "runbook.txt": "Restart the workers one at a time.\nThen drain the queue.\n",
 }
 
@@ -125,7 +126,8 @@ def _claims(repo, home):
         added = repo.json("compile", env=server.variables)["added"]
     retry, queue, kept, team, personal = (next(r["id"] for r in added if c["statement"] in r["title"]) for c in found)
     # An unreviewed personal claim would retire in time.
-    _run(repo, "accept", queue, kept)
+    [scanned] = repo.json("scan")["added"]
+    _run(repo, "accept", queue, kept, scanned["id"])
     _run(repo, "feedback", kept, "--corrected", "A partial refund may follow another.")
     _run(repo, "feedback", retry, "--influential")
     for shared in (retry, team):
