@@ -12,12 +12,11 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import BINDING_TYPES, Note
 from lore_ls.syntax.comments import is_prose
 from lore_ls.text.place import Place
-from lore_ls.text.rule import Rule
+from lore_ls.text.rule import Rule, quote_rule
 from lore_ls.workspace.rule_records import Trial
 from lore_ls.workspace.violations import try_rules
 
 _PLACES_SHOWN = 3
-_RULE_CHARACTERS = 120
 # So many of the lines that have a rule's text are looked at, to see whether it is in a string or a comment there.
 _LINES_READ = 50
 # Words with no sign of code, a query or an address.
@@ -96,7 +95,7 @@ def try_at_new_places(
 def describe_broken(snap: Snapshot, id: str, rules: Sequence[Rule], places: Sequence[Place]) -> list[str]:
     """Tells whoever verifies a note which of its rules are broken, since verifying does not mend that."""
     return [
-        f"Its rule {_quote(trial.rule)} is still broken at {_list_places(trial)}; change the code or the rule."
+        f"Its rule {quote_rule(trial.rule)} is still broken at {_list_places(trial)}; change the code or the rule."
         for trial in try_rules(snap, rules, places, id)
         if trial.breaks
     ]
@@ -197,15 +196,15 @@ def _refuse_secret(snap: Snapshot, rule: Rule) -> None:
 
 
 def _describe_missing(trial: Trial) -> str:
-    return f"the required {_quote(trial.rule)} is missing today from {_list_places(trial)}"
+    return f"the required {quote_rule(trial.rule)} is missing today from {_list_places(trial)}"
 
 
 def _describe_matches(trial: Trial) -> str:
     count = len(trial.breaks)
     if not count:
-        return f"The forbidden {_quote(trial.rule)} has 0 matches today."
+        return f"The forbidden {quote_rule(trial.rule)} has 0 matches today."
     return (
-        f"The forbidden {_quote(trial.rule)} has {count:,} match{'es' * (count > 1)} today: {_list_places(trial)}."
+        f"The forbidden {quote_rule(trial.rule)} has {count:,} match{'es' * (count > 1)} today: {_list_places(trial)}."
         f" `check` lists {'them' if count > 1 else 'it'}; `check --since` and the hooks report only new ones."
     )
 
@@ -214,8 +213,3 @@ def _list_places(trial: Trial) -> str:
     places = list(dict.fromkeys(f"{path}:{line}" if line else path for path, line in trial.breaks))
     more = len(places) - _PLACES_SHOWN
     return ", ".join(places[:_PLACES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _quote(rule: Rule) -> str:
-    text = " ".join(rule.text.split())
-    return f"`{text[:_RULE_CHARACTERS]}{'…' * (len(text) > _RULE_CHARACTERS)}`"

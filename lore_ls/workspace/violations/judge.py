@@ -16,7 +16,7 @@ from lore_ls.rules.matching import RuleError, check_rule
 from lore_ls.text.hashes import hash_repr
 from lore_ls.text.paths import ROOT, RepoPath, lineage
 from lore_ls.text.place import Place
-from lore_ls.text.rule import Rule
+from lore_ls.text.rule import Rule, quote_rule
 from lore_ls.workspace.reads import make_record
 from lore_ls.workspace.records import Record, noun
 from lore_ls.workspace.rule_records import Trial, Violation
@@ -141,9 +141,9 @@ class Judge:
             if hit in pairs and _is_allowed(pairs[hit], id) == is_allowed:
                 continue
             if is_allowed:
-                message = f"{_quote(rule)} is forbidden here, and a comment allows it."
+                message = f"{quote_rule(rule)} is forbidden here, and a comment allows it."
             else:
-                message = f"{_quote(rule)} is forbidden here" + (
+                message = f"{quote_rule(rule)} is forbidden here" + (
                     ", and its allow comment is gone." if hit in pairs else "."
                 )
             line, column, end_line, end_column, _ = hit.match
@@ -170,10 +170,10 @@ class Judge:
             record, source = self._record(entry.number), snap.files.source(path) if placed.line else None
             if placed.placement == "symbol":
                 message = (
-                    f"{_quote(rule)} is required, but the noted line is gone and {placed.symbol} does not have it."
+                    f"{quote_rule(rule)} is required, but the noted line is gone and {placed.symbol} does not have it."
                 )
             else:
-                message = f"{_quote(rule)} is required {'here' if placed.line else 'in this file'}, and is missing."
+                message = f"{quote_rule(rule)} is required {'here' if placed.line else 'in this file'}, and is missing."
             if not site.is_folder:
                 message += describe_move(snap, view, entry, placed, rule, change.base if change else None)
             code = source.line(placed.line or 0).strip()[:_SHOWN_CHARACTERS] if source else ""
@@ -191,7 +191,7 @@ class Judge:
             path, cause = problems[0]
             record = self._record(places[next(site.index for site in sites if path in site.paths)][0].number)
             others = f", nor on {len(problems) - 1:,} more" if len(problems) > 1 else ""
-            message = f"{_quote(rule)} could not be checked on this file{others}: {cause.rstrip('.')}."
+            message = f"{quote_rule(rule)} could not be checked on this file{others}: {cause.rstrip('.')}."
             shown = self._snap.roots.display_path(path)
             yield Violation(record, rule, "unchecked", message, shown, key=_make_key(record.id, rule, (path, cause)))
 
@@ -252,8 +252,3 @@ def _is_allowed(hit: Hit, id: str) -> bool:
 
 def _make_key(id: str, rule: Rule, what: object) -> str:
     return hash_repr((id, rule.kind, rule.text, what), 16)
-
-
-def _quote(rule: Rule) -> str:
-    text = " ".join(rule.text.split())
-    return f"`{text[:_SHOWN_CHARACTERS]}{'…' * (len(text) > _SHOWN_CHARACTERS)}`"
