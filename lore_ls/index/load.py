@@ -137,7 +137,7 @@ def _parse_file(catalogue: Catalogue, folder: NoteFolder, name: str) -> tuple[_C
         # Both sides say the same, so readers get ours. It stays a problem until someone settles it.
         if error.cause == CONFLICT and (sides := split_anchor_conflict(data, name)):
             note = read_note(sides[0], name)
-            return row | {"problem": describe_anchor_conflict(note), "problem_line": error.line}, note
+            return row | {"problem": describe_anchor_conflict(note.id), "problem_line": error.line}, note
         return row | {"problem": error.cause, "problem_line": error.line}, None
 
 

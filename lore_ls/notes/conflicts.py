@@ -5,7 +5,7 @@ import shlex
 
 from lore_ls.notes.keys import KEY_PARSERS
 from lore_ls.notes.layout import read_layout
-from lore_ls.notes.model import InvalidNoteError, Note
+from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.place_keys import ANCHOR_KEYS, pick_unknown_keys
 from lore_ls.notes.reader import NoteFile, parse_note_file
 from lore_ls.notes.yaml_events import find_comments
@@ -37,8 +37,8 @@ def split_anchor_conflict(data: bytes, file_name: str) -> tuple[bytes, bytes] | 
     return sides if ours == theirs else None
 
 
-def describe_anchor_conflict(note: Note) -> str:
-    return f"two branches changed this note's anchor; settle it with `lore-ls verify {shlex.quote(note.id)}`"
+def describe_anchor_conflict(id_or_file: str) -> str:
+    return f"two branches changed this note's anchor; settle it with `lore-ls verify {shlex.quote(id_or_file)}`"
 
 
 def _split_sides(data: bytes) -> tuple[bytes, bytes] | None:

@@ -20,6 +20,7 @@ from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements, every_place, notes_applying_to, one_per_note, refresh
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.conflicts import describe_anchor_conflict
 from lore_ls.notes.model import Note
 from lore_ls.text.paths import ROOT, RepoPath, basename, lineage, parent
 from lore_ls.workspace import coverage, records
@@ -257,7 +258,7 @@ def _report_invalid_files(snap: Snapshot, base: CommitFiles | None, wanted: Path
         if base and (problem.scope != "team" or is_as_committed(snap, base, problem.file)):
             continue
         file, sides = snap.roots.display_file(problem.file), conflicts.get(problem.file)
-        cause = f"two branches changed this note's anchor; settle it with `lore-ls verify {file}`" if sides else None
+        cause = describe_anchor_conflict(file) if sides else None
         level: Literal["error", "notice"] = "error" if problem.scope == "team" else "notice"
         note_id = sides[0][0].note.id if sides else None
         yield Finding("invalid", note_id, file, file, problem.line, cause or problem.cause, level)

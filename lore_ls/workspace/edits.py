@@ -304,7 +304,7 @@ def _sign_edit(snap: Snapshot) -> KeyChanges:
 def _refuse_conflict(snap: Snapshot, entry: NoteEntry) -> None:
     """A note whose anchor is in a merge conflict is served, but only `verify` can write it."""
     if any(problem.file == entry.file for problem in snap.catalogue.load_errors()):
-        raise LoreError(describe_anchor_conflict(entry.note))
+        raise LoreError(describe_anchor_conflict(entry.note.id))
 
 
 def _settle_conflict(snap: Snapshot, reference: NoteRef) -> tuple[Found, bytes] | None:

@@ -63,7 +63,8 @@ def test_verify_goes_on_after_a_failure(shop):
 
 
 def test_verify_settles_a_merge_conflict_in_the_anchor(shop):
-    written = note(shop, "Retry", "charge", type="warning")
+    written, file = note(shop, "Retry", "charge", type="warning"), ".lore/notes/on retries.md"
+    (shop.root / written.file).rename(shop.root / file)
     shop.commit()
     shop.git("switch", "-qc", "side")
     shop.replace(PAY, "return False", "return None")
@@ -74,12 +75,12 @@ def test_verify_settles_a_merge_conflict_in_the_anchor(shop):
     shop.run("verify", written.id)
     shop.commit()
     shop.git("merge", "side", check=False)
-    assert shop.git("diff", "--name-only", "--diff-filter=U").split() == [written.file]
+    assert shop.git("diff", "--name-only", "--diff-filter=U").splitlines() == [file]
     assert findings(shop) == (1, [("invalid", "error", written.id)])
-    assert f"lore-ls verify {written.file}" in shop.run("check").stdout
+    assert f"lore-ls verify '{file}'" in shop.run("check").stdout
     assert [one["id"] for one in shop.json("list", PAY, env={"CLAUDECODE": "1"})] == [written.id]
     assert f"lore-ls verify {written.id}" in shop.run("resolve", written.id).stderr
 
     assert shop.run("verify", written.id).returncode == 0
-    assert "<<<<" not in shop.read(written.file)
+    assert "<<<<" not in shop.read(file)
     assert states(shop) == {"Retry": ("line", "fresh")}
