@@ -7,27 +7,21 @@ from typing import Literal
 
 from lore_ls import settings
 from lore_ls.actor import Actor
-from lore_ls.anchor.context import capture_context
-from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
-from lore_ls.anchor.ranges import fingerprint_place
-from lore_ls.anchor.verdict import judge, list_context_files
-from lore_ls.disk.files import CommitFiles, is_annotatable
+from lore_ls.anchor.model import Placed
+from lore_ls.disk.files import CommitFiles
 from lore_ls.disk.roots import LORE
-from lore_ls.index.absence import is_pointer
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements, every_place, notes_applying_to, one_per_note, refresh
-from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.conflicts import describe_anchor_conflict
-from lore_ls.notes.model import Note
-from lore_ls.text.paths import ROOT, RepoPath, basename, lineage, parent
+from lore_ls.text.paths import ROOT, RepoPath
 from lore_ls.workspace import coverage, records
 from lore_ls.workspace.base import Base, find_base, find_other_bases, is_as_committed, read_notes_at
 from lore_ls.workspace.check_records import CheckReport, Finding
 from lore_ls.workspace.details import make_detail
 from lore_ls.workspace.edits import find_anchor_conflicts
+from lore_ls.workspace.new_trouble import is_new_trouble
 from lore_ls.workspace.note_changes import report_note_changes
 from lore_ls.workspace.reads import locate_filter, make_record
 from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, Record, Rival
@@ -112,47 +106,77 @@ def _compare(
     # A note whose anchor is in a merge conflict is served, but that conflict is the one thing to report.
     invalid = {problem.file for problem in snap.catalogue.load_errors()}
     findings = list(_report_invalid_files(snap, base, wanted))
-    conflicts: dict[frozenset[str], Finding] = {}
+    judged = [
+        (entry, placed) for entry, placed in found if entry.file not in invalid and not (entry.is_crewlore and base)
+    ]
+    alarms = [alarm for pair in judged if (alarm := _report_worst_place(snap, base, then, wanted, strict, *pair))]
+    findings += [finding for finding, _ in alarms]
     # A change that removes a name that the note's text uses is the likeliest to have made it wrong.
-    urgent: set[str] = set()
-    for entry, placed in found:
-        current = make_record(snap, entry, placed)
-        if entry.scope == "team":
-            # The check gives the same answer on every machine, whatever this one has retired.
-            current = replace(current, status=entry.note.status)
-        if (entry.is_crewlore and base) or entry.file in invalid:
-            continue
-        troubled = [pair for pair in every_place(snap, entry, placed) if _is_alarming(pair[1])] if current.alarm else []
-        if base:
-            troubled = [pair for pair in troubled if not coverage.is_in_conflict(snap, pair[1])]
-            troubled = [pair for pair in troubled if _is_new_trouble(snap, base, then, *pair)]
-        troubled.sort(key=lambda pair: not wanted.matches(pair[1].path))
-        alarms = [_report_alarm(snap.actor, _explain_since(snap, base, *pair), strict) for pair in troubled]
-        if alarms:
-            finding = min(alarms, key=lambda one: (one[0].level != "error", one[0].rule != "lost", not one[1]))[0]
-            findings.append(replace(finding, level="notice") if entry.is_crewlore else finding)
-            urgent.update(finding.file for _, is_urgent in alarms if is_urgent)
-        for rival in current.standing.rivals if current.standing and current.status == "open" else ():
-            pair = frozenset((current.id, rival.id))
-            is_teams = current.scope == rival.scope == "team" and not entry.is_crewlore
-            if not base or (is_teams and not all(id in then and then[id].note.status == "open" for id in pair)):
-                is_advisory = any(one.note.advisory for one in snap.catalogue.entries_by_ids(list(pair)))
-                conflicts.setdefault(pair, _report_conflict(current, rival, (is_teams or strict) and not is_advisory))
+    urgent = {finding.file for finding, is_urgent in alarms if is_urgent}
+    conflicts = _report_conflicts(snap, judged, then if base else None, strict)
     marked = {snap.place_key(entry)[0] for entry, placed in around if base and coverage.is_in_conflict(snap, placed)}
     broken = [finding for finding in report_violations(snap, targets, base, then) if finding.file not in marked]
     findings, shown = weigh_by_rules(snap, findings, broken, is_since=base is not None)
     slips, unchecked = report_rule_slips(snap, around, base)
     broken += slips
     findings += [finding for finding in broken if finding.level == "error"]
-    findings += [finding for finding in conflicts.values() if finding.level == "error"]
+    findings += [finding for finding in conflicts if finding.level == "error"]
     findings.sort(key=lambda finding: (finding.file not in urgent, finding.path, finding.line or 0, finding.file))
     errors = [finding for finding in findings if finding.level == "error"]
-    notices = [one for one in (*shown, *broken, *conflicts.values()) if one.level == "notice"]
+    notices = [one for one in (*shown, *broken, *conflicts) if one.level == "notice"]
     notices += report_note_changes(snap, then.values(), wanted)
     failed = {(one.file, one.line) for one in slips if one.level == "error"}
     notices += (one for one in _report_remarks(snap, base, around) if (one.file, one.line) not in failed)
     minor = tuple(finding for finding in findings if finding.level != "error")
     return CheckReport((*errors, *notices), minor, len(found), base is not None, tuple(unchecked))
+
+
+def _report_worst_place(
+    snap: Snapshot,
+    base: Base | None,
+    then: dict[str, NoteEntry],
+    wanted: PathFilter,
+    strict: bool,
+    entry: NoteEntry,
+    placed: Placed,
+) -> tuple[Finding, bool] | None:
+    """Reports a note once, however many places are in trouble. Also returns whether a name that it uses is gone."""
+    if not _make_shared_record(snap, entry, placed).alarm:
+        return None
+    troubled = [pair for pair in every_place(snap, entry, placed) if _is_alarming(pair[1])]
+    if base:
+        troubled = [pair for pair in troubled if not coverage.is_in_conflict(snap, pair[1])]
+        troubled = [pair for pair in troubled if is_new_trouble(snap, base, then, *pair)]
+    troubled.sort(key=lambda pair: not wanted.matches(pair[1].path))
+    alarms = [_report_alarm(snap.actor, _explain_since(snap, base, *pair), strict) for pair in troubled]
+    if not alarms:
+        return None
+    finding = min(alarms, key=lambda one: (one[0].level != "error", one[0].rule != "lost", not one[1]))[0]
+    return replace(finding, level="notice") if entry.is_crewlore else finding, any(is_gone for _, is_gone in alarms)
+
+
+def _report_conflicts(
+    snap: Snapshot, found: coverage.Places, then: dict[str, NoteEntry] | None, strict: bool
+) -> list[Finding]:
+    """Reports each pair of rival claims once. With the notes of a base, only the team's that were not both open."""
+    conflicts: dict[frozenset[str], Finding] = {}
+    for entry, placed in found:
+        if not entry.note.claim:
+            continue
+        current = _make_shared_record(snap, entry, placed)
+        for rival in current.standing.rivals if current.standing and current.status == "open" else ():
+            pair = frozenset((current.id, rival.id))
+            is_teams = current.scope == rival.scope == "team" and not entry.is_crewlore
+            if then is None or (is_teams and not all(id in then and then[id].note.status == "open" for id in pair)):
+                is_advisory = any(one.note.advisory for one in snap.catalogue.entries_by_ids(list(pair)))
+                conflicts.setdefault(pair, _report_conflict(current, rival, (is_teams or strict) and not is_advisory))
+    return list(conflicts.values())
+
+
+def _make_shared_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:
+    """The check gives the same answer on every machine, whatever this one has retired."""
+    record = make_record(snap, entry, placed)
+    return replace(record, status=entry.note.status) if entry.scope == "team" else record
 
 
 def _add_references(
@@ -262,72 +286,3 @@ def _report_invalid_files(snap: Snapshot, base: CommitFiles | None, wanted: Path
         level: Literal["error", "notice"] = "error" if problem.scope == "team" else "notice"
         note_id = sides[0][0].note.id if sides else None
         yield Finding("invalid", note_id, file, file, problem.line, cause or problem.cause, level)
-
-
-def _is_new_trouble(
-    snap: Snapshot, base: CommitFiles, then: dict[str, NoteEntry], entry: NoteEntry, placed: Placed
-) -> bool:
-    """Returns whether the note's trouble differs from what it already had in `base`."""
-    if entry.scope == "team":
-        before = then.get(entry.note.id)
-        if before is None or _list_place_keys(entry.note)[entry.index] not in _list_place_keys(before.note):
-            return True
-    # Of a submodule, and of a file in Git LFS, `base` holds only an id.
-    path = entry.stored_path
-    if submodule := next(filter(base.submodules.__contains__, lineage(parent(path))), None):
-        return submodule in base.changed()
-    if entry.place.is_on_code and is_pointer(base, path):
-        return path in base.changed()
-    if entry.scope == "team" and _is_out_of_reach(snap, base, entry, placed):
-        return False
-    was = place_in(snap, base, entry)
-    if entry.scope != "team" and was.freshness != "fresh":
-        # A personal note may be younger than `base`, and then that commit says nothing about it.
-        written = snap.git.resolve_commit(anchor_of(entry).commit or "HEAD")
-        if written and snap.git.merge_base(written, base.commit) == base.commit:
-            return True
-    if _code_key(base, was) == _code_key(snap.files, placed):
-        return False
-    return was.freshness != "changed" or not _means_the_same(snap, base, entry, was, placed)
-
-
-def _is_out_of_reach(snap: Snapshot, base: CommitFiles, entry: NoteEntry, placed: Placed) -> bool:
-    """Whether no file that decides the note's state has changed. That is much quicker than placing it in `base`."""
-    changed = set(filter(is_annotatable, base.changed()))
-    if not changed:
-        return True
-    if (
-        placed.placement != "line"
-        or placed.looked_elsewhere
-        or not changed.isdisjoint((entry.stored_path, placed.path))
-    ):
-        return False
-    # A name after a slash stands for a search by that name, which only a new or deleted file can alter.
-    listed = {f"/{basename(path)}" for path in changed if base.kind(path) != snap.files.kind(path)}
-    reached = {*listed, *(["/*"] if listed else []), *(one for path in changed for one in lineage(path))}
-    used = {*placed.depends_on, *list_context_files(snap.files, placed)}
-    in_submodule = any(not changed.isdisjoint(lineage(RepoPath(one))) for one in used if not one.startswith("/"))
-    return reached.isdisjoint(used) and not in_submodule
-
-
-def _means_the_same(snap: Snapshot, base: CommitFiles, entry: NoteEntry, was: Placed, placed: Placed) -> bool:
-    """Judges the change since `base` alone. The note's own freshness cannot, if it was `changed` there already."""
-    source = base.source(was.path) if was.placement == placed.placement == "line" else None
-    if source is None or was.line is None:
-        return False
-    fingerprint, context = fingerprint_place(source, was), capture_context(base, was)
-    anchor = Anchor(**vars(was.bare()), fingerprint=fingerprint, context=context)
-    baseline, text = Baseline(source, was.line, was.end_line, base), f"{entry.note.title}\n{entry.note.body}"
-    return judge(anchor, lambda: baseline, snap.files, placed, text).freshness == "fresh"
-
-
-def _list_place_keys(note: Note) -> list[tuple[object, ...]]:
-    return [(one.path, one.snippet, one.anchor, one.range_anchor, note.type, note.status) for one in note.places]
-
-
-def _code_key(files: Files, placed: Placed) -> tuple[str | None, ...]:
-    """Returns what differs between two states of the noted code, and of what it depends on."""
-    source = files.source(placed.path) if placed.placement == "line" else None
-    if source is None or not placed.line:
-        return (placed.placement,)
-    return placed.placement, placed.freshness, fingerprint_place(source, placed), capture_context(files, placed)
