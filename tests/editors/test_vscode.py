@@ -233,15 +233,17 @@ def test_a_notes_text_runs_no_command_and_loads_no_image(code, shop):
 
 def test_the_editors_agent_is_offered_the_mcp_server(code):
     code.command("MCP: List Servers")
-    code.quick_input.get_by_text("lore-ls", exact=True).click()
+    code.quick_input.get_by_text(re.compile(r"^lore-ls \(.+\)$")).click()
     code.quick_input.get_by_text("Start Server").click()
-    expect(code.page.locator(".part.panel")).to_contain_text(re.compile(r"Discovered\s[1-9]\d*\stools"))
+    expect(code.panel).to_contain_text(re.compile(r"Discovered\s[1-9]\d*\stools"))
     code.command("View: Toggle Panel Visibility")
 
 
 def test_a_missing_server_is_explained_and_found_again(code, shop):
     code.configure({"lore.path": str(shop.root / "nowhere")})
-    expect(code.page.locator(".notifications-toasts")).to_contain_text("pipx install .")
+    expect(code.toasts).to_contain_text("pipx install .")
     expect(code.sidebar).to_contain_text("lore-ls is not running")
+    code.toasts.get_by_role("button", name="Set Path").click()
+    expect(code.page.get_by_role("textbox", name="lore.path")).to_have_value(str(shop.root / "nowhere"))
     code.configure({})
     expect(code.row("Amounts are in cents")).to_be_visible()

@@ -4,10 +4,14 @@ import { showHovers } from "./hover";
 import { LiveListing } from "./listing";
 import { showMarks } from "./marks";
 import { offerMcpServers } from "./mcp";
+import { registerNavigation } from "./navigation";
 import { announceNestedProjects } from "./nested";
+import { registerPlacing } from "./placing";
+import { registerReview } from "./review";
 import { Server } from "./server";
 import { showSidebar } from "./sidebar";
 import { showStatus } from "./status";
+import { watchNoteTabs } from "./tabs";
 
 const server = new Server();
 
@@ -16,9 +20,13 @@ export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     listing,
     registerActions(server),
+    registerNavigation(server),
+    registerReview(server),
+    registerPlacing(),
+    watchNoteTabs(server),
     showMarks(server),
     showHovers(server),
-    showSidebar(listing, context.workspaceState),
+    showSidebar(server, listing, context.workspaceState),
     showStatus(listing),
     announceNestedProjects(server),
     offerMcpServers(server),

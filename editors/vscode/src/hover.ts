@@ -1,6 +1,7 @@
 // The hover. A note's text and our links are separate Markdown strings, and only the links are trusted.
 
 import { type Disposable, Hover, languages, MarkdownString } from "vscode";
+import { SCHEMES } from "./cursor";
 import { type Action, OFFERS } from "./offers";
 import type { Note, NoteName } from "./protocol";
 import type { Server } from "./server";
@@ -20,7 +21,7 @@ const LINKS: Link[] = [
 
 export function showHovers(server: Server): Disposable {
   return languages.registerHoverProvider(
-    { scheme: "file" },
+    SCHEMES.map((scheme) => ({ scheme })),
     {
       async provideHover({ uri }, { line, character }, token) {
         if (!server.isRunning) return undefined;

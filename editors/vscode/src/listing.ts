@@ -1,9 +1,9 @@
-// The notes of every open project, fetched again whenever the server says that they changed.
+// The notes of every open project that the sidebar asks for, fetched again whenever the server says that they changed.
 
 import { setTimeout } from "node:timers/promises";
 import { type Disposable, EventEmitter } from "vscode";
 import { coalesce } from "./coalesce";
-import type { Listing } from "./protocol";
+import type { Listing, Note, Query } from "./protocol";
 import type { Server } from "./server";
 
 // Several projects often change at once.
@@ -13,35 +13,50 @@ const BURST_MS = 50;
 const REST_FACTOR = 4;
 // A fetch can also be slow because it waited for indexing, which is no reason to rest.
 const MAX_REST_MS_PER_NOTE = 0.5;
-const NOTHING: Listing = { records: [], invalid: [] };
+const NOTHING: Listing = { records: [], invalid: [], attention: 0, total: 0 };
+
+/** A listing, and the query that it answers. */
+export type Answer = Listing & { query: Query; isLoaded: boolean };
 
 export class LiveListing implements Disposable {
-  current = NOTHING;
+  query: Query = { groupBy: "state" };
+  current: Answer = { ...NOTHING, query: this.query, isLoaded: false };
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly subscription: Disposable;
+  private readonly fetchSoon: () => void;
+  private restUntil = 0;
 
-  constructor(server: Server) {
-    let restUntil = 0;
-    const fetch = async () => {
-      await setTimeout(Math.max(0, restUntil - performance.now()));
-      const begun = performance.now();
-      this.current = server.isRunning ? await fetchListing(server) : NOTHING;
-      const ended = performance.now();
-      restUntil = ended + Math.min(REST_FACTOR * (ended - begun), this.current.records.length * MAX_REST_MS_PER_NOTE);
-      this.changed.fire();
-    };
-    this.subscription = server.onDidChangeNotes(coalesce(BURST_MS, fetch, server.logFailure));
+  constructor(private readonly server: Server) {
+    this.fetchSoon = coalesce(BURST_MS, () => this.fetch(), server.logFailure);
+    this.subscription = server.onDidChangeNotes(this.fetchSoon);
+  }
+
+  /** Changes a part of the query. */
+  ask(change: Partial<Query>): void {
+    this.query = { ...this.query, ...change };
+    this.restUntil = 0;
+    this.fetchSoon();
   }
 
   dispose(): void {
     this.subscription.dispose();
   }
+
+  private async fetch(): Promise<void> {
+    await setTimeout(Math.max(0, this.restUntil - performance.now()));
+    const [query, isLoaded, begun] = [this.query, this.server.isRunning, performance.now()];
+    const listing = isLoaded ? await this.server.run("list", query) : NOTHING;
+    if (query !== this.query) return;
+    const ended = performance.now();
+    this.restUntil = ended + Math.min(REST_FACTOR * (ended - begun), listing.total * MAX_REST_MS_PER_NOTE);
+    this.current = { ...listing, query, isLoaded };
+    this.changed.fire();
+  }
 }
 
-export async function fetchListing(server: Server): Promise<Listing> {
-  const { records, invalid } = await server.run("list", {});
-  return { records: distinct(records), invalid: distinct(invalid) };
+export async function fetchNotes(server: Server): Promise<Note[]> {
+  return distinct((await server.run("list", {})).records);
 }
 
 /** Drops duplicates, since every project lists the user's own notes. */

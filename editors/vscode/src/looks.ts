@@ -2,7 +2,7 @@
 
 import { ThemeColor, ThemeIcon, Uri } from "vscode";
 import { contributes } from "../package.json";
-import { placesOf, spell } from "./places";
+import { spell } from "./places";
 import type { Note, NoteType, Trouble } from "./protocol";
 
 interface Look {
@@ -87,5 +87,5 @@ export function gutterIcon(type: NoteType, trouble: Trouble | undefined, theme: 
 /** Formats a note's state and places, as in `changed · src/pay.py:12-14, src/bank.py:3`. */
 export function summary(note: Note, spellPlace = spell): string {
   const state = note.status === "resolved" ? "resolved" : (troubleOf(note) ?? reviewOf(note));
-  return [state, placesOf(note).map(spellPlace).filter(Boolean).join(", ")].filter(Boolean).join(" · ");
+  return [state, note.places.map(spellPlace).filter(Boolean).join(", ")].filter(Boolean).join(" · ");
 }

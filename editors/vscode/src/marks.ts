@@ -1,4 +1,4 @@
-// A noted line's title, gutter icon and overview-ruler mark.
+// A noted line's title, gutter icon and overview-ruler mark, and the tint of a range.
 
 import {
   type DecorationOptions,
@@ -12,6 +12,7 @@ import {
   workspace,
 } from "vscode";
 import { coalesce } from "./coalesce";
+import { canHaveNotes } from "./cursor";
 import { colour, gutterIcon, troubleOf, TYPES } from "./looks";
 import type { Label, NoteType, Trouble } from "./protocol";
 import type { Server } from "./server";
@@ -21,6 +22,15 @@ const BURST_MS = 80;
 
 export function showMarks(server: Server): Disposable {
   const styles = new Map<string, TextEditorDecorationType>();
+  const rangeStyle = window.createTextEditorDecorationType({
+    isWholeLine: true,
+    rangeBehavior: DecorationRangeBehavior.ClosedClosed,
+    backgroundColor: colour("rangeBackground"),
+    // A gutter icon on each line would keep a click from setting a breakpoint there.
+    borderColor: colour("rangeBorder"),
+    borderStyle: "solid",
+    borderWidth: "0 0 0 2px",
+  });
 
   function styleOf({ record }: Label): TextEditorDecorationType {
     const key = `${record.type} ${troubleOf(record)}`;
@@ -38,10 +48,11 @@ export function showMarks(server: Server): Disposable {
       const decorations = styled.filter((one) => one.style === style).map(({ label }) => decoration(editor, label));
       editor.setDecorations(style, decorations);
     }
+    editor.setDecorations(rangeStyle, isOn("showRanges") ? labels.flatMap((label) => rangeOf(editor, label)) : []);
   }
 
   async function drawAll(): Promise<void> {
-    const editors = window.visibleTextEditors.filter(({ document }) => document.uri.scheme === "file");
+    const editors = window.visibleTextEditors.filter(({ document }) => canHaveNotes(document));
     await Promise.all(editors.map((editor) => draw(editor).catch(server.logFailure)));
   }
 
@@ -56,13 +67,14 @@ export function showMarks(server: Server): Disposable {
     window.onDidChangeVisibleTextEditors(redraw),
     workspace.onDidSaveTextDocument(redraw),
     // The log is a document too.
-    workspace.onDidChangeTextDocument(({ document }) => document.uri.scheme === "file" && redraw()),
+    workspace.onDidChangeTextDocument(({ document }) => canHaveNotes(document) && redraw()),
     workspace.onDidChangeConfiguration((change) => {
       if (!change.affectsConfiguration("lore")) return;
       clear();
       redraw();
     }),
     new Disposable(clear),
+    rangeStyle,
   );
 }
 
@@ -84,6 +96,11 @@ function decoration({ document }: TextEditor, { line, text, record }: Label): De
   const color = colour(troubleOf(record) ?? (record.scope === "team" ? "team" : "personal"));
   const after = { contentText: text, color, fontStyle: "italic", margin: "0 0 0 3ch" };
   return { range: new Range(lineNumber, start, lineNumber, start), renderOptions: isOn("showTitles") ? { after } : {} };
+}
+
+function rangeOf({ document }: TextEditor, { line, endLine }: Label): Range[] {
+  if (!endLine || endLine <= line) return [];
+  return [document.validateRange(new Range(line - 1, 0, endLine - 1, Number.MAX_SAFE_INTEGER))];
 }
 
 function isOn(setting: string): boolean {

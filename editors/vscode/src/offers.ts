@@ -1,26 +1,27 @@
-// Which commands make sense for a note. The hover, the sidebar's menus and the palette all follow this table.
+// Which commands make sense for a note, by what the server offers. The hover, the sidebar and the palette follow this.
 
-import { canReveal, placesOf } from "./places";
-import type { Note } from "./protocol";
+import { canReveal } from "./places";
+import type { Note, Verb } from "./protocol";
 
-const isOpen = (note: Note) => note.status === "open";
-const isInConflict = (note: Note) => isOpen(note) && Boolean(note.standing?.rivals.length);
+const has = (verb: Verb) => (note: Note) => note.offers.includes(verb);
 
 export const OFFERS = {
-  reveal: (note: Note) => placesOf(note).some(canReveal),
-  openNote: () => true,
-  verify: (note: Note) =>
-    isOpen(note) && note.placement !== "lost" && placesOf(note).some((one) => one.line && one.freshness !== "fresh"),
-  reattach: (note: Note) => isOpen(note) && note.scope !== "user",
-  resolve: isOpen,
-  reopen: (note: Note) => !isOpen(note),
-  share: (note: Note) => note.scope === "personal",
-  unshare: (note: Note) => note.scope === "team",
-  accept: (note: Note) => isOpen(note) && note.claim?.accepted === null,
-  settle: isInConflict,
-  settleBoth: isInConflict,
-  reject: (note: Note) => note.claim !== null,
-  delete: (note: Note) => note.claim === null,
+  reveal: (note: Note) => note.places.some(canReveal),
+  openNote: has("open"),
+  verify: has("verify"),
+  reattach: has("reattach"),
+  addPlace: (note: Note) => has("edit")(note) && has("reattach")(note),
+  removePlace: (note: Note) => has("edit")(note) && note.places.length > 1,
+  changeType: (note: Note) => has("edit")(note) && !note.claim,
+  resolve: has("resolve"),
+  reopen: has("reopen"),
+  share: has("share"),
+  unshare: has("unshare"),
+  accept: has("accept"),
+  settle: has("settle"),
+  settleBoth: has("settle"),
+  reject: (note: Note) => has("forget")(note) && note.claim !== null,
+  delete: (note: Note) => has("forget")(note) && !note.claim,
 } satisfies Record<string, (note: Note) => boolean>;
 
 export type Action = keyof typeof OFFERS;

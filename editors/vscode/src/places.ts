@@ -3,24 +3,16 @@
 import { Uri } from "vscode";
 import type { Note, Place } from "./protocol";
 
-export function placesOf(note: Note): Place[] {
-  return note.places ?? [note];
-}
-
 export function uriOf(note: Note, place: Place): Uri {
   return Uri.joinPath(Uri.parse(note.root), place.path.replace(/\/$/, ""));
 }
 
-export function isOnFolder({ path }: Place): boolean {
+export function isOnFolder({ path }: Pick<Place, "path">): boolean {
   return path === "." || path.endsWith("/");
 }
 
 export function canReveal({ placement, path }: Place): boolean {
   return placement !== "lost" && path !== ".";
-}
-
-export function covers({ line, end_line }: Place, wanted: number): boolean {
-  return line !== null && line <= wanted && wanted <= (end_line ?? line);
 }
 
 /** Spells a place as `src/pay.py:10-14` or as its glob. The whole repository is empty. */

@@ -3,7 +3,7 @@
 import { type QuickPickItem, Range, type Uri, window, workspace } from "vscode";
 import { cursor } from "./cursor";
 import { TYPES } from "./looks";
-import type { Commands, NoteType, Scope } from "./protocol";
+import type { Commands, NoteType, RuleKind, Scope } from "./protocol";
 import type { Server } from "./server";
 
 type Answers = Pick<Commands["add"][0], "type" | "scope" | "title">;
@@ -22,19 +22,22 @@ const SCOPE_CHOICES: (QuickPickItem & { scope: Scope })[] = [
 /** A title whose note could not be written, to offer again. */
 let unwritten: string | undefined;
 
-export async function writeAtCursor(server: Server): Promise<void> {
-  const { document, line, endLine } = cursor();
-  const noted = () => document.getText(new Range(line - 1, 0, endLine ?? line, 0));
-  const before = noted();
-  const answers = await ask(server, `${workspace.asRelativePath(document.uri)}:${line}${endLine ? `-${endLine}` : ""}`);
+/** Writes a note on the cursor's line or the selected ones, or one that has the selected code as its `rule`. */
+export async function writeAtCursor(server: Server, rule?: RuleKind): Promise<void> {
+  const here = cursor();
+  const { document, selection } = window.activeTextEditor!;
+  const noted = () => document.getText(new Range(selection.start.line, 0, selection.end.line + 1, 0));
+  const [before, file] = [noted(), workspace.asRelativePath(document.uri.fsPath)];
+  const place = selection.isSingleLine ? `${file}:${selection.start.line + 1}` : `the selected lines of ${file}`;
+  const answers = await ask(server, rule ? `New note that ${rule}s the selected code` : `New note on ${place}`, !rule);
   if (!answers) return;
   if (noted() !== before) throw new Error("The code changed while you were typing. Try again; your title is kept.");
-  await server.run("add", { uri: document.uri.toString(), line, endLine, ...answers });
+  await server.run("add", { ...here, ...answers, rule });
   unwritten = undefined;
 }
 
 export async function writeOnPath(server: Server, uri: Uri): Promise<void> {
-  const answers = await ask(server, workspace.asRelativePath(uri));
+  const answers = await ask(server, `New note on ${workspace.asRelativePath(uri)}`, true);
   if (!answers) return;
   await server.run("add", { uri: uri.toString(), ...answers });
   unwritten = undefined;
@@ -50,12 +53,17 @@ export async function askForReason(): Promise<string | undefined> {
   });
 }
 
-async function ask(server: Server, place: string): Promise<Answers | undefined> {
+export async function askForType(title: string, current?: NoteType): Promise<NoteType | undefined> {
+  const choices = TYPE_CHOICES.filter(({ type }) => type !== current);
+  return (await window.showQuickPick(choices, { title, placeHolder: "Type" }))?.type;
+}
+
+async function ask(server: Server, title: string, needsType: boolean): Promise<Answers | undefined> {
   await server.ready();
-  const title = `New note on ${place}`;
-  const type = await window.showQuickPick(TYPE_CHOICES, { title, placeHolder: "Type" });
-  const scope = type && (await window.showQuickPick(SCOPE_CHOICES, { title, placeHolder: "Scope" }));
-  if (!type || !scope) return undefined;
+  const type = needsType ? await askForType(title) : undefined;
+  if (needsType && !type) return undefined;
+  const scope = await window.showQuickPick(SCOPE_CHOICES, { title, placeHolder: "Scope" });
+  if (!scope) return undefined;
   const prompt = "Leave it empty to write a longer note in a tab.";
   const text = await window.showInputBox({
     title,
@@ -65,5 +73,5 @@ async function ask(server: Server, place: string): Promise<Answers | undefined> 
     ignoreFocusOut: true,
   });
   unwritten = text?.trim() || undefined;
-  return text === undefined ? undefined : { type: type.type, scope: scope.scope, title: unwritten };
+  return text === undefined ? undefined : { type, scope: scope.scope, title: unwritten };
 }

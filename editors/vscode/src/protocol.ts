@@ -1,7 +1,10 @@
 // The server's commands, as docs/reference/interfaces.md defines them. Lines and columns count from 1.
 
+import type { Range } from "vscode-languageclient";
+
 export type NoteType = "note" | "ai-instruction" | "warning" | "todo" | "doc";
 export type Scope = "personal" | "team" | "user";
+export type Kind = NoteType | "claim";
 export type Trouble = "broken" | "changed" | "lost";
 
 /** Identifies a note. Worktrees share personal notes, so its URI alone does not. */
@@ -13,8 +16,7 @@ export interface NoteName {
 export interface Place {
   path: string;
   line: number | null;
-  /** A 0.1.0 server sends neither this key nor `match`. */
-  end_line?: number | null;
+  end_line: number | null;
   /** A glob that starts at `path`. */
   match?: string | null;
   symbol: string | null;
@@ -30,10 +32,10 @@ export interface Note extends NoteName, Place {
   scope: Scope;
   status: "open" | "resolved";
   uri: string;
-  /** A 0.1.0 server does not send this key. */
-  places?: Place[];
-  /** Why the note needs attention. A 0.1.0 server does not send this key. */
-  alarm?: Trouble | null;
+  places: Place[];
+  offers: Verb[];
+  /** Why the note needs attention. */
+  alarm: Trouble | null;
   /** Where open files break its rules, and the last commit does not. Only `list` sends it, if there are any. */
   broken?: { uri: string; line: number | null }[];
   claim: Claim | null;
@@ -55,29 +57,104 @@ export interface InvalidFile extends NoteName {
   cause: string;
 }
 
+export interface Query {
+  groupBy: "state" | "file";
+  types?: Kind[];
+  text?: string;
+}
+
+export interface Group {
+  /** A state, or a path. */
+  key: string;
+  label: string;
+  root: string | null;
+  /** The file or folder. */
+  uri: string | null;
+  attention: number;
+  /** `record` and the members of `invalid` are indexes into the listing. */
+  items: { record: number; place: number | null }[];
+  invalid: number[];
+}
+
 export interface Listing {
   records: Note[];
   invalid: InvalidFile[];
+  groups?: Group[];
+  /** Both counts are from before filtering. */
+  attention: number;
+  total: number;
 }
 
 export interface Label {
   line: number;
+  endLine?: number | null;
   text: string;
   record: Note;
 }
 
+/** The editor's selection as it is, from 0. The server decides which lines that means. */
+export interface Cursor {
+  uri: string;
+  selection: Range;
+}
+
+export type Within = "file" | "project" | "note";
+
+export interface Target {
+  uri: string;
+  line: number | null;
+  record: Note | null;
+  number: number;
+  total: number;
+}
+
+/** A note that needs attention, and what can be done about it. */
+export interface Step {
+  title: string;
+  message: string;
+  uri: string;
+  line: number | null;
+  diff: string[];
+  record: Note | null;
+  choices: Choice[];
+}
+
+export interface Choice {
+  verb: "verify" | "resolve" | "reattach" | "open" | "skip";
+  title: string;
+  command: string | null;
+  arguments: object | null;
+  needsPlace?: boolean;
+}
+
+export interface Move {
+  from: string;
+  to: string | null;
+}
+
+export type RuleKind = "require" | "forbid";
 export type Change = "resolve" | "reopen" | "share" | "unshare" | "forget" | "accept";
+export type Verb = Change | "open" | "verify" | "reattach" | "settle" | "edit";
+
+type Named = { note: string; uri: string };
+type Edit = { type: NoteType } | { removePlace: number } | (Cursor & ({ addPlace: true } | { rule: RuleKind }));
 
 /** Each command's arguments and result. */
-export interface Commands extends Record<Change, [{ note: string; uri: string }, Note]> {
-  add: [{ uri: string; line?: number; endLine?: number; title?: string; type: NoteType; scope: Scope }, unknown];
-  reattach: [{ note: string; uri: string; line: number; endLine?: number; place?: number }, Note];
-  verify: [{ note: string; uri: string; reason?: string }, Note];
-  settle: [{ note: string; uri: string; both: boolean }, Note];
-  list: [object, Listing];
+export interface Commands extends Record<Exclude<Change, "forget">, [Named, Note]> {
+  add: [{ uri: string; selection?: Range; title?: string; type?: NoteType; scope: Scope; rule?: RuleKind }, unknown];
+  edit: [Named & Edit, Note];
+  forget: [Named | { note: string; onlyDraft: true }, unknown];
+  reattach: [Named & Cursor & { place?: number }, Note];
+  verify: [Named & { reason?: string }, Note];
+  settle: [Named & { both: boolean }, Note];
+  list: [Partial<Query & Cursor>, Listing];
   search: [{ query: string; limit: number }, { records: Note[]; total: number }];
+  next: [Cursor & { within: Within; backwards: boolean; show: false }, { target: Target | null }];
+  review: [Partial<Named> & { limit?: number }, { steps: Step[]; total: number }];
+  scan: [{ uri: string }, unknown];
   labels: [{ uri: string }, { labels: Label[] }];
   hover: [{ uri: string; line: number; column: number }, { parts: { markdown: string; record: Note | null }[] }];
 }
 
 export const NOTES_CHANGED = "lore-ls/notesChanged";
+export const NOTE_MOVED = "lore-ls/noteMoved";

@@ -32,8 +32,9 @@ _SETTINGS = {
 _SERVER_FLAGS = "--auth none --bind-addr 127.0.0.1:0 --disable-telemetry --disable-update-check --disable-proxy"
 _BROWSER_FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
+_LINES = ":is(.editor-instance, .notebookOverlay) .view-line"
 # Titles are CSS content, and the editor keeps its lines in no order.
-_TITLES = """() => Object.fromEntries([...document.querySelectorAll('.editor-instance .view-line')].flatMap(line => {
+_TITLES = """lines => Object.fromEntries([...document.querySelectorAll(lines)].flatMap(line => {
     const titles = [...line.querySelectorAll('span')].map(span => getComputedStyle(span, '::after').content)
         .filter(content => content.startsWith('"')).map(JSON.parse).filter(Boolean);
     return titles.length ? [[line.textContent.replaceAll('\\u00a0', ' ').trim(), titles.join(' | ')]] : [];
@@ -106,6 +107,12 @@ class Workbench:
         self.sidebar = page.locator(".part.sidebar")
         self.warnings = page.locator(".editor-instance .squiggly-warning")
         self.squiggles = page.locator(".editor-instance [class*=squiggly-]")
+        self.icon = page.locator(".activitybar").get_by_role("tab", name=re.compile("^Lore"))
+        self.tabs = page.locator(".tabs-container .tab")
+        self.panel = page.locator(".part.panel")
+        self.toasts = page.locator(".notifications-toasts")
+        self.problems = page.locator("[id='status.problems']")
+        self.tinted_lines = page.locator(".editor-instance .view-overlays .cdr[class*=TextEditorDecorationType]")
 
     def configure(self, settings):
         (self.home / _MACHINE_SETTINGS).write_text(json.dumps(settings))
@@ -117,6 +124,15 @@ class Workbench:
         if row:
             expect(self.quick_input.locator(".monaco-list-row.focused")).to_contain_text(row)
         box.press("Enter")
+
+    def choose(self, title, row):
+        """Clicks a row of the quick pick that has this title."""
+        expect(self.quick_input).to_contain_text(title)
+        self.quick_input.locator(".monaco-list-row", has_text=row).last.click()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
 
     def command(self, name):
         self.page.keyboard.press("F1")
@@ -130,17 +146,32 @@ class Workbench:
     def shows(self, name):
         expect(self.page.locator(f'.editor-instance .monaco-editor[data-uri$="/{name}"]')).to_be_visible()
 
+    def is_at(self, name, line):
+        self.shows(name)
+        expect(self.status).to_contain_text(f"Ln {line}, ")
+
     def line(self, text):
-        return self.page.locator(".editor-instance .view-line", has_text=text)
+        return self.page.locator(_LINES, has_text=text)
 
     def put_cursor(self, text):
         """At the end of the line that holds `text`."""
         self.line(text).click()
         self.page.keyboard.press("End")
 
+    def select_lines(self, first, count):
+        """Selects whole lines, so that the selection ends at the start of the next."""
+        self.put_cursor(first)
+        self.press(*["Control+L"] * count)
+
+    def type_at_end(self, text):
+        """Types at the end of a note's tab."""
+        self.put_cursor("status:")
+        self.press("Control+End")
+        self.page.keyboard.type(text)
+
     def titles(self):
         """What is drawn at the end of each line, by the line's code."""
-        return self.page.evaluate(_TITLES)
+        return self.page.evaluate(_TITLES, _LINES)
 
     def hover(self, text):
         self.put_cursor(text)
@@ -150,16 +181,21 @@ class Workbench:
     def row(self, text):
         return self.sidebar.get_by_role("treeitem").filter(has_text=text)
 
-    def rows_under(self, group):
-        """The labels of the rows in one of the sidebar's top groups."""
+    def _rows(self):
         # Found and read in one step, because the tree reuses its rows as it is drawn again.
-        rows = self.sidebar.evaluate(
+        return self.sidebar.evaluate(
             "sidebar => [...sidebar.querySelectorAll('.monaco-list-rows > [role=treeitem]')]"
             ".sort((a, b) => a.dataset.index - b.dataset.index)"
             ".map(row => [row.ariaLevel, row.querySelector('.label-name').textContent])"
         )
+
+    def labels(self):
+        return [label for _, label in self._rows()]
+
+    def rows_under(self, group):
+        """The labels of the rows in one of the sidebar's top groups."""
         groups, members = {}, []
-        for level, label in rows:
+        for level, label in self._rows():
             if level == "1":
                 members = groups[label] = []
             else:
