@@ -133,7 +133,7 @@ def _describe_repeats(snap: Snapshot, rule: Rule, places: Sequence[Place]) -> It
         trial = try_rules(snap, [Rule("forbid", rule.form, rule.text)], [place])[0] if place.line else None
         if trial and len(set(trial.breaks)) > 1:
             yield (
-                f"The required {_quote(rule)} is at {_list_places(trial)}, and any one of them meets the rule."
+                f"The required {quote_rule(rule)} is at {_list_places(trial)}, and any one of them meets the rule."
                 " If each must stay, give the note a place for each."
             )
 
