@@ -169,7 +169,9 @@ class ConstantFinder:
         name = f"(?:{'|'.join(map(re.escape, route.names[-2:]))})"
         declares = re.compile(rf"(?m)\b{name}\b[^\n=(){{}}]*=|^\s*{name}\s*(?:[,;(/}}]|$)")
         for home in filter(None, map(self._read, islice(near, _MAX_HOMES))):
-            if declares.search(home.text) and any(key[-1] in route.names for key in _get_table(home)):
+            # The pattern has no fixed start, so it is slow on a whole file.
+            lines = (line for one in route.names[-2:] if one in home.text for line in home.lines if one in line)
+            if any(map(declares.search, lines)) and any(key[-1] in route.names for key in _get_table(home)):
                 yield home
 
 
