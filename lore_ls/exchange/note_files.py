@@ -28,7 +28,6 @@ from lore_ls.text.lines import normalize_newlines
 from lore_ls.text.paths import ROOT, RepoPath, join, repo_path
 from lore_ls.text.place import Place
 from lore_ls.workspace.edits import read_unchanged
-from lore_ls.workspace.permissions import is_guarded
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.trash import keep_replaced, trash_folder
 from lore_ls.workspace.workspace import operation
@@ -152,7 +151,7 @@ def _make_item(new: _Incoming, scope: Scope, outcome: Merged) -> ImportedItem:
     # The title comes before the other places, since a report cuts a long line.
     detail = f"{scope} {note.type} on {first}: {note.title}" + (f" (also on {', '.join(others)})" if others else "")
     detail += " (a secret was taken out)" if is_written and new.was_scrubbed else ""
-    instructs = is_written and is_guarded(note)
+    instructs = is_written and note.is_guarded
     return ImportedItem("claim" if note.claim else "note", note.id, outcome, detail, instructs)
 
 

@@ -19,7 +19,7 @@ from lore_ls.index.place_columns import list_place_words
 from lore_ls.index.quoted_errors import format_errors
 from lore_ls.notes.conflicts import describe_anchor_conflict, split_anchor_conflict
 from lore_ls.notes.markdown import CONFLICT
-from lore_ls.notes.model import BINDING_TYPES, InvalidNoteError, Note, note_to_json
+from lore_ls.notes.model import InvalidNoteError, Note, note_to_json
 from lore_ls.notes.reader import parse_note_file, read_note
 from lore_ls.notes.store import is_note_name, list_note_files, read_file
 from lore_ls.search import tables
@@ -145,7 +145,7 @@ def _replace_row(catalogue: Catalogue, folder: NoteFolder, row: _Columns, note: 
     if note and not note.is_draft:
         path, created, is_open = join(folder.base, note.place.path), note.created or "", note.status == "open"
         row |= {"id": note.id, "note": note_to_json(note), "stored_path": path, "path": path}
-        row |= {"is_open": is_open, "is_binding": is_open and (note.type in BINDING_TYPES or bool(note.rules))}
+        row |= {"is_open": is_open, "is_binding": is_open and note.is_guarded}
         row |= {"has_rules": is_open and bool(note.rules), "errors": format_errors(note)}
         row |= {"kind": "claim" if note.claim else "note", "withheld": bool(note.claim and note.claim.is_withheld)}
         row |= {"created": created if created[:4].isdecimal() and created.isascii() else ""}

@@ -19,7 +19,6 @@ from lore_ls.index.catalogue import BATCH, NotedCode, NoteEntry, PlacementResult
 from lore_ls.index.history import anchor_of
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.index.trails import load_trail
-from lore_ls.notes.model import BINDING_TYPES
 from lore_ls.text.paths import RepoPath
 
 # difflib's time grows with the square of this.
@@ -140,7 +139,7 @@ def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:
         history_key = _NO_HISTORY if snap.history.has_failed and snap.listing.head else history_key
     deps = search_deps.serialise_deps(jumps, followed_paths if is_final else ()) if placed.looked_elsewhere else None
     is_final = is_final and not followed_paths
-    code = read_noted_code(snap.disk, placed) if entry.note.type in BINDING_TYPES or entry.note.rules else None
+    code = read_noted_code(snap.disk, placed) if entry.note.is_guarded else None
     missed = "" if placed.placement == "line" else make_search_text(entry.place.snippet, entry.place.symbol)
     return PlacementResult(entry, placed, None if is_final else history_key, deps, missed, code)
 

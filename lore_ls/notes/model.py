@@ -63,6 +63,11 @@ class Note:
     edited: str | None = None
     """When and by which agent it was last changed, if it binds the team: `2026-03-01T09:30:12Z by NAME (agent)`."""
 
+    @property
+    def is_guarded(self) -> bool:
+        """Whether, while it is open, a change to its code can fail a check. Weakening the team's is up to a person."""
+        return self.type in BINDING_TYPES or bool(self.rules)
+
     def place_at(self, index: int) -> StoredPlace:
         if index:
             return self.also[index - 1]

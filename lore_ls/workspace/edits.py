@@ -36,7 +36,6 @@ from lore_ls.text.rule import RULE_KINDS
 from lore_ls.workspace import moves, places, reads, rule_advice, writes
 from lore_ls.workspace.moves import Found, NewPlaces
 from lore_ls.workspace.moves import LineGone as LineGone
-from lore_ls.workspace.permissions import is_guarded
 from lore_ls.workspace.permissions import require_permission as require_permission
 from lore_ls.workspace.reads import compute_standing, find_note, locate_note_file, make_record
 from lore_ls.workspace.records import Record, Written
@@ -111,7 +110,7 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
             **moves.make_keys(entry, parse_note_file(data, entry.file.name), NewPlaces(anchors), entry.base),
             **keys,
         }
-    if snap.actor.is_agent and is_guarded(entry.note):
+    if snap.actor.is_agent and entry.note.is_guarded:
         keys = {**keys, **_sign_edit(snap)}
     folder = writes.prepare_folder(snap, scope, entry.base).folder
     return store.move(entry.file, folder, data, rewrite_note(data, entry.file.name, keys), locks_folder())
@@ -154,7 +153,7 @@ def rewrite(
     new = rewrite_note(merged or data, entry.file.name, keys, title=title, body=body)
     if is_edit and snap.actor.is_agent and entry.scope == "team":
         after = read_note(new, entry.file.name)
-        if after != entry.note and (is_guarded(entry.note) or is_guarded(after)):
+        if after != entry.note and (entry.note.is_guarded or after.is_guarded):
             new = rewrite_note(new, entry.file.name, _sign_edit(snap))
     if base != entry.base:
         return store.move(entry.file, writes.prepare_folder(snap, entry.scope, base).folder, data, new, locks_folder())
@@ -289,7 +288,7 @@ def _try_rules(snap: Snapshot, found: Found, new: NewPlaces, changes: Changes) -
     remarks += rule_advice.try_at_new_places(snap, [one for one in rules if one in note.rules], moved, old)
     if changes.verify and not remarks:
         remarks += rule_advice.describe_broken(snap, note.id, rules, every)
-    if rules and not note.rules and is_guarded(note) and any(one.is_on_code for one in every):
+    if rules and not note.rules and note.is_guarded and any(one.is_on_code for one in every):
         remarks.append("Its rules judge this note from here on: any other change to its code is a notice in `check`.")
     if texts := {name: getattr(changes, name) for name in changes.list_changed(note) & {"title", "body", "type"}}:
         remarks += rule_advice.suggest(snap, replace(note, rules=tuple(rules), **texts), every)

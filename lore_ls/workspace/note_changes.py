@@ -54,7 +54,7 @@ def report_note_changes(snap: Snapshot, then: Collection[NoteEntry], wanted: Pat
         sides = [before, after] if after else [before]
         paths = [join(one.base, place.path) for one in sides for place in one.note.places]
         paths += [after.placed.path] if after and after.placed else []
-        if not any(_is_guard(one.note) for one in sides) or not any(map(wanted.matches, paths)):
+        if not any(_is_open_and_guarded(one.note) for one in sides) or not any(map(wanted.matches, paths)):
             continue
         if after:
             yield from _report_edits(snap, before, after)
@@ -120,9 +120,8 @@ def list_edits(snap: Snapshot, old: Note, new: Note, pairs: Collection[PlacePair
     return edits
 
 
-def _is_guard(note: Note) -> bool:
-    """Whether a change to the note's code can fail the check."""
-    return note.status == "open" and (note.type in BINDING_TYPES or bool(note.rules))
+def _is_open_and_guarded(note: Note) -> bool:
+    return note.status == "open" and note.is_guarded
 
 
 def _report_removal(snap: Snapshot, before: NoteEntry) -> Finding:
@@ -151,9 +150,9 @@ def _report_edits(snap: Snapshot, before: NoteEntry, after: NoteEntry) -> Iterat
     subject, by = f"{old.title}: this {old.type}", _describe_signature(old, new)
     verified = tuple(one for one in edits if one.field.startswith("verified"))
     ending: tuple[Edit, ...] = ()
-    if _is_guard(old) and new.status != "open":
+    if _is_open_and_guarded(old) and new.status != "open":
         ending, how = (Edit("status", old.status, new.status),), "resolved"
-    elif _is_guard(old) and old.type in BINDING_TYPES and new.type not in BINDING_TYPES:
+    elif _is_open_and_guarded(old) and old.type in BINDING_TYPES and new.type not in BINDING_TYPES:
         ending, how = (Edit("type", old.type, new.type),), f"made a {new.type}"
     if ending:
         yield replace(notice, rule="lost", message=f"{subject} was removed: it was {how}{by}.", edits=ending)

@@ -5,21 +5,16 @@ import datetime
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.model import BINDING_TYPES, Note
+from lore_ls.notes.model import BINDING_TYPES
 from lore_ls.notes.signatures import is_by_agent
 from lore_ls.text.rule import RULE_KINDS
 from lore_ls.workspace.wanted_changes import Changes
 
 
-def is_guarded(note: Note) -> bool:
-    """Returns whether the note, if it is the team's, can fail a change, so that weakening it is a person's decision."""
-    return note.type in BINDING_TYPES or bool(note.rules)
-
-
 def require_permission(snap: Snapshot, entry: NoteEntry, changes: Changes | None = None) -> NoteEntry:
     """Returns the entry, if the actor may make these changes to it. Without `changes`, it must be free to make any."""
     note = entry.note
-    if not (snap.actor.is_restricted and entry.scope == "team" and is_guarded(note)) or _is_agents_draft(snap, entry):
+    if not (snap.actor.is_restricted and entry.scope == "team" and note.is_guarded) or _is_agents_draft(snap, entry):
         return entry
     why = ""
     if changes and (changed := changes.list_changed(note)) and changed <= set(RULE_KINDS):
