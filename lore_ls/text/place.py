@@ -56,6 +56,10 @@ class Place:
         """Returns the place as a note in `base` stores it."""
         return replace(self.bare(), path=relative_to(self.path, base))
 
+    def covers(self, path: RepoPath, is_folder: bool = False) -> bool:
+        """Whether the path is this place's own, lies in its folder, or is matched by its glob."""
+        return self.glob_covers(path, is_folder) if self.is_glob else is_within(path, self.path)
+
     def glob_covers(self, path: RepoPath, is_folder: bool = False) -> bool:
         """Whether the glob matches the file or, for a folder, may match a file in it."""
         from lore_ls.text.globs import glob_within, matches_glob  # few notes have a glob, and a hook loads this module

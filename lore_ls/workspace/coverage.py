@@ -13,7 +13,7 @@ from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import notes_applying_to
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.text.paths import ROOT, RepoPath, is_within, lineage, parent
+from lore_ls.text.paths import ROOT, RepoPath, lineage, parent
 from lore_ls.workspace.base import Base, is_team_note
 from lore_ls.workspace.workspace import operation
 
@@ -126,7 +126,7 @@ def _describe_unseen_rule_files(snap: Snapshot, places: Places, wanted: PathFilt
             path
             for path in (paths if folders else ())
             if wanted.matches(path) and ".lore" not in path.split("/")
-            if any(one.glob_covers(path, is_folder) if one.is_glob else is_within(path, one.path) for one in folders)
+            if any(one.covers(path, is_folder) for one in folders)
         ]
 
     flags = snap.git.flags

@@ -13,7 +13,6 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.reader import NoteFile, parse_note_file
 from lore_ls.notes.rule_keys import describe_nested_key, find_misspelt_keys, find_nested_keys
 from lore_ls.notes.store import read_file
-from lore_ls.text.paths import is_within
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.base import Base, is_as_committed
 from lore_ls.workspace.check_records import Finding
@@ -84,9 +83,7 @@ def _find_meant_strings(snap: Snapshot, parsed: NoteFile, places: Sequence[Place
 
 def _is_reached(snap: Snapshot, base: Base, entry: NoteEntry, places: Sequence[Placed]) -> bool:
     is_edited = entry.scope == "team" and not is_as_committed(snap, base, entry.file)
-    return is_edited or any(
-        one.glob_covers(path) if one.is_glob else is_within(path, one.path) for one in places for path in base.changed()
-    )
+    return is_edited or any(one.covers(path) for one in places for path in base.changed())
 
 
 def _parse(entry: NoteEntry) -> NoteFile | None:

@@ -11,7 +11,6 @@ from lore_ls.index.placements import attach_placements, refresh
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import Note
-from lore_ls.text.paths import is_within
 from lore_ls.workspace.rule_records import Trial, Violation
 from lore_ls.workspace.violations import find_violations, try_rules
 from lore_ls.workspace.workspace import operation
@@ -95,6 +94,6 @@ def _covers_many_files(snap: Snapshot, places: Sequence[Placed]) -> bool:
         for place in places
         if place.is_folder or place.is_glob
         for path in snap.listing.files
-        if (place.glob_covers(path) if place.is_glob else is_within(path, place.path))
+        if place.covers(path)
     )
     return any(islice(covered, _MAX_FILES_WHILE_TYPING, None))

@@ -10,6 +10,7 @@ from lore_ls.compiler.scan.own_files import OwnFiles, find_symbol, is_test
 from lore_ls.compiler.scan.sync_blocks import Marker, Target, find_file, strip_comment_marks
 from lore_ls.syntax.comments import comment_on, is_prose
 from lore_ls.syntax.source import Source
+from lore_ls.text.lines import measure_indent
 from lore_ls.text.paths import RepoPath, is_within, lineage, parent
 from lore_ls.text.place import Place
 
@@ -165,8 +166,8 @@ def _find_code(source: Source, first: int, last: int) -> Place | None:
     if symbol and symbol.start >= line and symbol.kind in ("function", "class"):
         return Place(source.path, symbol.line, name)
     end = own_end = find_noted_range(source, line)[1]
-    indent = _measure_indent(source.line(line))
-    while not is_beside and _is_code_line(source, end + 1) and _measure_indent(source.line(end + 1)) >= indent:
+    indent = measure_indent(source.line(line))
+    while not is_beside and _is_code_line(source, end + 1) and measure_indent(source.line(end + 1)) >= indent:
         end += 1
     if is_heading and end > own_end and not any(map(str.strip, source.lines[end:])):
         return Place(source.path)
@@ -176,7 +177,3 @@ def _find_code(source: Source, first: int, last: int) -> Place | None:
 
 def _is_code_line(source: Source, line: int) -> bool:
     return bool(source.line(line).strip()) and not _is_comment_line(source, line)
-
-
-def _measure_indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
