@@ -15,7 +15,7 @@ from lore_ls.lsp.cursor import find_covering, find_selected_lines, find_selected
 from lore_ls.lsp.editing import list_other_types
 from lore_ls.lsp.edits import source_position
 from lore_ls.lsp.gone_lines import describe_candidate
-from lore_ls.lsp.offers import OFFERS, find_alarm
+from lore_ls.lsp.offers import OFFERS
 from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.views import View, is_in_file
@@ -23,7 +23,7 @@ from lore_ls.render.common import flatten
 from lore_ls.syntax.source import Source
 from lore_ls.text.rule import RULE_KINDS
 from lore_ls.workspace import reads
-from lore_ls.workspace.records import Detail, Record, format_place
+from lore_ls.workspace.records import Detail, Record, find_alarm, format_place
 from lore_ls.workspace.rule_records import Violation
 from lore_ls.workspace.workspace import Workspace
 

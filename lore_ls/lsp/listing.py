@@ -10,13 +10,12 @@ from lore_ls.errors import LoreError
 from lore_ls.lsp.arguments import Arguments
 from lore_ls.lsp.connection import Connection
 from lore_ls.lsp.cursor import has_cursor, list_notes_here
-from lore_ls.lsp.offers import find_alarm
 from lore_ls.lsp.open_repo import OpenRepo
 from lore_ls.lsp.replies import CommandReply, to_json
 from lore_ls.lsp.repos import require_file
 from lore_ls.notes.model import NOTE_TYPES
 from lore_ls.workspace import reads
-from lore_ls.workspace.records import Record, format_place, needs_review, noun
+from lore_ls.workspace.records import Record, find_alarm, format_place, needs_review, noun
 
 T = TypeVar("T")
 

@@ -1,4 +1,4 @@
-"""Which commands make sense for a note, and whether it needs attention. Editors are told, and do not decide."""
+"""Which commands make sense for a note. Editors are told, and do not decide."""
 
 from collections.abc import Callable, Mapping
 
@@ -30,8 +30,3 @@ OFFERS: Mapping[str, Callable[[Record], bool]] = {
 
 def list_offers(record: Record) -> list[str]:
     return [verb for verb, is_offered in OFFERS.items() if is_offered(record)]
-
-
-def find_alarm(record: Record) -> str | None:
-    """A note with rules is judged by them, so a change to its code asks for no attention."""
-    return None if record.rules and record.alarm == "changed" else record.alarm

@@ -11,11 +11,11 @@ from pygls.exceptions import JsonRpcException
 
 from lore_ls.lsp.connection import Connection
 from lore_ls.lsp.notebooks import find_cell_at
-from lore_ls.lsp.offers import find_alarm, list_offers
+from lore_ls.lsp.offers import list_offers
 from lore_ls.lsp.open_repo import OpenRepo
 from lore_ls.render.common import flatten
 from lore_ls.workspace.check_records import Finding
-from lore_ls.workspace.records import InvalidFile, Record, Written
+from lore_ls.workspace.records import InvalidFile, Record, Written, find_alarm
 
 CommandReply = dict[str, Any]
 

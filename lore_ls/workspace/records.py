@@ -424,6 +424,11 @@ def content_key(record: Record) -> str:
     return hash_repr(said, 12)
 
 
+def find_alarm(record: Record) -> str | None:
+    """Returns why the note needs attention. One with rules is judged by them, so a change to its code asks for none."""
+    return None if record.rules and record.alarm == "changed" else record.alarm
+
+
 def needs_review(record: Record) -> bool:
     claim, standing = record.claim, record.standing
     return bool(record.status == "open" and claim and standing and (not claim.accepted or standing.rivals))
