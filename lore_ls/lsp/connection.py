@@ -162,7 +162,7 @@ class Connection:
         """Returns, by the note's file, where the open files break its rules and the last commit does not."""
         found: dict[str, list[dict[str, Any]]] = {}
         for document in [one for one in repo.documents if not one.is_note]:
-            for violation, is_new in (await repo.view(document)).breaches:
+            for violation, is_new in (await repo.view(document)).violations:
                 if is_new and violation.state in ("matched", "missing") and not violation.record.advisory:
                     uri = document.uri.removesuffix(CELLS)
                     found.setdefault(violation.record.file, []).append({"uri": uri, "line": violation.line})

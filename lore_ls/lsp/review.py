@@ -93,7 +93,7 @@ def _label_diff(detail: Detail, places: int) -> tuple[str, ...]:
 
 async def _describe_violations(connection: Connection, note: Listed) -> tuple[str, ...]:
     document = connection.repos.document(note.broken[0]["uri"]) if note.broken else None
-    found = (one.violation for one in (await document.repo.view(document)).breaches if one.is_new) if document else ()
+    found = (one.violation for one in (await document.repo.view(document)).violations if one.is_new) if document else ()
     return tuple(dict.fromkeys(one.message for one in found if one.record.file == note.record.file))
 
 

@@ -11,7 +11,7 @@ from lore_ls.lsp.diagnostics import SOURCE, find_shown_title, start_of
 from lore_ls.lsp.edits import Lines, source_position, text_range
 from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.settings import Settings
-from lore_ls.lsp.views import Breach, View
+from lore_ls.lsp.views import ShownViolation, View
 from lore_ls.render.common import flatten, format_count
 from lore_ls.text.lines import Encoding
 from lore_ls.workspace.rule_records import Trial, Violation
@@ -24,7 +24,7 @@ _MAX_NAMED_PLACES = 3
 
 def in_source(view: View, settings: Settings, encoding: Encoding, uris: ClientUris) -> list[types.Diagnostic]:
     """Reports the file's violations. If there are too many, the uncommitted ones come before the others."""
-    ranked = sorted(view.breaches, key=lambda one: (not one.is_new, one.violation.record.advisory))
+    ranked = sorted(view.violations, key=lambda one: (not one.is_new, one.violation.record.advisory))
     shown = [(one.violation, severity) for one in ranked if (severity := _choose_severity(one, settings))]
     found = [_build(view, *pair, encoding, uris) for pair in shown[:_MAX_IN_FILE]]
     if len(shown) > _MAX_IN_FILE:
@@ -59,8 +59,8 @@ def _find_span(lines: Lines, violation: Violation, encoding: Encoding) -> types.
     return types.Range(*(source_position(lines, *end, encoding) for end in ends))
 
 
-def _choose_severity(breach: Breach, settings: Settings) -> types.DiagnosticSeverity | None:
-    violation = breach.violation
+def _choose_severity(shown: ShownViolation, settings: Settings) -> types.DiagnosticSeverity | None:
+    violation = shown.violation
     if violation.state == "allowed":
         return None
     if violation.state == "unchecked":
@@ -69,7 +69,7 @@ def _choose_severity(breach: Breach, settings: Settings) -> types.DiagnosticSeve
     if violation.record.advisory:
         return settings.severity("notice")
     severity = settings.severity("broken")
-    return severity if breach.is_new else settings.cap(severity, "broken-before")
+    return severity if shown.is_new else settings.cap(severity, "broken-before")
 
 
 def _build(

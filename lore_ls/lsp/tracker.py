@@ -28,7 +28,7 @@ from lore_ls.workspace.records import Detail
 from lore_ls.workspace.workspace import PlaceKey, Workspace
 
 if TYPE_CHECKING:
-    from lore_ls.lsp.breaches import BreachFinder
+    from lore_ls.lsp.violations import ViolationFinder
 
 Marks = dict[PlaceKey, LineMark | RangeMark]
 
@@ -113,18 +113,20 @@ class Tracker:
             else:
                 self._remember(found := details.explain_file(self._workspace, self._file))
             has_rules = any(one.record.rules and one.record.status == "open" for one in found)
-            breaches = self._breach_finder.find(found, is_half_typed) if has_rules else ()
-        view = View(self._workspace.root, self._file, self._lines, tuple(found), breaches=breaches, source=self.source)
+            violations = self._violation_finder.find(found, is_half_typed) if has_rules else ()
+        view = View(
+            self._workspace.root, self._file, self._lines, tuple(found), violations=violations, source=self.source
+        )
         if not self._edited_at:
             may_matter = not self.source.text.isascii() and any(view.is_own(one.record) for one in found)
             self._misreading = encodings.explain_misreading(self._workspace, self._file) if may_matter else None
         return replace(view, misreading=self._misreading)
 
     @cached_property
-    def _breach_finder(self) -> "BreachFinder":
-        from lore_ls.lsp.breaches import BreachFinder  # slow to import, and only a file under a rule needs it
+    def _violation_finder(self) -> "ViolationFinder":
+        from lore_ls.lsp.violations import ViolationFinder  # slow to import, and only a file under a rule needs it
 
-        return BreachFinder(self._workspace, self._file)
+        return ViolationFinder(self._workspace, self._file)
 
     def _hold_last_good(self) -> list[Detail]:
         """Returns the notes as they were when the text last parsed, at the lines where the edits have taken them."""

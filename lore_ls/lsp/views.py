@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from lore_ls.syntax.source import Source
 
 
-class Breach(NamedTuple):
+class ShownViolation(NamedTuple):
     """A violation in an open file."""
 
     violation: Violation
@@ -42,7 +42,7 @@ class View:
     """For a note's own file as it is saved: what is wrong in it, though it is served."""
     misreading: str | None = None
     """Why lore-ls may read the file on disk as other text than the editor does."""
-    breaches: tuple[Breach, ...] = ()
+    violations: tuple[ShownViolation, ...] = ()
     typed_note: "NoteFile | None" = None
     """For a note's own file: the editor's text, if that parses."""
     trials: tuple[Trial, ...] = ()
@@ -64,7 +64,7 @@ class View:
 
     def violations_on(self, first: int, last: int) -> list[Violation]:
         """Returns the violations that are marked on any of these lines, from 0."""
-        found = (one.violation for one in self.breaches)
+        found = (one.violation for one in self.violations)
         return [one for one in found if (one.line or 1) - 1 <= last and first < _find_last_marked_line(one)]
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lore_ls.lsp.views import Breach
+from lore_ls.lsp.views import ShownViolation
 from lore_ls.workspace import typed_rules
 from lore_ls.workspace.records import Detail
 from lore_ls.workspace.rule_records import Violation
@@ -12,7 +12,7 @@ from lore_ls.workspace.violations import list_violations
 from lore_ls.workspace.workspace import Workspace
 
 
-class BreachFinder:
+class ViolationFinder:
     """Used only on its repo's worker thread."""
 
     def __init__(self, workspace: Workspace, file: Path) -> None:
@@ -21,7 +21,7 @@ class BreachFinder:
         self._lacked: set[object] = set()
         """The `require` rules that did not hold when the text last parsed."""
 
-    def find(self, details: Sequence[Detail], is_half_typed: bool) -> tuple[Breach, ...]:
+    def find(self, details: Sequence[Detail], is_half_typed: bool) -> tuple[ShownViolation, ...]:
         """Takes the notes that apply to the file, and whether its text has a new syntax error."""
         found = list_violations(self._workspace, [self._file])
         # An unclosed quote hides all the code below it, so no `require` starts to fail in such a text.
@@ -36,7 +36,7 @@ class BreachFinder:
         # A lost note has a diagnostic of its own.
         lines = {one.record.file: one.record.line for one in reversed(details)}
         return tuple(
-            Breach(
+            ShownViolation(
                 replace(one, line=lines.get(one.record.file), end_line=None) if one.state == "unchecked" else one,
                 index in self._uncommitted.indexes,
             )
