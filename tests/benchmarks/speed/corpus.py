@@ -2,13 +2,16 @@
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
+from pathlib import Path
 
 from tests.benchmarks.releases import release
+from tests.benchmarks.speed.processes import git
 
 _PACKAGES = ("homeassistant", "django", "react-native", "httpx", "click", "fastify", "query-core", "tokenizers")
 _SUFFIXES = (".py", ".js", ".ts", ".java", ".kt", ".cpp", ".h", ".rs", ".md", ".yaml")
+_CODE_SUFFIXES = (".py", ".js", ".ts", ".java", ".kt", ".cs", ".c", ".cpp", ".go", ".rs", ".rb", ".php", ".swift")
 _LEAST_BYTES, _MOST_BYTES = 600, 150_000
 _LONGEST_LINE = 400
 # Large folders are drawn in parts, so that a small repository is a fair sample of a large one.
@@ -32,6 +35,13 @@ def source_files(count):
     parts = [paths[start : start + step] for paths in folders.values() for start in range(0, len(paths), step)]
     random.Random(0).shuffle(parts)
     return {path: _everything()[path].decode() for path in [path for part in parts for path in part][:count]}
+
+
+def main_language(root):
+    """The tracked files of a checkout that have its commonest ending for code."""
+    paths = [Path(path) for path in git(root, "ls-files", "-z").split("\0") if (root / path).is_file()]
+    [(suffix, _)] = Counter(path.suffix for path in paths if path.suffix in _CODE_SUFFIXES).most_common(1)
+    return [path.as_posix() for path in paths if path.suffix == suffix]
 
 
 def long_python_file(lines):

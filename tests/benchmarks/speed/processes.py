@@ -10,6 +10,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.benchmarks.releases import CACHE
+
 _IDENTITY = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0")
 
 
@@ -26,7 +28,7 @@ def environment(home):
 
 
 def git(root, *arguments):
-    return run(["git", *_IDENTITY, *arguments], root, root.parent / "git-home").output
+    return run(["git", *_IDENTITY, *arguments], root, CACHE / "git-home").output
 
 
 def run(command, root, home, stdin=""):

@@ -105,6 +105,19 @@ def with_long_file(lines=10_000, count=100):
     )
 
 
+def with_warnings(checkout, count, path=None):
+    """A clone with its history, and warnings on one file or on the files of its commonest language."""
+
+    def fill(root, chance):
+        git(root, "pull", "-q", checkout.resolve(), "HEAD")
+        paths = [path] if path else corpus.main_language(root)
+        files = {one: (root / one).read_bytes().decode(errors="replace") for one in paths}
+        return _annotate(root, files, count, chance, {"warning": 1})
+
+    head = git(checkout, "rev-parse", "--short", "HEAD").strip()
+    return _kept("-".join(filter(None, (checkout.name, head, path and Path(path).name, str(count)))), fill)
+
+
 def _kept(name, fill):
     repository = Repository(FOLDER / name)
     if not (repository.folder / "notes.json").exists():
@@ -121,14 +134,14 @@ def _kept(name, fill):
     return repository
 
 
-def _annotate(root, files, count, chance):
+def _annotate(root, files, count, chance, types=_TYPES):
     """`Lore.write` would search the whole repository for each note's line, so the anchors are captured directly."""
     commit = _commit(root, files)[:COMMIT_DIGITS]
     (root / ".lore/notes").mkdir(parents=True)
     notes = []
     for number, anchor in enumerate(_anchors(files, count, chance)):
         first, *others = chance.sample(corpus.sentences(), chance.randint(2, 5))
-        title, [kind] = " ".join(first[:-1].split()[:9]), chance.choices(list(_TYPES), list(_TYPES.values()))
+        title, [kind] = " ".join(first[:-1].split()[:9]), chance.choices(list(types), list(types.values()))
         body = " ".join([*others, f"See `{anchor.symbol}`."] if anchor.symbol and number % 3 == 0 else others)
         stored = None if anchor.path == "." else dump_anchor(replace(anchor, commit=commit))
         note = Note(f"{chance.getrandbits(40):010x}", title, body, anchor.relative_to("."), type=kind, anchor=stored)
@@ -202,5 +215,5 @@ def _commit(root, files):
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_bytes(text.encode())
     git(root, "add", "--all", "--force")
-    git(root, "commit", "-qm", "step")
+    git(root, "commit", "--allow-empty", "-qm", "step")
     return git(root, "rev-parse", "HEAD").strip()
