@@ -3,9 +3,10 @@
 import argparse
 import platform
 import sys
+from pathlib import Path
 
 from tests.benchmarks.speed import editor, hook, indexing, report, rules, sessions, tools
-from tests.benchmarks.speed.repositories import with_notes
+from tests.benchmarks.speed.repositories import Repositories
 
 MEASURES = {
     "index": indexing.cold,
@@ -25,14 +26,30 @@ MEASURES = {
 }
 
 
+def _checkout(text):
+    if not Path(text, ".git").exists():
+        raise argparse.ArgumentTypeError(f"{text} is not the top folder of a git checkout")
+    return Path(text).resolve()
+
+
+def _file(text):
+    file = Path(text).resolve()
+    if not file.is_file() or not any((folder / ".git").exists() for folder in file.parents):
+        raise argparse.ArgumentTypeError(f"{text} is not a file in a git checkout")
+    return file
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, epilog="Without an option, all of its choices are run.")
     parser.add_argument("--measure", nargs="+", choices=MEASURES, default=MEASURES)
     parser.add_argument("--notes", nargs="+", type=int, default=[report.SMALL, report.LARGE, report.HUGE])
+    for flag, kind, what in (("--checkout", _checkout, "A git checkout"), ("--file", _file, "A large file in one")):
+        usage = f"{what}, which is cloned and never changed. Repeatable. By default a released package's."
+        parser.add_argument(flag, action="append", type=kind, default=[], metavar="PATH", help=usage)
     options = parser.parse_args()
     if sys.platform != "linux":
         parser.error("this benchmark reads memory and CPU time from /proc, so it runs on Linux only")
-    repositories = {size: with_notes(size) for size in options.notes}
+    repositories = Repositories(options.notes, options.checkout, options.file)
     print(f"Python {platform.python_version()}. Times are medians unless a row says otherwise.")
     for name in options.measure:
         MEASURES[name](repositories)

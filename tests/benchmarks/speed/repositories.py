@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,7 +21,7 @@ from lore_ls.anchor.stored import BLOB_DIGITS, COMMIT_DIGITS, dump_anchor
 from lore_ls.notes.model import Note
 from lore_ls.notes.writer import dump_note
 from tests.anchor.memory import MemoryFiles
-from tests.benchmarks.releases import CACHE
+from tests.benchmarks.releases import CACHE, release
 from tests.benchmarks.speed import corpus
 from tests.benchmarks.speed.processes import git, run
 from tests.scratch import LORE_LS
@@ -38,6 +39,8 @@ _ON_A_FILE, _ON_A_FOLDER = 0.04, 0.01
 # Shares of the files that have changed since the notes were written.
 _EDITED, _MOVED, _DELETED = 0.06, 0.004, 0.002
 _MAX_SWITCHED = 1000
+# What stands in when the command names no checkout, or no large file.
+_PACKAGE, _LARGE_FILE = "react-native", "ReactCommon/yoga/yoga/algorithm/CalculateLayout.cpp"
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,47 @@ class Repository:
         """The notes on the lines of some files that are as they were when the notes were written."""
         paths = [path for path in self.noted_files(3 * files) if (self.root / path).read_text()[0] != "\n"]
         return [note for note in self.notes if note["line"] and note["path"] in paths[:files]]
+
+
+class Repositories(Mapping):
+    """What each measure is given. As a mapping, the generated repositories by size. None is built until it is used."""
+
+    def __init__(self, sizes, checkouts=(), files=()):
+        self._built, self._checkouts, self._files = dict.fromkeys(sizes), checkouts, files
+
+    def __getitem__(self, size):
+        self._built[size] = self._built[size] or with_notes(size)
+        return self._built[size]
+
+    def __iter__(self):
+        return iter(self._built)
+
+    def __len__(self):
+        return len(self._built)
+
+    def of_checkouts(self, count=500):
+        """For each --checkout, its name and a clone with that many warnings."""
+        for checkout in self._checkouts or [_released()]:
+            yield checkout.name, with_warnings(checkout, count)
+
+    def of_large_files(self, count=30):
+        """For each --file, its path in its checkout and a clone with that many warnings on it."""
+        for file in self._files or [_released() / _LARGE_FILE]:
+            checkout = Path(git(file.parent, "rev-parse", "--show-toplevel").strip())
+            path = file.resolve().relative_to(checkout).as_posix()
+            yield path, with_warnings(checkout, count, path)
+
+
+def _released():
+    """A released package, as a checkout with one commit."""
+    root = CACHE / "checkouts" / _PACKAGE
+    if not (root / ".git/refs/heads/main").exists():
+        for path, data in release(_PACKAGE, "new").items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(data)
+        git(root, "init", "-q", "-b", "main")
+        _commit(root, {})
+    return root
 
 
 def with_notes(count):
