@@ -134,8 +134,7 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
 
 def _open_project() -> Workspace:
     workspace = open_workspace()
-    if not workspace.roots.is_project:
-        raise LoreError("this folder is not in a repository; change to one, or run `lore-ls init` to make it one")
+    workspace.roots.require_project()
     return workspace
 
 

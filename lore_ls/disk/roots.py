@@ -44,6 +44,10 @@ class Roots:
     def main(self) -> Path:
         return self.checkout.main if self.checkout else self.top
 
+    def require_project(self) -> None:
+        if not self.is_project:
+            raise LoreError("this folder is not in a repository; change to one, or run `lore-ls init` to make it one")
+
     def has_notes_in(self, base: RepoPath) -> bool:
         return _has_lore_folder(self.top / base) or (self.main != self.top and _has_lore_folder(self.main / base))
 

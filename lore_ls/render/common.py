@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.frozen import replace
+from lore_ls.text.counts import format_count as format_count
 from lore_ls.workspace.records import PlaceState, Record
 from lore_ls.workspace.records import format_place as spell_place
 
@@ -35,10 +36,6 @@ def flatten(text: str, limit: int = 200) -> str:
 def format_place(place: Record | PlaceState | Candidate) -> str:
     """Formats a place as `src/pay.py:12-14 (Payments.charge)` or `src/**/*.py`, with the parts that it has."""
     return flatten(spell_place(place) + (f" ({place.symbol})" if place.symbol else ""), 400)
-
-
-def format_count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def format_counts(counts: Mapping[str, int]) -> str:

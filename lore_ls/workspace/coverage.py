@@ -13,6 +13,7 @@ from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import notes_applying_to
 from lore_ls.index.snapshot import Snapshot
+from lore_ls.text.counts import format_count
 from lore_ls.text.paths import ROOT, RepoPath, lineage, parent
 from lore_ls.workspace.base import Base, is_team_note
 from lore_ls.workspace.workspace import operation
@@ -84,12 +85,12 @@ def describe_outside_root(snap: Snapshot, places: Places) -> Iterator[str]:
         others = {entry.file for entry in snap.catalogue.entries() if entry.scope == "team"}
         if count := len(others.difference(entry.file for entry, _ in places)):
             folder = snap.roots.locate(snap.roots.root)
-            yield f"The repository has {_count(count, 'note')} outside {folder}/; a check at its top covers them all."
+            yield f"The repository has {format_count(count, 'note')} outside {folder}/; a check at its top covers them all."
 
 
 def describe_inherited(count: int, taken_in: Base) -> str:
     return (
-        f"The change takes in commit {taken_in.commit[:12]}, which already had {_count(count, 'problem')} that it is"
+        f"The change takes in commit {taken_in.commit[:12]}, which already had {format_count(count, 'problem')} that it is"
         " not blamed for; `lore-ls check` by itself lists every problem."
     )
 
@@ -104,7 +105,7 @@ def _describe_omitted_notes(snap: Snapshot, counts: dict[RepoPath, int]) -> Iter
     if counts:
         folders = [RepoPath(f"{base}/.lore".removeprefix("./")) for base in sorted(counts)]
         yield (
-            f"This sparse checkout leaves out {_count(sum(counts.values()), 'note')}, in {_name(snap, folders)};"
+            f"This sparse checkout leaves out {format_count(sum(counts.values()), 'note')}, in {_name(snap, folders)};"
             f" run `git sparse-checkout add {folders[0]}` at its top."
         )
 
@@ -114,7 +115,7 @@ def _describe_absences(snap: Snapshot, places: Places) -> Iterator[str]:
     for absence, fix in FIXES.items():
         if these := [(entry.file, placed.path) for kind, entry, placed in found if kind == absence]:
             notes, paths = map(set, zip(*these, strict=True))
-            yield f"The code of {_count(len(notes), 'note')} is {WHERE[absence]} ({_name(snap, paths)}); {fix}."
+            yield f"The code of {format_count(len(notes), 'note')} is {WHERE[absence]} ({_name(snap, paths)}); {fix}."
 
 
 def _describe_unseen_rule_files(snap: Snapshot, places: Places, wanted: PathFilter, base: Base | None) -> Iterator[str]:
@@ -131,7 +132,7 @@ def _describe_unseen_rule_files(snap: Snapshot, places: Places, wanted: PathFilt
 
     flags = snap.git.flags
     if files := find_covered(base.changed_unseen if base else flags.omitted, False):
-        yield f"Rules cover {_count(len(files), 'file')} {WHERE['sparse']} ({_name(snap, files)}); {FIXES['sparse']}."
+        yield f"Rules cover {format_count(len(files), 'file')} {WHERE['sparse']} ({_name(snap, files)}); {FIXES['sparse']}."
     if inner := [path for path in find_covered(flags.submodules, True) if not base or path in base.changed()]:
         yield f"Rules do not reach into a submodule ({_name(snap, inner)}); it needs notes and a check of its own."
 
@@ -140,7 +141,7 @@ def _describe_change(snap: Snapshot, places: Places, wanted: PathFilter, base: B
     # Noted code may read a constant in one of these.
     if places and (unseen := base.changed_unseen - {placed.path for _, placed in places}):
         where = f"{WHERE['sparse']} ({_name(snap, unseen)})"
-        yield f"The change edits {_count(len(unseen), 'file')} {where}; {FIXES['sparse']}."
+        yield f"The change edits {format_count(len(unseen), 'file')} {where}; {FIXES['sparse']}."
     if conflicted := {placed.path for _, placed in places if is_in_conflict(snap, placed)}:
         yield f"Noted code in {_name(snap, conflicted)} has a merge conflict; resolve it, and check again."
     noted = {placed.path for entry, placed in places if entry.scope == "team"}
@@ -167,7 +168,7 @@ def _describe_history(snap: Snapshot, places: Places, base: Base | None) -> Iter
     ]
     if problem := snap.listing.git_failure or (git.has_failed and git.failures[0].explain()):
         if doubtful and any(failure.kind == "failed" for failure in git.failures):
-            raise LoreError(f"judging {_count(len(doubtful), 'note')} needs git, but {problem}")
+            raise LoreError(f"judging {format_count(len(doubtful), 'note')} needs git, but {problem}")
         yield f"The check had neither history nor ignore rules, since {problem}."
         return
     if not (doubtful and checkout and (checkout.is_partial() or checkout.shallow_boundary())):
@@ -184,7 +185,7 @@ def _describe_history(snap: Snapshot, places: Places, base: Base | None) -> Iter
         doubtful = [one for one in doubtful if checkout.shallow_boundary() and _lacks_origin(snap, one[0])]
     if notes := {entry.file for entry, _ in doubtful}:
         where = _name(snap, {entry.stored_path for entry, _ in doubtful})
-        yield f"This {kind} clone lacks the history of {_count(len(notes), 'note')}, on {where}; run `{fix}`."
+        yield f"This {kind} clone lacks the history of {format_count(len(notes), 'note')}, on {where}; run `{fix}`."
 
 
 def _is_doubtful(entry: NoteEntry, placed: Placed) -> bool:
@@ -201,7 +202,3 @@ def _lacks_origin(snap: Snapshot, entry: NoteEntry) -> bool:
 def _name(snap: Snapshot, paths: Collection[RepoPath]) -> str:
     named = ", ".join(map(snap.roots.display_path, sorted(paths)[:_NAMED]))
     return f"{named} and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else named
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

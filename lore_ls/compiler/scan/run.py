@@ -74,8 +74,7 @@ class _Found:
 
 def scan(workspace: Workspace, dry_run: bool = False, advance: OnStep = lambda stage, done, total: None) -> ScanReport:
     """Scans the files as they are saved, in a workspace of its own, so that a server's stays free to answer."""
-    if not workspace.roots.is_project:
-        raise LoreError("this folder is not in a repository; change to one, or run `lore-ls init` to make it one")
+    workspace.roots.require_project()
     roots = workspace.roots
     # Merging must know the claims that are withheld from whoever started the scan.
     with closing(Workspace(roots, SYSTEM)) as own:
