@@ -47,7 +47,7 @@ _SECTIONS = {
     },
     "Keep notes true": {
         "check": ("checks.check", "Fail if notes need attention."),
-        "reanchor": ("checks.reanchor", "Show the notes whose stored anchor is out of date."),
+        "reanchor": ("reanchor.reanchor", "Show the notes whose stored anchor is out of date."),
         "index": ("search.index", "Bring the cache up to date."),
     },
     "Sessions": {

@@ -65,7 +65,7 @@ class Git(GitObjects):
 
     def merge_base(self, one: str, *others: str) -> str | None:
         """Returns where `one` and a merge of the others part."""
-        return self.run_for_text("merge-base", one, *others) or None
+        return one if others == (one,) else self.run_for_text("merge-base", one, *others) or None
 
     def root_commit(self) -> str | None:
         return self.run_for_text("rev-list", "--max-parents=0", "--first-parent", "HEAD", "--") or None
@@ -129,9 +129,12 @@ class Git(GitObjects):
         tops = [] if with_notes else split_fields(self.run("ls-tree", "-z", "--name-only", commit, commit=commit))
         can_skip_notes = NOTES in tops and 1 < len(tops) <= _MAX_ARGUMENTS
         only = [f"./{name}" for name in tops if name != NOTES] if can_skip_notes else []
-        listed = split_fields(self.run("ls-tree", "-rz", commit, "--", *only, commit=commit))
-        rows = (row.split("\t", 1) for row in listed)
-        return {RepoPath(path): Entry(*metadata.split()[::2]) for metadata, path in rows}
+        return _parse_entries(split_fields(self.run("ls-tree", "-rz", commit, "--", *only, commit=commit)))
+
+    def note_files_at(self, commit: str) -> dict[RepoPath, Entry]:
+        """Returns what a commit holds in the folders for notes."""
+        listed = split_fields(self.run("ls-tree", "-rz", commit, "--", commit=commit))
+        return _parse_entries([row for row in listed if f"{NOTES}/" in row])
 
     def changed_since(self, commit: str, unless: Callable[[RepoPath, str], bool] | None = None) -> list[RepoPath]:
         """Returns the tracked files that differ from the commit. `git diff` would rewrite the index to tell.
@@ -261,6 +264,11 @@ class Git(GitObjects):
 
 def split_fields(output: bytes | None) -> list[RepoPath]:
     return [RepoPath(field) for field in os.fsdecode(output or b"").split("\0") if field]
+
+
+def _parse_entries(listed: Sequence[str]) -> dict[RepoPath, Entry]:
+    rows = (row.split("\t", 1) for row in listed)
+    return {RepoPath(path): Entry(*metadata.split()[::2]) for metadata, path in rows}
 
 
 def _parse_renames(output: bytes | None) -> list[Rename]:

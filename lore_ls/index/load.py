@@ -1,6 +1,5 @@
 """Parses note files and writes their rows in the `notes` table."""
 
-import hashlib
 import json
 import os
 import sqlite3
@@ -24,6 +23,7 @@ from lore_ls.notes.reader import parse_note_file, read_note
 from lore_ls.notes.store import is_note_name, list_note_files, read_file
 from lore_ls.search import tables
 from lore_ls.search.documents import Document
+from lore_ls.text.hashes import hash_content
 from lore_ls.text.paths import join
 
 _Columns = dict[str, Any]
@@ -108,10 +108,6 @@ def make_document(note: Note) -> Document:
         return Document(note.title, note.body, places=places)
     points = list(filter(None, (claim.action, *(one.text for one in claim.corrections))))
     return Document(note.title, note.body, claim.cues, [claim.category], points, places)
-
-
-def hash_content(data: bytes) -> str:
-    return hashlib.blake2b(data, digest_size=12).hexdigest()
 
 
 def _parse_file(catalogue: Catalogue, folder: NoteFolder, name: str) -> tuple[_Columns, Note | None] | None:

@@ -12,7 +12,6 @@ from typing import Concatenate, ParamSpec
 from lore_ls.anchor.model import Anchor, Placed
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.load import hash_content
 from lore_ls.index.placements import every_place
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
@@ -30,6 +29,7 @@ from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today
 from lore_ls.sessions.tombstones import write_tombstone
 from lore_ls.settings import cache_folder
+from lore_ls.text.hashes import hash_content
 from lore_ls.text.paths import ROOT, is_within, relative_to
 from lore_ls.text.place import Place
 from lore_ls.text.rule import RULE_KINDS
