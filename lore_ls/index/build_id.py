@@ -15,7 +15,7 @@ _GRAMMARS = os.path.join(os.path.dirname(_PACKAGE), "grammars")
 _LIBRARIES = ("tree_sitter", "rapidfuzz", "pystemmer", "pyyaml", "charset_normalizer", "regex", "ast_grep")
 # Nothing in these folders decides what is cached. Leaving them out saves every hook some time.
 _SKIPPED = frozenset(
-    {"__pycache__", "cli", "compiler", "exchange", "hooks", "lsp", "mcp", "render", "sessions", "setup"}
+    {"__pycache__", "cli", "compiler", "exchange", "hooks", "lsp", "mcp", "remote", "render", "sessions", "setup"}
 )
 
 

@@ -10,8 +10,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-from Stemmer import Stemmer
-
 UNSPACED = "\u0e00-\u0eff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 # `\w` leaves out the vowel signs of Indic scripts.
 _LETTER = rf"[^\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff]"
@@ -25,8 +23,6 @@ _SIGNS = {"+": "plusplus", "#": "sharp"}
 # A SHA-256 fits. Anything longer is encoded data, of which the start is enough.
 _MAX_WORD_LENGTH = 64
 _HASH = re.compile(r"(?=.*\d)[0-9a-f]{7,}")
-# Porter's algorithm, unlike its successor, is frozen, so stored terms outlive an upgrade of the library.
-_STEMMER = Stemmer("porter", 0)
 
 # No stemmer handles these. Forms that are words of their own in code, such as `left` and `bit`, are not listed.
 _IRREGULAR = """become became, begin began begun, break broke broken, bring brought, build built, buy bought,
@@ -93,7 +89,11 @@ def extract_topic_words(text: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def to_term(word: str) -> str:
     """Returns the word's stem, which all its forms share."""
-    return str(_STEMMER.stemWord(_BASE_FORMS.get(word, word))) if len(word) > 2 else word
+    import snowballstemmer  # slow to import where PyStemmer, its compiled form, is not installed
+
+    # Porter's algorithm, unlike its successor, is frozen, so stored terms outlive an upgrade of the library.
+    # A stemmer holds the word that it works on, so threads cannot share one.
+    return str(snowballstemmer.stemmer("porter").stemWord(_BASE_FORMS.get(word, word))) if len(word) > 2 else word
 
 
 def format_terms(text: str) -> str:

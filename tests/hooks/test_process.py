@@ -77,7 +77,7 @@ def test_while_nothing_changes_nothing_slow_is_imported(repo, rule, read):
     # A status stands for a file only once the file system's clock has moved on.
     time.sleep(0.1)
     assert run_hook(repo, read)
-    slow = existing("tree_sitter", "rapidfuzz", "yaml", "subprocess", "dataclasses", "platformdirs", "Stemmer")
+    slow = existing("tree_sitter", "rapidfuzz", "yaml", "subprocess", "dataclasses", "platformdirs", "snowballstemmer")
     assert not imported(read | {"session_id": "another"}) & slow
 
 

@@ -1,11 +1,15 @@
+import argparse
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from snowballstemmer.porter_stemmer import PorterStemmer
 
 from lore_ls.actor import PERSON
 from lore_ls.errors import LoreError
+from lore_ls.search import terms
 from lore_ls.workspace import search
 from lore_ls.workspace.workspace import Workspace
 
@@ -102,3 +106,10 @@ def test_a_note_is_found_by_the_name_that_its_file_has_now(workspace, repo):
     repo.commit()
     repo.git("mv", "lib/other.py", "lib/accounts.py")
     assert "other" in found(workspace, "accounts")
+
+
+def test_stored_terms_are_the_same_with_and_without_the_compiled_stemmer():
+    text = Path(argparse.__file__).read_text(encoding="utf-8") + " cafés naïvely 𠀀ing skies dying"
+    words = [word for word in set(terms.split_words(text)) if len(word) > 2 and word not in terms._BASE_FORMS]
+    assert [terms.to_term(word) for word in words] == PorterStemmer().stemWords(words)
+    assert terms.format_terms("retries generously relational wrote") == "retri gener relat write"

@@ -1,0 +1,1 @@
+"""What the clients of models, embedding endpoints and GitHub share: reading a failure, and trying again."""
