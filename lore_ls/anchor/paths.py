@@ -69,6 +69,14 @@ def find_similar_paths(anchor: Anchor, files: Files) -> list[RepoPath]:
     return [path for path, share in shares.items() if share >= _LEAST_SHARE - _SAME_NAME]
 
 
+def may_be_same_file(anchor: Anchor, origin: Origin, path: RepoPath, files: Files) -> bool:
+    """Whether nothing that is known of the noted file's content speaks against the file at `path` being it."""
+    is_unknown = origin.source is None and (anchor.is_on_code or not anchor.blob)
+    if is_unknown or (anchor.blob and (files.blob(path) or "").startswith(anchor.blob)):
+        return True
+    return _compare_files(anchor, origin.source, anchor.blob, [path], files)[path] >= _LEAST_SHARE - _SAME_NAME
+
+
 def _was_emptied(anchor: Anchor, origin: Origin, files: Files) -> bool:
     had_files = anchor.sample or (origin.past and origin.past.kind(anchor.path))
     return bool(had_files) and not files.has_files_in(anchor.path)

@@ -95,7 +95,7 @@ def _find_path(snap: Snapshot, proposal: str) -> RepoPath | None:
     paths = snap.files.paths()
     with suppress(LoreError):
         inside = snap.roots.repo_path(Path(typed)) if Path(typed).is_absolute() else None
-        path = inside or repo_path(typed)
+        path = inside or snap.disk.respell(repo_path(typed))
         folders = {folder for one in paths for folder in lineage(one)[:-1]} | {ROOT}
         if path in paths or path in folders:
             return path

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 from typing import TYPE_CHECKING, Literal
 
 from lore_ls.disk.decoding import explain_misreading
+from lore_ls.disk.real_names import RealNames, spell_path
 from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
 from lore_ls.text.encoding import LATIN_1, read_source
 from lore_ls.text.lines import hash_blob
-from lore_ls.text.paths import ROOT, Paths, RepoPath, lineage, parent
+from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, join, parent
+from lore_ls.text.paths import folders_above as folders_above
 
 # These are slow to import, and a hook may only want the stat key of a symlink.
 if TYPE_CHECKING:
@@ -71,7 +73,7 @@ class SourceCache:
 
 
 class DiskFiles:
-    """The files on disk. It stats each path once, so an instance is valid for one snapshot only."""
+    """The files on disk, by their real names. It stats each path once, so an instance is valid for one snapshot."""
 
     def __init__(self, top: Path, paths: Callable[[], Paths], sources: SourceCache, encoding: str = LATIN_1) -> None:
         self._top, self._paths, self._sources = str(top), paths, sources
@@ -79,6 +81,9 @@ class DiskFiles:
         self._stats: dict[RepoPath, os.stat_result | None] = {}
         self._versions: dict[RepoPath, str | None] = {}
         self._holders: dict[str, list[RepoPath]] = {}
+        self._names = RealNames()
+        self._respelt: dict[RepoPath, RepoPath] = {}
+        """The real paths of those whose last name opens a file that is spelt otherwise."""
 
     def paths(self) -> Paths:
         return self._paths()
@@ -87,6 +92,13 @@ class DiskFiles:
         stat = self._stat(path)
         mode = stat.st_mode if stat else 0
         return "file" if S_ISREG(mode) else "folder" if S_ISDIR(mode) else None
+
+    def respell(self, path: RepoPath) -> RepoPath:
+        """Returns the path with real names, as far as it exists. Git keeps a name that was changed only in case."""
+        if path == ROOT or self._stat(path):
+            return path
+        path = join(self.respell(parent(path)), RepoPath(basename(path)))
+        return path if self._stat(path) else self._respelt.get(path, path)
 
     def has_files_in(self, path: RepoPath) -> bool:
         return self.kind(path) == "folder" and (path == ROOT or any(self._walk(path)))
@@ -144,7 +156,7 @@ class DiskFiles:
         if text in self._holders:
             return self._holders[text]
         if (found := git.find_files_containing(text)) is not None:
-            return list(filter(is_annotatable, found))
+            return list(filter(is_annotatable, map(self.respell, found)))
         wanted = text.encode(errors="replace")
         return [path for path in self.paths() if wanted in (self.read(path) or b"")]
 
@@ -174,22 +186,27 @@ class DiskFiles:
         for folder, folders, names in os.walk(os.path.join(self._top, start)):
             folders[:] = [] if "pyvenv.cfg" in names else sorted(set(folders) - SKIPPED_FOLDERS)
             prefix = os.path.relpath(folder, self._top).replace(os.sep, "/")
-            yield from (
-                RepoPath(name if prefix == "." else f"{prefix}/{name}") for name in names if name != ".DS_Store"
-            )
+            yield from (join(RepoPath(prefix), RepoPath(name)) for name in names if not _is_finder_file(name))
 
     def _stat(self, path: RepoPath) -> os.stat_result | None:
-        """Returns None for a path that is missing, or lies behind a symlink that leaves the repository."""
+        """Returns None for a path that is missing or misspelt, or lies behind a symlink that leaves the repository."""
         if path not in self._stats:
             file = os.path.join(self._top, path)
             try:
                 stat = os.lstat(file) if path == ROOT or self._stat(parent(path)) else None
+                if stat and (real := self._find_real_name(path)) != basename(path):
+                    stat, self._respelt[path] = None, join(parent(path), RepoPath(real))
                 if stat and (S_ISLNK(stat.st_mode) or _is_junction(stat)):
-                    stat = os.stat(file) if Path(os.path.realpath(file)).is_relative_to(self._top) else None
+                    target = spell_path(os.path.realpath(file), os.path.join(self._top, ""))
+                    stat = os.stat(file) if Path(target).is_relative_to(self._top) else None
             except (OSError, ValueError):
                 stat = None
             self._stats[path] = stat
         return self._stats[path]
+
+    def _find_real_name(self, path: RepoPath) -> str:
+        folder, _, name = path.rpartition("/")
+        return self._names.find(f"{self._top}/{folder}", name)
 
     def _hash_bytes(self, path: RepoPath) -> str:
         return hash_blob(self.read(path) or b"")
@@ -257,6 +274,9 @@ class CommitFiles:
     def changed(self) -> Collection[RepoPath]:
         return self._changed
 
+    def find_namesakes(self, path: RepoPath) -> list[RepoPath]:
+        return self._paths.find_namesakes(path)
+
     def has_file(self, path: RepoPath) -> bool:
         """Checks for one file without listing the commit's files, as `kind` must."""
         return self._data(path) is not None
@@ -271,6 +291,10 @@ class CommitFiles:
     @cached_property
     def _blobs(self) -> dict[RepoPath, str]:
         return {path: entry.id for path, entry in self._entries.items() if not entry.is_submodule}
+
+    @cached_property
+    def _paths(self) -> Paths:
+        return Paths(self._entries)
 
     @cached_property
     def submodules(self) -> set[RepoPath]:
@@ -289,7 +313,8 @@ class CommitFiles:
         # Git also lists a file that was only written again, until something refreshes its index.
         listed = self._git.changed_since(self.commit, unless=self._today.has_blob)
         untracked = (path for path in self._git.untracked if not self._today.has_blob(path, self.blob(path)))
-        return {*listed, *untracked, *self._unsaved}
+        changed = {*listed, *untracked}
+        return {*changed, *map(self._today.respell, changed), *self._unsaved}
 
 
 def sample_lines(source: Source) -> list[str]:
@@ -300,7 +325,7 @@ def sample_lines(source: Source) -> list[str]:
 
 def is_annotatable(path: RepoPath) -> bool:
     """Returns whether a note can be on this path. Not in `.lore/`: notes quote code, so it would seem to move there."""
-    return ".lore" not in path.split("/") and is_unicode(path)
+    return ".lore" not in path.split("/") and is_unicode(path) and not _is_finder_file(path)
 
 
 def is_unicode(name: str) -> bool:
@@ -308,8 +333,9 @@ def is_unicode(name: str) -> bool:
     return name.isascii() or name == name.encode(errors="replace").decode()
 
 
-def folders_above(files: Iterable[RepoPath]) -> set[RepoPath]:
-    return {folder for inner in set(map(parent, files)) for folder in lineage(inner)}
+def _is_finder_file(path: str) -> bool:
+    """Whether macOS made the file for itself: a folder's view settings, or the attributes of the file beside it."""
+    return path.endswith(".DS_Store") or "/._" in path or path.startswith("._")
 
 
 def _is_too_large(text: str) -> bool:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from lore_ls.disk.real_names import spell_path
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
 from lore_ls.git.checkout import Checkout, find_checkout
@@ -71,7 +72,8 @@ class Roots:
     def repo_path(self, file: Path) -> RepoPath | None:
         """Converts an absolute path. Returns None if it lies, or leads, outside the repository."""
         # Compares strings, because `Path.relative_to` is slow and every operation calls this.
-        target, top = os.path.join(_real_text(file), ""), os.path.join(self.top, "")
+        top = os.path.join(self.top, "")
+        target = os.path.join(_real_text(file, top), "")
         if not os.path.normcase(target).startswith(os.path.normcase(top)):
             return None
         return RepoPath(target[len(top) : -1].replace(os.sep, "/") or ROOT)
@@ -126,6 +128,7 @@ def find_roots(path: Path, otherwise: Path | None = None) -> Roots:
 
 
 def real_path(path: Path) -> Path:
+    """Returns the one spelling of a path: absolute, without symlinks, and with real names."""
     return Path(_real_text(path))
 
 
@@ -134,9 +137,9 @@ def require_inside(path: Path, within: Path) -> None:
         raise LoreError(f"{path} is a symlink that leads outside the repository; make it a real folder")
 
 
-def _real_text(path: Path) -> str:
+def _real_text(path: Path, known: str = "") -> str:
     try:
-        return os.path.realpath(path)
+        return spell_path(os.path.realpath(path), known)
     except (OSError, ValueError) as error:
         raise LoreError(f"{str(path)!r} is not a usable path ({error}); check its spelling") from error
 

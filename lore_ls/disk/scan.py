@@ -6,13 +6,14 @@ from contextlib import closing, suppress
 
 from lore_ls import settings
 from lore_ls.disk.decoding import read_encoding
-from lore_ls.disk.files import SKIPPED_FOLDERS, DiskFiles, SourceCache, folders_above, is_annotatable
+from lore_ls.disk.files import SKIPPED_FOLDERS, DiskFiles, SourceCache, is_annotatable
 from lore_ls.disk.listing import Listing, StatKeys
+from lore_ls.disk.real_names import RealNames
 from lore_ls.disk.roots import LORE, Roots
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.git.commands import Git
 from lore_ls.text.hashes import hash_repr
-from lore_ls.text.paths import ROOT, Paths, RepoPath, join, parent
+from lore_ls.text.paths import ROOT, Paths, RepoPath, compose, folders_above, join, parent
 
 # Outside git there is no ignore file to keep a walk short, so it stops at this many files.
 _MAX_WALKED_FILES = 50_000
@@ -37,9 +38,10 @@ class _Walk:
             return []
         self.skipped.discard(folder)
         self.folders.append(folder)
-        inner = []
+        inner, names = [], RealNames()
         for entry in entries:
-            path = join(folder, RepoPath(entry.name))
+            name = entry.name if compose(entry.name) == entry.name else names.find(f"{self.top}/{folder}", entry.name)
+            path = join(folder, RepoPath(name))
             if entry.is_symlink():
                 self.symlinks.add(path)
             elif entry.is_dir():
@@ -61,12 +63,11 @@ def _scan(roots: Roots, git: Git) -> Listing:
     listed = git.list_files()
     if listed is None:
         _walk_without_git(walk)
-        listed = [path for path in walk.files | walk.symlinks if not path.endswith(".DS_Store")]
+        listed = [*walk.files, *walk.symlinks]
     else:
         _walk_with_git(walk, git, folders_above(listed))
-    files = sorted(
-        path for path in set(listed) if is_annotatable(path) and (path in walk.files or disk.kind(path) == "file")
-    )
+    real = {path if path in walk.files else disk.respell(path) for path in listed}
+    files = sorted(path for path in real if is_annotatable(path) and (path in walk.files or disk.kind(path) == "file"))
     ignore_files = (path for folder in walk.folders if (path := join(folder, RepoPath(_IGNORE_FILE))) in walk.files)
     git_files = [*checkout.state_files(), *git.user_config_files()] if checkout else []
     boundary = checkout.shallow_boundary() if checkout else []

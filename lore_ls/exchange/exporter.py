@@ -90,7 +90,9 @@ def write_file(file: Path, text: str, overwrite: bool) -> None:
 
 
 def write_folder(folder: Path, files: Mapping[str, str], overwrite: bool) -> None:
-    if os.path.lexists(folder) and not (os.path.isdir(folder) and (overwrite or not os.listdir(folder))):
+    # The Finder leaves this file in a folder that it has shown.
+    is_usable = os.path.isdir(folder) and (overwrite or set(os.listdir(folder)) <= {".DS_Store"})
+    if os.path.lexists(folder) and not is_usable:
         raise LoreError(f"{folder} exists; name a new folder, or write into a folder with --overwrite")
     for name, text in files.items():
         write_file(folder / name, text, overwrite)

@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterable
 from lore_ls.disk.listing import Listing
 from lore_ls.disk.stat_keys import MISSING, FileState
 from lore_ls.index.database import detect_damage
-from lore_ls.text.paths import RepoPath, basename
+from lore_ls.text.paths import Paths, RepoPath, basename
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _DEPENDS = "number IN (SELECT number FROM depends WHERE path = ?)"
@@ -86,6 +86,8 @@ class FileStates:
         if (before := self.meta_values("files")[0]) != (files := _to_json(new.files)):
             differing = set(_parse_paths(before)).symmetric_difference(new.files)
             self._record_added_or_removed(differing)
+            if before:
+                self._expire_namesakes(Paths(differing))
             # `/*` stands for which files there are.
             for name in {"*", *map(basename, differing)} if before else ():
                 self._mark_pending(_DEPENDS, f"/{name}")
@@ -158,6 +160,16 @@ class FileStates:
             self._db.execute(delete, (MISSING, revision, _REVISIONS_KEPT))
             upsert = f"INSERT INTO files {_COLUMNS} VALUES (?1, NULL, NULL, ?2) ON CONFLICT DO UPDATE SET revision = ?2"
             self._db.executemany(upsert, [(path, revision) for path in paths])
+
+    def _expire_namesakes(self, differing: Paths) -> None:
+        """Expires what depends on how the paths that have joined or left the listing are spelt. Needs a transaction."""
+        # After a rename that changed only the case, the old name may still open the file, with the same stat key.
+        renamed = [(path,) for group in differing.list_namesakes() for path in group]
+        inside = "path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0')"
+        self._db.executemany(f"UPDATE files SET stat_key = NULL WHERE {inside}", renamed)
+        for (path,) in self._db.execute("SELECT path FROM files WHERE content_id = ?", [MISSING]).fetchall():
+            if differing.find_namesakes(path):
+                self._mark_pending("stored_path = ?", path)
 
     def _mark_pending(self, where: str, value: object) -> None:
         self._db.execute(f"INSERT OR IGNORE INTO pending SELECT number, stored_path FROM notes WHERE {where}", [value])

@@ -85,6 +85,8 @@ class History:
 
         written, place = self._find_placing_commit(entry)
         then = replace(anchor, path=join(entry.base, place.path), line=place.line)
+        if written and not written.kind(then.path) and len(namesakes := written.find_namesakes(then.path)) == 1:
+            then = replace(then, path=namesakes[0])
         if written and written.kind(then.path) and not anchor.is_on_code:
             return anchor, Origin(written.source(then.path), None, written), True
         if written and (source := written.source(then.path)) and (line := find_noted_line(source, then)):

@@ -10,6 +10,7 @@ from typing import Any
 
 from lore_ls.disk.files import is_unicode
 from lore_ls.disk.folder_digest import compute_digest, lstat_within
+from lore_ls.disk.real_names import RealNames
 from lore_ls.disk.roots import NoteFolder
 from lore_ls.disk.stat_keys import stat_key, stat_key_of
 from lore_ls.errors import LoreError
@@ -64,7 +65,8 @@ def load_files(catalogue: Catalogue, folder: NoteFolder, names: Iterable[str]) -
     """Updates the rows of these names, and deletes the rows of those that are no longer files."""
     db, where = catalogue.db, str(folder.folder)
     # Other processes wait for the transaction, so the parsing comes before it.
-    found = {name: _parse_file(catalogue, folder, name) for name in names if is_note_name(name) and is_unicode(name)}
+    usable, real_names = (name for name in names if is_note_name(name) and is_unicode(name)), RealNames()
+    found = {name: _parse_file(catalogue, folder, name, real_names) for name in usable}
     with catalogue.transaction():
         for name, read in found.items():
             if read is None:
@@ -110,14 +112,16 @@ def make_document(note: Note) -> Document:
     return Document(note.title, note.body, claim.cues, [claim.category], points, places)
 
 
-def _parse_file(catalogue: Catalogue, folder: NoteFolder, name: str) -> tuple[_Columns, Note | None] | None:
+def _parse_file(
+    catalogue: Catalogue, folder: NoteFolder, name: str, real_names: RealNames
+) -> tuple[_Columns, Note | None] | None:
     """Returns the columns and the note, or None if there is no file. Unchanged bytes give `is_known` and no note."""
     file = folder.folder / name
     try:
         stat = os.lstat(file)
     except OSError:
         return None
-    if S_ISDIR(stat.st_mode):
+    if S_ISDIR(stat.st_mode) or real_names.find(str(folder.folder), name) != name:
         return None
     # A symlink's own stat says nothing of its target.
     row: _Columns = {"name": name, "stat_key": None if S_ISLNK(stat.st_mode) else stat_key(stat)}

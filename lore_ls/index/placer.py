@@ -17,6 +17,7 @@ from lore_ls.index import search_deps
 from lore_ls.index.absence import place_absent
 from lore_ls.index.catalogue import BATCH, NotedCode, NoteEntry, PlacementResult
 from lore_ls.index.history import anchor_of
+from lore_ls.index.namesakes import respell
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.index.trails import load_trail
 from lore_ls.text.paths import RepoPath
@@ -83,23 +84,27 @@ def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> _Resolution
         if not isinstance(files, CommitFiles) and (absent := place_absent(snap, anchor)):
             return _Resolution(absent, [], set(), False)
         anchor, origin, is_final = snap.history.find_origin(entry, anchor)
+    stored, anchor = anchor, respell(snap, files, anchor, origin)
+    if anchor.path != stored.path and origin.source is None:
+        anchor, origin, is_final = snap.history.find_origin(entry, anchor)
     placed = _place_among(snap.index.vocabulary, files, anchor, origin)
     jumps, followed_paths = [(anchor.path, placed, origin)], set()
     if isinstance(origin.past, CommitFiles) and (
         not placed.is_certain or may_be_namesake(anchor, origin, files, placed)
     ):
         followed_paths = {anchor.path, placed.path}
-        if trail := _find_trail(snap, entry, anchor, origin, origin.past):
+        if trail := _find_trail(snap, entry, respell(snap, origin.past, stored, origin), origin, origin.past):
             later = trail.make_origin(origin)
-            followed = _place_among(snap.index.vocabulary, files, trail.anchor, later)
-            jumps.append((trail.anchor.path, followed, later))
+            last = respell(snap, files, trail.anchor, later)
+            followed = _place_among(snap.index.vocabulary, files, last, later)
+            jumps.append((last.path, followed, later))
             followed_paths |= {*trail.paths, trail.anchor.path}
             placed = choose_placement(placed, followed, trail, anchor.path)
     if anchor.is_glob and placed.is_folder:
         placed = replace(placed, match=anchor.match, exclude=anchor.exclude)
     placed = judge_entry(snap, files, entry, anchor, placed)
-    if (last_home := jumps[-1][0]) != anchor.path:
-        placed = replace(placed, depends_on=tuple(sorted({*placed.depends_on, last_home})))
+    if homes := {home for home, _, _ in jumps} - {stored.path}:
+        placed = replace(placed, depends_on=tuple(sorted({*placed.depends_on, *homes})))
     looked_elsewhere = any(one.looked_elsewhere for _, one, _ in jumps)
     return _Resolution(replace(placed, looked_elsewhere=looked_elsewhere), jumps, followed_paths, is_final)
 

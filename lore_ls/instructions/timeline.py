@@ -100,9 +100,11 @@ class Timeline:
 
     def _read_working_changes(self, head: str) -> list[FileChange]:
         changed = {*self._git.changed_since(head, unless=self._disk.has_blob), *self._git.untracked}
+        # A new spelling that git has not noticed is no rename: a commit will keep the old one.
+        real_paths = {path: self._disk.respell(path) for path in sorted(changed - self._git.flags.omitted)}
         return [
-            FileChange(WORKING, path, self.committed.get(path), _ON_DISK + path if self._disk.kind(path) else None)
-            for path in sorted(changed - self._git.flags.omitted)
+            FileChange(WORKING, path, self.committed.get(path), _ON_DISK + real if self._disk.kind(real) else None)
+            for path, real in real_paths.items()
         ]
 
     def _read_commits(self, head: str, stop: str | None, documents: Collection[RepoPath]) -> None:

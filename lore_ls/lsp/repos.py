@@ -15,6 +15,7 @@ from lore_ls.lsp.note_tabs import NoteTab
 from lore_ls.lsp.notebooks import Cell, Notebook
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo, is_indexable
 from lore_ls.settings import data_folder
+from lore_ls.text.paths import fold
 
 CELLS = "#cells"
 """Ends the URI of a notebook's document, since the editor may have the same file open as text."""
@@ -116,9 +117,10 @@ class OpenRepos:
     def regroup(self) -> None:
         """Finds every root again, since a `.lore/` or `.git` may have come or gone, and closes unused repos."""
         for document in self.documents.values():
-            if (repo := self.repo_for(document.file)) is not document.repo:
+            file = self._find_respelt(document) or document.file
+            if (repo := self.repo_for(file)) is not document.repo or str(file) != str(document.file):
                 document.repo.close_document(document)
-                document.repo = repo
+                document.repo, document.file = repo, file
                 repo.open(document)
         used = {*map(self.repo_for, self._folders), *(document.repo for document in self.documents.values())}
         self._closing = [closing for closing in self._closing if not closing.done()]
@@ -130,6 +132,16 @@ class OpenRepos:
         self._repos, self.documents, self._folders = {}, {}, set()
         self.notebooks, self.cells = {}, {}
         return self._closing
+
+    def _find_respelt(self, document: OpenDocument) -> Path | None:
+        """Returns the file's new path if only its case has changed, which an editor does not notice."""
+        if document.is_note or document.file in self.notebooks:
+            return None
+        file = real_path(document.file)
+        if str(file) == str(document.file) or fold(str(file)) != fold(str(document.file)):
+            return None
+        self.uris.learn(document.uri)
+        return file
 
     def _find_roots(self, file: Path) -> Roots:
         around = [folder for folder in self._folders if file.is_relative_to(folder)]

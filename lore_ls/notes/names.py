@@ -7,6 +7,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from lore_ls.text.paths import fold
+
 # Lore's limit. At four bytes a character it still leaves room for a number under the usual 255 bytes.
 _MAX_CHARACTERS = 60
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
@@ -26,10 +28,10 @@ def make_name(title: str) -> str:
 
 def find_free_names(name: str, taken: Iterable[str]) -> Iterator[str]:
     """Yields `name`, then it with `-2`, `-3` and so on, skipping any that macOS or Windows would find taken."""
-    folded = set(map(_fold_case, taken))
+    folded = set(map(fold, taken))
     stem, suffix = os.path.splitext(name)
     numbered = (f"{stem}-{number}{suffix}" for number in itertools.count(2))
-    return (candidate for candidate in itertools.chain([name], numbered) if _fold_case(candidate) not in folded)
+    return (candidate for candidate in itertools.chain([name], numbered) if fold(candidate) not in folded)
 
 
 def strip_suffix(file_name: str) -> str:
@@ -57,10 +59,6 @@ def _to_name_character(character: str) -> str:
     # Marks are the vowels of Indic scripts and Thai, but also the selectors that follow an emoji.
     is_letter = unicodedata.category(character)[0] in "LMN" and not "\ufe00" <= character <= "\ufe0f"
     return character if is_letter else "-"
-
-
-def _fold_case(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _encode_id(data: bytes) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from lore_ls import settings
-from lore_ls.disk.roots import Roots, find_roots
+from lore_ls.disk.roots import Roots, find_roots, real_path
 from lore_ls.errors import LoreError
 from lore_ls.sessions.capture import CaptureStatus, capture
 from lore_ls.sessions.database import DatabaseProblem
@@ -109,8 +109,8 @@ def _capture(transcript: Transcript, roots: Roots) -> Captured:
 
 
 def _checkouts(roots: Roots) -> list[Path]:
-    found = [roots.top, roots.main]
+    found = [roots.top, real_path(roots.main)]
     for pointer in roots.checkout.common_folder.glob("worktrees/*/gitdir") if roots.checkout else ():
-        with suppress(OSError, ValueError):
-            found.append((pointer.parent / os.fsdecode(pointer.read_bytes()).strip()).resolve().parent)
+        with suppress(OSError, LoreError):
+            found.append(real_path(pointer.parent / os.fsdecode(pointer.read_bytes()).strip()).parent)
     return list(dict.fromkeys(found))

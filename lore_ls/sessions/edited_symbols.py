@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from pathlib import Path
 
+from lore_ls.disk.roots import real_path
 from lore_ls.errors import LoreError
 from lore_ls.git.checkout import find_checkout
 from lore_ls.sessions.records import EditedCode
@@ -65,9 +66,9 @@ class EditLocator:
     def _split_root(self, file: str) -> tuple[Path, str]:
         if rest := self._removed.find(file):
             return self._root, rest
-        real = Path(os.path.realpath(self._root / file))
+        real = real_path(self._root / file)
         theirs, ours = find_checkout(real.parent), self._checkout
-        if theirs and not (ours and theirs.common_folder == ours.common_folder):
+        if theirs and not (ours and real_path(theirs.common_folder) == real_path(ours.common_folder)):
             return self._root, ""
         root = theirs.root if theirs else self._root
         return root, real.relative_to(root).as_posix()

@@ -12,6 +12,7 @@ import re
 from itertools import chain, count
 from typing import NamedTuple
 
+from lore_ls.disk.real_names import is_respelling
 from lore_ls.errors import LoreError
 from lore_ls.git.identity import Identity
 from lore_ls.sessions.records import HERE
@@ -108,12 +109,20 @@ def _find_by_repo(db: Transaction, identity: Identity) -> list[int]:
     """Returns the repository's project, then any that began apart and has turned out to be the same."""
     known = _load_repos(db)
     by_remote = [repo.project for repo in known if identity.remote and repo.remote == identity.remote]
-    in_folder = [repo for repo in known if repo.folder == _folder_key(identity) and repo.project not in by_remote]
+    here = _folder_key(identity)
+    in_folder = [repo for repo in known if repo.folder == here or is_respelling(repo.folder, here)]
+    in_folder = [repo for repo in in_folder if repo.project not in by_remote]
     if by_remote:
         # A checkout that is pointed at another known project moves there, and its old project stays apart.
         with_remote = {repo.project for repo in known if repo.remote}
         in_folder = [repo for repo in in_folder if repo.project not in with_remote]
-    return [*_find_in_folder(identity, in_folder)[:1], *by_remote[:1]] or _find_by_history(identity, known)[:1]
+    # An older release began a project for each spelling of the folder.
+    found = dict.fromkeys(
+        project
+        for folder in dict.fromkeys(repo.folder for repo in in_folder)
+        for project in _find_in_folder(identity, [repo for repo in in_folder if repo.folder == folder])[:1]
+    )
+    return [*found, *by_remote[:1]] or _find_by_history(identity, known)[:1]
 
 
 def _find_in_folder(identity: Identity, in_folder: list[_Repo]) -> list[int]:

@@ -57,6 +57,12 @@ def inspect(store: Store, wanted: Filter = ANY, query: str | None = None, limit:
         return SessionList(session_rows.load_all(db, scores), total)
 
 
+def list_edited_paths(store: Store) -> list[RepoPath]:
+    with store.reading() as db:
+        query = "SELECT DISTINCT path FROM sessions JOIN edits ON session = number WHERE project = ?"
+        return db.column(query, find_project(db, HERE))
+
+
 def list_edits(store: Store, folder: RepoPath, others: Iterable[str]) -> list[tuple[str, str, EditedCode]]:
     """Returns (session id, start, edit) for this project's edits at or under `folder`, or of a file in `others`."""
     with store.reading() as db:

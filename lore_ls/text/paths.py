@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from typing import NewType
 
 from lore_ls.errors import LoreError
@@ -15,7 +16,7 @@ _ABSOLUTE = r"/|[A-Za-z]:(/|$)|~/"
 
 
 class Paths(Collection[RepoPath]):
-    """A repository's files, which can also be found by how they end."""
+    """A repository's files, which can also be found by how they end, or by another spelling."""
 
     def __init__(self, paths: Iterable[RepoPath]) -> None:
         self._paths = dict.fromkeys(paths)
@@ -40,6 +41,35 @@ class Paths(Collection[RepoPath]):
             self._by_ending[len(parts)] = index
         alike = self._by_ending[len(parts)].get("/".join(parts), [])
         return [path for path in alike if f"/{path}".endswith(f"/{tail}")]
+
+    def find_namesakes(self, path: RepoPath) -> list[RepoPath]:
+        """Returns the files and folders whose paths differ from this one only in case or Unicode form."""
+        return [other for other in self._by_fold.get(fold(path), ()) if other != path]
+
+    def list_namesakes(self) -> list[list[RepoPath]]:
+        """Returns each group of files or folders whose paths differ only so."""
+        return sorted(sorted(group) for group in self._by_fold.values() if len(group) > 1)
+
+    @cached_property
+    def _by_fold(self) -> dict[str, list[RepoPath]]:
+        index: dict[str, list[RepoPath]] = {}
+        for path in self._paths.keys() | folders_above(self._paths):
+            index.setdefault(fold(path), []).append(path)
+        return index
+
+
+def fold(name: str) -> str:
+    """Returns what two names or paths share if macOS takes them for one."""
+    return compose(compose(name).casefold())
+
+
+def compose(name: str) -> str:
+    """Returns the name with each accent and its letter as one character, where Unicode has one."""
+    if name.isascii():
+        return name
+    import unicodedata  # a hook loads this module, and seldom meets such a name
+
+    return unicodedata.normalize("NFC", name)
 
 
 def repo_path(spelling: str) -> RepoPath:
@@ -73,6 +103,10 @@ def lineage(path: RepoPath) -> list[RepoPath]:
     """Returns the repository, each folder down to `path`, and `path`: the order in which notes are inherited."""
     parts = [] if path == ROOT else path.split("/")
     return [ROOT, *(RepoPath("/".join(parts[: depth + 1])) for depth in range(len(parts)))]
+
+
+def folders_above(files: Iterable[RepoPath]) -> set[RepoPath]:
+    return {folder for inner in set(map(parent, files)) for folder in lineage(inner)}
 
 
 def is_within(path: RepoPath, folder: RepoPath) -> bool:

@@ -30,7 +30,7 @@ from lore_ls.sessions.times import today
 from lore_ls.sessions.tombstones import write_tombstone
 from lore_ls.settings import cache_folder
 from lore_ls.text.hashes import hash_content
-from lore_ls.text.paths import ROOT, is_within, relative_to
+from lore_ls.text.paths import ROOT, fold, folders_above, is_within, relative_to
 from lore_ls.text.place import Place
 from lore_ls.text.rule import RULE_KINDS
 from lore_ls.workspace import moves, places, reads, rule_advice, writes
@@ -100,6 +100,7 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
         if one.place.anchor is None and now.freshness != "unknown" and is_within(now.path, one.base)
         if is_safe_to_store(snap, now)
     }
+    anchors |= _mend_spellings(snap, every_place(snap, entry, placed))
     keys: KeyChanges = {}
     if scope == "team" and entry.note.claim and not entry.note.claim.accepted:
         keys = {**keys, "accepted": writes.sign_today(snap)}
@@ -207,6 +208,7 @@ def _update(snap: Snapshot, reference: NoteRef, changes: Changes, remarks: list[
         title = label_title(writes.require_title(title), claim.adoption) if claim else writes.require_title(title)
     new = _choose_places(snap, found, changes)
     remarks[:] = [*new.remarks, *_try_rules(snap, found, new, changes)]
+    new.anchors |= _mend_spellings(snap, [found[index] for index in new.list_kept(entry) if index not in new.anchors])
     if entry.is_crewlore:
         # Text that cannot be stored must be refused before crewlore's claim gets a file of its own.
         rewrite_note(read_unchanged(entry), entry.file.name, {}, title=title, body=changes.body)
@@ -272,6 +274,21 @@ def _choose_places(snap: Snapshot, found: Found, changes: Changes) -> NewPlaces:
     elif changes.add_excludes or changes.remove_excludes:
         moves.change_excludes(snap, found, new, changes.add_excludes, changes.remove_excludes)
     return new
+
+
+def _mend_spellings(snap: Snapshot, found: Found) -> dict[int, Anchor]:
+    """Captures the places whose stored path differs from the real one only in case or Unicode form."""
+    moved = [
+        (one, now) for one, now in found if now.path != one.stored_path and fold(now.path) == fold(one.stored_path)
+    ]
+    # A place with a slip stays as it was typed.
+    if not moved or parse_note_file(read_unchanged(moved[0][0]), moved[0][0].file.name).slips:
+        return {}
+    # A spelling that git still has is right in every other clone.
+    in_git = set(snap.git.list_files() or ())
+    in_git |= folders_above(in_git)
+    wrong = ((one, now) for one, now in moved if one.stored_path not in in_git and is_safe_to_store(snap, now))
+    return {one.index: recapture(snap, one, now) for one, now in wrong}
 
 
 def _try_rules(snap: Snapshot, found: Found, new: NewPlaces, changes: Changes) -> list[str]:

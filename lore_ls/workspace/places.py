@@ -22,7 +22,7 @@ from lore_ls.index.history import anchor_of, store_text
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import StoredPlace
 from lore_ls.text.globs import glob_within
-from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, relative_to
+from lore_ls.text.paths import ROOT, RepoPath, basename, fold, is_within, lineage, relative_to
 from lore_ls.text.place import MAX_PLACES, Place
 
 
@@ -178,7 +178,9 @@ def _format_glob(snap: Snapshot, place: Place) -> str:
 
 def _suggest_paths(snap: Snapshot, path: RepoPath) -> str:
     paths = snap.files.paths()
-    namesakes: list[str] = [other for other in paths if basename(other) == basename(path)]
+    name = fold(basename(path))
+    namesakes: list[str] = [other for other in paths if fold(basename(other)) == name]
+    namesakes = [*snap.listing.files.find_namesakes(path)] or namesakes
     near: Sequence[str] = namesakes[:3] or difflib.get_close_matches(path, paths, cutoff=0.75)
     if near:
         return f"did you mean {' or '.join(snap.roots.display_path(RepoPath(other)) for other in near)}?"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from lore_ls.anchor.model import Placed
+from lore_ls.disk.real_names import RealNames
 from lore_ls.disk.roots import FORGOTTEN, LORE, NoteFolder, real_path
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
@@ -243,7 +244,8 @@ def locate_filter(snap: Snapshot, path: str | Path) -> list[RepoPath]:
 def locate_note_file(snap: Snapshot, reference: str) -> Path:
     """Returns the file that a reference would name. A note may be a symlink, so only its folder is made real."""
     file = snap.roots.absolute(reference)
-    return real_path(file.parent) / file.name
+    folder = real_path(file.parent)
+    return folder / RealNames().find(str(folder), file.name)
 
 
 def make_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:

@@ -26,7 +26,7 @@ from lore_ls.sessions.records import HERE, Draft, EditedCode, LinkType, Session,
 from lore_ls.sessions.search import find_context
 from lore_ls.sessions.session_rows import NoSuchSession
 from lore_ls.sessions.store import Store
-from lore_ls.text.paths import RepoPath, is_within
+from lore_ls.text.paths import RepoPath, fold, is_within
 from lore_ls.workspace import details
 from lore_ls.workspace.reads import NoSuchNote, get
 from lore_ls.workspace.records import Detail, Hits, LinkedSession, PastWork, Recall, Record
@@ -228,10 +228,12 @@ def find_ids_on(snap: Snapshot, path: str | Path, symbol: str | None = None, lin
         symbol = around.qualified
     renames = _list_renames(snap)
     former = {rename.old for rename in renames if is_unicode(rename.old)}
+    respelt = _find_respelt(snap, reads.list_edited_paths(sessions), target)
     edited: defaultdict[str, set[str]] = defaultdict(set)
-    for id, started, edit in reads.list_edits(sessions, target, former):
+    for id, started, edit in reads.list_edits(sessions, target, former | respelt.keys()):
         then = RepoPath(edit.path)
         now = _follow_renames(snap, then, started, renames) if then in former else then
+        now = respelt.get(now, now)
         if place.glob_covers(now) if place.match else is_within(now, target):
             edited[id].update(filter(None, [edit.symbol]))
     return [id for id, symbols in edited.items() if not (symbol and symbols) or _overlaps_any(symbol, symbols)]
@@ -291,6 +293,13 @@ def _ask_for_renames(top: Path, state: str | Listing) -> list[Rename]:
     if git.has_failed:
         raise _GitFailed
     return renames
+
+
+def _find_respelt(snap: Snapshot, paths: Sequence[RepoPath], target: RepoPath) -> dict[RepoPath, RepoPath]:
+    """Returns the real path for each that lies at or under `target`, but is spelt in another case or Unicode form."""
+    folded = RepoPath(fold(target))
+    missing = (path for path in paths if is_within(RepoPath(fold(path)), folded) and not snap.disk.kind(path))
+    return {path: found[0] for path in missing if len(found := snap.listing.files.find_namesakes(path)) == 1}
 
 
 def _follow_renames(snap: Snapshot, path: RepoPath, started: str, renames: Sequence[Rename]) -> RepoPath:

@@ -37,6 +37,7 @@ class Workspace:
         self.index = Index(roots, actor, functools.partial(_read_forgotten_ids, roots))
         """The cache. Front ends leave it to the operations."""
         self._related: dict[Path, Workspace] = {}
+        self._buffer_paths: dict[Path, RepoPath] = {}
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str] | None, actor: Actor) -> "Workspace":
@@ -85,7 +86,7 @@ class Workspace:
         theirs, ours = find_checkout(real_path(file)), self.roots
         if theirs is None or theirs == ours.checkout:
             return self
-        is_worktree = ours.checkout and ours.checkout.common_folder == theirs.common_folder
+        is_worktree = ours.checkout and real_path(ours.checkout.common_folder) == real_path(theirs.common_folder)
         if not is_worktree and ours.repo_path(file) is None:
             return self
         with self.index.lock:
@@ -110,7 +111,13 @@ class Workspace:
 
         `tracked` gives the lines that the editor has followed through the user's own edits, by their place.
         """
-        self.index.set_buffer(self.roots.locate(file), text, tracked or {})
+        path = self.roots.locate(file)
+        # An editor keeps its name for a file whose real name has changed only in case.
+        if (former := self._buffer_paths.pop(file, path)) != path:
+            self.index.set_buffer(former, None, {})
+        if text is not None:
+            self._buffer_paths[file] = path
+        self.index.set_buffer(path, text, tracked or {})
 
     def buffer_at(self, path: RepoPath) -> "tuple[Source | None, Tracked]":
         """Returns the text, parsed once, and the tracked lines that `set_buffer` laid over a file."""

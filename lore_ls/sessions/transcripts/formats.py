@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lore_ls import settings
 from lore_ls.agents import AGENTS
+from lore_ls.disk.real_names import spell_path
 from lore_ls.errors import LoreError
 from lore_ls.sessions.transcripts import claude, codex, copilot, cursor, gemini, opencode
 from lore_ls.sessions.transcripts.cleanup import clean
@@ -270,7 +271,7 @@ def _make_transcript(agent: str, path: Path, facts: dict[str, str]) -> Transcrip
 def _is_in_checkout(folder: str, checkouts: Sequence[Path]) -> bool:
     if not os.path.isabs(folder) or "\0" in folder:
         return False
-    start = Path(os.path.realpath(folder))
+    start = Path(spell_path(os.path.realpath(folder)))
     for place in [start, *start.parents]:
         if place in checkouts:
             return True
