@@ -87,6 +87,7 @@ def one_of(*choices: str) -> ValueType[str]:
 
 FLAG: ValueType[bool] = ValueType("true or false", _parse_flag, is_harmless=True)
 COUNT: ValueType[int] = ValueType("a whole number, 0 or more", _parse_count, is_harmless=True)
+MILLISECONDS: ValueType[int | None] = ValueType("a whole number of milliseconds, 0 or more", _parse_count)
 TEXT: ValueType[str] = ValueType("text in quotes", lambda raw: raw if isinstance(raw, str) else None)
 ENCODING: ValueType[str] = ValueType(
     'the name of an encoding, such as "shift_jis", "gbk" or "cp1251"', _parse_encoding, is_harmless=True
@@ -114,6 +115,7 @@ SOURCE_ENCODING = define("source.encoding", ENCODING, "latin-1", reach="reposito
 BRIEFING_TOKENS = define("briefing.tokens", COUNT, 1000, "LORE_BRIEFING_TOKENS", "repository")
 CHECK_DOCS = define("check.docs", FLAG, False, "LORE_CHECK_DOCS", "repository")
 SEND_BACK = define("rules.send_back", FLAG, True, "LORE_SEND_BACK", "repository-off")
+HOOK_DEADLINE: Setting[int | None] = define("hook.deadline", MILLISECONDS, None, "LORE_HOOK_DEADLINE")
 AUTO_CAPTURE = define("capture.auto", FLAG, False, "LORE_AUTO_CAPTURE", "repository-off")
 MODEL_PROVIDER = define(
     "model.provider",

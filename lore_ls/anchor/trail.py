@@ -5,7 +5,7 @@ that disturbs the noted code, and the trail ends where one fails. The caller mak
 from an origin that is now as close to them as history allows.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -56,7 +56,13 @@ def follow_commits(
     anchor: Anchor, origin: Origin, start: Past, commits: Commits[Past], place: PlaceAmong
 ) -> Trail[Past]:
     """Returns the latest place that the note can be followed to from `start`."""
-    trail = Trail(anchor, start)
+    return [*extend_trail(Trail(anchor, start), origin, commits, place)][-1]
+
+
+def extend_trail(
+    trail: Trail[Past], origin: Origin, commits: Commits[Past], place: PlaceAmong
+) -> Iterator[Trail[Past]]:
+    """Yields the trail after each further hop, and then as it ends."""
     while trail.hops < MAX_HOPS:
         changes = commits.list_changes(trail.anchor.path, trail.past)
         passage = _read_passage(trail.anchor, trail.make_origin(origin))
@@ -74,7 +80,8 @@ def follow_commits(
         left = (trail.anchor.path,) if placed.path != trail.anchor.path else ()
         moved = _move_anchor(trail.anchor, placed, target)
         trail = Trail(moved, target, trail.hops + 1, trail.is_certain and placed.is_certain, trail.paths + left)
-    return trail
+        yield trail
+    yield trail
 
 
 def may_be_namesake(anchor: Anchor, origin: Origin, files: Files, placed: Placed) -> bool:

@@ -114,13 +114,17 @@ class Vocabulary:
         kept.sort(key=_sort_key)
         return Shortlist(clues, kept[:_RESERVE], next(iter(kept[_RESERVE:]), runner_up))
 
+    def read_words(self, path: RepoPath, files: Files) -> tuple[str, int]:
+        """Returns the hashes of the file's words, in order and as one bit for each."""
+        source = files.source(path)
+        text = source.text if source and len(source.text) < _MINIFIED * (source.text.count("\n") + 10) else ""
+        stream = hash_words(text)
+        return stream, _to_bits(stream)
+
     def _load_words(self, path: RepoPath, files: Files) -> _FileWords:
         version, known = files.version(path), self._known.get(path)
         if known is None or known.version != version:
-            source = files.source(path)
-            text = source.text if source and len(source.text) < _MINIFIED * (source.text.count("\n") + 10) else ""
-            stream = hash_words(text)
-            present = _to_bits(stream)
+            stream, present = self.read_words(path, files)
             fill = (present.bit_count() + 1) / (HASHES + 2)
             known = _FileWords(version, stream, present, math.log(_KEPT / fill), math.log((1 - _KEPT) / (1 - fill)))
             self._known[path] = known

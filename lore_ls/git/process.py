@@ -13,6 +13,7 @@ from io import BufferedIOBase, BufferedReader, BytesIO
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from lore_ls import deadline
 from lore_ls.errors import LoreError
 from lore_ls.git.checkout import Checkout, find_checkout
 
@@ -34,6 +35,8 @@ _SETTINGS = {
 _COPY_SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.ignoreStat": "false",
+    # The copy lies deeper than the checkout, and Git for Windows stops at 260 characters.
+    "core.longpaths": "true",
     "core.sparseCheckout": "false",
     "core.splitIndex": "false",
     "core.untrackedCache": "false",
@@ -121,9 +124,15 @@ class GitProcesses:
         """Returns the output, or None if git fails. `commit` is the one that the command reads."""
         if self._root is None:
             return None
+        deadline.check()
+        seconds = deadline.seconds_left()
         try:
-            with self._start(arguments, subprocess.PIPE) as process:
-                output, errors = process.communicate(stdin)
+            with deadline.waiting(), self._start(arguments, subprocess.PIPE) as process:
+                try:
+                    output, errors = process.communicate(stdin, seconds)
+                except subprocess.TimeoutExpired:
+                    process.kill()
+                    raise deadline.OutOfTime from None
         except OSError as error:
             is_missing = isinstance(error, FileNotFoundError) and error.filename in (None, "git")
             self._record(GitFailure("not installed" if is_missing else "failed", str(error)))
@@ -147,7 +156,8 @@ class GitProcesses:
         """Sends a request to a command that keeps running, and returns the stream that holds its reply."""
         if self._root is None:
             return None
-        with suppress(OSError):
+        deadline.check()
+        with suppress(OSError), deadline.waiting():
             if arguments not in self._servers:
                 # Nobody would empty a pipe of its warnings.
                 self._servers[arguments] = self._start(arguments, subprocess.DEVNULL)

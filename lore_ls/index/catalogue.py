@@ -116,6 +116,12 @@ class Catalogue:
     def close(self) -> None:
         self.db.close()
 
+    def go_private(self) -> None:
+        """Goes on with a copy in memory, whose changes no other process sees."""
+        shared = self.db
+        self._set_connection(database.copy_to_memory(shared))
+        shared.close()
+
     def reset(self, in_memory: bool = False) -> None:
         self.db.close()
         if not in_memory:

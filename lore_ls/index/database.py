@@ -31,6 +31,21 @@ def detect_damage() -> Iterator[None]:
         raise CacheError("a row is damaged") from error
 
 
+def is_busy(error: CacheError) -> bool:
+    """Whether another process has held the lock for too long."""
+    return str(getattr(error, "sqlite_errorname", "")).startswith("SQLITE_BUSY")
+
+
+def copy_to_memory(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """Returns a private copy of the cache. Reading it needs no lock."""
+    copy = sqlite3.connect(":memory:", isolation_level="IMMEDIATE", check_same_thread=False)
+    connection.backup(copy)
+    # From here the two differ, so they must never have the same revision.
+    with copy:
+        copy.execute("UPDATE meta SET value = abs(random() / 2) WHERE name = 'placements_revision'")
+    return copy
+
+
 def cache_file(root: Path) -> Path:
     return cache_folder() / "index" / f"{hash_repr(str(root), 16)}-{build_id()}.db"
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from lore_ls import deadline
 from lore_ls.anchor.model import Files
 from lore_ls.anchor.words import strip_layout
 from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
@@ -89,10 +90,16 @@ class Matcher:
             for path in paths:
                 wanted[path].add(key)
         stored = self._select([path for path in wanted if path not in self._rows])
-        for path, keys in wanted.items():
-            if keys := keys - self._asked[path]:
-                self._asked[path] |= keys
-                self._run_on(path, self._open(path, stored), keys)
+        try:
+            for path, keys in wanted.items():
+                if keys := keys - self._asked[path]:
+                    deadline.check()
+                    self._asked[path] |= keys
+                    self._run_on(path, self._open(path, stored), keys)
+        finally:
+            # The caller may be cut short before it stores.
+            if deadline.is_set():
+                self.store()
 
     def outcome(self, rule: Rule) -> Outcome:
         return self._outcomes[_hash_rule(rule.form, rule.text)]
@@ -172,6 +179,8 @@ class Matcher:
                 row.found.pop(key, None)
             row.rules = (*(key for key in row.rules if key not in dropped), *done)
             self._dirty.add(path)
+            if done and self.files is self._snap.files:
+                deadline.advance()
         with detect_damage():
             for key in keys.intersection(row.found):
                 if isinstance(row.found[key], str):

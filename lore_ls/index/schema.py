@@ -16,6 +16,7 @@ further place of a note has the next row, with its index in `place`. It has no `
 files depended on and the text that it `sought`. `depends` has each placement's `Placed.depends_on`.
 `uses` and `surfaces` cache each file's references and declarations, and `trails` each doubtful note's trail.
 `matches` has what the rules found in each file: see `rule_matches.py`.
+`steps` has the parts of placements that a hook may not get to finish: see `steps.py`.
 `meta` has the listing, a random `cache_id`, and `placements_revision`, which grows with every stored batch.
 """
 
@@ -67,6 +68,7 @@ CREATE TABLE IF NOT EXISTS trails (place TEXT PRIMARY KEY, history_key TEXT, tra
 CREATE TABLE IF NOT EXISTS uses (path TEXT PRIMARY KEY, uses TEXT);
 CREATE TABLE IF NOT EXISTS surfaces (path TEXT PRIMARY KEY, blob TEXT, surface TEXT);
 CREATE TABLE IF NOT EXISTS matches (path TEXT PRIMARY KEY, version TEXT, blob TEXT, rules TEXT, found TEXT);
+CREATE TABLE IF NOT EXISTS steps (key TEXT PRIMARY KEY, value BLOB);
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT);
 INSERT OR IGNORE INTO meta VALUES ('cache_id', hex(randomblob(8))), ('placements_revision', '0');
 CREATE TRIGGER IF NOT EXISTS add_note AFTER INSERT ON notes BEGIN

@@ -14,6 +14,7 @@ from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
+from lore_ls import deadline
 from lore_ls.anchor.model import Clues, Origin, Placed, RatedFile, Shortlist
 from lore_ls.anchor.vocabulary import find_like_files, pick_best_files
 from lore_ls.disk.files import CommitFiles, folders_above
@@ -66,8 +67,8 @@ def carry_past_commits(snap: Snapshot) -> None:
         db.executemany("UPDATE notes SET history_key = ? WHERE number = ? AND history_key = ?", kept)
 
 
-def revise(snap: Snapshot) -> None:
-    """Updates the dependencies of each outdated search, or makes its note pending."""
+def revise(snap: Snapshot, only: Collection[int] | None = None) -> None:
+    """Updates the dependencies of each outdated search, or makes its note pending. `only` names some by number."""
     file_states = snap.catalogue.file_states
     revision, changed_after = file_states.revision(), cache(lambda revision: set(file_states.changed_after(revision)))
 
@@ -78,8 +79,15 @@ def revise(snap: Snapshot) -> None:
             return None
         return text if after == before else json.dumps([followed_paths, *after]) if all(after) else None
 
-    rows = [(number, at, revise_row(text, at)) for number, at, text in file_states.outdated_search_deps()]
-    file_states.revise_search_deps(revision, rows)
+    rows = []
+    try:
+        for number, at, text in file_states.outdated_search_deps():
+            if only is None or number in only:
+                deadline.check()
+                rows.append((number, at, revise_row(text, at)))
+                deadline.advance()
+    finally:
+        file_states.revise_search_deps(revision, rows)
 
 
 def _revise_one(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath]) -> SearchDeps | None:

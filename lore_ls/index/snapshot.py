@@ -8,7 +8,7 @@ What is slow to import is imported on first use, so that a hook does not pay for
 """
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -20,7 +20,7 @@ from lore_ls.disk.roots import Roots
 from lore_ls.frozen import frozen, replace
 from lore_ls.index.catalogue import BATCH, Catalogue, NoteEntry
 from lore_ls.index.changes import ChangeDetector
-from lore_ls.index.database import CacheError
+from lore_ls.index.database import CacheError, is_busy
 from lore_ls.index.note_folders import ForgottenIds, NoteFolders
 from lore_ls.text.paths import RepoPath
 
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 # While indexing, a snapshot loads only this many changed notes. They are the latest, so one just written is included.
 _LOADED_WHILE_INDEXING = 50
+# A hook waits this long for another process's transaction, and then works on a copy of the cache.
+_HURRIED_WAIT_MILLISECONDS = 100
 
 
 class _Closable(Protocol):
@@ -90,6 +92,8 @@ class Index:
         self.changes = ChangeDetector(roots, self.catalogue, self.note_folders)
         self.buffers: Mapping[RepoPath, Buffer] = {}
         self.is_indexing = False
+        self.first: Collection[RepoPath] | None = None
+        """Set by `hurry`: the paths whose notes are wanted first."""
         self.placed_count = 0
         """How many placements this index has had to compute and store."""
         self.cached_history: tuple[object, History] | None = None
@@ -104,9 +108,21 @@ class Index:
 
     @cached_property
     def vocabulary(self) -> "Vocabulary":
+        return self.make_vocabulary()
+
+    def make_vocabulary(self) -> "Vocabulary":
+        if self.first is not None:
+            from lore_ls.index.stored_words import StoredVocabulary
+
+            return StoredVocabulary(self.catalogue, self.sources)
         from lore_ls.anchor.vocabulary import Vocabulary
 
         return Vocabulary()
+
+    def hurry(self, first: Collection[RepoPath]) -> None:
+        """Makes operations answer by the deadline, from what is indexed by then. See `backlog`."""
+        self.first, self.is_indexing = first, True
+        self.catalogue.db.execute(f"PRAGMA busy_timeout = {_HURRIED_WAIT_MILLISECONDS}")
 
     def run(self, job: "Callable[[Snapshot], T]") -> T:
         """Runs the job on a snapshot, and again on an empty cache if the cache turns out to be broken."""
@@ -121,8 +137,11 @@ class Index:
             for in_memory in (False, True):
                 try:
                     return attempt()
-                except CacheError:
-                    self.reset(in_memory)
+                except CacheError as error:
+                    if self.first is not None and is_busy(error):
+                        self.catalogue.go_private()
+                    else:
+                        self.reset(in_memory)
             return attempt()
 
     @contextmanager
@@ -158,6 +177,7 @@ class Index:
         self.changes.reset()
         self.note_folders.expire()
         self._shared = self.cached_history = None
+        self.is_indexing |= self.first is not None
 
     def close(self) -> None:
         with self.lock:
@@ -201,7 +221,14 @@ class Snapshot:
         from lore_ls.git.commands import Git
 
         checkout = self.roots.checkout
-        return self._closing.enter_context(closing(Git(self.roots.top if checkout else None, checkout)))
+        top = self.roots.top if checkout else None
+        if self.index.first is None:
+            return self._closing.enter_context(closing(Git(top, checkout)))
+        from lore_ls.index.steps import ResumingGit
+
+        git = ResumingGit(top, checkout)
+        git.catalogue, git.history_key = self.catalogue, self.listing.history_key
+        return self._closing.enter_context(closing(git))
 
     @cached_property
     def disk(self) -> "DiskFiles":

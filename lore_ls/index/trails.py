@@ -1,14 +1,16 @@
 """Keeps each doubtful note's trail in the cache, so that neither a keystroke nor a hook follows its commits again."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+from lore_ls import deadline
 from lore_ls.anchor.model import Anchor
 from lore_ls.anchor.trail import Trail
 from lore_ls.disk.files import CommitFiles
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
+from lore_ls.index.steps import load_step, store_steps
 
 
 def load_trail(
@@ -16,17 +18,46 @@ def load_trail(
 ) -> Trail[CommitFiles] | None:
     """Returns the stored trail if it holds for git's history today. Else it stores what `follow` finds, if anything."""
     db, history_key = snap.catalogue.db, snap.listing.history_key
-    key = (json.dumps([str(entry.file), entry.content_hash, entry.index]), history_key)
+    key = (_name_place(entry), history_key)
     if row := db.execute("SELECT trail FROM trails WHERE place = ? AND history_key = ?", key).fetchone():
-        with detect_damage():
-            fields, commit, hops, is_certain, paths = json.loads(row[0])
-            fields |= {name: tuple(one) for name, one in fields.items() if isinstance(one, list)}
-            anchor = Anchor(**fields)
-        past = snap.history.files_at(commit)
-        return Trail(anchor, past, hops, is_certain, tuple(paths)) if past else None
+        return _parse_trail(snap, row[0])
     if (trail := follow()) and not snap.history.has_failed:
-        stored = json.dumps([vars(trail.anchor), trail.past.commit, trail.hops, trail.is_certain, trail.paths])
         with db:
             db.execute("DELETE FROM trails WHERE history_key != ?", [history_key])
-            db.execute("REPLACE INTO trails VALUES (?, ?, ?)", (*key, stored))
+            db.execute("REPLACE INTO trails VALUES (?, ?, ?)", (*key, _format_trail(trail)))
     return trail
+
+
+def follow_in_steps(
+    snap: Snapshot,
+    entry: NoteEntry,
+    start: Trail[CommitFiles],
+    extend: Callable[[Trail[CommitFiles]], Iterable[Trail[CommitFiles]]],
+) -> Trail[CommitFiles]:
+    """Returns the last trail that `extend` yields. A hook stores each hop, and goes on from the last one stored."""
+    if not deadline.is_set():
+        return [*extend(start)][-1]
+    key = f"history {snap.listing.history_key} {_name_place(entry)}"
+    trail = ((stored := load_step(snap.catalogue, key)) and _parse_trail(snap, stored)) or start
+    for longer in extend(trail):
+        if longer.hops > trail.hops and not snap.history.has_failed:
+            store_steps(snap.catalogue, {key: _format_trail(longer).encode()})
+        trail = longer
+    return trail
+
+
+def _name_place(entry: NoteEntry) -> str:
+    return json.dumps([str(entry.file), entry.content_hash, entry.index])
+
+
+def _format_trail(trail: Trail[CommitFiles]) -> str:
+    return json.dumps([vars(trail.anchor), trail.past.commit, trail.hops, trail.is_certain, trail.paths])
+
+
+def _parse_trail(snap: Snapshot, stored: str | bytes) -> Trail[CommitFiles] | None:
+    with detect_damage():
+        fields, commit, hops, is_certain, paths = json.loads(stored)
+        fields |= {name: tuple(one) for name, one in fields.items() if isinstance(one, list)}
+        anchor = Anchor(**fields)
+    past = snap.history.files_at(commit)
+    return Trail(anchor, past, hops, is_certain, tuple(paths)) if past else None

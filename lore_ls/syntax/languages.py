@@ -13,6 +13,7 @@ from typing import Any
 
 import tree_sitter
 
+from lore_ls import deadline
 from lore_ls.text.paths import basename
 
 _PACKAGE = Path(__file__).parent.parent
@@ -68,6 +69,7 @@ class Language:
 
     def query(self, name: str) -> tree_sitter.Query | None:
         """Returns its own and inherited `<name>.scm` files as one cached query, or None without files or a grammar."""
+        deadline.check()
         if name not in self._queries:
             self._queries[name] = self._compile(name)
         return self._queries[name]

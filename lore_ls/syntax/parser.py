@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from tree_sitter import Language, Parser, Point, Range, Tree
 
+from lore_ls import deadline
+
 if TYPE_CHECKING:
     # A hook parses shell commands, and has no time to load the table of languages.
     from lore_ls.syntax import languages
@@ -44,6 +46,7 @@ def parse(
     grammar: Language, data: bytes, earlier: tuple[bytes, Tree] | None = None, spans: Spans | None = None
 ) -> Tree | None:
     """Parses `data` or its `spans`, incrementally if given an `earlier` text and tree. Returns None past a limit."""
+    deadline.check()
     parser = Parser(grammar)
     if spans is not None:
         # To the parser, no ranges at all mean the whole text.
@@ -55,6 +58,8 @@ def parse(
         # Only a parse that reads through a function can be stopped.
         tree = parser.parse(budget.read, progress_callback=budget.is_spent, **reused)
     except ValueError:
+        if budget.is_out_of_time:
+            raise deadline.OutOfTime from None
         return None
     if time.thread_time() > budget.deadline:
         return None
@@ -81,6 +86,8 @@ class _Budget:
     def __init__(self, data: bytes) -> None:
         self._data, self._steps = data, 0
         self.deadline = time.thread_time() + _MAX_SECONDS
+        self.is_out_of_time = False
+        """Whether a hook's time is up, which says nothing of the text. The parser's callbacks must not raise."""
 
     def read(self, start: int, _point: Point) -> bytes:
         """Returns the next chunk, or end of input after the deadline: nothing else stops a scanner within one step."""
@@ -89,7 +96,8 @@ class _Budget:
 
     def is_spent(self, _offset: int, _has_error: bool) -> bool:
         self._steps += _STEPS_PER_REPORT
-        return self._steps > MAX_STEPS or time.thread_time() > self.deadline
+        self.is_out_of_time = deadline.seconds_left() == 0
+        return self.is_out_of_time or self._steps > MAX_STEPS or time.thread_time() > self.deadline
 
 
 def _is_within_limits(tree: Tree) -> bool:

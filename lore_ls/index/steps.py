@@ -1,0 +1,50 @@
+"""Keeps the parts of placing one note in the cache, for when a hook's deadline comes before the note is placed.
+
+They are the words of each file that a lost note is searched for in, git's walks through history, and each hop of a
+trail. A key holds all that its value was computed from, so no row goes out of date.
+"""
+
+import hashlib
+
+from lore_ls import deadline
+from lore_ls.git.commands import Git
+from lore_ls.index.catalogue import Catalogue
+
+# The oldest rows beyond these are dropped. It is enough for several versions of each file in a large repository.
+_KEPT_ROWS = 50_000
+# Their answers depend on the commits alone, which a history key stands for. With `-g` they read the reflog.
+_WALKS = ("log", "rev-list", "diff-tree")
+
+
+def load_step(catalogue: Catalogue, key: str) -> bytes | None:
+    row = catalogue.db.execute("SELECT value FROM steps WHERE key = ?", [key]).fetchone()
+    return bytes(row[0]) if row else None
+
+
+def store_steps(catalogue: Catalogue, values: dict[str, bytes]) -> None:
+    with catalogue.transaction():
+        catalogue.db.executemany("REPLACE INTO steps VALUES (?, ?)", values.items())
+    deadline.advance()
+
+
+def prune_steps(catalogue: Catalogue) -> None:
+    """Call this only when no note is half placed. Walks are large, and of no use after the next commit."""
+    with catalogue.transaction():
+        catalogue.db.execute("DELETE FROM steps WHERE key > 'history ' AND key < 'history!'")
+        catalogue.db.execute("DELETE FROM steps WHERE rowid <= (SELECT max(rowid) FROM steps) - ?", [_KEPT_ROWS])
+
+
+class ResumingGit(Git):
+    """Walks through history once for all calls."""
+
+    catalogue: Catalogue
+    history_key: str
+
+    def run(self, *arguments: str, stdin: bytes | None = None, commit: str | None = None) -> bytes | None:
+        if arguments[0] not in _WALKS or "-g" in arguments:
+            return super().run(*arguments, stdin=stdin, commit=commit)
+        key = f"history {self.history_key} {hashlib.sha256(repr((arguments, stdin)).encode()).hexdigest()}"
+        output = load_step(self.catalogue, key)
+        if output is None and (output := super().run(*arguments, stdin=stdin, commit=commit)) is not None:
+            store_steps(self.catalogue, {key: output})
+        return output
