@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.syntax.references import Reference, find_references, find_target_files, refers_to
+from lore_ls.syntax.references import Reference, find_references, find_target_files, list_used_names, refers_to
 from lore_ls.syntax.scopes import DEFAULT_EXPORT
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import surface_from_json, surface_to_json
@@ -54,15 +54,19 @@ class _RecordingPaths(Paths):
         return self.endings[tail]
 
 
-def load_uses(snap: Snapshot, path: RepoPath) -> Uses:
-    """Returns the uses in the file on disk, from the cache while the files and lookups behind them are unchanged."""
+def load_uses(snap: Snapshot, path: RepoPath, pick: Callable[[Collection[str]], set[str]] = set) -> Uses:
+    """Returns the uses in the file on disk, from the cache while the files and lookups behind them are unchanged.
+
+    `pick` chooses the names that must be followed, since each import leads to more files. Others may come too.
+    """
     db = snap.catalogue.db
     if stored := db.execute("SELECT uses FROM uses WHERE path = ?", [path]).fetchone():
         with detect_damage():
-            found, unbound_names, versions, present, endings = json.loads(stored[0])
+            found, unbound_names, skipped, versions, present, endings = json.loads(stored[0])
         paths = snap.listing.files
         if (
-            all(snap.disk.version(read) == version for read, version in versions.items())
+            not (skipped and pick(skipped))
+            and all(snap.disk.version(read) == version for read, version in versions.items())
             and all((asked in paths) == answer for asked, answer in present.items())
             and all(paths.ending_with(tail) == answer for tail, answer in endings.items())
         ):
@@ -73,13 +77,23 @@ def load_uses(snap: Snapshot, path: RepoPath) -> Uses:
         versions[other] = snap.disk.version(other)
         return load_surface(snap, snap.disk.source(other))
 
-    source = read(path)
-    uses = follow_references(source, find_references(source), asked, read) if source else Uses([], [])
-    if source:
-        with db:
-            row = (path, json.dumps([*uses, versions, asked.present, asked.endings]))
-            db.execute("REPLACE INTO uses VALUES (?, ?)", row)
+    if (source := read(path)) is None:
+        return Uses([], [])
+    names = list_used_names(source)
+    picked = pick(names)
+    uses = follow_references(source, find_references(source, picked), asked, read)
+    with db:
+        row = (path, json.dumps([*uses, sorted(names - picked), versions, asked.present, asked.endings]))
+        db.execute("REPLACE INTO uses VALUES (?, ?)", row)
     return uses
+
+
+def pick_noted_names(snap: Snapshot, names: Collection[str], only_binding: bool) -> set[str]:
+    """Returns the names that may mean a symbol with a note in it."""
+    query = "SELECT value FROM json_each(?) WHERE value = ?"
+    query += " OR EXISTS (SELECT 1 FROM notes WHERE symbol_name = value AND is_binding >= ?)"
+    rows = snap.catalogue.db.execute(query, (json.dumps(list(names)), DEFAULT_EXPORT, only_binding))
+    return {name for (name,) in rows}
 
 
 def load_surface(snap: Snapshot, source: Source | None) -> Source | None:

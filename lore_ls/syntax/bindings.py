@@ -25,14 +25,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter
 from typing import Any
 
 from tree_sitter import Node, Query, QueryCursor, Tree
 
 from lore_ls.syntax.languages import Language
-from lore_ls.syntax.outline import MAX_DEPTH, Outline, read_name, split_name
+from lore_ls.syntax.outline import MAX_DEPTH, Outline, read_data, read_name, split_name
 from lore_ls.syntax.scopes import DEFAULT_EXPORT, Names, Route, Scopes, pick_sole
 from lore_ls.syntax.surface import Declaration, Surface
 
@@ -47,6 +47,7 @@ class Bindings:
     def __init__(self, language: Language, query: Query, tree: Tree, outline: Outline) -> None:
         self._settings: dict[str, Any] = language.description.get("references", {})
         self._table = language.description.get("name_parts", {}) | self._settings.get("name_parts", {})
+        self._data = read_data(tree)
         self._chains: list[list[Node]] = []
         self._nodes: _Captures = defaultdict(list)
         statements: dict[str, list[_Captures]] = {"import": [], "export": []}
@@ -55,7 +56,7 @@ class Bindings:
         for _, captures in cursor.matches(tree.root_node):
             if "reference" in captures:
                 self._chains.append(captures["reference"])
-            elif kind := next((kind for kind in statements if any(key.startswith(kind) for key in captures)), None):
+            elif kind := _find_statement_kind(*captures):
                 statements[kind].append(captures)
             else:
                 for capture, nodes in captures.items():
@@ -83,7 +84,7 @@ class Bindings:
         for parts in sorted((self._split_names(chain) for chain in self._chains), key=len, reverse=True):
             names: Names = ()
             for part in parts:
-                names = (*names, _plain_name(part))
+                names = (*names, _plain_name(part, self._data))
                 if (
                     all(names)
                     and part.start_byte not in seen
@@ -152,7 +153,7 @@ class Bindings:
             for name in find_bound_leaves(pattern, self._settings):
                 if name.start_byte not in self._bound:
                     self._bound.add(name.start_byte)
-                    self._scopes.bind(read_name(name), name.start_byte, None)
+                    self._scopes.bind(read_name(name, self._data), name.start_byte, None)
 
     def _read_exports(self, statements: list[_Captures], outline: Outline) -> None:
         declared = {symbol.name_byte: symbol for symbol in outline.symbols} if statements else {}
@@ -167,7 +168,7 @@ class Bindings:
         return [part for node in nodes for part in split_name(node, self._table)]
 
     def _read_names(self, nodes: list[Node]) -> Names:
-        return tuple(map(read_name, self._split_names(nodes)))
+        return tuple(read_name(part, self._data) for part in self._split_names(nodes))
 
     def _name_starts(self, capture: str) -> set[int]:
         """Returns the byte offset of each captured name, to compare with `Symbol.name_byte`."""
@@ -189,9 +190,16 @@ def find_bound_leaves(pattern: Node, settings: dict[str, Any]) -> Iterator[Node]
                 pending.append(child)
 
 
-def _plain_name(node: Node) -> str:
+@cache
+def _find_statement_kind(*captures: str) -> str | None:
+    return next((kind for kind in ("import", "export") if any(one.startswith(kind) for one in captures)), None)
+
+
+def _plain_name(node: Node, data: bytes) -> str:
     """Returns the node's text if it is a name, and '' for anything else, such as a call or a string."""
-    text = (node.text or b"").decode(errors="replace") if node.descendant_count <= _MAX_NAME_NODES else ""
+    if node.descendant_count > _MAX_NAME_NODES:
+        return ""
+    text = data[node.start_byte : node.end_byte].decode(errors="replace")
     return text if _NAME.fullmatch(text) else ""
 
 

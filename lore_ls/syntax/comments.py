@@ -61,7 +61,7 @@ def comment_on(source: Source, line: int) -> str:
 def _find_comments(source: Source) -> list[tuple[int, int]]:
     if source.language is None or source.tree is None:
         return _find_by_markers(None if source.embedded else source.language, source.data)
-    if (query := _comment_query(source.language)) is None:
+    if (query := comment_query(source.language)) is None:
         return []
     nodes = QueryCursor(query).captures(source.tree.root_node).get("comment", [])
     spans: list[tuple[int, int]] = []
@@ -76,7 +76,7 @@ def _find_comments(source: Source) -> list[tuple[int, int]]:
 
 
 @cache
-def _comment_query(language: Language) -> Query | None:
+def comment_query(language: Language) -> Query | None:
     patterns = " ".join(f"({name}) @comment" for name in sorted(roles_of(language).comments))
     return Query(language.grammar, patterns) if patterns and language.grammar else None
 

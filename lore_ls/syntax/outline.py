@@ -124,8 +124,7 @@ def build_outline(language: Language, tree: Tree) -> Outline:
     query = language.query("symbols")
     if query is None:
         return Outline()
-    root = tree.root_node
-    data = b" " * root.start_byte + (root.text or b"")
+    root, data = tree.root_node, read_data(tree)
     symbols: list[Symbol] = []
     droppable: set[Symbol] = set()
     taken_nodes: set[int] = set()
@@ -166,6 +165,8 @@ def split_name(node: Node, table: dict[str, list[str | int]]) -> list[Node]:
     The `name_parts` table of `language.toml` says where a type of node keeps them: in fields, or in its named
     children (`*` for all, a number for one). Any other node is a part itself.
     """
+    if node.type not in table:
+        return [node]
     parts, pending = [], [node]
     while pending:
         node = pending.pop()
@@ -179,9 +180,15 @@ def split_name(node: Node, table: dict[str, list[str | int]]) -> list[Node]:
     return parts
 
 
-def read_name(node: Node) -> str:
-    """Returns the node's text on one line, without the quotes around it."""
-    text = " ".join((node.text or b"").decode(errors="replace").split())
+def read_data(tree: Tree) -> bytes:
+    """Returns the bytes that the tree's offsets count in. A slice of them costs a tenth of a node's `text`."""
+    return b" " * tree.root_node.start_byte + (tree.root_node.text or b"")
+
+
+def read_name(node: Node, data: bytes | None = None) -> str:
+    """Returns the node's text on one line, without the quotes around it. `data` is from `read_data`."""
+    raw = node.text if data is None else data[node.start_byte : node.end_byte]
+    text = " ".join((raw or b"").decode(errors="replace").split())
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in _QUOTES else text
 
 
@@ -217,7 +224,7 @@ def _contains(outer: _Match, inner: _Match) -> bool:
 
 def _build_symbol(language: Language, match: _Match, parent: Symbol | None, data: bytes) -> Symbol | None:
     table = language.description.get("name_parts", {})
-    parts = [(part, read_name(part)) for name in match.names for part in split_name(name, table)]
+    parts = [(part, read_name(part, data)) for name in match.names for part in split_name(name, table)]
     unnamed = language.description.get("unnamed", ()) if len(parts) > 1 else ()
     parts = [(part, text) for part, text in parts if text and text not in unnamed]
     if not parts:

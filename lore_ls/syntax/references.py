@@ -23,14 +23,23 @@ class Reference:
     route: Route
 
 
-def find_references(source: Source) -> list[Reference]:
-    """Returns the calls, constructions, uses of types and imports that may be resolvable, in file order."""
+def find_references(source: Source, names: Collection[str] | None = None) -> list[Reference]:
+    """Returns the calls, constructions, uses of types and imports that may be resolvable, in file order.
+
+    With `names`, only those that have one of them.
+    """
     found = []
     for node, route in source.bindings.uses if source.bindings else ():
-        row, start = node.start_point
-        column, end = (source.find_column(row, byte) for byte in (start, node.end_point.column))
-        found.append(Reference(route.names[-1], row + 1, column, end, route))
+        if names is None or route.names[-1] in names:
+            row, start = node.start_point
+            column, end = (source.find_column(row, byte) for byte in (start, node.end_point.column))
+            found.append(Reference(route.names[-1], row + 1, column, end, route))
     return found
+
+
+def list_used_names(source: Source) -> set[str]:
+    """Returns the name of each reference that `find_references` finds."""
+    return {route.names[-1] for _, route in source.bindings.uses} if source.bindings else set()
 
 
 def refers_to(

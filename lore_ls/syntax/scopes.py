@@ -5,7 +5,8 @@ Blocks are not scopes here: a variable shadows a name in its whole function. Tha
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from tree_sitter import Node
@@ -35,7 +36,7 @@ class Route:
         return Route("file", tuple(symbol.qualified.split(".")))
 
     def extend(self, names: Names) -> "Route":
-        return replace(self, names=self.names + names) if names else self
+        return Route(self.origin, self.names + names, self.module, self.inside) if names else self
 
 
 def pick_sole(routes: Collection[Route | None]) -> Route | None:
@@ -59,6 +60,10 @@ class _Scope:
     outer: "_Scope | None" = None
     routes: dict[str, set[Route | None]] = field(default_factory=dict)
     """What each name is bound to in this scope. None stands for a variable."""
+
+    @cached_property
+    def owner(self) -> Names:
+        return _find_owner(self.symbol)
 
 
 class Scopes:
@@ -98,7 +103,7 @@ class Scopes:
         head, rest = names[0], names[1:]
         around = list(self._scopes_at(at))
         for scope in around:
-            owner = _find_owner(scope.symbol)
+            owner = scope.owner
             if owner and (head == scope.receiver or head in self._self_names):
                 return Route("file", (*owner, *rest)) if rest else None
             if scope.is_opaque and head in self._self_names:

@@ -12,10 +12,9 @@ from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.diffs import LINE_CHARACTERS, Explanation
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements, every_place, notes_applying_to, refresh
-from lore_ls.index.references import Use, find_uses, follow_references, load_surface, load_uses
+from lore_ls.index.references import Use, find_uses, follow_references, load_surface, load_uses, pick_noted_names
 from lore_ls.index.snapshot import PlaceKey, Snapshot
-from lore_ls.syntax.references import Reference, find_references
-from lore_ls.syntax.scopes import DEFAULT_EXPORT
+from lore_ls.syntax.references import Reference, find_references, list_used_names
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath
 from lore_ls.workspace.reads import find_note, locate_note_file, make_record, sort_key
@@ -79,9 +78,9 @@ def find_call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False
         likely = _find_likely_references(snap, source)
         uses, unbound_names = follow_references(source, likely, snap.files.paths(), partial(_read_source, snap))
     else:
-        uses, unbound_names = load_uses(snap, target)
+        uses, unbound_names = load_uses(snap, target, partial(pick_noted_names, snap, only_binding=only_binding))
     others = snap.catalogue.paths_by_symbol_name(unbound_names, only_binding) | snap.unsaved if unbound_names else set()
-    uses = [*uses, *_find_uses_by_name(snap, target, others - {target} if only_binding else others)]
+    uses = [*uses, *_find_uses_by_name(snap, target, unbound_names, others - {target} if only_binding else others)]
     if only_binding:
         uses = [use for use in uses if use.declared_in != target]
     symbols = {(use.symbol.rpartition(".")[2], use.declared_in) for use in uses}
@@ -148,14 +147,13 @@ def _read_source(snap: Snapshot, path: RepoPath) -> Source | None:
 
 def _find_likely_references(snap: Snapshot, source: Source) -> list[Reference]:
     """Returns the references named like a noted symbol, or like one in unsaved text, where a note may have moved."""
-    used = find_references(source)
-    unsaved = (snap.buffers[path].source for path in snap.unsaved)
-    names = {DEFAULT_EXPORT, *(symbol.name for one in unsaved for symbol in one.outline.symbols)}
-    names |= {name for name in {one.name for one in used} - names if snap.catalogue.paths_by_symbol_name([name], False)}
-    return [reference for reference in used if reference.name in names]
+    names = {symbol.name for path in snap.unsaved for symbol in snap.buffers[path].source.outline.symbols}
+    return find_references(source, names | pick_noted_names(snap, list_used_names(source), only_binding=False))
 
 
-def _find_uses_by_name(snap: Snapshot, path: RepoPath, targets: Collection[RepoPath]) -> Iterator[Use]:
+def _find_uses_by_name(
+    snap: Snapshot, path: RepoPath, names: list[str], targets: Collection[RepoPath]
+) -> Iterator[Use]:
     if not targets:
         return
     from lore_ls.anchor.vocabulary import find_like_files  # slow to import, and most languages never need it
@@ -164,6 +162,6 @@ def _find_uses_by_name(snap: Snapshot, path: RepoPath, targets: Collection[RepoP
         target_file for target_file in sorted(targets) if target_file == path or find_like_files(path, [target_file])
     ]
     if related and (source := snap.files.source(path)):
-        used = find_references(source)
+        used = find_references(source, set(names))
         for target_file in filter(None, map(partial(_read_source, snap), related)):
             yield from find_uses(source, used, target_file, snap.files.paths(), partial(_read_source, snap))
