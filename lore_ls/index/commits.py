@@ -11,19 +11,23 @@ from lore_ls.text.paths import RepoPath
 # Only the latest commits are looked at, and of those only the latest that change a note's file are read.
 MAX_COMMITS = 2000
 MAX_VERSIONS = 200
+# Asking git about this many paths costs less than listing the files of a small commit.
+_PATHS_ASKED_SINGLY = 16
 
 FilesAt = Callable[[str], CommitFiles]
 
 
 class StepFiles(CommitFiles):
-    """The files of a commit on a trail. Most are asked about one path only, so they are not listed for that."""
-
-    _first_kind: tuple[RepoPath, Literal["file", "folder"] | None] | None = None
+    """The files of a commit in a note's history. Most are asked about a few paths, so they are not listed for that."""
 
     def kind(self, path: RepoPath) -> Literal["file", "folder"] | None:
-        if self._first_kind is None:
-            self._first_kind = path, self._git.kind_at(self.commit, path)
-        return self._first_kind[1] if self._first_kind[0] == path else super().kind(path)
+        if path not in self._kinds and len(self._kinds) < _PATHS_ASKED_SINGLY:
+            self._kinds[path] = self._git.kind_at(self.commit, path)
+        return self._kinds[path] if path in self._kinds else super().kind(path)
+
+    @cached_property
+    def _kinds(self) -> dict[RepoPath, Literal["file", "folder"] | None]:
+        return {}
 
 
 class _Compared(StepFiles):

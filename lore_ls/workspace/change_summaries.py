@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
-from lore_ls.anchor.context import capture_context
+from lore_ls.anchor.context import find_differences
+from lore_ls.anchor.model import Placed
+from lore_ls.index.catalogue import NoteEntry
+from lore_ls.index.history import anchor_of
 from lore_ls.index.placements import attach_placements, refresh
 from lore_ls.index.snapshot import Index, Snapshot
 from lore_ls.workspace.reads import locate_note_file
@@ -37,11 +40,16 @@ def _summarise(snap: Snapshot, record: Record) -> str:
 
     found = attach_placements(snap, snap.catalogue.places_in_file(locate_note_file(snap, record.file)))
     changed = [(entry, placed) for entry, placed in found if placed.freshness == "changed"]
-    # The placement of changed code does not depend on the constants that it reads, but its summary does.
-    code = [(entry, snap.files.blob(placed.path), capture_context(snap.files, placed)) for entry, placed in changed]
+    code = [(entry, _list_blobs(snap, entry, placed)) for entry, placed in changed]
     state, known = (snap.listing.history_key, code), _remembered.setdefault(snap.index, {})
     if record.file not in known or known[record.file][0] != state:
         changes = (explain_change(snap, *pair)._asdict() for pair in changed)
         said = (describe_change(Detail(record, "", None, None, candidates=(), **change)) for change in changes)
         known[record.file] = state, " ".join(filter(None, dict.fromkeys(said)))
     return known[record.file][1]
+
+
+def _list_blobs(snap: Snapshot, entry: NoteEntry, placed: Placed) -> list[str | None]:
+    """Returns the state of the note's file, and of each changed constant: its summary depends on those too."""
+    differences = find_differences(anchor_of(entry), snap.files, placed) if placed.placement == "line" else ()
+    return [snap.files.blob(placed.path), *(one.constant.source.blob for one in differences if one.constant)]
