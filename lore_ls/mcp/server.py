@@ -27,6 +27,7 @@ from lore_ls.mcp.compat.crewlore import CREWLORE
 from lore_ls.mcp.compat.loreconvo.tools import LORECONVO
 from lore_ls.mcp.compat.memora import MEMORA
 from lore_ls.mcp.connection import serve_stdio
+from lore_ls.mcp.idle import IdleWork
 from lore_ls.mcp.start import Start, choose_start, find_named_start
 from lore_ls.mcp.tools import DEFAULT, INSTRUCTIONS, Tool
 from lore_ls.render.agent_replies import format_error
@@ -67,7 +68,7 @@ def serve(root: str | Path | None, groups: Sequence[str] = ()) -> None:
 def build_server(
     named: Start | None, checkouts: Callable[[Start, Actor], Checkouts], tools: Mapping[str, Tool]
 ) -> Server[Any]:
-    client_roots, choose = ClientRoots(), cache(choose_start)
+    client_roots, choose, idle = ClientRoots(), cache(choose_start), IdleWork()
 
     # The SDK's low-level server, because its other one ignores a misspelled argument and has wordier schemas.
     async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
@@ -82,7 +83,9 @@ def build_server(
         client = context.session.client_params
         actor = Actor("agent", name_mcp_client(client.client_info.name) if client else None)
         caller = Caller(checkouts(named or choose(tuple(roots)), actor), actor)
-        text, is_error = await asyncio.to_thread(_answer, tools, caller, params.name, params.arguments or {})
+        given = params.arguments or {}
+        with idle.paused(given.get("path")):
+            text, is_error = await asyncio.to_thread(_answer, tools, caller, params.name, given)
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
     server: Server[Any] = Server(
