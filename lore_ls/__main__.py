@@ -1,6 +1,7 @@
 """The `lore-ls` executable."""
 
 import gc
+import io
 import os
 import sys
 
@@ -13,16 +14,35 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if sys.platform == "win32":
+        # Otherwise Windows would prefer a `git.exe` that came with the repository to the one on PATH.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         _run_hook(arguments[1:])
+    _set_up_streams()
     if arguments in (["serve"], ["serve", "--stdio"], ["--stdio"]):
         _serve()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     # Imported late, so that a hook does not pay for it.
     from lore_ls.cli.main import cli
 
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    # On Windows click would expand `*` and `%NAME%` in every argument, titles and queries too.
-    cli(prog_name="lore-ls", windows_expand_args=False)
+    try:
+        # On Windows click would expand `*` and `%NAME%` in every argument, titles and queries too.
+        cli(prog_name="lore-ls", windows_expand_args=False)
+    finally:
+        # Python would otherwise search every object for cycles as it exits.
+        gc.freeze()
+
+
+def _set_up_streams() -> None:
+    """Gives pipes and files the same bytes on every system. A terminal keeps its encoding, with `?` for the rest."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.isatty():
+            stream.reconfigure(errors="replace")
+        elif isinstance(stream, io.TextIOWrapper):
+            # PowerShell may start what it pipes with a byte order mark.
+            encoding, newline = ("utf-8-sig", None) if stream is sys.stdin else ("utf-8", "\n")
+            stream.reconfigure(encoding=encoding, errors="replace", newline=newline)
 
 
 def _serve() -> None:

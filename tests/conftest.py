@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.forking import command
 from tests.scratch import Repo
+from tests.systems.needs import skip_at_missing_calls
 
 _AGENTS = ("CLAUDE", "CODEX_", "COPILOT_", "CURSOR_", "GEMINI_", "OPENCODE")
 # Tests whose subject is the installed executable, or what a process does as it starts and ends. Others run forks.
@@ -27,6 +28,7 @@ _INSTALLED = (
     "tests/lsp/test_process.py",
     "tests/mcp/test_start.py",
     "tests/mcp/test_strain.py",
+    "tests/systems/test_windows.py",
     "tests/test_encoding.py",
     "tests/test_walkthrough.py",
 )
@@ -48,7 +50,7 @@ def home(tmp_path_factory, monkeypatch):
     """A scratch HOME and LORE_HOME, which child processes inherit, so no test touches its user's files."""
     folder = tmp_path_factory.mktemp("home")
     for name in list(os.environ):
-        if name.startswith(("LORE_", "GIT_", "XDG_", "EDITOR", "VISUAL", *_AGENTS)):
+        if name.startswith(("LORE_", "GIT_", "XDG_", "EDITOR", "VISUAL", "APPDATA", "LOCALAPPDATA", *_AGENTS)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
@@ -56,6 +58,11 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (folder / ".gitconfig").write_text("[user]\nname = tester\nemail = tester@example.com\n[gc]\nauto = 0\n")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _system_calls(monkeypatch):
+    skip_at_missing_calls(monkeypatch)
 
 
 @pytest.fixture

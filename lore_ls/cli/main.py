@@ -13,7 +13,7 @@ import click
 from click.shell_completion import BashComplete, CompletionItem, add_completion_class, get_completion_class
 
 from lore_ls.cli.options import editor_options
-from lore_ls.cli.terminal import echo, echo_error, is_terminal, tolerate_any_encoding
+from lore_ls.cli.terminal import echo, echo_error, is_terminal
 from lore_ls.errors import LoreError
 
 # The sections of `--help`. Each command has the dotted name of its function under `lore_ls.cli`, and its summary.
@@ -127,7 +127,6 @@ class _LazyCommands(Mapping[str, click.Command]):
 
 class _RootGroup(click.Group):
     def invoke(self, ctx: click.Context) -> object:
-        tolerate_any_encoding()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -190,5 +189,4 @@ def completion(context: click.Context, shell: str) -> None:
     """
     completer = get_completion_class(shell)
     assert completer
-    # As bytes, because a shell on Windows cannot read a script with CRLF.
-    click.echo(completer(context.find_root().command, {}, "lore-ls", "_LORE_LS_COMPLETE").source().encode())
+    echo(completer(context.find_root().command, {}, "lore-ls", "_LORE_LS_COMPLETE").source())

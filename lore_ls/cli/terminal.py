@@ -1,12 +1,10 @@
-"""Printing to a terminal, a pipe or a console that is not UTF-8, and reading text from stdin or the user's editor."""
+"""Printing to a terminal or a pipe, and reading text from stdin or the user's editor."""
 
 import dataclasses
 import errno
-import io
 import json
 import os
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,14 +13,8 @@ from typing import TextIO
 import click
 
 from lore_ls.errors import LoreError, cause_and_fix
-from lore_ls.text.encoding import decode_source
+from lore_ls.text.encoding import EncodingError, decode_document, decode_source
 from lore_ls.text.lines import normalize_newlines
-
-
-def tolerate_any_encoding() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
 
 
 def is_terminal(stream: TextIO | None) -> bool:
@@ -73,6 +65,8 @@ def read_stdin() -> str:
 @contextmanager
 def edit_text(title: str, body: str = "") -> Iterator[tuple[str, str]]:
     """Opens the user's editor and yields the new title and body. If the block fails, their file is kept."""
+    import tempfile  # slow to import, and few commands need it
+
     start = f"# {title}\n\n{body}".encode(errors="replace")
     handle, name = tempfile.mkstemp(prefix="lore-note-", suffix=".md")
     with os.fdopen(handle, "wb") as opened:
@@ -95,10 +89,12 @@ def edit_text(title: str, body: str = "") -> Iterator[tuple[str, str]]:
 
 
 def _decode(data: bytes, source: str) -> str:
-    text = decode_source(data)
-    if text is None:
+    if decode_source(data) is None:
         raise LoreError(f"{source} is binary; give text")
-    return normalize_newlines(text)
+    try:
+        return normalize_newlines(decode_document(data).text)
+    except EncodingError as error:
+        raise LoreError(f"line {error.line} of {source} is not valid UTF-8; convert the text to UTF-8") from error
 
 
 def _write(text: str, stream: TextIO) -> None:

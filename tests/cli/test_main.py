@@ -85,14 +85,6 @@ def test_a_closed_pipe_is_quiet(shop):
     assert done.stderr == b""
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
-def test_output_suits_a_console_that_is_not_utf8(shop, encoding):
-    note(shop, "再試行 retry")
-    env = {"PYTHONIOENCODING": encoding}
-    assert "??? retry" in shop.run("list", env=env).stdout
-    assert shop.json("list", env=env)[0]["title"] == "再試行 retry"
-
-
 def test_colour_only_in_a_terminal_that_wants_it(shop):
     note(shop, "Retry")
     assert "\x1b[1mRetry" in in_terminal(shop, [LORE_LS, "list"], env={"NO_COLOR": ""})[1]

@@ -1,0 +1,46 @@
+"""What a test may need of the system. Where that is absent, the test skips and says why."""
+
+import os
+import sys
+import tempfile
+
+import pytest
+
+
+def _has_symlinks():
+    with tempfile.TemporaryDirectory() as folder:
+        link = os.path.join(folder, "link")
+        try:
+            os.symlink("target", link)
+        except OSError:
+            return False
+        # Wine reports success and makes none.
+        return os.path.islink(link)
+
+
+_NEEDS = {
+    "linux": (sys.platform == "linux", "needs Linux"),
+    "windows": (sys.platform == "win32", "needs Windows"),
+    "posix": (os.name == "posix", "needs POSIX permissions, signals, scripts or file names"),
+    "symlinks": (_has_symlinks(), "needs symlinks, which take a privilege on Windows"),
+}
+
+
+def needs(what):
+    """Marks a test or a case, or as `pytestmark` a module."""
+    is_met, reason = _NEEDS[what]
+    return pytest.mark.skipif(not is_met, reason=reason)
+
+
+def require(what):
+    """Does the same from within a fixture or a step."""
+    is_met, reason = _NEEDS[what]
+    if not is_met:
+        pytest.skip(reason)
+
+
+def skip_at_missing_calls(monkeypatch):
+    """A test that makes a symlink or a named pipe needs no mark: it skips at that call."""
+    for call, what in (("symlink", "symlinks"), ("mkfifo", "posix")):
+        if not _NEEDS[what][0]:
+            monkeypatch.setattr(os, call, lambda *_, what=what, **__: require(what), raising=False)
