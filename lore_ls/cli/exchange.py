@@ -144,7 +144,8 @@ def _copy_to_clipboard(text: str) -> None:
     """Copies through the first of the system's clipboard programs that succeeds, and raises if none does."""
     failed = []
     for (name, *arguments), variable, encoding in _COPIERS:
-        if (program := shutil.which(name)) and (not variable or os.environ.get(variable)):
+        # A relative answer lies in the current folder, which may be a stranger's repository.
+        if os.path.isabs(program := shutil.which(name) or "") and (not variable or os.environ.get(variable)):
             try:
                 # On Linux the program keeps running to serve the text, and would hold a pipe of ours open.
                 subprocess.run(

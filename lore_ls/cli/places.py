@@ -15,6 +15,7 @@ from lore_ls.cli.terminal import echo_error, warn
 from lore_ls.errors import LoreError
 from lore_ls.render.common import flatten, format_count
 from lore_ls.text.place import Place
+from lore_ls.text.windows_paths import to_native
 from lore_ls.workspace import reads
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.workspace import Workspace, split_place
@@ -123,7 +124,10 @@ def format_path(workspace: Workspace, path: str) -> str:
     if workspace.roots.checkout and workspace.roots.checkout.copy:
         workspace = open_workspace().at(workspace.roots.checkout.copy.original)
     file = workspace.root / path
-    return path if _parse_path(workspace, path) == file else Path(os.path.relpath(file)).as_posix()
+    if _parse_path(workspace, path) == file:
+        return path
+    # No relative path leads to another drive.
+    return (Path(os.path.relpath(file)) if file.anchor == Path.cwd().anchor else file).as_posix()
 
 
 def warn_withheld(workspace: Workspace) -> None:
@@ -151,7 +155,7 @@ def _parse_path(workspace: Workspace, text: str) -> Path:
         here = Path.cwd()
     except FileNotFoundError:
         return from_root
-    typed = here / text
+    typed = here / to_native(text)
     # With LORE_ROOT, the current folder may have nothing to do with the repository.
     if workspace.at(typed).roots.repo_path(typed) is None and workspace.roots.repo_path(from_root) is not None:
         return from_root if workspace.roots.repo_path(here) is None else typed

@@ -20,6 +20,8 @@ from lore_ls.text.paths import RepoPath
 NOTES = ".lore"
 _WITHOUT_NOTES = (".", f":(exclude,glob)**/{NOTES}/**")
 _MAX_ARGUMENTS = 200
+# Windows takes 32,767 for the whole command line.
+_MAX_ARGUMENT_CHARACTERS = 24_000
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ class Git(GitObjects):
     def files_at(self, commit: str, with_notes: bool = False) -> dict[RepoPath, Entry]:
         """Returns all that a commit holds but folders. Skipping the root's notes may save most of the work."""
         tops = [] if with_notes else split_fields(self.run("ls-tree", "-z", "--name-only", commit, commit=commit))
-        can_skip_notes = NOTES in tops and 1 < len(tops) <= _MAX_ARGUMENTS
+        can_skip_notes = NOTES in tops and len(tops) > 1 and _fit_one_command(tops)
         only = [f"./{name}" for name in tops if name != NOTES] if can_skip_notes else []
         return _parse_entries(split_fields(self.run("ls-tree", "-rz", commit, "--", *only, commit=commit)))
 
@@ -161,8 +163,7 @@ class Git(GitObjects):
         """Returns the files that git would not store as these blobs, once it has converted and filtered them."""
         paths = list(filter(self._is_plain_file, blobs))
         same = set()
-        for start in range(0, len(paths), _MAX_ARGUMENTS):
-            some = paths[start : start + _MAX_ARGUMENTS]
+        for some in _split_among_commands(paths):
             ids = self.run_for_text("hash-object", "--", *some).split()
             same |= {path for path, id in zip(some, ids, strict=False) if id == blobs[path]}
         return [path for path in blobs if path not in same]
@@ -185,7 +186,7 @@ class Git(GitObjects):
 
     def lacks_history(self, paths: Collection[RepoPath], commits: int) -> bool:
         """Returns whether a partial clone lacks a version of the paths, in the latest commits that changed them."""
-        named = [f":(literal){path}" for path in paths] if len(paths) <= _MAX_ARGUMENTS else []
+        named = [f":(literal){path}" for path in paths] if _fit_one_command(paths) else []
         options = ("--objects", "--missing=print", f"--max-count={commits}")
         found = self.run("rev-list", *options, self.head, "--", *named) if self.head else b""
         return found is None or re.search(rb"(?m)^\?", found) is not None
@@ -269,6 +270,17 @@ def split_fields(output: bytes | None) -> list[RepoPath]:
 def _parse_entries(listed: Sequence[str]) -> dict[RepoPath, Entry]:
     rows = (row.split("\t", 1) for row in listed)
     return {RepoPath(path): Entry(*metadata.split()[::2]) for metadata, path in rows}
+
+
+def _fit_one_command(paths: Collection[RepoPath]) -> bool:
+    return len(paths) <= _MAX_ARGUMENTS and sum(map(len, paths)) <= _MAX_ARGUMENT_CHARACTERS
+
+
+def _split_among_commands(paths: Sequence[RepoPath]) -> list[Sequence[RepoPath]]:
+    if len(paths) < 2 or _fit_one_command(paths):
+        return [paths] if paths else []
+    middle = len(paths) // 2
+    return _split_among_commands(paths[:middle]) + _split_among_commands(paths[middle:])
 
 
 def _parse_renames(output: bytes | None) -> list[Rename]:

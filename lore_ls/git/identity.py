@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lore_ls.git.checkout import Checkout, find_checkout
 from lore_ls.git.commands import Git
+from lore_ls.text.windows_paths import to_native
 
 _SECTION = re.compile(r'\s*\[\s*(?:remote\s+"(?P<remote>.*?)"|[^\]]*)\s*\]', re.IGNORECASE)
 _URL_LINE = re.compile(r'\s*url\s*=\s*(?:"(?P<quoted>[^"]*)"|(?P<bare>[^#;]*))', re.IGNORECASE)
@@ -86,7 +87,7 @@ def identify(folder: Path) -> Identity:
     for _ in range(_MAX_LOCAL_CLONES):
         if not source or not (url := _read_remote_url(source)) or (remote := normalize_remote(url)):
             break
-        if not (cloned := _find_local_repository(source.main / url.removeprefix("file://"))):
+        if not (cloned := _find_local_repository(source.main / to_native(url.removeprefix("file://")))):
             break
         source = cloned
     name = remote.rpartition("/")[2] if remote else _folder_name(source.main if source else folder)

@@ -10,6 +10,8 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Literal
 
+from lore_ls.text.windows_paths import join_typed, to_native
+
 if TYPE_CHECKING:
     from lore_ls.syntax.shell import ShellCommand
 
@@ -34,12 +36,12 @@ def files_in_command(text: str, folder: str) -> list[str]:
         return []
     files = []
     for command in _list_commands(text):
-        here = os.path.join(folder, command.folder)
+        here = join_typed(folder, command.folder)
         if command.program == "apply_patch":
             files += files_in_patch(text, here)
         patterns = [*command.reads, *(_list_operands(command) if command.program in _READERS else ())]
         files += [file for pattern in patterns for file in expand_glob(pattern, here)]
-        files += [os.path.join(here, os.path.expanduser(name)) for name in _list_written(command) if "$" not in name]
+        files += [join_typed(here, name) for name in _list_written(command) if "$" not in name]
     return files
 
 
@@ -61,17 +63,17 @@ def only_shows_text(text: str) -> bool:
 
 
 def files_in_patch(patch: str, folder: str) -> list[str]:
-    return [os.path.join(folder, name.strip()) for name in re.findall(_PATCHED, patch)]
+    return [join_typed(folder, name.strip()) for name in re.findall(_PATCHED, patch)]
 
 
 def expand_glob(pattern: str, folder: str) -> list[str]:
     with suppress(OSError, ValueError):
-        if os.path.isfile(file := os.path.join(folder, os.path.expanduser(pattern))):
+        if os.path.isfile(file := join_typed(folder, pattern)):
             return [file]
         if any(sign in pattern for sign in "*?["):
             import glob
 
-            found = islice(glob.iglob(pattern, root_dir=folder), _MAX_MATCHES)
+            found = islice(glob.iglob(to_native(pattern), root_dir=folder), _MAX_MATCHES)
             return sorted(filter(os.path.isfile, (os.path.join(folder, name) for name in found)))
     return []
 
@@ -95,7 +97,7 @@ def _list_operands(command: "ShellCommand") -> list[str]:
 
 def _list_written(command: "ShellCommand") -> list[str]:
     names = _list_operands(command) if command.program == "tee" else command.writes
-    return [name for name in names if not name.startswith("/dev/") and name != "$null"]
+    return [name for name in names if not name.startswith("/dev/") and name.lower() not in ("$null", "nul")]
 
 
 def _is_harmless(command: "ShellCommand") -> bool:

@@ -12,6 +12,7 @@ from lore_ls.frozen import frozen, replace
 from lore_ls.hooks.commands import expand_glob, files_in_command, files_in_patch
 from lore_ls.hooks.outputs import read_failure
 from lore_ls.hooks.protocols import DEFAULT_PROTOCOL, PROTOCOLS, HookEvent, HookProtocol, ToolAction
+from lore_ls.text.windows_paths import join_typed, to_native
 
 Payload = Mapping[str, Any]
 
@@ -97,8 +98,9 @@ def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:
     )
     if event is None:
         return None
-    roots = [_normalise_root(root) for root in _get_texts(payload, "workspace_roots")]
-    cwd = os.path.abspath(_get_text(payload, "cwd") or next(iter(roots), os.environ.get("CLAUDE_PROJECT_DIR", "")))
+    roots = [os.path.abspath(to_native(root)) for root in _get_texts(payload, "workspace_roots")]
+    cwd = _get_text(payload, "cwd") or next(iter(roots), os.environ.get("CLAUDE_PROJECT_DIR", ""))
+    cwd = os.path.abspath(to_native(cwd))
     named = os.environ.get("LORE_ROOT")
     folders = [os.path.abspath(os.path.expanduser(named))] if named else roots or [cwd]
     # Copilot gives a subagent a session id of its own.
@@ -120,10 +122,10 @@ def parse_call(payload: Payload, protocol: HookProtocol) -> HookCall | None:
         prompt, untyped = re.subn(_NOT_TYPED, "", _get_text(payload, "prompt"))
         if untyped and not prompt.strip():
             return replace(call, source="agent")
-        attached = [os.path.join(cwd, "".join(found)) for found in re.findall(_ATTACHED, prompt)[:_MAX_ATTACHED]]
+        attached = [join_typed(cwd, "".join(found)) for found in re.findall(_ATTACHED, prompt)[:_MAX_ATTACHED]]
         return replace(call, prompt=prompt, files=list(filter(os.path.exists, attached)))
     transcript = _get_text(payload, "transcript_path", "transcriptPath")
-    transcript = transcript and os.path.join(cwd, os.path.expanduser(transcript))
+    transcript = transcript and join_typed(cwd, transcript)
     # Cursor counts the follow-ups in place of a flag, and also reports a turn that was aborted.
     has_gone_on = payload.get("stop_hook_active") or payload.get("loop_count")
     call = replace(call, may_send_back=not has_gone_on and _get_text(payload, "status") not in ("aborted", "error"))
@@ -135,10 +137,10 @@ def _add_tool_use(call: HookCall, action: ToolAction, arguments: Payload, cwd: s
         return replace(call, action=action)
     if action == "shell":
         command = _get_text(arguments, "command", "cmd")
-        files = files_in_command(command, os.path.join(cwd, _get_text(arguments, *_FOLDER_KEYS)))
+        files = files_in_command(command, join_typed(cwd, _get_text(arguments, *_FOLDER_KEYS)))
         call = replace(call, command=command)
     elif file := _get_text(arguments, *_FILE_KEYS):
-        files = [os.path.join(cwd, os.path.expanduser(file))]
+        files = [join_typed(cwd, file)]
     else:
         patterns = [pattern for key in _PATTERN_KEYS for pattern in _get_texts(arguments, key)]
         files = files_in_patch(_get_text(arguments, *_PATCH_KEYS), cwd)
@@ -164,8 +166,3 @@ def _get_text(values: Payload, *keys: str) -> str:
 def _get_texts(values: Payload, key: str) -> list[str]:
     items = values.get(key)
     return [item for item in items if isinstance(item, str) and item] if isinstance(items, list) else []
-
-
-def _normalise_root(root: str) -> str:
-    """Makes a workspace root absolute. On Windows, Cursor writes one as `/c:/work`."""
-    return os.path.abspath(root[1:] if re.match(r"/[A-Za-z]:/", root) else root)

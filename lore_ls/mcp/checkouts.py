@@ -14,6 +14,7 @@ from lore_ls.render.fence import format_root
 from lore_ls.sessions.store import Store
 from lore_ls.settings import cache_folder
 from lore_ls.text.place import Place
+from lore_ls.text.windows_paths import to_native
 from lore_ls.workspace import reads, sessions
 from lore_ls.workspace.superprojects import find_superprojects
 from lore_ls.workspace.workspace import Workspace, split_place
@@ -65,7 +66,7 @@ class Checkouts:
         if holder.roots.top == workspace.roots.top:
             return base.roots.absolute(path)
         # Replies about a worktree give paths from its root.
-        if holder.roots.main == workspace.roots.main and not Path(path).is_absolute():
+        if holder.roots.main == workspace.roots.main and not Path(to_native(path)).is_absolute():
             return workspace.roots.absolute(path)
         raise LoreError(f"{path} is not in the note's checkout, {workspace.roots.top}; give a path inside that one")
 
@@ -108,7 +109,7 @@ class Checkouts:
 
     def find_holder(self, reference: str, to_read: bool = False) -> Workspace:
         """Finds the checkout with this note's id or file. Worktrees share ids, so the most recently named wins."""
-        if Path(reference).is_absolute():
+        if Path(to_native(reference)).is_absolute():
             return self._find_base(reference).at(reference)
         workspaces = self.list_visited()
         outer = [one for workspace in workspaces for one in self.list_superprojects(workspace)] if to_read else []
@@ -132,7 +133,7 @@ class Checkouts:
 
     def _find_base(self, path: str) -> Workspace:
         """Returns the base that a path belongs to. For an outside path it is any, whose `locate` refuses it."""
-        file, bases = Path(path.strip()), self._list_bases()
+        file, bases = Path(to_native(path.strip())), self._list_bases()
         if not file.is_absolute():
             return self._choose_base(path)
         if holders := [base for base in bases if base.at(file).roots.repo_path(file)]:

@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Callable, Collection, Container, Iterator
 from pathlib import Path
 
 from lore_ls.errors import LoreError, cause_and_fix
@@ -15,7 +15,7 @@ from lore_ls.notes.names import derive_id, find_free_names, make_name, new_id
 
 # A write holds the lock for milliseconds, so a longer wait means a stuck process.
 _LOCK_SECONDS = 15
-# Windows refuses to replace a file while a reader or a virus scanner has it open, which is brief.
+# Windows refuses to replace or delete a file while a reader or a virus scanner has it open, which is brief.
 _BUSY_WAITS_SECONDS = (0.01, 0.05, 0.2, 0.5) if os.name == "nt" else ()
 
 # Hidden files, the owner files of office programs, and the copies that `git mergetool` makes.
@@ -62,12 +62,22 @@ def move(file: Path, folder: Path, expected: bytes, data: bytes, locks: Path) ->
         try:
             _sync_folder(folder)
             _require_content(file, expected)
-            file.unlink()
+            retry_while_busy(file.unlink)
         except (OSError, LoreError):
             if file.exists():
                 moved.unlink()
                 raise
         return moved
+
+
+def retry_while_busy(change: Callable[[], object]) -> None:
+    """Replaces or deletes a file, and on Windows waits a moment for whoever has it open."""
+    for seconds in _BUSY_WAITS_SECONDS:
+        with contextlib.suppress(PermissionError):
+            change()
+            return
+        time.sleep(seconds)
+    change()
 
 
 def is_note_name(name: str) -> bool:
@@ -177,7 +187,8 @@ def _stage(folder: Path, data: bytes, permissions: int | None = None) -> Iterato
     file = folder / f".{new_id()}.tmp"
     try:
         with file.open("xb") as stream:
-            if permissions is not None:
+            # Windows has only a read-only flag, with which this file could not be deleted again.
+            if permissions is not None and os.name != "nt":
                 with contextlib.suppress(OSError):  # FAT and some network shares have none
                     file.chmod(permissions)
             stream.write(data)
@@ -217,12 +228,7 @@ def _publish_by_rename(staged: Path, file: Path) -> bool:
 
 
 def _rename_over(staged: Path, file: Path) -> None:
-    for seconds in _BUSY_WAITS_SECONDS:
-        with contextlib.suppress(PermissionError):
-            os.replace(staged, file)
-            return
-        time.sleep(seconds)
-    os.replace(staged, file)
+    retry_while_busy(lambda: os.replace(staged, file))
 
 
 def _sync_folder(folder: Path) -> None:

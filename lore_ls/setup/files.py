@@ -11,6 +11,7 @@ from typing import Any
 
 from lore_ls import settings
 from lore_ls.errors import LoreError
+from lore_ls.notes.store import retry_while_busy
 from lore_ls.settings import Setting
 from lore_ls.setup.document import SettingsDocument
 
@@ -65,9 +66,9 @@ def replace(file: Path, expected: bytes | None, data: bytes | None, new_mode: in
         if read(target) != expected:
             raise LoreError(f"{file} changed while it was being edited; close the program that uses it and try again")
         if data is None:
-            target.unlink()
+            retry_while_busy(target.unlink)
         else:
-            os.replace(staged, target)
+            retry_while_busy(lambda: os.replace(staged, target))
     finally:
         with suppress(OSError):
             staged.unlink()

@@ -132,7 +132,8 @@ def _read_default_servers() -> dict[str, LanguageServers] | None:
     They are in a languages.toml that is compiled into it. `hx --health` lists them too, but without the features that
     are turned off for a server, and without the order of the languages, which decides who gets a shared file extension.
     """
-    for program in filter(None, map(shutil.which, PROGRAMS)):
+    # A relative answer lies in the current folder, which may be a stranger's repository.
+    for program in filter(os.path.isabs, filter(None, map(shutil.which, PROGRAMS))):
         if found := _extract_servers(Path(program)):
             return found
         for real in _find_real_executables(program):

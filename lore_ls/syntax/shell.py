@@ -17,6 +17,7 @@ from typing import NamedTuple
 from tree_sitter import Language, Node
 
 from lore_ls.syntax.parser import parse
+from lore_ls.text.windows_paths import join_typed
 
 # A longer text is a script, or holds a file in a here-document. Its start is enough.
 _MAX_CHARACTERS = 50_000
@@ -152,7 +153,7 @@ class _Shell:
         if program == "popd":
             self._folders = self._folders[:-1] or self._folders
         elif program in ("cd", "pushd", "set-location"):
-            target = os.path.join(here, os.path.expanduser(next(iter(operands), "~")))
+            target = join_typed(here, next(iter(operands), "~"))
             kept = self._folders if program == "pushd" else self._folders[:-1]
             self._folders, self._previous = [*kept, self._previous if operands == ["-"] else target], here
 
@@ -168,8 +169,8 @@ class _Shell:
         if kind in ("concatenation", "command_name"):
             words = _join(list(map(self._expand, node.children)))
             return [one for word in words for one in _expand_braces(word)][:_MAX_WORDS]
-        # On Windows a backslash is part of a path.
-        return [_unescape(text, ".") if kind == "word" and os.name != "nt" else text]
+        # On Windows a backslash is part of a path, unless Git Bash would need it to keep the word whole.
+        return [_unescape(text, "[ ']" if os.name == "nt" else ".") if kind == "word" else text]
 
 
 def _read(node: Node) -> str:

@@ -50,7 +50,7 @@ def replace_text(file: Path, old: str, new: str) -> None:
 def delete_if_same(file: Path, text: str) -> bool:
     with suppress(LoreError, OSError):
         _read_if_same(file, text)
-        file.unlink()
+        store.retry_while_busy(file.unlink)
         return True
     return False
 

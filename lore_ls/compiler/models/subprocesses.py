@@ -1,6 +1,7 @@
 """Runs an agent's command as a child that ends with its call."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -35,6 +36,7 @@ def run(
     command: list[str], folder: Path, variables: dict[str, str | None], stdin: str, seconds: float
 ) -> subprocess.CompletedProcess[str]:
     """Runs the command with `variables` added to the environment. A variable given as None is removed."""
+    _refuse_shell_syntax(command)
     # Git sets its own for hooks, and they would lead the agent back to the repository.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     changed = inherited | variables | {"LORE_MODEL_CALL": "1", "LORE_MODEL_API_KEY": None, "PWD": str(folder)}
@@ -57,6 +59,17 @@ def run(
         errors.seek(0)
         texts = [file.read().decode(errors="replace") for file in (output, errors)]
     return subprocess.CompletedProcess(command, child.returncode, *texts)
+
+
+def _refuse_shell_syntax(command: list[str]) -> None:
+    """On Windows npm installs a program as a batch file, and cmd.exe reads that file's arguments as code."""
+    program, *arguments = command
+    found = re.search(r"[&|<>^\n]|%\w+%", " ".join(arguments))
+    if found and program.lower().endswith((".cmd", ".bat")):
+        raise ModelError(
+            f"{program} is a batch file, which cannot be given {found[0]!r}; take that out of LORE_MODEL, TEMP and the"
+            " agent's settings, or install the agent as an .exe"
+        )
 
 
 def _kill(child: subprocess.Popen[bytes]) -> None:
