@@ -1,5 +1,6 @@
 """Paths inside a repository, spelled one way."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
@@ -80,6 +81,8 @@ def repo_path(spelling: str) -> RepoPath:
         raise LoreError(f"the path {spelling!r} is absolute; write it relative to the repository, like src/app.py")
     if ".." in parts:
         raise LoreError(f"the path {spelling!r} holds '..'; write it from the repository's root, like src/app.py")
+    if os.name == "nt" and ":" in slashed:
+        raise LoreError(f"the path {spelling!r} holds a colon, which on Windows names a drive or a stream; remove it")
     if "\0" in slashed:
         raise LoreError(f"the path {spelling!r} holds a NUL character; remove it")
     return RepoPath("/".join(parts) or ".")
