@@ -56,7 +56,8 @@ def check(
     remote = None
     if push and since == "HEAD":
         since, remote = push.start, push.remote
-    report = checks.check(workspace, targets, since, strict, remote, docs)
-    echo_report(workspace, report, "json" if as_json else format or "text", targets, since)
+    with workspace.shared_snapshot():
+        report = checks.check(workspace, targets, since, strict, remote, docs)
+        echo_report(workspace, report, "json" if as_json else format or "text", targets, since)
     if report.fails:
         raise click.exceptions.Exit(1)

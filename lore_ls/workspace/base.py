@@ -12,10 +12,13 @@ from pathlib import Path
 from lore_ls.disk.files import CommitFiles
 from lore_ls.disk.roots import LORE
 from lore_ls.errors import LoreError
+from lore_ls.git.changes import read_blobs
 from lore_ls.index.absence import is_omitted
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.snapshot import Snapshot
+from lore_ls.notes.model import Note
 from lore_ls.notes.store import is_note_name, read_file
+from lore_ls.text.hashes import hash_content
 from lore_ls.text.paths import RepoPath, basename, parent
 
 _RANGE = re.compile(r"(.*?)\.{2,3}(.*)")
@@ -28,11 +31,24 @@ class Base(CommitFiles):
 
     @cached_property
     def changed_unseen(self) -> set[RepoPath]:
-        return self._changed & self._git.flags.omitted
+        omitted = self._git.flags.omitted
+        return self._changed & omitted if omitted else set()
 
     @cached_property
     def _changed_here(self) -> set[RepoPath]:
         return self._changed - self.changed_unseen
+
+    @cached_property
+    def note_blobs(self) -> dict[RepoPath, str]:
+        """The blob id of each file of a team note."""
+        return {path: one.id for path, one in self._git.note_files_at(self.commit).items() if is_team_note(path)}
+
+    @cached_property
+    def stored_notes(self) -> dict[RepoPath, bytes]:
+        """Those files before any filter, read all at once. One that git lacks is left out, and reading it says why."""
+        ids = {path: id for path, id in self.note_blobs.items() if path not in self._git.flags.omitted}
+        blobs = read_blobs(self._git, ids.values()) if ids else {}
+        return {path: blobs[id] for path, id in ids.items() if id in blobs}
 
 
 def find_base(snap: Snapshot, since: str) -> Base | None:
@@ -72,25 +88,40 @@ def find_other_bases(snap: Snapshot, base: Base, pushed_to: str | None = None) -
     return [_open_base(snap, commit) for commit in commits if git.merge_base(commit, base.commit) != commit]
 
 
-def read_notes_at(snap: Snapshot, base: CommitFiles) -> dict[str, NoteEntry]:
-    """Returns the team's notes in a commit, by id. Those that a sparse checkout leaves out would seem removed."""
+def read_notes_at(snap: Snapshot, base: Base) -> dict[str, NoteEntry]:
+    """Returns the team's notes in a commit, by id. Those that a sparse checkout leaves out would seem removed.
+
+    Most are as they are today, and the cache has those parsed.
+    """
     top, entries = snap.roots.top, {}
-    for path, file in snap.git.files_at(base.commit, with_notes=True).items():
-        if not is_team_note(path) or _is_left_out(snap, path):
-            continue
-        if (note := snap.history.note_at(base.commit, top / path)) and not note.is_draft:
-            entries[note.id] = NoteEntry(top / path, "team", parent(parent(parent(path))), file.id, note, None)
+    invalid = {problem.file for problem in snap.catalogue.load_errors()}
+    today = {(one.file.name, one.content_hash): one.note for one in snap.catalogue.entries() if one.file not in invalid}
+
+    def read(path: RepoPath, file: Path) -> Note | None:
+        if (stored := base.stored_notes.get(path)) is not None:
+            # Git may convert line endings.
+            for data in (stored, stored.replace(b"\n", b"\r\n")):
+                if note := today.get((file.name, hash_content(data))):
+                    return note
+            if file in invalid and snap.disk.read(path) == stored:
+                return None
+        return snap.history.note_at(base.commit, file)
+
+    for path, blob in base.note_blobs.items():
+        if not _is_left_out(snap, path) and (note := read(path, file := top / path)) and not note.is_draft:
+            entries[note.id] = NoteEntry(file, "team", parent(parent(parent(path))), blob, note, None)
     return entries
 
 
-def is_as_committed(snap: Snapshot, base: CommitFiles, file: Path) -> bool:
+def is_as_committed(snap: Snapshot, base: Base, file: Path) -> bool:
     top = snap.roots.top
-    committed = snap.git.read_file(base.commit, RepoPath(file.relative_to(top).as_posix()))
+    path = RepoPath(file.relative_to(top).as_posix())
     try:
         data = read_file(file, top)
     except LoreError:
-        return committed is not None
-    return committed in (data, data.replace(b"\r\n", b"\n"))
+        return snap.git.read_file(base.commit, path) is not None
+    forms = (data, data.replace(b"\r\n", b"\n"))
+    return base.stored_notes.get(path) in forms or snap.git.read_file(base.commit, path) in forms
 
 
 def is_team_note(path: RepoPath) -> bool:

@@ -1,4 +1,7 @@
-"""Checks which notes need attention, and which of that the changes since a commit caused."""
+"""Checks which notes need attention, and which of that the changes since a commit caused.
+
+What parses notes or code is slow to import, and a check that finds nothing needs none of it, so it is imported late.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,19 +11,15 @@ from typing import Literal
 from lore_ls import settings
 from lore_ls.actor import Actor
 from lore_ls.anchor.model import Placed
-from lore_ls.disk.files import CommitFiles
 from lore_ls.disk.roots import LORE
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements, every_place, notes_applying_to, one_per_note, refresh
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.conflicts import describe_anchor_conflict
 from lore_ls.text.paths import ROOT, RepoPath
 from lore_ls.workspace import coverage, records
 from lore_ls.workspace.base import Base, find_base, find_other_bases, is_as_committed, read_notes_at
 from lore_ls.workspace.check_records import CheckReport, Finding
-from lore_ls.workspace.details import make_detail
-from lore_ls.workspace.edits import find_anchor_conflicts
 from lore_ls.workspace.new_trouble import is_new_trouble
 from lore_ls.workspace.note_changes import report_note_changes
 from lore_ls.workspace.reads import locate_filter, make_record
@@ -141,9 +140,9 @@ def _report_worst_place(
     placed: Placed,
 ) -> tuple[Finding, bool] | None:
     """Reports a note once, however many places are in trouble. Also returns whether a name that it uses is gone."""
-    if not _make_shared_record(snap, entry, placed).alarm:
-        return None
     troubled = [pair for pair in every_place(snap, entry, placed) if _is_alarming(pair[1])]
+    if not (troubled and _make_shared_record(snap, entry, placed).alarm):
+        return None
     if base:
         troubled = [pair for pair in troubled if not coverage.is_in_conflict(snap, pair[1])]
         troubled = [pair for pair in troubled if is_new_trouble(snap, base, then, *pair)]
@@ -218,6 +217,8 @@ def _is_alarming(placed: Placed) -> bool:
 
 def _explain_since(snap: Snapshot, base: Base | None, entry: NoteEntry, placed: Placed) -> Detail:
     """Names no commit from before `base`: a note with rules can stay changed for long, and that is not this change."""
+    from lore_ls.workspace.details import make_detail
+
     detail = make_detail(snap, entry, placed)
     commit = snap.git.resolve_commit(detail.commit.split()[0]) if base and detail.commit else None
     return (
@@ -253,9 +254,7 @@ def _report_alarm(actor: Actor, detail: Detail, strict: bool) -> tuple[Finding, 
     return finding, bool(detail.removed_names)
 
 
-def _report_remarks(
-    snap: Snapshot, base: CommitFiles | None, found: Sequence[tuple[NoteEntry, Placed]]
-) -> Iterator[Finding]:
+def _report_remarks(snap: Snapshot, base: Base | None, found: Sequence[tuple[NoteEntry, Placed]]) -> Iterator[Finding]:
     """Reports the slips in the notes that were checked. With `base`, only in the team's that differ from it."""
     for remark in find_remarks(snap, found):
         if not base or (remark.scope == "team" and not is_as_committed(snap, base, remark.file)):
@@ -272,15 +271,22 @@ def _report_conflict(current: Record, rival: Rival, fails: bool) -> Finding:
     return Finding("conflict", current.id, current.file, current.path, current.line, message, level, current.end_line)
 
 
-def _report_invalid_files(snap: Snapshot, base: CommitFiles | None, wanted: PathFilter) -> Iterator[Finding]:
+def _report_invalid_files(snap: Snapshot, base: Base | None, wanted: PathFilter) -> Iterator[Finding]:
     """Reports the invalid files of each `.lore/` that covers a target, since they may be about any path."""
-    conflicts = find_anchor_conflicts(snap)
     bases = {folder.folder: folder.base for folder in snap.index.note_folders.all()}
-    for problem in snap.catalogue.load_errors():
-        if not wanted.matches(bases.get(problem.file.parent, ROOT)):
-            continue
-        if base and (problem.scope != "team" or is_as_committed(snap, base, problem.file)):
-            continue
+    problems = [
+        problem
+        for problem in snap.catalogue.load_errors()
+        if wanted.matches(bases.get(problem.file.parent, ROOT))
+        if not base or (problem.scope == "team" and not is_as_committed(snap, base, problem.file))
+    ]
+    if not problems:
+        return
+    from lore_ls.notes.conflicts import describe_anchor_conflict
+    from lore_ls.workspace.edits import find_anchor_conflicts
+
+    conflicts = find_anchor_conflicts(snap)
+    for problem in problems:
         file, sides = snap.roots.display_file(problem.file), conflicts.get(problem.file)
         cause = describe_anchor_conflict(file) if sides else None
         level: Literal["error", "notice"] = "error" if problem.scope == "team" else "notice"

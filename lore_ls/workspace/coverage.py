@@ -1,15 +1,16 @@
-"""Says what a check could not see, so that "no problems" is said only about the rest."""
+"""Says what a check could not see, so that "no problems" is said only about the rest.
+
+What reads code or history is slow to import, and only a merge or an incomplete clone needs it, so it is imported late.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from lore_ls.anchor.model import Placed
-from lore_ls.anchor.ranges import find_noted_lines
 from lore_ls.errors import LoreError
 from lore_ls.index.absence import FIXES, WHERE, find_absence
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.commits import MAX_COMMITS
-from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import notes_applying_to
 from lore_ls.index.snapshot import Snapshot
@@ -48,6 +49,8 @@ def is_in_conflict(snap: Snapshot, placed: Placed) -> bool:
     source = snap.files.source(placed.path) if placed.path in snap.git.flags.unmerged else None
     if source is None:
         return False
+    from lore_ls.anchor.ranges import find_noted_lines
+
     starts = [number for number, line in enumerate(source.lines, 1) if line.startswith("<<<<<<<")]
     ends = [number for number, line in enumerate(source.lines, 1) if line.startswith(">>>>>>>")]
     if placed.placement != "line":
@@ -84,14 +87,14 @@ def describe_outside_root(snap: Snapshot, places: Places) -> Iterator[str]:
     if snap.roots.root != snap.roots.top:
         others = {entry.file for entry in snap.catalogue.entries() if entry.scope == "team"}
         if count := len(others.difference(entry.file for entry, _ in places)):
-            folder = snap.roots.locate(snap.roots.root)
-            yield f"The repository has {format_count(count, 'note')} outside {folder}/; a check at its top covers them all."
+            notes, folder = format_count(count, "note"), snap.roots.locate(snap.roots.root)
+            yield f"The repository has {notes} outside {folder}/; a check at its top covers them all."
 
 
 def describe_inherited(count: int, taken_in: Base) -> str:
     return (
-        f"The change takes in commit {taken_in.commit[:12]}, which already had {format_count(count, 'problem')} that it is"
-        " not blamed for; `lore-ls check` by itself lists every problem."
+        f"The change takes in commit {taken_in.commit[:12]}, which already had {format_count(count, 'problem')}"
+        " that it is not blamed for; `lore-ls check` by itself lists every problem."
     )
 
 
@@ -132,7 +135,8 @@ def _describe_unseen_rule_files(snap: Snapshot, places: Places, wanted: PathFilt
 
     flags = snap.git.flags
     if files := find_covered(base.changed_unseen if base else flags.omitted, False):
-        yield f"Rules cover {format_count(len(files), 'file')} {WHERE['sparse']} ({_name(snap, files)}); {FIXES['sparse']}."
+        where = f"{WHERE['sparse']} ({_name(snap, files)})"
+        yield f"Rules cover {format_count(len(files), 'file')} {where}; {FIXES['sparse']}."
     if inner := [path for path in find_covered(flags.submodules, True) if not base or path in base.changed()]:
         yield f"Rules do not reach into a submodule ({_name(snap, inner)}); it needs notes and a check of its own."
 
@@ -163,20 +167,14 @@ def _describe_change(snap: Snapshot, places: Places, wanted: PathFilter, base: B
 def _describe_history(snap: Snapshot, places: Places, base: Base | None) -> Iterator[str]:
     """Says which notes history might judge otherwise, if there is none. Refuses them if git is only out of order."""
     git, checkout = snap.git, snap.roots.checkout
-    doubtful = [
-        (entry, placed) for entry, placed in places if _is_doubtful(entry, placed) and not is_absent(snap, placed)
-    ]
     if problem := snap.listing.git_failure or (git.has_failed and git.failures[0].explain()):
-        if doubtful and any(failure.kind == "failed" for failure in git.failures):
+        if (doubtful := _keep_doubtful(snap, places)) and any(failure.kind == "failed" for failure in git.failures):
             raise LoreError(f"judging {format_count(len(doubtful), 'note')} needs git, but {problem}")
         yield f"The check had neither history nor ignore rules, since {problem}."
         return
-    if not (doubtful and checkout and (checkout.is_partial() or checkout.shallow_boundary())):
+    if not (checkout and (checkout.is_partial() or checkout.shallow_boundary())):
         return
-    if base:
-        doubtful = [
-            (one, at) for one, at in doubtful if any(path in base.changed() for path in (one.stored_path, at.path))
-        ]
+    doubtful = _keep_doubtful(snap, places, base)
     paths = {entry.stored_path for entry, _ in doubtful}
     if checkout.is_partial() and paths and git.lacks_history(paths, MAX_COMMITS):
         kind, fix = "partial", "git fetch --refetch --no-filter"
@@ -188,14 +186,29 @@ def _describe_history(snap: Snapshot, places: Places, base: Base | None) -> Iter
         yield f"This {kind} clone lacks the history of {format_count(len(notes), 'note')}, on {where}; run `{fix}`."
 
 
+def _keep_doubtful(snap: Snapshot, places: Places, base: Base | None = None) -> Places:
+    """Returns the places where the old text could change the answer. With `base`, only in the files changed since."""
+    return [
+        (entry, placed)
+        for entry, placed in places
+        if not (placed.is_certain and placed.freshness == "fresh")
+        if not base or entry.stored_path in base.changed() or placed.path in base.changed()
+        if _is_doubtful(entry, placed) and not is_absent(snap, placed)
+    ]
+
+
 def _is_doubtful(entry: NoteEntry, placed: Placed) -> bool:
-    """Whether the old text could change the answer. Only it can clear a change under an anchor without `meaning`."""
     if not placed.is_certain or placed.placement != "line":
         return not placed.is_certain and (placed.looked_elsewhere or placed.placement != "path")
+    from lore_ls.index.history import anchor_of
+
+    # Only the old text can clear a change under an anchor without `meaning`.
     return placed.freshness == "unknown" or (placed.freshness == "changed" and not anchor_of(entry).meaning)
 
 
 def _lacks_origin(snap: Snapshot, entry: NoteEntry) -> bool:
+    from lore_ls.index.history import anchor_of
+
     return snap.history.find_origin(entry, anchor_of(entry))[1].past is None
 
 

@@ -2,6 +2,8 @@
 
 A change can pass the gate by removing, rewording, moving or verifying a note, so a reviewer gets a notice of each.
 Places are compared by where they lead today, not by their keys: an anchor that caught up with its code is no edit.
+
+The resolver is slow to import, and only a note whose place was edited needs it, so it is imported late.
 """
 
 import os
@@ -11,10 +13,8 @@ from typing import NamedTuple
 
 from lore_ls.anchor.model import Placed
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.history import anchor_of
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements, every_place
-from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.claim import label_title
 from lore_ls.notes.model import BINDING_TYPES, Note
@@ -51,6 +51,8 @@ def report_note_changes(snap: Snapshot, then: Collection[NoteEntry], wanted: Pat
     """Reports what was done to the instructions, the warnings and the notes with rules among `then`."""
     unread = {problem.file for problem in snap.catalogue.load_errors()}
     for before, after in find_successors(snap, then):
+        if after and (before.base, before.note) == (after.base, after.note):
+            continue
         sides = [before, after] if after else [before]
         paths = [join(one.base, place.path) for one in sides for place in one.note.places]
         paths += [after.placed.path] if after and after.placed else []
@@ -91,6 +93,8 @@ def pair_places(snap: Snapshot, before: NoteEntry | None, after: NoteEntry | Non
         if kept := next((one for one in free if (one[0].base, one[0].place) == (old.base, old.place)), None):
             pairs[kept[0].index] = PlacePair(old, *kept)
             continue
+        from lore_ls.index.placer import place_in
+
         led_to = place_in(snap, snap.files, old)
         if kept := next((one for one in free if _identify(*one) == _identify(old, led_to)), None):
             was_blinded = kept[1].freshness == "unknown" != led_to.freshness
@@ -142,8 +146,6 @@ def _report_edits(snap: Snapshot, before: NoteEntry, after: NoteEntry) -> Iterat
     Scripts know the first as `lost` and the last as `changed`.
     """
     old, new = before.note, after.note
-    if (before.base, old) == (after.base, new):
-        return
     edits = list_edits(snap, old, new, pair_places(snap, before, after))
     current = make_record(snap, *attach_placements(snap, [after])[0])
     notice = Finding("edited", new.id, current.file, current.path, current.line, "", "notice", current.end_line)
@@ -223,6 +225,8 @@ def _was_confirmed(snap: Snapshot, old: NoteEntry, led_to: Placed, new: NoteEntr
 
 
 def _find_fingerprint(snap: Snapshot, entry: NoteEntry) -> str | None:
+    from lore_ls.index.history import anchor_of
+
     anchor = anchor_of(entry)
     anchor = anchor if anchor.fingerprint else snap.history.find_origin(entry, anchor)[0]
     return anchor.range_fingerprint or anchor.fingerprint

@@ -4,12 +4,14 @@ import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
+from lore_ls.anchor.model import Placed
 from lore_ls.disk.files import CommitFiles
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import attach_placements
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.text.paths import RepoPath
+from lore_ls.text.paths import RepoPath, lineage
 from lore_ls.workspace.check_records import Finding
 from lore_ls.workspace.reads import locate_note_file
 from lore_ls.workspace.records import ADVICE, ASK_USER
@@ -23,7 +25,14 @@ def report_violations(
     snap: Snapshot, targets: Sequence[RepoPath], base: CommitFiles | None, then: Mapping[str, NoteEntry]
 ) -> Iterator[Finding]:
     """Reports the broken rules at the targets. With `base`, whose team notes are `then`, only what is new since."""
-    for one in find_violations(snap, targets, base, then):
+    reached = cache(lambda: {one for path in (base.changed() if base else ()) for one in lineage(path)})
+
+    def may_break(entry: NoteEntry, placed: Placed) -> bool:
+        before = then.get(entry.note.id)
+        is_edited = entry.scope == "team" and (before is None or before.note != entry.note)
+        return is_edited or not reached().isdisjoint((placed.path, entry.stored_path))
+
+    for one in find_violations(snap, targets, base, then, may_break if base else None):
         record, is_unchecked = one.record, one.state == "unchecked"
         # A user's notes are about no repository in particular, so `check` leaves them out.
         if (record.scope == "user" and not record.claim) or (one.state == "allowed" and not base):

@@ -1,22 +1,27 @@
-"""Finds rules that check nothing as they were typed: under a misspelt key, out of place, or in YAML's quotes."""
+"""Finds rules that check nothing as they were typed: under a misspelt key, out of place, or in YAML's quotes.
+
+The note reader is slow to import, and few notes need to be read again, so it is imported late.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lore_ls.anchor.model import Placed
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import every_place, one_per_note
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.reader import NoteFile, parse_note_file
-from lore_ls.notes.rule_keys import describe_nested_key, find_misspelt_keys, find_nested_keys
 from lore_ls.notes.store import read_file
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.base import Base, is_as_committed
 from lore_ls.workspace.check_records import Finding
 from lore_ls.workspace.violations import try_rules
+
+if TYPE_CHECKING:
+    from lore_ls.notes.reader import NoteFile
 
 # With one of these a rule is plainly code, and any quotes around it are meant as YAML's.
 _PLAINLY_CODE = re.compile(r"""["'`(]""")
@@ -40,6 +45,8 @@ def report_rule_slips(
         own = [one for _, one in every_place(snap, entry, placed)]
         if (base and not _is_reached(snap, base, entry, own)) or not (parsed := _parse(entry)):
             continue
+        from lore_ls.notes.rule_keys import describe_nested_key, find_misspelt_keys, find_nested_keys
+
         file, is_binding = snap.roots.display_file(entry.file), entry.scope == "team" and not note.advisory
         for key, meant, is_plain in find_misspelt_keys(parsed.frontmatter.entries):
             line = parsed.find_line(key)
@@ -64,7 +71,7 @@ def _may_mean_a_string(rule: Rule) -> bool:
     return (rule.kind, rule.form) == ("forbid", "code") and not _PLAINLY_CODE.search(rule.text)
 
 
-def _find_meant_strings(snap: Snapshot, parsed: NoteFile, places: Sequence[Placed]) -> Iterator[tuple[int, str]]:
+def _find_meant_strings(snap: Snapshot, parsed: "NoteFile", places: Sequence[Placed]) -> Iterator[tuple[int, str]]:
     """Yields each rule typed in quotes that matches no code, while a string starts with its text."""
     for index, rule in enumerate(parsed.note.rules):
         line = parsed.find_rule_line(index)
@@ -86,7 +93,9 @@ def _is_reached(snap: Snapshot, base: Base, entry: NoteEntry, places: Sequence[P
     return is_edited or any(one.covers(path) for one in places for path in base.changed())
 
 
-def _parse(entry: NoteEntry) -> NoteFile | None:
+def _parse(entry: NoteEntry) -> "NoteFile | None":
+    from lore_ls.notes.reader import parse_note_file
+
     with suppress(LoreError):  # the file may have been changed meanwhile
         return parse_note_file(read_file(entry.file, Path(entry.file.anchor)), entry.file.name)
     return None

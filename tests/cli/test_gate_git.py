@@ -89,6 +89,7 @@ def test_a_file_that_git_does_not_watch_is_checked(shop, flag):
 
 @pytest.mark.parametrize("command", ["ls-files", "ls-tree", "merge-base", "cat-file", "diff-index"])
 def test_a_command_that_fails_is_refused(shop, retry, tmp_path, command):
+    shop.git("commit", "-q", "--allow-empty", "-m", "Leave main")
     shop.git("rm", "-q", PAY)
     code, said = check(shop, "--since", "main", env=break_git(tmp_path, command))
     assert code == 1 and "out of order" in said and "Checked" not in said

@@ -3,7 +3,7 @@
 `judge` is slow to import, and a repository without rules never needs it, so it is imported late.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from lore_ls.anchor.model import Files, Placed
@@ -26,13 +26,21 @@ def list_violations(snap: Snapshot, paths: Sequence[str | Path] = ()) -> list[Vi
 
 
 def find_violations(
-    snap: Snapshot, paths: Sequence[RepoPath], base: Files | None = None, then: Mapping[str, NoteEntry] | None = None
+    snap: Snapshot,
+    paths: Sequence[RepoPath],
+    base: Files | None = None,
+    then: Mapping[str, NoteEntry] | None = None,
+    may_break: Callable[[NoteEntry, Placed], bool] | None = None,
 ) -> list[Violation]:
     """Returns the violations at the paths. With `base`, only those that are new since; moved code adds none.
 
-    `then` has the team's notes in `base`, by id, if the caller has read them.
+    `then` has the team's notes in `base`, by id, if the caller has read them. A note is passed over if `may_break`
+    holds for none of its places.
     """
-    if not (snap.catalogue.has_rules() and (notes := _find_notes(snap, paths))):
+    notes = _find_notes(snap, paths) if snap.catalogue.has_rules() else []
+    if may_break:
+        notes = [places for places in notes if any(may_break(*pair) for pair in places)]
+    if not notes:
         return []
     from lore_ls.workspace.violations.judge import Judge
 
