@@ -10,6 +10,7 @@ from lore_ls import settings
 from lore_ls.actor import SYSTEM
 from lore_ls.disk.roots import Roots
 from lore_ls.errors import LoreError
+from lore_ls.remote.retries import patiently
 from lore_ls.workspace.workspace import Workspace
 
 # A server's first answers come before its embedding. It is also the wait between tries for the lock.
@@ -50,9 +51,16 @@ def _embed(workspace: Workspace) -> None:
 
     # The model takes memory, so a server does not load it only to learn that there is nothing to do.
     if (is_loaded() or count_unembedded(workspace, None)) and (model := load_model()):
-        for _ in embed(workspace, model):
-            if _exiting.is_set():
-                return
+        # Loading is not patient, since a search waits for it.
+        with patiently(_pause):
+            for _ in embed(workspace, model):
+                if _exiting.is_set():
+                    return
+
+
+def _pause(seconds: float) -> None:
+    if _exiting.wait(seconds):
+        raise SystemExit  # ends this thread alone
 
 
 @atexit.register

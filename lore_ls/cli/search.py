@@ -13,6 +13,7 @@ from lore_ls.cli.options import PATH, filter_options, json_option, project_optio
 from lore_ls.cli.places import format_path, locate_note, note_argument, open_at_paths, open_workspace
 from lore_ls.cli.projects import choose_project
 from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result, is_terminal, warn
+from lore_ls.remote.retries import patiently
 from lore_ls.render import people, people_sessions, session_facts
 from lore_ls.render.common import format_count
 from lore_ls.search.ranking import Embedder
@@ -99,9 +100,10 @@ def index(as_json: bool) -> None:
     warn(*map(people.format_invalid, reads.list_invalid_files(workspace)))
     lines = [f"{format_count(notes, 'note')} in the index; {placed:,} placed in the code just now."]
     embedded = 0
-    if model := embeddings.load_model():
-        embedded = _embed(workspace, model)
-        lines.append(f"{format_count(embedded, 'record')} embedded just now.")
+    with patiently():
+        if model := embeddings.load_model():
+            embedded = _embed(workspace, model)
+            lines.append(f"{format_count(embedded, 'record')} embedded just now.")
     echo_result(as_json, {"notes": notes, "placed": placed, "embedded": embedded}, lines)
 
 

@@ -10,8 +10,8 @@ from lore_ls.compiler.citations import Cited, cite, cite_outsider
 from lore_ls.compiler.likeness import Wording
 from lore_ls.compiler.material import Material, ReviewedLine
 from lore_ls.compiler.models.failures import BadReplyError, TooLongError
-from lore_ls.compiler.replies import Json
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES, NOT_ADOPTED, Category, Claim
+from lore_ls.remote.replies import Json
 from lore_ls.sessions.transcripts.cleanup import sanitise
 from lore_ls.sessions.transcripts.sentences import stem_words
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lore_ls.compiler.extraction import require_claims
 from lore_ls.compiler.models.model import Model
-from lore_ls.compiler.replies import Json
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim import Citation
+from lore_ls.remote.replies import Json
 from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.records import HERE
 from lore_ls.sessions.store import Store, from_json, to_json

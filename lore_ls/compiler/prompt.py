@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Iterable
 
 from lore_ls.compiler.material import Material, Remark
-from lore_ls.compiler.replies import Json
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES
+from lore_ls.remote.replies import Json
 
 LONGEST_STATEMENT = 400
 LONGEST_SUMMARY = 1500

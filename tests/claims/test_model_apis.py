@@ -7,7 +7,7 @@ import traceback
 
 import pytest
 
-from lore_ls.compiler.models.failures import BadReplyError, CutOffError, ModelError, TooLongError
+from lore_ls.compiler.models.failures import BadReplyError, CutOffError, ModelError, TooLongError, TransientError
 from lore_ls.compiler.models.providers import choose_model
 from tests.claims.model_server import ModelServer, Raw, Stopped, failure
 
@@ -110,7 +110,7 @@ def test_retry_after_is_obeyed(ask, pauses, headers, least, most):
         (failure(429, "You exceeded your current quota", code="insufficient_quota"), ModelError, "add credit"),
         (failure(400, "Your credit balance is too low"), ModelError, "add credit"),
         (failure(402, "Pay"), ModelError, "add credit"),
-        (failure(429, "Slow down", {"retry-after": "3600"}), ModelError, "asks for 60 minutes"),
+        (failure(429, "Slow down", {"retry-after": "3600"}), TransientError, "asks for 60 minutes"),
         (failure(404, "model 'loopback' not found\x1b[2J"), ModelError, r"not found \[2J.*check LORE_MODEL"),
         (failure(400, "Too much", code="context_length_exceeded"), TooLongError, "too long"),
         (failure(400, "prompt is too long: 210000 tokens > 200000 maximum"), TooLongError, "too long"),

@@ -25,8 +25,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.last = (self.path, asked["model"], self.headers["Authorization"])
         self.server.meanwhile()
         rows = [{"index": index, "embedding": _vector(text)} for index, text in enumerate(asked["input"])]
-        status, body = self.server.reply or (200, json.dumps({"data": rows[::-1]}))
+        failure = self.server.failures.pop(0) if self.server.failures else self.server.reply
+        if failure == "drop":
+            return
+        status, body, *headers = failure or (200, json.dumps({"data": rows[::-1]}))
         self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(body.encode())
 
@@ -39,6 +44,7 @@ def serving():
     with HTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.texts, server.reply, server.meanwhile = [], None, lambda: None
+        server.failures = []
         thread = threading.Thread(target=server.serve_forever, args=[0.01])
         thread.start()
         try:

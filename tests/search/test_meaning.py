@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from lore_ls.cli.doctor.checks import check_search
+from lore_ls.remote.retries import patiently
 from lore_ls.search.terms import format_terms
 from lore_ls.sessions import writes
 from lore_ls.settings import data_folder, sessions_file
@@ -159,6 +160,10 @@ def test_deleting_a_session_erases_its_terms_and_vectors(shop, endpoint):
     ("reply", "cause"),
     [
         ((401, ""), "set LORE_EMBEDDING_API_KEY"),
+        ((404, '{"error": {"message": "no such model"}}'), "no such model); check the address, and that it serves"),
+        ((429, '{"error": {"message": "Pay", "code": "insufficient_quota"}}'), "has no quota left"),
+        ((429, "", ("Retry-After", "20")), "limits the rate of requests (HTTP 429: Too Many Requests)"),
+        ((503, "", ("Retry-After", "3600")), "it asks for 60 minutes"),
         ((200, "<html>"), "did not answer with embeddings"),
         ((200, '{"data": [{"embedding": [1]}]}'), "one vector of a fixed size"),
     ],
@@ -167,8 +172,44 @@ def test_a_failing_endpoint_leaves_the_keywords(shop, endpoint, reply, cause):
     shop.note("car", "Car")
     assert shop.ids("automobile") == ["car"]
     endpoint.reply = reply
+    endpoint.texts.clear()
     hits = shop.hits("car")
     assert hits.total == 1 and cause in hits.remarks[0]
+    assert len(endpoint.texts) <= 2  # one request, with the question and its rare words
+
+
+def test_a_search_retries_briefly_and_then_leaves_the_endpoint_alone(shop, endpoint, monkeypatch):
+    shop.note("car", "Car")
+    assert shop.ids("automobile") == ["car"]
+    pauses = []
+    monkeypatch.setattr("time.sleep", pauses.append)
+    endpoint.failures = [(429, "", ("Retry-After", "1")), "drop", (502, "<html>")]
+    assert shop.ids("automobile") == ["car"] and len(pauses) == 3 and pauses[0] == 1
+
+    pauses.clear()
+    monkeypatch.setenv("LORE_EMBEDDING_API_KEY", "plain-secret")
+    endpoint.reply = (503, "plain-secret is loading")
+    [remark] = shop.hits("car").remarks
+    assert "busy or down (HTTP 503: [LORE_EMBEDDING_API_KEY] is loading)" in remark
+    assert len(pauses) == 4 and sum(pauses) < 5
+    endpoint.texts.clear()
+    assert list(shop.hits("car").remarks) == [remark] and not endpoint.texts
+
+
+def test_indexing_waits_for_an_endpoint_as_for_a_model(shop, endpoint):
+    shop.note("car", "Car")
+    model, pauses = embeddings.load_model(), []
+    endpoint.failures = [(500, ""), (429, "", ("Retry-After", "60")), "drop"]
+    with patiently(pauses.append):
+        assert list(embeddings.embed(shop.workspace, model)) == [1]
+    assert 2 <= pauses[0] <= 2.5 and pauses[1] == 60 and 8 <= pauses[2] <= 10
+
+    shop.note("sofa", "Sofa")
+    endpoint.failures = [(429, "", ("Retry-After", "0"))] * 4
+    assert shop.repo.json("index")["embedded"] == 1
+    endpoint.reply = (429, "", ("Retry-After", "0"))
+    done = shop.repo.run("index")
+    assert done.returncode == 1 and "limits the rate" in done.stderr and "topics" not in done.stderr
 
 
 def test_a_backlog_is_reported_and_still_found_by_keywords(shop, endpoint, monkeypatch):

@@ -7,8 +7,8 @@ from contextlib import closing
 from lore_ls import settings
 from lore_ls.actor import PERSON
 from lore_ls.compiler.models.model import Model
-from lore_ls.compiler.replies import Json
 from lore_ls.compiler.run import compile_sessions
+from lore_ls.remote.replies import Json
 from lore_ls.sessions.discovery import capture_all
 from lore_ls.workspace.workspace import Workspace
 

@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from lore_ls.compiler.replies import Json, format_error
 from lore_ls.errors import LoreError
+from lore_ls.remote.replies import Json, format_error
 
 _SECONDS = 120
 _PAUSES = (2.0, 8.0)

@@ -1,7 +1,7 @@
 """Converts GitHub's JSON, with all its pages, to records."""
 
 from lore_ls.compiler.github.records import Closure, Comment, GitHubUser, PullRequest, Review, Thread
-from lore_ls.compiler.replies import Json
+from lore_ls.remote.replies import Json
 from lore_ls.text.scrub import scrub
 
 # A comment that was hidden as outdated or resolved still tells what was decided.

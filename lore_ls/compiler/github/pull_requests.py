@@ -9,7 +9,7 @@ from lore_ls.compiler.github import parser, queries
 from lore_ls.compiler.github.authorship import detect_agent
 from lore_ls.compiler.github.gh import Gh, GitHubError, UnansweredError
 from lore_ls.compiler.github.records import PullRequest
-from lore_ls.compiler.replies import Json
+from lore_ls.remote.replies import Json
 from lore_ls.text.scrub import scrub
 
 STATES = {"closed": ["CLOSED", "MERGED"], "merged": ["MERGED"], "open": ["OPEN"], "all": None}

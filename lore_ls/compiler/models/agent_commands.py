@@ -11,7 +11,7 @@ from pathlib import Path
 from lore_ls.agents import AGENTS
 from lore_ls.compiler.models import failures, schemas, subprocesses
 from lore_ls.compiler.models.failures import Complaint, CutOffError, GarbledError, ModelError, NoModelError
-from lore_ls.compiler.replies import Json
+from lore_ls.remote.replies import Json
 
 _STATUS_SECONDS = 15
 _STATUS = re.compile(r"(?:API Error|status)\W{1,3}([45]\d\d)\b")

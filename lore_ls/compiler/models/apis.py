@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 
 from lore_ls.compiler.models import schemas
 from lore_ls.compiler.models.endpoints import Endpoint
-from lore_ls.compiler.models.failures import Complaint, CutOffError, ModelError, TooLongError, make_refusal, redact
+from lore_ls.compiler.models.failures import Complaint, CutOffError, ModelError, TooLongError, make_refusal
 from lore_ls.compiler.models.transport import CHECK_SETTINGS, post
-from lore_ls.compiler.replies import Json
+from lore_ls.remote.replies import Json, redact
 
 # Room for dozens of claims and some reasoning. It also ends a small model that repeats itself.
 _REPLY_TOKENS = 8192

@@ -1,25 +1,15 @@
 """How a model call fails. Callers may split on `TooLongError`, skip on `BadReplyError`, and should stop on the rest."""
 
-import os
 import re
 from dataclasses import dataclass
 
-from lore_ls.compiler.replies import format_error
 from lore_ls.errors import LoreError
-
-_KEY_VARIABLES = ("LORE_MODEL_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY")
-
-# A shorter key is a placeholder for a local server, and blanking it would garble every message.
-_SHORTEST_KEY = 8
+from lore_ls.remote.replies import is_busy_or_down, is_out_of_quota, redact
+from lore_ls.remote.retries import RetryableError
 
 _TOO_LONG = re.compile(
     r"context[ _](?:length|window|size|limit)|(?:prompt|input) (?:is )?too long|too many input tokens"
     r"|request[ _]too[ _]large|input (?:token count|exceeds)|maximum (?:prompt|model) length",
-    re.IGNORECASE,
-)
-_QUOTA = re.compile(
-    r"insufficient[ _](?:quota|credits|balance)|credit balance|billing_(?:error|hard_limit|not_active)|quota exceeded\."
-    r"|usage[ _]limit|spend(?:ing)?[ _]limit|hit your (?:\w+ )?limit|(?:hour|weekly|session) limit reached",
     re.IGNORECASE,
 )
 _LOGGED_OUT = re.compile(r"not logged in|/login|invalid api key|(?:log|sign) in again", re.IGNORECASE)
@@ -49,19 +39,21 @@ class BadReplyError(ModelError):
     """The model refused this prompt, or its reply was not the JSON asked for."""
 
 
-class GarbledError(BadReplyError):
+class GarbledError(BadReplyError, RetryableError):
     """The reply was not the JSON asked for, and asking again may work."""
 
+    # A garbled or slow reply has been paid for; a refused request has not.
+    tries = 3
+    needs_pause = False
 
-class TransientError(ModelError):
+
+class TransientError(ModelError, RetryableError):
     """The failure is temporary, so the call may be retried after a pause."""
-
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
 
 
 class SlowError(TransientError):
+    tries = 2
+
     def __init__(self, who: str, seconds: float) -> None:
         super().__init__(f"{who} did not answer in {seconds:g} s; raise LORE_MODEL_TIMEOUT, or choose a faster model")
 
@@ -77,7 +69,7 @@ class Complaint:
     def to_error(self, who: str, login_fix: str, other_fix: str) -> ModelError:
         said = f"(HTTP {self.status}: {redact(self.text) or 'no reason'})" if self.status else f"({redact(self.text)})"
         status = self.status or 0
-        if status == 402 or _QUOTA.search(self.text):
+        if is_out_of_quota(status, self.text):
             return ModelError(
                 f"{who} has no quota left {said}; add credit, wait for the reset, or set another LORE_MODEL_PROVIDER"
             )
@@ -85,8 +77,7 @@ class Complaint:
             return ModelError(f"{who} denied access {said}; {login_fix}")
         if status == 413 or _TOO_LONG.search(self.text):
             return TooLongError(f"the prompt is too long for {who} {said}; choose a model with a larger context")
-        is_down = status in (408, 409, 429) or (status >= 500 and status != 501)
-        if is_down or (not status and _BUSY.search(self.text)):
+        if is_busy_or_down(status) or (not status and _BUSY.search(self.text)):
             return TransientError(f"{who} is busy or down {said}; try again later", self.retry_after)
         if re.search(r"content[ _](?:filter|policy|management)|usage polic|invalid_prompt", self.text, re.IGNORECASE):
             return make_refusal(who, self.text)
@@ -95,11 +86,3 @@ class Complaint:
 
 def make_refusal(who: str, reason: str) -> BadReplyError:
     return BadReplyError(f"{who} declined to answer ({redact(reason)}); another model may take this text")
-
-
-def redact(text: str) -> str:
-    """Returns a provider's text as one line without any API key, since some echo the key that they refuse."""
-    for name in _KEY_VARIABLES:
-        if len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY:
-            text = text.replace(key, f"[{name}]")
-    return format_error(text)

@@ -1,22 +1,15 @@
 """The `Model` type, which asks any provider for JSON, retries failures and parses the reply."""
 
 import json
-import random
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from lore_ls.compiler.models.failures import GarbledError, ModelError, SlowError, TransientError, redact
-from lore_ls.compiler.replies import Json
+from lore_ls.compiler.models.failures import GarbledError
+from lore_ls.remote.replies import Json, redact
+from lore_ls.remote.retries import call_with_retries
 from lore_ls.text.lines import SURROGATE
-
-# Tries for each kind of failure. A slow or garbled reply has been paid for; a refused request has not.
-_TRIES: dict[type[ModelError], int] = {TransientError: 5, SlowError: 2, GarbledError: 3}
-_FIRST_PAUSE = 2.0
-# Rate limits are per minute. A longer wait is better spent outside the program.
-_LONGEST_PAUSE = 120.0
 
 _SHAPE = "\n\nReply with one JSON object and nothing else. It must follow this JSON schema:\n"
 _REMINDER = "\n\nYour last reply was not such an object. Give valid JSON with every required key."
@@ -57,16 +50,17 @@ class Model:
         """
         system = _replace_surrogates(system) + _SHAPE + json.dumps(schema, separators=(",", ":"))
         prompt = _replace_surrogates(prompt)
-        failures: Counter[type[ModelError]] = Counter()
-        while True:
+        reminder = ""
+
+        def attempt() -> Json:
+            nonlocal reminder
             try:
-                return self._ask_once(system + (_REMINDER if failures[GarbledError] else ""), prompt, schema)
-            except (TransientError, GarbledError) as error:
-                failures[type(error)] += 1
-                if failures[type(error)] >= _TRIES[type(error)]:
-                    raise
-                if isinstance(error, TransientError):
-                    self.sleep(_choose_pause(error, failures[type(error)]))
+                return self._ask_once(system + reminder, prompt, schema)
+            except GarbledError:
+                reminder = _REMINDER
+                raise
+
+        return call_with_retries(attempt, self.sleep)
 
     def _ask_once(self, system: str, prompt: str, schema: Json) -> Json:
         text = self.backend.complete(system, prompt, schema)
@@ -88,14 +82,6 @@ def parse(text: str, schema: Json) -> Json | None:
         return dict(_tidy(fitting[-1])) if fitting else None
     except (ValueError, RecursionError):
         return None
-
-
-def _choose_pause(error: TransientError, failures: int) -> float:
-    if error.retry_after is None:
-        return _FIRST_PAUSE * 2.0 ** (failures - 1) * random.uniform(1, 1.25)
-    if error.retry_after > _LONGEST_PAUSE:
-        raise ModelError(f"{error}: it asks for {error.retry_after / 60:.0f} minutes") from None
-    return error.retry_after
 
 
 def _replace_surrogates(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from lore_ls.compiler.replies import Json
+from lore_ls.remote.replies import Json
 
 _BOUNDS = ("minimum", "maximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems")
 

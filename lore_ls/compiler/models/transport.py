@@ -1,17 +1,13 @@
 """Sends one JSON request to a model's endpoint."""
 
 import json
-import math
 import time
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from typing import Any
 
 import httpx2
 
 from lore_ls.compiler.models.endpoints import Endpoint
-from lore_ls.compiler.models.failures import Complaint, ModelError, SlowError, TransientError, redact
-from lore_ls.compiler.replies import Json
+from lore_ls.compiler.models.failures import Complaint, ModelError, SlowError, TransientError
+from lore_ls.remote.replies import Json, parse_error, parse_retry_after, redact
 
 CHECK_SETTINGS = "check LORE_MODEL and LORE_MODEL_BASE_URL"
 
@@ -33,7 +29,7 @@ def post(endpoint: Endpoint, headers: dict[str, str], body: Json, seconds: float
     except (ValueError, RecursionError):
         reply = None
     if status >= 400:
-        return Complaint(_parse_error(reply) or text, status, _parse_retry_after(response.headers))
+        return Complaint(parse_error(reply) or text, status, parse_retry_after(response.headers))
     if not isinstance(reply, dict):
         if "html" in response.headers.get("content-type", ""):
             raise ModelError(f"{endpoint.origin} sent a web page; check the path in LORE_MODEL_BASE_URL")
@@ -41,7 +37,7 @@ def post(endpoint: Endpoint, headers: dict[str, str], body: Json, seconds: float
     # A gateway that has already sent its status reports a failure in the body.
     if error := reply.get("error"):
         code = error.get("code") if isinstance(error, dict) else None
-        return Complaint(_parse_error(reply), code if isinstance(code, int) else None)
+        return Complaint(parse_error(reply), code if isinstance(code, int) else None)
     return reply
 
 
@@ -78,24 +74,3 @@ def _send(endpoint: Endpoint, headers: dict[str, str], body: Json, seconds: floa
             "check LORE_MODEL_BASE_URL, HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
         ) from None
     return response, content.decode("utf-8-sig", errors="replace")
-
-
-def _parse_error(reply: Any) -> str:
-    """Returns the message and codes of an error body, or an empty string if it has another shape."""
-    error = reply.get("error", reply) if isinstance(reply, dict) else None
-    if isinstance(error, dict):
-        labels = dict.fromkeys(value for key in ("code", "type", "param") if isinstance(value := error.get(key), str))
-        if isinstance(message := error.get("message"), str):
-            return f"{message} [{', '.join(labels)}]" if labels else message
-        return json.dumps(error)
-    return error if isinstance(error, str) else ""
-
-
-def _parse_retry_after(headers: httpx2.Headers) -> float | None:
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        with suppress(KeyError, ValueError):
-            if math.isfinite(seconds := float(headers[name]) * unit):
-                return max(seconds, 0)
-    with suppress(KeyError, ValueError, OverflowError):
-        return max(parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(), 0)
-    return None
