@@ -12,6 +12,7 @@ from lore_ls.cli.main import cli
 from lore_ls.errors import LoreError
 from lore_ls.settings import COUNT, FLAG, FOLDER, TEXT, define, get, one_of, resolve
 from lore_ls.setup.files import store_setting
+from tests.systems.needs import needs
 
 SHARED = ".lore/lore-ls.toml"
 
@@ -151,7 +152,7 @@ def test_config_as_json(repo, own):
     }
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the usual places differ")
+@needs("linux", "the usual places differ")
 def test_the_usual_places(home, monkeypatch):
     monkeypatch.delenv("LORE_HOME")
     assert settings.user_file() == home / ".config/lore-ls/config.toml"

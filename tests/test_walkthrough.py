@@ -10,6 +10,7 @@ import subprocess
 from pathlib import Path
 
 from tests.scratch import LORE_LS
+from tests.systems.needs import needs
 
 PAGE = Path(__file__).parent.parent / "docs" / "notes.md"
 ADDED = re.compile(r"^Added (\w{8}) ")
@@ -50,6 +51,7 @@ class Terminal:
         return text
 
 
+@needs("posix", "the page's commands are run with sh")
 def test_the_first_day_goes_as_the_page_shows(repo):
     terminal = Terminal(repo.root)
     for language, text in blocks():

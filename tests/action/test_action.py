@@ -14,6 +14,7 @@ import yaml
 from tests.cli.reference import PROJECT
 from tests.cli.shop import CODE, PAY, change_charge, note
 from tests.scratch import Repo, program
+from tests.systems.needs import require
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
 INSTALL, CHECK = ACTION["runs"]["steps"]
@@ -69,6 +70,7 @@ def run_step(step, workspace, temp, env, event=(), inputs=()):
 @pytest.fixture(scope="module")
 def runner(tmp_path_factory):
     """A runner's temporary folder and variables, after the first step. pip finds the dependencies already there."""
+    require("posix", "the steps are run with bash and a PATH of Unix folders")
     temp, workspace = tmp_path_factory.mktemp("runner"), tmp_path_factory.mktemp("workspace")
     (workspace / "venv.py").write_text("raise SystemExit('the change ran')")
     env = {

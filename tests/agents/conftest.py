@@ -1,14 +1,11 @@
-import sys
-
 import pytest
 
 from tests.agents import shop
 from tests.agents.sandbox import Sandbox
-from tests.scratch import missing
+from tests.systems.needs import require
 
 
 @pytest.fixture
 def sandbox(tmp_path):
-    if sys.platform != "linux":
-        missing("Linux")
+    require("linux", "namespaces and forks")
     return shop.stock(Sandbox(tmp_path))

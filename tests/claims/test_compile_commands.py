@@ -19,6 +19,7 @@ from tests.hooks.session import Session, note, run_hook
 from tests.lsp.editor import editor_with
 from tests.scratch import LORE_LS
 from tests.sessions.samples import agent, user, write
+from tests.systems.needs import needs
 
 
 async def test_from_a_transcript_to_a_hover_that_survives_a_rename(shop):
@@ -60,6 +61,7 @@ def test_one_runs_at_a_time_and_a_failure_exits_with_its_cause(shop):
     assert done.returncode == 1 and "bad key" in done.stderr and "bad key" in json.loads(done.stdout)["error"]
 
 
+@needs("posix", "Ctrl-C is sent as a signal")
 def test_watch_captures_outlives_a_failure_and_stops_at_ctrl_c(shop):
     write("claude-code", shop.home, shop.repo.root, [user(NEVER_RETRY)])
     shop.server.replies = [failure(401, "bad key"), {"claims": [claim()]}]

@@ -13,6 +13,7 @@ import pytest
 from lore_ls.compiler.models.endpoints import locate
 from lore_ls.compiler.models.failures import BadReplyError, CutOffError, ModelError, NoModelError, TooLongError
 from lore_ls.compiler.models.providers import choose_model
+from tests.systems.needs import require
 
 SCHEMA = {"type": "object", "properties": {"claims": {"type": "array"}}, "required": ["claims"]}
 GOOD = {"claims": ["é"]}
@@ -47,6 +48,7 @@ def fake(tmp_path, variables):
     variables(PATH=tmp_path, LORE_MODEL_PROVIDER=None)
 
     def install(name, status="", **plan):
+        require("posix", "the fake is a script")
         (tmp_path / name).write_text(f"#!{sys.executable} -IS\n{FAKE}")
         (tmp_path / name).chmod(0o755)
         (tmp_path / f"{name}.plan").write_text(json.dumps(plan | {"status": status}))

@@ -5,6 +5,7 @@ import subprocess
 
 from tests.cli.shop import note
 from tests.scratch import LORE_LS, Repo
+from tests.systems.needs import require
 
 
 def start_work(shop):
@@ -36,6 +37,7 @@ def check(repo, *args, **options):
 
 
 def install_hook(repo, name, command):
+    require("posix", "git's hook is a script")
     repo.write(f".git/hooks/{name}", f"#!/bin/sh\n{command}\n").chmod(0o755)
 
 

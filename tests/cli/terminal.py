@@ -4,15 +4,15 @@ import os
 import select
 import subprocess
 
-import pytest
+from tests.systems.needs import require
 
 _PATIENCE_SECONDS = 60
 
 
 def in_terminal(repo, command, dialogue=(), env=None):
     """Types each answer once its prompt has shown. Returns the exit code and all that was on the screen."""
-    pty = pytest.importorskip("pty", reason="Windows has no pseudo-terminals")
-    ours, theirs = pty.openpty()
+    require("posix", "pseudo-terminals")
+    ours, theirs = os.openpty()
     env = os.environ | {"TERM": "xterm", "NO_COLOR": "1"} | (env or {})
     process = subprocess.Popen(
         command, cwd=repo.root, env=env, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True

@@ -1,11 +1,9 @@
 import json
-import os
 import shlex
-
-import pytest
 
 from tests.cli.shop import CODE, PAY, change_charge, delete_refund, duplicate_refund, note
 from tests.scratch import Repo
+from tests.systems.needs import needs
 
 
 def test_list_json_gives_todays_place(shop):
@@ -139,7 +137,7 @@ def test_a_file_note_shows_no_freshness(shop):
     assert "Freshness" not in text and "unknown" not in text
 
 
-@pytest.mark.skipif(os.name == "nt", reason="splits the command as a POSIX shell does")
+@needs("posix", "splits the command as a POSIX shell does")
 def test_show_offers_commands_that_work_from_the_current_folder(shop):
     written = note(shop, "Refund", "refund")
     duplicate_refund(shop)

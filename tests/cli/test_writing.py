@@ -1,4 +1,3 @@
-import os
 import shlex
 import subprocess
 import sys
@@ -9,6 +8,7 @@ import pytest
 from tests.cli.shop import PAY
 from tests.cli.terminal import in_terminal
 from tests.scratch import LORE_LS, Repo
+from tests.systems.needs import needs
 
 
 def test_init_sets_up_the_git_root_once(shop):
@@ -61,7 +61,7 @@ def test_a_place_may_be_absolute_or_end_in_a_column(shop):
         assert (added["path"], added["line"]) == (PAY, 2)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows allows no colon in a name")
+@needs("posix", "Windows allows no colon in a name")
 def test_a_name_may_hold_a_colon(shop):
     shop.write("log:12", "one\ntwo\n")
     for place, line in {"log:12": None, "log:12:2": 2}.items():

@@ -1,7 +1,6 @@
 """`lore-ls export`, and importing what it wrote in a teammate's clone."""
 
 import json
-import os
 import sys
 from contextlib import closing
 
@@ -17,6 +16,7 @@ from lore_ls.workspace.writes import NewNote, write
 from tests.exchange.foreign import SECRET, outcomes, stored
 from tests.mcp.agent import PAY
 from tests.scratch import Repo
+from tests.systems.needs import needs
 
 EVERY_SCOPE = ("--scope", "team", "--scope", "personal", "--scope", "user")
 
@@ -146,7 +146,7 @@ def test_markdown_for_a_chat(shop):
     assert "nothing to export" in shop.run("export", "xylophone", "--format", "markdown").stderr
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the stand-in for the clipboard is a script")
+@needs("posix", "the stand-in for the clipboard is a script")
 def test_the_clipboard(shop, tmp_path):
     copier, pasted = tmp_path / "bin/xclip", tmp_path / "pasted"
     copier.parent.mkdir()

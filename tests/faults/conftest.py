@@ -1,16 +1,13 @@
-import sys
-
 import pytest
 
 from tests.faults.mounts import private_mounts
 from tests.faults.shop import Shop
-from tests.scratch import missing
+from tests.systems.needs import require
 
 
 @pytest.fixture(autouse=True)
 def linux():
-    if sys.platform != "linux":
-        missing("Linux")
+    require("linux", "namespaces and forks")
 
 
 @pytest.fixture

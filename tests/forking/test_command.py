@@ -2,15 +2,15 @@
 
 import os
 import subprocess
-import sys
 from functools import partial
 
 import pytest
 
 from tests.forking import command
 from tests.forking.command import LORE_LS, command_line, forked
+from tests.systems.needs import needs
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks are used on Linux alone")
+pytestmark = needs("linux", "forks are used on Linux alone")
 
 
 @pytest.mark.parametrize("arguments", [["config"], ["show", "再試行"], ["no-such-command"]])

@@ -8,6 +8,7 @@ import pytest
 from lore_ls.hooks import jobs
 from lore_ls.hooks.protocols import PROTOCOLS
 from tests.hooks.session import LOOP, NO_LOOP, Agent, note, ruled, titles
+from tests.systems.needs import needs
 
 pytestmark = pytest.mark.usefixtures("no_failures")
 
@@ -64,6 +65,7 @@ def test_copilots_subagent_is_sent_back_and_is_no_session_to_capture(repo, monke
     assert jobs.list_waiting() == []
 
 
+@needs("posix", "the command is run with sh")
 def test_a_missing_program_does_not_make_copilot_refuse_its_tools():
     [entry] = PROTOCOLS["copilot"].build_registration("/gone/lore-ls hook")["preToolUse"]
     assert subprocess.run(["sh", "-c", entry["command"]], capture_output=True, check=False).returncode == 0

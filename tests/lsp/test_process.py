@@ -1,13 +1,13 @@
 """The process itself, through a raw JSON-RPC client: bad messages, and every way for a client to go."""
 
 import json
-import os
 import subprocess
 import sys
 
 import pytest
 
 from tests.scratch import LORE_LS
+from tests.systems.needs import needs
 
 
 class Raw:
@@ -70,7 +70,7 @@ def test_it_ends_with_its_input(raw, pay):
     assert raw.process.wait(30) == 0
 
 
-@pytest.mark.skipif(os.name == "nt", reason="there it relies on the end of its input")
+@needs("posix", "there it relies on the end of its input")
 def test_it_ends_when_its_client_is_killed_although_the_pipe_stays_open(raw, pay):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as client:
         raw.start(pay, processId=client.pid)

@@ -1,7 +1,3 @@
-import sys
-
-import pytest
-
 from tests.mcp.agent import PAY, connect, ids
 from tests.scratch import Repo
 
@@ -86,7 +82,6 @@ async def test_without_git_check_gives_all_that_needs_attention(tmp_path):
         assert ids(reply) == [note] and "> +    return amount * 0.031 + 30" in reply
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="symlinks need a privilege")
 async def test_a_symlink_does_not_lead_outside(repo, tmp_path):
     file = repo.write("pay.py", PAY)
     async with connect(repo.root) as agent:

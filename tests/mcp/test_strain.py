@@ -11,6 +11,7 @@ import pytest
 from lore_ls.render.fence import BUDGET
 from tests.mcp.agent import PAY, connect, ids, note_files
 from tests.scratch import LORE_LS
+from tests.systems.needs import needs
 
 INITIALIZE = {
     "jsonrpc": "2.0",
@@ -36,7 +37,7 @@ async def test_twenty_writes_at_once_from_two_processes(repo):
     assert {data.decode().split()[-1] for data in note_files(repo).values()} == {f"{n}." for n in range(20)}
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="there is no open-file limit to set")
+@needs("posix", "there is no open-file limit to set")
 async def test_ten_thousand_notes_under_an_open_file_limit(repo):
     for number in range(500):
         repo.write(f"src/m{number}.py", f"value = {number}\n")

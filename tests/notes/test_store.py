@@ -11,8 +11,9 @@ from lore_ls.errors import LoreError
 from lore_ls.notes import store
 from lore_ls.notes.layout import MAX_NOTE_BYTES
 from lore_ls.notes.model import InvalidNoteError
+from tests.systems.needs import needs
 
-posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions, symlinks or pipes")
+posix = needs("posix", "permissions, symlinks or pipes")
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from tests.lsp.editor import editor_with
 from tests.released.stored import FOLDER, LORE, REMOTE
 from tests.scratch import Repo
 from tests.sessions.samples import SESSION, agent, edit, user, write
+from tests.systems.needs import require
 
 _TYPES = {dict: "object", list: "array", str: "string", int: "integer", float: "number", bool: "boolean"}
 
@@ -66,6 +67,7 @@ def shape(*values):
 @contextmanager
 def scratch_machine():
     """Yields a scratch home folder. The environment holds nothing of this machine's but its git and gh."""
+    require("posix", "programs start in an empty environment")
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder).resolve()
         (home / "bin").mkdir()

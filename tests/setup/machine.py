@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tomllib
+from pathlib import Path
 
 import yaml
 from click.testing import CliRunner
@@ -13,6 +14,7 @@ from lore_ls.cli.main import cli
 from lore_ls.setup import folders
 from lore_ls.setup.json_text import JSON
 from tests.scratch import dedent
+from tests.systems.needs import require
 
 _MOVING = ("APPDATA", "LOCALAPPDATA", "COPILOT_", "GEMINI_", "HERMES_", "CLINE_", "HELIX_")
 
@@ -22,11 +24,14 @@ class Machine:
         self.home, self.folder, self._monkeypatch = home, folder, monkeypatch
         self.bin = folder / "bin"
         self.bin.mkdir()
-        (self.bin / "git").symlink_to(shutil.which("git"))
+        git = Path(shutil.which("git"))
+        if os.name == "posix":
+            (self.bin / "git").symlink_to(git)
         for name in list(os.environ):
             if name.startswith(_MOVING):
                 monkeypatch.delenv(name)
-        monkeypatch.setenv("PATH", str(self.bin))
+        # Git for Windows finds its parts from its own folder, which holds no agent.
+        monkeypatch.setenv("PATH", str(self.bin) if os.name == "posix" else f"{self.bin};{git.parent}")
         monkeypatch.chdir(home)
         self.become("linux")
 
@@ -35,6 +40,7 @@ class Machine:
 
     def program(self, path):
         """One that leaves a mark if it is run."""
+        require("posix", "the stand-in for a program is a script")
         file = self.folder / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"#!/bin/sh\n: > '{self.folder}/was-run'\n")

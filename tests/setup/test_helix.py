@@ -1,4 +1,3 @@
-import os
 import re
 import subprocess
 import tomllib
@@ -9,8 +8,9 @@ from lore_ls.errors import LoreError
 from lore_ls.setup import plans
 from lore_ls.setup.clients import CLIENTS
 from tests.scratch import LORE_LS, dedent, program
+from tests.systems.needs import needs
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in for hx is not a Windows program")
+pytestmark = needs("posix", "the stand-in for hx is not a Windows program")
 
 QUIET_TS = {"name": "ts", "except-features": ["format"]}
 BUILT_IN = dedent("""

@@ -21,26 +21,26 @@ def _has_symlinks():
 _NEEDS = {
     "linux": (sys.platform == "linux", "needs Linux"),
     "windows": (sys.platform == "win32", "needs Windows"),
-    "posix": (os.name == "posix", "needs POSIX permissions, signals, scripts or file names"),
+    "posix": (os.name == "posix", "needs POSIX"),
     "symlinks": (_has_symlinks(), "needs symlinks, which take a privilege on Windows"),
 }
 
 
-def needs(what):
+def needs(what, why=""):
     """Marks a test or a case, or as `pytestmark` a module."""
     is_met, reason = _NEEDS[what]
-    return pytest.mark.skipif(not is_met, reason=reason)
+    return pytest.mark.skipif(not is_met, reason=f"{reason}: {why}" if why else reason)
 
 
-def require(what):
+def require(what, why=""):
     """Does the same from within a fixture or a step."""
     is_met, reason = _NEEDS[what]
     if not is_met:
-        pytest.skip(reason)
+        pytest.skip(f"{reason}: {why}" if why else reason)
 
 
 def skip_at_missing_calls(monkeypatch):
     """A test that makes a symlink or a named pipe needs no mark: it skips at that call."""
     for call, what in (("symlink", "symlinks"), ("mkfifo", "posix")):
         if not _NEEDS[what][0]:
-            monkeypatch.setattr(os, call, lambda *_, what=what, **__: require(what), raising=False)
+            monkeypatch.setattr(os, call, lambda *_, need=(what, f"os.{call}"), **__: require(*need), raising=False)
