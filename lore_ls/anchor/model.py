@@ -123,6 +123,7 @@ class RatedFile(NamedTuple):
     path: RepoPath
     by_words: float
     by_pairs: float
+    """0 for a file that is not worth searching, such as one that has gained nothing like the noted code."""
 
 
 class Shortlist(NamedTuple):

@@ -68,7 +68,7 @@ class Resolver:
         """Returns the shortlist of other files, and the few of them that the noted code most likely moved to."""
         home, past = search.anchor.path, search.origin.past
         paths = self.files.paths() if past is None else filter(past.changed().__contains__, self.files.paths())
-        shortlist = self._vocabulary.shortlist(search.noted, home, find_like_files(home, paths), self.files)
+        shortlist = self._vocabulary.shortlist(search.noted, home, find_like_files(home, paths), self.files, past)
         best = map(self.files.source, pick_best_files(shortlist))
         return shortlist, [source for source in best if source and not search.is_copy_of_home(source)]
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
+from lore_ls.anchor.gains import NEARBY_WORDS, may_have_gained
 from lore_ls.anchor.line_profile import LineProfile
 from lore_ls.anchor.model import Clues, Files, RatedFile, Shortlist
 from lore_ls.anchor.words import FIRST_HASH, HASHES, hash_words
@@ -26,7 +27,6 @@ _KEPT = 0.85
 # A file must hold this share of the pairs of words around the line, and this much of what the best file holds.
 _LEAST_PAIRS = 0.2
 _NEAR_BEST = 0.6
-_NEARBY_WORDS = 16
 # A file with longer lines than this, on average, is minified.
 _MINIFIED = 400
 _COPIES = re.compile(
@@ -75,7 +75,7 @@ class _FileScorer:
     @cached_property
     def _pairs(self) -> tuple[set[str], set[str]]:
         clues = self._clues
-        nearby = clues.before[-_NEARBY_WORDS:] + clues.words + clues.after[:_NEARBY_WORDS]
+        nearby = clues.before[-NEARBY_WORDS:] + clues.words + clues.after[:NEARBY_WORDS]
         return _to_pairs(nearby), _to_pairs(clues.words) or {clues.words}
 
 
@@ -85,18 +85,27 @@ class Vocabulary:
     def __init__(self) -> None:
         self._known: dict[RepoPath, _FileWords] = {}
 
-    def shortlist(self, noted: LineProfile, home: RepoPath, paths: Iterable[RepoPath], files: Files) -> Shortlist:
+    def shortlist(
+        self, noted: LineProfile, home: RepoPath, paths: Iterable[RepoPath], files: Files, past: Files | None
+    ) -> Shortlist:
         name = hash_words((noted.scope or "").rpartition(".")[2])
         clues = Clues(home, noted.before, noted.words, noted.after, name)
         scorer, known = _FileScorer(clues), {path: self._load_words(path, files) for path in paths}
         best = heapq.nlargest(_SHORTLIST + 1, known, key=lambda path: scorer.score_words(known[path]))
-        rated = [
-            RatedFile(path, scorer.score_words(known[path]), scorer.score_pairs(path, known[path])) for path in best
-        ]
+        rated = []
+        for path in best:
+            by_pairs = scorer.score_pairs(path, known[path])
+            is_likely = by_pairs >= _LEAST_PAIRS and _may_be_new_home(clues, path, files, past)
+            rated.append(RatedFile(path, scorer.score_words(known[path]), by_pairs if is_likely else 0))
         return Shortlist(clues, rated[:_SHORTLIST], next(iter(rated[_SHORTLIST:]), None))
 
     def revise(
-        self, shortlist: Shortlist, changed: Collection[RepoPath], counts: Callable[[RepoPath], bool], files: Files
+        self,
+        shortlist: Shortlist,
+        changed: Collection[RepoPath],
+        counts: Callable[[RepoPath], bool],
+        files: Files,
+        past: Files | None,
     ) -> Shortlist | None:
         """Updates a shortlist of sorted paths after some have changed. Returns None if it must be built again.
 
@@ -108,7 +117,8 @@ class Vocabulary:
             file = self._load_words(path, files)
             one = RatedFile(path, scorer.score_words(file), 0)
             if (runner_up is None or _sort_key(one) < _sort_key(runner_up)) and counts(path):
-                kept.append(one._replace(by_pairs=scorer.score_pairs(path, file)))
+                by_pairs = scorer.score_pairs(path, file) if _may_be_new_home(clues, path, files, past) else 0
+                kept.append(one._replace(by_pairs=by_pairs) if by_pairs >= _LEAST_PAIRS else one)
         if runner_up and len(kept) < _SHORTLIST:
             return None
         kept.sort(key=_sort_key)
@@ -136,6 +146,18 @@ def pick_best_files(shortlist: Shortlist) -> list[RepoPath]:
     scores = {one.path: one.by_pairs for one in shortlist.rated[:_SHORTLIST]}
     least = max(_LEAST_PAIRS, _NEAR_BEST * max(scores.values(), default=0))
     return [path for path in heapq.nlargest(_SEARCHED, scores, key=scores.__getitem__) if scores[path] >= least]
+
+
+def count_spare_places(shortlist: Shortlist) -> int:
+    """Returns how many files can enter the shortlist before one that is searched could drop out of it."""
+    searched = pick_best_files(shortlist)
+    return _SHORTLIST - max((rank for rank, one in enumerate(shortlist.rated, 1) if one.path in searched), default=0)
+
+
+def could_be_searched(clues: Clues, changed: Iterable[RepoPath], files: Files, past: Files | None) -> bool:
+    """Whether one of these files may be worth searching. It costs far less to tell than rating them does."""
+    like = (path for path in find_like_files(clues.home, changed) if path in files.paths())
+    return any(_may_be_new_home(clues, path, files, past) for path in like)
 
 
 def compare_folders(home: RepoPath, path: RepoPath) -> float:
@@ -172,6 +194,11 @@ def _split_name(name: str) -> tuple[str, str]:
     empty = Source(RepoPath(name), "")
     kind = empty.language.lineage[0].name if empty.language else dot + extension * bool(dot)
     return "prose" if is_prose(empty) else kind, stem or name
+
+
+def _may_be_new_home(clues: Clues, path: RepoPath, files: Files, past: Files | None) -> bool:
+    old, new = past and past.source(path), files.source(path)
+    return may_have_gained(clues, old, new) if old and new else True
 
 
 def _sort_key(one: RatedFile) -> tuple[float, RepoPath]:

@@ -5,22 +5,28 @@ depends on the few files that were parsed for it, and on those staying the likel
 depends on the files that are new since it was written. After any change the row is *outdated*, and `revise` either
 carries it to the latest revision, which is the usual case, or makes the note *pending*.
 
+Most edits are of a file that is not on a note's shortlist and has gained nothing like its code. Such a file can only
+push others down the list, so it is rated later, with others, once the searched files could be at the list's end.
+
 A note that was followed through commits has a second search, from the end of its trail, and depends on the commits to
 the paths on that trail.
 """
 
 import json
-from collections.abc import Collection
-from functools import cache
+from collections.abc import Callable, Collection
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from lore_ls import deadline
 from lore_ls.anchor.model import Clues, Origin, Placed, RatedFile, Shortlist
-from lore_ls.anchor.vocabulary import find_like_files, pick_best_files
+from lore_ls.anchor.vocabulary import could_be_searched, count_spare_places, find_like_files, pick_best_files
 from lore_ls.disk.files import CommitFiles, folders_above
 from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import RepoPath, basename
+
+# A server reads every row after each edit, and most are as they were. Each takes some 10 kB once parsed.
+_PARSED_ROWS = 512
 
 
 class SearchDeps(NamedTuple):
@@ -31,6 +37,9 @@ class SearchDeps(NamedTuple):
     new_names: list[str]
     """The names of the searched files that are new since then. The resolver asks if a namesake of each has gone."""
     shortlist: Shortlist | None
+    spare_places: int
+    rated_at: int | None = None
+    """The revision that the shortlist is from, if that is not the row's."""
 
 
 Jump = tuple[RepoPath, Placed, Origin]
@@ -43,7 +52,9 @@ def serialise_deps(jumps: list[Jump], followed_paths: Collection[RepoPath]) -> s
         past = origin.past if isinstance(origin.past, CommitFiles) else None
         searched = pick_best_files(placed.shortlist) if placed.shortlist else []
         new_names = [basename(path) for path in searched if past and not past.kind(path)]
-        searches.append(SearchDeps(path, placed.is_folder, past.commit if past else None, new_names, placed.shortlist))
+        spare = count_spare_places(placed.shortlist) if placed.shortlist else 0
+        commit = past.commit if past else None
+        searches.append(SearchDeps(path, placed.is_folder, commit, new_names, placed.shortlist, spare))
     return json.dumps([sorted(followed_paths), *searches])
 
 
@@ -74,7 +85,7 @@ def revise(snap: Snapshot, only: Collection[int] | None = None) -> None:
 
     def revise_row(text: str, at: int) -> str | None:
         followed_paths, before = _parse(text)
-        after = [_revise_one(snap, one, changed_after(at)) for one in before]
+        after = [_revise_one(snap, one, at, changed_after) for one in before]
         if snap.history.has_failed:
             return None
         return text if after == before else json.dumps([followed_paths, *after]) if all(after) else None
@@ -90,20 +101,35 @@ def revise(snap: Snapshot, only: Collection[int] | None = None) -> None:
         file_states.revise_search_deps(revision, rows)
 
 
-def _revise_one(snap: Snapshot, deps: SearchDeps, changed: Collection[RepoPath]) -> SearchDeps | None:
-    """Returns the dependencies as they are after these paths changed, or None if the search must run again."""
-    past = snap.history.files_at(deps.commit)
+def _revise_one(
+    snap: Snapshot, deps: SearchDeps, at: int, changed_after: Callable[[int], set[RepoPath]]
+) -> SearchDeps | None:
+    """Returns the dependencies that held at a revision as they are now, or None if the search must run again."""
+    past, changed = snap.history.files_at(deps.commit), changed_after(at)
     if deps.shortlist is None:
         near = changed if deps.is_folder else find_like_files(deps.stored_path, changed)
         return None if any(past is None or not past.has_file(path) for path in near) else deps
+    if deps.new_names and any(basename(path) in deps.new_names for path in changed):
+        return None
+    rated_at = at if deps.rated_at is None else deps.rated_at
+    unrated = changed_after(rated_at)
+    if (
+        len(unrated) <= deps.spare_places
+        and changed.isdisjoint([one.path for one in deps.shortlist.rated])
+        and not could_be_searched(deps.shortlist.clues, changed, snap.disk, past)
+    ):
+        return deps if deps.rated_at == rated_at else deps._replace(rated_at=rated_at)
     searched = pick_best_files(deps.shortlist)
-    if any(path in changed for path in searched) or any(basename(path) in deps.new_names for path in changed):
+    if not changed.isdisjoint(searched):
         return None
     counts = past.differs if past else lambda _: True
-    shortlist = snap.index.vocabulary.revise(deps.shortlist, changed, counts, snap.disk)
-    return deps._replace(shortlist=shortlist) if shortlist and pick_best_files(shortlist) == searched else None
+    shortlist = snap.index.vocabulary.revise(deps.shortlist, unrated, counts, snap.disk, past)
+    if shortlist is None or pick_best_files(shortlist) != searched:
+        return None
+    return deps._replace(shortlist=shortlist, spare_places=count_spare_places(shortlist), rated_at=None)
 
 
+@lru_cache(_PARSED_ROWS)
 @detect_damage()
 def _parse(text: str) -> tuple[list[RepoPath], list[SearchDeps]]:
     followed_paths, *searches = json.loads(text)
