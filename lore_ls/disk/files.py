@@ -9,6 +9,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 from typing import TYPE_CHECKING, Literal
+from weakref import WeakValueDictionary
 
 from lore_ls.disk.decoding import explain_misreading
 from lore_ls.disk.real_names import RealNames, spell_path
@@ -41,6 +42,8 @@ class SourceCache:
 
     def __init__(self) -> None:
         self._sources: OrderedDict[tuple[RepoPath, str], Source] = OrderedDict()
+        self._by_text: WeakValueDictionary[tuple[RepoPath, str, str], Source] = WeakValueDictionary()
+        """One text has many versions: a stat key, a blob id and each commit that holds it."""
         self._characters = 0
         self.encoding = LATIN_1
 
@@ -62,11 +65,15 @@ class SourceCache:
         encoding, text = found
         while self._characters > _CACHED_CHARACTERS:
             self._characters -= len(self._sources.popitem(last=False)[1].text)
-        source = self._sources[path, version] = Source(
-            path, text, None, encoding if encoding == self.encoding else LATIN_1
-        )
+        new = Source(path, text, None, encoding if encoding == self.encoding else LATIN_1)
+        source = self._sources[path, version] = self._by_text.setdefault((path, new.text, new.encoding), new)
         self._characters += len(source.text)
         return source
+
+    def forget(self, path: RepoPath) -> None:
+        """Drops every version of the path."""
+        for key in [key for key in self._sources if key[0] == path]:
+            self._characters -= len(self._sources.pop(key).text)
 
     def parsed_paths(self) -> set[RepoPath]:
         return {path for (path, _), source in self._sources.items() if "tree" in vars(source)}

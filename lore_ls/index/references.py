@@ -132,11 +132,13 @@ def find_uses(
     """Yields the references that certainly mean something that `target` declares."""
     if (surface := target.surface) is None:
         return
-    names = dict.fromkeys(reference.name for reference in used)
+    names: dict[str, list[Reference]] = {}
+    for reference in used:
+        names.setdefault(reference.name, []).append(reference)
     declared = surface.declarations if DEFAULT_EXPORT in names else chain(*map(surface.find_by_name, names))
     for symbol in declared:
         meant: dict[object, bool] = {}
-        for one in (reference for reference in used if reference.name in (symbol.name, DEFAULT_EXPORT)):
+        for one in chain(*(names.get(name, ()) for name in dict.fromkeys((symbol.name, DEFAULT_EXPORT)))):
             if one.route not in meant:
                 meant[one.route] = refers_to(one, source, symbol, target, paths, read)
             if meant[one.route]:
