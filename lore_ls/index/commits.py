@@ -6,6 +6,7 @@ from typing import Literal
 
 from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
 from lore_ls.git.commands import Git
+from lore_ls.index.history_cache import HistoryCache
 from lore_ls.text.paths import RepoPath
 
 # Only the latest commits are looked at, and of those only the latest that change a note's file are read.
@@ -28,6 +29,29 @@ class StepFiles(CommitFiles):
     @cached_property
     def _kinds(self) -> dict[RepoPath, Literal["file", "folder"] | None]:
         return {}
+
+
+class HistoryFiles(StepFiles):
+    """A commit that is compared with today's files."""
+
+    def __init__(
+        self,
+        git: Git,
+        commit: str,
+        sources: SourceCache,
+        today: DiskFiles,
+        unsaved: Collection[RepoPath],
+        stored: HistoryCache,
+    ) -> None:
+        super().__init__(git, commit, sources, today, ())
+        self._in_buffers, self._stored = unsaved, stored
+
+    def changed(self) -> Collection[RepoPath]:
+        return self._changed_or_unsaved
+
+    @cached_property
+    def _changed_or_unsaved(self) -> set[RepoPath]:
+        return self._stored.load_changed(self, lambda: self._changed).union(self._in_buffers)
 
 
 class _Compared(StepFiles):

@@ -20,7 +20,7 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 _DEPENDS = "number IN (SELECT number FROM depends WHERE path = ?)"
 _COLUMNS = "(path, stat_key, content_id, revision)"
 # A deleted path that no note names is dropped once it is this many revisions older than every row of `search_deps`.
-_REVISIONS_KEPT = 100
+REVISIONS_KEPT = 100
 _REVISION = "(SELECT ifnull(max(revision), 0) FROM files)"
 
 
@@ -157,7 +157,7 @@ class FileStates:
             unnamed += " AND path NOT IN (SELECT path FROM depends)"
             is_old = "revision < (SELECT ifnull(min(revision), ?2) FROM search_deps) - ?3"
             delete = f"DELETE FROM files WHERE stat_key = ?1 AND {is_old} AND {unnamed}"
-            self._db.execute(delete, (MISSING, revision, _REVISIONS_KEPT))
+            self._db.execute(delete, (MISSING, revision, REVISIONS_KEPT))
             upsert = f"INSERT INTO files {_COLUMNS} VALUES (?1, NULL, NULL, ?2) ON CONFLICT DO UPDATE SET revision = ?2"
             self._db.executemany(upsert, [(path, revision) for path in paths])
 

@@ -16,24 +16,34 @@ from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
 from lore_ls.disk.roots import Roots
 from lore_ls.git.commands import Git, Revision
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.commits import Descent, FilesAt, StepFiles
+from lore_ls.index.commits import Descent, FilesAt, HistoryFiles
+from lore_ls.index.database import detect_damage
+from lore_ls.index.history_cache import HistoryCache
 from lore_ls.notes.model import InvalidNoteError, Note, StoredPlace
 from lore_ls.settings import cache_folder
 from lore_ls.syntax.source import Source
 from lore_ls.text.lines import hash_blob
 from lore_ls.text.paths import RepoPath, basename, join, parent
+from lore_ls.text.place import Place
 
 
 class History:
     """Caches git's answers, so an instance is valid only while no file changes."""
 
     def __init__(
-        self, roots: Roots, git: Git, sources: SourceCache, today: DiskFiles, unsaved: Collection[RepoPath]
+        self,
+        roots: Roots,
+        git: Git,
+        sources: SourceCache,
+        today: DiskFiles,
+        unsaved: Collection[RepoPath],
+        stored: HistoryCache,
     ) -> None:
+        self.stored = stored
         self._roots, self._git, self._sources, self._today, self._unsaved = roots, git, sources, today, unsaved
         self._commits: dict[str, CommitFiles | None] = {}
         self._baselines: dict[tuple[Path, str, int], Baseline | None] = {}
-        self._open_commit: FilesAt = cache(lambda commit: StepFiles(git, commit, sources, today, unsaved))
+        self._open_commit: FilesAt = cache(lambda commit: HistoryFiles(git, commit, sources, today, unsaved, stored))
         self._open_descent = cache(lambda start: Descent(git, start, sources, today, self._open_commit))
         self._revisions: dict[RepoPath, dict[RepoPath, list[Revision]]] = {}
 
@@ -138,14 +148,25 @@ class History:
         """Returns the note in this file of the checkout, as the commit has it."""
         return self._read_note(commit, RepoPath(file.relative_to(self._roots.top).as_posix()))
 
-    def _find_placing_commit(self, entry: NoteEntry) -> tuple[CommitFiles | None, StoredPlace]:
+    def _find_placing_commit(self, entry: NoteEntry) -> tuple[CommitFiles | None, Place]:
         """Returns the commit that gave the note its present place, and the place as it was then."""
         commit, then = self._find_placing_revision(entry)
         return (None, entry.place) if commit in self._shallow_boundary else (self.files_at(commit), then)
 
-    def _find_placing_revision(self, entry: NoteEntry) -> tuple[str | None, StoredPlace]:
+    def _find_placing_revision(self, entry: NoteEntry) -> tuple[str | None, Place]:
         if entry.scope != "team":
             return None, entry.place
+        question = ("placed", str(entry.file), entry.content_hash, entry.index)
+        if answer := self.stored.load(*question):
+            with detect_damage():
+                commit, path, line = answer
+            return commit, Place(path, line)
+        commit, then = self._search_revisions(entry)
+        if not self.is_incomplete:
+            self.stored.store([commit, then.path, then.line], *question)
+        return commit, then
+
+    def _search_revisions(self, entry: NoteEntry) -> tuple[str | None, StoredPlace]:
         path = RepoPath(entry.file.relative_to(self._roots.top).as_posix())
         if parent(path) not in self._revisions:
             self._revisions[parent(path)] = self._git.revisions(parent(path))
@@ -176,7 +197,7 @@ class History:
 
 def anchor_of(entry: NoteEntry) -> Anchor:
     place = entry.place
-    anchor = load_anchor(replace(Anchor(**vars(place.bare())), path=entry.stored_path), place.anchor)
+    anchor = load_anchor(Anchor(**vars(place.bare()) | {"path": entry.stored_path}), place.anchor)
     return load_range_anchor(anchor, place.range_anchor)
 
 

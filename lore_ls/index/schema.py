@@ -14,7 +14,8 @@ further place of a note has the next row, with its index in `place`. It has no `
 `conflicts` has the ids that each claim contradicts, `folder_digests` the note folders whose rows are up to date,
 `files` the state of each tracked path, `pending` the notes to place again, and `search_deps` what each search in other
 files depended on and the text that it `sought`. `depends` has each placement's `Placed.depends_on`.
-`uses` and `surfaces` cache each file's references and declarations, and `trails` each doubtful note's trail.
+`uses` and `surfaces` cache each file's references and declarations.
+`from_history` has trails and other answers that took git: see `history_cache.py`.
 `matches` has what the rules found in each file: see `rule_matches.py`.
 `steps` has the parts of placements that a hook may not get to finish: see `steps.py`.
 `meta` has the listing, a random `cache_id`, and `placements_revision`, which grows with every stored batch.
@@ -64,7 +65,9 @@ CREATE TABLE IF NOT EXISTS search_deps (number INTEGER PRIMARY KEY, revision INT
 CREATE INDEX IF NOT EXISTS search_deps_by_revision ON search_deps (revision);
 CREATE TABLE IF NOT EXISTS depends (path TEXT, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS depends_by_number ON depends (number);
-CREATE TABLE IF NOT EXISTS trails (place TEXT PRIMARY KEY, history_key TEXT, trail TEXT);
+CREATE TABLE IF NOT EXISTS from_history (
+    history_key TEXT, question TEXT, answer TEXT, PRIMARY KEY (history_key, question)
+);
 CREATE TABLE IF NOT EXISTS uses (path TEXT PRIMARY KEY, uses TEXT);
 CREATE TABLE IF NOT EXISTS surfaces (path TEXT PRIMARY KEY, blob TEXT, surface TEXT);
 CREATE TABLE IF NOT EXISTS matches (path TEXT PRIMARY KEY, version TEXT, blob TEXT, rules TEXT, found TEXT);

@@ -148,11 +148,13 @@ class Index:
     def shared_snapshot(self) -> Iterator[None]:
         """Makes the jobs in the block share one snapshot, so they must not write notes or code."""
         with self.lock, ExitStack() as opened:
-            self._shared = cache(lambda: Snapshot(self, opened))
+            outer = self._shared
+            self._shared = outer or cache(lambda: Snapshot(self, opened))
             try:
                 yield
             finally:
-                self._shared = None
+                # A reset in the block has ended the outer sharing too.
+                self._shared = self._shared and outer
 
     def set_buffer(self, path: RepoPath, text: str | None, tracked: Tracked) -> None:
         """Replaces `buffers` with a changed copy, so that it need not wait for a running operation."""
@@ -252,8 +254,10 @@ class Snapshot:
     @cached_property
     def history(self) -> "History":
         from lore_ls.index.history import History
+        from lore_ls.index.history_cache import HistoryCache
 
-        return History(self.roots, self.git, self.index.sources, self.disk, self.unsaved)
+        stored = HistoryCache(self.catalogue, self.listing, self.git, self.disk)
+        return History(self.roots, self.git, self.index.sources, self.disk, self.unsaved, stored)
 
     def reuse_history(self) -> None:
         """Reuses the `History` of the last snapshot that called this, if no file has changed. Needs `refresh` first."""

@@ -17,14 +17,10 @@ def load_trail(
     snap: Snapshot, entry: NoteEntry, follow: Callable[[], Trail[CommitFiles] | None]
 ) -> Trail[CommitFiles] | None:
     """Returns the stored trail if it holds for git's history today. Else it stores what `follow` finds, if anything."""
-    db, history_key = snap.catalogue.db, snap.listing.history_key
-    key = (_name_place(entry), history_key)
-    if row := db.execute("SELECT trail FROM trails WHERE place = ? AND history_key = ?", key).fetchone():
-        return _parse_trail(snap, row[0])
-    if (trail := follow()) and not snap.history.has_failed:
-        with db:
-            db.execute("DELETE FROM trails WHERE history_key != ?", [history_key])
-            db.execute("REPLACE INTO trails VALUES (?, ?, ?)", (*key, _format_trail(trail)))
+    if stored := snap.history.stored.load("trail", _name_place(entry)):
+        return _parse_trail(snap, stored)
+    if trail := follow():
+        snap.history.stored.store(_format_trail(trail), "trail", _name_place(entry))
     return trail
 
 

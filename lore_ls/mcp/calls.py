@@ -47,8 +47,9 @@ def lore_read(caller: Caller, path: str, symbol: str | None = None, line: int | 
     symbol = blanks.drop_placeholder_symbol(workspace, file, symbol)
     # One line of a range would leave out the notes on its other functions.
     line = line or (None if spelled.end_line else spelled.line)
-    found = briefing.gather_file_context(workspace, file, symbol or spelled.symbol, line)
-    changes = summarise_changes(workspace, found.records)
+    with workspace.shared_snapshot():
+        found = briefing.gather_file_context(workspace, file, symbol or spelled.symbol, line)
+        changes = summarise_changes(workspace, found.records)
     for outer in caller.checkouts.list_superprojects(workspace):
         inherited = [make_paths_absolute(one, outer.root) for one in reads.read(outer, file) if one.scope != "user"]
         found = replace(found, records=[*inherited, *found.records])
