@@ -3,7 +3,7 @@
 from rapidfuzz.distance import Hamming, Postfix, Prefix
 
 from lore_ls.anchor.freshness import compute_fingerprint
-from lore_ls.anchor.line_profile import LineProfile, find_scope
+from lore_ls.anchor.line_profile import LineProfile, find_scope, profile_anchor
 from lore_ls.anchor.line_table import LineTable, align, cut_snippet, get_table, to_key
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.search import LineSearch
@@ -26,6 +26,22 @@ def find_in_unchanged_file(anchor: Anchor, origin: Origin, home: Source) -> int 
     if anchor.blob and home.blob.startswith(anchor.blob):
         return anchor.line
     return origin.line if origin.source and origin.source.text == home.text else None
+
+
+def find_intact_line(anchor: Anchor, home: Source) -> int | None:
+    """Returns the noted line, if the anchor alone shows that the old text would add nothing.
+
+    The line has the same words around it, no copy of it has gone, and its symbol has kept all the sampled words.
+    """
+    noted = profile_anchor(anchor, Origin(), home)
+    table = get_table(home, noted.is_words)
+    row = _find_by_context(noted, table) if 0 < noted.copies <= table.counts[noted.key] else None
+    if row is None:
+        return None
+    scope = find_scope(home, table.lines[row])
+    body = table.words_of(table.between(scope.start, scope.end)) if scope else ""
+    is_intact = (scope.qualified if scope else None) == noted.scope and all(word in body for word in noted.body)
+    return table.lines[row] if is_intact else None
 
 
 def find_exact_match(search: LineSearch) -> int | None:

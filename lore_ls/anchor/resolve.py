@@ -6,6 +6,7 @@ from dataclasses import replace
 from lore_ls.anchor.exact import (
     find_exact_match,
     find_in_unchanged_file,
+    find_intact_line,
     find_renamed_line,
     find_verified_line,
     is_stored_line,
@@ -32,6 +33,7 @@ _OFFERED = 3
 _WORTH_OFFERING = 0.5
 _FAINT = -7.0
 
+_SAME_LINE = "the same line in the same surroundings"
 _MEANS = {"old text": "by comparing with the old text", "anchor": "by its stored context", "snippet": "by its snippet"}
 
 
@@ -53,9 +55,9 @@ class Resolver:
             return place_on_line(anchor, origin, home, line, how)
         search = LineSearch(anchor, profile_anchor(anchor, origin, home), origin, home, self.files.kind)
         if home and (line := find_exact_match(search)):
-            return place_on_line(anchor, origin, home, line, "the same line in the same surroundings")
+            return place_on_line(anchor, origin, home, line, _SAME_LINE)
         if home and (line := find_renamed_line(search)):
-            return place_on_line(anchor, origin, home, line, "the same line in the same surroundings, with new names")
+            return place_on_line(anchor, origin, home, line, f"{_SAME_LINE}, with new names")
         matches = search.find_matches([home] if home else [])
         chance = _estimate_chance(search, matches)
         if chance >= _BEYOND_DOUBT and not _yields_to_declaration(search, matches[0]):
@@ -78,6 +80,14 @@ def is_untouched(anchor: Anchor, files: Files) -> bool:
     if not anchor.is_on_code:
         return files.kind(anchor.path) == "file" or files.has_files_in(anchor.path)
     return bool(anchor.blob and (files.blob(anchor.path) or "").startswith(anchor.blob))
+
+
+def place_intact(anchor: Anchor, files: Files) -> Placed | None:
+    """Places a note whose file has changed only away from its code. That needs neither git nor the old text."""
+    home = files.source(anchor.path) if anchor.blob and anchor.line and not anchor.end_line else None
+    line = find_intact_line(anchor, home) if home else None
+    placed = place_on_line(anchor, Origin(), home, line, _SAME_LINE) if home and line else None
+    return placed if placed and placed.freshness == "fresh" else None
 
 
 def find_noted_line(source: Source, anchor: Anchor) -> int | None:

@@ -3,13 +3,13 @@
 import re
 import zlib
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import get_args
 
 from lore_ls.anchor.model import Anchor, LineRole
 from lore_ls.anchor.range_freshness import apply_line_verification
 from lore_ls.anchor.range_rows import is_rewritten, load_clues
 from lore_ls.anchor.words import decode_hashes, encode_hashes
+from lore_ls.frozen import replace
 
 VERSION = "1"
 BLOB_DIGITS = 12
@@ -93,8 +93,13 @@ def load_anchor(lore_fields: Anchor, stored: Mapping[str, object] | None) -> Anc
     if lore_fields.is_on_code != ("at" in facts):
         return lore_fields
     blob, _, line = facts.get("seen", "").partition(":")
-    anchor = replace(lore_fields, fingerprint=facts.get("code"), verified_at=(blob, int(line)) if blob else None)
-    anchor = replace(anchor, meaning=texts.get("meaning", ""), context=texts.get("context", ""))
+    anchor = replace(
+        lore_fields,
+        fingerprint=facts.get("code"),
+        verified_at=(blob, int(line)) if blob else None,
+        meaning=texts.get("meaning", ""),
+        context=texts.get("context", ""),
+    )
     if lore_fields.is_on_code and facts["at"] != _compute_checksum(lore_fields):
         # Another tool has moved the note. Its fields say where; moving a note does not make it fresh.
         return anchor

@@ -4,11 +4,11 @@ The resolver compares fingerprints. `meaning` may then clear a change, and `cont
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
 from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
+from lore_ls.frozen import replace
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import Paths, RepoPath, basename
 
