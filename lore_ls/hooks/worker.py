@@ -19,6 +19,10 @@ def work() -> None:
     for job in dict.fromkeys(_capture_queued()):
         if settings.get(settings.AUTO_COMPILE):
             _compile(job)
+    # Hooks have no time for it, and may be all that a user runs.
+    from lore_ls.workspace.workspace import prune_cache
+
+    prune_cache()
 
 
 def _capture_queued() -> Iterator[jobs.CaptureJob]:

@@ -91,8 +91,8 @@ class PlacementResult(NamedTuple):
 
 class Catalogue:
     def __init__(self, root: Path, hides_withheld: bool) -> None:
-        self._file = database.cache_file(root)
-        self._set_connection(database.connect(self._file))
+        self._root = root
+        self._set_connection(database.connect(self._root))
         self._hides_withheld = hides_withheld
         self.standing_boost: Callable[[str, Scope], float] = lambda note, scope: 1
         """Backs the SQL function of this name. Registering a new one would invalidate all prepared statements."""
@@ -125,8 +125,8 @@ class Catalogue:
     def reset(self, in_memory: bool = False) -> None:
         self.db.close()
         if not in_memory:
-            database.delete(self._file)
-        self._set_connection(database.connect_in_memory() if in_memory else database.connect(self._file))
+            database.delete(database.cache_file(self._root))
+        self._set_connection(database.connect_in_memory() if in_memory else database.connect(self._root))
 
     def entries(self) -> list[NoteEntry]:
         return self._select("1")

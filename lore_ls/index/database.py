@@ -8,16 +8,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lore_ls.errors import LoreError
+from lore_ls.index import cache_owners
 from lore_ls.index.build_id import build_id
 from lore_ls.settings import cache_folder
-from lore_ls.text.hashes import hash_repr
 
 # Another process may be indexing a large repository.
 _BUSY_SECONDS = 30
 # Enough for the terms of 10,000 notes.
 _PAGE_CACHE_KILOBYTES = 8000
-# The cache of another build of lore-ls is deleted once it has gone unused for this long.
-_ABANDONED_SECONDS = 14 * 24 * 3600
 
 CacheError = sqlite3.DatabaseError
 
@@ -47,16 +45,18 @@ def copy_to_memory(connection: sqlite3.Connection) -> sqlite3.Connection:
 
 
 def cache_file(root: Path) -> Path:
-    return cache_folder() / "index" / f"{hash_repr(str(root), 16)}-{build_id()}.db"
+    return cache_folder() / "index" / f"{cache_owners.checkout_key(root)}-{build_id()}.db"
 
 
-def connect(file: Path) -> sqlite3.Connection:
-    """Opens the cache in `file`, or one in memory if the file cannot be used."""
+def connect(root: Path) -> sqlite3.Connection:
+    """Opens the checkout's cache, or one in memory if its file cannot be used."""
+    file = cache_file(root)
     for _ in range(2):
         try:
             if not file.exists():
                 file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-                _delete_abandoned(file)
+                cache_owners.record_checkout(root)
+                cache_owners.request_pruning()
             return _open(file)
         except (OSError, sqlite3.OperationalError):
             # Two processes that create the file at once can refuse each other without waiting.
@@ -92,9 +92,3 @@ def _open(file: Path | str) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
-
-
-def _delete_abandoned(file: Path) -> None:
-    for other in file.parent.glob(f"{file.name.partition('-')[0]}-*.db"):
-        if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
-            delete(other)

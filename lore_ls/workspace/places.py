@@ -17,6 +17,7 @@ from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
 from lore_ls.errors import LoreError
 from lore_ls.frozen import replace
 from lore_ls.index.absence import require_present
+from lore_ls.index.cache_owners import record_text
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of, store_text
 from lore_ls.index.snapshot import Snapshot
@@ -87,6 +88,7 @@ def capture_anchor(snap: Snapshot, place: Place, with_context: bool = True) -> A
         anchor = replace(capture_path(files, place.path), match=place.match, exclude=place.exclude)
     if source and anchor.blob:
         store_text(anchor.blob, source.content)
+        record_text(snap.roots.top, anchor.blob)
     return replace(anchor, commit=snap.git.head[:COMMIT_DIGITS] if snap.git.head and place.path != ROOT else None)
 
 

@@ -4,26 +4,19 @@ It is a copy in the cache, so every operation works on it as on a fresh clone: i
 ones. Its cache is kept too, so that the next commit places only the notes that it concerns.
 """
 
-import os
-import shutil
-import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
 from lore_ls.disk.roots import Roots, real_path
 from lore_ls.errors import LoreError, cause_and_fix
 from lore_ls.git.copy import update_copy
-from lore_ls.index import database
+from lore_ls.index.cache_owners import checkout_key
 from lore_ls.settings import cache_folder
-from lore_ls.text.hashes import hash_repr
 from lore_ls.workspace.workspace import Workspace
 
 # Another check of this checkout may be making its first copy.
 _LOCK_SECONDS = 300
-# A copy is deleted once it has gone unused for this long.
-_ABANDONED_SECONDS = 14 * 24 * 3600
 
 
 class Push(NamedTuple):
@@ -48,7 +41,7 @@ def open_copy(workspace: Workspace, revision: str | None = None) -> Iterator[Wor
     roots = workspace.roots
     if roots.checkout is None:
         raise LoreError(f"{roots.top} is in no git repository, so nothing is staged; run `lore-ls check` by itself")
-    folder = real_path(cache_folder()) / "copies" / hash_repr(str(roots.top), 16)
+    folder = real_path(cache_folder()) / "copies" / checkout_key(roots.top)
     with ExitStack() as opened:
         try:
             folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -59,14 +52,5 @@ def open_copy(workspace: Workspace, revision: str | None = None) -> Iterator[Wor
             raise LoreError("another check of this checkout is still running; stop it, or try again") from None
         except OSError as error:
             raise LoreError(f"cannot copy the files to check into {folder}: {cause_and_fix(error)}") from error
-        _delete_abandoned(folder.parent)
         copied = Roots(checkout.root, checkout.root / roots.root.relative_to(roots.top), checkout)
         yield opened.enter_context(closing(Workspace(copied, workspace.actor)))
-
-
-def _delete_abandoned(copies: Path) -> None:
-    for folder in filter(Path.is_dir, copies.iterdir()):
-        with suppress(OSError):
-            if time.time() - os.stat(folder).st_mtime > _ABANDONED_SECONDS:
-                database.delete(database.cache_file(folder / "files"))
-                shutil.rmtree(folder)

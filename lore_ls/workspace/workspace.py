@@ -15,6 +15,7 @@ from lore_ls.disk.roots import NoteFolder, Roots, find_roots, open_roots, real_p
 from lore_ls.errors import LoreError
 from lore_ls.frozen import replace
 from lore_ls.git.checkout import find_checkout
+from lore_ls.index import cache_owners
 from lore_ls.index.snapshot import Index, Snapshot, Tracked
 from lore_ls.index.snapshot import IndexProgress as IndexProgress
 from lore_ls.index.snapshot import OnProgress as OnProgress
@@ -32,8 +33,9 @@ T = TypeVar("T")
 class Workspace:
     """An open repository. Safe to share between threads: a lock serialises operations."""
 
-    def __init__(self, roots: Roots, actor: Actor) -> None:
-        self.roots, self.actor = roots, actor
+    def __init__(self, roots: Roots, actor: Actor, prunes: bool = False) -> None:
+        """With `prunes`, `close` prunes the cache. By then a moved checkout has claimed what it still needs."""
+        self.roots, self.actor, self._prunes = roots, actor, prunes
         self.index = Index(roots, actor, functools.partial(_read_forgotten_ids, roots))
         """The cache. Front ends leave it to the operations."""
         self._related: dict[Path, Workspace] = {}
@@ -42,13 +44,15 @@ class Workspace:
     @classmethod
     def open(cls, folder: str | os.PathLike[str] | None, actor: Actor) -> "Workspace":
         """Opens the repository that `folder` lies in; for None LORE_ROOT, else the current folder."""
-        return cls(open_roots(folder), actor)
+        return cls(open_roots(folder), actor, prunes=True)
 
     def close(self) -> None:
         with self.index.lock:
             self.index.close()
             for other in self._related.values():
                 other.close()
+        if self._prunes:
+            prune_cache()
 
     @property
     def root(self) -> Path:
@@ -141,7 +145,16 @@ class Workspace:
         """Does all the work that a later read would. Returns how many notes there are, and how many were placed."""
         from lore_ls.index.catch_up import update
 
+        cache_owners.request_pruning()
         return update(self.index, on_progress)
+
+
+def prune_cache() -> None:
+    """Deletes what deleted checkouts left in the cache, if that is due."""
+    if cache_owners.take_pruning_turn():
+        from lore_ls.index.pruning import prune  # seldom due
+
+        prune()
 
 
 def split_place(text: str, to_file: Callable[[str], Path]) -> tuple[str | Path, dict[str, Any]]:
