@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -190,14 +191,23 @@ def test_what_cannot_be_checked_fails_with_the_fix(host):
     assert done.code == 1 and "fetch-depth: 0" in done.log
 
 
-def test_the_action_and_the_documented_workflows_pass_actionlint(repo):
+def test_the_action_and_our_own_and_the_documented_workflows_pass_actionlint(repo):
     pages = [page.read_text(encoding="utf-8") for page in (PROJECT / "README.md", *PROJECT.glob("docs/**/*.md"))]
     blocks = [block for page in pages for block in re.findall(r"(?ms)^```yaml\n(.*?)^```", page)]
     documented = [block for block in blocks if re.search(r"(?m)^jobs:", block)]
-    assert documented
+    own = [file.read_text(encoding="utf-8") for file in PROJECT.glob(".github/workflows/*.yml")]
+    assert documented and own
     repo.write("lore-ls/action.yml", (PROJECT / "action.yml").read_text())
-    for number, workflow in enumerate([WORKFLOW, *documented]):
+    for number, workflow in enumerate([WORKFLOW, *documented, *own]):
         # As a local action, its metadata and the inputs that a workflow gives it are checked too.
         repo.write(f".github/workflows/{number}.yml", re.sub(r"uses: \S+/lore-ls@\S+", "uses: ./lore-ls", workflow))
     done = subprocess.run([program("actionlint")], cwd=repo.root, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_our_workflow_tests_the_oldest_and_the_newest_python_that_we_claim():
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    claimed = re.findall(r"Python :: (3\.\d+)", " ".join(project["classifiers"]))
+    workflow = yaml.safe_load((PROJECT / ".github/workflows/tests.yml").read_text(encoding="utf-8"))
+    assert workflow["jobs"]["tests"]["strategy"]["matrix"]["python"] == [claimed[0], claimed[-1]]
+    assert project["requires-python"] == f">={claimed[0]}"
