@@ -42,7 +42,7 @@ class _Clock:
 class Deadline:
     def __init__(self, clock: _Clock, read_milliseconds: Callable[[], int | None], has_stalled: bool) -> None:
         self.clock, self._read_milliseconds, self.has_stalled = clock, read_milliseconds, has_stalled
-        self.has_advanced = False
+        self.has_advanced = self.is_cut_short = False
         self.share: float | None = None
         """The part of the time that the running block may use. None if it cannot be interrupted."""
 
@@ -83,9 +83,13 @@ def interruptible(share: float = 1) -> Iterator[None]:
     if (deadline := _current.get()) is None:
         yield
         return
-    outer, deadline.share = deadline.share, share
+    # An invalid setting must raise here, and not where some handler would take the error for its own.
+    outer, deadline.share, _ = deadline.share, share, deadline.seconds
     try:
         yield
+    except OutOfTime:
+        deadline.is_cut_short = True
+        raise
     finally:
         deadline.share = outer
 

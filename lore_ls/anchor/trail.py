@@ -52,17 +52,10 @@ class Trail(NamedTuple, Generic[Past]):
 PlaceAmong = Callable[[Files, Anchor, Origin], Placed]
 
 
-def follow_commits(
-    anchor: Anchor, origin: Origin, start: Past, commits: Commits[Past], place: PlaceAmong
-) -> Trail[Past]:
-    """Returns the latest place that the note can be followed to from `start`."""
-    return [*extend_trail(Trail(anchor, start), origin, commits, place)][-1]
-
-
 def extend_trail(
     trail: Trail[Past], origin: Origin, commits: Commits[Past], place: PlaceAmong
 ) -> Iterator[Trail[Past]]:
-    """Yields the trail after each further hop, and then as it ends."""
+    """Yields the trail after each further hop. The last one is the latest place that the note can be followed to."""
     while trail.hops < MAX_HOPS:
         changes = commits.list_changes(trail.anchor.path, trail.past)
         passage = _read_passage(trail.anchor, trail.make_origin(origin))

@@ -1,18 +1,22 @@
 """Builds the context that a hook adds: broken rules, notes whose code has changed, and notes not yet seen."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 from lore_ls.frozen import replace
 from lore_ls.hooks import stale_references
-from lore_ls.hooks.memory import HookMemory, open_rule_memory
+from lore_ls.hooks.memory import HookMemory, keep_deadline, open_rule_memory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.repositories import Repository, find_origin, open_repositories
 from lore_ls.render import agent_hooks
 from lore_ls.render.fence import AgentText
-from lore_ls.workspace import briefing, edit_impact, reads
+from lore_ls.workspace import backlog, briefing, edit_impact, reads
 from lore_ls.workspace.records import Cause, Detail, Record, content_key
+
+# While there is a backlog, this many of the latest files are remembered, to bring the notes that have moved into them.
+_REMEMBERED_FILES = 20
 
 RenderSection = Callable[[int], AgentText]
 """Renders one section of the context within a budget."""
@@ -35,64 +39,97 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
         memory["last"] = call.source
         if call.source != "compact":
             memory["watched"].clear()
-    with ExitStack() as stack:
-        repos = open_repositories(call, stack)
+    with keep_deadline(memory), ExitStack() as stack:
+        asked = memory.pop("unfinished", {})
+        repos = open_repositories(call, stack, list(asked))
         if phase == "start" and not call.event.takes_text:
             if any(briefing.build(repo.workspace, repo.folder).total for repo in repos if repo.folder):
                 memory["is_briefing_due"] = True
             return ""
-        sections, broken = _rule_sections(call, repos, memory, last)
-        sections += _change_sections(call, repos, memory, last == "before-tool", broken)
-        sections += stale_references.build_sections(call, repos, memory)
-        sections += _note_sections(call, repos, memory) if call.event.takes_text else []
+        sections, broken, unruled = _rule_sections(call, repos, memory, last)
+        stale_sections = stale_references.build_sections(call, repos, memory)
+        impacts = {repo.top: _measure_impact(call, repo, memory, last == "before-tool") for repo in repos}
+        sections += _change_sections(repos, impacts, memory, broken) + stale_sections
+        files = {repo.top: list(dict.fromkeys([*asked.get(repo.top, ()), *map(str, repo.files)])) for repo in repos}
+        unplaced = {file for impact in impacts.values() for file in impact.unplaced}
+        sections += _note_sections(call, repos, memory, files, unplaced) if call.event.takes_text else []
+        unchecked = _remember_unfinished(call, memory, files, impacts, unruled)
         # What must wait leaves room for the event that will bring it.
         texts, parts = memory.pop("unsent", []), len(sections) + (not call.event.takes_text)
         for index, render in enumerate(sections):
-            told = render(agent_hooks.allot_budget(texts, parts - index))
+            told = render(agent_hooks.allot_budget([*texts, unchecked], parts - index))
             texts.append(reads.count_as_served(told.records, told.text))
-            memory["shown"].update({record.file: content_key(record) for record in told.records})
-        if texts and not call.event.takes_text:
-            memory["unsent"] = texts
+            for record in told.records:
+                memory["shown"][record.file] = _key_if_fresh(record) if record.file in unplaced else content_key(record)
+        if not call.event.takes_text:
+            if texts:
+                memory["unsent"] = texts
             return ""
-        return agent_hooks.format_answer(texts, find_origin(repos))
+        return agent_hooks.format_answer([*texts, unchecked], find_origin(repos))
+
+
+def _key_if_fresh(record: Record) -> str:
+    return content_key(replace(record, placement="line", freshness="fresh"))
+
+
+def _remember_unfinished(
+    call: HookCall,
+    memory: HookMemory,
+    files: Mapping[str, list[str]],
+    impacts: Mapping[str, edit_impact.Impact],
+    unruled: Collection[str],
+) -> str:
+    """Tells the next call where to go on, and returns what the agent is told of that."""
+    references = stale_references.list_unfinished(memory)
+    for top, impact in impacts.items():
+        is_owed = impact.unplaced or (files[top] and not call.event.takes_text)
+        if is_owed or impact.unchecked or top in unruled or top in references:
+            memory.setdefault("unfinished", {})[top] = files[top][-_REMEMBERED_FILES:] if is_owed else []
+    return agent_hooks.format_unchecked(sum(one.unchecked for one in impacts.values()), bool(unruled), bool(references))
 
 
 def _rule_sections(
     call: HookCall, repos: Sequence[Repository], memory: HookMemory, last: str
-) -> tuple[list[RenderSection], set[str]]:
-    """Returns a section for each kind of news about rules, and the files of the notes whose rules are broken."""
+) -> tuple[list[RenderSection], set[str], set[str]]:
+    """Returns a section for each kind of news about rules, and the files of the notes whose rules are broken.
+
+    Last come the tops of the repositories whose code there was no time to check.
+    """
     with open_rule_memory(memory, call.parent_key) as rules:
-        if not rules["watches"] and not any(reads.has_rules(repo.workspace) for repo in repos):
-            return [], set()
+        if not rules["watches"] and not any(backlog.may_have_rules(repo.workspace) for repo in repos):
+            return [], set(), set()
         # A repository without rules does not pay for these.
         from lore_ls.hooks.rules import find_untold
         from lore_ls.render.agent_rules import format_violations
 
         found = find_untold(call, repos, rules, last)
+        unfinished = {watch["top"] for watch in rules["watches"].values() if watch.get("is_unfinished")}
     broken = {one.record.file for topic, some in found.items() if topic != "unchecked" for one in some}
-    return [partial(format_violations, *pair) for pair in found.items()], broken
+    return (
+        [partial(format_violations, *pair) for pair in found.items()],
+        broken,
+        unfinished.intersection(repo.top for repo in repos),
+    )
+
+
+def _measure_impact(call: HookCall, repo: Repository, memory: HookMemory, is_bracketed: bool) -> edit_impact.Impact:
+    """`is_bracketed` says that the last call came just before a tool, so that this tool made the changes."""
+    has_run = call.event.phase == "after-tool"
+    tool_call = edit_impact.ToolCall(repo.files, call.action, has_run, is_bracketed, call.replaced)
+    impact = edit_impact.measure_impact(repo.workspace, memory["watched"].get(repo.top), tool_call)
+    if impact.has_notes:
+        memory["watched"][repo.top] = impact.checkpoint
+    return impact
 
 
 def _change_sections(
-    call: HookCall,
-    repos: Sequence[Repository],
-    memory: HookMemory,
-    is_bracketed: bool,
-    broken: set[str],
+    repos: Sequence[Repository], impacts: Mapping[str, edit_impact.Impact], memory: HookMemory, broken: set[str]
 ) -> list[RenderSection]:
-    """Returns a section for each cause of change to noted code since the last call, and one for notes with rules.
-
-    `is_bracketed` says that the last call came just before a tool, so that this tool made the changes.
-    """
-    has_run = call.event.phase == "after-tool"
+    """Returns a section for each cause of change to noted code since the last call, and one for notes with rules."""
     found: dict[Cause, list[Detail]] = {"edit": [], "shell": [], "unknown": []}
     within_rules: dict[str, Record] = {}
     for repo in repos:
-        tool_call = edit_impact.ToolCall(repo.files, call.action, has_run, is_bracketed, call.replaced)
-        impact = edit_impact.measure_impact(repo.workspace, memory["watched"].get(repo.top), tool_call)
-        if impact.has_notes:
-            memory["watched"][repo.top] = impact.checkpoint
-        for change in impact.changes:
+        for change in impacts[repo.top].changes:
             record = repo.qualify(change.detail.record)
             if record.file in broken:
                 continue
@@ -110,14 +147,30 @@ def _change_sections(
     return sections
 
 
-def _note_sections(call: HookCall, repos: list[Repository], memory: HookMemory) -> list[RenderSection]:
+def _note_sections(
+    call: HookCall,
+    repos: list[Repository],
+    memory: HookMemory,
+    files: Mapping[str, list[str]],
+    unplaced: Collection[str],
+) -> list[RenderSection]:
     """Returns the sections for the briefing, files, prompt or failure. Each leaves out what was shown before it."""
     is_briefing_due = memory.pop("is_briefing_due", False)
+
+    def is_shown(record: Record) -> bool:
+        if (key := memory["shown"].get(record.file)) is None:
+            return False
+        # A note that came without its line comes again only if something turns out to be wrong with its code.
+        return (
+            record.file in unplaced
+            or key == content_key(record)
+            or (key == _key_if_fresh(record) and not record.trouble)
+        )
 
     def drop_shown(found: Iterable[tuple[Repository, Iterable[Record]]]) -> list[Record]:
         records = (repo.qualify(record) for repo, some in found for record in some)
         by_file = {record.file: record for record in records}
-        return [record for file, record in by_file.items() if memory["shown"].get(file) != content_key(record)]
+        return [record for record in by_file.values() if not is_shown(record)]
 
     def render_briefing(repo: Repository, budget: int) -> AgentText:
         from lore_ls.render import agent_briefing
@@ -128,11 +181,12 @@ def _note_sections(call: HookCall, repos: list[Repository], memory: HookMemory) 
             return AgentText("")
         memory["shown"][key] = "briefed"
         return agent_briefing.format_briefing(
-            replace(whole, general=tuple(records)), min(budget, agent_briefing.BUDGET)
+            replace(whole, general=tuple(records)), min(budget, agent_briefing.BUDGET), bool(unplaced)
         )
 
     def render_files(budget: int) -> AgentText:
-        found = [(repo, briefing.find_for_files(repo.workspace, repo.files)) for repo in repos if repo.files]
+        named = [(repo, list(map(Path, files[repo.top]))) for repo in repos]
+        found = [(repo, briefing.find_for_files(repo.workspace, some)) for repo, some in named if some]
         return agent_hooks.format_file_notes(drop_shown(found), budget)
 
     def render_prompt(budget: int) -> AgentText:
@@ -152,5 +206,9 @@ def _note_sections(call: HookCall, repos: list[Repository], memory: HookMemory) 
 
     is_briefed = is_briefing_due or call.event.phase == "start"
     briefings: list[RenderSection] = [partial(render_briefing, repo) for repo in repos if repo.folder and is_briefed]
-    wanted = ((render_failure, call.failure), (render_files, call.files), (render_prompt, call.prompt))
+    wanted = (
+        (render_failure, call.failure),
+        (render_files, call.files or any(files.values())),
+        (render_prompt, call.prompt),
+    )
     return briefings + [one for one, is_wanted in wanted if is_wanted]

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
+from lore_ls import deadline
 from lore_ls.disk import folder_digest
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
@@ -22,6 +23,7 @@ def run(arguments: Sequence[str]) -> None:
     # The agent is answering our own prompt, which needs no notes and is no session.
     if os.environ.get("LORE_MODEL_CALL") == "1":
         return
+    deadline.start_clock()
     _start_note_check()
     from lore_ls.hooks.dispatch import dispatch
 

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
+from lore_ls import deadline, settings
 from lore_ls.hooks.failures import log_failure
 from lore_ls.hooks.memory_files import locate_memory, mark_rules_met
 
@@ -40,6 +41,8 @@ class Watch(TypedDict):
     """Where a change may concern the rules."""
     digest: str | None
     """Of those folders, as they were at the checkpoint."""
+    is_unfinished: NotRequired[bool]
+    """Whether the last call ran out of time before it had checked them."""
 
 
 class RuleMemory(TypedDict):
@@ -74,6 +77,10 @@ class HookMemory(TypedDict):
     """A hash of each stale reference that the agent was told of."""
     unsent: NotRequired[list[str]]
     """The sections that were found at an event which takes no text."""
+    unfinished: NotRequired[dict[str, list[str]]]
+    """The tops of the repositories where the last call left work, each with the files that may have further notes."""
+    has_stalled: NotRequired[bool]
+    """Whether the last call ran out of time before it had anything to keep."""
     subagent: NotRequired[str]
     """Stands for the id of the subagent that is running, for an agent whose payloads name none."""
 
@@ -81,7 +88,8 @@ class HookMemory(TypedDict):
 @contextmanager
 def open_memory(session_key: str) -> Iterator[HookMemory]:
     """Locks and loads a session's memory. Changes are stored only if the block raises nothing."""
-    database, stored = _lock(session_key)
+    with deadline.waiting():
+        database, stored = _lock(session_key)
     with closing(database):
         memory: HookMemory = json.loads(stored) if stored else {"shown": {}, "watched": {}, "last": ""}
         yield memory
@@ -102,6 +110,15 @@ def open_rule_memory(memory: HookMemory, parent_key: str) -> Iterator[RuleMemory
         yield rules
         if rules["watches"]:
             main["rules"] = rules
+
+
+@contextmanager
+def keep_deadline(memory: HookMemory) -> Iterator[None]:
+    """Gives the block the hook's deadline, and tells the next call if this one got nowhere."""
+    with deadline.limit(lambda: settings.get(settings.HOOK_DEADLINE), memory.pop("has_stalled", False)) as limit:
+        yield
+    if limit.is_cut_short and not limit.has_advanced:
+        memory["has_stalled"] = True
 
 
 def _lock(session_key: str) -> tuple[sqlite3.Connection, str | None]:

@@ -10,6 +10,7 @@ from lore_ls.disk.roots import LORE, Roots, find_roots, real_path
 from lore_ls.errors import LoreError
 from lore_ls.frozen import frozen, replace
 from lore_ls.hooks.payloads import HookCall
+from lore_ls.workspace.backlog import hurry
 from lore_ls.workspace.records import Record
 from lore_ls.workspace.superprojects import find_superprojects, make_paths_absolute
 from lore_ls.workspace.workspace import Workspace
@@ -40,7 +41,7 @@ class Repository:
 def open_repositories(call: HookCall, stack: ExitStack, also: Sequence[str] = ()) -> list[Repository]:
     """Opens those that the agent works in, then those that only its files or `also` lie in.
 
-    Each is followed by those that hold it as a submodule.
+    Each is followed by those that hold it as a submodule. The notes on the files and folders are indexed first.
     """
     repos: dict[Path, Repository] = {}
 
@@ -61,6 +62,8 @@ def open_repositories(call: HookCall, stack: ExitStack, also: Sequence[str] = ()
             chain = [roots, *find_superprojects(roots)] if roots.is_project else []
             for at, one in enumerate(chain, 1):
                 add(one, chain[at:], path if is_folder else None, path if given in call.files else None)
+    for repo in repos.values():
+        hurry(repo.workspace, [*repo.files, *filter(None, [repo.folder])])
     return list(repos.values())
 
 

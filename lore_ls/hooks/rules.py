@@ -95,15 +95,20 @@ def _follow(
         has_gap=last == "stop" and not call.protocol.reports_prompts,
         seconds=call.seconds + _SLACK_SECONDS if effect == "writes" else 0,
         may_apply_stash="stash" in call.command,
+        is_others=call.starts_turn or effect == "checks-out",
     )
     found = follow_violations(repo.workspace, holder.workspace, watch["checkpoint"], asked)
     if found is None:
         watches.pop(name, None)
         return
     watches[name], watch["checkpoint"] = watch, found.checkpoint
+    watch["is_unfinished"] = not found.is_finished
+    if not found.is_finished:
+        watch["digest"] = None
+        return
     if found.folders is not None:
         watch["folders"], watch["digest"] = found.folders, digest_folders(holder.top, found.folders, began)
-    added = {} if call.starts_turn or effect == "checks-out" else {one.key: one for one in found.added}
+    added = {} if asked.is_others and not found.is_late else {one.key: one for one in found.added}
     for key in wanted.difference(one.key for one in (*found.standing, *found.added)):
         del breaches[key]
     for one in (*found.standing, *added.values()):
@@ -115,8 +120,9 @@ def _follow(
         breach = breaches[one.key]
         breach["is_enforced"] = one.state != "allowed" and not one.record.advisory
         if is_wanted(breach) or (one.key in added and call.subagent == breach["agent"]):
-            yield RuleNews(shown, repo, breach, _attribute(repo, one, asked.call) if one.key in added else "unknown")
-    if asked.call.has_written:
+            is_of_this_call = one.key in added and not found.is_late
+            yield RuleNews(shown, repo, breach, _attribute(repo, one, asked.call) if is_of_this_call else "unknown")
+    if asked.call.has_written or found.is_late:
         yield from (RuleNews(_qualify(repo, one), repo, None) for one in found.unchecked)
 
 

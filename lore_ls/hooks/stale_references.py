@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from lore_ls import settings
+from lore_ls import deadline, settings
 from lore_ls.frozen import replace
 from lore_ls.hooks.memory import HookMemory
 from lore_ls.hooks.payloads import HookCall
@@ -11,10 +11,21 @@ from lore_ls.hooks.repositories import Repository
 from lore_ls.render.fence import AgentText
 from lore_ls.text.hashes import hash_repr
 
+# No repository has this digest, so the next call looks again.
+_UNFINISHED = "unfinished"
+
+
+def list_unfinished(memory: HookMemory) -> list[str]:
+    """Returns the tops of the repositories whose references the last call had no time for."""
+    return [top for top, (_, digest) in memory.get("looks", {}).items() if digest == _UNFINISHED]
+
 
 def build_sections(call: HookCall, repos: Sequence[Repository], memory: HookMemory) -> list[Callable[[int], AgentText]]:
     """Looks only around a tool that may write, and only where `check.docs` is on."""
-    if call.event.phase not in ("before-tool", "after-tool") or call.action == "read":
+    may_write = call.event.phase in ("before-tool", "after-tool") and call.action != "read"
+    # The setting may have been turned off since, so each call that runs out of time says so anew.
+    unfinished = {top: memory["looks"].pop(top) for top in list_unfinished(memory)}
+    if not (may_write or unfinished):
         return []
     watched = [one for one in repos if settings.get(settings.CHECK_DOCS, one.workspace.root, one.workspace.roots.top)]
     if not watched:
@@ -24,13 +35,18 @@ def build_sections(call: HookCall, repos: Sequence[Repository], memory: HookMemo
 
     effect = classify_command(call.command) if call.command else "writes"
     looks, told, untold = memory.setdefault("looks", {}), memory.setdefault("told_stale", []), []
-    for repo in watched if effect != "reads" else ():
-        last = Look(*looks[repo.top]) if repo.top in looks else None
-        if call.event.phase == "before-tool" or effect == "checks-out":
+    for repo in (one for one in watched if one.top in unfinished or (may_write and effect != "reads")):
+        last = Look(*stored) if (stored := unfinished.get(repo.top) or looks.get(repo.top)) else None
+        if effect == "checks-out" or (call.event.phase == "before-tool" and repo.top not in unfinished):
             # What the user or git has done is not the agent's to mend.
             looks[repo.top] = take_look(repo.workspace)
             continue
-        looks[repo.top], findings = find_newly_stale(repo.workspace, last)
+        try:
+            with deadline.interruptible():
+                looks[repo.top], findings = find_newly_stale(repo.workspace, last)
+        except deadline.OutOfTime:
+            looks[repo.top] = Look(last.head if last else None, _UNFINISHED)
+            continue
         keys = {one: hash_repr((repo.top, one.path, one.pattern), 12) for one in findings}
         new = [one for one in findings if keys[one] not in told]
         told += sorted({keys[one] for one in new})

@@ -1,4 +1,4 @@
-"""Decides whether an agent that ends its turn is sent back to a rule that its session broke.
+"""Decides whether an agent that ends its turn is sent back to a rule that its session broke, or to check for one.
 
 Most turns end with nothing due and no file changed since the last call, so what opens a repository is imported late.
 """
@@ -7,14 +7,14 @@ from contextlib import ExitStack
 from functools import partial
 
 from lore_ls import settings
-from lore_ls.hooks.memory import Breach, HookMemory, RuleMemory, open_rule_memory
+from lore_ls.hooks.memory import Breach, HookMemory, RuleMemory, keep_deadline, open_rule_memory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.workspace.stillness import digest_folders
 
 
 def build_reason(call: HookCall, memory: HookMemory) -> str:
     """Returns why the agent must go on, or nothing if it may stop, and updates the memory."""
-    with open_rule_memory(memory, call.parent_key) as rules:
+    with keep_deadline(memory), open_rule_memory(memory, call.parent_key) as rules:
         watches = rules["watches"].values()
         for watch in watches:
             if watch["digest"] and watch["digest"] != digest_folders(watch["top"], watch["folders"]):
@@ -46,5 +46,15 @@ def _look(call: HookCall, rules: RuleMemory, last: str) -> str:
                 news.breach["is_told"] |= not call.subagent
                 due.append(news.violation)
         rules["sent_back"] += sorted({one.record.file for one in due})
-        texts = [agent_rules.format_violations("stop", due, fence.BUDGET).text] if due else []
+        texts = (
+            [agent_rules.format_violations("stop", due, fence.BUDGET - len(agent_hooks.UNCHECKED_AT_STOP)).text]
+            if due
+            else []
+        )
+        roots = {repo.top: repo.workspace.roots for repo in repos}
+        unfinished = [roots.get(watch["top"]) for watch in rules["watches"].values() if watch.get("is_unfinished")]
+        if call.may_send_back and any(
+            one and settings.get(settings.SEND_BACK, one.root, one.top) for one in unfinished
+        ):
+            texts.append(agent_hooks.UNCHECKED_AT_STOP)
         return agent_hooks.format_answer(texts, find_origin(repos))

@@ -7,24 +7,18 @@ slice until one finishes or fails, `Index.is_indexing` is set, and other operati
 The resolver, the parsers and the search tables are slow to import, and are imported only by the stage that needs them.
 """
 
-import re
 import time
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 
 from lore_ls.disk.roots import NoteFolder
-from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import BATCH
 from lore_ls.index.path_filter import PathFilter
+from lore_ls.index.peek import peek_at
 from lore_ls.index.placements import refresh
 from lore_ls.index.snapshot import Index, IndexProgress, OnProgress, Snapshot
-from lore_ls.notes.store import read_start
-from lore_ls.text.paths import RepoPath, join, repo_path
+from lore_ls.text.paths import RepoPath
 
-# A note's `path` is usually its first key. A note that has it further down is only loaded later.
-_PEEKED_BYTES = 400
-_PATH = re.compile(rb"""^path: *['"]?(.*?)['"]?\r?$""", re.MULTILINE)
 # With a time limit, notes are stored this many at a time.
 _TIMED_READ_BATCH, _TIMED_PLACE_BATCH = 50, 10
 # A commit writes pages from all over the indexes, so a larger cache is filled in larger batches.
@@ -117,16 +111,10 @@ def _group_pending_paths(snap: Snapshot) -> Iterator[list[RepoPath]]:
 
 
 def _peek_for_notes_on(snap: Snapshot, folder: NoteFolder, paths: set[RepoPath]) -> list[str]:
-    """Returns the dirty notes that seem to name one of the paths. Peeking at a file costs far less than parsing it."""
-    notes, where = snap.index.note_folders, str(folder.folder)
+    """Returns the dirty notes that seem to name one of the paths."""
+    notes = snap.index.note_folders
     peeked = notes.peeked_paths.setdefault(folder, {})
-    to_stored_path = cache(lambda text: join(folder.base, repo_path(text.decode(errors="replace"))))
-    for name in notes.dirty[folder].keys() - peeked.keys():
-        try:
-            found = _PATH.search(read_start(f"{where}/{name}", _PEEKED_BYTES))
-            peeked[name] = to_stored_path(found[1]) if found else folder.base
-        except (OSError, LoreError):
-            peeked[name] = folder.base
+    peeked |= {name: path for name, path, _ in peek_at(folder, notes.dirty[folder].keys() - peeked.keys())}
     return [name for name in notes.dirty[folder] if peeked[name] in paths]
 
 

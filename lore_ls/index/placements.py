@@ -1,13 +1,13 @@
 """Tells where each note is today: from the cache while its inputs are unchanged, else from the resolver.
 
-`placer` and `overlay` are slow to import, and a hook needs neither while nothing changes, so they are imported late.
+`backlog`, `placer` and `overlay` are slow to import, and a hook needs none while nothing changes, so they come late.
 """
 
 from collections.abc import Collection, Iterable
 
 from lore_ls.anchor.model import Placed
 from lore_ls.frozen import replace
-from lore_ls.index.catalogue import NoteEntry
+from lore_ls.index.catalogue import BATCH, NoteEntry
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.snapshot import PlaceKey, Snapshot
 from lore_ls.text.paths import RepoPath
@@ -16,6 +16,9 @@ from lore_ls.text.paths import RepoPath
 def refresh(snap: Snapshot, paths: Collection[RepoPath] = ()) -> None:
     """Brings the stored placements up to date with the disk; while indexing, only for the notes that name `paths`."""
     if snap.is_refreshed:
+        return
+    if is_behind(snap):
+        _refresh_first(snap)
         return
     file_states, is_indexing = snap.catalogue.file_states, snap.index.is_indexing
     snap.index.changes.record_changes(snap.listing, lambda: snap.disk, paths)
@@ -26,6 +29,25 @@ def refresh(snap: Snapshot, paths: Collection[RepoPath] = ()) -> None:
             invalidate_dependents(snap)
         sum(place_pending(snap, file_states.pending_paths(paths if is_indexing else None)))
     snap.is_refreshed = not is_indexing
+
+
+def is_behind(snap: Snapshot) -> bool:
+    """Whether a hook answers from a cache that has a backlog."""
+    return snap.index.first is not None and snap.index.is_indexing
+
+
+def _refresh_first(snap: Snapshot) -> None:
+    notes = snap.index.note_folders
+    if not notes.dirty:
+        sum(notes.load_dirty(snap.catalogue, snap.listing, BATCH))
+    snap.index.changes.record_changes(snap.listing, lambda: snap.disk, snap.index.first or ())
+    if notes.dirty or snap.catalogue.file_states.has_outdated_placements(snap.listing.history_key):
+        from lore_ls.index.backlog import do_first
+
+        do_first(snap)
+    else:
+        snap.index.is_indexing = False
+    snap.is_refreshed = True
 
 
 def notes_applying_to(
@@ -83,6 +105,10 @@ def add_movable_notes(snap: Snapshot, entries: list[NoteEntry]) -> list[NoteEntr
 
 def attach_placements(snap: Snapshot, entries: Iterable[NoteEntry]) -> list[tuple[NoteEntry, Placed]]:
     """Pairs each entry with its placement, unsaved text included. The entries must have been read after `refresh`."""
+    if is_behind(snap):
+        from lore_ls.index.backlog import attach_known_placements
+
+        return attach_known_placements(snap, list(entries))
     is_edited = snap.buffers and (snap.unsaved or any(buffer.tracked for buffer in snap.buffers.values()))
     return [(one, one.placed if one.placed and not is_edited else _overlay(snap, one)) for one in entries]
 

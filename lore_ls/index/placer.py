@@ -1,15 +1,16 @@
 """Runs the resolver on the pending notes, and stores their placements."""
 
 import textwrap
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from lore_ls import deadline
 from lore_ls.anchor.model import Anchor, Files, Origin, Placed
 from lore_ls.anchor.ranges import find_noted_lines, fingerprint_place, place_range
 from lore_ls.anchor.resolve import Resolver, is_untouched, make_search_text
-from lore_ls.anchor.trail import Trail, choose_placement, follow_commits, may_be_namesake
+from lore_ls.anchor.trail import Trail, choose_placement, extend_trail, may_be_namesake
 from lore_ls.anchor.verdict import judge
 from lore_ls.anchor.vocabulary import Vocabulary
 from lore_ls.disk.files import CommitFiles
@@ -19,7 +20,7 @@ from lore_ls.index.catalogue import BATCH, NotedCode, NoteEntry, PlacementResult
 from lore_ls.index.history import anchor_of
 from lore_ls.index.namesakes import respell
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.index.trails import load_trail
+from lore_ls.index.trails import follow_in_steps, load_trail
 from lore_ls.text.paths import RepoPath
 
 # difflib's time grows with the square of this.
@@ -56,15 +57,23 @@ def invalidate_dependents(snap: Snapshot) -> None:
     search_deps.revise(snap)
 
 
-def place_pending(snap: Snapshot, paths: Collection[RepoPath], batch_size: int = BATCH) -> Iterator[int]:
+def place_pending(snap: Snapshot, paths: Iterable[RepoPath], batch_size: int = BATCH) -> Iterator[int]:
     """Places the pending notes that name the paths. Yields the size of each batch once it is stored."""
     revision = snap.catalogue.file_states.revision()
     batch: list[PlacementResult] = []
-    for path in paths:
-        batch += [_place_on_disk(snap, entry) for entry in snap.catalogue.pending_entries_at(path)]
-        if len(batch) >= batch_size:
-            yield _store_batch(snap, batch, revision)
-            batch = []
+    try:
+        for path in paths:
+            for entry in snap.catalogue.pending_entries_at(path):
+                deadline.check()
+                batch.append(_place_on_disk(snap, entry))
+                deadline.advance()
+            if len(batch) >= batch_size:
+                yield _store_batch(snap, batch, revision)
+                batch = []
+    except deadline.OutOfTime:
+        if batch:
+            _store_batch(snap, batch, revision)
+        raise
     if batch:
         yield _store_batch(snap, batch, revision)
 
@@ -125,7 +134,10 @@ def _find_trail(
             return Trail(anchor, past)
         if found[1].is_one_jump(anchor.path, found[0]):
             return None
-        return follow_commits(anchor, origin, *found, partial(_place_among, Vocabulary()))
+        commits, place = found[1], partial(_place_among, snap.index.make_vocabulary())
+        return follow_in_steps(
+            snap, entry, Trail(anchor, found[0]), lambda at: extend_trail(at, origin, commits, place)
+        )
 
     trail = load_trail(snap, entry, follow)
     return trail if trail and (trail.hops or trail.past.commit != past.commit) else None

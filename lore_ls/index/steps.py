@@ -27,10 +27,11 @@ def store_steps(catalogue: Catalogue, values: dict[str, bytes]) -> None:
     deadline.advance()
 
 
-def prune_steps(catalogue: Catalogue) -> None:
-    """Call this only when no note is half placed. Walks are large, and of no use after the next commit."""
+def prune_steps(catalogue: Catalogue, history_key: str) -> None:
+    """Drops the oldest rows, and the walks and hops of other commits. Call it only when no note is half placed."""
     with catalogue.transaction():
-        catalogue.db.execute("DELETE FROM steps WHERE key > 'history ' AND key < 'history!'")
+        others = "key > 'history ' AND key < 'history!' AND NOT instr(key, ?)"
+        catalogue.db.execute(f"DELETE FROM steps WHERE {others}", [history_key])
         catalogue.db.execute("DELETE FROM steps WHERE rowid <= (SELECT max(rowid) FROM steps) - ?", [_KEPT_ROWS])
 
 

@@ -17,7 +17,9 @@ _INSTRUCTIONS_SHARE = 0.35
 _SESSIONS_SHARE = 0.5
 
 
-def format_briefing(briefing: Briefing, budget: int = BUDGET) -> AgentText:
+def format_briefing(briefing: Briefing, budget: int = BUDGET, is_partial: bool = False) -> AgentText:
+    """`is_partial` says that a hook had no time for all the notes, so that the counts may be too low."""
+    least = "at least " * is_partial
     budget = min(budget, max(_MIN_BUDGET, briefing.tokens * _BYTES_PER_TOKEN))
     past = briefing.recall.past if briefing.recall else None
     problem = fence.format_sessions_error(briefing.recall.problem if briefing.recall else None)
@@ -36,16 +38,16 @@ def format_briefing(briefing: Briefing, budget: int = BUDGET) -> AgentText:
     choice = choose_notes(ranked, room - fence.measure(sessions) + fence.FRAME_CHARACTERS)
     blocks = [instructions, *choice.full, choice.format_mentions()]
     blocks += [*sessions, *(_format_topic(topic, budget // len(briefing.topics)) for topic in briefing.topics)]
-    heading = f"This project has {format_count(briefing.notes, 'open Lore note')}"
+    heading = f"This project has {least}{format_count(briefing.notes, 'open Lore note')}"
     if past and past.total:
         heading += f" and {format_count(past.total, 'past session')}. For reference; check it against the code:"
     else:
         heading += ". These hold throughout:" if ranked or instructions else "."
-    remarks = [*_format_remarks(briefing, len(ranked) - len(choice)), problem]
+    remarks = [*_format_remarks(briefing, len(ranked) - len(choice), least), problem]
     return AgentText(fence.enclose(heading, blocks, remarks), ranked[: len(choice.full)])
 
 
-def _format_remarks(briefing: Briefing, left: int) -> list[str]:
+def _format_remarks(briefing: Briefing, left: int, least: str) -> list[str]:
     counts = {
         "Instructions and warnings whose code has changed or gone": briefing.alarms,
         "Note files that are invalid and not served": briefing.invalid,
@@ -53,7 +55,7 @@ def _format_remarks(briefing: Briefing, left: int) -> list[str]:
     agent = briefing.recall and briefing.recall.agent
     return [
         fence.format_left_out(left, "lore_read on the path . has them all"),
-        *(f"{what}: {count:,} (`lore-ls check` lists them)." for what, count in counts.items() if count),
+        *(f"{what}: {least}{count:,} (`lore-ls check` lists them)." for what, count in counts.items() if count),
         f"Stored topics: {agent.status}{f' ({agent.message})' if agent.message else ''}." if agent else "",
         "lore_read gives a file's notes, lore_search finds other notes and sessions, and lore_write saves what the code"
         " cannot say.",

@@ -19,6 +19,11 @@ _CONSEQUENCE = (
     " `lore-ls verify ID` records that; for a team note, that is the user's decision."
 )
 _IN_STEP = "The places of a note belong together, so its other places may need the same change."
+UNCHECKED_AT_STOP = (
+    "Not checked yet, for lack of time: whether this session's changes keep the rules of this project's Lore notes."
+    " lore_check or `lore-ls check --since HEAD` finishes that, and the turn can end once it shows no rule that this"
+    " session broke."
+)
 # Nobody asked for the notes on a prompt or a failure, so they get less room.
 _PROMPT_BUDGET = 3500
 
@@ -34,6 +39,22 @@ def format_answer(texts: Sequence[str], root: Path | None) -> str:
         return ""
     origin = fence.format_root(root, 200) if root else ""
     return fence.join_lines(fence.HOOK_OPENING, "\n\n".join(filter(None, texts)), origin, fence.HOOK_CLOSING)
+
+
+def format_unchecked(notes: int, has_rules: bool, has_references: bool) -> str:
+    """Says what a call has left for the next, if anything."""
+    parts = {
+        f"the code under {format_count(notes, 'Lore note')}": notes,
+        "Lore's rules": has_rules,
+        "the references in instruction files": has_references,
+    }
+    if not any(parts.values()):
+        return ""
+    lacking = "Changes and notes may be missing here, and a note may lack its line. " if notes else ""
+    return (
+        f"Not checked yet, for lack of time: {'; '.join(part for part, is_left in parts.items() if is_left)}. {lacking}"
+        "The next hook call goes on; `lore-ls check` checks it all now."
+    )
 
 
 def format_file_notes(records: Sequence[Record], budget: int) -> AgentText:

@@ -2,18 +2,28 @@
 
 Each call leaves a `Checkpoint` for the next. While it still holds, nothing that is slow to import is needed, so those
 imports stand in the functions that use them.
+
+A call that runs out of time passes on the earlier states of the notes that it did not get to, so a later call tells
+their changes. For a note whose state no call has seen, the files' times tell whether the code changed in the session.
 """
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from lore_ls import deadline
 from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.frozen import frozen, replace
 from lore_ls.index.catalogue import NotedCode, NoteEntry
-from lore_ls.index.placements import attach_placements, refresh
+from lore_ls.index.placements import attach_placements, is_behind, refresh
 from lore_ls.index.snapshot import Snapshot
+from lore_ls.text.paths import ROOT, RepoPath
+from lore_ls.workspace import backlog
+from lore_ls.workspace.reads import make_record
 from lore_ls.workspace.records import Cause, Detail
+from lore_ls.workspace.stillness import read_change_time
 from lore_ls.workspace.workspace import operation
 
 
@@ -47,6 +57,16 @@ class CodeState(NamedTuple):
     code: str = ""
 
 
+class Unfinished(NamedTuple):
+    """The calls that have run out of time since the last one that did not. Stored likewise."""
+
+    time: float
+    head: str | None
+    """Like `time`, at the first of them."""
+    written: Sequence[str]
+    """The paths that their tools wrote. The root stands for a command that may have written anywhere."""
+
+
 class Checkpoint(NamedTuple):
     """The state at one hook call, stored likewise. A note that existed and is not listed was fresh at its own path."""
 
@@ -56,6 +76,7 @@ class Checkpoint(NamedTuple):
     changed_or_moved: Mapping[str, Sequence[Any]]
     opened: Mapping[str, Sequence[Any]]
     """The notes on the files that the tool names. Like `changed_or_moved`, a `CodeState` by `_key`."""
+    unfinished: Sequence[Any] | None = None
 
 
 @frozen
@@ -73,31 +94,105 @@ class Impact:
     """Plain data, to pass to the next call."""
     changes: list[CodeChange]
     has_notes: bool
+    unplaced: Collection[str] = ()
+    """The absolute files of the notes that are served without a line, since there was no time to place them."""
+    unchecked: int = 0
+    """How many notes are left for a later call, those included."""
+
+
+class _Found(NamedTuple):
+    """A change that is not explained yet."""
+
+    entry: NoteEntry
+    placed: Placed
+    before: CodeState
+    cause: Cause
+    keeps_rules: bool
 
 
 @operation
 def measure_impact(snap: Snapshot, stored: Sequence[Any] | None, call: ToolCall) -> Impact:
     """Finds the changes since the `stored` checkpoint or, for a note that it lacks, since before the edit or HEAD."""
-    paths = {snap.roots.locate(file) for file in call.files}
+    paths, began = {snap.roots.locate(file) for file in call.files}, time.time()
     refresh(snap, paths)
     catalogue, earlier = snap.catalogue, Checkpoint(*stored) if stored else None
+    comparison = _Comparison(snap, earlier, call, paths)
+    if is_behind(snap):
+        own = (one for one in catalogue.entries_at_paths(paths) if one.note.is_guarded and one.note.status == "open")
+        comparison.add([one for one in own if one.placed and _may_alarm(one.placed)], backlog.list_unplaced(snap))
+        backlog.go_on(snap)
     cache_id, placements_revision = catalogue.file_states.meta_values("cache_id", "placements_revision")
-    highest_number = catalogue.highest_number()
-    opened = _collect_states(snap, attach_placements(snap, catalogue.binding_entries_at(paths)))
-    if earlier and (earlier.cache_id, earlier.placements_revision) == (cache_id, placements_revision):
-        return Impact(earlier._replace(opened=opened), [], catalogue.has_notes())
-    changed_or_moved = attach_placements(snap, catalogue.changed_or_moved_entries())
-    changes: list[CodeChange] = []
-    states = _collect_states(snap, changed_or_moved)
-    for entry, placed in changed_or_moved:
-        known = _find_earlier_state(earlier, cache_id, entry)
-        if known == states[_key(entry)] or placed.freshness == "fresh" or placed.placement == "path":
-            continue
-        is_in_files = bool(paths & {entry.stored_path, placed.path, known and known.path, *placed.depends_on})
-        if known or (call.has_written and (is_in_files or (call.action == "shell" and earlier is None))):
-            changes += filter(None, [_find_change(snap, entry, placed, known, call, is_in_files)])
-    checkpoint = Checkpoint(cache_id, placements_revision, highest_number, states, opened)
-    return Impact(checkpoint, changes, catalogue.has_notes())
+    highest_number, unplaced = catalogue.highest_number(), backlog.list_unplaced(snap)
+    opened = [one for one in catalogue.binding_entries_at(paths) if str(one.file) not in unplaced]
+    is_same = earlier and (earlier.cache_id, earlier.placements_revision) == (cache_id, placements_revision)
+    if earlier and is_same and not unplaced:
+        return Impact(earlier._replace(opened=_collect_states(snap, opened)), [], catalogue.has_notes())
+    left = comparison.add(catalogue.changed_or_moved_entries(), unplaced)
+    states, opened_states = comparison.states, _collect_states(snap, [one for one in opened if _key(one) not in left])
+    if not (left or unplaced):
+        checkpoint = Checkpoint(cache_id, placements_revision, highest_number, states, opened_states)
+        return Impact(checkpoint, comparison.changes, catalogue.has_notes())
+    for key, state in {**earlier.opened, **earlier.changed_or_moved}.items() if earlier else ():
+        if key in left or key in unplaced or key.rpartition("#")[0] in unplaced:
+            states.setdefault(key, state)
+    unfinished = comparison.unfinished or Unfinished(began, snap.listing.head, ())
+    unfinished = unfinished._replace(written=sorted({*unfinished.written, *comparison.written}))
+    # A note that was not placed is not known to have been fresh.
+    known_number = earlier.highest_number if earlier and earlier.cache_id == cache_id else 0
+    checkpoint = Checkpoint(cache_id, None, known_number, states, opened_states, unfinished)
+    return Impact(checkpoint, comparison.changes, True, unplaced, len(unplaced) + len(left))
+
+
+class _Comparison:
+    """Compares the notes' code with the last checkpoint, for as long as there is time."""
+
+    def __init__(self, snap: Snapshot, earlier: Checkpoint | None, call: ToolCall, paths: set[RepoPath]) -> None:
+        self._snap, self._earlier, self._call, self._paths = snap, earlier, call, paths
+        [self._cache_id] = snap.catalogue.file_states.meta_values("cache_id") if earlier else [None]
+        self.unfinished = Unfinished(*earlier.unfinished) if earlier and earlier.unfinished else None
+        self.written = set() if not call.has_written else {ROOT} if call.action == "shell" and not earlier else paths
+        self.states: dict[str, Sequence[Any]] = {}
+        self.changes: list[CodeChange] = []
+
+    def add(self, entries: Iterable[NoteEntry], unplaced: Collection[str]) -> set[str]:
+        """Compares those that are placed, and returns the keys of the ones that there was no time for."""
+        snap, found, left = self._snap, [], set()
+        new = [one for one in entries if _key(one) not in self.states and str(one.file) not in unplaced]
+        for entry, placed in attach_placements(snap, new):
+            state = _make_state(entry, placed, snap.catalogue.noted_code(entry))
+            known = _find_earlier_state(self._earlier, self._cache_id, entry)
+            try:
+                if known != state and _may_alarm(placed):
+                    with deadline.interruptible():
+                        found += filter(None, [self._compare(entry, placed, known)])
+                    deadline.advance()
+                self.states[_key(entry)] = state
+            except deadline.OutOfTime:
+                left.add(_key(entry))
+        # In the order in which they are shown, since only the first have room for a diff.
+        for one in sorted(found, key=lambda one: (one.cause == "unknown", one.placed.path, one.placed.line or 0)):
+            self.changes.append(CodeChange(_explain_in_time(snap, one), one.cause, one.keeps_rules))
+        return left
+
+    def _compare(self, entry: NoteEntry, placed: Placed, known: CodeState | None) -> _Found | None:
+        snap, call, unfinished = self._snap, self._call, self.unfinished
+        files = {entry.stored_path, placed.path, *map(RepoPath, placed.depends_on)}
+        is_in_files = bool(self._paths & {*files, known and known.path})
+        if unfinished and self._earlier and _key(entry) not in self._earlier.opened:
+            # The last call may have left this change for later.
+            call = replace(call, is_bracketed=False)
+        if known or not self.written.isdisjoint({ROOT, *files}):
+            return _find_change(snap, entry, placed, known, call, is_in_files)
+        if unfinished is None:
+            return None
+        times = (read_change_time(snap.roots.top / path) for path in files if not path.startswith("/"))
+        if {ROOT, *files}.isdisjoint(unfinished.written) and max(times) < unfinished.time:
+            return None
+        return _find_change(snap, entry, placed, _compute_state_at(snap, entry, unfinished.head), call, is_in_files)
+
+
+def _may_alarm(placed: Placed) -> bool:
+    return placed.freshness != "fresh" and placed.placement != "path"
 
 
 def _key(entry: NoteEntry) -> str:
@@ -108,7 +203,8 @@ def _make_state(entry: NoteEntry, placed: Placed, code: NotedCode | None) -> Cod
     return CodeState(entry.content_hash, placed.placement, placed.freshness, placed.path, *code or ())
 
 
-def _collect_states(snap: Snapshot, found: list[tuple[NoteEntry, Placed]]) -> dict[str, Sequence[Any]]:
+def _collect_states(snap: Snapshot, entries: Iterable[NoteEntry]) -> dict[str, Sequence[Any]]:
+    found = attach_placements(snap, entries)
     return {_key(entry): _make_state(entry, placed, snap.catalogue.noted_code(entry)) for entry, placed in found}
 
 
@@ -125,7 +221,7 @@ def _find_earlier_state(earlier: Checkpoint | None, cache_id: str | None, entry:
 
 def _find_change(
     snap: Snapshot, entry: NoteEntry, placed: Placed, known: CodeState | None, call: ToolCall, is_in_files: bool
-) -> CodeChange | None:
+) -> _Found | None:
     """Returns the change to a note that is not fresh, if any. `known` is its state at the last checkpoint."""
     if known and not _has_changed(snap, known, placed):
         return None
@@ -138,10 +234,11 @@ def _find_change(
             is_by_edit, known = False, known if known and known.fingerprint != just_before.fingerprint else None
         before = just_before if is_by_edit else known
     elif known is None:
-        before = _compute_state_at_head(snap, entry)
+        before = _compute_state_at(snap, entry, snap.listing.head)
     if before and _has_changed(snap, before, placed):
-        detail, cause = _explain_change(snap, entry, placed, before), _attribute(call, is_in_files, is_by_edit)
-        return CodeChange(detail, cause, _keeps_rules(snap, entry, placed))
+        return _Found(
+            entry, placed, before, _attribute(call, is_in_files, is_by_edit), _keeps_rules(snap, entry, placed)
+        )
     return None
 
 
@@ -212,13 +309,30 @@ def undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:
     return BufferedFiles(snap.disk, {path: Source(path, source.text.replace(new, old))})
 
 
-def _compute_state_at_head(snap: Snapshot, entry: NoteEntry) -> CodeState:
-    if head := snap.history.files_at(snap.listing.head):
-        state = _compute_state_in(snap, head, entry)
-        if head.kind(entry.stored_path) or state.placement != "lost":
+def _compute_state_at(snap: Snapshot, entry: NoteEntry, commit: str | None) -> CodeState:
+    if files := snap.history.files_at(commit):
+        state = _compute_state_in(snap, files, entry)
+        if files.kind(entry.stored_path) or state.placement != "lost":
             return state
-    # The note is younger than the last commit, and it was right when it was written.
+        if entry.scope == "team" and snap.history.note_at(files.commit, entry.file):
+            return state
+    # The note is younger than the commit, and it was right when it was written.
     return CodeState(entry.content_hash, "line", "fresh", entry.stored_path)
+
+
+def _explain_in_time(snap: Snapshot, found: _Found) -> Detail:
+    """An alarm is told at once, even if there is no time to say more than the cache knows."""
+    from lore_ls.index.diffs import make_short_diff
+
+    entry, placed, before = found[:3]
+    with suppress(deadline.OutOfTime), deadline.interruptible():
+        deadline.check()
+        return _explain_change(snap, entry, placed, before)
+    today = snap.catalogue.noted_code(entry)
+    diff = make_short_diff(before.code.splitlines(), today.text.splitlines() if today else []) if before.code else ()
+    reason = None if diff or placed.placement == "lost" else "lore_get or `lore-ls show ID` has the diff."
+    record = make_record(snap, entry, placed)
+    return Detail(record, placed.how, entry.place.snippet, None, diff, (), place=entry.index, reason=reason)
 
 
 def _explain_change(snap: Snapshot, entry: NoteEntry, placed: Placed, before: CodeState) -> Detail:

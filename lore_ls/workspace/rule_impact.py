@@ -5,6 +5,9 @@ gets a `Sighting` in the checkpoint. At the next call, a violation takes the sig
 was moved or edited adds none; one that finds no sighting has appeared. The base follows HEAD while the session has
 added nothing, and else stays, so that committing a violation does not hide it.
 
+A call that runs out of time passes the checkpoint on, with the periods in which the files were not the session's. The
+call that finishes goes by those, and by when each file was changed.
+
 While the checkpoint's token holds, nothing that is slow to import is needed, so those imports stand in the functions
 that use them.
 """
@@ -12,17 +15,21 @@ that use them.
 import os
 import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from lore_ls import deadline
 from lore_ls.frozen import frozen, replace
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import Note
 from lore_ls.text.hashes import hash_repr
 from lore_ls.text.paths import RepoPath
 from lore_ls.text.rule import Rule
+from lore_ls.workspace.backlog import has_unplaced_rules
 from lore_ls.workspace.edit_impact import ToolCall, undo_replacement
 from lore_ls.workspace.reads import locate_note_file
 from lore_ls.workspace.rule_records import Violation
+from lore_ls.workspace.stillness import read_change_time
 from lore_ls.workspace.violations import find_violations
 from lore_ls.workspace.watched_code import WatchedCode
 from lore_ls.workspace.workspace import Workspace, operation
@@ -49,10 +56,12 @@ class Checkpoint(NamedTuple):
     head: str | None
     base: str | None
     rules: Sequence[str]
-    """A hash of each rule together with its note's places."""
+    """A hash of each rule together with its note's places. Empty if no call has had time to read them."""
     stashes: Sequence[str]
     merging: Sequence[str]
     sightings: Sequence[Sequence[Any]]
+    excused: Sequence[Sequence[float]] | None = None
+    """Set while calls run out of time: the start and end of each period whose changes are the user's or git's."""
 
 
 @frozen
@@ -69,6 +78,8 @@ class Question:
     seconds: float
     """How long ago the tool may have begun to write. It is 0 if it plainly wrote nothing."""
     may_apply_stash: bool
+    is_others: bool
+    """Whether all that has changed since the last call is the user's work or git's."""
 
 
 @frozen
@@ -83,6 +94,12 @@ class RuleImpact:
     unchecked: Sequence[Violation] = ()
     folders: Sequence[str] | None = None
     """The folders of the code in which a change may concern the rules. None if unchanged and not wanted."""
+    is_late: bool = False
+    """Whether `added` covers earlier calls too. It then has only what the session added."""
+
+    @property
+    def is_finished(self) -> bool:
+        return self.checkpoint.excused is None
 
 
 @operation
@@ -96,14 +113,40 @@ def follow_violations(
 
 
 def _watch(code: WatchedCode, stored: Sequence[Any] | None, asked: Question) -> RuleImpact | None:
-    if not code.has_rules():
+    is_ready = not has_unplaced_rules(code.notes)
+    if is_ready and not code.has_rules():
         return None
-    earlier, token, now = Checkpoint(*stored) if stored else None, code.compute_token(), time.time()
-    if earlier and earlier.token == token and not asked.wants_standing:
-        return RuleImpact(earlier._replace(time=now), folders=code.list_folders() if asked.wants_folders else None)
+    earlier, now = Checkpoint(*stored) if stored else None, time.time()
+    if is_ready:
+        token = code.compute_token()
+        if earlier and earlier.token == token and not asked.wants_standing:
+            return RuleImpact(earlier._replace(time=now), folders=code.list_folders() if asked.wants_folders else None)
+        with suppress(deadline.OutOfTime), deadline.interruptible():
+            return _compare(code, earlier, asked, token, now)
+    kept = earlier or Checkpoint("", 0, code.head, code.head, (), code.list_stashes(), code.list_merging(), ())
+    return RuleImpact(kept._replace(token="", time=now, excused=_list_excused(earlier, asked, now)))
+
+
+def _list_excused(earlier: Checkpoint | None, asked: Question, now: float) -> list[Sequence[float]]:
+    """Returns the periods that earlier calls have excused, and that part of the time since then which this one does."""
+    periods, call = list(earlier.excused or ()) if earlier else [], asked.call
+    if earlier and not (asked.is_others or asked.has_gap):
+        return periods
+    if call.has_written and not asked.is_others:
+        edited = min(map(read_change_time, call.files), default=now)
+        now = now - asked.seconds if call.action == "shell" else edited
+    return [*periods, (earlier.time if earlier else 0, now)]
+
+
+def _compare(code: WatchedCode, earlier: Checkpoint | None, asked: Question, token: str, now: float) -> RuleImpact:
     if earlier and earlier.base and not code.has_commit(earlier.base):
         earlier = None
+    if earlier and not asked.own and _is_clean_arrival(code, earlier):
+        earlier = earlier._replace(base=code.head, sightings=())
     snap, base = code.notes, earlier.base if earlier else code.head
+    excused = _list_excused(earlier, asked, now) if earlier and earlier.excused is not None else None
+    if excused is not None:
+        asked = replace(asked, has_gap=False)
     found = code.find(base)
     sightings, appeared, standing = _pair(snap, found, earlier.sightings if earlier else (), asked.own)
     rules = sorted(
@@ -111,13 +154,22 @@ def _watch(code: WatchedCode, stored: Sequence[Any] | None, asked: Question) -> 
     )
     checkpoint = Checkpoint(token, now, code.head, base, rules, code.list_stashes(), code.list_merging(), sightings)
     added = appeared and _keep_sessions(code, appeared, earlier, checkpoint, asked)
+    for start, end in excused or ():
+        added = [one for one in added if not start <= read_change_time(snap.roots.root / one.path) < end]
     # Its own violation that git has put back is still the session's.
     standing += [one for one in appeared if one.key in asked.own and one not in added]
     if base != code.head and not (added or asked.own):
         checkpoint = checkpoint._replace(base=code.head, sightings=_pair(snap, code.find(code.head), (), ())[0])
     # A lost note is told as a change to its code.
     unchecked = [one for one in found if one.state == "unchecked" and one.record.placement != "lost"]
-    return RuleImpact(checkpoint, added, standing, unchecked, code.list_folders())
+    return RuleImpact(checkpoint, added, standing, unchecked, code.list_folders(), is_late=excused is not None)
+
+
+def _is_clean_arrival(code: WatchedCode, earlier: Checkpoint) -> bool:
+    """Whether git has brought HEAD, and nothing is new since it. Comparing two distant commits is then of no use."""
+    if code.head in (None, earlier.head) or code.has_only_committed(earlier.head):
+        return False
+    return all(one.state == "unchecked" for one in code.find(code.head))
 
 
 def _pair(
@@ -185,7 +237,7 @@ def _keep_sessions(
 
     def is_rule_new(one: Violation) -> bool:
         entry = snap.catalogue.entry_at_file(locate_note_file(snap, one.record.file))
-        return entry is not None and _name_rule(entry.note, one.rule) not in earlier.rules
+        return entry is not None and bool(earlier.rules) and _name_rule(entry.note, one.rule) not in earlier.rules
 
     doubted = {one.key: one for one in found if asked.has_gap or is_rule_new(one)}
     proven = _keep_made_by(snap, list(doubted.values()), asked.call, min(asked.seconds, time.time() - earlier.time))
