@@ -55,11 +55,6 @@ class FolderLayout:
 
 
 @operation
-def has_rules(snap: Snapshot) -> bool:
-    return snap.catalogue.has_rules()
-
-
-@operation
 def read(snap: Snapshot, path: str | Path, symbol: str | None = None, line: int | None = None) -> list[Record]:
     """Returns the notes that apply to a file or folder, which need not exist: inherited first, then its own by line.
 
