@@ -30,16 +30,27 @@ def has_digest(folder: str, expected: int) -> bool:
         with open(read_end, "rb") as pipe:
             if (parts := pipe.read().split()) and sum(map(int, parts)) == expected:
                 return True
+    return read_digest(folder) == expected
+
+
+def read_digest(folder: str) -> int | None:
+    """Returns the digest of the folder's entries, or None if they cannot be read."""
     try:
+        if os.name == "nt":
+            # Windows gives the stats with the names, and opens a file for each `lstat`.
+            with os.scandir(folder) as entries:
+                return compute_digest(entry.stat(follow_symlinks=False) for entry in entries)
         with lstat_within(folder) as lstat:
-            return compute_digest(map(lstat, os.listdir(folder))) == expected
+            return compute_digest(map(lstat, os.listdir(folder)))
     except OSError:
-        return False
+        return None
 
 
 def start_digest(folder: str) -> None:
     """Forks processes that sum a large folder for `has_digest`. The caller must have no threads, and end soon."""
-    if sys.platform != "linux" or (size := os.stat(folder).st_size) < _LARGE_FOLDER_BYTES:
+    if sys.platform != "linux":
+        return
+    if (size := os.stat(folder).st_size) < _LARGE_FOLDER_BYTES:
         return
     read_end, write_end = os.pipe()
     shares = min(1 + size // _SHARE_BYTES, len(os.sched_getaffinity(0)), _MOST_PROCESSES)

@@ -9,7 +9,8 @@ import os
 import struct
 import sys
 import weakref
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 _MODIFY, _ATTRIB, _CLOSE_WRITE = 0x2, 0x4, 0x8
@@ -50,10 +51,13 @@ class CannotWatch(Exception):
 
 
 class Inotify:
+    close: Callable[[], object]
+    _libc: ctypes.CDLL
+
     def __init__(self) -> None:
         if sys.platform != "linux":
             raise CannotWatch
-        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._libc = _load_libc()
         self._queue: int = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         if self._queue < 0:
             raise CannotWatch
@@ -119,10 +123,22 @@ class Inotify:
 
     def _require_local(self, folder: str) -> None:
         if (device := os.stat(folder).st_dev) not in self._local_devices:
-            statfs = (ctypes.c_long * _STATFS_LONGS)()
-            if self._libc.statfs(os.fsencode(folder), statfs) or statfs[0] & 0xFFFFFFFF not in _LOCAL_FILE_SYSTEMS:
+            if not is_local(folder):
                 raise CannotWatch
             self._local_devices.add(device)
+
+
+def is_local(folder: str) -> bool:
+    """Returns whether the folder is on a disk that only this kernel writes. Outside Linux, every disk counts as one."""
+    if sys.platform != "linux":
+        return True
+    statfs = (ctypes.c_long * _STATFS_LONGS)()
+    return not _load_libc().statfs(os.fsencode(folder), statfs) and statfs[0] & 0xFFFFFFFF in _LOCAL_FILE_SYSTEMS
+
+
+@cache
+def _load_libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
 
 
 def _read_watch_limit() -> int:

@@ -2,6 +2,8 @@
 
 import os
 import time
+from collections.abc import Callable
+from operator import attrgetter
 from typing import NamedTuple
 
 from lore_ls.text.paths import RepoPath
@@ -14,6 +16,7 @@ _SECOND = 1_000_000_000
 # once the tick is surely over. Whole seconds mark a file system with a coarse clock.
 _FINE_TICK = _SECOND // 20
 _COARSE_TICK = 2 * _SECOND
+_KEY, _KEY_FIELDS = "%d:%d:%d", attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
 
 
 class FileState(NamedTuple):
@@ -34,7 +37,15 @@ def stat_key(stat: os.stat_result, read_at: int | None = None) -> str | None:
     tick = _FINE_TICK if stat.st_mtime_ns % _SECOND else _COARSE_TICK
     if (read_at or now) - tick < written < now + tick:
         return None
-    return f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}"
+    return _KEY % _KEY_FIELDS(stat)
+
+
+def has_stat_key(lstat: Callable[[str], os.stat_result], path: str, key: str | None) -> bool:
+    """Returns whether the path still has a key that `stat_key` gave. It is quicker than making one."""
+    try:
+        return key == _KEY % _KEY_FIELDS(lstat(path))
+    except (OSError, ValueError):
+        return key == MISSING
 
 
 def stat_key_of(path: str | os.PathLike[str], read_at: int | None = None) -> str | None:
@@ -42,3 +53,10 @@ def stat_key_of(path: str | os.PathLike[str], read_at: int | None = None) -> str
         return stat_key(os.stat(path), read_at)
     except (OSError, ValueError):
         return MISSING
+
+
+def read_inode(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return None

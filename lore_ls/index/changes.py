@@ -5,18 +5,21 @@ once to start *watching* with inotify, and then stats only the *dirty* paths, wh
 *uncovered* ones, which no watch reports on. Dropped events, or any change that invalidates the listing, make every path
 dirty again. Other processes share the cache and may overwrite it with something older, so after they have written, the
 recent events are replayed.
+
+Where inotify cannot watch, it goes on polling, since no other event is sure to come before the next question. It then
+keeps the listing over saves (`PolledListing`), and has the note folders watched for edits in place.
 """
 
 import os
 import time
 from collections.abc import Callable, Collection
-from stat import S_ISREG
+from stat import S_ISDIR
 from typing import TYPE_CHECKING
 
 from lore_ls.disk.folder_digest import lstat_within
 from lore_ls.disk.listing import Listing
 from lore_ls.disk.roots import Roots
-from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
+from lore_ls.disk.stat_keys import FOLDER, FileState, has_stat_key, read_inode
 from lore_ls.index.catalogue import Catalogue
 from lore_ls.index.note_folders import ChangedNames, NoteFolders
 from lore_ls.text.paths import RepoPath, join
@@ -25,6 +28,7 @@ from lore_ls.text.paths import RepoPath, join
 if TYPE_CHECKING:
     from lore_ls.disk.files import DiskFiles
     from lore_ls.disk.inotify import FileEvent, Inotify
+    from lore_ls.disk.polled_listing import PolledListing
 
 # Setting up inotify costs about as much as two polls without it.
 _POLLS_WITHOUT_INOTIFY = 2
@@ -42,6 +46,7 @@ class ChangeDetector:
     def reset(self) -> None:
         """Forgets all that is known of the disk, after the cache was replaced or a poll failed."""
         self._listing: Listing | None = None
+        self._polled: PolledListing | None = None
         self._watched: dict[str, int | None] = {}
         """The inodes of the root and the note folders. No event tells when one of these paths gets another folder."""
         self._dirty: set[RepoPath] | None = None
@@ -54,6 +59,7 @@ class ChangeDetector:
         if self._inotify:
             self._inotify.close()
         self._inotify = None
+        self._note_folders.close()
 
     def poll(self) -> tuple[Listing, ChangedNames]:
         """Returns the current listing, and the changed names in each note folder for which events are complete."""
@@ -74,6 +80,8 @@ class ChangeDetector:
             return listing, self._apply_events(events)
         if self._inotify:
             notes.expire()
+        elif self._polls > _POLLS_WITHOUT_INOTIFY:
+            self._prepare_polls(listing)
         return listing, {}
 
     def record_changes(self, listing: Listing, disk: "Callable[[], DiskFiles]", also: Collection[RepoPath]) -> None:
@@ -86,7 +94,7 @@ class ChangeDetector:
                     self._uncovered.add(path)
         known = file_states.stat_keys(None if self._dirty is None else {*self._dirty, *self._uncovered, *also})
         with lstat_within(self._top) as lstat:
-            unequal = [(path, key) for path, key in known if not key or key != _quick_stat_key(lstat, listing, path)]
+            unequal = [(path, key) for path, key in known if not _is_unchanged(lstat, listing, path, key)]
         if changed := [disk().read_state(path) for path, key in unequal if not key or key != disk().stat_key(path)]:
             with self._catalogue.transaction():
                 file_states.record(changed)
@@ -139,7 +147,7 @@ class ChangeDetector:
 
     def _load_listing(self) -> Listing:
         """Returns the listing in memory or else the one in the cache, if it is current. Otherwise scans."""
-        if self._listing and self._listing.is_current(self._top):
+        if self._listing and self._is_current(self._listing):
             return self._listing
         if (listing := self._catalogue.file_states.stored_listing()) is None or not listing.is_current(self._top):
             from lore_ls.disk.scan import scan
@@ -149,6 +157,22 @@ class ChangeDetector:
                 self._catalogue.file_states.store_listing(listing)
         self._uncovered, self._last_tracked = set(), 0
         return listing
+
+    def _is_current(self, listing: Listing) -> bool:
+        if not self._polled or self._polled.listing is not listing:
+            return listing.is_current(self._top)
+        if not self._polled.is_current():
+            return False
+        # Another process may have placed notes among files that came and went.
+        stored = self._catalogue.file_states.stored_listing() if self._polled.has_new_times else listing
+        return stored is listing or bool(stored and list(stored.files) == list(listing.files))
+
+    def _prepare_polls(self, listing: Listing) -> None:
+        from lore_ls.disk.polled_listing import PolledListing
+
+        if not self._polled or self._polled.listing is not listing:
+            self._polled = PolledListing(self._top, listing, self._polled)
+        self._note_folders.watch_digests(self._catalogue)
 
     def _watch(self, listing: Listing) -> bool:
         """Updates the watches, and returns whether a folder is watched that was not before."""
@@ -167,22 +191,16 @@ class ChangeDetector:
 
     def _inodes(self) -> dict[str, int | None]:
         folders = [f"{self._top}/.", *(str(one.folder) for one in self._note_folders.all())]
-        return dict(zip(folders, map(_inode, folders), strict=True))
+        return dict(zip(folders, map(read_inode, folders), strict=True))
 
 
-def _quick_stat_key(lstat: Callable[[str], os.stat_result], listing: Listing, path: RepoPath) -> str | None:
-    """Returns what `DiskFiles.stat_key` would where one `lstat` can tell, and otherwise None."""
+def _is_unchanged(lstat: Callable[[str], os.stat_result], listing: Listing, path: RepoPath, key: str | None) -> bool:
+    """Returns whether one `lstat` shows that `DiskFiles.stat_key` would give this key."""
     if not listing.covers(path):
-        return None
+        return False
+    if key != FOLDER:
+        return has_stat_key(lstat, path, key)
     try:
-        stat = lstat(path)
-    except (OSError, ValueError):
-        return MISSING
-    return stat_key(stat) if S_ISREG(stat.st_mode) else FOLDER if listing.has_files_in(path) else None
-
-
-def _inode(folder: str) -> int | None:
-    try:
-        return os.stat(folder).st_ino
+        return listing.has_files_in(path) and S_ISDIR(lstat(path).st_mode)
     except OSError:
-        return None
+        return False

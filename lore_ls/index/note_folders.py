@@ -3,7 +3,8 @@
 `poll` marks file names *dirty*, and `load_dirty` parses those files. The names come from inotify if it is watching, or
 else from a *sweep*, which compares the folder's digest with the stored one and, if they differ, each file's stat key. A
 folder is swept when its own stat key changes, as it does with every write by lore-ls. An edit in place leaves that key
-alone, so a sweep is also *due* at intervals and after `expire`.
+alone, so a sweep is also *due* at intervals and after `expire`. Without inotify, a server with many notes takes the
+digest for the timed sweep from `WatchedDigests`, which costs no stat.
 """
 
 import os
@@ -11,18 +12,24 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lore_ls.disk.folder_digest import has_digest
 from lore_ls.disk.listing import Listing
 from lore_ls.disk.roots import NoteFolder, Roots
-from lore_ls.disk.stat_keys import MISSING, stat_key_of
+from lore_ls.disk.stat_keys import MISSING, read_inode, stat_key_of
 from lore_ls.frozen import replace
 from lore_ls.index.catalogue import Catalogue
 from lore_ls.index.database import detect_damage
 from lore_ls.text.paths import ROOT, RepoPath, lineage
 
+if TYPE_CHECKING:
+    from lore_ls.disk.late_events import WatchedDigests
+
 # Without inotify, a busy server looks for notes that were edited in place at most this often.
 _SWEEP_SECONDS = 0.5
+# The sweep of fewer notes takes about a millisecond, which is not worth a thread.
+_LEAST_WATCHED_NOTES = 500
 _CREWLORE_FILE = "claims/claims.jsonl"
 
 ChangedNames = Mapping[str, Collection[str]]
@@ -38,6 +45,9 @@ class NoteFolders:
         self._listing: Listing | None = None
         self._stat_keys: dict[Path, str | None] = {}
         self._last_sweep: float | None = None
+        self._is_expired = True
+        self._watched: tuple[dict[Path, int], WatchedDigests] | None = None
+        """The digests, after the inodes that their folders had when the watch began."""
         self._is_crewlore_dirty = False
         self._without_digest: set[NoteFolder] = set()
         self.dirty: dict[NoteFolder, dict[str, None]] = {}
@@ -54,8 +64,23 @@ class NoteFolders:
         return [replace(team, folder=file.parent) for team, file in files if os.path.lexists(file)]
 
     def expire(self) -> None:
-        """Makes a sweep due at the next poll."""
-        self._last_sweep = None
+        """Makes a sweep due at the next poll, and one that waits for no event."""
+        self._last_sweep, self._is_expired = None, True
+
+    def watch_digests(self, catalogue: Catalogue) -> None:
+        """Starts a watch if there are many notes, and a new one if a folder has come or been replaced."""
+        if self._watched or catalogue.count_notes() >= _LEAST_WATCHED_NOTES:
+            inodes = {one.folder: inode for one in self._all if (inode := read_inode(str(one.folder))) is not None}
+            if not self._watched or self._watched[0] != inodes:
+                from lore_ls.disk.late_events import WatchedDigests  # slow to import
+
+                self.close()
+                self._watched = inodes, WatchedDigests(self._roots.top, inodes)
+
+    def close(self) -> None:
+        if self._watched:
+            self._watched[1].close()
+        self._watched = None
 
     def base_for(self, path: RepoPath) -> RepoPath:
         """Returns the nearest base at or above `path`, and includes its notes from now on."""
@@ -74,6 +99,7 @@ class NoteFolders:
     def poll(self, catalogue: Catalogue, changed_names: ChangedNames, may_sweep: bool) -> bool:
         """Marks the changed files dirty and returns whether there were any. `may_sweep` allows the timed sweep."""
         is_due, has_grown = self._last_sweep is None or (may_sweep and self._is_sweep_due()), False
+        is_expired, self._is_expired = self._is_expired, False
         if is_due:
             catalogue.drop_other_folders({str(folder.folder) for folder in (*self._all, *self.crewlore_folders())})
         for folder in self._all:
@@ -81,7 +107,8 @@ class NoteFolders:
             if names is not None:
                 names = [*names, *(catalogue.names_without_stat_key(folder) if is_due else ())]
             elif is_due or key is None or key != self._stat_keys.get(folder.folder):
-                names = self._sweep(catalogue, folder)
+                watched = self._watched[1].get(str(folder.folder)) if self._watched and not is_expired else None
+                names = self._sweep(catalogue, folder, watched)
             if names:
                 self.dirty[folder] = dict.fromkeys(names) | self.dirty.get(folder, {})
                 has_grown = True
@@ -118,8 +145,8 @@ class NoteFolders:
             self.dirty.pop(folder, None)
             self.peeked_paths.pop(folder, None)
 
-    def _sweep(self, catalogue: Catalogue, folder: NoteFolder) -> list[str]:
-        if _has_stored_digest(catalogue, str(folder.folder)):
+    def _sweep(self, catalogue: Catalogue, folder: NoteFolder, watched_digest: int | None = None) -> list[str]:
+        if _has_stored_digest(catalogue, str(folder.folder), watched_digest):
             return []
         from lore_ls.index import load
 
@@ -136,11 +163,11 @@ class NoteFolders:
         self._all = self._roots.note_folders(self._bases)
 
 
-def _has_stored_digest(catalogue: Catalogue, folder: str) -> bool:
+def _has_stored_digest(catalogue: Catalogue, folder: str, watched_digest: int | None) -> bool:
     """Returns whether the folder still has the digest that was stored when its rows were up to date."""
     found = catalogue.db.execute("SELECT stat_key, digest FROM folder_digests WHERE folder = ?", [folder]).fetchone()
     if found is None or found[0] != stat_key_of(folder):
         return False
     with detect_damage():
         expected = int(found[1])
-    return found[0] == MISSING or has_digest(folder, expected)
+    return found[0] == MISSING or watched_digest == expected or has_digest(folder, expected)

@@ -218,6 +218,8 @@ class OpenRepo:
     async def _compute_once(self, kind: str, document: OpenDocument | None, compute: Callable[[Workspace], T]) -> T:
         """Returns a cached or new result. A job that expires while it is queued is skipped, and queued again."""
         self._check_note_folders()
+        if is_doubted := self._watcher.may_have_missed():
+            self.expire()
         while True:
             cache, key = self._cache, (kind, document)
             if key not in cache:
@@ -228,6 +230,8 @@ class OpenRepo:
                 cache[key] = self.run(unless_expired)
             found: list[T] = await asyncio.shield(cache[key])
             if found:
+                if is_doubted:
+                    self._watcher.mark_checked()
                 return found[0]
 
     def _tracked_view(self, document: OpenDocument) -> View:

@@ -1,30 +1,35 @@
 """Notices changes on disk without the client's help.
 
-There are three back ends, and each is tried when the one before fails: inotify (on Linux), watchfiles and polling.
+Linux has inotify and, if that is used up, dnotify. macOS and Windows have their own events, through watchfiles. Where
+these fail, or another machine may write the disk, the watcher polls. In a large repository that is slow to notice a
+change, so whoever keeps results asks `may_have_missed` before using them.
 """
 
 import logging
 import os
 import re
 import selectors
-import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from lore_ls.disk import late_events
+from lore_ls.disk.dnotify import watch_with_dnotify
+from lore_ls.disk.inotify import CannotWatch, Inotify, is_local
+from lore_ls.disk.stat_keys import read_inode, stat_key, stat_key_of
+
 _log = logging.getLogger(__name__)
 
-# Linux pays for each folder of a watched tree, ignored ones too, so there we name the folders. Elsewhere a tree is
-# cheap, and on Windows a watch on each folder would keep its parents from being renamed.
-_WATCHES_TREES = sys.platform != "linux"
 # Changes are reported once there has been none for a step, or after the longest wait.
 _STEP_MS = 100
 _LONGEST_WAIT_MS = 300
 _POLL_SECONDS = 0.4
-# In a large repository polling slows down, to stay under this share of one core.
-_POLL_LOAD = 0.1
+# In a large repository the polls of folders and of files slow down, to stay under this share of one core each.
+_POLL_LOAD = 0.003
+# While polling, results are kept this long. The notes behind them may be half a second older.
+_TRUSTED_SECONDS = 0.3
 # The temporary files of editors, of interpreters and of our own writes.
 _NOISE = re.compile(r"\.#.*|#.*#|.*(~|\.sw[a-px]|\.tmp|\.py[co]|\.log)|4913|__pycache__|\.DS_Store")
 
@@ -39,7 +44,8 @@ class Watcher:
         self._report = report
         self._folders: frozenset[Path] = frozenset()
         self._stop = threading.Event()
-        self._is_closed = False
+        self._is_closed = self._is_polling = self._is_recheck_wanted = False
+        self._checked_at = time.monotonic()
 
     def watch(self, folders: Iterable[Path], tree: Path | None = None) -> None:
         """Replaces what is watched. `tree` holds many of the folders."""
@@ -47,24 +53,42 @@ class Watcher:
         if wanted == self._folders or self._is_closed:
             return
         self._stop.set()
-        self._folders, self._stop = wanted, threading.Event()
-        inside = {folder for folder in wanted if _WATCHES_TREES and tree and folder.is_relative_to(tree)}
+        self._folders, self._stop, self._is_polling = wanted, threading.Event(), False
+        inside = {folder for folder in wanted if late_events.WATCHES_TREES and tree and folder.is_relative_to(tree)}
         for group, root in ((inside, tree), (wanted - inside, None)):
             if group:
                 threading.Thread(target=self._run, args=(group, root, self._stop), daemon=True).start()
+
+    def may_have_missed(self) -> bool:
+        """Returns whether results that were made since it last said so may be out of date, with no report yet.
+
+        Where events may be lost, the question leads to an empty report now and then, after its answer.
+        """
+        now = time.monotonic()
+        if now - self._checked_at < (_TRUSTED_SECONDS if self._is_polling else late_events.RECHECK_SECONDS):
+            return False
+        self._checked_at, self._is_recheck_wanted = now, late_events.WATCHES_TREES and not self._is_polling
+        return self._is_polling
+
+    def mark_checked(self) -> None:
+        """Starts the time for which results are trusted anew. On a slow disk, it is over before they are made."""
+        self._checked_at = time.monotonic()
 
     def close(self) -> None:
         self._is_closed = True
         self._stop.set()
 
     def _run(self, folders: Collection[Path], tree: Path | None, stop: threading.Event) -> None:
-        back_ends = [] if _WATCHES_TREES else [_watch_with_inotify(folders, stop)]
-        for batches in (*back_ends, _watch_with_watchfiles(folders, tree, stop)):
+        back_ends: list[_Batches] = [_watch_with_inotify(folders, stop), _watch_with_dnotify(folders, stop)]
+        if late_events.WATCHES_TREES:
+            back_ends = [late_events.watch_with_watchfiles(folders, tree, stop)]
+        for batches in back_ends:
             try:
                 return self._relay(batches, folders, stop)
             except Exception as error:
                 _log.info("cannot watch for changes in this way (%r); trying another", error)
-        return self._relay(_watch_by_polling(folders, stop), folders, stop)
+        self._is_polling |= not stop.is_set()
+        return self._relay(_watch_by_looking(folders, _hint_by_polling(list(map(str, folders)), stop)), folders, stop)
 
     def _relay(self, batches: _Batches, folders: Collection[Path], stop: threading.Event) -> None:
         for number, batch in enumerate(batches):
@@ -77,15 +101,14 @@ class Watcher:
                 self._folders = frozenset()
             if changed:
                 self._report(changed)
-            if batch is None or number == 0:
-                # Something may have changed before the watch began.
+            if batch is None or number == 0 or self._is_recheck_wanted:
+                # Something may have changed before the watch began, or without an event.
+                self._is_recheck_wanted = False
                 self._report(set())
 
 
 def _watch_with_inotify(folders: Collection[Path], stop: threading.Event) -> _Batches:
     """Sleeps until something changes. watchfiles would wake an idle server at every step."""
-    from lore_ls.disk.inotify import Inotify
-
     with closing(Inotify()) as inotify, selectors.DefaultSelector() as selector:
         inotify.watch(list(map(str, folders)))
         stopped, stopping = os.pipe()
@@ -106,41 +129,52 @@ def _close_when(event: threading.Event, descriptor: int) -> None:
     os.close(descriptor)
 
 
-def _watch_with_watchfiles(folders: Collection[Path], tree: Path | None, stop: threading.Event) -> _Batches:
-    import watchfiles  # slow to import, and the first hover does not need it
-
-    for changes in watchfiles.watch(
-        *([tree] if tree else filter(os.path.isdir, folders)),
-        recursive=tree is not None,
-        watch_filter=None,
-        step=_STEP_MS,
-        debounce=_LONGEST_WAIT_MS,
-        rust_timeout=_LONGEST_WAIT_MS,
-        yield_on_timeout=True,
-        stop_event=stop,
-        debug=False,
-        ignore_permission_denied=False,
-    ):
-        # Windows and macOS call a folder modified when its entries change, which are reported themselves.
-        yield {path for change, path in changes if change != watchfiles.Change.modified or not os.path.isdir(path)}
+def _watch_with_dnotify(folders: Collection[Path], stop: threading.Event) -> _Batches:
+    names = list(filter(os.path.isdir, map(str, folders)))
+    if not all(map(is_local, names)):
+        raise CannotWatch
+    yield from _watch_by_looking(folders, watch_with_dnotify(names, stop, late_events.BATCH_SECONDS))
 
 
-def _watch_by_polling(folders: Collection[Path], stop: threading.Event) -> _Batches:
-    before, pause = _stat_entries(folders), _POLL_SECONDS
+def _watch_by_looking(folders: Collection[Path], hints: Iterator[set[str]]) -> _Batches:
+    """Compares the entries of the folders that each hint names. The first hint says that the hints have begun."""
+    next(hints, None)
+    known = {folder: _stat_entries(folder) for folder in map(str, folders)}
+    yield set()
+    for hinted in hints:
+        changed: set[str] = set()
+        for folder in hinted:
+            before, after = known[folder], _stat_entries(folder)
+            names = (
+                name for name in before.keys() | after.keys() if not before.get(name) or before[name] != after.get(name)
+            )
+            changed.update(os.path.join(folder, name) for name in names)
+            known[folder] = after
+        yield changed
+
+
+def _hint_by_polling(folders: Collection[str], stop: threading.Event) -> Iterator[set[str]]:
+    """Yields the folders whose own times have changed, as with each write by lore-ls or git, and more seldom all."""
+    keys, pause, all_due = {folder: stat_key_of(folder) for folder in folders}, _POLL_SECONDS, 0.0
     yield set()
     while not stop.wait(pause):
-        started = time.monotonic()
-        after = _stat_entries(folders)
-        pause = max(_POLL_SECONDS, (time.monotonic() - started) / _POLL_LOAD)
-        yield {path for path, _ in before ^ after}
-        before = after
+        started = time.thread_time()
+        before, keys = keys, {folder: stat_key_of(folder) for folder in folders}
+        pause = max(_POLL_SECONDS, (time.thread_time() - started) / _POLL_LOAD)
+        if time.monotonic() < all_due:
+            yield {folder for folder, key in keys.items() if not key or key != before[folder]}
+        else:
+            yield set(folders)
+            all_due = time.monotonic() + (time.thread_time() - started) / _POLL_LOAD
 
 
-def _stat_entries(folders: Collection[Path]) -> set[tuple[str, tuple[int, ...]]]:
-    found: set[tuple[str, tuple[int, ...]]] = set()
-    for folder in folders:
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                status = entry.stat(follow_symlinks=False)
-                found.add((entry.path, () if entry.is_dir() else (status.st_mtime_ns, status.st_size, status.st_ino)))
+def _stat_entries(folder: str) -> dict[str, str | None]:
+    """Returns each file's stat key and each folder's inode, by name. The empty name is the folder's own."""
+    found: dict[str, str | None] = {"": str(read_inode(folder))}
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(OSError):
+                found[entry.name] = (
+                    str(entry.inode()) if entry.is_dir() else stat_key(entry.stat(follow_symlinks=False))
+                )
     return found

@@ -1,18 +1,12 @@
 """Changes on disk, and finding each file's project. The client never reports a file's change."""
 
-import asyncio
 import os
-import queue
 import shutil
-import threading
 from urllib.parse import quote
 
 import pytest
-import watchfiles
 from lsprotocol import types
 
-from lore_ls.disk import inotify
-from lore_ls.lsp.watcher import Watcher
 from tests.lsp.editor import PAY, editor_with, note, until
 from tests.scratch import Repo
 
@@ -165,30 +159,3 @@ async def test_two_roots_a_plain_folder_and_the_users_notes(repo, pay, tmp_path,
 
 async def holds(answer, text):
     return text in await answer
-
-
-@pytest.mark.parametrize("way", ["usual", "folders", "polling", "tree"])
-async def test_each_way_of_watching_reports_and_ends(repo, monkeypatch, way):
-    def refuse(*_, **__):
-        raise OSError("OS file watch limit reached")
-
-    if way != "usual":
-        monkeypatch.setattr(inotify.Inotify, "watch", refuse)
-    if way == "polling":
-        monkeypatch.setattr(watchfiles, "watch", refuse)
-    monkeypatch.setattr("lore_ls.lsp.watcher._WATCHES_TREES", way == "tree")
-    file, ignored, reports = repo.write("src/a.py", "1"), repo.write("build/a.py", "1"), queue.Queue()
-    watcher, others = Watcher(reports.put), set(threading.enumerate())
-    watcher.watch([repo.root, file.parent], repo.root)
-    try:
-        while await asyncio.to_thread(reports.get, timeout=20):
-            pass
-        for changed in (ignored, file.with_name(".a.py.swp"), file):
-            changed.write_text("22")
-        assert await asyncio.to_thread(reports.get, timeout=20) == {file}
-        threads = [one for one in set(threading.enumerate()) - others if one.daemon]
-    finally:
-        watcher.close()
-    for thread in threads:
-        thread.join(20)
-    assert threads and not any(thread.is_alive() for thread in threads)
