@@ -9,12 +9,13 @@ import pytest
 
 from lore_ls.actor import PERSON
 from lore_ls.anchor import vocabulary
-from lore_ls.disk import inotify, stat_keys
+from lore_ls.disk import late_events, stat_keys
 from lore_ls.git.commands import Git
 from lore_ls.index import catch_up
 from lore_ls.workspace import details, reads
 from lore_ls.workspace.workspace import IndexProgress, Workspace
 from tests.hooks.session import Session, run_hook, titles
+from tests.workspace.late import let_a_second_pass, running, running_without_inotify, watch_even_few_notes
 from tests.workspace.project import NOTED, PAY, add_note, lay_out
 from tests.workspace.upheaval import Upheaval
 
@@ -32,17 +33,6 @@ def everything(workspace):
     return details.explain_many(workspace, [record.file for record in reads.list_records(workspace)])
 
 
-def running(workspace):
-    """It has been asked often enough to rely on events, where there are any."""
-    for _ in range(4):
-        reads.list_records(workspace)
-    return workspace
-
-
-def refuse(*_):
-    raise inotify.CannotWatch
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_random_changes(repo, monkeypatch, seed):
     if seed % 3 == 2:
@@ -57,19 +47,23 @@ def test_random_changes(repo, monkeypatch, seed):
     upheaval, history = Upheaval(repo, seed), []
     with ExitStack() as stack:
         alone, sharing, seldom = (running(stack.enter_context(opened(repo, own))) for own in (True, False, True))
-        with monkeypatch.context() as patched:
-            patched.setattr(inotify.Inotify, "watch", refuse)
-            without_events = running(stack.enter_context(opened(repo, with_own_cache=True)))
+        if has_late_events := seed > 0 and sys.platform == "linux":
+            watch_even_few_notes(monkeypatch)
+            monkeypatch.setattr(late_events, "WATCHES_TREES", seed == 2)
+        without_inotify = running_without_inotify(stack.enter_context(opened(repo, seed != 3)), monkeypatch)
         for step in range(STEPS):
             history.append(upheaval.step())
             with opened(repo, with_own_cache=True) as cold, opened(repo) as brief:
                 truth = everything(cold)
-                # Which stands for the second that a server may take to see a note edited in place.
-                without_events.expire_notes()
+                if has_late_events:
+                    let_a_second_pass(without_inotify)
+                else:
+                    # Which stands for the second that a server may take to see a note edited in place.
+                    without_inotify.expire_notes()
                 if sys.platform != "linux":
                     for workspace in (alone, sharing, seldom):
                         workspace.expire_notes()
-                readers = {"alone": alone, "without events": without_events}
+                readers = {"alone": alone, "without inotify": without_inotify}
                 readers |= {"sharing": sharing, "brief": brief} if step % 2 else {"brief": brief, "sharing": sharing}
                 for name, workspace in (readers | ({"seldom": seldom} if step % 5 == 4 else {})).items():
                     # The first question is about one file, as it is in real use.
