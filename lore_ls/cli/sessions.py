@@ -120,6 +120,8 @@ def list_sessions(
 
         hits = search.search_sessions(workspace, " ".join(query), wanted, limit)
         _echo_sessions([hit.session for hit in hits.hits], hits.total, as_json)
+        if hits.partial and not as_json:
+            echo(f"With only a partial match: {hits.partial:,} of the {hits.total:,}.")
     else:
         found = reads.list_recent(store, wanted, limit)
         _echo_sessions(found.sessions, found.total, as_json)

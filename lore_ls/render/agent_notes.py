@@ -55,9 +55,11 @@ def format_hits(query: str, hits: Hits, offset: int = 0, budget: int = BUDGET) -
     room = budget - fence.FRAME_CHARACTERS - len(problem)
     blocks = fence.take_fitting((_format_hit(record, query) for record in hits.records[offset:]), room)
     paging = _format_paging("lore_search", hits.total, offset, len(blocks))
-    sessions = f" and {hits.sessions} session(s)" if hits.sessions else ""
-    heading = f'{hits.total - hits.sessions} Lore note(s){sessions} match "{shown}":'
-    return fence.enclose(heading, blocks, [paging, problem])
+    (notes, sessions), is_partial = hits.counts, hits.partial == hits.total
+    found = f"{notes} Lore note(s)" + f" and {sessions} session(s)" * bool(sessions)
+    heading = f'{found} match "{shown}"{" only in part" * is_partial}:'
+    others = f"Besides those, {hits.partial:,} match only in part." if hits.partial and not is_partial else ""
+    return fence.enclose(heading, blocks, [others, paging, problem])
 
 
 def format_with_gist(record: Record, query: str = "") -> str:

@@ -87,7 +87,11 @@ def format_hits(found: Hits, details: Sequence[Detail], query: str) -> list[str]
         elif detail := by_file.get(record.file):
             lines += [bold(describe_place(detail.record)), *indent_lines(_format_entry(detail, query), 2), ""]
     noun = "record" if any(record.claim for record in found.records) else "note"
-    total = _format_totals({noun: found.total - found.sessions, "session": found.sessions})
+    total = _format_totals(dict(zip((noun, "session"), found.counts, strict=True)))
+    if found.partial == found.total:
+        total += " with only a partial match"
+    elif found.partial:
+        total += f", and {found.partial:,} more with a partial match"
     if found.total > len(found.records):
         return [*lines, f"The best {len(found.records):,} of {total}; --limit {found.total} shows all."]
     return [*lines, f"{total}."]

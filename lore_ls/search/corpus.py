@@ -49,9 +49,12 @@ class Corpus:
     def size(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM vectors").fetchone()[0])
 
-    def count_with_term(self, term: str) -> int:
-        """Counts the records that have the term, ignoring the filter."""
-        return self._count_unfiltered(f'"{term}"')
+    def count_with_term(self, term: str, most: int | None = None) -> int:
+        """Counts the records that have the term, ignoring the filter. With `most`, it stops at that many."""
+        if most is None:
+            return self._count_unfiltered(f'"{term}"')
+        query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+        return int(self.db.execute(query, (f'"{term}"', most)).fetchone()[0])
 
     def list_terms(self, first: str, last: str) -> dict[str, int]:
         """Returns the indexed terms in this range, each with the number of records that have it."""

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress
 
 from lore_ls.search.corpus import LAST_CHARACTER, Corpus, ShortlistEntry
@@ -25,10 +25,14 @@ _MIN_PREFIX, _MIN_MISSPELT = 4, 5
 _MAX_VARIANTS, _MAX_COMPLETIONS = 12, 200
 # A longer query was pasted, so it is spelt as the records are, and needs no variants.
 _MAX_WORDS_TO_VARY = 16
+_FIRST_CHARACTER = "\x01"
 # Once a query's rarer words are in this many records, one that has only its commoner words is not worth ranking.
-_ENOUGH_RECORDS = 300
+ENOUGH_RECORDS = 300
 # The same holds once they fill the shortlist and the next word is in this many times as many records.
 _FAR_COMMONER = 4
+# A word that this share of the records has, and at least `ENOUGH_RECORDS`, is *ubiquitous*. It tells them apart no
+# better than a stop word, and ranking all that have it is slow.
+_UBIQUITOUS_SHARE = 0.5
 
 
 def compute_idf(frequency: float, total: int) -> float:
@@ -37,8 +41,10 @@ def compute_idf(frequency: float, total: int) -> float:
 
 
 class Keywords:
-    def __init__(self, query: Query, corpora: Sequence[Corpus]) -> None:
-        self._corpora = corpora
+    def __init__(self, query: Query, corpora: Sequence[Corpus], is_known_name: bool = False) -> None:
+        """A name that some record has needs no variants, and no exact count of its common words, which are slow."""
+        self._query, self._corpora = query, corpora
+        self._most_counted = ENOUGH_RECORDS if is_known_name else None
         self.total = sum(corpus.size() for corpus in corpora)
         self.idfs: dict[str, float] = {}
         """The IDF of each word of the query."""
@@ -55,7 +61,9 @@ class Keywords:
                 joined[to_term(first)].append(whole)
                 joined[to_term(second)].append(whole)
         for own, word in words.items():
-            self._add_word(word, joined[own], word in query.prefixes, len(words) <= _MAX_WORDS_TO_VARY)
+            self._add_word(
+                word, joined[own], word in query.prefixes, not is_known_name and len(words) <= _MAX_WORDS_TO_VARY
+            )
         self._pairs = {
             f" {to_term(first)} {to_term(second)} ": min(self.idfs[words[to_term(word)]] for word in (first, second))
             for first, second in query.pairs
@@ -63,30 +71,58 @@ class Keywords:
         self.ideal_score = 2 * sum(self.idfs.values()) or 1.0
         """The score of a record of usual length that has each word once, all in one passage."""
 
-    @property
-    def match(self) -> str | None:
-        """An FTS5 expression for the records that have any of the terms. None if there are none."""
-        return self._match_any(self.idfs)
+    def list_telling(self) -> list[str]:
+        """Returns the words that are enough to find a record: all but the ubiquitous ones, if others are far rarer."""
+        rarer = sum(count for count in self._frequencies.values() if not self._is_ubiquitous(count))
+        return [
+            word
+            for word, count in self._frequencies.items()
+            if not (rarer and self._is_ubiquitous(count) and count >= _FAR_COMMONER * rarer)
+        ]
 
-    def match_rarest(self, enough: int) -> str | None:
-        """Returns a narrower expression than `match`, for the records that are likely to rank best.
+    def match_any(self, words: Collection[str], exact_only: Collection[str] = ()) -> str | None:
+        """Returns an FTS5 expression for any of `words` or their variants, or None if no record has one.
+
+        The words in `exact_only` go without their variants.
+        """
+        terms = (
+            one
+            for one, weights in self._term_weights.items()
+            if any(word in words and (share == 1 or word not in exact_only) for word, share in weights.items())
+        )
+        return " OR ".join(f'"{one}"' for one in terms) or None
+
+    def match_rare(self, most: int) -> str | None:
+        """Returns an expression for any of the words that at most so many records have."""
+        return self.match_any([word for word, count in self._frequencies.items() if count <= most])
+
+    def match_in_full(self) -> str | None:
+        """Returns an expression for the records that have all of the query. None if no record has one of its words."""
+        query = self._query
+        if not self._found.issuperset(query.plain_words):
+            return None
+        words = (f"({self.match_any([word])})" for word in query.plain_words)
+        return " AND ".join((*(name.match for name in query.names), *words)) or None
+
+    def match_rarest(self, among: Collection[str], enough: int) -> str | None:
+        """Returns a narrower expression than `match_any`, for the records that are likely to rank best.
 
         They have one of the rarest words. A word's variants are left out if `enough` records have the word itself,
         since SQLite would score a rare variant as a rare word.
         """
-        words = sorted(self._frequencies, key=self._frequencies.__getitem__)
+        words = sorted(among, key=self._frequencies.__getitem__)
         count = total = 0
         for frequency in map(self._frequencies.__getitem__, words):
-            if total >= _ENOUGH_RECORDS or (total >= enough and frequency >= _FAR_COMMONER * total):
+            if total >= ENOUGH_RECORDS or (total >= enough and frequency >= _FAR_COMMONER * total):
                 break
             count, total = count + 1, total + frequency
         exact_only = self._common_words(enough)
-        rare, every = self._match_any(words[:count], exact_only), self._match_any(words, exact_only)
+        rare, every = self.match_any(words[:count], exact_only), self.match_any(words, exact_only)
         return f"({rare}) AND ({every})" if rare and rare != every else every
 
     def match_all(self, enough: int) -> str | None:
         """Returns an expression that requires every query word found in the index, or None for fewer than two."""
-        parts = [f"({match})" for word in self.idfs if (match := self._match_any([word], self._common_words(enough)))]
+        parts = [f"({match})" for word in self.idfs if (match := self.match_any([word], self._common_words(enough)))]
         return " AND ".join(parts) if len(parts) > 1 else None
 
     def score_all(self, candidates: Sequence[ShortlistEntry]) -> list[float]:
@@ -94,17 +130,11 @@ class Keywords:
         average = sum(lengths) / max(1, len(lengths))
         return [self._score(one.cells, length / average) for one, length in zip(candidates, lengths, strict=True)]
 
+    def _is_ubiquitous(self, frequency: int) -> bool:
+        return frequency >= max(ENOUGH_RECORDS, _UBIQUITOUS_SHARE * self.total)
+
     def _common_words(self, enough: int) -> set[str]:
         return {word for word in self._found if self._frequencies[word] >= enough}
-
-    def _match_any(self, words: Collection[str], exact_only: Collection[str] = ()) -> str | None:
-        """Returns an expression for any of `words` or their variants, without the variants of those in `exact_only`."""
-        terms = (
-            one
-            for one, weights in self._term_weights.items()
-            if any(word in words and (share == 1 or word not in exact_only) for word, share in weights.items())
-        )
-        return " OR ".join(f'"{one}"' for one in terms) or None
 
     def _score(self, cells: Sequence[str], length: float) -> float:
         counts: defaultdict[str, float] = defaultdict(float)
@@ -144,9 +174,14 @@ class Keywords:
 
     def _add_word(self, word: str, joined: list[str], is_prefix: bool, may_vary: bool) -> None:
         own = to_term(word)
+        counts = {
+            one: sum(corpus.count_with_term(one, self._most_counted) for corpus in self._corpora)
+            for one in (own, *joined)
+        }
+        exact = {one: count for one, count in counts.items() if count}
         is_varied = not is_prefix and may_vary and len(own) >= _MIN_PREFIX and not own.isdigit()
-        variants = self._find_prefixed(own) if is_varied else {}
-        exact = {one: frequency for one in (own, *joined) if (frequency := self._frequency(one, variants))}
+        is_varied &= not self._is_ubiquitous(counts[own])
+        variants = self._find_prefixed(own, only_longer=True) if is_varied else {}
         if is_prefix:
             exact |= self._find_prefixed(own, _MAX_COMPLETIONS) | self._find_prefixed(word, _MAX_COMPLETIONS)
         elif is_varied and not variants and not exact:
@@ -161,13 +196,12 @@ class Keywords:
             self._found.add(word)
             self._term_weights[one][word] = 1
 
-    def _frequency(self, one: str, known: Mapping[str, int]) -> int:
-        return known.get(one) or sum(corpus.count_with_term(one) for corpus in self._corpora)
-
-    def _find_prefixed(self, prefix: str, limit: int | None = _MAX_VARIANTS) -> dict[str, int]:
+    def _find_prefixed(
+        self, prefix: str, limit: int | None = _MAX_VARIANTS, only_longer: bool = False
+    ) -> dict[str, int]:
         found: Counter[str] = Counter()
         for corpus in self._corpora:
-            found.update(corpus.list_terms(prefix, prefix + LAST_CHARACTER))
+            found.update(corpus.list_terms(prefix + _FIRST_CHARACTER * only_longer, prefix + LAST_CHARACTER))
         return dict(found.most_common(limit))
 
     def _find_near_spellings(self, word: str) -> dict[str, int]:

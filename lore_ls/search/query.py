@@ -16,6 +16,17 @@ _MAX_WORDS = 64
 _MAX_PARTS, _MAX_DEPTH = 100, 6
 _PART = re.compile(r'"[^"]*"|“[^”]*”|[()]|[^\s()"“]+')
 _OPERATORS = ("AND", "OR")
+# These join words without making a name of them.
+_NO_NAME = re.compile(r"['’*,;]")
+
+
+class Name(NamedTuple):
+    """Words that were typed as one: an identifier, a dotted name or a path."""
+
+    match: str
+    """An FTS5 expression for the records that have the words in this order, joined in any way."""
+    whole: str
+    """A narrower one, for those that have each of its identifiers as one, and not as a part of a longer one."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,15 @@ class Query:
     """An FTS5 expression for the query's quoted phrases and ANDs, which a record must match."""
     is_strict: bool
     """Whether every part is required, so that the search is not relaxed when nothing matches."""
+    names: tuple[Name, ...]
+    plain_words: tuple[str, ...]
+    """The keywords that stand outside the names. A record with all of these and all names matches in full."""
+    has_choice: bool
+    """Whether it has an OR, so that one part is enough for a full match."""
+
+    @property
+    def only_name(self) -> Name | None:
+        return self.names[0] if len(self.names) == 1 and not (self.plain_words or self.required) else None
 
 
 class _Condition(NamedTuple):
@@ -54,14 +74,30 @@ def parse(text: str) -> Query:
     kept = set(keywords)
     conditions = _parse_conditions(parts)
     required = [condition.match for condition in conditions if condition.is_required]
+    by_term = {to_term(word): word for word in keywords}
+    named = {part: name for part in parts if (name := _parse_name(part))}
+    outside = " ".join(part for part in parts if part not in named)
+    plain_terms = set(map(to_term, (*split_words(outside), *extract_compounds(outside))))
     return Query(
         text=text,
-        words=tuple({to_term(word): word for word in keywords}.values()),
+        words=tuple(by_term.values()),
         prefixes=frozenset(prefixes),
         pairs=tuple(dict.fromkeys(pair for pair in pairwise(ordered) if kept.issuperset(pair)))[:_MAX_WORDS],
         required=" AND ".join(required) or None,
         is_strict=len(required) == len(conditions),
+        names=tuple(dict.fromkeys(named.values()))[:_MAX_WORDS],
+        plain_words=tuple(word for term, word in by_term.items() if term in plain_terms),
+        has_choice="OR" in parts,
     )
+
+
+def _parse_name(part: str) -> Name | None:
+    bare = part.strip("'‘’,;")
+    found = split_words(bare)
+    if not 1 < len(found) <= _MAX_WORDS or part[0] in '"“' or _NO_NAME.search(bare) or any(map(is_unspaced, found)):
+        return None
+    match = f'("{" ".join(map(to_term, found))}" OR "{to_term("".join(found))}")'
+    return Name(match, " AND ".join([match, *(f'"{to_term(one)}"' for one in extract_compounds(bare))]))
 
 
 def _parse_conditions(parts: list[str]) -> list[_Condition]:

@@ -1,6 +1,10 @@
-"""Ranks the records of several corpora: a shortlist is taken from each, and all of them are scored together."""
+"""Ranks the records of several corpora: a shortlist is taken from each, and all of them are scored together.
 
-from collections.abc import Mapping, Sequence
+Any word of a query finds a record, so that a question works. A record that lacks some of the query is counted apart,
+as a *partial* match. A query that is one name, which some record has, finds only the few others that come near it.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -8,9 +12,9 @@ from heapq import nlargest
 from typing import NamedTuple, Protocol
 
 from lore_ls.errors import LoreError
-from lore_ls.search.corpus import Corpus, ShortlistEntry
+from lore_ls.search.corpus import Corpus
 from lore_ls.search.documents import Document
-from lore_ls.search.keywords import Keywords, compute_idf
+from lore_ls.search.keywords import ENOUGH_RECORDS, Keywords, compute_idf
 from lore_ls.search.periods import Period, parse_period
 from lore_ls.search.query import Query
 
@@ -23,6 +27,8 @@ _MIN_SIMILARITY = 0.15
 # A date counts as this many words of the same IDF. People are seldom wrong about it.
 _PERIOD_WORDS = 2
 _RELAXED_REMARK = "Nothing has the quoted phrase or meets the AND, so these were taken as plain words"
+_NEAREST_REMARK = "Nothing has exactly this name or word, so these are the nearest"
+_INSIDE_REMARK = "Nothing has exactly this name or word; the matches have it within a longer one, or written apart"
 
 
 Similarities = Mapping[Corpus, Mapping[int, float]]
@@ -54,31 +60,72 @@ class RankedRecord(NamedTuple):
 class Ranking:
     matches: Sequence[RankedRecord]
     totals: Mapping[Corpus, int]
-    """How many records of each corpus matched, those beyond the limit included."""
+    """How many records of each corpus were found, those beyond the limit included."""
+    partial: Mapping[Corpus, int]
+    """How many of those have only some of the query, or are only close in spelling or meaning."""
     remarks: tuple[str, ...] = ()
     """How the search differed from what was asked for."""
 
 
+class _Shortlist(NamedTuple):
+    numbers: set[int]
+    """The records to score."""
+    total: int
+    partial: int
+    leading: Collection[int] = ()
+    """Those that come before all others, whatever their score."""
+
+
 def rank(corpora: Sequence[Corpus], query: Query, limit: int, today: date, embedder: Embedder | None = None) -> Ranking:
     """Ranks records by keywords, date and, with an embedder, similarity. Relaxes a query that finds nothing."""
-    keywords = Keywords(query, corpora)
+    period, name = parse_period(query.text, today), query.only_name
+    if period and not any(map(str.isalpha, query.text)):
+        name = None  # a date in numbers
+    forms = (name.whole, name.match) if name else ()
+    known = next((form for form in forms if any(corpus.find_any(form, 1) for corpus in corpora)), None)
+    keywords = Keywords(query, corpora, is_known_name=bool(known))
     try:
         similarities = embedder.compare_query(corpora, query.text, keywords.idfs) if embedder and query.words else {}
     except LoreError as error:
         ranking = rank(corpora, query, limit, today)
         return replace(ranking, remarks=(format_fallback_remark(error), *ranking.remarks))
-    period = parse_period(query.text, today)
-    ranking = _rank_shortlists(corpora, keywords, query.required, period, similarities, limit)
-    if any(ranking.totals.values()) or (query.required and query.is_strict):
+    size = max(_SHORTLIST_SIZE, limit)
+    if name and known:
+        shortlists = {corpus: _shortlist_name(corpus, keywords, known, name.match, size) for corpus in corpora}
+        ranking = _rank_shortlists(shortlists, keywords, None, similarities, limit)
+        return ranking if known == name.whole else replace(ranking, remarks=(_INSIDE_REMARK,))
+
+    def rank_by(words: Collection[str], required: str | None) -> Ranking:
+        # A record that meets a condition has all that was asked for.
+        is_any_enough = bool(required) or query.has_choice
+        shortlists = {
+            one: _shortlist_words(
+                one, keywords, words, required, is_any_enough, period, similarities.get(one, {}), size
+            )
+            for one in corpora
+        }
+        return _rank_shortlists(shortlists, keywords, period, similarities, limit)
+
+    if query.required and ((ranking := rank_by(query.words, query.required)).matches or query.is_strict):
         return ranking
+    telling = query.words if query.has_choice else keywords.list_telling()
+    ranking = rank_by(telling, None)
+    if not ranking.matches and len(telling) < len(query.words):
+        # The rare words are only in records that the filter leaves out.
+        ranking = rank_by(query.words, None)
     if query.required:
         # The quotes or the AND may belong to a pasted message.
-        relaxed = _rank_shortlists(corpora, keywords, None, period, similarities, limit)
-        return replace(relaxed, remarks=(_RELAXED_REMARK,))
+        return replace(ranking, remarks=(_RELAXED_REMARK,))
+    is_one_word = len(query.text.split()) == 1
+    if ranking.matches:
+        is_inexact = is_one_word and not period and ranking.partial == ranking.totals
+        return replace(ranking, remarks=(_NEAREST_REMARK,)) if is_inexact else ranking
     # The middle of a word, or punctuation alone, is found as a substring.
-    found = {corpus: corpus.find_substring(query.text) if len(query.text.split()) == 1 else [] for corpus in corpora}
+    found = {corpus: corpus.find_substring(query.text) if is_one_word else [] for corpus in corpora}
     matches = [RankedRecord(corpus, number, 1) for corpus, numbers in found.items() for number in numbers[:limit]]
-    return Ranking(matches[:limit], {corpus: len(numbers) for corpus, numbers in found.items()})
+    totals = {corpus: len(numbers) for corpus, numbers in found.items()}
+    remarks = (_INSIDE_REMARK,) if matches and query.words else ()
+    return Ranking(matches[:limit], totals, dict.fromkeys(corpora, 0), remarks)
 
 
 def format_fallback_remark(error: LoreError) -> str:
@@ -86,19 +133,15 @@ def format_fallback_remark(error: LoreError) -> str:
 
 
 def _rank_shortlists(
-    corpora: Sequence[Corpus],
+    shortlists: Mapping[Corpus, _Shortlist],
     keywords: Keywords,
-    required: str | None,
     period: Period | None,
     similarities: Similarities,
     limit: int,
 ) -> Ranking:
-    offered: list[tuple[Corpus, ShortlistEntry]] = []
-    totals = {}
-    for corpus in corpora:
-        by_number = similarities.get(corpus, {})
-        numbers, totals[corpus] = _build_shortlist(corpus, keywords, required, period, by_number, limit)
-        offered += [(corpus, candidate) for candidate in corpus.load_entries(sorted(numbers))]
+    offered = [
+        (corpus, one) for corpus, listed in shortlists.items() for one in corpus.load_entries(sorted(listed.numbers))
+    ]
     offered.sort(key=lambda pair: pair[1].name)
     offered.sort(key=lambda pair: pair[1].time, reverse=True)
     candidates = [candidate for _, candidate in offered]
@@ -115,42 +158,69 @@ def _rank_shortlists(
         score = (keyword_score + period_weight * near) / keywords.ideal_score
         score += _SEMANTIC_WEIGHT * max(0, average if similarity is None else similarity)
         matches.append(RankedRecord(corpus, candidate.number, round(score * candidate.boost, 9)))
+    lead = max((match.score for match in matches), default=0)
+    matches = [
+        one._replace(score=one.score + lead) if one.number in shortlists[one.corpus].leading else one for one in matches
+    ]
     matches.sort(key=lambda match: -match.score)
-    return Ranking(matches[:limit], totals)
+    totals = {corpus: listed.total for corpus, listed in shortlists.items()}
+    return Ranking(matches[:limit], totals, {corpus: listed.partial for corpus, listed in shortlists.items()})
 
 
-def _build_shortlist(
+def _shortlist_name(corpus: Corpus, keywords: Keywords, exact: str, looser: str, size: int) -> _Shortlist:
+    """Takes the records with a name, and after them those with a rare part of it or, unless many, a looser form."""
+    leading = _find_best(corpus, exact, size)
+    count = corpus.count(exact) if len(leading) >= size else len(leading)
+    rare = keywords.match_rare(_SHORTLIST_SIZE)
+    near = corpus.find(f"({rare}) NOT ({exact})") if rare else set()
+    if looser != exact and len(alike := corpus.find_any(f"{looser} NOT ({exact})", ENOUGH_RECORDS)) < ENOUGH_RECORDS:
+        near.update(alike)
+    return _Shortlist(leading | near, count + len(near), len(near), leading)
+
+
+def _shortlist_words(
     corpus: Corpus,
     keywords: Keywords,
+    words: Collection[str],
     required: str | None,
+    is_any_enough: bool,
     period: Period | None,
     similarities: Mapping[int, float],
-    limit: int,
-) -> tuple[set[int], int]:
-    """Returns the numbers of the records to score, and how many match in all."""
-    size = max(_SHORTLIST_SIZE, limit)
-    match, rarest = keywords.match, keywords.match_rarest(size)
+    size: int,
+) -> _Shortlist:
+    """Takes the best records that have one of the words, are from the period, or are close in meaning."""
+    match, rarest = keywords.match_any(words), keywords.match_rarest(words, size)
     if required:
         # The optional words must rank the records without being required.
         match = f"({required}) AND ({required} OR {match})" if match else required
         rarest = rarest and f"({required}) AND ({rarest})"
-    best = set(corpus.find_best(rarest, size)) if rarest and rarest != match else set()
+    best = _find_best(corpus, rarest, size) if rarest and rarest != match else set()
     if match and len(best) < size:
-        best.update(corpus.find_best(match, size))
+        best |= _find_best(corpus, match, size)
     total = corpus.count(match) if match and len(best) >= size else len(best)
-    if total > size and (full := keywords.match_all(size)):
+    if total > size and (every := keywords.match_all(size)):
         # SQLite gives no weight at all to a word that half of the records have.
-        full = f"({required}) AND {full}" if required else full
-        few = corpus.find_any(full, size + 1)
-        best.update(few if len(few) <= size else corpus.find_best(full, size))
-    further: set[int] = set()
-    if period and (further := corpus.find_in_period(period, required)):
+        best |= _find_best(corpus, f"({required}) AND {every}" if required else every, size)
+    dated = corpus.find_in_period(period, required) if period else set()
+    if dated:
         best.update(corpus.find_best(match, size, period) if match else (), corpus.find_best(required, size, period))
     if close := {number for number, similarity in similarities.items() if similarity >= _MIN_SIMILARITY}:
         close &= corpus.find(required)
         best.update(nlargest(size, close, key=similarities.__getitem__))
-        further |= close
-    return best, total + len(further - corpus.find(match) if further and match else further)
+    in_full = match if is_any_enough else keywords.match_in_full()
+    if dated:
+        full = len(dated.union(corpus.find(in_full) if in_full else ()))
+    else:
+        full = 0 if not in_full else total if in_full in (match, f"({match})") else corpus.count(in_full)
+    if further := dated | close:
+        total += len(further - corpus.find(match) if match else further)
+    return _Shortlist(best, total, max(0, total - full))
+
+
+def _find_best(corpus: Corpus, match: str, size: int) -> set[int]:
+    """To rank even one record, SQLite counts all that have each term. A few records need no ranking."""
+    few = corpus.find_any(match, size + 1)
+    return set(few if len(few) <= size else corpus.find_best(match, size))
 
 
 def _nearness(period: Period | None, time: str) -> float:

@@ -7,7 +7,7 @@ from datetime import datetime
 from lore_ls.search import tables
 from lore_ls.search.keywords import compute_idf
 from lore_ls.search.query import parse
-from lore_ls.search.ranking import Embedder, rank
+from lore_ls.search.ranking import Embedder, Ranking, rank
 from lore_ls.search.relations import MIN_SHARED_WORDS, find_relations, is_rare
 from lore_ls.sessions import session_rows
 from lore_ls.sessions.filters import ANY, Filter, to_sql_limit
@@ -30,6 +30,8 @@ class SessionHits:
     hits: tuple[Hit, ...]
     total: int
     """How many matched, those beyond the limit included."""
+    partial: int = 0
+    """How many of those have only some of the query, or are only close to it."""
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,10 @@ def search(
 ) -> SessionHits:
     """Returns the matching sessions, best first. Any of the words will do, so a plain question works."""
     with store.reading() as db:
-        scores, total = rank_sessions(db, query, wanted, limit, meaning)
-        sessions = session_rows.load_all(db, scores)
-    return SessionHits(tuple(map(Hit, sessions, scores.values())), total)
+        ranking = _rank(db, query, wanted, limit, meaning)
+        sessions = session_rows.load_all(db, [match.number for match in ranking.matches])
+    hits = tuple(map(Hit, sessions, (match.score for match in ranking.matches)))
+    return SessionHits(hits, sum(ranking.totals.values()), sum(ranking.partial.values()))
 
 
 def find_context(store: Store, topic: str, wanted: Filter = ANY, limit: int = 5) -> SessionHits:
@@ -72,9 +75,13 @@ def rank_sessions(
     db: Transaction, query: str, wanted: Filter, limit: int | None, meaning: Embedder | None = None
 ) -> tuple[dict[int, float], int]:
     """Returns the best sessions' scores by number, best first, and how many sessions matched."""
+    ranking = _rank(db, query, wanted, limit, meaning)
+    return {match.number: match.score for match in ranking.matches}, sum(ranking.totals.values())
+
+
+def _rank(db: Transaction, query: str, wanted: Filter, limit: int | None, meaning: Embedder | None) -> Ranking:
     corpus, today = session_rows.build_corpus(db, wanted), datetime.fromisoformat(db.timestamp).astimezone().date()
-    ranking = rank([corpus], parse(query), to_sql_limit(limit), today, meaning)
-    return {match.number: match.score for match in ranking.matches}, ranking.totals[corpus]
+    return rank([corpus], parse(query), to_sql_limit(limit), today, meaning)
 
 
 def find_related(

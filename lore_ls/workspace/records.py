@@ -179,6 +179,17 @@ class Hits:
     """Why no session could be searched."""
     remarks: tuple[str, ...] = ()
     """How the search differed from what was asked for."""
+    partial: int = 0
+    """How many of the total have only some of the query, or are only close to it."""
+    partial_sessions: int = 0
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """How many notes and how many sessions match in full or, if none does, in part."""
+        if self.partial == self.total:
+            return self.total - self.sessions, self.sessions
+        sessions = self.sessions - self.partial_sessions
+        return self.total - self.partial - sessions, sessions
 
 
 @frozen

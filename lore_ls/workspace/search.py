@@ -174,6 +174,8 @@ def _search(snap: Snapshot, asked: _Request, with_sessions: bool) -> Hits:
             total=sum(ranking.totals.values()),
             sessions=ranking.totals[past] if past else 0,
             remarks=ranking.remarks,
+            partial=sum(ranking.partial.values()),
+            partial_sessions=ranking.partial[past] if past else 0,
         )
 
 
