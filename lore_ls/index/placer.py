@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lore_ls import deadline
 from lore_ls.anchor.model import Anchor, Files, Origin, Placed
 from lore_ls.anchor.ranges import find_noted_lines, fingerprint_place, place_range
-from lore_ls.anchor.resolve import Resolver, is_untouched, make_search_text
+from lore_ls.anchor.resolve import Resolver, is_untouched, make_search_text, place_intact
 from lore_ls.anchor.trail import Trail, choose_placement, extend_trail, may_be_namesake
 from lore_ls.anchor.verdict import judge
 from lore_ls.anchor.vocabulary import Vocabulary
@@ -90,6 +90,8 @@ def read_noted_code(files: Files, placed: Placed) -> NotedCode | None:
 def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> _Resolution:
     anchor, origin, is_final = anchor_of(entry), Origin(), True
     if not is_untouched(anchor, files):
+        if intact := place_intact(anchor, files):
+            return _Resolution(judge_entry(snap, files, entry, anchor, intact), [], set(), True)
         if not isinstance(files, CommitFiles) and (absent := place_absent(snap, anchor)):
             return _Resolution(absent, [], set(), False)
         anchor, origin, is_final = snap.history.find_origin(entry, anchor)

@@ -42,3 +42,11 @@ def test_a_file_on_the_way_that_passes_on_another_name_is_seen(repo):
     assert used(repo)
     repo.write("shop/__init__.py", "from shop.stock import reserve as send\n")
     assert used(repo) == []
+
+
+def test_a_name_that_was_not_worth_following_is_followed_once_it_has_a_note(repo):
+    lay_out(repo)
+    add_note(repo)
+    assert used(repo) == []
+    add_note(repo, "shop/gateway.py", "def send")
+    assert [path for _, path in used(repo)] == ["shop/gateway.py"] * 2
