@@ -34,6 +34,8 @@ _MAX_WORDS = 0xFF
 _MAX_GAP_LINES = 3
 
 _units: WeakKeyDictionary[Source, Units] = WeakKeyDictionary()
+# Placing, judging and explaining a note all ask about the same lines.
+_are_words: WeakKeyDictionary[Source, dict[int, bool]] = WeakKeyDictionary()
 # Many notes lie in the same large statement.
 _tree_hashes: WeakKeyDictionary[Source, dict[tuple[int, int, int], str]] = WeakKeyDictionary()
 
@@ -142,6 +144,13 @@ def guess_former_blocks(stored: str | None, source: Source, line: int) -> list[s
 
 def is_comment_or_prose(source: Source, line: int) -> bool:
     """Whether the line is prose, a comment, part of a docstring or blank."""
+    known = _are_words.setdefault(source, {})
+    if line not in known:
+        known[line] = _is_comment_or_prose(source, line)
+    return known[line]
+
+
+def _is_comment_or_prose(source: Source, line: int) -> bool:
     if is_prose(source) or source.line(line).split() == comment_on(source, line).split():
         return True
     units = _get_units(source)

@@ -70,11 +70,6 @@ class SourceCache:
         self._characters += len(source.text)
         return source
 
-    def forget(self, path: RepoPath) -> None:
-        """Drops every version of the path."""
-        for key in [key for key in self._sources if key[0] == path]:
-            self._characters -= len(self._sources.pop(key).text)
-
     def parsed_paths(self) -> set[RepoPath]:
         return {path for (path, _), source in self._sources.items() if "tree" in vars(source)}
 

@@ -12,6 +12,8 @@ from lore_ls.text.paths import RepoPath
 # Only the latest commits are looked at, and of those only the latest that change a note's file are read.
 MAX_COMMITS = 2000
 MAX_VERSIONS = 200
+# A line of more commits than this is not stored. Each note may start at a commit of its own.
+_MOST_STORED_COMMITS = 200
 # Asking git about this many paths costs less than listing the files of a small commit.
 _PATHS_ASKED_SINGLY = 16
 
@@ -68,9 +70,11 @@ class _Compared(StepFiles):
 class Descent:
     """One line of commits from `start` to HEAD. Through a merge it takes the first parent that comes from `start`."""
 
-    def __init__(self, git: Git, start: str, sources: SourceCache, today: DiskFiles, files_at: FilesAt) -> None:
+    def __init__(
+        self, git: Git, start: str, sources: SourceCache, today: DiskFiles, files_at: FilesAt, stored: HistoryCache
+    ) -> None:
         self._git, self._sources, self._today, self._files_at = git, sources, today, files_at
-        self.commits = git.line_of_descent(start, MAX_COMMITS)
+        self.commits = _load_line(git, start, stored)
         """Oldest first. Empty unless HEAD comes from `start`."""
         self._positions = {commit: position for position, commit in enumerate(self.commits)}
         self._changing = cache(lambda path: git.commits_changing(self.commits, path)[-MAX_VERSIONS:])
@@ -92,3 +96,10 @@ class Descent:
         compared = _Compared(self._git, past.commit, self._sources, self._today, ())
         compared.later = later
         return compared
+
+
+def _load_line(git: Git, start: str, stored: HistoryCache) -> list[str]:
+    commits: list[str] | None = stored.load("descent", start)
+    if commits is None and len(commits := git.line_of_descent(start, MAX_COMMITS)) <= _MOST_STORED_COMMITS:
+        stored.store(commits, "descent", start)
+    return commits

@@ -44,7 +44,7 @@ class History:
         self._commits: dict[str, CommitFiles | None] = {}
         self._baselines: dict[tuple[Path, str, int], Baseline | None] = {}
         self._open_commit: FilesAt = cache(lambda commit: HistoryFiles(git, commit, sources, today, unsaved, stored))
-        self._open_descent = cache(lambda start: Descent(git, start, sources, today, self._open_commit))
+        self._open_descent = cache(lambda start: Descent(git, start, sources, today, self._open_commit, stored))
         self._revisions: dict[RepoPath, dict[RepoPath, list[Revision]]] = {}
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from tree_sitter import Query, QueryCursor
 
 from lore_ls.syntax.languages import Language
-from lore_ls.syntax.roles import roles_of
+from lore_ls.syntax.roles import is_prose_language, roles_of
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import basename
 
@@ -26,7 +26,7 @@ _lines_cache: WeakKeyDictionary[Source, dict[int, str]] = WeakKeyDictionary()
 
 def is_prose(source: Source) -> bool:
     if source.language:
-        return roles_of(source.language).prose
+        return is_prose_language(source.language)
     name = basename(source.path).lower()
     _, dot, suffix = name.rpartition(".")
     return suffix in _PROSE_SUFFIXES and not _NOT_PROSE.fullmatch(name) if dot else name in _PROSE_NAMES

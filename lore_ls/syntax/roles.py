@@ -6,6 +6,7 @@ Stored fingerprints depend on these roles: when a grammar renames a type, give t
 """
 
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import filter as matching
 from functools import cache, cached_property
@@ -81,6 +82,7 @@ class Roles:
     one_number_type: bool = False
     """Whether `1.0` is `1`."""
     prose: bool = False
+    """See `is_prose_language`."""
 
     @cached_property
     def special(self) -> Types:
@@ -139,16 +141,26 @@ _DEFAULTS = {
 def roles_of(language: Language) -> Roles:
     patterns = {role: _DEFAULTS.get(role, "").split() for role in (*_DEFAULTS, *_CONTEXTUAL_ROLES)}
     settings: dict[str, Any] = {}
-    for file in (ancestor.folder / "tokens.toml" for ancestor in language.lineage):
-        for key, value in tomllib.loads(file.read_text(encoding="utf-8")).items() if file.is_file() else ():
-            if key in patterns:
-                patterns[key] += value
-            else:
-                settings[key] = tuple(value) if isinstance(value, list) else value
+    for key, value in _read_entries(language):
+        if key in patterns:
+            patterns[key] += value
+        else:
+            settings[key] = tuple(value) if isinstance(value, list) else value
     types = named_types(language)
     for role, listed in patterns.items():
         settings[role] = frozenset(listed) if role in _CONTEXTUAL_ROLES else _select(types, listed)
     return Roles(**settings)
+
+
+@cache
+def is_prose_language(language: Language) -> bool:
+    """Unlike `roles_of`, it does not load the grammar. A search for a lost note asks about every changed file."""
+    return bool(dict(_read_entries(language)).get("prose"))
+
+
+def _read_entries(language: Language) -> Iterator[tuple[str, Any]]:
+    for file in (ancestor.folder / "tokens.toml" for ancestor in language.lineage):
+        yield from tomllib.loads(file.read_text(encoding="utf-8")).items() if file.is_file() else ()
 
 
 def named_types(language: Language) -> set[str]:

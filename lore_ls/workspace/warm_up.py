@@ -1,4 +1,4 @@
-"""Loads what the first read after an edit needs, which takes ten times as long as that read."""
+"""Loads in advance what the first read after an edit needs. Loading it takes far longer than that read."""
 
 from collections.abc import Iterator
 from importlib import import_module
