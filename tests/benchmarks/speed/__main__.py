@@ -12,6 +12,7 @@ MEASURES = {
     "index": indexing.cold,
     "server-index": indexing.cold_server,
     "read": tools.read,
+    "read-edited": tools.read_after_edit,
     "search": tools.search,
     "hook": hook.measure,
     "hover": editor.hover,

@@ -1,10 +1,13 @@
 """`lore_read` and `lore_search` through the MCP server, against the peer's `lore_explain` and `lore_query`."""
 
+import itertools
 import random
 import re
+import shutil
 import statistics
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 from tests.benchmarks.speed import peer, report
 from tests.benchmarks.speed.processes import McpServer
@@ -14,6 +17,34 @@ _CALLS, _PEER_CALLS, _SLOW_CALLS = 200, 9, 9
 # Longer than a server may trust what it has seen of the note files.
 _PAUSE_SECONDS = 1.1
 _WARMING_CALLS = 3
+_EDITED_FILES, _EDITED_TARGET = 15, 10
+
+
+def _add_line(rows, row):
+    return [b"", *rows]
+
+
+def _change_line(rows, row):
+    """The line added above makes the reply differ even if the change is harmless."""
+    return [b"", *rows[:row], re.sub(rb"(\w{3,})(?!.*\w{3})", rb"\1_v3", rows[row]), *rows[row + 1 :]]
+
+
+def _remove_line(rows, row):
+    return [*rows[:row], *rows[row + 1 :]]
+
+
+def _save_by_rename(file, data):
+    (temporary := file.with_name(f"{file.name}.tmp")).write_bytes(data)
+    shutil.copymode(file, temporary)
+    temporary.replace(file)
+
+
+_EDITS = {
+    "a line added at the top": (_add_line, Path.write_bytes),
+    "the same, saved by a rename": (_add_line, _save_by_rename),
+    "a noted line changed": (_change_line, Path.write_bytes),
+    "a noted line removed": (_remove_line, Path.write_bytes),
+}
 
 
 def read(repositories):
@@ -32,9 +63,27 @@ def read(repositories):
             report.faster(f"lore_read, {repository.label}", ours[size], peer.NAME, theirs, target)
             paused = statistics.median(_reads(servers[size], others, _PAUSE_SECONDS))
             report.faster("  after a pause", paused, peer.NAME, theirs)
-            edited = statistics.median(_read_after_edit(servers[size], repository, path) for path in others)
-            report.faster("  of a file just edited", edited, peer.NAME, theirs)
     report.scaling("lore_read", ours, 1.5)
+
+
+def read_after_edit(repositories):
+    named = [(one.label, one, size == report.LARGE) for size, one in repositories.items()]
+    named += [(f"{name}, {one.label}", one, True) for name, one in repositories.of_checkouts()]
+    for label, repository, has_target in named:
+        target, lines = _EDITED_TARGET if has_target else None, _intact_lines(repository)
+        # A small repository has too few files for each edit to have its own.
+        paths = itertools.cycle(lines)
+        with _ours(repository) as server:
+            warm = statistics.median(_reads(server, list(lines)))
+            report.row(f"lore_read, {label}", report.duration(warm))
+            server.wait_until_idle()
+            path = next(paths)
+            first = _read_edited(server, repository, path, lines[path], *_EDITS["a line added at the top"])
+            report.within("  after the server's first edit", first, "warm", warm)
+            for name, edit in _EDITS.items():
+                some = itertools.islice(paths, _EDITED_FILES)
+                seconds = statistics.median(_read_edited(server, repository, one, lines[one], *edit) for one in some)
+                report.within(f"  after {name}", seconds, "warm", warm, target)
 
 
 def search(repositories):
@@ -100,9 +149,20 @@ def _reads(server, paths, pause=0):
         yield seconds
 
 
-def _read_after_edit(server, repository, path):
-    before = server.call("lore_read", path=path).output
-    with repository.edited(path):
+def _intact_lines(repository):
+    """One noted line of each of some files, by path."""
+    notes = repository.notes_in_place(_EDITED_FILES * len(_EDITS) + 1)
+    return {note["path"]: note["line"] for note in notes}
+
+
+def _read_edited(server, repository, path, line, edit, save):
+    file, before = repository.root / path, server.call("lore_read", path=path).output
+    old = file.read_bytes()
+    try:
+        save(file, b"\n".join(edit(old.split(b"\n"), line - 1)))
         seconds, text = server.call("lore_read", path=path)
+    finally:
+        file.write_bytes(old)
     report.require(text != before, f"lore_read did not see an edit of {path}")
+    report.require(server.call("lore_read", path=path).output == before, f"lore_read did not see {path} restored")
     return seconds
