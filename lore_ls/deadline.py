@@ -14,13 +14,15 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
 
-# The default is this many times what the process took to start, so it suits fast and slow machines. The work in hand
-# and the answer come on top, and all must fit in 40.
-_STARTS = 26
+# The default is this many times what the process has taken to start, so it suits fast and slow machines. That is the
+# time of some 27 runs of `python -c "import json, sqlite3"`. With the work in hand and the answer, a call stays under 40.
+_TIMES_THE_START = 38
 # For a process that started far more quickly or slowly than it works, as a fork does, or one on a cold disk.
 _LEAST_SECONDS, _MOST_SECONDS = 0.3, 2.0
 # A busy machine gets more time, up to this factor. An agent must still have its answer within 20 seconds.
 _MOST_SLOWDOWN = 8
+# A step that ends this many times later than the deadline has made the call slow whatever follows.
+_FAR_TOO_LATE = 1.4
 
 
 class OutOfTime(BaseException):
@@ -63,7 +65,7 @@ _current: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
 
 def start_clock() -> None:
     """Counts from here. A hook's process calls this as soon as it has started."""
-    _process_clock.set(_Clock(min(max(_STARTS * time.process_time(), _LEAST_SECONDS), _MOST_SECONDS)))
+    _process_clock.set(_Clock(min(max(_TIMES_THE_START * time.process_time(), _LEAST_SECONDS), _MOST_SECONDS)))
 
 
 @contextmanager
@@ -126,7 +128,7 @@ def check(share: float = 1) -> None:
 def advance() -> None:
     """Notes that something was done which no later call has to do again."""
     if (deadline := _current.get()) and not deadline.has_advanced:
-        if deadline.has_stalled and 0 < deadline.seconds < (spent := deadline.clock.read()[0]):
+        if deadline.has_stalled and 0 < deadline.seconds * _FAR_TOO_LATE < (spent := deadline.clock.read()[0]):
             # Most of that went into parsing, which the next steps share and each further call would repeat.
             deadline.seconds = 2 * spent
         deadline.has_advanced = True

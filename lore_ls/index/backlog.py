@@ -3,30 +3,32 @@
 `do_first` takes the notes that apply to `Index.first`, and those with rules. `go_on` takes the others while there is
 time. Both leave their progress in the cache. Until `go_on` gets to the end, `Index.is_indexing` stays set, and a note
 whose stored placement may be out of date is *unplaced*: it is served on the path that it names, with no line.
+
+The resolver is slow to import, and a call that only loads notes does not need it, so it is imported late.
 """
 
 import json
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from lore_ls import deadline
 from lore_ls.anchor.model import Placed
 from lore_ls.disk.roots import NoteFolder
-from lore_ls.index import search_deps
+from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.index.catalogue import BATCH, NoteEntry
+from lore_ls.index.database import detect_damage
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.peek import may_have_rules, peek_at
-from lore_ls.index.placer import place_pending
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.index.steps import prune_steps
+from lore_ls.index.steps import load_step, prune_steps, store_steps
 from lore_ls.text.paths import RepoPath, basename
 
 _READ_BATCH = 50
 # Shares of the time. Git is asked which commits are new only early on, since placing those notes again does as well.
 _ASKING_GIT = 0.5
 # The rest is for explaining what was found, and a file that is begun later would seldom be finished.
-_BEGINNING_FILES = 0.85
+_BEGINNING_FILES = 0.9
 
 _IS_UNPLACED = """(
     EXISTS (SELECT 1 FROM pending WHERE number = notes.number) OR EXISTS (
@@ -45,9 +47,12 @@ def do_first(snap: Snapshot) -> None:
         for names in [_choose_names(snap, folder, paths)]
         for start in range(0, len(names), _READ_BATCH)
     ]
-    with suppress(deadline.OutOfTime), deadline.interruptible(_ASKING_GIT):
-        search_deps.carry_past_commits(snap)
-    snap.catalogue.file_states.invalidate_other_history(snap.listing.history_key)
+    if db.execute("SELECT 1 FROM notes WHERE history_key != ?", [snap.listing.history_key]).fetchone():
+        from lore_ls.index.search_deps import carry_past_commits
+
+        with suppress(deadline.OutOfTime), deadline.interruptible(_ASKING_GIT):
+            carry_past_commits(snap)
+        snap.catalogue.file_states.invalidate_other_history(snap.listing.history_key)
     with suppress(deadline.OutOfTime), deadline.interruptible():
         for at, (folder, names) in enumerate(batches):
             # However late it is, the answer has the first of them.
@@ -61,9 +66,9 @@ def do_first(snap: Snapshot) -> None:
             places = f"(folder, name) IN (SELECT folder, name FROM notes WHERE {condition})"
             query = f"SELECT number, stored_path FROM notes WHERE {places} AND {_IS_UNPLACED}"
             if unplaced := dict(db.execute(query, values)):
-                search_deps.revise(snap, unplaced)
+                _revise(snap, unplaced)
                 # A folder's notes cost the least.
-                sum(place_pending(snap, sorted(set(unplaced.values()), key=lambda path: (len(path), path))))
+                _place(snap, sorted(set(unplaced.values()), key=lambda path: (len(path), path)))
 
 
 def go_on(snap: Snapshot) -> None:
@@ -77,9 +82,9 @@ def go_on(snap: Snapshot) -> None:
                 _load(snap, folder, names[start : start + _READ_BATCH])
         sum(notes.load_dirty(snap.catalogue, snap.listing, BATCH))
         # Each edit makes every search outdated again, so the notes that are known to be pending must not wait for them.
-        sum(place_pending(snap, _list_pending(snap)))
-        search_deps.revise(snap)
-        sum(place_pending(snap, _list_pending(snap)))
+        _place(snap, _list_pending(snap))
+        _revise(snap, None)
+        _place(snap, _list_pending(snap))
         prune_steps(snap.catalogue, snap.listing.history_key)
         snap.index.is_indexing = False
 
@@ -123,14 +128,25 @@ def _choose_names(snap: Snapshot, folder: NoteFolder, paths: Collection[RepoPath
     query = "SELECT name FROM notes WHERE has_rules AND +folder = ?"
     had_rules = {name for (name,) in snap.catalogue.db.execute(query, [str(folder.folder)])}
     files = [basename(path).encode(errors="replace") for path in snap.index.first or () if path in snap.listing.files]
-    own, ruled = [], {}
-    for name, path, start in peek_at(folder, notes.dirty[folder]):
-        if path in paths or (b"\nalso:" in start and any(file in start for file in files)):
+    # Each call would otherwise peek at them all again. One that is edited in place meanwhile is loaded first anyway.
+    version, dirty = stat_key_of(folder.folder), notes.dirty[folder]
+    key = f"peeked {folder.folder} {version}"
+    with detect_damage():
+        plain: dict[str, RepoPath] = json.loads(load_step(snap.catalogue, key) or "{}")
+    known, own, ruled = len(plain), [], {}
+    for name, path, start in peek_at(folder, dirty.keys() - plain.keys()):
+        has_places, has_rules = b"\nalso:" in start, name in had_rules or may_have_rules(start)
+        if not (has_places or has_rules):
+            plain[name] = path
+        elif path in paths or (has_places and any(file in start for file in files)):
             own.append((path in snap.listing.folders, name))
-        if name in had_rules or may_have_rules(start):
+        if has_rules:
             ruled[name] = path
+    if version and len(plain) > known + _READ_BATCH:
+        store_steps(snap.catalogue, {key: json.dumps(plain).encode()})
+    own += [(path in snap.listing.folders, name) for name, path in plain.items() if path in paths and name in dirty]
     notes.peeked_paths[folder] = ruled
-    return list(dict.fromkeys([*(name for _, name in sorted(own)), *ruled]))
+    return list(dict.fromkeys([*(name for _, name in sorted(own)), *sorted(ruled)]))
 
 
 def _load(snap: Snapshot, folder: NoteFolder, names: Collection[str]) -> None:
@@ -140,6 +156,18 @@ def _load(snap: Snapshot, folder: NoteFolder, names: Collection[str]) -> None:
     # A symlink is read again by every call.
     if before != (catalogue.count_notes(), catalogue.highest_number()):
         deadline.advance()
+
+
+def _revise(snap: Snapshot, only: Collection[int] | None) -> None:
+    from lore_ls.index.search_deps import revise
+
+    revise(snap, only)
+
+
+def _place(snap: Snapshot, paths: Iterable[RepoPath]) -> None:
+    from lore_ls.index.placer import place_pending
+
+    sum(place_pending(snap, paths))
 
 
 def _list_pending(snap: Snapshot) -> Iterator[RepoPath]:

@@ -1,7 +1,7 @@
-"""Keeps the parts of placing one note in the cache, for when a hook's deadline comes before the note is placed.
+"""Keeps the parts of a hook's work in the cache, for when the deadline comes before the whole is done.
 
-They are the words of each file that a lost note is searched for in, git's walks through history, and each hop of a
-trail. A key holds all that its value was computed from, so no row goes out of date.
+They are the words of each file that a lost note is searched for in, git's walks through history, each hop of a trail,
+and the paths that unloaded notes name. A key holds what its value was computed from, so no row needs invalidating.
 """
 
 import hashlib
@@ -28,10 +28,11 @@ def store_steps(catalogue: Catalogue, values: dict[str, bytes]) -> None:
 
 
 def prune_steps(catalogue: Catalogue, history_key: str) -> None:
-    """Drops the oldest rows, and the walks and hops of other commits. Call it only when no note is half placed."""
+    """Drops the oldest rows, and those that are of no more use. Call it only when the backlog is done."""
     with catalogue.transaction():
         others = "key > 'history ' AND key < 'history!' AND NOT instr(key, ?)"
         catalogue.db.execute(f"DELETE FROM steps WHERE {others}", [history_key])
+        catalogue.db.execute("DELETE FROM steps WHERE key > 'peeked ' AND key < 'peeked!'")
         catalogue.db.execute("DELETE FROM steps WHERE rowid <= (SELECT max(rowid) FROM steps) - ?", [_KEPT_ROWS])
 
 
