@@ -14,11 +14,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
 
-# The default is this many times what the process has taken to start, so it suits fast and slow machines. That is the
-# time of some 27 runs of `python -c "import json, sqlite3"`. With the work in hand and the answer, a call stays under 40.
-_TIMES_THE_START = 38
+# The default is this many times what the process has taken to start, so it suits fast and slow machines. That is some
+# 25 runs of `python -c "import json, sqlite3"`. With the work in hand and the answer, a call stays under 40.
+_TIMES_THE_START = 34
 # For a process that started far more quickly or slowly than it works, as a fork does, or one on a cold disk.
-_LEAST_SECONDS, _MOST_SECONDS = 0.3, 2.0
+_LEAST_SECONDS, _MOST_SECONDS = 0.3, 1.3
 # A busy machine gets more time, up to this factor. An agent must still have its answer within 20 seconds.
 _MOST_SLOWDOWN = 8
 # A step that ends this many times later than the deadline has made the call slow whatever follows.
