@@ -19,6 +19,7 @@ from lore_ls.disk import late_events
 from lore_ls.disk.dnotify import watch_with_dnotify
 from lore_ls.disk.inotify import CannotWatch, Inotify, is_local
 from lore_ls.disk.stat_keys import read_inode, stat_key, stat_key_of
+from lore_ls.text.paths import compose
 
 _log = logging.getLogger(__name__)
 
@@ -30,6 +31,8 @@ _POLL_SECONDS = 0.4
 _POLL_LOAD = 0.003
 # While polling, results are kept this long. The notes behind them may be half a second older.
 _TRUSTED_SECONDS = 0.3
+# The look for lost events stays under this share of one core, and leaves what is newer than this to its event.
+_RECHECK_LOAD, _UNDER_WAY_NANOSECONDS = 0.01, 1_000_000_000
 # The temporary files of editors, of interpreters and of our own writes.
 _NOISE = re.compile(r"\.#.*|#.*#|.*(~|\.sw[a-px]|\.tmp|\.py[co]|\.log)|4913|__pycache__|\.DS_Store")
 
@@ -44,8 +47,8 @@ class Watcher:
         self._report = report
         self._folders: frozenset[Path] = frozenset()
         self._stop = threading.Event()
-        self._is_closed = self._is_polling = self._is_recheck_wanted = False
-        self._checked_at = time.monotonic()
+        self._is_closed = self._is_polling = False
+        self._checked_at = self._asked_at = time.monotonic()
 
     def watch(self, folders: Iterable[Path], tree: Path | None = None) -> None:
         """Replaces what is watched. `tree` holds many of the folders."""
@@ -62,13 +65,12 @@ class Watcher:
     def may_have_missed(self) -> bool:
         """Returns whether results that were made since it last said so may be out of date, with no report yet.
 
-        Where events may be lost, the question leads to an empty report now and then, after its answer.
+        Where events may be lost, the question also has the files looked at now and then, after its answer.
         """
-        now = time.monotonic()
-        if now - self._checked_at < (_TRUSTED_SECONDS if self._is_polling else late_events.RECHECK_SECONDS):
-            return False
-        self._checked_at, self._is_recheck_wanted = now, late_events.WATCHES_TREES and not self._is_polling
-        return self._is_polling
+        self._asked_at = time.monotonic()
+        if is_doubted := self._is_polling and self._asked_at - self._checked_at > _TRUSTED_SECONDS:
+            self._checked_at = self._asked_at
+        return is_doubted
 
     def mark_checked(self) -> None:
         """Starts the time for which results are trusted anew. On a slow disk, it is over before they are made."""
@@ -81,7 +83,7 @@ class Watcher:
     def _run(self, folders: Collection[Path], tree: Path | None, stop: threading.Event) -> None:
         back_ends: list[_Batches] = [_watch_with_inotify(folders, stop), _watch_with_dnotify(folders, stop)]
         if late_events.WATCHES_TREES:
-            back_ends = [late_events.watch_with_watchfiles(folders, tree, stop)]
+            back_ends = [_watch_with_watchfiles(folders, tree, stop, lambda: self._asked_at)]
         for batches in back_ends:
             try:
                 return self._relay(batches, folders, stop)
@@ -101,9 +103,8 @@ class Watcher:
                 self._folders = frozenset()
             if changed:
                 self._report(changed)
-            if batch is None or number == 0 or self._is_recheck_wanted:
-                # Something may have changed before the watch began, or without an event.
-                self._is_recheck_wanted = False
+            if batch is None or number == 0:
+                # Something may have changed before the watch began.
                 self._report(set())
 
 
@@ -127,6 +128,40 @@ def _watch_with_inotify(folders: Collection[Path], stop: threading.Event) -> _Ba
 def _close_when(event: threading.Event, descriptor: int) -> None:
     event.wait()
     os.close(descriptor)
+
+
+def _watch_with_watchfiles(
+    folders: Collection[Path], tree: Path | None, stop: threading.Event, asked_at: Callable[[], float]
+) -> _Batches:
+    """Yields the system's events and, now and then after a question, what was written without one."""
+    # macOS spells accents as its disk does.
+    spellings = {compose(folder): folder for folder in map(str, folders)}
+    heard: dict[str, int] = {}
+    since, recheck_due = time.time_ns(), time.monotonic() + late_events.RECHECK_SECONDS
+    for events in late_events.watch_with_watchfiles(folders, tree, stop):
+        now, paths = time.time_ns(), {spellings[path] for path in map(compose, events) if path in spellings}
+        for spelled, name in map(os.path.split, events):
+            if folder := spellings.get(compose(spelled)):
+                paths.add(path := os.path.join(folder, name))
+                heard[path] = heard[folder] = now
+        if asked_at() > recheck_due:
+            started, until = time.thread_time(), now - _UNDER_WAY_NANOSECONDS
+            written = (one for folder in spellings.values() for one in _list_write_times(folder))
+            paths.update(path for path, at in written if max(since, heard.get(path, 0)) < at <= until)
+            since, heard = max(since, until), {path: at for path, at in heard.items() if at > until}
+            pause = max(late_events.RECHECK_SECONDS, (time.thread_time() - started) / _RECHECK_LOAD)
+            recheck_due = time.monotonic() + pause
+        yield paths
+
+
+def _list_write_times(folder: str) -> Iterator[tuple[str, int]]:
+    """Yields when the folder, which a deletion writes, and each of its files was last written."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        yield folder, os.stat(folder).st_mtime_ns
+        for entry in entries:
+            if not entry.is_dir():
+                status = entry.stat(follow_symlinks=False)
+                yield entry.path, max(status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _watch_with_dnotify(folders: Collection[Path], stop: threading.Event) -> _Batches:

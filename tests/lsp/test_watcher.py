@@ -4,6 +4,7 @@ import os
 import queue
 import sys
 import threading
+import unicodedata
 from contextlib import closing, contextmanager
 
 import pytest
@@ -65,21 +66,32 @@ def test_each_way_reports_what_matters_and_ends(repo, monkeypatch, way):
         assert watcher.may_have_missed() == (way in ("network", "polling"))
 
 
-def test_a_question_makes_up_for_lost_events_after_its_answer(repo, monkeypatch):
-    with watching(monkeypatch, "tree", [repo.root], repo.root) as (watcher, next_report):
-        monkeypatch.setattr(late_events, "RECHECK_SECONDS", 0)
-        assert not watcher.may_have_missed()
-        assert next_report() == set()
+def distort_events(monkeypatch, distort):
+    watch = watchfiles.watch
 
-
-def test_events_count_although_the_disk_spells_the_tree_in_another_case(repo, monkeypatch):
-    file, watch = repo.write("a.py", "1"), watchfiles.watch
-
-    def respelled(*paths, **options):
+    def distorted(*paths, **options):
         for changes in watch(*paths, **options):
-            yield {(change, path.replace(str(repo.root), str(repo.root).upper())) for change, path in changes}
+            yield {(change, distort(path)) for change, path in changes if distort(path)}
 
-    monkeypatch.setattr(watchfiles, "watch", respelled)
-    with watching(monkeypatch, "tree", [repo.root], repo.root) as (_, next_report):
+    monkeypatch.setattr(watchfiles, "watch", distorted)
+
+
+def test_a_question_makes_up_for_a_lost_event_and_repeats_no_other(repo, monkeypatch):
+    lost, heard = repo.write("lost.py", "1"), repo.write("heard.py", "1")
+    distort_events(monkeypatch, lambda path: None if path == str(lost) else path)
+    monkeypatch.setattr(late_events, "RECHECK_SECONDS", 0)
+    monkeypatch.setattr(module, "_UNDER_WAY_NANOSECONDS", 0)
+    with watching(monkeypatch, "tree", [repo.root], repo.root) as (watcher, next_report):
+        for file in (lost, heard):
+            file.write_text("22")
+        assert next_report() == {heard}
+        assert not watcher.may_have_missed()
+        assert next_report() == {lost}
+
+
+def test_events_count_although_the_disk_spells_case_and_accents_in_another_way(repo, monkeypatch):
+    file, top = repo.write("caf\u00e9/a.py", "1"), str(repo.root)
+    distort_events(monkeypatch, lambda path: unicodedata.normalize("NFD", path.replace(top, top.upper())))
+    with watching(monkeypatch, "tree", [file.parent], repo.root) as (_, next_report):
         file.write_text("22")
         assert next_report() == {file}

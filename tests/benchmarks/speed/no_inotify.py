@@ -52,6 +52,16 @@ def _measure_tools(repository, servers, target):
         report.require(text != before, f"lore_read did not see an edit of {path}")
         return seconds
 
+    def read_after_note(server, path):
+        file = repository.root / ".lore/notes/just-written.md"
+        try:
+            file.write_text(f"---\npath: {path}\ntype: ai-instruction\n---\n# Just written\n")
+            seconds, text = server.call("lore_read", path=path)
+        finally:
+            file.unlink()
+        report.require("Just written" in text, f"lore_read did not see a new note on {path}")
+        return seconds
+
     few = files[:_SLOW_CALLS]
     _compare(f"lore_read, {repository.label}", servers, read, files, target)
     _compare("lore_read after a pause", servers, read, few, target, _PAUSE_SECONDS)
@@ -59,6 +69,7 @@ def _measure_tools(repository, servers, target):
     _compare("lore_search after a pause", servers, search, asked[:_SLOW_CALLS], pause=_PAUSE_SECONDS)
     _compare("lore_read of a file just edited", servers, lambda *given: read_edited(*given, False), few)
     _compare("lore_read of a file just renamed over", servers, lambda *given: read_edited(*given, True), few)
+    _compare("lore_read after a new note", servers, read_after_note, few)
     _report_idle("MCP server", servers, target)
     _require_edit_is_seen(repository, note, servers, lambda server: server.call("lore_read", path=note["path"]))
 
