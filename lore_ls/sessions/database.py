@@ -67,7 +67,7 @@ def _has_wal(file: Path) -> bool:
 
 
 def _open_and_migrate(name: Path | str, file: Path, timeout: float) -> sqlite3.Connection:
-    connection = sqlite3.connect(name, timeout, isolation_level=None, uri=True)
+    connection = sqlite3.connect(name, timeout=timeout, isolation_level=None, uri=True)
     try:
         version = check_version(connection, file)
         connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = FULL")
