@@ -17,6 +17,7 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.counts import format_count
 from lore_ls.text.paths import ROOT, RepoPath, lineage, parent
 from lore_ls.workspace.base import Base, is_team_note
+from lore_ls.workspace.note_clashes import describe_note_clashes
 from lore_ls.workspace.workspace import operation
 
 Places = Sequence[tuple[NoteEntry, Placed]]
@@ -28,7 +29,8 @@ _NAMED = 3
 def list_left_out(snap: Snapshot) -> list[str]:
     """Names the notes, and the noted code, that this checkout does not hold."""
     places = notes_applying_to(snap, [ROOT], and_inside=True)
-    return [*_describe_omitted_notes(snap, _find_omitted_notes(snap)), *_describe_absences(snap, places)]
+    omitted = _describe_omitted_notes(snap, _find_omitted_notes(snap))
+    return [*omitted, *describe_note_clashes(snap), *_describe_absences(snap, places)]
 
 
 def require_notes(snap: Snapshot, wanted: PathFilter) -> None:
@@ -67,6 +69,7 @@ def list_gaps(snap: Snapshot, places: Places, targets: Sequence[RepoPath], base:
     omitted = {folder: count for folder, count in _find_omitted_notes(snap).items() if wanted.matches(folder)}
     return [
         *_describe_omitted_notes(snap, omitted),
+        *describe_note_clashes(snap),
         *_describe_absences(snap, places),
         *_describe_unseen_rule_files(snap, places, wanted, base),
         *(_describe_change(snap, places, wanted, base) if base else ()),
