@@ -41,11 +41,14 @@ def explain_many(snap: Snapshot, files: list[str]) -> list[Detail]:
 
 @operation
 def outline_many(snap: Snapshot, records: Sequence[Record]) -> list[Detail]:
-    """Explains each record at the place that it describes, for a list: with its code, but not what has changed."""
+    """Explains each record at the place that it describes, for a list: with its first line, but no change."""
     refresh(snap)
     places = (snap.catalogue.places_in_file(locate_note_file(snap, one.file))[one.place :][:1] for one in records)
     found = attach_placements(snap, chain.from_iterable(places))
-    return [make_detail(snap, *pair, with_change=False) for pair in found]
+    return [
+        replace(_make_detail_without_code(snap, entry, placed, with_change=False), code=_quote_line(snap, placed))
+        for entry, placed in found
+    ]
 
 
 @operation
@@ -101,14 +104,20 @@ def find_call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False
     return sorted(found, key=lambda site: (site.line, site.column))
 
 
-def make_detail(snap: Snapshot, entry: NoteEntry, placed: Placed, with_change: bool = True) -> Detail:
+def make_detail(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:
     code = None
     if placed.line and (source := snap.files.source(placed.path)):
         last = min(find_noted_lines(source, placed)[1], placed.line + _EXCERPT_LINES - 1)
         lines = tuple(line[:LINE_CHARACTERS] for line in source.lines[placed.line - 1 : last])
         end = source.line(placed.end_line)[:LINE_CHARACTERS] if placed.end_line and placed.end_line > last else None
         code = Excerpt(placed.line, lines, end)
-    return replace(_make_detail_without_code(snap, entry, placed, with_change), code=code)
+    return replace(_make_detail_without_code(snap, entry, placed), code=code)
+
+
+def _quote_line(snap: Snapshot, placed: Placed) -> Excerpt | None:
+    """Finding where the noted code ends would take a parse of its file."""
+    source = snap.files.source(placed.path) if placed.line else None
+    return Excerpt(placed.line, (source.line(placed.line)[:LINE_CHARACTERS],)) if source and placed.line else None
 
 
 def _explain_every_place(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Detail:

@@ -1,5 +1,7 @@
 """Compares a place that is changed or lost with the same place in a base, by placing it there."""
 
+from collections.abc import Callable
+
 from lore_ls.anchor.context import capture_context
 from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.anchor.ranges import fingerprint_place
@@ -7,14 +9,15 @@ from lore_ls.anchor.verdict import judge, list_context_files
 from lore_ls.disk.files import CommitFiles, is_annotatable
 from lore_ls.index.absence import is_pointer
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.history import anchor_of
 from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import RepoPath, basename, lineage, parent
 
 
-def differs_from_base(snap: Snapshot, base: CommitFiles, entry: NoteEntry, placed: Placed) -> bool:
-    """Returns whether the code at the place differs from what it was in `base`, in a way that matters."""
+def differs_from_base(
+    snap: Snapshot, base: CommitFiles, entry: NoteEntry, placed: Placed, is_younger: Callable[[], bool]
+) -> bool:
+    """Returns whether the trouble at the place is new. `is_younger` tells whether a personal note postdates `base`."""
     # Of a submodule, and of a file in Git LFS, `base` holds only an id.
     path = entry.stored_path
     if submodule := next(filter(base.submodules.__contains__, lineage(parent(path))), None):
@@ -24,11 +27,8 @@ def differs_from_base(snap: Snapshot, base: CommitFiles, entry: NoteEntry, place
     if entry.scope == "team" and _is_out_of_reach(snap, base, entry, placed):
         return False
     was = place_in(snap, base, entry)
-    if entry.scope != "team" and was.freshness != "fresh":
-        # A personal note may be younger than `base`, and then that commit says nothing about it.
-        written = snap.git.resolve_commit(anchor_of(entry).commit or "HEAD")
-        if written and snap.git.merge_base(written, base.commit) == base.commit:
-            return True
+    if entry.scope != "team" and was.freshness != "fresh" and is_younger():
+        return True
     if _code_key(base, was) == _code_key(snap.files, placed):
         return False
     return was.freshness != "changed" or not _means_the_same(snap, base, entry, was, placed)

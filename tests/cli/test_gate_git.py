@@ -8,6 +8,7 @@ import pytest
 from tests.cli.gate import check, start_work, write_rule
 from tests.cli.shop import CODE, PAY, REFUND, change_charge, delete_refund, findings, note, states
 from tests.scratch import Repo
+from tests.systems.needs import require
 
 SETTINGS = """\
 [submodule]\nrecurse = true
@@ -42,6 +43,7 @@ def retry(shop):
 
 def break_git(tmp_path, command):
     """Returns an environment in which one command of git fails."""
+    require("posix", "the stand-in for git is a script")
     script = f'case " $* " in *" {command} "*) echo "fatal: out of order" >&2; exit 128;; esac\n'
     programs = Repo(tmp_path / "bin")
     programs.write("git", f'#!/bin/sh\n{script}exec {shutil.which("git")} "$@"\n').chmod(0o755)

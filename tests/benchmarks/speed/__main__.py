@@ -5,7 +5,7 @@ import platform
 import sys
 from pathlib import Path
 
-from tests.benchmarks.speed import editor, hook, indexing, report, rules, sessions, tools
+from tests.benchmarks.speed import editor, gate, hook, indexing, names, report, rules, sessions, tools
 from tests.benchmarks.speed.repositories import Repositories
 
 MEASURES = {
@@ -13,7 +13,7 @@ MEASURES = {
     "server-index": indexing.cold_server,
     "read": tools.read,
     "read-edited": tools.read_after_edit,
-    "search": tools.search,
+    "search": names.search,
     "hook": hook.measure,
     "hover": editor.hover,
     "keystroke": editor.keystroke,
@@ -21,6 +21,7 @@ MEASURES = {
     "start": editor.start,
     "memory": editor.memory,
     "switch": indexing.switch,
+    "check": gate.measure,
     "rules": rules.measure,
     "sessions": sessions.search,
     "capture": sessions.capture,
