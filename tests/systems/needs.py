@@ -41,6 +41,13 @@ def require(what, why=""):
 
 def skip_at_missing_calls(monkeypatch):
     """A test that makes a symlink or a named pipe needs no mark: it skips at that call."""
-    for call, what in (("symlink", "symlinks"), ("mkfifo", "posix")):
-        if not _NEEDS[what][0]:
-            monkeypatch.setattr(os, call, lambda *_, need=(what, f"os.{call}"), **__: require(*need), raising=False)
+
+    def symlink(target, link, *_, **__):
+        # Pytest links its latest temporary folder under such a name, and can do without.
+        if not str(link).endswith("current"):
+            require("symlinks")
+
+    if not _NEEDS["symlinks"][0]:
+        monkeypatch.setattr(os, "symlink", symlink)
+    if not hasattr(os, "mkfifo"):
+        monkeypatch.setattr(os, "mkfifo", lambda *_: require("posix", "named pipes"), raising=False)
