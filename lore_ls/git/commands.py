@@ -155,12 +155,13 @@ class Git(GitObjects):
         if unwatched := self.flags.unwatched.difference(changed):
             then = self.files_at(commit)
             doubtful |= {path: then[path].id for path in unwatched if path in then and NOTES not in path.split("/")}
-        return changed + self._find_differing(
-            {path: old for path, old in doubtful.items() if not (unless and unless(path, old))}
-        )
+        return changed + self._find_differing(doubtful, unless)
 
-    def _find_differing(self, blobs: dict[RepoPath, str]) -> list[RepoPath]:
+    def _find_differing(
+        self, blobs: dict[RepoPath, str], unless: Callable[[RepoPath, str], bool] | None
+    ) -> list[RepoPath]:
         """Returns the files that git would not store as these blobs, once it has converted and filtered them."""
+        blobs = {path: old for path, old in blobs.items() if not (unless and unless(path, old))}
         paths = list(filter(self._is_plain_file, blobs))
         same = set()
         for some in _split_among_commands(paths):

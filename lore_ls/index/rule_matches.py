@@ -3,13 +3,13 @@
 A row of `matches` is about one text of one path: its `version` and `blob` tell which, `rules` has the keys of the rules
 that have run on it, and `found` has for each its matches, if any, or why it is not for the file's language. Another
 failure is never stored, since its cause, such as a time limit or a permission, may pass. Nor is what was found in
-unsaved text or in the files of a commit.
+unsaved text. The rows for the files of a commit are stored only by a hook, among its `steps`.
 """
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -17,9 +17,10 @@ from typing import Any, NamedTuple
 from lore_ls import deadline
 from lore_ls.anchor.model import Files
 from lore_ls.anchor.words import strip_layout
-from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES
+from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES, CommitFiles
 from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
+from lore_ls.index.steps import load_step, store_steps
 from lore_ls.rules.matching import Match, OtherLanguageError, RuleError, find_matches
 from lore_ls.syntax.languages import language_for
 from lore_ls.syntax.source import Source
@@ -81,6 +82,9 @@ class Matcher:
         self._outcomes: dict[str, Outcome] = defaultdict(Outcome)
         self._asked: dict[RepoPath, set[str]] = defaultdict(set)
         self._rules: dict[str, Rule] = {}
+        is_step = isinstance(files, CommitFiles) and deadline.is_set()
+        self._step = f"history {snap.listing.history_key} matches " if is_step else None
+        """How the keys of its rows start, if those are steps."""
 
     def run(self, jobs: Iterable[tuple[Rule, Collection[RepoPath]]]) -> None:
         """Runs each rule on its paths. Many jobs at once are quicker, since each file is then read only once."""
@@ -112,15 +116,20 @@ class Matcher:
 
     def remember_lines(self, path: RepoPath, name: str, find: Callable[[Source], tuple[int, int]]) -> tuple[int, int]:
         """Returns the first and last line that `find` gives for the file, which takes a parse the first time."""
-        row = self._open(path, self._select([] if path in self._rows else [path]))
-        if name not in row.found:
-            source = self.files.source(path)
-            if source is None:
-                return 1, MAX_SOURCE_LINES
-            row.found[name] = find(source)
-            self._dirty.add(path)
-        first, last = row.found[name]
+        found = self.remember(path, name, lambda: find(source) if (source := self.files.source(path)) else None)
+        first, last = found or (1, MAX_SOURCE_LINES)
         return first, last
+
+    def remember(self, path: RepoPath, name: str, find: Callable[[], Sequence[Any] | None]) -> Sequence[Any] | None:
+        """Returns what `find` gives for the file's present text. It is kept as JSON, unless it is None."""
+        row = self._open(path, self._select([] if path in self._rows else [path]))
+        if name not in row.found and (found := find()) is not None:
+            row.found[name] = found
+            self._dirty.add(path)
+            if deadline.is_set():
+                self.store()
+                self._advance()
+        return row.found.get(name)
 
     def store(self) -> None:
         snap, db = self._snap, self._snap.catalogue.db
@@ -130,7 +139,9 @@ class Matcher:
             if path in self._dirty and path not in snap.buffers and row.version
         ]
         self._dirty.clear()
-        if rows and self.files is snap.files:
+        if rows and self._step:
+            store_steps(snap.catalogue, {self._name_step(row[0]): json.dumps(row[1:]).encode() for row in rows}, False)
+        elif rows and self.files is snap.files:
             with snap.catalogue.transaction():
                 db.executemany("REPLACE INTO matches VALUES (?, ?, ?, ?, ?)", rows)
                 if db.execute("SELECT count(*) FROM matches").fetchone()[0] > 2 * len(snap.listing.files):
@@ -139,7 +150,20 @@ class Matcher:
 
     def _select(self, paths: list[RepoPath]) -> dict[RepoPath, tuple[str, str, str, str]]:
         query = "SELECT * FROM matches WHERE path IN (SELECT value FROM json_each(?))"
-        return {row[0]: row[1:] for row in self._snap.catalogue.db.execute(query, [json.dumps(paths)])} if paths else {}
+        catalogue = self._snap.catalogue
+        rows = {row[0]: row[1:] for row in catalogue.db.execute(query, [json.dumps(paths)])} if paths else {}
+        for path in paths if self._step else ():
+            if stored := load_step(catalogue, self._name_step(path)):
+                with detect_damage():
+                    rows[path] = tuple(json.loads(stored))
+        return rows
+
+    def _name_step(self, path: RepoPath) -> str:
+        return f"{self._step}{self.files.version(path)} {path}"
+
+    def _advance(self) -> None:
+        if self._step or self.files is self._snap.files:
+            deadline.advance()
 
     def _open(self, path: RepoPath, stored: dict[RepoPath, tuple[str, str, str, str]]) -> _Row:
         """Returns the row for the file's present text: the stored one if that is about it, else an empty one."""
@@ -179,8 +203,8 @@ class Matcher:
                 row.found.pop(key, None)
             row.rules = (*(key for key in row.rules if key not in dropped), *done)
             self._dirty.add(path)
-            if done and self.files is self._snap.files:
-                deadline.advance()
+            if done:
+                self._advance()
         with detect_damage():
             for key in keys.intersection(row.found):
                 if isinstance(row.found[key], str):

@@ -9,7 +9,7 @@ import pytest
 
 from lore_ls import deadline
 from lore_ls.hooks.failures import recent_failures
-from lore_ls.index import stored_words
+from lore_ls.index import steps, stored_words
 from lore_ls.index.database import cache_file
 from lore_ls.settings import cache_folder
 from tests.hooks.session import LOOP, NO_LOOP, Session, ruled, run_hook, titles
@@ -171,6 +171,17 @@ def test_what_the_user_broke_before_a_late_prompt_is_passed_over(session, forbid
     assert UNCHECKED in session.prompt("go on")
     forbidding("own")
     assert broken(finish(session)) == ["own"]
+
+
+def test_old_violations_in_many_reformatted_files_stay_old(repo, session, forbidding, monkeypatch):
+    forbidding("a", "b", "c")
+    repo.commit()
+    finish(session, session.prompt("go on"))
+    monkeypatch.setattr(steps, "_COMPARED_FILES", 2)
+    for name in "abc":
+        repo.write(f"{name}.py", f"eval(\n    {name},\n)\n" + "eval(more)\n" * (name == "b"))
+    answers = finish(session)
+    assert len(answers) > 9 and broken(answers) == ["b"] and "At b.py:4:" in answers[-1]
 
 
 def test_a_turn_does_not_end_on_unchecked_rules(session, forbidding):

@@ -81,12 +81,12 @@ class Change:
         sites = [site for site in old.of(placed) if site.is_folder or site.place.path in self.paths]
         old.run([(rule, sites)])
         inside = old.find_hits(rule, sites)
-        pairs = pair_hits(inside, self.base, hits, today.matcher.files)
+        pairs = pair_hits(inside, old.matcher, hits, today.matcher)
         if is_young and (left := [hit for hit in hits if hit not in pairs]):
             # No rule was in force when this code was written, wherever it stood.
             others = self._find_everywhere(today.matcher, rule) - set(hits)
             spare = self._find_everywhere(old.matcher, rule) - set(pairs.values())
-            pairs |= pair_hits(sorted(spare), self.base, sorted({*left, *others}), today.matcher.files)
+            pairs |= pair_hits(sorted(spare), old.matcher, sorted({*left, *others}), today.matcher)
         return pairs
 
     def drop_old_lacks(

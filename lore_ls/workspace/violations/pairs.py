@@ -14,7 +14,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from lore_ls.anchor.model import Files
 from lore_ls.anchor.words import hash_words
-from lore_ls.index.rule_matches import Hit
+from lore_ls.index.rule_matches import Hit, Matcher
 from lore_ls.rules.matching import Match
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath
@@ -59,12 +59,12 @@ class Trace(NamedTuple):
         return self.home, self.before[-_WORDS:], self.own, self.after[:_WORDS]
 
 
-def pair_hits(old: Sequence[Hit], before: Files, new: Sequence[Hit], after: Files) -> dict[Hit, Hit]:
+def pair_hits(old: Sequence[Hit], before: Matcher, new: Sequence[Hit], after: Matcher) -> dict[Hit, Hit]:
     """Returns the old match that each new one is, if it is any."""
     if not (old and new):
         return {}
-    olds = [_mark_home(trace(hit.path, hit.match, before), after) for hit in old]
-    news = [_mark_home(trace(hit.path, hit.match, after), before) for hit in new]
+    olds = [_trace_against(hit, before, after) for hit in old]
+    news = [_trace_against(hit, after, before) for hit in new]
     return {new[now]: old[was] for now, was in _pair(olds, news).items()}
 
 
@@ -122,6 +122,13 @@ def trace(path: RepoPath, match: Match, files: Files) -> Trace:
         _hash("\n".join(below))[:_WORDS],
         not _hash(left + " " + right) and _ALLOW.sub("", last).rstrip("#/ ").endswith((":", "{")),
     )
+
+
+def _trace_against(hit: Hit, own: Matcher, other: Matcher) -> Trace:
+    """Returns the trace, as it stands to the other side of the change. The first time, that parses both texts."""
+    name = f"trace {hit.match[:4]} {other.files.version(hit.path)}"
+    fields = own.remember(hit.path, name, lambda: _mark_home(trace(hit.path, hit.match, own.files), other.files))
+    return Trace._make(fields or ())
 
 
 def _mark_home(one: Trace, other: Files) -> Trace:
