@@ -144,7 +144,9 @@ class Matcher:
         elif rows and self.files is snap.files:
             with snap.catalogue.transaction():
                 db.executemany("REPLACE INTO matches VALUES (?, ?, ?, ?, ?)", rows)
-                if db.execute("SELECT count(*) FROM matches").fetchone()[0] > 2 * len(snap.listing.files):
+                is_large = db.execute("SELECT count(*) FROM matches").fetchone()[0] > 2 * len(snap.listing.files)
+                # The next hook may go on with the rows of a submodule's files, which are not listed.
+                if is_large and not deadline.is_set():
                     gone = "DELETE FROM matches WHERE path NOT IN (SELECT value FROM json_each(?))"
                     db.execute(gone, [json.dumps(list(snap.listing.files))])
 

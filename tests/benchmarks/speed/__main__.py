@@ -15,6 +15,8 @@ MEASURES = {
     "read-edited": tools.read_after_edit,
     "search": names.search,
     "hook": hook.measure,
+    "hook-cold": hook.with_empty_cache,
+    "hook-changes": hook.after_mass_changes,
     "hover": editor.hover,
     "keystroke": editor.keystroke,
     "listing": editor.listing,
