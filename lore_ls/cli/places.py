@@ -12,6 +12,7 @@ from click.shell_completion import CompletionItem
 
 from lore_ls.actor import shell_actor
 from lore_ls.cli.terminal import echo_error, warn
+from lore_ls.disk.roots import real_path
 from lore_ls.errors import LoreError
 from lore_ls.render.common import flatten, format_count
 from lore_ls.text.place import Place
@@ -126,8 +127,9 @@ def format_path(workspace: Workspace, path: str) -> str:
     file = workspace.root / path
     if _parse_path(workspace, path) == file:
         return path
+    here = real_path(Path.cwd())
     # No relative path leads to another drive.
-    return (Path(os.path.relpath(file)) if file.anchor == Path.cwd().anchor else file).as_posix()
+    return (Path(os.path.relpath(file, here)) if file.anchor == here.anchor else file).as_posix()
 
 
 def warn_withheld(workspace: Workspace) -> None:
@@ -152,7 +154,7 @@ def _parse_path(workspace: Workspace, text: str) -> Path:
     """Takes a path to start at the current folder, or at the root if it, or a glob's folder, exists only there."""
     from_root = workspace.roots.absolute(text)
     try:
-        here = Path.cwd()
+        here = real_path(Path.cwd())
     except FileNotFoundError:
         return from_root
     typed = here / to_native(text)

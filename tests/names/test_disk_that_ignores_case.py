@@ -213,4 +213,4 @@ def test_what_is_staged_is_checked_under_its_new_names(mac, monkeypatch):
     mac.replace("src/pay.py", "amount, attempt", "amount")
     mac.git("add", "-A")
     done = mac.run("check", "--staged", cwd=shouted(mac))
-    assert (done.returncode, "src/pay.py:3" in done.stdout) == (1, True)
+    assert (done.returncode, done.stdout.partition(":")[0]) == (1, "src/pay.py")
