@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from typing import get_args
 
 from lore_ls.anchor.model import Anchor, LineRole
-from lore_ls.anchor.range_freshness import apply_line_verification
-from lore_ls.anchor.range_rows import is_rewritten, load_clues
 from lore_ls.anchor.words import decode_hashes, encode_hashes
 from lore_ls.frozen import replace
 
@@ -68,6 +66,10 @@ def load_range_anchor(anchor: Anchor, stored: str | None) -> Anchor:
     """
     if not (found := _RANGE_ANCHOR.fullmatch(stored or "")):
         return anchor
+    # These are slow to import, and only a range needs them.
+    from lore_ls.anchor.range_freshness import apply_line_verification
+    from lore_ls.anchor.range_rows import is_rewritten, load_clues
+
     fingerprint = apply_line_verification(found[1], anchor.fingerprint)
     ranged = replace(
         anchor,
