@@ -18,13 +18,12 @@ _MOST_COMPARED = 100
 
 class HistoryCache:
     def __init__(self, catalogue: Catalogue, listing: Listing, git: Git, today: DiskFiles) -> None:
-        self._db, self._file_states = catalogue.db, catalogue.file_states
-        self._listing, self._git, self._today = listing, git, today
+        self._catalogue, self._listing, self._git, self._today = catalogue, listing, git, today
 
     def load(self, *question: object) -> Any:
         """Returns the stored answer, or None. The caller detects damage while it takes the answer apart."""
         query = "SELECT answer FROM from_history WHERE history_key = ? AND question = ?"
-        row = self._db.execute(query, (self._listing.history_key, json.dumps(question))).fetchone()
+        row = self._catalogue.db.execute(query, (self._listing.history_key, json.dumps(question))).fetchone()
         with detect_damage():
             return row and json.loads(row[0])
 
@@ -32,23 +31,24 @@ class HistoryCache:
         """Stores the answer, unless git has failed."""
         if not self._git.has_failed:
             key = self._listing.history_key
-            with self._db:
-                self._db.execute("DELETE FROM from_history WHERE history_key < ?1 OR history_key > ?1", [key])
+            with self._catalogue.db as db:
+                db.execute("DELETE FROM from_history WHERE history_key < ?1 OR history_key > ?1", [key])
                 row = (key, json.dumps(question), json.dumps(answer))
-                self._db.execute("REPLACE INTO from_history VALUES (?, ?, ?)", row)
+                db.execute("REPLACE INTO from_history VALUES (?, ?, ?)", row)
 
     def load_changed(self, past: CommitFiles, ask_git: Callable[[], set[RepoPath]]) -> set[RepoPath]:
         """Returns the saved files that differ from a commit. Needs `placements.refresh` first.
 
         Git looks at every file to tell. So its answer is stored, and only the files edited since are compared again.
         """
-        if not self._file_states.is_tracking_all():
+        file_states = self._catalogue.file_states
+        if not file_states.is_tracking_all():
             return ask_git()
-        revision = self._file_states.revision()
+        revision = file_states.revision()
         with detect_damage():
             at, paths = self.load("changed", past.commit) or (None, ())
             changed, is_recent = set(paths), at is not None and revision - at < REVISIONS_KEPT
-        edited = self._file_states.changed_after(at) if is_recent else []
+        edited = file_states.changed_after(at) if is_recent else []
         if is_recent and len(edited) <= _MOST_COMPARED and all(map(self._is_plain_file, edited)):
             changed = changed.difference(edited).union(filter(past.differs, edited))
         else:
