@@ -5,15 +5,16 @@ It is slow to import, and a fresh note does not need it, so it is imported late.
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from lore_ls.anchor.context import Difference, find_differences, find_stored_constants
+from lore_ls.anchor.context import Difference, find_differences, find_stored_constants, without_constants
 from lore_ls.anchor.freshness import find_blocks, find_noted_class, guess_former_blocks, is_comment_or_prose
 from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.meaning_form import read_rows_without_types
-from lore_ls.anchor.model import Anchor, Files, Placed
+from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.anchor.ranges import check_place, find_noted_lines
 from lore_ls.anchor.removed_names import find_removed_names
 from lore_ls.disk.files import BufferedFiles
@@ -74,17 +75,40 @@ def explain_change(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Explanat
     return found._replace(commit=blame.commit)
 
 
+def explain_without_constants(
+    anchor: Anchor, text: str, files: Files, placed: Placed, old: Baseline | None
+) -> Explanation:
+    """Explains a change from the code alone, with no snapshot. `text` is the note's title and body."""
+    return _explain_code(without_constants(anchor), text, files, placed, old and _to_code(old), None)
+
+
 def _explain(snap: Snapshot, entry: NoteEntry, placed: Placed, blame: Blame, verdict: Verdict | None) -> Explanation:
-    anchor, files, place = anchor_of(entry), snap.files, placed.bare()
+    def explain_constant(constant: Constant, is_new: bool) -> _Part:
+        return _explain_constant(snap, constant, is_new, _find_old_constants(snap, entry, blame))
+
+    anchor, files = anchor_of(entry), snap.files
     if verdict and not has_changed_surroundings(snap, verdict, anchor, placed):
         anchor, files, place = narrow(snap, anchor, placed)
-    source = files.source(place.path)
+        placed = replace(placed, line=place.line, end_line=place.end_line)
+    text, old = f"{entry.note.title}\n{entry.note.body}", _find_old_code(snap, entry, blame)
+    return _explain_code(anchor, text, files, placed, old, explain_constant)
+
+
+def _explain_code(
+    anchor: Anchor,
+    text: str,
+    files: Files,
+    placed: Placed,
+    old: _Code | None,
+    explain_constant: Callable[[Constant, bool], _Part] | None,
+) -> Explanation:
+    source, place = files.source(placed.path), placed.bare()
     assert source
-    now, old = _Code(source, place), _find_old_code(snap, entry, blame)
+    now = _Code(source, place)
     differences = list(find_differences(anchor, files, place)) if placed.placement == "line" else []
     constants = [(one.constant, one.is_new) for one in differences if one.constant][:_MAX_CONSTANTS]
     parts = [_explain_reach(one, now) for one in differences if one.kind in ("dead", "alive")]
-    parts += (_explain_constant(snap, *one, _find_old_constants(snap, entry, blame)) for one in constants)
+    parts += (explain_constant(*one) for one in constants if explain_constant)
     has_other_fields = any(one.kind == "fields" for one in differences)
     if placed.placement != "line":
         parts.append(_explain_gone_line(anchor, old, now))
@@ -94,13 +118,17 @@ def _explain(snap: Snapshot, entry: NoteEntry, placed: Placed, blame: Blame, ver
         parts.append(part._replace(reason=f"The fields of `{owner.name}` have changed.") if owner else part)
     diff = [row for part in parts if part.diff for row in (GAP, *part.diff)][1:]
     before, after = (row for part in parts for row in part.old), (row for part in parts for row in part.new)
-    removed = find_removed_names(f"{entry.note.title}\n{entry.note.body}", before, after)
+    removed = find_removed_names(text, before, after)
     return Explanation(shorten(diff), " ".join(part.reason for part in parts if part.reason) or None, None, removed)
+
+
+def _to_code(old: Baseline) -> _Code:
+    return _Code(old.source, Place(old.source.path, old.line, end_line=old.end_line))
 
 
 def _find_old_code(snap: Snapshot, entry: NoteEntry, blame: Blame) -> _Code | None:
     if old := snap.history.find_baseline(entry):
-        return _Code(old.source, Place(old.source.path, old.line, end_line=old.end_line))
+        return _to_code(old)
     sources = ((files.source(place.path), place) for files, place in _find_fresh_states(snap, entry, blame))
     return next((_Code(source, place) for source, place in sources if source), None)
 

@@ -66,7 +66,7 @@ def _is_newly_typed(snap: Snapshot, wanted: str) -> bool:
 
 
 def _place_tracked(snap: Snapshot, entry: NoteEntry, buffer: Buffer, line: int, end_line: int | None) -> Placed:
-    anchor = _load_anchor(snap, entry, buffer)
+    anchor = load_anchor(snap, entry, buffer)
     placed = _place_on_line(snap, entry, anchor, buffer, line)
     # A range that has shrunk to one line is still judged as a range.
     end_line = (end_line or line) if anchor.end_line else None
@@ -110,7 +110,7 @@ def _place_in_piece(anchor: Anchor, piece: Source, line: int) -> Placed | None:
     return cached[key]
 
 
-def _load_anchor(snap: Snapshot, entry: NoteEntry, buffer: Buffer) -> Anchor:
+def load_anchor(snap: Snapshot, entry: NoteEntry, buffer: Buffer) -> Anchor:
     """Returns the note's anchor with its fingerprint, which for another tool's note takes a search of the history."""
     own = (entry.file, entry.content_hash, entry.index, None)
     if own not in buffer.anchors:

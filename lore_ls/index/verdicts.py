@@ -77,6 +77,13 @@ def find_verdict(snap: Snapshot, entry: NoteEntry) -> Verdict | None:
     return _recall(snap, path).verdicts.get(_make_key(snap, entry)) if path else None
 
 
+def forget_whole_texts(index: Index, path: RepoPath) -> None:
+    """Drops a file's verdicts if any rests on all of its earlier text, which the edit has outdated anyway."""
+    memory = _memories.get(index, {}).get(path)
+    if memory and (not memory.verdicts or any(memory.buffer.source in one.site[0] for one in memory.verdicts.values())):
+        del _memories[index][path]
+
+
 def locate(buffer: Buffer, line: int, end_line: int | None) -> Site:
     pieces = list(_iter_pieces(buffer, line, end_line or line))
     above = pieces[0].above

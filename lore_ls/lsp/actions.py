@@ -67,7 +67,7 @@ async def code_actions(
     document, cell = connection.repos.document(uri), connection.repos.cells.get(uri)
     if document is None or (cell and not cell.rows):
         return []
-    view = await document.repo.view(document)
+    view = await document.repo.current_view(document)
     lines = (cell or view).lines
     first, last = find_selected_lines(lines, params.range, encoding)
     if cell:

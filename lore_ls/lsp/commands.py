@@ -183,7 +183,8 @@ async def _labels(connection: Connection, arguments: Arguments) -> CommandReply:
     document = connection.repos.document(arguments["uri"])
     if document is None or document.is_note:
         return {"labels": []}
-    view, cell, labels = await document.repo.view(document), connection.repos.cells.get(arguments["uri"]), []
+    view, cell = await document.repo.current_view(document), connection.repos.cells.get(arguments["uri"])
+    labels = []
     shown = (one for one in marked_records(view) if cell is None or cell.shows(shown_line(one)))
     for record, text in line_labels(view, shown):
         line, end = shown_line(record) + 1, record.end_line

@@ -1,7 +1,8 @@
-"""One connection to an editor: its state, and the background task that keeps what the editor shows up to date.
+"""One connection to an editor: its state, and the background tasks that keep what the editor shows up to date.
 
-The task updates each edited document after a short delay. Stale repos, with their other documents and closed files,
-wait until `_are_repos_due` is set: by a pause in the typing, or at once by a save, a command or a change on disk.
+One task updates each edited document after a short delay, from its preview if it has one. Another makes the exact views
+of stale repos, with their other documents and closed files. It waits until `_are_repos_due` is set: by a pause in the
+typing, or at once by a save, a command or a change on disk.
 """
 
 import asyncio
@@ -35,6 +36,8 @@ _log = logging.getLogger(__name__)
 NOTES_CHANGED = "lore-ls/notesChanged"
 # A burst of edits costs one update of the edited file.
 _BURST_SECONDS = 0.04
+# A preview costs so little that it need only let the editor's own request go first.
+_PREVIEW_BURST_SECONDS = 0.005
 # The rest of the repo waits for a pause in the typing.
 _PAUSE_SECONDS = 0.3
 # Each is a row in a menu that is shared with the main language server.
@@ -65,7 +68,7 @@ class Connection:
         self._stale: set[OpenRepo] = set()
         self._pause_timer: asyncio.TimerHandle | None = None
         self._are_repos_due = False
-        self._update_task: asyncio.Task[None] | None = None
+        self._updates: dict[object, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._warnings: set[str] = set()
         self._announced_violations: WeakKeyDictionary[OpenRepo, object] = WeakKeyDictionary()
@@ -130,12 +133,12 @@ class Connection:
         if self._pause_timer:
             self._pause_timer.cancel()
         self._pause_timer = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, self.repos_changed)
-        self._schedule_update()
+        self._keep_running(self._update_edited)
 
     def repos_changed(self, *repos: OpenRepo) -> None:
         self._stale.update(repos)
         self._are_repos_due = True
-        self._schedule_update()
+        self._keep_running(self._update_stale)
 
     def notes_written(self) -> None:
         """Invalidates every repo after a command, and regroups: its first note makes a plain folder active."""
@@ -144,8 +147,7 @@ class Connection:
             repo.expire(notes=True)
         self.repos_changed(*self.repos.all())
 
-    async def diagnostics_of(self, document: OpenDocument) -> list[types.Diagnostic]:
-        view = await document.repo.view(document)
+    async def diagnostics_in(self, document: OpenDocument, view: View) -> list[types.Diagnostic]:
         if self._last_diagnostics is None or self._last_diagnostics[0] is not view:
             shown, uris = (view, self.settings, self.client.encoding), self.repos.uris
             if document.is_note:
@@ -172,19 +174,25 @@ class Connection:
         if self.client.shows_progress:
             self.start(_show_progress(self.server, repo.top.name, repo.progress()))
 
-    def _schedule_update(self) -> None:
-        if self._update_task is None or self._update_task.done():
-            self._update_task = self.start(self._update())
+    def _keep_running(self, update: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        if update not in self._updates or self._updates[update].done():
+            self._updates[update] = self.start(update())
 
-    async def _update(self) -> None:
-        while self._edited or self._are_repos_due:
-            await asyncio.sleep(_BURST_SECONDS)
+    async def _update_edited(self) -> None:
+        while self._edited:
+            is_cheap = all(document.repo.has_preview(document) for document in self._edited)
+            await asyncio.sleep(_PREVIEW_BURST_SECONDS if is_cheap else _BURST_SECONDS)
             edited, self._edited = self._edited, set()
             for document in edited:
                 await self._report_errors(self._update_document(document))
+            self.publisher.refresh(self.client)
+
+    async def _update_stale(self) -> None:
+        while self._are_repos_due:
+            await asyncio.sleep(_BURST_SECONDS)
             if self._are_repos_due:
                 await self._report_errors(self._update_repos())
-            self.publisher.refresh(self.client)
+                self.publisher.refresh(self.client)
 
     async def _update_repos(self) -> None:
         self._are_repos_due = False
@@ -208,20 +216,28 @@ class Connection:
         await self._report_errors(self._catch_up(self, repo))
         for document in list(repo.documents):
             self.start(self.stale_references.judge(document))
-            await self._report_errors(self._update_document(document))
+            if not self._is_typing_in(repo):
+                await self._report_errors(self._update_document(document, is_exact=True))
+        self.publisher.refresh(self.client)
+        if self._is_typing_in(repo):
+            return
         summary = await repo.summarise(self.client.wants_note_changes)
         if self.client.wants_note_changes:
             broken = await self.list_new_violations(repo)
             if summary != before or broken != self._announced_violations.get(repo, {}):
                 self.server.protocol.notify(NOTES_CHANGED, {"root": self.repos.uris.uri(repo.top)})
             self._announced_violations[repo] = broken
-        if repo.documents and not self._edited:
-            # So that a hover in the newest document finds its answer ready.
-            await repo.call_sites(repo.documents[-1])
+        if not self._is_typing_in(repo):
+            await repo.prepare_latest()
 
-    async def _update_document(self, document: OpenDocument) -> None:
+    def _is_typing_in(self, repo: OpenRepo) -> bool:
+        """Whether the user has gone on since the update began. The next pause starts it again."""
+        return repo in self._stale and not self._are_repos_due
+
+    async def _update_document(self, document: OpenDocument, is_exact: bool = False) -> None:
         lines = document.lines
-        found, view = await self.diagnostics_of(document), await document.repo.view(document)
+        view = await (document.repo.view(document) if is_exact else document.repo.current_view(document))
+        found = await self.diagnostics_in(document, view)
         if document.lines is not lines or self.repos.documents.get(document.uri) is not document:
             return
         marked, notebook = diagnostics.marked_records(view), self.repos.notebooks.get(document.file)

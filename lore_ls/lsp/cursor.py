@@ -78,12 +78,16 @@ def convert_cursor(connection: Connection, arguments: Arguments) -> Arguments:
 async def find_covering(repo: OpenRepo, view: View, first: int, last: int) -> list[Covering]:
     """Returns the notes whose code or whose violation is on any of these lines, from 1, the innermost first."""
 
+    own = [one for one in view.details if view.is_own(one.record)]
+
     def measure(_: Workspace) -> list[Covering]:
-        own = (one for one in view.details if view.is_own(one.record))
         return [Covering(one, *find_covered_lines(view.source, one.state)) for one in own] if view.source else []
 
-    # The source is the worker thread's.
-    found = [one for one in await repo.run(measure) if one.first <= last and first <= one.last]
+    if view.find_covered:
+        found = [Covering(one, *view.find_covered(one)) for one in own]
+    else:
+        found = await repo.run(measure) if own else []  # The source is the worker thread's.
+    found = [one for one in found if one.first <= last and first <= one.last]
     if first == 1:  # where a folder's or a glob's instructions and warnings are marked
         found += [Covering(one, 1, 1) for one in marked_details(view) if not view.is_own(one.record)]
     by_place = {(one.record.file, one.place): one for one in view.details}

@@ -38,7 +38,8 @@ async def cards_at(connection: Connection, uri: str, position: types.Position) -
         return []
     of_file = cell and cell.shows(0) and not position.line
     position = cell.to_file(position, connection.client.encoding) if cell else position
-    view, call_sites = await document.repo.view(document), await document.repo.call_sites(document)
+    call_sites = await document.repo.current_call_sites(document, position.line)
+    view = await document.repo.current_view(document, None if of_file else position.line)
     index, column = edits.locate(view.lines, position, connection.client.encoding)
     # The file's own notes come before the inherited ones, and the nearest folder's first.
     here = view.on_lines(index, index) + (view.on_lines(0, 0) if of_file else [])
@@ -69,7 +70,12 @@ async def document_diagnostics(
 ) -> types.RelatedFullDocumentDiagnosticReport | types.RelatedUnchangedDocumentDiagnosticReport:
     uri = params.text_document.uri
     document = connection.repos.document(uri)
-    found = await connection.diagnostics_of(document) if document else connection.publisher.of_closed_file(uri)
+    # A client that cannot be asked to pull again keeps this answer.
+    is_final = types.WORKSPACE_DIAGNOSTIC_REFRESH not in connection.client.refreshes
+    if document:
+        found = await connection.diagnostics_in(document, await document.repo.current_view(document, None, is_final))
+    else:
+        found = connection.publisher.of_closed_file(uri)
     if cell := connection.repos.cells.get(uri):
         connection.publisher.stop_pushing(connection.client, cell)
         found = diagnostics.in_cell(cell, found, connection.client.encoding)
@@ -88,7 +94,7 @@ async def inlay_hints(connection: Connection, params: types.InlayHintParams) -> 
     document = connection.repos.document(params.text_document.uri)
     if document is None or document.is_note:
         return []
-    view = await document.repo.view(document)
+    view = await document.repo.current_view(document)
     cell, hints = connection.repos.cells.get(params.text_document.uri), []
     hinted = (one for one in _list_marked(view, cell) if _needs_hint(connection, one))
     for record, label in line_labels(view, hinted):
@@ -103,7 +109,7 @@ async def code_lenses(connection: Connection, params: types.CodeLensParams) -> l
     document = connection.repos.document(params.text_document.uri)
     if document is None or document.is_note or not connection.settings.code_lens:
         return []
-    view, cell = await document.repo.view(document), connection.repos.cells.get(params.text_document.uri)
+    view, cell = await document.repo.current_view(document), connection.repos.cells.get(params.text_document.uri)
     return [
         types.CodeLens(
             edits.text_range(*_find_mark(view, cell, record), connection.client.encoding),

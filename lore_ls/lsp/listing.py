@@ -1,5 +1,6 @@
 """The command `lore-ls.list`: every note, or those at the cursor, filtered and grouped for a sidebar."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
@@ -47,12 +48,19 @@ class Listed(NamedTuple):
 
 
 async def list_notes(connection: Connection, arguments: Arguments) -> CommandReply:
-    kinds, words = arguments.get("types", ()), arguments.get("text", "").casefold().split()
-    for kind in set(kinds) - {*NOTE_TYPES, "claim"}:
+    for kind in set(arguments.get("types", ())) - {*NOTE_TYPES, "claim"}:
         raise LoreError(f"there is no type {kind!r}; use any of {', '.join(NOTE_TYPES)}, claim")
     if arguments.get("groupBy", "state") not in ("state", "file"):
         raise LoreError(f"notes cannot be grouped by {arguments['groupBy']!r}; use state or file")
     every, invalid = await collect(connection, arguments)
+    build = partial(_build_reply, connection, arguments, every, invalid)
+    return await asyncio.to_thread(build) if len(every) > _PAGE_NOTES else build()
+
+
+def _build_reply(
+    connection: Connection, arguments: Arguments, every: Sequence[Listed], invalid: Sequence[CommandReply]
+) -> CommandReply:
+    kinds, words = arguments.get("types", ()), arguments.get("text", "").casefold().split()
     kept = [one for one in every if _has_type(one.record, kinds) and _has_words(one.record, words)]
     reply: CommandReply = {
         "records": [to_json(connection, *one[:2]) | ({"broken": one.broken} if one.broken else {}) for one in kept],

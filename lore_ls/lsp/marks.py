@@ -53,7 +53,7 @@ def _move(mark: LineMark, edit: LineEdit, rewrite: "Rewrite") -> LineMark | None
     if index < 0:
         return mark
     if index >= len(edit.old):
-        return replace(mark, line=mark.line + gained)
+        return LineMark(mark.line + gained, mark.column, mark.trust) if gained else mark
     text_end, is_one_line = len(edit.old[index].rstrip()), len(edit.old) == len(edit.new) == 1
     if is_one_line and mark.trust == "found":
         mark = replace(mark, trust="tracked")

@@ -8,6 +8,9 @@ A repo stays active or inactive (see `is_indexable`). An inactive one is not ind
 can write to it, and `OpenRepos.regroup` then replaces it. An active one may be indexing, in slices between other jobs:
 `run` answers from what is indexed so far, and `run_indexed` waits for the end.
 
+`view` is exact. What the editor asks as the user types goes to `current_view`, which for a large file, or while the
+worker has long work, is answered on the loop by a `Preview` until the exact view is ready.
+
 Results are cached until `expire`, which every edit and change on disk calls. Three dirty flags defer work:
 
 - `_are_notes_stale`: the next job checks every note file again.
@@ -25,15 +28,25 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lore_ls.actor import PERSON
 from lore_ls.background_embedding import start_embedding
 from lore_ls.disk.roots import LORE, Roots, real_path
 from lore_ls.lsp.edits import LineEdit, Lines
+from lore_ls.lsp.indexer import FINISHED, Indexer
 from lore_ls.lsp.note_tabs import NoteTab
+from lore_ls.lsp.previews import Previews
 from lore_ls.lsp.tracker import Tracker
-from lore_ls.lsp.views import RepoSummary, View, build_summary, explain_note_file, stat_signatures
+from lore_ls.lsp.views import (
+    LARGE_LINES,
+    NeedsExactView,
+    RepoSummary,
+    View,
+    build_summary,
+    explain_note_file,
+    stat_signatures,
+)
 from lore_ls.lsp.watcher import Watcher
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import details, reads
@@ -41,19 +54,16 @@ from lore_ls.workspace.reads import FolderLayout
 from lore_ls.workspace.records import CallSite
 from lore_ls.workspace.workspace import IndexProgress, Workspace
 
+if TYPE_CHECKING:
+    from lore_ls.lsp.preview import Basis, Preview
+
 T = TypeVar("T")
+_Key = tuple[str, "OpenDocument | None"]
 
 # Linux gives a user some tens of thousands of watches, for all programs. The shallowest folders get them.
 _MAX_WATCHED_FOLDERS = 10_000
 # Git lists no empty folder, so the newest are watched for their first file.
 _MAX_NEW_FOLDERS = 50
-
-_FINISHED = IndexProgress("done", 0, 0)
-
-# How long a request may find the thread busy. Shorter slices spend more of their time on starting.
-_SLICE_SECONDS = 0.05
-# Up to this many notes are indexed at once: that is too quick for a progress bar, and the first answer is complete.
-_FEW_NOTES = 200
 
 
 @dataclass(eq=False)
@@ -68,6 +78,10 @@ class OpenDocument:
     tab: NoteTab | None = None
     """For a note's own file."""
 
+    @property
+    def is_large(self) -> bool:
+        return len(self.lines) >= LARGE_LINES
+
 
 class OpenRepo:
     def __init__(
@@ -80,10 +94,15 @@ class OpenRepo:
         self.layout = FolderLayout((), tuple(roots.note_folders([ROOT])))
         self._thread = ThreadPoolExecutor(1)
         self._trackers: dict[OpenDocument, Tracker] = {}
-        self._cache: dict[tuple[str, OpenDocument | None], asyncio.Future[Any]] = {}
+        self._previews: dict[OpenDocument, Previews] = {}
+        self._unsent: dict[OpenDocument, list[LineEdit]] = {}
+        """The edits that the trackers have yet to follow. The worker would compete with the reply to a keystroke."""
+        self._latest: OpenDocument | None = None
+        self._long_jobs = 0
+        self._cache: dict[_Key, asyncio.Future[Any]] = {}
         self._is_layout_stale = self._is_index_stale = True
         self._are_notes_stale = False
-        self._progress, self._progress_changed = _FINISHED, asyncio.Event()
+        self._progress, self._progress_changed = FINISHED, asyncio.Event()
         self._folder_stats = stat_signatures(self.note_folders)
         self._new_folders: deque[Path] = deque(maxlen=_MAX_NEW_FOLDERS)
         self._on_disk_change, self._on_indexing = on_disk_change, on_indexing
@@ -107,10 +126,21 @@ class OpenRepo:
         if self.is_active and not document.is_note:
             # Notes are followed from where they are before the first edit, however soon that comes.
             self._is_index_stale = True
-            self._cache["view", document] = self.run(lambda _: [self._tracked_view(document)])
+            self._previews[document], self._latest = Previews(), document
+            self._start_view(document, may_skip=False)
 
     def edit(self, document: OpenDocument, edit: LineEdit) -> None:
-        self._track(document, partial(Tracker.edit, lines=document.lines, edit=edit))
+        self._cache = {}
+        for other, previews in self._previews.items():
+            if other is not document:
+                previews.outdate()
+        if document in self._previews:
+            self._previews[document].edit(edit)
+            self._unsent.setdefault(document, []).append(edit)
+            self._latest = document
+            # An edit may hold the whole text.
+            if not document.is_large or len(edit.old) > 2:
+                self._send_edits()
 
     def will_save(self, document: OpenDocument, is_automatic: bool) -> None:
         self._track(document, partial(Tracker.will_save, is_automatic=is_automatic))
@@ -121,6 +151,7 @@ class OpenRepo:
 
     def close_document(self, document: OpenDocument) -> None:
         self.documents.remove(document)
+        self._previews.pop(document, None)
         self._queue(document, lambda: self._trackers.pop(document).close())
 
     def close(self) -> Future[None]:
@@ -139,12 +170,15 @@ class OpenRepo:
     def expire(self, notes: bool = False) -> None:
         """Drops every cached result, since a note can move between any two files. `notes` sets the dirty flags too."""
         self._cache = {}
+        for previews in self._previews.values():
+            previews.drop() if notes else previews.outdate()
         self._are_notes_stale |= notes
         self._is_layout_stale |= notes
         self._is_index_stale |= notes
 
     def run(self, job: Callable[[Workspace], T]) -> asyncio.Future[T]:
         """Runs a job on the workspace, with the editor's texts as they are at this call. It waits for no indexing."""
+        self._send_edits()
         is_index_stale, self._is_index_stale = self._is_index_stale, False
         are_notes_stale, self._are_notes_stale = self._are_notes_stale, False
         # Until its first note is written, a repo tracks no document.
@@ -166,9 +200,13 @@ class OpenRepo:
 
     async def run_indexed(self, job: Callable[[Workspace], T]) -> T:
         """Runs a job once all the notes are indexed, and not only those of the open files."""
-        while not (found := await self.run(lambda workspace: [] if workspace.is_indexing else [job(workspace)])):
-            async for _ in self.progress():
-                pass
+        self._long_jobs += 1
+        try:
+            while not (found := await self.run(lambda workspace: [] if workspace.is_indexing else [job(workspace)])):
+                async for _ in self.progress():
+                    pass
+        finally:
+            self._long_jobs -= 1
         return found[0]
 
     async def progress(self) -> AsyncIterator[IndexProgress]:
@@ -180,16 +218,39 @@ class OpenRepo:
 
     async def view(self, document: OpenDocument) -> View:
         bare = View(self.top, document.file, document.lines)
+        if not self.is_active:
+            return bare
+        if document.is_note:
+            return await self._compute_once("view", document, partial(explain_note_file, view=bare))
+        return await self._await_result(("view", document), partial(self._start_view, document))
 
-        def compute(workspace: Workspace) -> View:
-            return explain_note_file(workspace, bare) if document.is_note else self._tracked_view(document)
+    async def current_view(self, document: OpenDocument, on_line: int | None = None, is_final: bool = False) -> View:
+        """Returns a view without waiting, where a preview will do. It may have only what shows `on_line`, from 0.
 
-        return await self._compute_once("view", document, compute) if self.is_active else bare
+        With `is_final`, a preview will not do if the exact view may well differ.
+        """
+        found = await self._ask_preview("view", document, lambda one: one.view(document.lines, on_line), is_final)
+        return found or await self.view(document)
 
     async def call_sites(self, document: OpenDocument) -> list[CallSite]:
         if not self.is_active or document.is_note:
             return []
         return await self._compute_once("calls", document, lambda ws: details.find_call_sites(ws, document.file))
+
+    async def current_call_sites(self, document: OpenDocument, on_line: int) -> list[CallSite]:
+        found = await self._ask_preview("calls", document, lambda preview: preview.call_sites(on_line))
+        return await self.call_sites(document) if found is None else found
+
+    def has_preview(self, document: OpenDocument) -> bool:
+        return document.is_large and document in self._previews and self._previews[document].current is not None
+
+    async def prepare_latest(self) -> None:
+        """Gets the hovers and the preview of the document last opened or edited ready. A large one's always are."""
+        document, cache = self._latest, self._cache
+        if document and document in self._previews and not document.is_large:
+            view, call_sites = await self.view(document), await self.call_sites(document)
+            if cache is self._cache and document in self._previews:
+                self._prepare_preview(document, [view], call_sites)
 
     async def summarise(self, with_token: bool) -> RepoSummary:
         """Updates and returns `last_summary`, which stays as it is while the repo is being indexed."""
@@ -216,27 +277,79 @@ class OpenRepo:
         self._watcher.watch(folders, self.top if self.is_active else None)
 
     async def _compute_once(self, kind: str, document: OpenDocument | None, compute: Callable[[Workspace], T]) -> T:
-        """Returns a cached or new result. A job that expires while it is queued is skipped, and queued again."""
+        """Returns a cached or new result."""
+        return await self._await_result((kind, document), partial(self._start, (kind, document), compute))
+
+    async def _await_result(self, key: _Key, start: Callable[[], None]) -> Any:
+        """A job that expires while it is queued is skipped, and started again."""
         self._check_note_folders()
         if is_doubted := self._watcher.may_have_missed():
             self.expire()
         while True:
-            cache, key = self._cache, (kind, document)
-            if key not in cache:
-
-                def unless_expired(workspace: Workspace, asked: object = cache) -> list[T]:
-                    return [compute(workspace)] if asked is self._cache else []
-
-                cache[key] = self.run(unless_expired)
-            found: list[T] = await asyncio.shield(cache[key])
-            if found:
+            if key not in self._cache:
+                start()
+            if found := await asyncio.shield(self._cache[key]):
                 if is_doubted:
                     self._watcher.mark_checked()
                 return found[0]
 
-    def _tracked_view(self, document: OpenDocument) -> View:
-        tracker = self._trackers.get(document)
-        return tracker.view() if tracker else View(self.top, document.file, document.lines)
+    def _start(self, key: _Key, compute: Callable[[Workspace], object], may_skip: bool = True) -> None:
+        cache = self._cache
+        cache[key] = self.run(lambda workspace: [] if may_skip and cache is not self._cache else [compute(workspace)])
+
+    def _start_view(self, document: OpenDocument, may_skip: bool = True) -> None:
+        previews, made = self._previews.get(document), []
+        judged = previews.current.list_judged() if previews and previews.current else []
+
+        def compute(_: Workspace) -> View:
+            tracker = self._trackers.get(document)
+            made.append(tracker.view(judged) if tracker else View(self.top, document.file, document.lines))
+            return made[0]
+
+        self._start(("view", document), compute, may_skip)
+        if previews and document.is_large:
+            self._prepare_preview(document, made)
+
+    def _prepare_preview(
+        self, document: OpenDocument, made: Sequence[View], call_sites: Sequence[CallSite] | None = None
+    ) -> None:
+        """Queues a new basis for the preview. By then `made` has the view of the text as it is, unless that expired."""
+        previews = self._previews[document]
+        earlier, is_final = previews.current and previews.current.basis, previews.is_final()
+
+        def compute(workspace: Workspace) -> "Basis | None":
+            from lore_ls.lsp.preview import build_basis  # slow to import, and the first hover does not need it
+
+            # The members of half-typed text are not those that it will have.
+            if not made or (made[0].is_half_typed and is_final):
+                return None
+            sites = details.find_call_sites(workspace, document.file) if call_sites is None else call_sites
+            return build_basis(workspace, made[0], sites, earlier)
+
+        previews.expect(self.run(compute))
+
+    async def _ask_preview(
+        self, kind: str, document: OpenDocument, ask: "Callable[[Preview], T]", is_final: bool = False
+    ) -> T | None:
+        """Returns None if the exact result is ready, will soon be, or is the only one that will do."""
+        self._check_note_folders()
+        previews = self._previews.get(document)
+        if previews is None or not (document.is_large or self._has_long_work()):
+            return None
+        for is_last_try in (False, True):
+            if (exact := self._cache.get((kind, document))) and exact.done():
+                break
+            if previews.current and (previews.is_final() if is_final or not document.is_large else True):
+                with suppress(NeedsExactView):
+                    return ask(previews.current)
+            if exact or is_last_try:
+                break
+            await previews.wait()
+        return None
+
+    def _has_long_work(self) -> bool:
+        is_on_large_file = any(one.is_large and previews.is_awaiting for one, previews in self._previews.items())
+        return bool(self._long_jobs or not self._progress.is_finished or is_on_large_file)
 
     def _check_note_folders(self) -> None:
         """Stats the note folders, so that a note that any lore-ls has just written shows before the watcher reports."""
@@ -250,8 +363,17 @@ class OpenRepo:
     def _queue(self, document: OpenDocument, job: Callable[[], None]) -> None:
         """Expires the cache, and queues the job if the document has a tracker."""
         self.expire()
+        self._send_edits()
         if self.is_active and not document.is_note:
             self._submit(job)
+
+    def _send_edits(self) -> None:
+        def follow(document: OpenDocument, lines: Lines, edits: list[LineEdit]) -> None:
+            self._trackers[document].catch_up(lines, edits)
+
+        while self._unsent:
+            document, edits = self._unsent.popitem()
+            self._submit(partial(follow, document, document.lines, edits))
 
     def _submit(self, job: Callable[[], None]) -> None:
         self._thread.submit(job).add_done_callback(Future.result)  # which logs a failure
@@ -295,51 +417,12 @@ class OpenRepo:
         return [checkout.git_folder, checkout.git_folder / "logs"] if checkout else []
 
     @cached_property
-    def _indexer(self) -> "_Indexer":
-        return _Indexer(self._workspace, self._submit, self._report_progress)
+    def _indexer(self) -> Indexer:
+        return Indexer(self._workspace, self._submit, self._report_progress)
 
     @cached_property
     def _workspace(self) -> Workspace:
         return Workspace(self.roots, PERSON)
-
-
-class _Indexer:
-    """Indexes in slices on the worker thread. Progress is reported only for work that outlasts a slice."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        queue: Callable[[Callable[[], None]], None],
-        report: Callable[[IndexProgress], object],
-    ) -> None:
-        self._workspace, self._queue, self._report = workspace, queue, report
-        self._is_queued = self._is_stopped = False
-
-    def begin(self, first: Sequence[Path]) -> None:
-        """Returns once the notes that name these files are ready. The rest may follow."""
-        progress = self._workspace.catch_up(first, _SLICE_SECONDS)
-        while not progress.is_finished and _count_left(progress) <= _FEW_NOTES:
-            progress = self._workspace.catch_up(seconds=_SLICE_SECONDS)
-        if not progress.is_finished and not self._is_queued:
-            self._report_and_queue(progress)
-
-    def stop(self) -> None:
-        self._is_stopped = True
-
-    def _run_slice(self) -> None:
-        progress = _FINISHED
-        try:
-            if not self._is_stopped:
-                progress = self._workspace.catch_up(seconds=_SLICE_SECONDS)
-        finally:
-            # After a failure, those who wait do the work themselves, and get its error.
-            self._report_and_queue(progress)
-
-    def _report_and_queue(self, progress: IndexProgress) -> None:
-        self._is_queued = not progress.is_finished
-        self._report(progress)
-        if self._is_queued:
-            self._queue(self._run_slice)
 
 
 def is_indexable(roots: Roots) -> bool:
@@ -352,8 +435,3 @@ def _walk_folders(paths: Iterable[Path]) -> Iterable[Path]:
     for path in paths:
         if path.name != ".git" and not os.path.islink(path):
             yield from (Path(folder) for folder, _, _ in os.walk(path))
-
-
-def _count_left(progress: IndexProgress) -> int:
-    """Counts the notes still to be placed, which while reading is all of them."""
-    return progress.total if progress.stage == "reading" else progress.total - progress.done

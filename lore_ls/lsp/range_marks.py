@@ -5,11 +5,11 @@ they now are. Lines put just above or below it stay outside, unless the range on
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from lore_ls.lsp.edits import LineEdit, Lines
-from lore_ls.lsp.marks import LineMark, Rewrite, Trust, count_unchanged
+from lore_ls.lsp.marks import K, LineMark, Rewrite, Trust, count_unchanged, follow
 from lore_ls.text.lines import measure_indent
 
 
@@ -33,6 +33,15 @@ class RangeMark:
 def mark_range(lines: Lines, first: int, stop: int, trust: Trust, had: Counter[str] | None = None) -> RangeMark:
     texts = _read(lines, first, stop)
     return RangeMark(first, texts, trust, _count(texts) | (had or Counter()))
+
+
+def follow_marks(
+    marks: Mapping[K, LineMark | RangeMark], edit: LineEdit, lines: Lines
+) -> dict[K, LineMark | RangeMark]:
+    """Returns the marks of lines and of ranges after the edit that gave `lines`, without those that it has lost."""
+    of_lines = follow({name: mark for name, mark in marks.items() if isinstance(mark, LineMark)}, edit)
+    of_ranges = ((name, follow_range(mark, edit, lines)) for name, mark in marks.items() if isinstance(mark, RangeMark))
+    return {**of_lines, **{name: mark for name, mark in of_ranges if mark}}
 
 
 def follow_range(mark: RangeMark, edit: LineEdit, lines: Lines) -> RangeMark | None:

@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import gc
 import inspect
 import logging
 import os
@@ -15,12 +16,11 @@ from importlib.metadata import version
 from typing import Any, NoReturn
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
 
 from lore_ls.errors import LoreError
-from lore_ls.lsp import actions, commands, edits, features, following, note_files, notebook_sync
+from lore_ls.lsp import actions, commands, edits, features, following, note_files, notebook_sync, transport
 from lore_ls.lsp.client import read_client_features
 from lore_ls.lsp.connection import Connection, to_rpc_error
 from lore_ls.lsp.diagnostics import SOURCE
@@ -36,26 +36,6 @@ _LAST_WORK_SECONDS = 2
 _CLIENT_CHECK_SECONDS = 2
 
 
-class _Protocol(LanguageServerProtocol):
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        """Answers a malformed request with an error. pygls would leave its client waiting."""
-        try:
-            return super().structure_message(data)
-        except JsonRpcException:
-            if "id" in data and "method" in data:
-                error = JsonRpcInvalidParams(f"the parameters of {data['method']} are not as the protocol defines them")
-                self._send_response(data["id"], error=error.to_response_error())
-            raise
-
-    def handle_message(self, message: Any) -> None:
-        """Refuses a request after `shutdown`, which pygls would leave unanswered."""
-        if self._shutdown and hasattr(message, "id") and hasattr(message, "method"):
-            error = JsonRpcInvalidRequest("the server has been shut down, and takes only `exit`")
-            self._send_response(message.id, error=error.to_response_error())
-        else:
-            super().handle_message(message)
-
-
 def serve() -> None:
     """Speaks the protocol on stdin and stdout, and ends the process with the client."""
     logging.basicConfig(level=logging.ERROR, format="lore-ls: %(name)s: %(message)s")
@@ -64,14 +44,18 @@ def serve() -> None:
         lambda entry: not (entry.exc_info and isinstance(entry.exc_info[1], JsonRpcException))
     )
     connection, output = _create_connection(), sys.stdout.buffer
-    connection.server.start_io(sys.stdin.buffer, output)
+    gc.freeze()  # A collection stops every thread, and the protocol's classes would be most of its work.
+    transport.listen(connection.server)
     _exit(connection, 1 if output.closed and not connection.server.protocol._shutdown else 0)
 
 
 def _create_connection() -> Connection:
     """Builds the server, its handlers and the state that they share."""
     server = LanguageServer(
-        "lore-ls", version("lore-ls"), protocol_cls=_Protocol, notebook_document_sync=notebook_sync.SYNC_OPTIONS
+        "lore-ls",
+        version("lore-ls"),
+        protocol_cls=transport.Protocol,
+        notebook_document_sync=notebook_sync.SYNC_OPTIONS,
     )
     connection = Connection(server, _catch_up)
     _register(connection, {types.INITIALIZE: _initialize, types.SHUTDOWN: _shutdown, **_HANDLERS})
@@ -184,6 +168,10 @@ def _did_change_configuration(connection: Connection, params: types.DidChangeCon
     connection.start(connection.fetch_settings(params.settings))
 
 
+async def _execute(connection: Connection, params: types.ExecuteCommandParams) -> object:
+    return await transport.encode_if_long(await commands.execute(connection, params))
+
+
 def _shutdown(connection: Connection, _: None = None) -> None:
     drafts = following.list_left_drafts(connection)
     wait(connection.repos.close_all(), _LAST_WORK_SECONDS)
@@ -250,7 +238,7 @@ _HANDLERS: Mapping[str, Handler] = {
     types.TEXT_DOCUMENT_CODE_ACTION: actions.code_actions,
     types.TEXT_DOCUMENT_COMPLETION: note_files.completions,
     types.TEXT_DOCUMENT_DOCUMENT_LINK: note_files.links,
-    types.WORKSPACE_EXECUTE_COMMAND: commands.execute,
+    types.WORKSPACE_EXECUTE_COMMAND: _execute,
 }
 _PULL_HANDLERS: Mapping[str, Handler] = {
     types.TEXT_DOCUMENT_DIAGNOSTIC: features.document_diagnostics,

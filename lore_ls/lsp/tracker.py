@@ -9,7 +9,7 @@ its last good state and only its lines move. An automatic save does not make the
 import os
 import time
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -18,9 +18,9 @@ from typing import TYPE_CHECKING
 from lore_ls.disk.files import MAX_SOURCE_BYTES
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.lsp.edits import LineEdit, Lines, line_at
-from lore_ls.lsp.marks import LineMark, Trust, follow
-from lore_ls.lsp.range_marks import RangeMark, follow_range, mark_range
-from lore_ls.lsp.views import View, stat_signature
+from lore_ls.lsp.marks import LineMark, Trust
+from lore_ls.lsp.range_marks import RangeMark, follow_marks, mark_range
+from lore_ls.lsp.views import LARGE_LINES, View, key_of, stat_signature
 from lore_ls.syntax.source import Source
 from lore_ls.text.lines import measure_indent
 from lore_ls.workspace import details, encodings
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from lore_ls.lsp.violations import ViolationFinder
 
 Marks = dict[PlaceKey, LineMark | RangeMark]
+Errors = Counter[tuple[str, bytes]]
 
 
 class Tracker:
@@ -40,7 +41,8 @@ class Tracker:
         self._workspace, self._file, self._path = workspace, file, workspace.roots.locate(file)
         self._lines = lines
         self._source: Source | None = None
-        self._clean = self.source
+        self._clean: Source | Errors = self.source
+        """The clean text or, so that its tree can go, its syntax errors."""
         self._edited_at: int | None = None
         """The time of the last edit, or None while the text is clean."""
         self._is_autosaved = False
@@ -62,12 +64,16 @@ class Tracker:
 
     def edit(self, lines: Lines, edit: LineEdit) -> None:
         self._lines, self._source, self._edited_at, self._is_autosaved = lines, None, time.time_ns(), False
-        before = self._marks.items()
-        self._marks = {**follow({name: mark for name, mark in before if isinstance(mark, LineMark)}, edit)}
-        for name, mark in before:
-            if isinstance(mark, RangeMark) and (moved := follow_range(mark, edit, lines)):
-                self._marks[name] = moved
+        self._marks = follow_marks(self._marks, edit, lines)
         self._marks_at_edit = dict(self._marks)
+
+    def catch_up(self, lines: Lines, edits: Sequence[LineEdit]) -> None:
+        """Follows all the edits that gave `lines`."""
+        between = list(self._lines)
+        for edit in edits[:-1]:
+            between[edit.line : edit.line + len(edit.old)] = edit.new
+            self.edit(between, edit)
+        self.edit(lines, edits[-1])
 
     def will_save(self, is_automatic: bool) -> None:
         """Records why the file is saved: someone whose editor saves at every pause is still typing."""
@@ -83,7 +89,7 @@ class Tracker:
         self._was_on_disk = True
         for tracker in trackers:
             tracker._forget_rewritten_notes()
-        if not (self._is_autosaved and _is_half_typed(self.source, self._clean)):
+        if not (self._is_autosaved and has_new_error(self.source, self._clean)):
             self._set_buffer(self._marks_at_edit)
             self._marks_at_edit = {}
             drift.store_tracked(self._workspace, self._file)
@@ -104,9 +110,11 @@ class Tracker:
         else:
             self._set_buffer(self._marks if self._edited_at else {})
 
-    def view(self) -> View:
+    def view(self, previewed: Sequence[Detail] = ()) -> View:
+        """Takes the notes that a preview has judged since the last call, whose last good state that is."""
         self.sync_buffer()
-        is_half_typed = bool(self._edited_at and self._last_good and _is_half_typed(self.source, self._clean))
+        self._last_good |= {key_of(detail): detail for detail in previewed if key_of(detail) in self._last_good}
+        is_half_typed = bool(self._edited_at and self._last_good and has_new_error(self.source, self._clean))
         with self._workspace.shared_snapshot():
             if is_half_typed:
                 found = self._hold_last_good()
@@ -120,7 +128,7 @@ class Tracker:
         if not self._edited_at:
             may_matter = not self.source.text.isascii() and any(view.is_own(one.record) for one in found)
             self._misreading = encodings.explain_misreading(self._workspace, self._file) if may_matter else None
-        return replace(view, misreading=self._misreading)
+        return replace(view, misreading=self._misreading, is_half_typed=is_half_typed)
 
     @cached_property
     def _violation_finder(self) -> "ViolationFinder":
@@ -131,7 +139,7 @@ class Tracker:
     def _hold_last_good(self) -> list[Detail]:
         """Returns the notes as they were when the text last parsed, at the lines where the edits have taken them."""
         found = details.explain_file(self._workspace, self._file, but=self._last_good.keys() & self._marks.keys())
-        held = {_key(detail): detail for detail in found}
+        held = {key_of(detail): detail for detail in found}
         ends = {
             name: (now.record.line, now.record.end_line)
             for name, now in held.items()
@@ -140,11 +148,11 @@ class Tracker:
         for name, good in self._last_good.items():
             if name in ends:
                 held[name] = _move_places(good, ends)
-        self._remember([detail for detail in found if _key(detail) not in self._last_good], keep=True)
+        self._remember([detail for detail in found if key_of(detail) not in self._last_good], keep=True)
         return list(held.values())
 
     def _remember(self, found: list[Detail], keep: bool = False) -> None:
-        placed = {_key(detail): detail for detail in found if detail.record.line}
+        placed = {key_of(detail): detail for detail in found if detail.record.line}
         self._note_stats |= {name: self._stat_note(name) for name in placed.keys() - self._note_stats.keys()}
         marks = {name: self._make_mark(detail) for name, detail in placed.items()}
         self._marks = self._marks | marks if keep else marks
@@ -152,7 +160,7 @@ class Tracker:
 
     def _make_mark(self, detail: Detail) -> LineMark | RangeMark:
         record, index = detail.record, (detail.record.line or 1) - 1
-        known, written = self._marks.get(_key(detail)), self._note_stats[_key(detail)]
+        known, written = self._marks.get(key_of(detail)), self._note_stats[key_of(detail)]
         if self._edited_at and known and known.trust == "tracked":
             return known
         is_on_this_text = not self._edited_at or (written and written[0] >= self._edited_at)
@@ -178,6 +186,16 @@ class Tracker:
             self._workspace.set_buffer(self._file, self.source.text, tracked)
             # The workspace's own copy, so that the text is parsed once.
             self._source = self._workspace.buffer_at(self._path)[0]
+            if source and source is not self._source and len(self._lines) >= LARGE_LINES:
+                del source
+                self._release_earlier_texts()
+
+    def _release_earlier_texts(self) -> None:
+        from lore_ls.workspace import buffer_memory  # slow to import, and the first hover does not need it
+
+        if isinstance(self._clean, Source):
+            self._clean = _count_errors(self._clean)
+        buffer_memory.release_earlier_texts(self._workspace, self._path)
 
     def _matches_disk(self) -> bool:
         if (seen := stat_key_of(self._file)) is None or seen != self._on_disk[0]:
@@ -193,18 +211,21 @@ class Tracker:
         return None if text is None else Source(self._path, text).text
 
 
-def _is_half_typed(source: Source, clean: Source) -> bool:
+def has_new_error(source: Source, clean: Source | Errors) -> bool:
     """Whether the text has a syntax error that the clean text lacks.
 
     An error anywhere counts: an unclosed quote makes the code below it a string, and shows further down still.
     """
-    return source.has_error and (not clean.has_error or bool(_count_errors(source) - _count_errors(clean)))
+    if not source.has_error:
+        return False
+    known = _count_errors(clean) if isinstance(clean, Source) else clean
+    return not known or bool(_count_errors(source) - known)
 
 
-def _count_errors(source: Source) -> Counter[tuple[str, bytes]]:
+def _count_errors(source: Source) -> Errors:
     """Counts syntax errors by their text, and not by their place, which edits elsewhere change."""
-    found: Counter[tuple[str, bytes]] = Counter()
-    pending = [source.tree.root_node] if source.tree and source.tree.root_node.has_error else []
+    found: Errors = Counter()
+    pending = [source.tree.root_node] if source.has_error and source.tree else []
     while pending:
         node = pending.pop()
         inner = [] if node.is_error else [child for child in node.children if child.has_error]
@@ -222,7 +243,3 @@ def _move_places(detail: Detail, ends: Mapping[PlaceKey, tuple[int | None, int |
         places[index] = replace(place, line=line, end_line=end_line)
     own = places[detail.place]
     return replace(detail, record=replace(detail.record, line=own.line, end_line=own.end_line, places=tuple(places)))
-
-
-def _key(detail: Detail) -> PlaceKey:
-    return detail.record.file, detail.place

@@ -1,7 +1,7 @@
 """Snapshots of an open document and of a repo. Requests are answered from these."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,11 +13,18 @@ from lore_ls.lsp.edits import Lines
 from lore_ls.workspace import details, reads
 from lore_ls.workspace.records import Detail, InvalidFile, PlaceState, Record
 from lore_ls.workspace.rule_records import Trial, Violation
-from lore_ls.workspace.workspace import Workspace
+from lore_ls.workspace.workspace import PlaceKey, Workspace
 
 if TYPE_CHECKING:
     from lore_ls.notes.reader import NoteFile
     from lore_ls.syntax.source import Source
+
+# From this many lines on, an exact view takes too long to wait for at each keystroke.
+LARGE_LINES = 800
+
+
+class NeedsExactView(Exception):
+    """A preview cannot answer: only the resolver, or the whole file, can tell what the edits have done to a note."""
 
 
 class ShownViolation(NamedTuple):
@@ -49,6 +56,9 @@ class View:
     """How each rule of `typed_note` fares on the code."""
     source: "Source | None" = None
     """The parsed text of a source file. Only the repo's worker thread may use it."""
+    find_covered: Callable[[Detail], tuple[int, int]] | None = None
+    """For a preview, which has no `source`: gives the first and last line of a place's code, until the next edit."""
+    is_half_typed: bool = False
 
     def is_own(self, record: Record) -> bool:
         """Whether the note is about this file, and not inherited from a folder or a glob."""
@@ -82,6 +92,10 @@ class RepoSummary:
     invalid: tuple[InvalidFile, ...] = ()
     change_token: int = 0
     """Changes when any record does. It is computed only for a client that asked to hear of changes."""
+
+
+def key_of(detail: Detail) -> PlaceKey:
+    return detail.record.file, detail.place
 
 
 def shown_line(record: Record | PlaceState) -> int:

@@ -14,6 +14,9 @@ from lore_ls.syntax.languages import Language
 from lore_ls.syntax.roles import roles_of
 from lore_ls.syntax.source import Source
 
+# A file that is mostly one statement of this size, as a class, would be parsed and kept twice over.
+_LARGE_BYTES = 20_000
+
 
 class Piece(NamedTuple):
     source: Source
@@ -45,7 +48,7 @@ class Pieces:
         return self._pieces[cut.above]
 
     def _parse_alone(self, cut: _Cut) -> Piece | None:
-        if any(node.has_error for node in cut.nodes):
+        if len(cut.data) > max(_LARGE_BYTES, len(self._whole.data) // 2) or any(node.has_error for node in cut.nodes):
             return None
         if cut.data not in self._parsed:
             self._parsed[cut.data] = Source(self._whole.path, cut.data.decode(), self._outdated, self._whole.encoding)

@@ -1,9 +1,9 @@
 """One version of one file, with what is derived from it computed on first use."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tree_sitter import Tree
 
@@ -19,6 +19,22 @@ from lore_ls.text.paths import RepoPath
 
 # Larger files are nearly always generated. They get text anchoring, which costs far less than a parse.
 MAX_PARSED_BYTES = 2_000_000
+
+
+if TYPE_CHECKING:
+    from functools import cached_property
+else:
+
+    class cached_property:
+        """Python 3.11's has one lock for all instances, so the parse of a large file would hold up a small one's."""
+
+        def __init__(self, compute: Callable[[Any], Any]) -> None:
+            self._compute, self.__doc__ = compute, compute.__doc__
+
+        def __get__(self, instance: object, _: type) -> Any:
+            if instance is None:
+                return self
+            return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
 
 
 class _Parsed(NamedTuple):

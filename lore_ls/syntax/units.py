@@ -85,9 +85,15 @@ class Units:
         self._data = data
         self.roles = roles
         self._outline = outline
+        self._found: dict[tuple[int, int], Unit | None] = {}
 
     def find_unit(self, line: int, limit: int) -> Unit | None:
         """Returns the unit that a note on `line` is about. None if it did not parse or has over `limit` statements."""
+        if (line, limit) not in self._found:
+            self._found[line, limit] = self._find_unit(line, limit)
+        return self._found[line, limit]
+
+    def _find_unit(self, line: int, limit: int) -> Unit | None:
         leaf = self._find_first_token(line)
         for path in leaf.walk_up():
             if path.node.is_error:
@@ -187,7 +193,7 @@ class Units:
         return (body, sorted(member.name for member in members)) if body and members else None
 
     def is_in_docstring(self, line: int) -> bool:
-        for path in self._leaf_at(self._line_range(line)[0]).walk_up():
+        for path in self._leaf_at(self._line_range(line)[0]).walk_up() if self.roles.docstrings else ():
             if path.parent and has_role(path.node.type, path.parent.node.type, self.roles.docstrings):
                 return find_sole_string(path.node, self.roles) is not None
         return False

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from lore_ls.lsp import listing, open_repo
+from lore_ls.lsp import indexer, listing
 from lore_ls.lsp.repos import OpenRepos
 from lore_ls.workspace import reads
 from tests.lsp.editor import PAY, note
@@ -29,7 +29,7 @@ def crowd(repo, count):
 
 
 async def test_an_open_file_is_answered_first_and_a_list_waits_for_all(repo, pay, monkeypatch):
-    monkeypatch.setattr(open_repo, "_SLICE_SECONDS", 0)
+    monkeypatch.setattr(indexer, "_SLICE_SECONDS", 0)
     crowd(repo, 800)
     repos = OpenRepos(lambda _: None, (begun := []).append)
     opened, asked = repos.repo_for(pay), threading.Event()

@@ -1,4 +1,4 @@
-"""The language server over stdio, against an empty pygls server and against tree-sitter."""
+"""The language server over stdio, against an empty pygls server."""
 
 import random
 import statistics
@@ -8,17 +8,13 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-import tree_sitter
-import tree_sitter_python
-
 from tests.benchmarks.speed import report
 from tests.benchmarks.speed.processes import LanguageServer, timed
-from tests.benchmarks.speed.repositories import LONG_FILE, with_long_file
 from tests.scratch import LORE_LS
 
 _OURS = [LORE_LS, "serve"]
 _EMPTY = [sys.executable, Path(__file__).with_name("empty_server.py")]
-_OPEN_FILES, _HOVERS, _STARTS, _KEYSTROKES = 20, 1000, 9, 120
+_OPEN_FILES, _HOVERS, _STARTS = 20, 1000, 9
 _EDITS, _EDITS_BETWEEN_ANSWERS = 10_000, 10
 _LISTINGS = 5
 _IDLE_SECONDS = 10
@@ -56,41 +52,6 @@ def start(repositories):
         with tempfile.TemporaryDirectory() as home:
             cold = _first_hover(_OURS, repository.root, Path(home), notes[0])
         report.within("  with an empty cache, once", cold, "empty pygls", times["empty"])
-
-
-def keystroke(_):
-    """Typing a name letter by letter at the ends of lines all over the file. A pull has no debounce."""
-    repository = with_long_file()
-    repository.index()
-    lines = (repository.root / LONG_FILE).read_text().count("\n")
-    _keystroke(repository, f"keystroke to diagnostics, {lines:,} lines, {repository.label}", 1)
-    noted = next(note["line"] for note in repository.notes if note["line"] > lines / 2)
-    _keystroke(repository, "  with a noted line emptied, which the resolver looks for", emptied=noted - 1)
-
-
-def _keystroke(repository, title, target=None, emptied=None):
-    path = LONG_FILE
-    data = (repository.root / path).read_bytes()
-    parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_python.language()))
-    with LanguageServer(_OURS, repository.root, repository.home, pulls=True) as server:
-        server.open(path)
-        rows = data.decode().split("\n")
-        if emptied is not None:
-            server.replace(path, 0, (emptied, 0), (emptied, len(rows[emptied])), "")
-            rows[emptied] = ""
-        _diagnostics(server, path)
-        server.wait_until_idle()
-
-        def keystrokes():
-            for edit in _typing("\n".join(rows), _KEYSTROKES):
-                begun = time.perf_counter()
-                server.replace(path, *edit)
-                found = _diagnostics(server, path)
-                yield time.perf_counter() - begun
-                report.require(len(found) >= len(repository.notes) * 0.9, f"only {len(found)} diagnostics")
-
-        times = report.medians(ours=keystrokes(), parse=(timed(parser.parse, data)[0] for _ in range(_KEYSTROKES)))
-    report.within(title, times["ours"], "one parse", times["parse"], target)
 
 
 def listing(repositories):

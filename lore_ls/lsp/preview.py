@@ -1,0 +1,333 @@
+"""Answers for an edited text without the workspace: from its last exact view, and the edits since.
+
+Notes, violations and call sites move with their lines. A note whose member (see `syntax.members`) was edited is judged
+by that member alone, and keeps its last verdict while the member is half-typed. What an edit does to notes elsewhere,
+such as those that read a constant, is left to the next exact view.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from dataclasses import replace as replace_fields
+from functools import lru_cache
+
+from lore_ls.errors import LoreError
+from lore_ls.frozen import replace
+from lore_ls.lsp.changed_lines import ChangedLines, Region
+from lore_ls.lsp.edits import LineEdit, Lines, line_at
+from lore_ls.lsp.marks import LineMark
+from lore_ls.lsp.range_marks import RangeMark, follow_marks, mark_range
+from lore_ls.lsp.tracker import has_new_error
+from lore_ls.lsp.views import LARGE_LINES, NeedsExactView, ShownViolation, View, key_of
+from lore_ls.syntax.comments import comment_on
+from lore_ls.syntax.members import Member, Members
+from lore_ls.syntax.source import Source
+from lore_ls.text.lines import measure_indent
+from lore_ls.text.rule import Rule
+from lore_ls.workspace.buffer_memory import release_bindings
+from lore_ls.workspace.member_judges import Explanation, MemberVerdict, NotedLines, prepare_judges
+from lore_ls.workspace.records import CallSite, Detail, PlaceState, Record
+from lore_ls.workspace.workspace import PlaceKey, Workspace
+
+# The member that is being typed in, before and after a few edits.
+_PARSED_MEMBERS = 4
+
+
+@dataclass(frozen=True)
+class Basis:
+    """An exact view, with what a preview needs of its text. It does not keep the file's tree alive."""
+
+    view: View
+    call_sites: Sequence[CallSite]
+    members: Members
+    noted: dict[PlaceKey, NotedLines]
+
+
+def build_basis(
+    workspace: Workspace, view: View, call_sites: Sequence[CallSite], earlier: Basis | None
+) -> Basis | None:
+    """Runs on the repo's worker thread. Returns None if the workspace does not have the view's text."""
+    path = workspace.roots.locate(view.file)
+    if view.source is None or workspace.buffer_at(path)[0] is not view.source:
+        return None
+    members, on_lines = Members(view.source), [one for one in view.details if one.record.line]
+    noted = prepare_judges(workspace, path, on_lines, members, earlier.noted.values() if earlier else ())
+    if len(view.lines) >= LARGE_LINES:
+        release_bindings(workspace, path)
+    return Basis(replace_fields(view, source=None), call_sites, members, noted)
+
+
+@dataclass(frozen=True)
+class _Edited:
+    """A member that edits have changed."""
+
+    member: Member
+    start: int
+    """Its first line in the new text, from 0."""
+    text: str
+
+
+class Preview:
+    """Used only on the event loop."""
+
+    def __init__(self, basis: Basis) -> None:
+        self.basis, self._changes = basis, ChangedLines(basis.view.lines)
+        self._details = {key_of(one): one for one in basis.view.details}
+        self._marks = {key: self._mark(key) for key in basis.noted}
+        self._parse = lru_cache(_PARSED_MEMBERS)(basis.members.read)
+        self._states: dict[PlaceKey, tuple[PlaceState, Explanation | None]] = {}
+        """The places that have been worked out since the last edit, each with its change unless that is as it was."""
+        self._judged: dict[PlaceKey, tuple[object, MemberVerdict | None]] = {}
+        """The last verdict on each edited place, after the text and the lines that it is for."""
+        self._harmless: set[tuple[range, str]] = set()
+        self._view: View | None = None
+
+    def edit(self, edit: LineEdit) -> None:
+        self._changes.apply(edit)
+        self._marks, self._states, self._view = follow_marks(self._marks, edit, self._changes.lines), {}, None
+        for key in self.basis.noted:
+            is_off = key not in self._marks or self._marks[key].trust == "guessed"
+            if is_off and not self._changes.within(*self._span(key)):
+                self._marks[key] = self._mark(key)  # The edit was undone.
+
+    def view(self, lines: Lines, on_line: int | None = None) -> View:
+        """Returns the view of the edited text, or with `on_line` only what may show there. Raises `NeedsExactView`."""
+        if self._view:
+            return self._view
+        keys = [key for key in self._details if on_line is None or self._may_be_on(key, on_line)]
+        view = replace_fields(
+            self.basis.view,
+            lines=lines,
+            details=tuple(map(self._restate_detail, keys)),
+            violations=tuple(self._move_violations(on_line)),
+            find_covered=self._find_covered,
+        )
+        self._view = view if on_line is None else None
+        return view
+
+    def call_sites(self, line: int) -> list[CallSite]:
+        """Returns the call sites on a line, from 0. Raises `NeedsExactView`."""
+        found, origin = [], self._changes.trace(line)
+        for site in (one for one in self.basis.call_sites if one.line - 1 in origin):
+            if (at := self._changes.find(site.line - 1, site.column, site.end_column)) and at[0] == line:
+                records = tuple(map(self._restate, site.records))
+                found.append(CallSite(line + 1, at[1], at[1] + site.end_column - site.column, records))
+        return found
+
+    def list_judged(self) -> list[Detail]:
+        """Returns the notes that were judged since the basis, as they were last shown."""
+        found = []
+        for key, (_, verdict) in self._judged.items():
+            if verdict:
+                detail = self._details[key]
+                state = replace(detail.state, freshness=verdict.freshness, symbol=verdict.symbol)
+                found.append(_with_change(detail, _with_places(detail.record, {detail.place: state}), verdict.change))
+        return found
+
+    def is_final(self) -> bool:
+        """Whether there is no sign that an exact view would say something else."""
+        try:
+            if any(self._state(key)[0].placement != one.state.placement for key, one in self._details.items()):
+                return False
+        except NeedsExactView:
+            return False
+        known, self._harmless = self._harmless, set()
+        for region in self._changes.regions:
+            name = region.old, "\n".join(self._changes.read_new(region.new))
+            if name not in known and self._may_reach_others(region):
+                return False
+            self._harmless.add(name)
+        return True
+
+    def _span(self, key: PlaceKey) -> tuple[int, int]:
+        state = self._details[key].state
+        assert state.line
+        return state.line - 1, state.end_line or state.line
+
+    def _mark(self, key: PlaceKey) -> LineMark | RangeMark:
+        (start, stop), lines = self._span(key), self._changes.lines
+        first = self._changes.move(start)
+        if self._details[key].state.end_line:
+            return mark_range(lines, first, first + stop - start, "tracked")
+        return LineMark(first, measure_indent(line_at(lines, first)), "tracked")
+
+    def _may_be_on(self, key: PlaceKey, line: int) -> bool:
+        mark = self._marks.get(key)
+        if mark is None or mark.trust == "guessed" or self._details[key].state.placement != "line":
+            return True
+        first, last = mark.ends
+        return first <= line + 1 <= (last or first)
+
+    def _restate_detail(self, key: PlaceKey) -> Detail:
+        detail = self._details[key]
+        return _with_change(detail, self._restate(detail.record), self._state(key)[1])
+
+    def _restate(self, record: Record) -> Record:
+        keys = ((record.file, index) for index in range(len(record.places)))
+        return _with_places(record, {key[1]: self._state(key)[0] for key in keys if key in self._details})
+
+    def _state(self, key: PlaceKey) -> tuple[PlaceState, Explanation | None]:
+        if key not in self._states:
+            self._states[key] = self._compute_state(key)
+        return self._states[key]
+
+    def _compute_state(self, key: PlaceKey) -> tuple[PlaceState, Explanation | None]:
+        detail, mark = self._details[key], self._marks.get(key)
+        state = detail.state
+        if state.placement in ("symbol", "lost") and self._was_typed(detail.snippet):
+            raise NeedsExactView
+        if key not in self.basis.noted:
+            return state, None
+        if mark is None or (mark.trust == "guessed" and not self._is_half_typed(self._cut(*self._span(key)))):
+            return self._report_gone(key), Explanation()
+        line, end_line = mark.ends
+        if (line, end_line) != (state.line, state.end_line):
+            state = replace(state, line=line, end_line=end_line)
+        if state.placement == "line" and (verdict := self._judge(key, line, end_line)):
+            return replace(state, freshness=verdict.freshness, symbol=verdict.symbol), verdict.change
+        return state, None
+
+    def _judge(self, key: PlaceKey, line: int, end_line: int | None) -> MemberVerdict | None:
+        """Returns None while the verdict of the basis stands."""
+        noted, span = self.basis.noted[key], self._span(key)
+        member = self.basis.members.around(*span) if noted.judge else None
+        if member and not self._changes.within(member.start, member.stop):
+            self._judged.pop(key, None)
+            return None
+        if noted.judge is None or (edited := self._cut(*span)) is None:
+            own = span if noted.is_of_class else (noted.covered[0] - 1, noted.covered[1])
+            if not all(map(self._is_spacing, self._changes.within(*own))):
+                raise NeedsExactView
+            return None
+        shift = len(edited.member.head) - edited.start
+        asked = edited.text, line + shift, end_line and end_line + shift
+        known, verdict = self._judged.get(key, (None, None))
+        if known != asked and not self._is_half_typed(edited):
+            verdict = noted.judge.judge(self._parse(edited.text), asked[1], asked[2])
+        self._judged[key] = asked, verdict
+        return verdict
+
+    def _report_gone(self, key: PlaceKey) -> PlaceState:
+        """Puts a note whose line was deleted on its symbol. Where other code took its place, the resolver must look."""
+        (start, stop), changes = self._span(key), self._changes
+        is_replaced = key not in self._marks and any(
+            set(map(str.strip, changes.read_new(new))).difference(["", *map(str.strip, changes.read_old(old))])
+            for old, new in changes.within(start, stop)
+        )
+        if is_replaced or self._was_typed(changes.read_old(range(start, stop))[0]):
+            raise NeedsExactView
+        state, symbol_line = self._details[key].state, self.basis.noted[key].symbol_line
+        if symbol_line and (at := changes.find(symbol_line - 1)):
+            freshness = "unknown" if state.freshness == "unknown" else "changed"
+            return replace(state, line=at[0] + 1, end_line=None, placement="symbol", freshness=freshness)
+        return replace(state, line=None, end_line=None, placement="lost", freshness="unknown")
+
+    def _was_typed(self, snippet: str | None) -> bool:
+        wanted, changes = (snippet or "").strip(), self._changes
+        return bool(wanted) and any(wanted in line for _, new in changes.regions for line in changes.read_new(new))
+
+    def _cut(self, start: int, stop: int) -> _Edited | None:
+        """Returns the members that hold these old lines, and every edit that reaches into them."""
+        changes = self._changes
+        while member := self.basis.members.around(start, stop):
+            regions = changes.within(member.start, member.stop)
+            start = min([member.start, *(one.old.start for one in regions[:1])])
+            stop = max([member.stop, *(one.old.stop for one in regions[-1:])])
+            if (start, stop) == (member.start, member.stop):
+                lines = range(changes.move(start), changes.move(stop))
+                return _Edited(member, lines.start, member.enclose(changes.read_new(lines)))
+        return None
+
+    def _read_before(self, member: Member) -> Source:
+        return self._parse(member.enclose(self._changes.read_old(range(member.start, member.stop))))
+
+    def _is_half_typed(self, edited: _Edited | None) -> bool:
+        if edited is None or not self._parse(edited.text).has_error:
+            return False
+        return has_new_error(self._parse(edited.text), self._read_before(edited.member))
+
+    def _is_spacing(self, region: Region) -> bool:
+        """Whether only blank lines came or went."""
+        old, new = self._changes.read_old(region.old), self._changes.read_new(region.new)
+        return [line.rstrip() for line in old if line.strip()] == [line.rstrip() for line in new if line.strip()]
+
+    def _may_reach_others(self, region: Region) -> bool:
+        """Whether an edit may matter to a rule, or to a note outside its member."""
+        if self._is_spacing(region):
+            return False
+        if (edited := self._cut(region.old.start, region.old.stop)) is None:
+            return True
+        if self._is_half_typed(edited):
+            return False
+        member, noted = edited.member, self.basis.noted.values()
+        before, after = self._read_before(member), self._parse(edited.text)
+        rules = {rule for one in self._details.values() for rule in one.record.rules}
+        if any(_list_matches(rule, before) != _list_matches(rule, after) for rule in rules):
+            return True
+        is_in_noted_class = any(one.is_of_class and one.covered[0] <= member.start < one.covered[1] for one in noted)
+        for source, lines, start in ((before, region.old, member.start), (after, region.new, edited.start)):
+            for line in (index - start + len(member.head) + 1 for index in lines):
+                symbol = source.outline.symbol_at(line)
+                if symbol and symbol.kind == "function" and line != symbol.line:
+                    continue
+                is_code = source.line(line).split() != comment_on(source, line).split()
+                if is_code and (not symbol or is_in_noted_class or any(one.may_read(symbol.name) for one in noted)):
+                    return True
+        return False
+
+    def _move_violations(self, on_line: int | None) -> Iterator[ShownViolation]:
+        """Leaves out a match whose text was edited."""
+        for violation, is_new in self.basis.view.violations:
+            if violation.line and violation.end_column is not None:
+                first, last = violation.line, violation.end_line or violation.line
+                start = self._changes.find(first - 1, violation.column, violation.end_column if first == last else None)
+                end = self._changes.find(last - 1, violation.column if first == last else 0, violation.end_column)
+                if not start or not end or (on_line is not None and not start[0] <= on_line <= end[0]):
+                    continue
+                end_column = violation.end_column + end[1] - (violation.column if first == last else 0)
+                moved = replace(
+                    violation, line=start[0] + 1, column=start[1], end_line=end[0] + 1, end_column=end_column
+                )
+                yield ShownViolation(replace(moved, record=self._restate(violation.record)), is_new)
+            else:
+                record = self._restate(violation.record)
+                lines = {"line": record.line, "end_line": violation.end_line and record.end_line}
+                yield ShownViolation(replace(violation, record=record, **(lines if violation.line else {})), is_new)
+
+    def _find_covered(self, detail: Detail) -> tuple[int, int]:
+        line, noted = detail.record.line, self.basis.noted.get(key_of(detail))
+        if line is None or noted is None:
+            return 1, 1
+        first, last = self._changes.move(noted.covered[0] - 1) + 1, self._changes.move(noted.covered[1])
+        return min(first, line), max(last, detail.record.end_line or line)
+
+
+def _with_places(record: Record, states: dict[int, PlaceState]) -> Record:
+    if all(record.places[index] is state for index, state in states.items()):
+        return record
+    places = tuple(states.get(index, place) for index, place in enumerate(record.places))
+    own, placements = places[record.place], {place.placement for place in places}
+    return replace(
+        record,
+        places=places,
+        line=own.line,
+        end_line=own.end_line,
+        symbol=own.symbol,
+        placement=next((worst for worst in ("lost", "symbol") if worst in placements), own.placement),
+        freshness="changed" if any(place.freshness == "changed" for place in places) else own.freshness,
+    )
+
+
+def _with_change(detail: Detail, record: Record, change: Explanation | None) -> Detail:
+    if change is None:
+        return detail if record is detail.record else replace(detail, record=record)
+    commit = detail.commit if record.here.freshness == "changed" else None
+    return replace(detail, record=record, **change._replace(commit=commit)._asdict())
+
+
+def _list_matches(rule: Rule, source: Source) -> list[tuple[str, ...]]:
+    from lore_ls.rules.matching import find_matches  # slow to import, and only a file under a rule needs it
+
+    with suppress(LoreError):
+        return [match.allowed_by for match in find_matches(rule, source)]
+    return []
