@@ -158,13 +158,14 @@ async def _accept(connection: Connection, arguments: Arguments) -> CommandReply:
 async def _search(connection: Connection, arguments: Arguments) -> CommandReply:
     from lore_ls.workspace.search import search_notes
 
-    limit, ranked, total = arguments.get("limit", _DEFAULT_HITS), [], 0
+    limit, ranked, total, partial_hits = arguments.get("limit", _DEFAULT_HITS), [], 0, 0
     for repo, path in select_paths(connection, arguments):
         hits = await repo.run_indexed(partial(search_notes, query=arguments["query"], path=path, limit=limit))
         ranked.append([to_json(connection, repo, record) for record in hits.records])
-        total += hits.total
+        total, partial_hits = total + hits.total, partial_hits + hits.partial
     # Ranks in different repos cannot be compared, so they are interleaved.
-    return {"records": list(filter(None, chain(*zip_longest(*ranked))))[:limit], "total": total}
+    records = list(filter(None, chain(*zip_longest(*ranked))))[:limit]
+    return {"records": records, "total": total, "matches": total - partial_hits}
 
 
 async def _check(connection: Connection, arguments: Arguments) -> CommandReply:

@@ -37,7 +37,7 @@ NOTES_CHANGED = "lore-ls/notesChanged"
 # A burst of edits costs one update of the edited file.
 _BURST_SECONDS = 0.04
 # A preview costs so little that it need only let the editor's own request go first.
-_PREVIEW_BURST_SECONDS = 0.005
+_PREVIEW_BURST_SECONDS = 0.01
 # The rest of the repo waits for a pause in the typing.
 _PAUSE_SECONDS = 0.3
 # Each is a row in a menu that is shared with the main language server.
@@ -180,8 +180,9 @@ class Connection:
 
     async def _update_edited(self) -> None:
         while self._edited:
-            is_cheap = all(document.repo.has_preview(document) for document in self._edited)
-            await asyncio.sleep(_PREVIEW_BURST_SECONDS if is_cheap else _BURST_SECONDS)
+            # A client that pulls asks by itself after an edit.
+            is_prompt = not self.client.pulls_diagnostics and all(one.repo.has_preview(one) for one in self._edited)
+            await asyncio.sleep(_PREVIEW_BURST_SECONDS if is_prompt else _BURST_SECONDS)
             edited, self._edited = self._edited, set()
             for document in edited:
                 await self._report_errors(self._update_document(document))

@@ -47,7 +47,7 @@ def text_range(lines: Lines, index: int, encoding: Encoding) -> types.Range:
     """Returns the range of a line without the space around it."""
     text = line_at(lines, index).rstrip()
     start = len(text) - len(text.lstrip())
-    return types.Range(position(lines, index, start, encoding), position(lines, index, len(text), encoding))
+    return types.Range(*(types.Position(index, to_units(text, column, encoding)) for column in (start, len(text))))
 
 
 def locate(lines: Lines, at: types.Position, encoding: Encoding) -> tuple[int, int]:

@@ -74,6 +74,7 @@ class Preview:
         self.basis, self._changes = basis, ChangedLines(basis.view.lines)
         self._details = {key_of(one): one for one in basis.view.details}
         self._marks = {key: self._mark(key) for key in basis.noted}
+        self._members = {key: one.judge and basis.members.around(*self._span(key)) for key, one in basis.noted.items()}
         self._parse = lru_cache(_PARSED_MEMBERS)(basis.members.read)
         self._states: dict[PlaceKey, tuple[PlaceState, Explanation | None]] = {}
         """The places that have been worked out since the last edit, each with its change unless that is as it was."""
@@ -85,9 +86,8 @@ class Preview:
     def edit(self, edit: LineEdit) -> None:
         self._changes.apply(edit)
         self._marks, self._states, self._view = follow_marks(self._marks, edit, self._changes.lines), {}, None
-        for key in self.basis.noted:
-            is_off = key not in self._marks or self._marks[key].trust == "guessed"
-            if is_off and not self._changes.within(*self._span(key)):
+        for key in self.basis.noted.keys() - {key for key, mark in self._marks.items() if mark.trust != "guessed"}:
+            if not self._changes.within(*self._span(key)):
                 self._marks[key] = self._mark(key)  # The edit was undone.
 
     def view(self, lines: Lines, on_line: int | None = None) -> View:
@@ -189,11 +189,10 @@ class Preview:
 
     def _judge(self, key: PlaceKey, line: int, end_line: int | None) -> MemberVerdict | None:
         """Returns None while the verdict of the basis stands."""
-        noted, span = self.basis.noted[key], self._span(key)
-        member = self.basis.members.around(*span) if noted.judge else None
-        if member and not self._changes.within(member.start, member.stop):
+        if (member := self._members[key]) and not self._changes.within(member.start, member.stop):
             self._judged.pop(key, None)
             return None
+        noted, span = self.basis.noted[key], self._span(key)
         if noted.judge is None or (edited := self._cut(*span)) is None:
             own = span if noted.is_of_class else (noted.covered[0] - 1, noted.covered[1])
             if not all(map(self._is_spacing, self._changes.within(*own))):
@@ -271,7 +270,8 @@ class Preview:
                 if symbol and symbol.kind == "function" and line != symbol.line:
                     continue
                 is_code = source.line(line).split() != comment_on(source, line).split()
-                if is_code and (not symbol or is_in_noted_class or any(one.may_read(symbol.name) for one in noted)):
+                name = symbol.name if symbol and symbol.kind != "class" else None
+                if is_code and (not name or is_in_noted_class or any(one.may_read(name) for one in noted)):
                     return True
         return False
 
