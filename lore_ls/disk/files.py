@@ -66,9 +66,17 @@ class SourceCache:
         while self._characters > _CACHED_CHARACTERS:
             self._characters -= len(self._sources.popitem(last=False)[1].text)
         new = Source(path, text, None, encoding if encoding == self.encoding else LATIN_1)
-        source = self._sources[path, version] = self._by_text.setdefault((path, new.text, new.encoding), new)
+        source = self._sources[path, version] = self.share(new)
         self._characters += len(source.text)
         return source
+
+    def share(self, source: Source) -> Source:
+        """Returns the one source that stands for this text, so that it is parsed and kept once."""
+        return self._by_text.setdefault((source.path, source.text, source.encoding), source)
+
+    def forget(self, path: RepoPath) -> None:
+        for key in [key for key in self._sources if key[0] == path]:
+            self._characters -= len(self._sources.pop(key).text)
 
     def parsed_paths(self) -> set[RepoPath]:
         return {path for (path, _), source in self._sources.items() if "tree" in vars(source)}

@@ -79,7 +79,7 @@ def explain_without_constants(
     anchor: Anchor, text: str, files: Files, placed: Placed, old: Baseline | None
 ) -> Explanation:
     """Explains a change from the code alone, with no snapshot. `text` is the note's title and body."""
-    return _explain_code(without_constants(anchor), text, files, placed, old and _to_code(old), None)
+    return _explain_code(without_constants(anchor), text, files, placed, _to_code(old) if old else None, None)
 
 
 def _explain(snap: Snapshot, entry: NoteEntry, placed: Placed, blame: Blame, verdict: Verdict | None) -> Explanation:

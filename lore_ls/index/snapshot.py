@@ -169,6 +169,7 @@ class Index:
             if known and known.source.text == source.text:
                 others[path] = replace(known, tracked=tracked, placed={})
             else:
+                source = self.sources.share(source)
                 pieces = Pieces(source, known.pieces if known else None)
                 others[path] = Buffer(source, tracked, pieces, known.anchors if known else {}, {})
         self.buffers = others

@@ -165,7 +165,7 @@ async def _search(connection: Connection, arguments: Arguments) -> CommandReply:
         total, partial_hits = total + hits.total, partial_hits + hits.partial
     # Ranks in different repos cannot be compared, so they are interleaved.
     records = list(filter(None, chain(*zip_longest(*ranked))))[:limit]
-    return {"records": records, "total": total, "matches": total - partial_hits}
+    return {"records": records, "total": total} | ({"matches": total - partial_hits} if partial_hits else {})
 
 
 async def _check(connection: Connection, arguments: Arguments) -> CommandReply:

@@ -27,7 +27,7 @@ class Indexer:
 
     def begin(self, first: Sequence[Path]) -> None:
         """Returns once the notes that name these files are ready. The rest may follow."""
-        progress = self._workspace.catch_up(first, _SLICE_SECONDS)
+        progress = self._workspace.catch_up(first, 0 if self._is_queued else _SLICE_SECONDS)
         while not progress.is_finished and _count_left(progress) <= _FEW_NOTES:
             progress = self._workspace.catch_up(seconds=_SLICE_SECONDS)
         if not progress.is_finished and not self._is_queued:

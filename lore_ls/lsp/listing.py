@@ -21,7 +21,7 @@ from lore_ls.workspace.records import Record, find_alarm, format_place, needs_re
 T = TypeVar("T")
 
 # A request waits for one page at most. Smaller pages spend more of their time on starting.
-_PAGE_NOTES = 300
+_PAGE_NOTES = 200
 
 REASONS = ("broken", "lost", "changed")
 """Why a note needs attention, the most pressing first."""

@@ -21,7 +21,7 @@ Results are cached until `expire`, which every edit and change on disk calls. Th
 import asyncio
 import os
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -40,7 +40,6 @@ from lore_ls.lsp.previews import Previews
 from lore_ls.lsp.tracker import Tracker
 from lore_ls.lsp.views import (
     LARGE_LINES,
-    NeedsExactView,
     RepoSummary,
     View,
     build_summary,
@@ -55,7 +54,7 @@ from lore_ls.workspace.records import CallSite
 from lore_ls.workspace.workspace import IndexProgress, Workspace
 
 if TYPE_CHECKING:
-    from lore_ls.lsp.preview import Basis, Preview
+    from lore_ls.lsp.preview import Preview
 
 T = TypeVar("T")
 _Key = tuple[str, "OpenDocument | None"]
@@ -222,7 +221,8 @@ class OpenRepo:
             return bare
         if document.is_note:
             return await self._compute_once("view", document, partial(explain_note_file, view=bare))
-        return await self._await_result(("view", document), partial(self._start_view, document))
+        view: View = await self._await_result(("view", document), partial(self._start_view, document))
+        return view
 
     async def current_view(self, document: OpenDocument, on_line: int | None = None, is_final: bool = False) -> View:
         """Returns a view without waiting, where a preview will do. It may have only what shows `on_line`, from 0.
@@ -238,7 +238,12 @@ class OpenRepo:
         return await self._compute_once("calls", document, lambda ws: details.find_call_sites(ws, document.file))
 
     async def current_call_sites(self, document: OpenDocument, on_line: int) -> list[CallSite]:
+        if (previews := self._previews.get(document)) and previews.has_old_call_sites:
+            previews.has_old_call_sites, self._latest = False, document
+            self._disk_changed(False, [])
         found = await self._ask_preview("calls", document, lambda preview: preview.call_sites(on_line))
+        if found is None and previews and ("view", document) not in self._cache:
+            self._start_view(document)  # A hover needs both, and should not wait for the worker twice.
         return await self.call_sites(document) if found is None else found
 
     def has_preview(self, document: OpenDocument) -> bool:
@@ -250,7 +255,7 @@ class OpenRepo:
         if document and document in self._previews and not document.is_large:
             view, call_sites = await self.view(document), await self.call_sites(document)
             if cache is self._cache and document in self._previews:
-                self._prepare_preview(document, [view], call_sites)
+                self._previews[document].renew(self.run, [view], call_sites)
 
     async def summarise(self, with_token: bool) -> RepoSummary:
         """Updates and returns `last_summary`, which stays as it is while the repo is being indexed."""
@@ -278,7 +283,8 @@ class OpenRepo:
 
     async def _compute_once(self, kind: str, document: OpenDocument | None, compute: Callable[[Workspace], T]) -> T:
         """Returns a cached or new result."""
-        return await self._await_result((kind, document), partial(self._start, (kind, document), compute))
+        found: T = await self._await_result((kind, document), partial(self._start, (kind, document), compute))
+        return found
 
     async def _await_result(self, key: _Key, start: Callable[[], None]) -> Any:
         """A job that expires while it is queued is skipped, and started again."""
@@ -308,25 +314,11 @@ class OpenRepo:
 
         self._start(("view", document), compute, may_skip)
         if previews and document.is_large:
-            self._prepare_preview(document, made)
-
-    def _prepare_preview(
-        self, document: OpenDocument, made: Sequence[View], call_sites: Sequence[CallSite] | None = None
-    ) -> None:
-        """Queues a new basis for the preview. By then `made` has the view of the text as it is, unless that expired."""
-        previews = self._previews[document]
-        earlier, is_final = previews.current and previews.current.basis, previews.is_final()
-
-        def compute(workspace: Workspace) -> "Basis | None":
-            from lore_ls.lsp.preview import build_basis  # slow to import, and the first hover does not need it
-
-            # The members of half-typed text are not those that it will have.
-            if not made or (made[0].is_half_typed and is_final):
-                return None
-            sites = details.find_call_sites(workspace, document.file) if call_sites is None else call_sites
-            return build_basis(workspace, made[0], sites, earlier)
-
-        previews.expect(self.run(compute))
+            # Call sites cost more than all the rest, so a file in the background keeps its own until it is hovered in.
+            basis = previews.current.basis if previews.current else None
+            kept = basis if basis and document is not self._latest and basis.view.lines is document.lines else None
+            previews.has_old_call_sites = kept is not None
+            previews.renew(self.run, made, kept.call_sites if kept else None)
 
     async def _ask_preview(
         self, kind: str, document: OpenDocument, ask: "Callable[[Preview], T]", is_final: bool = False
@@ -336,16 +328,9 @@ class OpenRepo:
         previews = self._previews.get(document)
         if previews is None or not (document.is_large or self._has_long_work()):
             return None
-        for is_last_try in (False, True):
-            if (exact := self._cache.get((kind, document))) and exact.done():
-                break
-            if previews.current and (previews.is_final() if is_final or not document.is_large else True):
-                with suppress(NeedsExactView):
-                    return ask(previews.current)
-            if exact or is_last_try:
-                break
-            await previews.wait()
-        return None
+        if not previews.is_being_typed and self._watcher.may_have_missed():
+            self._disk_changed(False, [])
+        return await previews.ask(ask, lambda: self._cache.get((kind, document)), is_final or not document.is_large)
 
     def _has_long_work(self) -> bool:
         is_on_large_file = any(one.is_large and previews.is_awaiting for one, previews in self._previews.items())
@@ -407,7 +392,9 @@ class OpenRepo:
     def _disk_changed(self, in_notes: bool, new_folders: list[Path]) -> None:
         self._new_folders.extend(new_folders)
         self._is_layout_stale = self._is_index_stale = True
-        self.expire(in_notes)
+        # The update that follows renews the previews. A report need not mean that a note has changed.
+        self._are_notes_stale |= in_notes
+        self.expire()
         self._on_disk_change(self)
 
     @cached_property

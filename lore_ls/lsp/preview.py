@@ -18,13 +18,14 @@ from lore_ls.lsp.edits import LineEdit, Lines, line_at
 from lore_ls.lsp.marks import LineMark
 from lore_ls.lsp.range_marks import RangeMark, follow_marks, mark_range
 from lore_ls.lsp.tracker import has_new_error
-from lore_ls.lsp.views import LARGE_LINES, NeedsExactView, ShownViolation, View, key_of
+from lore_ls.lsp.views import NeedsExactView, ShownViolation, View, key_of
 from lore_ls.syntax.comments import comment_on
 from lore_ls.syntax.members import Member, Members
 from lore_ls.syntax.source import Source
 from lore_ls.text.lines import measure_indent
 from lore_ls.text.rule import Rule
-from lore_ls.workspace.buffer_memory import release_bindings
+from lore_ls.workspace.buffer_memory import sparing_memory
+from lore_ls.workspace.details import find_call_sites
 from lore_ls.workspace.member_judges import Explanation, MemberVerdict, NotedLines, prepare_judges
 from lore_ls.workspace.records import CallSite, Detail, PlaceState, Record
 from lore_ls.workspace.workspace import PlaceKey, Workspace
@@ -44,16 +45,17 @@ class Basis:
 
 
 def build_basis(
-    workspace: Workspace, view: View, call_sites: Sequence[CallSite], earlier: Basis | None
+    workspace: Workspace, view: View, call_sites: Sequence[CallSite] | None, earlier: Basis | None
 ) -> Basis | None:
-    """Runs on the repo's worker thread. Returns None if the workspace does not have the view's text."""
+    """Runs on the worker thread, and finds the call sites unless given. None if the workspace lacks the view's text."""
     path = workspace.roots.locate(view.file)
     if view.source is None or workspace.buffer_at(path)[0] is not view.source:
         return None
     members, on_lines = Members(view.source), [one for one in view.details if one.record.line]
     noted = prepare_judges(workspace, path, on_lines, members, earlier.noted.values() if earlier else ())
-    if len(view.lines) >= LARGE_LINES:
-        release_bindings(workspace, path)
+    if call_sites is None:
+        with sparing_memory(workspace, path):
+            call_sites = find_call_sites(workspace, view.file)
     return Basis(replace_fields(view, source=None), call_sites, members, noted)
 
 

@@ -45,7 +45,7 @@ _CLOSING = re.compile(rb"[\s)\]},;]*")
 _START_BYTE, _END_BYTE = attrgetter("start_byte"), attrgetter("end_byte")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class NodePath:
     """A node with its ancestors, kept because tree-sitter searches from the root for each parent or sibling."""
 
@@ -61,7 +61,7 @@ class NodePath:
             path = path.parent
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Unit:
     """Code that a note can be about: one statement or entry, or a run of adjacent ones that share a line."""
 

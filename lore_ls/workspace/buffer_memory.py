@@ -1,11 +1,15 @@
 """Frees what was worked out about a large open file. Its tree takes twenty times its size, and its bindings as much."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from lore_ls.index.snapshot import Snapshot
 from lore_ls.index.verdicts import forget_whole_texts
 from lore_ls.text.paths import RepoPath
-from lore_ls.workspace.workspace import Workspace, operation
+from lore_ls.workspace.workspace import Workspace
+
+# From here on, memory counts for more than working something out again.
+_HUGE_CHARACTERS = 300_000
 
 
 def release_earlier_texts(workspace: Workspace, path: RepoPath) -> None:
@@ -15,7 +19,13 @@ def release_earlier_texts(workspace: Workspace, path: RepoPath) -> None:
     gc.collect()
 
 
-@operation
-def release_bindings(snap: Snapshot, path: RepoPath) -> None:
-    for source in filter(None, (snap.files.source(path), snap.disk.source(path))):
+@contextmanager
+def sparing_memory(workspace: Workspace, path: RepoPath) -> Iterator[None]:
+    """Is for work that needs the buffer's bindings: drops the file's other texts before it, and the bindings after."""
+    source = workspace.buffer_at(path)[0]
+    if source and len(source.text) > _HUGE_CHARACTERS:
+        workspace.index.sources.forget(path)
+        gc.collect()
+    yield
+    if source and len(source.text) > _HUGE_CHARACTERS:
         vars(source).pop("bindings", None)

@@ -94,7 +94,7 @@ def prepare_judges(
         for entry in entries[detail.place :][:1]:
             symbol = source.outline.symbol_at(state.line or 0)
             anchor = load_anchor(snap, entry, buffer)
-            noted = NotedLines(anchor, find_covered_lines(source, state), symbol and symbol.line)
+            noted = NotedLines(anchor, find_covered_lines(source, state), symbol.line if symbol else None)
             now = cutter.cut(source, state.line or 0, state.end_line) if state.placement == "line" else None
             if now:
                 noted = replace(noted, judge=_make_judge(snap, entry, anchor, state, now, cutter), member=now.source)

@@ -5,7 +5,7 @@ import platform
 import sys
 from pathlib import Path
 
-from tests.benchmarks.speed import editor, gate, hook, indexing, names, report, rules, sessions, tools
+from tests.benchmarks.speed import editor, gate, hook, indexing, keystrokes, names, report, rules, sessions, tools
 from tests.benchmarks.speed.repositories import Repositories
 
 MEASURES = {
@@ -18,7 +18,7 @@ MEASURES = {
     "hook-cold": hook.with_empty_cache,
     "hook-changes": hook.after_mass_changes,
     "hover": editor.hover,
-    "keystroke": editor.keystroke,
+    "keystroke": keystrokes.measure,
     "listing": editor.listing,
     "start": editor.start,
     "memory": editor.memory,

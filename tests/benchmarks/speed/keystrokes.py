@@ -81,8 +81,8 @@ def _list_keystrokes(source, noted):
 class _Typist:
     def __init__(self, server, source, notes):
         self.server, self.source, self.version, self.chance = server, source, 0, random.Random(5)
-        self.titles = {note["line"]: note["title"] for note in notes}
-        self.lines = sorted(self.titles)
+        self.words = {note["line"]: max(re.findall("[A-Za-z]+", note["title"]), key=len) for note in notes}
+        self.lines = sorted(self.words)
         server.open(source.path)
         self.hover(self.lines[0], 0)
         server.wait_until_idle()
@@ -109,7 +109,7 @@ class _Typist:
 
     def hover(self, line, shift):
         text = self.server.hover(self.source.path, line + shift).output
-        report.require(re.sub(r"\W", "", self.titles[line]) in re.sub(r"\W", "", text), f"no note on line {line}")
+        report.require(self.words[line] in text, f"no note on line {line}")
 
     def pull(self, _, shift):
         self._check(

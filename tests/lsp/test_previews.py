@@ -1,0 +1,210 @@
+"""Typing in a large file, where requests are answered from a preview and the exact work waits for a pause."""
+
+import asyncio
+import json
+import random
+import shutil
+import threading
+from contextlib import closing, suppress
+
+import pytest
+from lsprotocol import types
+
+from lore_ls.actor import PERSON
+from lore_ls.lsp import edits
+from lore_ls.lsp.changed_lines import ChangedLines
+from lore_ls.lsp.preview import Preview, build_basis
+from lore_ls.lsp.repos import OpenRepos
+from lore_ls.lsp.tracker import Tracker
+from lore_ls.lsp.views import LARGE_LINES, NeedsExactView
+from lore_ls.workspace.workspace import Workspace
+from tests.lsp.editor import editor_with, note, until
+from tests.lsp.test_random_edits import change
+from tests.syntax.editing import versions
+
+FILLER = "".join(f"    int step{number}() {{\n        return {number};\n    }}\n\n" for number in range(10))
+MEMBERS = """
+    static final int RETRIES = 3;
+
+    // The gateway drops one
+    // request in a hundred.
+    int charge(int amount) {
+        int receipt = 0;
+        for (int attempt = 0; attempt < RETRIES; attempt++) {
+            receipt = gateway.send(amount, attempt);
+        }
+        return receipt;
+    }
+
+    void refund(int number) {
+        audit(number);
+        gateway.cancel(number);
+        charge(0);
+    }
+"""
+PYTHON = '''
+    # The gateway drops one
+    # request in a hundred.
+    @audited
+    def charge(self, amount):
+        """Safe to call twice."""
+        for attempt in range(RETRIES):
+            receipt = gateway.send(amount, attempt)
+        return receipt
+
+    def refund(self, number):
+        audit(number)
+        gateway.cancel(number)
+        self.charge(0)
+'''
+# What is edited, after what stands above it and before what stands below.
+FILES = {
+    "Pay.java": (f"package shop;\n\npublic class Pay {{\n{FILLER}", MEMBERS, "}\n"),
+    "Pay.cs": (f"namespace Shop\n{{\nclass Pay\n{{\n{FILLER}", MEMBERS.replace("static final", "const"), "}\n}\n"),
+    "pay.cpp": (
+        f"#ifndef OFF\nAPI void broken(int x) CHECKED(1 +);\nnamespace shop {{\n{FILLER}",
+        MEMBERS.replace("final", "const"),
+        "}\n#endif\n",
+    ),
+    "pay.py": ("RETRIES = 3\n\n\nclass Pay:\n" + "    def step(self):\n        return 1\n\n" * 14, PYTHON, ""),
+}
+LARGE = "".join(FILES["Pay.java"]) + "\n" * LARGE_LINES
+PULLING = {"textDocument": {"diagnostic": {}}}
+
+
+def write_noted(repo, name, text):
+    file = repo.write(name, text)
+    for title in ("drops", "def charge" if name.endswith(".py") else "int charge", "for ", "gateway.send", "cancel"):
+        note(repo, name, title, title=title.strip())
+    note(repo, name, "audit(n", last="gateway.cancel", title="range")
+    repo.commit()
+    return file
+
+
+def states(view):
+    records = (one.record for one in view.details)
+    return {one.title: (one.line, one.end_line, one.symbol, one.placement, one.freshness) for one in records}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_lines_that_no_edit_touched_are_found(seed):
+    chance, old = random.Random(seed), [f"line {number}\n" for number in range(30)]
+    lines, changes = old, ChangedLines(old)
+    for text in versions("".join(old), chance, 20):
+        lines, edit = edits.apply(lines, *change("".join(lines), text), "utf-32")
+        changes.apply(edit)
+        assert changes.read_new(range(len(lines))) == [line.rstrip("\n") for line in lines]
+        for index in (one for one in range(len(old)) if not changes.within(one, one + 1)):
+            assert lines[changes.move(index)] == old[index] and index in changes.trace(changes.move(index))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_final_preview_says_what_the_exact_view_does(repo, name):
+    above, code, below = FILES[name]
+    file, chance, seen = write_noted(repo, name, above + code + below), random.Random(name), []
+    with closing(Workspace.open(file.parent, PERSON)) as workspace:
+        for _ in range(6):
+            tracker = Tracker(workspace, file, lines := edits.split(above + code + below))
+            preview = Preview(build_basis(workspace, tracker.view(), [], None))
+            for text in versions(code, chance, 3):
+                lines, edit = edits.apply(lines, *change("".join(lines), above + text + below), "utf-32")
+                tracker.edit(lines, edit)
+                preview.edit(edit)
+                exact = tracker.view()
+                with suppress(NeedsExactView):
+                    shown = preview.view(lines)
+                    if preview.is_final() and not exact.is_half_typed:
+                        assert states(shown) == states(exact), text
+                        assert [one.diff for one in shown.details] == [one.diff for one in exact.details], text
+                        seen.append({one[-1] for one in states(shown).values()})
+    assert {"fresh"} in seen and {"fresh", "changed"} in seen
+
+
+async def test_keystrokes_are_answered_while_the_worker_is_busy(repo):
+    file, repos = write_noted(repo, "Pay.java", LARGE), OpenRepos(lambda _: None, lambda _: None)
+    document, released = repos.open(file.as_uri(), 1, LARGE), threading.Event()
+
+    async def after(old, new):
+        text = "".join(document.lines)
+        document.lines, edit = edits.apply(document.lines, *change(text, text.replace(old, new)), "utf-32")
+        document.repo.edit(document, edit)
+        view = await asyncio.wait_for(document.repo.current_view(document), 20)
+        return {title: (one[0], *one[-2:]) for title, one in states(view).items()}
+
+    def at(text):
+        return next(number for number, line in enumerate(document.lines, 1) if text in line)
+
+    try:
+        await document.repo.current_call_sites(document, 0)
+        document.repo.run(lambda _: released.wait())
+        assert (await after("package", "\n\npackage"))["gateway.send"] == (at("gateway.send"), "line", "fresh")
+        [site] = await document.repo.current_call_sites(document, at("charge(0)") - 1)
+        assert [(one.title, one.line) for one in site.records] == [("int charge", at("int charge"))]
+        assert (await after("audit(", 'audit("'))["range"] == (at("audit("), "line", "fresh")
+        assert (await after('audit("', 'audit("x", '))["range"] == (at("audit("), "line", "changed")
+        assert (await after('"x", ', '"x, '))["range"] == (at("audit("), "line", "changed")
+        assert (await after('"x, ', ""))["range"] == (at("audit("), "line", "fresh")
+        line = "        gateway.cancel(number);\n"
+        assert (await after(line, ""))["cancel"] == (at("void refund"), "symbol", "changed")
+        assert (await after("        charge(0)", f"{line}        charge(0)"))["cancel"][1:] == ("line", "fresh")
+    finally:
+        released.set()
+        await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
+
+
+async def test_an_idle_server_agrees_with_the_command(repo, tmp_path):
+    file, chance = write_noted(repo, "Pay.java", LARGE), random.Random(7)
+    changes = [
+        ("RETRIES = 3", "RETRIES = 4"),
+        ("int receipt = 0;", "int receipt = 1;"),
+        ("        audit(number);", "        return;\n        audit(number);"),
+        ("gateway.send(amount, ", "gateway.send(amount + 1, "),
+        ("drops one", "drops two"),
+        ("public class", "\n\npublic class"),
+        ("void refund", "void repay"),
+        ("        gateway.cancel(number);\n", "        \n"),
+    ]
+    chance.shuffle(changes)
+    copy = shutil.copytree(repo.root, tmp_path / "copy")
+    async with editor_with() as editor:
+        buffer = editor.open(file)
+        for some in (changes[:3], changes[3:6], changes[6:]):
+            for old, new in some:
+                buffer.replace(old, new)
+                await buffer.hints()
+            (copy / "Pay.java").write_text(buffer.text)
+            listed = json.loads(repo.run("list", "--json", cwd=copy).stdout)
+            expected = sorted((one["line"] or 1, one["freshness"] != "fresh") for one in listed)
+            await until(lambda: sorted((one[0], one[1] == "Warning") for one in buffer.diagnostics()), expected)
+        assert not editor.messages()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"), [("RETRIES = 3", "RETRIES = 4", "changed"), ("return 7;", "return sleep(7);", "broken")]
+)
+async def test_a_client_that_cannot_be_asked_to_pull_again_is_told_of_a_change_elsewhere(repo, old, new, code):
+    file = repo.write("Pay.java", LARGE)
+    note(repo, "Pay.java", "for (")
+    note(repo, "Pay.java", type="note", forbid=["sleep("])
+    async with editor_with(PULLING) as editor:
+        buffer = editor.open(file)
+        await buffer.hover("for (")
+        buffer.replace(old, new)
+        report = await editor.client.text_document_diagnostic_async(types.DocumentDiagnosticParams(buffer.id))
+        [found] = [one for one in report.items if one.code == code]
+        buffer.insert("\n", before="package")
+        report = await editor.client.text_document_diagnostic_async(types.DocumentDiagnosticParams(buffer.id))
+        [moved] = [one for one in report.items if one.code == code]
+        assert (moved.range.start.line - 1, moved.range.end.character) == (
+            found.range.start.line,
+            found.range.end.character,
+        )
+
+
+async def test_a_long_list_comes_whole(repo, pay):
+    for number in range(450):
+        repo.write(f".lore/notes/n{number}.md", f"---\npath: pay.py\n---\n# Nöte {number}\n")
+    async with editor_with(rootUri=repo.root.as_uri()) as editor:
+        every, one = await editor.command("list", groupBy="file"), await editor.command("list", text="449")
+        assert len(every["records"]) == every["total"] == len(every["groups"][0]["items"]) == 450
+        assert one["records"][0] in every["records"]
