@@ -2,6 +2,7 @@
 
 from lore_ls.anchor.model import Anchor, Placed
 from lore_ls.disk.files import CommitFiles, is_annotatable
+from lore_ls.frozen import replace
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import Note
@@ -37,7 +38,7 @@ def _is_younger(snap: Snapshot, base: CommitFiles, entry: NoteEntry) -> bool:
     """Whether a personal note was written on `base` or later, so that a fault in that commit says nothing about it."""
     from lore_ls.anchor.stored import load_anchor  # slow to import, and the team's notes never need it
 
-    anchor = load_anchor(Anchor(**vars(entry.place.bare()) | {"path": entry.stored_path}), entry.place.anchor)
+    anchor = load_anchor(replace(Anchor(**vars(entry.place.bare())), path=entry.stored_path), entry.place.anchor)
     written = snap.git.resolve_commit(anchor.commit or "HEAD")
     return written is not None and snap.git.merge_base(written, base.commit) == base.commit
 
