@@ -11,6 +11,7 @@ from lore_ls.syntax.languages import languages
 from lore_ls.syntax.source import Source
 from tests.anchor.meanings import capture, decide
 from tests.anchor.memory import MemoryFiles
+from tests.extras import has_grammar, require_grammar
 
 
 def at(path, text):
@@ -179,9 +180,13 @@ HARMLESS = {"python": r"\*b|'doc'|", "tsx": ": A|", "typescript": r"T( \| 'b')?|
 OTHER_OPERATOR = {"+": "-", "-": "+", "*": "/", "<": ">", ">": "<", "&&": "||"}
 
 
+LANGUAGES = {language.name: language for language in languages()}
+READABLE = [name for name in sorted(SAMPLES) if has_grammar(LANGUAGES.get(name))]
+
+
 def sample(name, text):
     source, line = at("a", text + "\n")
-    source.language = next((language for language in languages() if language.name == name), None)
+    source.language = LANGUAGES.get(name)
     return source, line
 
 
@@ -213,13 +218,14 @@ def test_every_language_has_a_sample():
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_notices_an_edit_and_not_spacing(name):
+    require_grammar(LANGUAGES.get(name))
     assert [match for match in editable(name) if after_edit(name, match, "z") != "changed"] == []
     respaced = "\n" + re.sub(r"(?<=[,+=]) ", "   ", SAMPLES[name] if "«" in SAMPLES[name] else "«" + SAMPLES[name])
     assert check_freshness(compute_fingerprint(*sample(name, SAMPLES[name])), *sample(name, respaced)) == "fresh"
 
 
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)
-@given(st.sampled_from(sorted(SAMPLES)), st.text("abxyzXY", min_size=1, max_size=9), st.data())
+@given(st.sampled_from(READABLE), st.text("abxyzXY", min_size=1, max_size=9), st.data())
 def test_changing_any_identifier_literal_or_operator_is_noticed(name, extra, data):
     assert after_edit(name, data.draw(st.sampled_from(editable(name))), extra) == "changed"
 

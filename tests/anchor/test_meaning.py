@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lore_ls.syntax.languages import languages
+from lore_ls.syntax.languages import language_for, languages
 from tests.anchor.meanings import MODES, capture, decide, unmark, verdicts
+from tests.extras import has_grammar, require_grammar
 
 QUIET, ALERT = ["fresh"] * len(MODES), ["changed"] * len(MODES)
 
@@ -73,6 +74,7 @@ def test_every_language_with_a_query_has_a_program():
 
 @pytest.mark.parametrize("path", PROGRAMS)
 def test_a_rename_is_harmless_unless_the_note_uses_the_name(path):
+    require_grammar(language_for(path))
     text = PROGRAMS[path]
     for name in RENAMED:
         [word] = set(re.findall(rf"\w*{name}\w*", text))
@@ -82,6 +84,7 @@ def test_a_rename_is_harmless_unless_the_note_uses_the_name(path):
 
 @pytest.mark.parametrize("path", PROGRAMS)
 def test_what_only_resembles_a_rename_is_a_change(path):
+    require_grammar(language_for(path))
     text = PROGRAMS[path]
     edits = {
         "one mention left": replace_last(text.replace("total", "other"), "other", "total"),
@@ -96,7 +99,7 @@ def test_what_only_resembles_a_rename_is_a_change(path):
 
 @settings(derandomize=True, deadline=None, max_examples=60, database=None)
 @given(
-    st.sampled_from(sorted(PROGRAMS)),
+    st.sampled_from([path for path in sorted(PROGRAMS) if has_grammar(language_for(path))]),
     st.dictionaries(st.sampled_from(RENAMED), st.text("qxz_1", min_size=1), min_size=1),
 )
 def test_any_renames_together_are_harmless(path, suffixes):

@@ -5,6 +5,7 @@ import json
 from lore_ls.rules.matching import find_matches
 from lore_ls.syntax.source import Source
 from lore_ls.text.rule import Rule
+from tests.extras import require_rules
 
 
 def make_rule(given):
@@ -14,6 +15,8 @@ def make_rule(given):
 
 
 def find(given, path, text):
+    if isinstance(given, dict):
+        require_rules()
     return find_matches(make_rule(given), Source(path, text))
 
 

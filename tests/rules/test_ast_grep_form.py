@@ -3,6 +3,7 @@ import sys
 import pytest
 
 from lore_ls.rules.matching import OtherLanguageError, RuleError, check_rule
+from tests.extras import require_rules
 from tests.rules.marked import check, find, make_notebook, make_rule
 
 NO_TIMEOUT = {"not": {"has": {"kind": "keyword_argument", "regex": "^timeout", "stopBy": "end"}}}
@@ -81,6 +82,7 @@ def test_matches(rule, path, marked):
     ids=str,
 )
 def test_refuses(rule, cause, capfd):
+    require_rules()
     for run in (lambda: check_rule(make_rule(rule)), lambda: find(rule, "a.py", "x"), lambda: find(rule, "a.txt", "x")):
         with pytest.raises(RuleError, match=cause) as raised:
             run()

@@ -10,6 +10,7 @@ from lore_ls.anchor.freshness import check_freshness, compute_fingerprint, find_
 from lore_ls.syntax.languages import languages
 from lore_ls.syntax.pieces import Pieces
 from lore_ls.syntax.source import Source
+from tests.extras import require_grammar
 from tests.syntax.editing import versions
 
 
@@ -27,8 +28,7 @@ def name_at(source, line):
 
 @pytest.mark.parametrize("language", languages(), ids=lambda language: language.name)
 def test_an_edited_text_reads_as_a_fresh_one(language):
-    if "bundled" in language.description and language.grammar is None:
-        pytest.skip("the `languages` extra is not installed")
+    require_grammar(language)
     sample = (Path(__file__).parent / "outlines" / f"{language.name}.txt").read_text(encoding="utf-8")
     path, chance = "sample" + language.description["extensions"][0], random.Random(language.name)
     first = Source(path, re.sub(" *«.*?»", "", sample))

@@ -1,4 +1,3 @@
-import importlib.util
 import sys
 from collections import Counter
 
@@ -6,6 +5,7 @@ import pytest
 
 from lore_ls.syntax.languages import Language, language_for, languages
 from lore_ls.syntax.source import Source
+from tests.extras import require_grammar
 
 
 @pytest.mark.parametrize(
@@ -43,8 +43,7 @@ def test_no_two_languages_claim_one_kind_of_file(key):
 
 @pytest.mark.parametrize("language", languages(), ids=lambda language: language.name)
 def test_the_grammar_loads_and_the_queries_fit_it(language):
-    if "bundled" in language.description and importlib.util.find_spec("tree_sitter_languages") is None:
-        pytest.skip("the `languages` extra is not installed")
+    require_grammar(language)
     for name in {file.stem for ancestor in language.lineage for file in ancestor.folder.glob("*.scm")} | {"symbols"}:
         assert language.query(name) is not None
     assert language.line_comment or language.block_comment

@@ -7,14 +7,14 @@ import pytest
 
 from lore_ls.syntax.languages import languages
 from lore_ls.syntax.source import Source
+from tests.extras import require_grammar
 
 MARKER = re.compile(r" *«(\w+) (.*?)»")
 
 
 @pytest.mark.parametrize("language", languages(), ids=lambda language: language.name)
 def test_finds_the_marked_symbols_and_no_others(language):
-    if "bundled" in language.description and language.grammar is None:
-        pytest.skip("the `languages` extra is not installed")
+    require_grammar(language)
     sample = (Path(__file__).parent / "outlines" / f"{language.name}.txt").read_text(encoding="utf-8")
     marked = [(number, *mark) for number, line in enumerate(sample.split("\n"), 1) for mark in MARKER.findall(line)]
     symbols = Source("sample" + language.description["extensions"][0], MARKER.sub("", sample)).outline.symbols

@@ -1,6 +1,7 @@
 import pytest
 
 from lore_ls.syntax.languages import language_for
+from tests.extras import require_grammar
 from tests.syntax.test_references import check
 
 
@@ -362,6 +363,5 @@ def test_imports_by_package(extension, home, users):
 )
 def test_calls_in_one_file(target, text):
     path = target.split()[0]
-    if language_for(path).grammar is None:
-        pytest.skip("the `languages` extra is not installed")
+    require_grammar(language_for(path))
     check(target, f"--- {path}\n{text}\n")
