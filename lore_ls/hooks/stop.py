@@ -5,11 +5,15 @@ Most turns end with nothing due and no file changed since the last call, so what
 
 from contextlib import ExitStack
 from functools import partial
+from typing import TYPE_CHECKING
 
 from lore_ls import settings
 from lore_ls.hooks.memory import Breach, HookMemory, RuleMemory, keep_deadline, open_rule_memory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.workspace.stillness import digest_folders
+
+if TYPE_CHECKING:
+    from lore_ls.hooks.repositories import Repository
 
 
 def build_reason(call: HookCall, memory: HookMemory) -> str:
@@ -32,6 +36,10 @@ def _is_due(call: HookCall, rules: RuleMemory, breach: Breach) -> bool:
     return call.may_send_back and is_callers and is_first and breach["is_enforced"]
 
 
+def _sends_back(repo: "Repository") -> bool:
+    return settings.get(settings.SEND_BACK, repo.workspace.roots.root, repo.workspace.roots.top)
+
+
 def _look(call: HookCall, rules: RuleMemory, last: str) -> str:
     from lore_ls.hooks.repositories import find_origin, open_repositories
     from lore_ls.hooks.rules import follow_rules
@@ -41,8 +49,7 @@ def _look(call: HookCall, rules: RuleMemory, last: str) -> str:
     with ExitStack() as stack:
         repos = open_repositories(call, stack, [watch["top"] for watch in rules["watches"].values()])
         for news in follow_rules(call, repos, rules, last, is_due):
-            roots = news.repo.workspace.roots
-            if news.breach and is_due(news.breach) and settings.get(settings.SEND_BACK, roots.root, roots.top):
+            if news.breach and is_due(news.breach) and _sends_back(news.repo):
                 news.breach["is_told"] |= not call.subagent
                 due.append(news.violation)
         rules["sent_back"] += sorted({one.record.file for one in due})
@@ -51,10 +58,7 @@ def _look(call: HookCall, rules: RuleMemory, last: str) -> str:
             if due
             else []
         )
-        roots = {repo.top: repo.workspace.roots for repo in repos}
-        unfinished = [roots.get(watch["top"]) for watch in rules["watches"].values() if watch.get("is_unfinished")]
-        if call.may_send_back and any(
-            one and settings.get(settings.SEND_BACK, one.root, one.top) for one in unfinished
-        ):
+        tops = {watch["top"] for watch in rules["watches"].values() if watch.get("is_unfinished")}
+        if call.may_send_back and any(_sends_back(repo) for repo in repos if repo.top in tops):
             texts.append(agent_hooks.UNCHECKED_AT_STOP)
         return agent_hooks.format_answer(texts, find_origin(repos))

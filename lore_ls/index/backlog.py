@@ -14,6 +14,7 @@ from contextlib import suppress
 
 from lore_ls import deadline
 from lore_ls.anchor.model import Placed
+from lore_ls.disk.change_times import read_change_time
 from lore_ls.disk.roots import NoteFolder
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.index.catalogue import BATCH, NoteEntry
@@ -171,10 +172,12 @@ def _place(snap: Snapshot, paths: Iterable[RepoPath]) -> None:
 
 
 def _list_pending(snap: Snapshot) -> Iterator[RepoPath]:
-    """Yields the paths that pending notes name, first those with an instruction or warning."""
-    query = (
-        "SELECT pending.stored_path FROM pending JOIN notes USING (number) GROUP BY 1 ORDER BY max(is_binding) DESC, 1"
+    """Yields the paths that pending notes name: first those that can raise an alarm, the latest changed ahead."""
+    query = "SELECT pending.stored_path, max(is_binding) FROM pending JOIN notes USING (number) GROUP BY 1"
+    rows = snap.catalogue.db.execute(query).fetchall()
+    binding = sorted(
+        (path for path, is_binding in rows if is_binding), key=lambda path: -read_change_time(snap.roots.top / path)
     )
-    for (path,) in snap.catalogue.db.execute(query).fetchall():
+    for path in (*binding, *(path for path, is_binding in rows if not is_binding)):
         deadline.check(_BEGINNING_FILES)
         yield path

@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple
 
 from lore_ls import deadline
 from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
+from lore_ls.disk.change_times import read_change_time
 from lore_ls.frozen import frozen, replace
 from lore_ls.index.catalogue import NotedCode, NoteEntry
 from lore_ls.index.placements import attach_placements, is_behind, refresh
@@ -23,7 +24,6 @@ from lore_ls.text.paths import ROOT, RepoPath
 from lore_ls.workspace import backlog
 from lore_ls.workspace.reads import make_record
 from lore_ls.workspace.records import Cause, Detail
-from lore_ls.workspace.stillness import read_change_time
 from lore_ls.workspace.workspace import operation
 
 
@@ -148,7 +148,7 @@ class _Comparison:
 
     def __init__(self, snap: Snapshot, earlier: Checkpoint | None, call: ToolCall, paths: set[RepoPath]) -> None:
         self._snap, self._earlier, self._call, self._paths = snap, earlier, call, paths
-        [self._cache_id] = snap.catalogue.file_states.meta_values("cache_id") if earlier else [None]
+        self._cache_id = snap.catalogue.file_states.meta_values("cache_id")[0]
         self.unfinished = Unfinished(*earlier.unfinished) if earlier and earlier.unfinished else None
         self.written = set() if not call.has_written else {ROOT} if call.action == "shell" and not earlier else paths
         self.states: dict[str, Sequence[Any]] = {}
@@ -156,7 +156,8 @@ class _Comparison:
 
     def add(self, entries: Iterable[NoteEntry], unplaced: Collection[str]) -> set[str]:
         """Compares those that are placed, and returns the keys of the ones that there was no time for."""
-        snap, found, left = self._snap, [], set()
+        snap, left = self._snap, set()
+        found: list[_Found] = []
         new = [one for one in entries if _key(one) not in self.states and str(one.file) not in unplaced]
         for entry, placed in attach_placements(snap, new):
             state = _make_state(entry, placed, snap.catalogue.noted_code(entry))

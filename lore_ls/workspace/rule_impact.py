@@ -19,6 +19,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lore_ls import deadline
+from lore_ls.disk.change_times import read_change_time
 from lore_ls.frozen import frozen, replace
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import Note
@@ -29,7 +30,6 @@ from lore_ls.workspace.backlog import has_unplaced_rules
 from lore_ls.workspace.edit_impact import ToolCall, undo_replacement
 from lore_ls.workspace.reads import locate_note_file
 from lore_ls.workspace.rule_records import Violation
-from lore_ls.workspace.stillness import read_change_time
 from lore_ls.workspace.violations import find_violations
 from lore_ls.workspace.watched_code import WatchedCode
 from lore_ls.workspace.workspace import Workspace, operation

@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
 
 from lore_ls.disk.stat_keys import FOLDER, stat_key_of
 from lore_ls.text.hashes import hash_repr
@@ -22,12 +20,3 @@ def digest_folders(top: str, folders: Iterable[str], read_at: int | None = None)
     except OSError:
         return None
     return hash_repr(sorted(keys.items()), 16) if all(keys.values()) else None
-
-
-def read_change_time(file: Path) -> float:
-    """Returns when the file was last written or renamed. For one that is gone, the nearest folder above it tells."""
-    for path in (file, *file.parents):
-        with suppress(OSError):
-            stat = os.stat(path)
-            return max(stat.st_mtime, stat.st_ctime)
-    return 0

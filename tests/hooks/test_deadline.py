@@ -202,6 +202,18 @@ def test_rules_that_are_not_loaded_yet_hold_the_turn_too(repo, session, hurry):
     assert UNCHECKED in session.start() and UNCHECKED in session.stop()
 
 
+def test_a_stale_reference_is_told_by_the_call_that_has_time_for_it(repo, noted, session, hurry, monkeypatch):
+    monkeypatch.setenv("LORE_CHECK_DOCS", "1")
+    repo.write("docs/setup.md", "Text.\n")
+    repo.write("AGENTS.md", "Read `docs/setup.md` first.\n")
+    repo.commit()
+    session.start()
+    hurry(1)
+    _, after = session.shell("make clean", (repo.root / "docs/setup.md").unlink)
+    assert "the references in instruction files" in after and "docs/setup.md" not in after
+    assert sum("docs/setup.md" in answer for answer in finish(session)) == 1
+
+
 def test_the_command_reads_the_setting(repo, noted, session, monkeypatch):
     monkeypatch.setenv("LORE_HOOK_DEADLINE", "0")
     assert UNCHECKED in run_hook(repo, session.payload("SessionStart"))["hookSpecificOutput"]["additionalContext"]
