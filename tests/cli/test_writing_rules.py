@@ -13,6 +13,7 @@ from lore_ls.text.place import Place
 from lore_ls.workspace.rule_advice import try_new_rules
 from lore_ls.workspace.workspace import Workspace, operation
 from tests.cli.shop import PAY, note
+from tests.extras import require_rules
 from tests.scratch import Repo
 
 
@@ -76,6 +77,7 @@ def test_verify_says_that_a_rule_stays_broken(shop):
 
 
 def test_export_and_import_carry_rules_and_no_secret(shop, tmp_path):
+    require_rules()
     secret = "ghp_" + "a1B2" * 9
     written = write(shop, forbid=[r"/PASSWORD=\w+/", {"pattern": "f(SECRET=$$$A)"}, f"f('{secret}')"], advisory=True)
     file = tmp_path / "export.json"

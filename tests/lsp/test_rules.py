@@ -7,6 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lore_ls.lsp.rule_completion import complete_rule
+from tests.extras import require_rules
 from tests.lsp.editor import CAPABILITIES, PAY, editor_with, note, until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -192,6 +193,7 @@ async def test_what_is_offered_inside_a_rule(typed, first, last):
 
 
 async def test_add_takes_rules_and_verify_a_reason(editor, repo, pay):
+    require_rules()
     place = {"uri": pay.as_uri(), "line": 4, "title": "Retry", "scope": "team"}
     for bad, cause in (({"require": ["nowhere()"]}, "nowhere"), ({"forbid": "x"}, "must be a list")):
         with pytest.raises(JsonRpcException, match=cause):

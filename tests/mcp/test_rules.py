@@ -1,5 +1,6 @@
 """Rules over MCP, and the notes of a repository that holds the agent's as a submodule."""
 
+from tests.extras import require_rules
 from tests.hooks.session import add_submodule, note, ruled, titles
 from tests.mcp.agent import PAY, connect, ids, note_files
 
@@ -7,6 +8,7 @@ FILE = "src/pay.py"
 
 
 async def test_an_agent_writes_rules_and_checks_its_work(repo):
+    require_rules()
     repo.write(FILE, PAY)
     note(repo, FILE, "Fees are the bank's", symbol="fee")
     repo.commit()

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from lore_ls.disk.files import MAX_SOURCE_LINES
+from tests.extras import require_rules
 from tests.workspace.ruled import KEY, SLEEP, anchor_note, broken, check, kinds, lay_out, write_note
 
 PAY = "src/pay.py"
@@ -147,6 +148,7 @@ def test_a_folder_s_prose_may_speak_of_forbidden_code(repo):
 
 
 def test_a_rule_skips_other_languages_unless_there_are_no_others(repo):
+    require_rules()
     repo.write("web/README.md", "# Web\n")
     repo.write("src/README.md", "# Shop\n")
     rule = {"pattern": "time.sleep($A)"}
