@@ -73,7 +73,7 @@ def edit_text(title: str, body: str = "") -> Iterator[tuple[str, str]]:
         opened.write(start)
     file = Path(name)
     try:
-        click.edit(filename=name)
+        _run_editor(name)
         text = _decode(file.read_bytes(), name).strip()
         if not text:
             raise LoreError("the text is empty, so no note was written")
@@ -86,6 +86,22 @@ def edit_text(title: str, body: str = "") -> Iterator[tuple[str, str]]:
             file.unlink(missing_ok=True)
         raise
     file.unlink()
+
+
+def _run_editor(file: str) -> None:
+    if os.name != "nt":
+        click.edit(filename=file)
+        return
+    import shlex
+    import subprocess
+
+    # Click would drop a path's backslashes, and find no batch file, which `code` is.
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "notepad"
+    try:
+        program, *options = [editor] if os.path.isfile(editor) else shlex.split(editor.replace("\\", "\\\\"))
+        subprocess.run([os.path.normpath(program), *options, file], shell=True, check=True)
+    except (ValueError, subprocess.CalledProcessError) as error:
+        raise LoreError(f"the editor `{editor}` failed, so nothing was written; check VISUAL and EDITOR") from error
 
 
 def _decode(data: bytes, source: str) -> str:

@@ -11,6 +11,7 @@ from lore_ls.git.checkout import Checkout, find_checkout
 from lore_ls.notes.model import Scope
 from lore_ls.settings import data_folder
 from lore_ls.text.paths import ROOT, RepoPath
+from lore_ls.text.windows_paths import to_native
 
 LORE = ".lore"
 FORGOTTEN = "forgotten"
@@ -82,7 +83,7 @@ class Roots:
         """Makes a path absolute: from the root, or from the folder that was opened if it exists only there."""
         if isinstance(path, Path) and path.is_absolute():
             return path
-        slashed = path.strip().replace("\\", "/") if isinstance(path, str) else path
+        slashed = to_native(path.strip()).replace("\\", "/") if isinstance(path, str) else path
         tries = [self.root / slashed, (self.start or self.root) / slashed]
         return next(filter(os.path.exists, tries), tries[0])
 
@@ -108,7 +109,7 @@ class Roots:
 def open_roots(folder: str | os.PathLike[str] | None = None) -> Roots:
     """Finds the repository that `folder` lies in; by default LORE_ROOT, else the current folder."""
     try:
-        start = real_path(Path(folder or os.environ.get("LORE_ROOT") or Path.cwd()).expanduser())
+        start = real_path(Path(folder or to_native(os.environ.get("LORE_ROOT", "")) or Path.cwd()).expanduser())
     except (FileNotFoundError, RuntimeError) as error:
         raise LoreError("the current folder no longer exists; change to the repository's folder") from error
     if not os.path.isdir(start):

@@ -43,8 +43,8 @@ def update_copy(original: Checkout, folder: Path, revision: str | None) -> Check
         _feed(git, differing & left_out, "update-index", "-z", "--skip-worktree", "--stdin")
         _feed(git, sorted((differing & entries.keys()) - left_out), "checkout-index", "-z", "-f", "-u", "--stdin")
         _require_success(git)
-    if not copy.head_file.exists() or copy.head_file.read_text() != str(head):
-        copy.head_file.write_text(str(head))
+    if not copy.head_file.exists() or copy.head_file.read_text("ascii") != str(head):
+        copy.head_file.write_text(str(head), "ascii")
     is_whole.touch()
     return checkout
 

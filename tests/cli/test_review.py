@@ -13,6 +13,7 @@ from lore_ls.workspace import checks
 from lore_ls.workspace.workspace import Workspace
 from tests.cli.shop import PAY, change_charge, note
 from tests.render.test_markdown import MARKUP, read
+from tests.systems.needs import needs
 
 
 def report(repo, *args):
@@ -66,6 +67,7 @@ def test_the_report_has_failures_then_note_changes_then_touched_notes(shop):
     assert list(sections(report(shop)[1])) == ["What fails", "Other notices"]
 
 
+@needs("posix", "Windows allows no < or | in a name")
 def test_nothing_stored_becomes_markup(shop):
     markup, path = " ".join(one for one in MARKUP if "\n" not in one), "@a #1 `b` <i>|.py"
     shop.write(path, "def f():\n    return '''\n```\n<b>@old</b>\n'''\n")

@@ -9,6 +9,7 @@ from lore_ls import Lore
 from lore_ls.actor import PERSON
 from lore_ls.settings import cache_folder
 from lore_ls.workspace.workspace import Workspace
+from tests.systems.needs import needs
 from tests.workspace.project import NOTED, add_note, lay_out, state
 
 
@@ -47,6 +48,7 @@ def test_a_lost_note_is_not_placed_again_until_some_file_changes(repo):
     assert state(repo) == ("line", "later/billing.py", NOTED, "fresh")
 
 
+@needs("posix", "on Windows a file's ctime is when it was made")
 def test_an_edit_that_keeps_the_size_and_the_time_is_seen(repo):
     file = repo.root / "shop/pay.py"
     with Lore(repo.root) as lore:
