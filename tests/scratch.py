@@ -62,6 +62,12 @@ class Repo:
     def git(self, *args, check=True):
         return subprocess.run(["git", *args], cwd=self.root, check=check, capture_output=True, text=True).stdout
 
+    def delete_git_folder(self):
+        # Git's objects are read-only, and Windows does not delete such a file.
+        for file in (self.root / ".git/objects").glob("*/*"):
+            file.chmod(0o600)
+        shutil.rmtree(self.root / ".git")
+
     def commit(self, message="step"):
         self.git("add", "-A")
         self.git("commit", "-qm", message, "--allow-empty")

@@ -1,7 +1,6 @@
 """What a changed note says of its change: the diff, the reason, the commit and the names that went."""
 
 import re
-import shutil
 import textwrap
 from contextlib import closing
 
@@ -69,7 +68,7 @@ def commit(repo, subject, *edit):
 
 
 def forget_history(repo):
-    shutil.rmtree(repo.root / ".git")
+    repo.delete_git_folder()
     repo.git("init", "-q", "-b", "main")
     repo.commit("Import")
     clear_cache()

@@ -1,7 +1,6 @@
 """Harmless changes through the real parts: the stored anchor, git's history and the cache."""
 
 import re
-import shutil
 
 import pytest
 
@@ -21,7 +20,7 @@ def rename(repo, path, old, new):
 
 
 def forget_history(repo):
-    shutil.rmtree(repo.root / ".git")
+    repo.delete_git_folder()
     repo.git("init", "-q", "-b", "main")
     repo.commit()
     clear_cache()
