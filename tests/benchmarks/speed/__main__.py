@@ -5,7 +5,19 @@ import platform
 import sys
 from pathlib import Path
 
-from tests.benchmarks.speed import editor, gate, hook, indexing, keystrokes, names, report, rules, sessions, tools
+from tests.benchmarks.speed import (
+    editor,
+    gate,
+    hook,
+    indexing,
+    keystrokes,
+    names,
+    no_inotify,
+    report,
+    rules,
+    sessions,
+    tools,
+)
 from tests.benchmarks.speed.repositories import Repositories
 
 MEASURES = {
@@ -22,6 +34,7 @@ MEASURES = {
     "listing": editor.listing,
     "start": editor.start,
     "memory": editor.memory,
+    "no-inotify": no_inotify.measure,
     "switch": indexing.switch,
     "check": gate.measure,
     "rules": rules.measure,
