@@ -18,7 +18,7 @@ from functools import cached_property
 # 25 runs of `python -c "import json, sqlite3"`. With the work in hand and the answer, a call stays under 40.
 _TIMES_THE_START = 34
 # For a process that started far more quickly or slowly than it works, as a fork does, or one on a cold disk.
-_LEAST_SECONDS, _MOST_SECONDS = 0.3, 1.6
+_LEAST_SECONDS, _MOST_SECONDS = 0.3, 1.4
 # A busy machine gets more time, up to this factor. An agent must still have its answer within 20 seconds.
 _MOST_SLOWDOWN = 8
 # A step that ends this many times later than the deadline has made the call slow whatever follows.

@@ -55,6 +55,8 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("LORE_HOME", str(folder / "lore"))
+    # No answer may depend on how busy the machine is.
+    monkeypatch.setenv("LORE_HOOK_DEADLINE", "600000")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     (folder / ".gitconfig").write_text("[user]\nname = tester\nemail = tester@example.com\n[gc]\nauto = 0\n")
     return folder

@@ -117,7 +117,8 @@ def keep_deadline(memory: HookMemory) -> Iterator[None]:
     """Gives the block the hook's deadline, and tells the next call if this one got nowhere."""
     with deadline.limit(lambda: settings.get(settings.HOOK_DEADLINE), memory.pop("has_stalled", False)) as limit:
         yield
-    if limit.is_cut_short and not limit.has_advanced:
+    # The end of a turn does not take up the step that a call has stalled on.
+    if not limit.has_advanced and (limit.is_cut_short or (limit.has_stalled and "unfinished" in memory)):
         memory["has_stalled"] = True
 
 

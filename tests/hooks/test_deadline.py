@@ -135,6 +135,14 @@ def test_one_costly_note_is_placed_over_several_calls_as_in_one(repo, session, h
     assert repo.json("index")["placed"] == 0 and repo.json("list") == whole and whole[0]["line"] == 2
 
 
+def test_a_step_that_fits_no_deadline_is_done_by_the_next_call_even_after_a_stop(repo, noted, session, hurry):
+    session.start()
+    repo.replace("alpha.py", "* alpha_rate", "+ alpha_rate")
+    hurry(1)
+    answers = [session.read("README.md") + session.stop() for _ in range(6)]
+    assert UNCHECKED in answers[0] and alarms(answers) == ["On alpha"] and answers[-1] == ""
+
+
 def test_a_locked_cache_delays_no_alarm_and_is_kept(repo, noted, session):
     session.start()
     repo.replace("alpha.py", "* alpha_rate", "+ alpha_rate")
