@@ -29,7 +29,7 @@ def format_origin(pull: PullRequest) -> str:
 
 
 def make_material(pull: PullRequest) -> Material:
-    state = pull.outcome.state
+    state = pull.state
     is_turned_down = state == "open" and _asks_for_changes(pull)
     description = Comment(pull.author, f"{pull.title}\n\n{pull.body}", pull.url, pull.created)
     said = [(description, "description", None), *_list_comments(pull)]

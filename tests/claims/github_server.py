@@ -36,7 +36,7 @@ _SCHEMA = build_schema(
     type User implements Actor {{ login: String! }}
     type Bot implements Actor {{ login: String! }}
     enum PullRequestState {{ OPEN CLOSED MERGED }}
-    enum Word {{ UPDATED_AT DESC CLOSED_EVENT }}
+    enum Word {{ UPDATED_AT DESC }}
     input Order {{ field: Word! direction: Word! }}
     type PageInfo {{ hasNextPage: Boolean! endCursor: String }}
     type Repository {{
@@ -46,18 +46,15 @@ _SCHEMA = build_schema(
     type PullRequest implements Node {{
       id: ID! number: Int! title: String! updatedAt: String! {_WRITING} repository: Repository!
       headRefName: String! baseRefOid: String!
-      state: PullRequestState! closedAt: String mergedBy: Actor mergeCommit: Commit
-      timelineItems(last: Int!, itemTypes: [Word!]): Timeline!
+      state: PullRequestState!
       commits{_PAGED}: PullRequestCommitPage! files{_PAGED}: FilePage comments{_PAGED}: IssueCommentPage!
       reviews{_PAGED}: PullRequestReviewPage reviewThreads{_PAGED}: PullRequestReviewThreadPage!
     }}
-    type Timeline {{ nodes: [ClosedEvent] }}
-    type ClosedEvent {{ actor: Actor url: String! }}
     type Commit {{ oid: String! message: String! }}
     type PullRequestCommit {{ commit: Commit! }}
     type File {{ path: String! }}
     type IssueComment {{ {_COMMENT} }}
-    type PullRequestReview {{ {_COMMENT} state: String! commit: Commit }}
+    type PullRequestReview {{ {_COMMENT} state: String! }}
     type InlineComment {{ {_COMMENT} state: String! diffHunk: String! originalCommit: Commit }}
     type PullRequestReviewThread implements Node {{
       id: ID! path: String! subjectType: String! originalLine: Int originalStartLine: Int diffSide: String!
@@ -86,8 +83,8 @@ def comment(body, author="maintainer", association="MEMBER", **fields):
     } | fields
 
 
-def review(state, body="", commit="a" * 40, **options):
-    return comment(body, state=state, commit={"oid": commit}, **options)
+def review(state, body="", **options):
+    return comment(body, state=state, **options)
 
 
 def thread(path, line, *comments, commit="a" * 40, hunk="", **fields):
@@ -141,7 +138,6 @@ class GitHubServer:
         author="copilot-swe-agent[bot]",
         association="CONTRIBUTOR",
         state="MERGED",
-        closer="maintainer",
         commits=("Change it",),
         paths=(),
         threads=(),
@@ -159,10 +155,6 @@ class GitHubServer:
             "headRefName": "topic",
             "baseRefOid": "b" * 40,
             "state": state,
-            "closedAt": None if state == "OPEN" else TIME,
-            "mergedBy": actor(closer) if state == "MERGED" else None,
-            "mergeCommit": {"oid": "c" * 40} if state == "MERGED" else None,
-            "timelineItems": {"nodes": [] if state == "OPEN" else [{"actor": actor(closer), "url": f"{url}#event"}]},
             "commits": [{"commit": {"message": message}} for message in commits],
             "files": [{"path": path} for path in paths],
             "comments": [],

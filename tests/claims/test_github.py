@@ -5,13 +5,12 @@ import pytest
 from lore_ls.compiler.github.authorship import detect_agent
 from lore_ls.compiler.github.gh import GitHubError, RateLimitError
 from lore_ls.compiler.github.pull_requests import FetchCounts, fetch_pull_requests, parse_repository
-from lore_ls.compiler.github.records import Closure, GitHubUser
-from tests.claims.github_server import REPOSITORY, TIME, comment, review, thread
+from lore_ls.compiler.github.records import GitHubUser
+from tests.claims.github_server import REPOSITORY, comment, review, thread
 from tests.claims.model_server import Raw
 
 SECRET = "gh" + "o_" + "a1B2" * 9
 TRAILER = "Fix it\n\nCo-Authored-By: Claude <noreply@anthropic.com>"
-MAINTAINER = GitHubUser("maintainer", "member", False)
 SPENT = Raw(
     200,
     {"errors": [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]},
@@ -56,8 +55,7 @@ def test_all_that_was_said_comes_with_its_author_and_place(github, variables):
         "Retry 日本\n\nMore",
         ("pay.py",),
     )
-    assert (pull.agent, pull.author) == ("copilot", GitHubUser("copilot-swe-agent", "contributor", True))
-    assert pull.outcome == Closure("closed", MAINTAINER, f"{pull.url}#event", TIME, None)
+    assert (pull.state, pull.author) == ("closed", GitHubUser("copilot-swe-agent", "contributor", True))
     assert [(said.author.login, said.body) for said in pull.comments] == [("ghost", "Old")]
     assert [(said.verdict, said.body) for said in pull.reviews] == [("changes_requested", "No"), ("approved", "")]
     first, second = pull.threads
@@ -81,16 +79,14 @@ def test_all_text_is_scrubbed(github):
 
 def test_state_authors_and_limit(github):
     github.add(1, files=None)
-    github.add(2, state="CLOSED", closer=None)
+    github.add(2, state="CLOSED")
     github.add(3, state="OPEN")
     github.add(4, author="maintainer")
     tally = FetchCounts()
     closed, merged = fetch(tally=tally)
     assert tally == FetchCounts(listed=3, by_people=1, fetched=2)
-    assert (closed.outcome.state, closed.outcome.author) == ("closed", None)
-    assert (merged.outcome.state, merged.outcome.commit) == ("merged", "c" * 40)
-    assert merged.outcome.author == GitHubUser("maintainer", "unknown", False)
-    assert [pull.outcome.state for pull in fetch(state="open")] == ["open"]
+    assert (closed.state, merged.state) == ("closed", "merged")
+    assert [pull.state for pull in fetch(state="open")] == ["open"]
     assert numbers(state="merged", all_authors=True) == [4, 1]
     tally = FetchCounts()
     assert numbers(state="all", limit=2, tally=tally) == [3, 2] and tally.has_older
@@ -110,7 +106,7 @@ def test_inner_lists_are_read_to_their_end(github):
         threads=[thread("a.py", line, *many(21 if line == 51 else 1)) for line in range(1, 52)],
     )
     [pull] = fetch()
-    assert (pull.agent, len(pull.paths), len(pull.reviews), len(pull.threads)) == ("claude-code", 101, 101, 51)
+    assert (len(pull.paths), len(pull.reviews), len(pull.threads)) == (101, 101, 51)
     assert [said.body for said in pull.comments] == list(map(str, range(201)))
     assert len(pull.threads[-1].comments) == 21
     assert len(github.calls) == 9

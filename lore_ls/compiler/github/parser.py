@@ -1,6 +1,6 @@
 """Converts GitHub's JSON, with all its pages, to records."""
 
-from lore_ls.compiler.github.records import Closure, Comment, GitHubUser, PullRequest, Review, Thread
+from lore_ls.compiler.github.records import Comment, GitHubUser, PullRequest, Review, Thread
 from lore_ls.remote.replies import Json
 from lore_ls.text.scrub import scrub
 
@@ -13,30 +13,27 @@ def get_nodes(connection: Json | None) -> list[Json]:
     return [node for node in (connection or {}).get("nodes") or () if node]
 
 
-def parse_pull_request(node: Json, agent: str | None) -> PullRequest:
-    opening = _parse_comment(node)
+def parse_pull_request(node: Json) -> PullRequest:
     comments = tuple(map(_parse_comment, _get_published(node["comments"])))
     reviews = tuple(
-        Review(**vars(_parse_comment(review)), verdict=review["state"].lower(), commit=_get_oid(review["commit"]))
+        Review(**vars(_parse_comment(review)), verdict=review["state"].lower())
         for review in _get_published(node["reviews"])
         # Every inline comment is wrapped in a review that says nothing.
         if review["body"].strip() or review["state"] != "COMMENTED"
     )
     threads = tuple(filter(None, map(_parse_thread, get_nodes(node["reviewThreads"]))))
-    replies = [reply for thread in threads for reply in thread.comments]
     return PullRequest(
         repository=node["repository"]["nameWithOwner"],
         number=node["number"],
         title=scrub(node["title"]),
-        **vars(opening),
+        **vars(_parse_comment(node)),
         updated=node["updatedAt"],
-        agent=agent,
         base_commit=node["baseRefOid"],
         paths=tuple(file["path"] for file in get_nodes(node["files"])),
         comments=comments,
         reviews=reviews,
         threads=threads,
-        outcome=_parse_closure(node, [said.author for said in (opening, *comments, *reviews, *replies)]),
+        state=node["state"].lower(),
     )
 
 
@@ -66,34 +63,14 @@ def _parse_thread(node: Json) -> Thread | None:
         return None
     first, is_on_line = get_nodes(node["comments"])[0], node["subjectType"] != "FILE"
     return Thread(
-        id=node["id"],
         path=node["path"],
         line=node["originalLine"] if is_on_line else None,
         start_line=node["originalStartLine"] if is_on_line else None,
         side="left" if node["diffSide"] == "LEFT" else "right",
-        commit=_get_oid(first["originalCommit"]),
+        commit=(first["originalCommit"] or {}).get("oid"),
         diff_hunk=_clean(first["diffHunk"]),
         comments=tuple(map(_parse_comment, comments)),
     )
-
-
-def _parse_closure(node: Json, writers: list[GitHubUser]) -> Closure:
-    if node["state"] == "OPEN":
-        return Closure("open", None, node["url"], None, None)
-    closing = next(iter(get_nodes(node["timelineItems"])), {})
-    is_merged = node["state"] == "MERGED"
-    actor = node["mergedBy"] if is_merged else closing.get("actor")
-    author = _parse_author(actor, "unknown") if actor else None
-    if author:
-        author = next((one for one in writers if (one.login, one.is_bot) == (author.login, author.is_bot)), author)
-    commit = _get_oid(node["mergeCommit"]) if is_merged else None
-    return Closure(
-        "merged" if is_merged else "closed", author, closing.get("url") or node["url"], node["closedAt"], commit
-    )
-
-
-def _get_oid(commit: Json | None) -> str | None:
-    return commit["oid"] if commit else None
 
 
 def _clean(text: str) -> str:

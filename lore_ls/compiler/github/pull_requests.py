@@ -92,27 +92,23 @@ class _Fetch:
         for page in self._list_pages(variables):
             # An update during the fetch can bring one up on two pages.
             waiting = [node for node in parser.get_nodes(page) if node["number"] not in seen]
-            agents: dict[str, str | None] = {}
+            changed = []
             while waiting and matched < self.limit:
                 node = waiting.pop(0)
                 seen.add(node["number"])
                 self.tally.listed += 1
-                agent = self._find_agent(node)
-                if not (agent or self.all_authors):
+                if not (self.all_authors or self._is_by_agent(node)):
                     self.tally.by_people += 1
                     continue
                 matched += 1
-                if self._is_unchanged(node):
+                if self.known.get(node["number"]) == node["updatedAt"]:
                     self.tally.unchanged += 1
                 else:
-                    agents[node["id"]] = agent
-            yield from self._read(agents)
+                    changed.append(node["id"])
+            yield from self._read(changed)
             if matched >= self.limit or len(seen) >= most_listed:
                 self.tally.has_older = bool(waiting) or page["pageInfo"]["hasNextPage"]
                 return
-
-    def _is_unchanged(self, node: Json) -> bool:
-        return bool(self.known.get(node["number"]) == node["updatedAt"])
 
     def _list_pages(self, variables: Json) -> Iterator[Json]:
         size, after = min(self.limit, _LISTED_AT_ONCE) if self.all_authors else _LISTED_AT_ONCE, None
@@ -124,17 +120,15 @@ class _Fetch:
                 return
             after = page["pageInfo"]["endCursor"]
 
-    def _find_agent(self, node: Json) -> str | None:
-        def detect() -> str | None:
+    def _is_by_agent(self, node: Json) -> bool:
+        def has_traces() -> bool:
+            login = (node["author"] or {}).get("login", "")
             messages = [entry["commit"]["message"] for entry in parser.get_nodes(node["commits"])]
-            return detect_agent((node["author"] or {}).get("login", ""), node["headRefName"], node["body"], messages)
+            return detect_agent(login, node["headRefName"], node["body"], messages) is not None
 
-        if (agent := detect()) or (self.all_authors and self._is_unchanged(node)):
-            return agent
-        return detect() if self._read_all_pages(node, queries.COMMITS) else None
+        return has_traces() or (self._read_all_pages(node, queries.COMMITS) and has_traces())
 
-    def _read(self, agents: dict[str, str | None]) -> Iterator[PullRequest]:
-        waiting = list(agents)
+    def _read(self, waiting: list[str]) -> Iterator[PullRequest]:
         while waiting:
             batch = waiting[: self.read_at_once]
             try:
@@ -151,7 +145,7 @@ class _Fetch:
                 for thread in parser.get_nodes(node["reviewThreads"]):
                     self._read_all_pages(thread, queries.REPLIES)
                 self.tally.fetched += 1
-                yield parser.parse_pull_request(node, agents[node["id"]])
+                yield parser.parse_pull_request(node)
 
     def _read_all_pages(self, node: Json, connection: queries.PagedList) -> bool:
         """Adds the further pages of one of the node's lists to it, and says whether it had any."""

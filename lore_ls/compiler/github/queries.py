@@ -38,7 +38,7 @@ THREADS = PagedList(
 PARTS = (
     PagedList("PullRequest", "files", 100, "path"),
     PagedList("PullRequest", "comments", 100, _COMMENT),
-    PagedList("PullRequest", "reviews", 100, f"{_COMMENT} state commit {{ oid }}"),
+    PagedList("PullRequest", "reviews", 100, f"{_COMMENT} state"),
     THREADS,
 )
 
@@ -56,9 +56,7 @@ DETAILS = f"""
 query($ids: [ID!]!) {{
   nodes(ids: $ids) {{
     ... on PullRequest {{
-      id number title updatedAt {_WRITING} repository {{ nameWithOwner }} baseRefOid
-      state closedAt mergedBy {_ACTOR} mergeCommit {{ oid }}
-      timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) {{ nodes {{ ... on ClosedEvent {{ actor {_ACTOR} url }} }} }}
+      id number title state updatedAt {_WRITING} repository {{ nameWithOwner }} baseRefOid
       {" ".join(part.first_page() for part in PARTS)}
     }}
   }}

@@ -32,14 +32,12 @@ class Comment:
 class Review(Comment):
     verdict: str
     """`approved`, `changes_requested`, `commented` or `dismissed`."""
-    commit: str | None
 
 
 @dataclass(frozen=True)
 class Thread:
     """Inline comments on one place. The place is as the first commenter saw it, not as later pushes moved it."""
 
-    id: str
     path: str
     line: int | None
     """From 1, and the last of a range. None for a comment on the whole file."""
@@ -54,18 +52,6 @@ class Thread:
 
 
 @dataclass(frozen=True)
-class Closure:
-    state: Literal["open", "merged", "closed"]
-    """`closed` is without a merge."""
-    author: GitHubUser | None
-    """Who merged or closed it. GitHub gives no association here, so it is `unknown` unless they also wrote."""
-    url: str
-    time: str | None
-    commit: str | None
-    """The merge commit."""
-
-
-@dataclass(frozen=True)
 class PullRequest:
     repository: str
     """`OWNER/REPO`, as GitHub spells it today."""
@@ -76,11 +62,10 @@ class PullRequest:
     url: str
     created: str
     updated: str
-    agent: str | None
-    """The coding agent that wrote it, `unspecified` if it only says that one did, or None."""
     base_commit: str
     paths: tuple[str, ...]
     comments: tuple[Comment, ...]
     reviews: tuple[Review, ...]
     threads: tuple[Thread, ...]
-    outcome: Closure
+    state: Literal["open", "merged", "closed"]
+    """`closed` is without a merge."""
