@@ -1,24 +1,14 @@
-"""Records in the user's database what has been compiled into a checkout, and caches and counts the model calls."""
+"""Records in the user's database what has been compiled into a checkout."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_ls.compiler.extraction import require_claims
-from lore_ls.compiler.models.model import Model
-from lore_ls.errors import LoreError
 from lore_ls.notes.claim import Citation
-from lore_ls.remote.replies import Json
 from lore_ls.sessions.project_lookup import find_project
 from lore_ls.sessions.records import HERE
-from lore_ls.sessions.store import Store, from_json, to_json
-
-
-class CapReached(LoreError):
-    def __init__(self, cap: int) -> None:
-        super().__init__(f"today's cap of {cap} model calls is reached; go on tomorrow, or raise compile.daily_calls")
+from lore_ls.sessions.store import Store, to_json, to_path_key
 
 
 @dataclass(frozen=True)
@@ -39,7 +29,7 @@ class CompileProgress:
 
     def __init__(self, store: Store, checkout: Path) -> None:
         self._store = store
-        self._folder = os.path.normcase(checkout).encode(errors="backslashreplace").decode()
+        self._folder = to_path_key(checkout)
 
     def list_sessions(self) -> list[SessionProgress]:
         """Returns the progress of the project's captured sessions that have not expired, oldest first."""
@@ -75,44 +65,14 @@ class CompileProgress:
         """Returns the ids of the claims, forgotten ones too, that were made from any of these sentences."""
         query = "SELECT claim FROM cited WHERE sentence IN (SELECT value FROM json_each(?))"
         with self._store.reading() as db:
-            return set(db.column(query, to_json([_hash(one.origin, one.quote) for one in citations])))
+            return set(db.column(query, to_json([hash_key(one.origin, one.quote) for one in citations])))
 
     def save_citations(self, claim: str, citations: Iterable[Citation]) -> None:
         with self._store.writing() as db:
             for one in citations:
-                db.run("REPLACE INTO cited VALUES (?, ?)", _hash(one.origin, one.quote), claim)
+                db.run("REPLACE INTO cited VALUES (?, ?)", hash_key(one.origin, one.quote), claim)
 
 
-@dataclass
-class ModelCalls:
-    """Asks the model only what it has not answered before, and only within the day's cap."""
-
-    model: Model
-    store: Store
-    cap: int
-    made: int = 0
-    cached: int = 0
-
-    def ask(self, session: str | None, system: str, prompt: str, schema: Json) -> Json:
-        """Returns the cached or new reply. A reply quotes its session, so it is deleted with that session."""
-        key = _hash(self.model.provider, self.model.name, system, prompt, schema)
-        with self.store.writing() as db:
-            if known := db.value("SELECT reply FROM model_replies WHERE prompt = ?", key):
-                self.cached += 1
-                return dict(from_json(known))
-            day = db.timestamp[:10]
-            count = db.value("SELECT calls FROM model_calls WHERE day = ?", day) or 0
-            if count >= self.cap:
-                raise CapReached(self.cap)
-            db.run("REPLACE INTO model_calls VALUES (?, ?)", day, count + 1)
-        self.made += 1
-        reply = require_claims(self.model.ask(system, prompt, schema))
-        with self.store.writing() as db:
-            number = db.value("SELECT number FROM sessions WHERE id = ?", session)
-            if number or session is None:
-                db.run("REPLACE INTO model_replies VALUES (?, ?, ?)", key, number, to_json(reply))
-        return reply
-
-
-def _hash(*parts: object) -> str:
+def hash_key(*parts: object) -> str:
+    """Returns the key under which a sentence or a prompt is stored, so what it hashes must not change."""
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from lore_ls.compiler.material import Material, Remark
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES
 from lore_ls.remote.replies import Json
+from lore_ls.text.paths import basename
 
 LONGEST_STATEMENT = 400
 LONGEST_SUMMARY = 1500
@@ -95,7 +96,7 @@ def _to_entries(remarks: Iterable[Remark], prefix: str) -> list[tuple[str, str]]
 def _format_edits(material: Material) -> str:
     """Lists the edited code, first the files that this part mentions."""
     said = "\n".join(remark.shown for remark in material.remarks)
-    edits = sorted(material.edits, key=lambda edit: edit.path.rpartition("/")[2] not in said)[:_LISTED_EDITS]
+    edits = sorted(material.edits, key=lambda edit: basename(edit.path) not in said)[:_LISTED_EDITS]
     return "\n".join(f"{edit.path} {edit.symbol or ''}".strip() for edit in edits)
 
 

@@ -21,10 +21,11 @@ from lore_ls.compiler.github import pull_requests
 from lore_ls.compiler.github.gh import GitHubError
 from lore_ls.compiler.material import Material
 from lore_ls.compiler.merger import ClaimMerger
+from lore_ls.compiler.model_calls import CapReached, ModelCalls
 from lore_ls.compiler.models.failures import BadReplyError, ModelError, TooLongError
 from lore_ls.compiler.models.model import Model
 from lore_ls.compiler.models.providers import choose_model
-from lore_ls.compiler.progress import CapReached, CompileProgress, ModelCalls, SessionProgress
+from lore_ls.compiler.progress import CompileProgress, SessionProgress
 from lore_ls.disk.roots import find_roots
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim import Provenance
@@ -291,10 +292,8 @@ def _find_pending(store: Store, progress: CompileProgress, rebuild: bool, spacin
 @contextmanager
 def _lock(wait: float) -> Iterator[None]:
     """Holds the user's compile lock, since all repositories share the cap and the user's own claims."""
-    folder = settings.cache_folder()
-    folder.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(folder / "compile.lock").acquire(timeout=wait)
+        held = FileLock(settings.cache_folder() / "compile.lock").acquire(timeout=wait)
     except Timeout:
         raise _Busy("another lore-ls is compiling, perhaps in the background; try again when it has finished") from None
     with held:

@@ -1,7 +1,7 @@
 """Writes and imports our own export: one JSON document with notes, sessions, links, projects and named agents."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from lore_ls.errors import LoreError
@@ -11,7 +11,7 @@ from lore_ls.exchange.source import ImportSource, number_entries, require_object
 from lore_ls.git.identity import Identity, identify
 from lore_ls.sessions import links, named_agents, projects, session_rows
 from lore_ls.sessions.project_lookup import project_name
-from lore_ls.sessions.records import HERE, EditedCode, Persona, Session
+from lore_ls.sessions.records import HERE, STORED_FIELDS, EditedCode, Persona, Session
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import sessions as workspace_sessions
 from lore_ls.workspace.records import Record
@@ -19,7 +19,6 @@ from lore_ls.workspace.workspace import Workspace
 
 _MARK, _VERSION = "lore_ls_export", 1
 _PARTS = ("notes", "sessions", "links", "note_links", "projects", "agents")
-_SESSION_KEYS = [each.name for each in fields(Session) if each.compare]
 _PAIRS: dict[str, Any] = {"edits": EditedCode, "personas": Persona}
 _PROJECT_KEYS = ("name", "description", "instructions", "expected_skills", "default_persona", "created", "extra")
 
@@ -121,18 +120,18 @@ def _explain_mismatch(workspace: Workspace, identity: Identity, theirs: dict[str
 
 
 def _dump_session(session: Session) -> dict[str, Any]:
-    data = {key: getattr(session, key) for key in _SESSION_KEYS}
+    data = {key: getattr(session, key) for key in STORED_FIELDS}
     return data | {key: [pair._asdict() for pair in data[key]] for key in _PAIRS}
 
 
 def _load_session(row: dict[str, Any]) -> Session:
     if missing := [key for key in ("id", "title", "started") if row.get(key) is None]:
         raise LoreError(f"it has no {' or '.join(missing)}; add what is missing")
-    known = {key: row[key] for key in _SESSION_KEYS if row.get(key) is not None}
+    known = {key: row[key] for key in STORED_FIELDS if row.get(key) is not None}
     for key, pair in _PAIRS.items():
         if isinstance(known.get(key), list):
             known[key] = [pair(*map(require_object(one).get, pair._fields)) for one in known[key]]
-    known["extra"] = _flatten({key: value for key, value in row.items() if key == "extra" or key not in _SESSION_KEYS})
+    known["extra"] = _flatten({key: value for key, value in row.items() if key == "extra" or key not in STORED_FIELDS})
     return Session(**known)
 
 

@@ -53,16 +53,10 @@ def import_claims(run: ImportRun, source: ImportSource) -> None:
 
 
 @operation
-def _store_rows(snap: Snapshot, file: Path, dry_run: bool = False) -> _RowOutcomes:
+def _store_rows(snap: Snapshot, file: Path, dry_run: bool) -> _RowOutcomes:
     """Stores the rows as the team's claims if the file is this repository's own, and else as personal ones."""
-    own = next(
-        (
-            one
-            for one in snap.index.note_folders.crewlore_folders()
-            if real_path(one.folder / CLAIMS) == real_path(file)
-        ),
-        None,
-    )
+    folders = snap.index.note_folders.crewlore_folders()
+    own = next((one for one in folders if real_path(one.folder / CLAIMS) == real_path(file)), None)
     base = own.base if own else snap.index.note_folders.base_for(snap.roots.locate(snap.roots.root))
     rows, problems = read_crewlore_file(file, None)
     forgotten = {note.id for note, _, _ in read_tombstones(snap.roots, snap.index.note_folders.all())}

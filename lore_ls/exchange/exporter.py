@@ -100,10 +100,12 @@ def write_folder(folder: Path, files: Mapping[str, str], overwrite: bool) -> Non
 
 def _select_records(workspace: Workspace, request: ExportRequest) -> tuple[Record, ...]:
     kinds = [kind for kind in request.kinds if kind != "session"]
-    if not request.query:
-        found = list_records(workspace, workspace.roots.top) if kinds else []
+    if not kinds:
+        return ()
+    if request.query:
+        found = list(search.search_notes(workspace, request.query, limit=_ALL).records)
     else:
-        found = list(search.search_notes(workspace, request.query, limit=_ALL).records) if kinds else []
+        found = list_records(workspace, workspace.roots.top)
     return tuple(
         record
         for record in found

@@ -50,7 +50,7 @@ def pack_notes(snap: Snapshot, records: Sequence[Record]) -> list[dict[str, str]
     return [_pack(entry) for record in records if (entry := entries.get(record.file))]
 
 
-def import_notes(run: ImportRun, rows: Sequence[tuple[str, object]], refusal: str | None = None) -> None:
+def import_notes(run: ImportRun, rows: Sequence[tuple[str, object]], refusal: str | None) -> None:
     """Imports the rows that `pack_notes` made. With `refusal`, all but the user's own notes fail for that reason."""
     incoming = []
     for where, row in rows:

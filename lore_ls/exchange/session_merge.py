@@ -1,21 +1,20 @@
 """Merges imported sessions, projects, named agents and links with those already stored."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 from lore_ls.errors import LoreError
 from lore_ls.sessions import links, named_agents, session_rows, times, validation, writes
 from lore_ls.sessions.project_lookup import ensure_project, find_project, project_name
 from lore_ls.sessions.projects import load_project, save_project
-from lore_ls.sessions.records import LinkType, Session
+from lore_ls.sessions.records import STORED_FIELDS, LinkType, Session
 from lore_ls.sessions.store import Store, Transaction, to_json
 
 Merged = Literal["added", "updated", "unchanged", "kept", "deleted"]
 """`kept`: the two differ, and the stored one stays. `deleted`: its user deleted it here, so it stays out."""
 OnConflict = Literal["keep", "merge", "overwrite"]
 
-_FIELDS = [each.name for each in fields(Session) if each.compare]
 _BOOKKEEPING = ("created", "updated", "authors", "previous_summary")
 _PROJECT_FIELDS: Mapping[str, Callable[[object, str], object]] = {
     "description": validation.clean_text,
@@ -34,7 +33,7 @@ def merge_session(store: Store, session: Session, on_conflict: OnConflict) -> Me
         ours, theirs = session_rows.load(db, number), _validate(db, session)
         if not theirs.updated:
             theirs = _fill_gaps(theirs, ours)
-        if all(getattr(ours, key) == getattr(theirs, key) for key in _FIELDS if key not in _BOOKKEEPING):
+        if all(getattr(ours, key) == getattr(theirs, key) for key in STORED_FIELDS if key not in _BOOKKEEPING):
             return "unchanged"
         if on_conflict == "keep" or (on_conflict == "merge" and not _is_newer(theirs, ours)):
             return "kept"
@@ -123,14 +122,16 @@ def _find_link_end(db: Transaction, id: str) -> int | None:
 
 
 def _validate(db: Transaction, session: Session) -> Session:
-    values = {key: validation.clean_field(key, getattr(session, key)) for key in _FIELDS}
+    values = validation.clean_session(session)
     values["project"] = values["project"] and project_name(db, values["project"])
     return Session(**values)
 
 
 def _fill_gaps(theirs: Session, ours: Session) -> Session:
     """Fills their empty fields from ours, so that an export does not blank what its database had brought."""
-    values = {key: getattr(theirs, key) or getattr(ours, key) for key in _FIELDS if key not in ("updated", "authors")}
+    values = {
+        key: getattr(theirs, key) or getattr(ours, key) for key in STORED_FIELDS if key not in ("updated", "authors")
+    }
     values["extra"] = {**ours.extra, **theirs.extra}
     if set(theirs.skills) == set(ours.skills):
         values["skills"] = ours.skills  # LoreConvo 0.7.5 gives them in no fixed order

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lore_ls.sessions.store import Transaction, from_json, to_json
+from lore_ls.sessions.store import Transaction, from_json, to_json, to_path_key
 
 SUMMARY_VERSION = 2
 """Raise it when the same events give a better summary, and stored sessions are summarised again."""
@@ -64,4 +64,4 @@ def _parse(cell: str, summarised: int) -> Bookmark:
 
 
 def _path_key(transcript: Path) -> str:
-    return os.path.normcase(os.path.realpath(transcript)).encode(errors="backslashreplace").decode()
+    return to_path_key(os.path.realpath(transcript))

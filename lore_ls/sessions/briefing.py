@@ -78,10 +78,10 @@ class SessionBriefing:
 
 
 def build_briefing(
-    store: Store, branch: str | None = None, changed: Sequence[str] = (), limit: int = 5, project: str = HERE
+    store: Store, branch: str | None = None, changed: Sequence[str] = (), limit: int = 5
 ) -> SessionBriefing:
     """Returns each scope's best `limit` sessions, skipping expired, superseded, external and empty ones."""
-    wanted = Filter(project=project, superseded=False, memory_files=False)
+    wanted = Filter(project=HERE, superseded=False, memory_files=False)
     branch = None if branch in TRUNKS else branch
     most = to_sql_limit(limit)
     with store.reading() as db:
@@ -92,7 +92,7 @@ def build_briefing(
             f" FROM sessions s WHERE {sql} AND {_NOT_EMPTY}",
             *values,
         )
-        files, relevance = _score_changed_files(db, project, changed)
+        files, relevance = _score_changed_files(db, changed)
         for number, points in _score_branch_name(db, wanted, branch).items():
             relevance[number] += points
 
@@ -121,11 +121,11 @@ def build_briefing(
                     yield RankedSession(session, scores[numbers[0]], not same_branch.isdisjoint(numbers), edited)
 
         return SessionBriefing(
-            load_by_name(db, project),
+            load_by_name(db, HERE),
             tuple(islice(rank_scope("project"), most)),
             tuple(islice(rank_scope("user"), most)),
             total=len(conversations),
-            digest=_condense_digest(build_digest(db, project, None), decided, selection),
+            digest=_condense_digest(build_digest(db, HERE, None), decided, selection),
             is_outdated=any(bookmarks.is_outdated(db, row["number"]) for row in candidates[:_EXAMINED_SESSIONS]),
         )
 
@@ -179,7 +179,7 @@ def _score(row: sqlite3.Row, relevance: float, now: str) -> float:
 
 
 def _score_changed_files(
-    db: Transaction, project: str, changed: Sequence[str]
+    db: Transaction, changed: Sequence[str]
 ) -> tuple[defaultdict[int, list[str]], defaultdict[int, float]]:
     """Returns, by session, the changed files that it edited and the points that they earn."""
     editors = defaultdict(list)
@@ -187,7 +187,7 @@ def _score_changed_files(
         "SELECT DISTINCT path, session FROM edits CROSS JOIN sessions ON number = session"
         " WHERE path IN (SELECT value FROM json_each(?)) AND project = ? ORDER BY path",
         to_json([path.encode(errors="replace").decode() for path in changed]),
-        find_project(db, project),
+        find_project(db, HERE),
     ):
         editors[path].append(number)
     files: defaultdict[int, list[str]] = defaultdict(list)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lore_ls.sessions import session_rows, validation
 from lore_ls.sessions.filters import NEWEST_FIRST, Filter, to_sql_limit
-from lore_ls.sessions.project_lookup import ensure_project, find_project, project_name
+from lore_ls.sessions.project_lookup import ensure_project, find_project, load_name, project_name
 from lore_ls.sessions.projects import require_project
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store, Transaction
@@ -124,9 +124,8 @@ def build_digest(db: Transaction, project: str, surface: str | None) -> Digest:
 
 def log_change(db: Transaction, project: int, cause: str) -> None:
     """Logs what each of the project's consolidated digests holds now."""
-    name = db.value("SELECT name FROM projects WHERE number = ?", project)
     for surface in db.column("SELECT surface FROM digests WHERE project = ? AND consolidated NOT NULL", project):
-        _log(db, project, cause, build_digest(db, name, surface))
+        _log(db, project, cause, build_digest(db, load_name(db, project), surface))
 
 
 def _configure(store: Store, project: str, surface: str | None, cause: str, column: str, value: int | None) -> Digest:

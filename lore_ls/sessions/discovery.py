@@ -1,4 +1,4 @@
-"""Capturing agents' transcripts as sessions, each into the project that it was held in."""
+"""Finds agents' transcripts and captures them as sessions, each into the project that it was held in."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ class Captured:
 
 
 def capture_all(roots: Roots, files: Sequence[Path] = ()) -> Iterator[Captured]:
-    """The files, or else this repository's transcripts. One that fails does not hold up the others."""
+    """Captures the files, or else this repository's transcripts. One that fails does not hold up the others."""
     checkouts = _checkouts(roots)
     for file in files:
         try:
@@ -53,7 +53,7 @@ def capture_all(roots: Roots, files: Sequence[Path] = ()) -> Iterator[Captured]:
 
 
 def capture_live(folder: Path, file: Path | None, session_id: str) -> None:
-    """For a hook that fired in `folder`. Its session may have left no transcript, or nothing in it yet."""
+    """Captures the session of a hook that fired in `folder`. It may have left no transcript, or nothing in it yet."""
     roots = find_roots(folder)
     checkouts = _checkouts(roots)
     found = []
@@ -71,14 +71,14 @@ def capture_live(folder: Path, file: Path | None, session_id: str) -> None:
 
 
 def capture_opt_out(folder: Path) -> str | None:
-    """The repository's file that turns automatic capture off. The main checkout's holds for its worktrees too."""
+    """Returns the repository's file that turns automatic capture off. The main checkout's holds for its worktrees too."""
     roots = find_roots(folder)
     found = settings.resolve(settings.AUTO_CAPTURE, roots.root, roots.top, roots.main)
     return found.origin if found.source == "repository" else None
 
 
 def _home_of(transcript: Transcript) -> Roots | None:
-    """None if the agent's folder is unknown, or gone together with its repository."""
+    """Returns the roots of the agent's folder, or None if that is unknown, or gone together with its repository."""
     if not os.path.isabs(transcript.folder):
         return None
     roots = find_roots(Path(transcript.folder))

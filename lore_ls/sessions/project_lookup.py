@@ -16,7 +16,7 @@ from lore_ls.disk.real_names import is_respelling
 from lore_ls.errors import LoreError
 from lore_ls.git.identity import Identity
 from lore_ls.sessions.records import HERE
-from lore_ls.sessions.store import Transaction, from_json, to_json
+from lore_ls.sessions.store import Transaction, from_json, to_json, to_path_key
 
 
 class _Repo(NamedTuple):
@@ -44,8 +44,12 @@ def ensure_project(db: Transaction, name: str) -> int:
 def project_name(db: Transaction, name: str) -> str:
     """Returns what the project is called, or will be called once it is stored."""
     if number := find_project(db, name):
-        return str(db.value("SELECT name FROM projects WHERE number = ?", number))
+        return load_name(db, number)
     return _pick_name(db, _require_identity(db)) if is_current(db, name) else name
+
+
+def load_name(db: Transaction, number: int) -> str:
+    return str(db.value("SELECT name FROM projects WHERE number = ?", number))
 
 
 def is_current(db: Transaction, name: str) -> bool:
@@ -65,7 +69,7 @@ def find_former_names(db: Transaction) -> list[str]:
     others = [repo for repo in _list_abandoned(_load_repos(db)) if repo.project != here]
     held = identity.find_commits({repo.root_commit for repo in others if repo.root_commit}) or ()
     numbers = dict.fromkeys(repo.project for repo in others if repo.root_commit in held)
-    return [db.value("SELECT name FROM projects WHERE number = ?", number) for number in numbers]
+    return [load_name(db, number) for number in numbers]
 
 
 def _require_identity(db: Transaction) -> Identity:
@@ -91,10 +95,6 @@ def _escape(path: object) -> str:
     return str(path).encode(errors="backslashreplace").decode()
 
 
-def _folder_key(identity: Identity) -> str:
-    return _escape(os.path.normcase(identity.folder))
-
-
 def _find_by_name(db: Transaction, name: str) -> int | None:
     number: int | None = db.value("SELECT number FROM projects WHERE folded_name = ?", _fold(name))
     by_remote = (repo.project for repo in _load_repos(db) if _fold(name) in map(_fold, _remote_names(repo.remote)))
@@ -109,7 +109,7 @@ def _find_by_repo(db: Transaction, identity: Identity) -> list[int]:
     """Returns the repository's project, then any that began apart and has turned out to be the same."""
     known = _load_repos(db)
     by_remote = [repo.project for repo in known if identity.remote and repo.remote == identity.remote]
-    here = _folder_key(identity)
+    here = to_path_key(identity.folder)
     in_folder = [repo for repo in known if repo.folder == here or is_respelling(repo.folder, here)]
     in_folder = [repo for repo in in_folder if repo.project not in by_remote]
     if by_remote:
@@ -171,7 +171,7 @@ def _register(db: Transaction, identity: Identity) -> int:
     number, *others = found or [_create(db, _pick_name(db, identity))]
     for other in others:
         merge(db, other, number)
-    folder = _folder_key(identity)
+    folder = to_path_key(identity.folder)
     root = db.value("SELECT root_commit FROM repositories WHERE project = ? AND folder = ?", number, folder)
     # Without a remote the root commit is all that clones share, and an early one is often amended.
     root = root if root and identity.remote else identity.root_commit or root

@@ -1,7 +1,7 @@
 """Sessions and projects as plain data. Times are timestamps, as `times` defines them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple
 
 HERE = "."
@@ -77,6 +77,9 @@ class Session:
     def active(self) -> str:
         """The time by which sessions are ordered and filtered."""
         return max(self.started, self.ended or "")
+
+
+STORED_FIELDS = tuple(each.name for each in fields(Session) if each.compare)
 
 
 @dataclass(frozen=True, kw_only=True)

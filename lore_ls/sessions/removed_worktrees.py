@@ -17,6 +17,7 @@ from lore_ls.errors import LoreError
 from lore_ls.git.checkout import find_checkout
 from lore_ls.git.commands import Git
 from lore_ls.sessions.records import TRUNKS
+from lore_ls.sessions.transcripts.calls import MADE_COMMIT
 from lore_ls.sessions.transcripts.entries import slugify
 from lore_ls.sessions.transcripts.json_records import read_small_text
 from lore_ls.sessions.transcripts.model import SessionEvent, Transcript
@@ -29,7 +30,6 @@ _DISTINCTIVE_CHARACTERS = 60
 
 _WORKTREES = re.compile(r"(?:.*[._-])?worktrees|\.worktree|\.trees|\.wt")
 _ABSOLUTE = re.compile(r"(?:[A-Za-z]:)?[/\\]")
-_MADE_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] ", re.MULTILINE)
 # Files that unrelated projects have in common.
 _COMMON_FILE = re.compile(
     r"\..*|[A-Z_]+(?:\.\w+)?|\w+file|(?:index|main|app|lib|mod|setup|conftest|utils|__init__)\.\w+"
@@ -54,7 +54,7 @@ def _is_ours(roots: Roots, git: Git, transcript: Transcript) -> bool:
     events: list[SessionEvent] = []
     with suppress(LoreError):
         events += islice(reader, _SAMPLED_EVENTS)
-    made = [commit for event in events if event.kind == "tool_result" for commit in _MADE_COMMIT.findall(event.text)]
+    made = [commit for event in events if event.kind == "tool_result" for commit, _ in MADE_COMMIT.findall(event.text)]
     if any(map(git.resolve_commit, filter(None, [reader.facts.commit, *made]))):
         return True
     paths = WorktreePaths(roots.top, transcript.folder)

@@ -71,11 +71,9 @@ def rebuild_index(store: Store) -> int:
         return len(numbers)
 
 
-def rank_sessions(
-    db: Transaction, query: str, wanted: Filter, limit: int | None, meaning: Embedder | None = None
-) -> tuple[dict[int, float], int]:
+def rank_sessions(db: Transaction, query: str, wanted: Filter, limit: int | None) -> tuple[dict[int, float], int]:
     """Returns the best sessions' scores by number, best first, and how many sessions matched."""
-    ranking = _rank(db, query, wanted, limit, meaning)
+    ranking = _rank(db, query, wanted, limit, None)
     return {match.number: match.score for match in ranking.matches}, sum(ranking.totals.values())
 
 

@@ -17,6 +17,7 @@ from lore_ls.sessions.digests import comparison_key
 from lore_ls.sessions.records import Session
 from lore_ls.sessions.transcripts import cues, plans
 from lore_ls.sessions.transcripts.decisions import overrules, repeats
+from lore_ls.sessions.transcripts.sentences import is_unspaced
 
 # A briefing cuts a longer line short.
 _LINE_CHARACTERS = 190
@@ -199,7 +200,7 @@ def _trim(decision: str, is_first: bool) -> str:
 
 def _states_choice(sentence: str, sets_task: bool) -> bool:
     """Returns whether the sentence names both a subject and what holds for it."""
-    if _is_unspaced(sentence) or _DECLARATION.match(sentence):
+    if is_unspaced(sentence) or _DECLARATION.match(sentence):
         return True
     # Other orders than the session's task are mostly steps and small corrections, above all those that quote code.
     is_weighty = sets_task or ("`" not in sentence and cues.RULE.search(sentence))
@@ -217,11 +218,6 @@ def _names_something(phrase: str) -> bool:
     return bool(_IDENTIFIER.search(phrase)) or len(words) > bool(_DEFINITE.match(phrase))
 
 
-def _is_unspaced(text: str) -> bool:
-    """Returns whether it is in a script without spaces, whose words cannot be counted."""
-    return not (text.isascii() or " " in text)
-
-
 def _is_chore(sentence: str) -> bool:
     return cues.is_chore(sentence) or bool(_UPKEEP.search(sentence) and not _LASTING.search(sentence))
 
@@ -230,10 +226,10 @@ def _stands_alone(sentence: str, words: int) -> bool:
     prose = _CODE.sub("code", _LABEL.sub("", sentence))
     if cues.is_question(sentence) or _is_chore(sentence) or _POINTER.search(prose) or _TALK.search(prose):
         return False
-    return len(cues.find_subject(sentence) - _GENERAL) >= words or _is_unspaced(sentence)
+    return len(cues.find_subject(sentence) - _GENERAL) >= words or is_unspaced(sentence)
 
 
 def _is_telling(title: str, work: frozenset[str]) -> bool:
     """Returns whether the title is a whole headline with a word of `work`."""
     is_about_work = bool(_HEADLINE.match(title) and (cues.find_subject(title) - _GENERAL) & work)
-    return (is_about_work or _is_unspaced(title)) and not title.endswith("…") and _stands_alone(title, _TITLE_WORDS)
+    return (is_about_work or is_unspaced(title)) and not title.endswith("…") and _stands_alone(title, _TITLE_WORDS)

@@ -1,6 +1,7 @@
 """The handle that every operation on sessions takes, and its transactions."""
 
 import json
+import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -115,6 +116,11 @@ def _use_savepoint(db: Transaction) -> Iterator[Transaction]:
     finally:
         if db.connection.in_transaction:
             db.run("RELEASE operation")
+
+
+def to_path_key(path: str | Path) -> str:
+    """Returns a path as the database holds it: in one case where the system ignores that, and as valid Unicode."""
+    return os.path.normcase(path).encode(errors="backslashreplace").decode()
 
 
 def to_json(value: object) -> str:

@@ -27,7 +27,7 @@ def write_tombstone(roots: Roots, note: Note, base: RepoPath, scope: Scope) -> N
 
 
 def read_tombstones(roots: Roots, folders: Iterable[NoteFolder]) -> Iterator[tuple[Note, RepoPath, Scope]]:
-    """The team's, then this project's personal ones and the user's, each with the folder that its path starts from."""
+    """Yields the team's tombstones, then the personal ones and the user's, each with the folder its path starts in."""
     for notes in (one for one in folders if one.scope == "team"):
         folder = notes.folder.with_name(FORGOTTEN)
         for name in sorted(store.list_note_files(folder)):

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from lore_ls.errors import LoreError
 from lore_ls.sessions import times
-from lore_ls.sessions.records import EditedCode, Persona, SessionScope, SessionSource, WrittenBy
+from lore_ls.sessions.records import STORED_FIELDS, EditedCode, Persona, Session, SessionScope, SessionSource, WrittenBy
 from lore_ls.sessions.store import to_json
 from lore_ls.text.paths import repo_path
 from lore_ls.text.scrub import scrub
@@ -67,6 +67,10 @@ def clean_mapping(value: object, what: str) -> dict[str, Any]:
 def clean_field(key: str, value: object) -> Any:
     """Cleans a value by the rule for the `Session` field named `key`."""
     return _FIELDS[key](value, key.replace("_", " "))
+
+
+def clean_session(session: Session) -> dict[str, Any]:
+    return {key: clean_field(key, getattr(session, key)) for key in STORED_FIELDS}
 
 
 def _clean_json(value: object, what: str, depth: int) -> Any:

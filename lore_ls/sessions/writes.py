@@ -52,8 +52,7 @@ def update(store: Store, id: str, draft: Draft, author: WrittenBy = "hand") -> S
 
 def put(store: Store, session: Session, *, overwrite: bool = False) -> SaveOutcome:
     """Stores a whole session, as from an import. Only `overwrite` replaces a stored one or restores a deleted one."""
-    keys = [each.name for each in fields(Session) if each.compare]
-    values = {key: validation.clean_field(key, getattr(session, key)) for key in keys}
+    values = validation.clean_session(session)
     with store.writing() as db:
         known = session_rows.find_exact(db, values["id"])
         if not overwrite and (known or session_rows.was_deleted(db, values["id"])):

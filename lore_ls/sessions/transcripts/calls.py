@@ -31,6 +31,8 @@ _OUR_COMMAND = re.compile(
 BESIDE_OURS = " [… and a call to lore-ls …]"
 """Ends the text of a command of which only the commits and pull requests are kept."""
 MAKES_ARTIFACT = re.compile(r"\bgit\b[^\n|;&]{0,100}\bcommit\b|\bgh pr create\b|\bglab mr create\b")
+MADE_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.{1,200})", re.MULTILINE)
+"""Finds the id and the subject in what `git commit` prints."""
 _ARTIFACT_LINE = re.compile(r"^(?:\[[^\]\n]{1,200} [0-9a-f]{7,40}\] .*|https://\S{1,200}/\d+$)", re.MULTILINE)
 _OUR_FILE = re.compile(r"\.lore[/\\](?:notes|local|knowledge|claims)\b")
 _SKILL_TOOLS = ("skill", "activate_skill")

@@ -173,5 +173,10 @@ def _adds_nothing(text: str, earlier: str) -> bool:
     return bool(stem_words(text)) and stem_words(text) <= stem_words(earlier)
 
 
+def is_unspaced(text: str) -> bool:
+    """Returns whether it is in a script without spaces, whose words cannot be counted."""
+    return not (text.isascii() or " " in text)
+
+
 def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))

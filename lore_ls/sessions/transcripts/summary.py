@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lore_ls.sessions.transcripts import cues, plans
-from lore_ls.sessions.transcripts.calls import MAKES_ARTIFACT
+from lore_ls.sessions.transcripts.calls import MADE_COMMIT, MAKES_ARTIFACT
 from lore_ls.sessions.transcripts.decisions import find_decisions
 from lore_ls.sessions.transcripts.dialogue import Dialogue, Turn
 from lore_ls.sessions.transcripts.model import Facts, FileEdit, SessionEvent
 from lore_ls.sessions.transcripts.questions import find_open_questions
-from lore_ls.sessions.transcripts.sentences import join_sentences, split_sentences, stem_words
+from lore_ls.sessions.transcripts.sentences import is_unspaced, join_sentences, split_sentences, stem_words
 
 _TITLE_CHARACTERS, _SUMMARY_CHARACTERS = 80, 1600
 _REQUEST_CHARACTERS, _OUTCOME_CHARACTERS = 240, 300
@@ -19,7 +19,6 @@ _WAITING_CALLS = 64
 # The most skills, the most commits and pull requests, and the most files that a summary lists.
 _MAX_LISTED = 40
 
-_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.{1,200})", re.MULTILINE)
 _PULL_REQUEST = re.compile(r"https://\S{1,200}/(?:pull|merge_requests)/\d+")
 
 
@@ -93,7 +92,7 @@ class Summariser:
     def _add_result(self, event: SessionEvent) -> tuple[FileEdit, ...]:
         edits = self._waiting.pop(event.target, None)
         if edits == ():
-            made = [f"commit {commit}: {subject}" for commit, subject in _COMMIT.findall(event.text)]
+            made = [f"commit {commit}: {subject}" for commit, subject in MADE_COMMIT.findall(event.text)]
             made += _PULL_REQUEST.findall(event.text) if event.ok else []
             self._artifacts = list(dict.fromkeys([*self._artifacts, *made]))[-_MAX_LISTED:]
         return edits if edits and event.ok else ()
@@ -112,7 +111,7 @@ def _make_title(turns: list[Turn], results: list[str], branch: str, files: Seque
     for candidate in list_candidates():
         first = next((one.text for one in split_sentences(candidate)), "")
         title = _shorten(cues.to_imperative(first).rstrip(".。:"), _TITLE_CHARACTERS) if first else ""
-        if len(cues.find_subject(title)) > 1 or not (title.isascii() or " " in title):
+        if len(cues.find_subject(title)) > 1 or is_unspaced(title):
             return title
         fallback = fallback or title
     if fallback:
