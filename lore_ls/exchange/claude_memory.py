@@ -18,7 +18,7 @@ from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.store import read_file
 from lore_ls.sessions import session_rows, times
 from lore_ls.sessions.records import HERE, Session
-from lore_ls.sessions.transcripts import formats
+from lore_ls.sessions.transcripts import finding
 from lore_ls.sessions.transcripts.entries import slugify
 from lore_ls.text.encoding import decode_source
 
@@ -79,7 +79,7 @@ def _find_project(run: ImportRun, folder: Path) -> str | None:
         return HERE
     for transcript in sorted(folder.parent.glob("*.jsonl")):
         with suppress(LoreError, OSError):
-            if began := formats.identify(transcript).folder:
+            if began := finding.identify(transcript).folder:
                 identity = identify(Path(began))
                 return "/".join(identity.remote.split("/")[-2:]) if identity.remote else identity.name
     return None

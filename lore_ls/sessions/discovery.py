@@ -14,7 +14,7 @@ from lore_ls.sessions.capture import CaptureStatus, capture
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.removed_worktrees import find_sessions
 from lore_ls.sessions.resummarising import resummarise_outdated
-from lore_ls.sessions.transcripts import formats
+from lore_ls.sessions.transcripts import finding
 from lore_ls.sessions.transcripts.model import Transcript
 
 
@@ -37,8 +37,8 @@ def capture_all(roots: Roots, files: Sequence[Path] = ()) -> Iterator[Captured]:
     checkouts = _checkouts(roots)
     for file in files:
         try:
-            found = formats.identify_all(file, checkouts)
-        except formats.EmptyTranscript:
+            found = finding.identify_all(file, checkouts)
+        except finding.EmptyTranscript:
             yield Captured(str(file), "empty")
         except LoreError as error:
             yield Captured(str(file), "failed", error=str(error))
@@ -46,7 +46,7 @@ def capture_all(roots: Roots, files: Sequence[Path] = ()) -> Iterator[Captured]:
             yield from (_try_capture(transcript, roots) for transcript in found)
     if not files:
         unreadable: dict[Path, LoreError] = {}
-        found = find_sessions(roots, formats.find_homeless(checkouts)) + formats.find(checkouts, unreadable=unreadable)
+        found = find_sessions(roots, finding.find_homeless(checkouts)) + finding.find(checkouts, unreadable=unreadable)
         yield from (_try_capture(transcript, roots) for transcript in found)
         yield from (Captured(str(file), "failed", error=str(error)) for file, error in unreadable.items())
     resummarise_outdated()
@@ -57,11 +57,11 @@ def capture_live(folder: Path, file: Path | None, session_id: str) -> None:
     roots = find_roots(folder)
     checkouts = _checkouts(roots)
     found = []
-    if file and os.path.exists(formats.locate_file(file)):
-        with suppress(formats.NoConversation):
-            found = [formats.identify(file, checkouts)]
+    if file and os.path.exists(finding.locate_file(file)):
+        with suppress(finding.NoConversation):
+            found = [finding.identify(file, checkouts)]
     elif session_id:
-        found = formats.find(checkouts, session_id)
+        found = finding.find(checkouts, session_id)
     for transcript in found:
         home = _home_of(transcript) or roots
         began = Path(transcript.folder) if os.path.isabs(transcript.folder) else folder

@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["lore_ls"]):
     from lore_ls.notes.model import Note
     from lore_ls.notes.reader import read_note
     from lore_ls.notes.writer import dump_note
-    from lore_ls.sessions.transcripts.formats import identify
+    from lore_ls.sessions.transcripts.finding import identify
     from lore_ls.sessions.transcripts.reader import TranscriptReader
     from tests.notes import test_properties as note_properties
     from tests.search import test_query

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lore_ls.sessions.transcripts.formats import identify
+from lore_ls.sessions.transcripts.finding import identify
 from lore_ls.sessions.transcripts.model import FileEdit
 from lore_ls.sessions.transcripts.reader import TranscriptReader
 from tests.sessions import samples

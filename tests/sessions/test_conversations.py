@@ -9,7 +9,7 @@ from lore_ls.sessions import capture as capturing
 from lore_ls.sessions import links, reads
 from lore_ls.sessions.events import list_events
 from lore_ls.sessions.store import Store
-from lore_ls.sessions.transcripts import formats
+from lore_ls.sessions.transcripts import finding
 from tests.sessions.samples import SESSION, START, agent, lines, user, write
 
 CARDS, REDIS, POSTGRES = "Never log card numbers.", "Always use Redis for the queue.", "Always keep jobs in Postgres."
@@ -40,7 +40,7 @@ def capture(repo, records, id=SESSION, hours=0):
 
 
 def capture_file(repo, file):
-    return capturing.capture(repo.root, formats.identify(file)).session
+    return capturing.capture(repo.root, finding.identify(file)).session
 
 
 TWO_TURNS = [

@@ -10,7 +10,7 @@ import pytest
 from lore_ls.disk.roots import find_roots
 from lore_ls.errors import LoreError
 from lore_ls.sessions.discovery import capture_all, capture_live
-from lore_ls.sessions.transcripts import formats
+from lore_ls.sessions.transcripts import finding
 from lore_ls.sessions.transcripts.model import FileEdit
 from lore_ls.sessions.transcripts.reader import TranscriptReader
 from tests.sessions import samples
@@ -69,7 +69,7 @@ def opencode(home, repo):
 
 
 def read(repo):
-    [transcript] = formats.find([repo.root])
+    [transcript] = finding.find([repo.root])
     return list(TranscriptReader(transcript))
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lore_ls.sessions.transcripts import json_records
-from lore_ls.sessions.transcripts.formats import identify
+from lore_ls.sessions.transcripts.finding import identify
 from lore_ls.sessions.transcripts.model import FileEdit
 from lore_ls.sessions.transcripts.reader import TranscriptReader
 from tests.sessions import samples

@@ -34,7 +34,8 @@ from lore_ls.sessions.transcripts.entries import (
     TranscriptEntry,
     parse_time,
 )
-from lore_ls.sessions.transcripts.formats import TRANSCRIPT_FORMATS, locate_file
+from lore_ls.sessions.transcripts.finding import locate_file
+from lore_ls.sessions.transcripts.formats import TRANSCRIPT_FORMATS
 from lore_ls.sessions.transcripts.json_records import ReadOffset, hash_prefix, open_bytes, read_records
 from lore_ls.sessions.transcripts.model import Facts, SessionEvent, Transcript
 
