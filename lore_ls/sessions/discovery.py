@@ -71,7 +71,7 @@ def capture_live(folder: Path, file: Path | None, session_id: str) -> None:
 
 
 def capture_opt_out(folder: Path) -> str | None:
-    """Returns the repository's file that turns automatic capture off. The main checkout's holds for its worktrees too."""
+    """Returns the repository's file that turns automatic capture off. The main checkout's binds its worktrees too."""
     roots = find_roots(folder)
     found = settings.resolve(settings.AUTO_CAPTURE, roots.root, roots.top, roots.main)
     return found.origin if found.source == "repository" else None

@@ -36,7 +36,7 @@ _SCHEMA = build_schema(
     type User implements Actor {{ login: String! }}
     type Bot implements Actor {{ login: String! }}
     enum PullRequestState {{ OPEN CLOSED MERGED }}
-    enum Word {{ UPDATED_AT DESC }}
+    enum Word {{ UPDATED_AT DESC CLOSED_EVENT }}
     input Order {{ field: Word! direction: Word! }}
     type PageInfo {{ hasNextPage: Boolean! endCursor: String }}
     type Repository {{
@@ -46,15 +46,18 @@ _SCHEMA = build_schema(
     type PullRequest implements Node {{
       id: ID! number: Int! title: String! updatedAt: String! {_WRITING} repository: Repository!
       headRefName: String! baseRefOid: String!
-      state: PullRequestState!
+      state: PullRequestState! closedAt: String mergedBy: Actor mergeCommit: Commit
+      timelineItems(last: Int!, itemTypes: [Word!]): Timeline!
       commits{_PAGED}: PullRequestCommitPage! files{_PAGED}: FilePage comments{_PAGED}: IssueCommentPage!
       reviews{_PAGED}: PullRequestReviewPage reviewThreads{_PAGED}: PullRequestReviewThreadPage!
     }}
+    type Timeline {{ nodes: [ClosedEvent] }}
+    type ClosedEvent {{ actor: Actor url: String! }}
     type Commit {{ oid: String! message: String! }}
     type PullRequestCommit {{ commit: Commit! }}
     type File {{ path: String! }}
     type IssueComment {{ {_COMMENT} }}
-    type PullRequestReview {{ {_COMMENT} state: String! }}
+    type PullRequestReview {{ {_COMMENT} state: String! commit: Commit }}
     type InlineComment {{ {_COMMENT} state: String! diffHunk: String! originalCommit: Commit }}
     type PullRequestReviewThread implements Node {{
       id: ID! path: String! subjectType: String! originalLine: Int originalStartLine: Int diffSide: String!
@@ -83,8 +86,8 @@ def comment(body, author="maintainer", association="MEMBER", **fields):
     } | fields
 
 
-def review(state, body="", **options):
-    return comment(body, state=state, **options)
+def review(state, body="", commit="a" * 40, **options):
+    return comment(body, state=state, commit={"oid": commit}, **options)
 
 
 def thread(path, line, *comments, commit="a" * 40, hunk="", **fields):
@@ -138,6 +141,7 @@ class GitHubServer:
         author="copilot-swe-agent[bot]",
         association="CONTRIBUTOR",
         state="MERGED",
+        closer="maintainer",
         commits=("Change it",),
         paths=(),
         threads=(),
@@ -155,6 +159,10 @@ class GitHubServer:
             "headRefName": "topic",
             "baseRefOid": "b" * 40,
             "state": state,
+            "closedAt": None if state == "OPEN" else TIME,
+            "mergedBy": actor(closer) if state == "MERGED" else None,
+            "mergeCommit": {"oid": "c" * 40} if state == "MERGED" else None,
+            "timelineItems": {"nodes": [] if state == "OPEN" else [{"actor": actor(closer), "url": f"{url}#event"}]},
             "commits": [{"commit": {"message": message}} for message in commits],
             "files": [{"path": path} for path in paths],
             "comments": [],
