@@ -43,6 +43,12 @@ class Basis:
     members: Members
     noted: dict[PlaceKey, NotedLines]
 
+    def has_notes_of(self, view: View) -> bool:
+        """Whether the view has the same notes, wherever they are."""
+        return {key_of(one): _read_note(one.record) for one in self.view.details} == {
+            key_of(one): _read_note(one.record) for one in view.details
+        }
+
 
 def build_basis(
     workspace: Workspace, view: View, call_sites: Sequence[CallSite] | None, earlier: Basis | None
@@ -84,6 +90,10 @@ class Preview:
         """The last verdict on each edited place, after the text and the lines that it is for."""
         self._harmless: set[tuple[range, str]] = set()
         self._view: View | None = None
+        self._placements = {key: one.state.placement for key, one in self._details.items()}
+        """As the last exact view had them."""
+        self._is_held = False
+        """Whether that view was of half-typed text, in which no edit changes a verdict."""
 
     def edit(self, edit: LineEdit) -> None:
         self._changes.apply(edit)
@@ -126,20 +136,32 @@ class Preview:
                 found.append(_with_change(detail, _with_places(detail.record, {detail.place: state}), verdict.change))
         return found
 
+    def can_answer(self) -> bool:
+        with suppress(NeedsExactView):
+            return all(map(self._state, self._details))
+        return False
+
+    def confirm(self, view: View) -> None:
+        """Takes the exact view of a half-typed text, which does not replace the basis."""
+        self._placements = {key_of(one): one.state.placement for one in view.details}
+        self._is_held = True
+
     def is_final(self) -> bool:
         """Whether there is no sign that an exact view would say something else."""
-        try:
-            if any(self._state(key)[0].placement != one.state.placement for key, one in self._details.items()):
-                return False
-        except NeedsExactView:
+        if not self.can_answer():
+            return False
+        if any(self._state(key)[0].placement != self._placements.get(key) for key in self._details):
             return False
         known, self._harmless = self._harmless, set()
         for region in self._changes.regions:
             name = region.old, "\n".join(self._changes.read_new(region.new))
             if name not in known and self._may_reach_others(region):
-                return False
+                return self._is_held and self._is_any_half_typed()
             self._harmless.add(name)
         return True
+
+    def _is_any_half_typed(self) -> bool:
+        return any(self._is_half_typed(self._cut(old.start, old.stop)) for old, _ in self._changes.regions)
 
     def _span(self, key: PlaceKey) -> tuple[int, int]:
         state = self._details[key].state
@@ -266,13 +288,15 @@ class Preview:
         if any(_list_matches(rule, before) != _list_matches(rule, after) for rule in rules):
             return True
         is_in_noted_class = any(one.is_of_class and one.covered[0] <= member.start < one.covered[1] for one in noted)
+        has_same_names = [one.name for one in before.outline.symbols] == [one.name for one in after.outline.symbols]
         for source, lines, start in ((before, region.old, member.start), (after, region.new, edited.start)):
             for line in (index - start + len(member.head) + 1 for index in lines):
                 symbol = source.outline.symbol_at(line)
-                if symbol and symbol.kind == "function" and line != symbol.line:
+                if symbol and symbol.kind == "function" and (line != symbol.line or has_same_names):
                     continue
                 is_code = source.line(line).split() != comment_on(source, line).split()
-                name = symbol.name if symbol and symbol.kind != "class" else None
+                # A line of a class that declares nothing may end the class, as where indentation does.
+                name = symbol.name if symbol and (symbol.kind != "class" or line == symbol.line) else None
                 if is_code and (not name or is_in_noted_class or any(one.may_read(name) for one in noted)):
                     return True
         return False
@@ -302,6 +326,10 @@ class Preview:
             return 1, 1
         first, last = self._changes.move(noted.covered[0] - 1) + 1, self._changes.move(noted.covered[1])
         return min(first, line), max(last, detail.record.end_line or line)
+
+
+def _read_note(record: Record) -> tuple[object, ...]:
+    return record.title, record.body, record.type, record.status, record.verified, record.rules, record.advisory
 
 
 def _with_places(record: Record, states: dict[int, PlaceState]) -> Record:

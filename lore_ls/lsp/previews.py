@@ -27,6 +27,7 @@ class _Awaited:
     """A basis that the worker has been asked for, and what has happened since."""
 
     basis: "asyncio.Future[Basis | None]"
+    made: Sequence[View]
     edits: list[LineEdit] = field(default_factory=list)
     is_outdated: bool = False
 
@@ -68,17 +69,19 @@ class Previews:
 
     def renew(self, run: _Run, made: Sequence[View], call_sites: Sequence[CallSite] | None) -> None:
         """Queues a new basis. By then `made` has the view of the text as it is at this call, unless that expired."""
-        earlier, is_final = self.current.basis if self.current else None, self.is_final()
+        earlier, may_stay = (self.current.basis, self.current.can_answer()) if self.current else (None, False)
 
         def build(workspace: Workspace) -> "Basis | None":
             from lore_ls.lsp.preview import build_basis  # slow to import, and the first hover does not need it
 
-            # The members of half-typed text are not those that it will have.
-            if not made or (made[0].is_half_typed and is_final):
+            if not made:
                 return None
+            # The members of half-typed text are not those that it will have.
+            if earlier and may_stay and made[0].is_half_typed and earlier.has_notes_of(made[0]):
+                return earlier
             return build_basis(workspace, made[0], call_sites, earlier)
 
-        self._awaited.append(awaited := _Awaited(run(build)))
+        self._awaited.append(awaited := _Awaited(run(build), made))
         awaited.basis.add_done_callback(lambda _: self._receive(awaited))
 
     async def ask(
@@ -99,9 +102,14 @@ class Previews:
         if awaited not in self._awaited:
             return
         self._awaited.remove(awaited)
-        if not awaited.basis.cancelled() and (basis := awaited.basis.result()):
-            from lore_ls.lsp.preview import Preview  # the worker has imported it
+        if awaited.basis.cancelled() or (basis := awaited.basis.result()) is None:
+            return
+        from lore_ls.lsp.preview import Preview  # the worker has imported it
 
+        if self.current and self.current.basis is basis:
+            self.current.confirm(awaited.made[0])
+            self._is_outdated = awaited.is_outdated
+        elif basis.view.lines is awaited.made[0].lines:  # An earlier basis that was to stay may have been replaced.
             self.current, self._is_outdated = Preview(basis), awaited.is_outdated
             for edit in awaited.edits:
                 self.current.edit(edit)

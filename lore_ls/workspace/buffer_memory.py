@@ -15,6 +15,8 @@ _HUGE_CHARACTERS = 300_000
 def release_earlier_texts(workspace: Workspace, path: RepoPath) -> None:
     """Is for after the buffer has got a new text, and before that is parsed."""
     forget_whole_texts(workspace.index, path)
+    if _is_huge(workspace, path):
+        workspace.index.sources.forget(path)
     # The collector does not see the size of a tree, so one that is left in a cycle would stay for long.
     gc.collect()
 
@@ -22,10 +24,14 @@ def release_earlier_texts(workspace: Workspace, path: RepoPath) -> None:
 @contextmanager
 def sparing_memory(workspace: Workspace, path: RepoPath) -> Iterator[None]:
     """Is for work that needs the buffer's bindings: drops the file's other texts before it, and the bindings after."""
-    source = workspace.buffer_at(path)[0]
-    if source and len(source.text) > _HUGE_CHARACTERS:
+    if is_huge := _is_huge(workspace, path):
         workspace.index.sources.forget(path)
         gc.collect()
     yield
-    if source and len(source.text) > _HUGE_CHARACTERS:
-        vars(source).pop("bindings", None)
+    if is_huge:
+        vars(workspace.buffer_at(path)[0]).pop("bindings", None)
+
+
+def _is_huge(workspace: Workspace, path: RepoPath) -> bool:
+    source = workspace.buffer_at(path)[0]
+    return source is not None and len(source.text) > _HUGE_CHARACTERS

@@ -81,6 +81,12 @@ def write_noted(repo, name, text):
     return file
 
 
+def replace_text(document, old, new):
+    text = "".join(document.lines)
+    document.lines, edit = edits.apply(document.lines, *change(text, text.replace(old, new)), "utf-32")
+    document.repo.edit(document, edit)
+
+
 def states(view):
     records = (one.record for one in view.details)
     return {one.title: (one.line, one.end_line, one.symbol, one.placement, one.freshness) for one in records}
@@ -125,9 +131,7 @@ async def test_keystrokes_are_answered_while_the_worker_is_busy(repo):
     document, released = repos.open(file.as_uri(), 1, LARGE), threading.Event()
 
     async def after(old, new):
-        text = "".join(document.lines)
-        document.lines, edit = edits.apply(document.lines, *change(text, text.replace(old, new)), "utf-32")
-        document.repo.edit(document, edit)
+        replace_text(document, old, new)
         view = await asyncio.wait_for(document.repo.current_view(document), 20)
         return {title: (one[0], *one[-2:]) for title, one in states(view).items()}
 
@@ -147,6 +151,24 @@ async def test_keystrokes_are_answered_while_the_worker_is_busy(repo):
         line = "        gateway.cancel(number);\n"
         assert (await after(line, ""))["cancel"] == (at("void refund"), "symbol", "changed")
         assert (await after("        charge(0)", f"{line}        charge(0)"))["cancel"][1:] == ("line", "fresh")
+    finally:
+        released.set()
+        await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
+
+
+async def test_a_pause_in_half_typed_text_leaves_the_next_keystroke_quick(repo):
+    file, repos = write_noted(repo, "Pay.java", LARGE), OpenRepos(lambda _: None, lambda _: None)
+    document, released = repos.open(file.as_uri(), 1, LARGE), threading.Event()
+    try:
+        await document.repo.current_call_sites(document, 0)
+        replace_text(document, "int receipt = 0;", "int receipt = 0; if (amount) {")
+        document.repo.expire()
+        assert (await document.repo.view(document)).is_half_typed
+        await document.repo.run(lambda _: None)
+        document.repo.run(lambda _: released.wait())
+        replace_text(document, "audit(number)", "audit(0)")
+        view = await asyncio.wait_for(document.repo.current_view(document, is_final=True), 20)
+        assert (states(view)["range"][-1], states(view)["gateway.send"][-1]) == ("changed", "fresh")
     finally:
         released.set()
         await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
