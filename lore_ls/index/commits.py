@@ -99,7 +99,8 @@ class Descent:
 
 
 def _load_line(git: Git, start: str, stored: HistoryCache) -> list[str]:
-    commits: list[str] | None = stored.load("descent", start)
-    if commits is None and len(commits := git.line_of_descent(start, MAX_COMMITS)) <= _MOST_STORED_COMMITS:
+    if (known := stored.load("descent", start)) is not None:
+        return list(known)
+    if len(commits := git.line_of_descent(start, MAX_COMMITS)) <= _MOST_STORED_COMMITS:
         stored.store(commits, "descent", start)
     return commits

@@ -197,7 +197,7 @@ class History:
 
 def anchor_of(entry: NoteEntry) -> Anchor:
     place = entry.place
-    anchor = load_anchor(Anchor(**vars(place.bare()) | {"path": entry.stored_path}), place.anchor)
+    anchor = load_anchor(replace(Anchor(**vars(place.bare())), path=entry.stored_path), place.anchor)
     return load_range_anchor(anchor, place.range_anchor)
 
 

@@ -46,8 +46,8 @@ class HistoryCache:
             return ask_git()
         revision = file_states.revision()
         with detect_damage():
-            at, paths = self.load("changed", past.commit) or (None, ())
-            changed, is_recent = set(paths), at is not None and revision - at < REVISIONS_KEPT
+            at, paths = self.load("changed", past.commit) or (-REVISIONS_KEPT, ())
+            changed, is_recent = set(paths), revision - at < REVISIONS_KEPT
         edited = file_states.changed_after(at) if is_recent else []
         if is_recent and len(edited) <= _MOST_COMPARED and all(map(self._is_plain_file, edited)):
             changed = changed.difference(edited).union(filter(past.differs, edited))

@@ -154,7 +154,7 @@ class Index:
                 yield
             finally:
                 # A reset in the block has ended the outer sharing too.
-                self._shared = self._shared and outer
+                self._shared = None if self._shared is None else outer
 
     def set_buffer(self, path: RepoPath, text: str | None, tracked: Tracked) -> None:
         """Replaces `buffers` with a changed copy, so that it need not wait for a running operation."""
