@@ -1,6 +1,5 @@
 """Changes on disk, and finding each file's project. The client never reports a file's change."""
 
-import os
 import shutil
 from urllib.parse import quote
 
@@ -9,6 +8,7 @@ from lsprotocol import types
 
 from tests.lsp.editor import PAY, editor_with, note, until
 from tests.scratch import Repo
+from tests.systems.needs import needs
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -102,7 +102,7 @@ async def test_a_package_has_its_own_notes_and_inherits_the_rest(editor, repo):
     assert await buffer.hints() == {1: "Top", 5: "Inner"}
 
 
-@pytest.mark.skipif(os.name == "nt", reason="symlinks need a privilege on Windows")
+@needs("posix", "Windows allows no colon in a name")
 async def test_answers_use_the_clients_spelling_of_a_symlinked_root(editor, repo, pay, tmp_path):
     note(repo, "pay.py", "for attempt")
     (tmp_path / "c: link").symlink_to(repo.root)

@@ -36,7 +36,7 @@ def everything(workspace):
 @pytest.mark.parametrize("seed", range(4))
 def test_random_changes(repo, monkeypatch, seed):
     if seed % 3 == 2:
-        shutil.rmtree(repo.root / ".git")
+        repo.delete_git_folder()
         (repo.root / ".lore").mkdir()
     if seed % 2:
         # So that files enter and leave the shortlists, as they do in a large repository.
