@@ -23,6 +23,8 @@ _LEAST_SECONDS, _MOST_SECONDS = 0.3, 1.4
 _MOST_SLOWDOWN = 8
 # A step that ends this many times later than the deadline has made the call slow whatever follows.
 _FAR_TOO_LATE = 1.4
+# In seconds. A wait for a process refuses a timeout of weeks, which a setting could ask for.
+_LONGEST_WAIT = 3600
 
 
 class OutOfTime(BaseException):
@@ -117,7 +119,7 @@ def seconds_left(share: float = 1) -> float | None:
     if deadline is None or deadline.share is None or deadline.must_advance or deadline.seconds == math.inf:
         return None
     spent, slowdown = deadline.clock.read()
-    return max(0, deadline.seconds * min(share, deadline.share) - spent) * slowdown
+    return min(max(0, deadline.seconds * min(share, deadline.share) - spent) * slowdown, _LONGEST_WAIT)
 
 
 def check(share: float = 1) -> None:

@@ -16,6 +16,7 @@ from collections.abc import Callable, Collection
 from stat import S_ISDIR
 from typing import TYPE_CHECKING
 
+from lore_ls import deadline
 from lore_ls.disk.folder_digest import lstat_within
 from lore_ls.disk.listing import Listing
 from lore_ls.disk.roots import Roots
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 _POLLS_WITHOUT_INOTIFY = 2
 # For this long after a change, another process may still overwrite the cache with what it read before the change.
 _REPLAY_SECONDS = 120
+# Of more files than this with new times, a hook takes all for changed. Reading them could use up its time.
+_MOST_READ_BY_A_HOOK = 500
 
 
 class ChangeDetector:
@@ -95,7 +98,9 @@ class ChangeDetector:
         known = file_states.stat_keys(None if self._dirty is None else {*self._dirty, *self._uncovered, *also})
         with lstat_within(self._top) as lstat:
             unequal = [(path, key) for path, key in known if not _is_unchanged(lstat, listing, path, key)]
-        if changed := [disk().read_state(path) for path, key in unequal if not key or key != disk().stat_key(path)]:
+        paths = [path for path, key in unequal if not key or key != disk().stat_key(path)]
+        is_hurried = len(paths) > _MOST_READ_BY_A_HOOK and deadline.is_set()
+        if changed := [_stat_state(disk(), path) if is_hurried else disk().read_state(path) for path in paths]:
             with self._catalogue.transaction():
                 file_states.record(changed)
         self._dirty = set()
@@ -103,8 +108,7 @@ class ChangeDetector:
     def track_all(self, disk: "DiskFiles") -> None:
         """Starts tracking every file, and not only those that notes name."""
         if not self._catalogue.file_states.is_tracking_all():
-            stat_keys = ((path, disk.stat_key(path)) for path in disk.paths())
-            states = [FileState(path, key, None) if key else disk.read_state(path) for path, key in stat_keys]
+            states = [_stat_state(disk, path) for path in disk.paths()]
             with self._catalogue.transaction():
                 self._catalogue.file_states.track_all(states)
 
@@ -192,6 +196,11 @@ class ChangeDetector:
     def _inodes(self) -> dict[str, int | None]:
         folders = [f"{self._top}/.", *(str(one.folder) for one in self._note_folders.all())]
         return dict(zip(folders, map(read_inode, folders), strict=True))
+
+
+def _stat_state(disk: "DiskFiles", path: RepoPath) -> FileState:
+    """Returns the state without the content, unless the file is too new for its times to stand for that."""
+    return FileState(path, key, None) if (key := disk.stat_key(path)) else disk.read_state(path)
 
 
 def _is_unchanged(lstat: Callable[[str], os.stat_result], listing: Listing, path: RepoPath, key: str | None) -> bool:
