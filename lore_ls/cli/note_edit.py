@@ -96,8 +96,6 @@ def edit(
             raise click.UsageError(f"the {name} {flatten(min(both))} is both added and removed; give one of the two")
     workspace, reference = locate_note(open_workspace(), note)
     record = reads.get(workspace, reference)
-    gone = {rule for text in remove_rule for rule in _find_rules(record, text)}
-    kept = [rule for rule in record.rules if rule not in gone]
     changes = edits.Changes(
         title=title,
         body=read_stdin() if body == "-" else body,
@@ -106,11 +104,11 @@ def edit(
         remove_places=tuple(_find_place(workspace, record, one) for one in remove_place),
         add_excludes=tuple(parse_excludes(workspace, exclude)),
         remove_excludes=tuple(parse_excludes(workspace, remove_exclude)),
-        require=[*(one for one in kept if one.kind == "require"), *require] if require or gone else None,
-        forbid=[*(one for one in kept if one.kind == "forbid"), *forbid] if forbid or gone else None,
+        add_rules=(*(("require", one) for one in require), *(("forbid", one) for one in forbid)),
+        remove_rules=tuple(rule for text in remove_rule for rule in _find_rules(record, text)),
         advisory=advisory if advisory or no_advisory else None,
     )
-    if gone & {*map(partial(parse_rule, "require"), require), *map(partial(parse_rule, "forbid"), forbid)}:
+    if any(parse_rule(kind, text) in changes.remove_rules for kind, text in changes.add_rules):
         raise click.UsageError("a rule is both added and removed; give one of the two")
     is_asked = changes != edits.Changes()
     written = edits.update(workspace, record.file, changes) if is_asked else _edit_in_editor(workspace, record)

@@ -15,7 +15,7 @@ from lore_ls.lsp.replies import CommandReply, report_written
 from lore_ls.notes.model import NOTE_TYPES
 from lore_ls.render.common import flatten
 from lore_ls.workspace import reads
-from lore_ls.workspace.records import Record, Written
+from lore_ls.workspace.records import Record, Written, list_allowed_types
 from lore_ls.workspace.workspace import Workspace
 
 EDIT_KEYS = ("type", "addPlace", "removePlace", "rule")
@@ -39,14 +39,14 @@ async def edit(connection: Connection, arguments: Arguments) -> CommandReply:
             fields["add_places"] = [read_place(workspace, arguments)]
         if "rule" in arguments:
             rule = read_rule(arguments)
-            fields[rule.kind] = [*(one for one in reads.get(workspace, note).rules if one.kind == rule.kind), rule]
+            fields["add_rules"] = [(rule.kind, rule)]
         return edits.update(workspace, note, edits.Changes(**fields))
 
     return report_written(connection, *await run_on_note(connection, arguments, update))
 
 
 def list_other_types(record: Record) -> list[str]:
-    return [one for one in NOTE_TYPES if one != record.type and not (record.claim and one == "ai-instruction")]
+    return [one for one in list_allowed_types(record.claim) if one != record.type]
 
 
 async def _ask_for_type(connection: Connection, record: Record) -> str | None:

@@ -38,7 +38,7 @@ from lore_ls.workspace.moves import Found, NewPlaces
 from lore_ls.workspace.moves import LineGone as LineGone
 from lore_ls.workspace.permissions import require_permission as require_permission
 from lore_ls.workspace.reads import compute_standing, find_note, locate_note_file, make_record
-from lore_ls.workspace.records import Record, Written
+from lore_ls.workspace.records import Record, Written, list_allowed_types
 from lore_ls.workspace.trash import keep_replaced, trash_folder, would_lose_text
 from lore_ls.workspace.wanted_changes import Changes as Changes
 from lore_ls.workspace.workspace import Workspace, operation
@@ -247,7 +247,7 @@ def _collect_keys(snap: Snapshot, entry: NoteEntry, changes: Changes) -> KeyChan
         keys["type"] = writes.require_choice(NOTE_TYPES, changes.type, "type")
     if changes.status is not None:
         keys["status"] = writes.require_choice(STATUSES, changes.status, "status")
-    if claim and keys.get("type") == "ai-instruction":
+    if "type" in keys and keys["type"] not in list_allowed_types(claim):
         raise LoreError("a claim cannot be an ai-instruction; write the instruction as a note of its own")
     if claim and claim.accepted and snap.actor.is_restricted and (changes.title, changes.body) != (None, None):
         raise LoreError("a person has accepted this claim's words; give the feedback corrected, with a correction")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 from lore_ls.anchor.model import Candidate, Freshness, Placement
 from lore_ls.frozen import frozen
 from lore_ls.notes.claim import Claim
-from lore_ls.notes.model import BINDING_TYPES, NoteType, Scope, Status
+from lore_ls.notes.model import BINDING_TYPES, NOTE_TYPES, NoteType, Scope, Status
 from lore_ls.text.hashes import hash_repr
 from lore_ls.text.rule import Rule
 
@@ -443,6 +443,10 @@ def find_alarm(record: Record) -> str | None:
 def needs_review(record: Record) -> bool:
     claim, standing = record.claim, record.standing
     return bool(record.status == "open" and claim and standing and (not claim.accepted or standing.rivals))
+
+
+def list_allowed_types(claim: Claim | None) -> list[NoteType]:
+    return [one for one in NOTE_TYPES if not (claim and one == "ai-instruction")]
 
 
 def noun(record: Record) -> str:

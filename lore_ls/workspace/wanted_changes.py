@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from lore_ls.notes.model import Note
 from lore_ls.notes.rule_keys import GivenRule, parse_rules
 from lore_ls.text.place import Place
-from lore_ls.text.rule import RULE_KINDS, Rule
+from lore_ls.text.rule import RULE_KINDS, Rule, RuleKind
 
 # These say how another change is made.
 _MODIFIERS = ("place_number", "keeps_path", "choices", "reason")
@@ -46,6 +46,8 @@ class Changes:
     """Their numbers, from 1. Without the first place, the next becomes the first."""
     add_excludes: Sequence[str] = ()
     remove_excludes: Sequence[str] = ()
+    add_rules: Sequence[tuple[RuleKind, GivenRule]] = ()
+    remove_rules: Sequence[Rule] = ()
 
     def list_changed(self, note: Note) -> set[str]:
         """Returns the names of the fields that ask for something other than what the note has."""
@@ -58,5 +60,8 @@ class Changes:
         rules = []
         for kind, given in zip(RULE_KINDS, (self.require, self.forbid), strict=True):
             own = [one for one in note.rules if one.kind == kind]
-            rules += own if given is None else parse_rules(kind, given, own)
+            kept = [one for one in own if one not in self.remove_rules]
+            rules += kept if given is None else parse_rules(kind, given, own)
+            added = parse_rules(kind, (one for its_kind, one in self.add_rules if its_kind == kind), own)
+            rules += [one for one in added if one not in rules]
         return rules
