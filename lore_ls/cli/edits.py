@@ -1,15 +1,13 @@
 """The commands that create and change notes."""
 
 import dataclasses
-from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
-from lore_ls.cli.options import PATH, json_option
+from lore_ls.cli.options import PATH, combine, json_option
 from lore_ls.cli.places import (
     PlaceCommand,
     change_each,
@@ -35,29 +33,21 @@ from lore_ls.workspace.workspace import Workspace
 _place_argument = click.argument("place", metavar="PATH[:LINES]", type=PATH)
 _symbol_option = click.option("--symbol", metavar="NAME", help="A function, class or key in the file, like Cart.total.")
 _NOT_SHARED = "It is not shared until git stops ignoring it."
-_Callback = TypeVar("_Callback", bound=Callable[..., None])
+# What `add` and `edit` share: what else a note covers, and what it asks of that code.
+coverage_options = combine(
+    click.option(
+        "--also", metavar="PLACE", type=PATH, multiple=True, help=f"A further place; {MAX_PLACES} at most in all."
+    ),
+    click.option("--exclude", metavar="GLOB", type=PATH, multiple=True, help="Files to leave out of a folder or glob."),
+    click.option("--require", metavar="RULE", multiple=True, help="What each place must contain."),
+    click.option("--forbid", metavar="RULE", multiple=True, help="What no place may contain."),
+    click.option("--advisory", is_flag=True, help="Make its findings notices, which do not fail `check`."),
+)
 
 
-def coverage_options(function: _Callback) -> _Callback:
-    """Adds the options that `add` and `edit` share: what else a note covers, and what it asks of that code."""
-    places = f"A further place; {MAX_PLACES} at most in all."
-    options = [
-        click.option("--also", metavar="PLACE", type=PATH, multiple=True, help=places),
-        click.option(
-            "--exclude", metavar="GLOB", type=PATH, multiple=True, help="Files to leave out of a folder or glob."
-        ),
-        click.option("--require", metavar="RULE", multiple=True, help="What each place must contain."),
-        click.option("--forbid", metavar="RULE", multiple=True, help="What no place may contain."),
-        click.option("--advisory", is_flag=True, help="Make its findings notices, which do not fail `check`."),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
-
-
-def warn_of(written: Written) -> None:
+def warn_of(written: Written, prefix: str = "") -> None:
     for remark in [SCRUBBED] * written.was_scrubbed + list(written.remarks):
-        echo_error(remark)
+        echo_error(prefix + remark)
 
 
 @click.command()
@@ -278,8 +268,7 @@ def _verify_one(workspace: Workspace, note: str | Path, reason: str | None, asks
         except edits.LineGone as gone:
             choices[gone.place] = _ask_where(workspace, gone)
         else:
-            for remark in [SCRUBBED] * written.was_scrubbed + list(written.remarks):
-                echo_error(f"{flatten(written.record.id)}: {remark}")
+            warn_of(written, f"{flatten(written.record.id)}: ")
             return written.record
 
 

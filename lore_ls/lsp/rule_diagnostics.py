@@ -13,6 +13,7 @@ from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.settings import Settings
 from lore_ls.lsp.views import ShownViolation, View
 from lore_ls.render.common import flatten, format_count
+from lore_ls.text.counts import join_first
 from lore_ls.text.lines import Encoding
 from lore_ls.workspace.rule_records import Trial, Violation
 
@@ -92,6 +93,5 @@ def _build(
 
 
 def _describe_lack(trial: Trial) -> str:
-    named = ", ".join(f"{path}:{line}" if line else path for path, line in trial.breaks[:_MAX_NAMED_PLACES])
-    more = f" and {len(trial.breaks) - _MAX_NAMED_PLACES:,} more" if len(trial.breaks) > _MAX_NAMED_PLACES else ""
-    return f"this is required, but missing from {named}{more}; correct the rule or the code"
+    named = join_first([f"{path}:{line}" if line else path for path, line in trial.breaks], _MAX_NAMED_PLACES)
+    return f"this is required, but missing from {named}; correct the rule or the code"

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from lore_ls.render import claims
-from lore_ls.render.common import flatten, format_count
-from lore_ls.render.fence import list_excludes
+from lore_ls.render.common import flatten, format_count, list_excludes
 from lore_ls.render.hover import escape_markdown
 from lore_ls.workspace.records import BOOK_MARK, PlaceState, Record, format_place
 

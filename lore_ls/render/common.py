@@ -38,6 +38,11 @@ def format_place(place: Record | PlaceState | Candidate) -> str:
     return flatten(spell_place(place) + (f" ({place.symbol})" if place.symbol else ""), 400)
 
 
+def list_excludes(place: PlaceState) -> list[str]:
+    """Returns the place's excludes as a caller gives them, which is from where its path starts."""
+    return [("" if place.path == "." else place.path) + glob for glob in place.exclude]
+
+
 def format_counts(counts: Mapping[str, int]) -> str:
     """Formats counts as `3 added, 1 failed`, leaving out the zeros."""
     return ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)

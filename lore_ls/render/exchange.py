@@ -11,7 +11,7 @@ from lore_ls.exchange.importer import ImportReport
 from lore_ls.notes.names import find_free_names, make_name
 from lore_ls.notes.rule_secrets import holds_secret
 from lore_ls.render import claims, fence
-from lore_ls.render.common import flatten, format_count, format_counts, strip_controls
+from lore_ls.render.common import flatten, format_count, format_counts, list_excludes, strip_controls
 from lore_ls.render.session_facts import collect_facts, list_states
 from lore_ls.sessions import records
 from lore_ls.sessions.records import Session
@@ -106,7 +106,7 @@ def _format_record(record: Record) -> str:
 
 
 def _format_place(place: PlaceState) -> str:
-    within = place.symbol or (place.exclude and f"except {', '.join(fence.list_excludes(place))}")
+    within = place.symbol or (place.exclude and f"except {', '.join(list_excludes(place))}")
     return f"{format_place(place)} ({within})" if within else format_place(place)
 
 

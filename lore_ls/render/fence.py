@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from lore_ls.frozen import frozen, replace
 from lore_ls.render import claims
-from lore_ls.render.common import flatten, format_count, strip_controls
+from lore_ls.render.common import flatten, format_count, list_excludes, strip_controls
 from lore_ls.workspace.records import PlaceState, Record, Trouble, describe_spread, format_place, noun
 
 Item = TypeVar("Item")
@@ -163,11 +163,6 @@ def format_one_place(place: PlaceState) -> str:
     return f"{path} ({detail})" if detail else path
 
 
-def list_excludes(place: PlaceState) -> list[str]:
-    """Returns the place's excludes as a caller gives them, which is from where its path starts."""
-    return [("" if place.path == "." else place.path) + glob for glob in place.exclude]
-
-
 def format_places(record: Record) -> str:
     """Lists all places of a note that has several: by state if any is in trouble, and else in the note's order."""
     if len(record.places) < 2:
@@ -225,9 +220,9 @@ def format_rules(record: Record, limit: int = NOTE_CHARACTERS, rest: str = "lore
     return join_lines(heading, *rows, format_left_out(len(record.rules) - len(rows), rest))
 
 
-def list_rules(record: Record, limit: int = 300) -> str:
+def list_rules(record: Record) -> str:
     """Lists the note's rules within one of our lines."""
-    return inline("; ".join(f"{one.kind}: {one.text}" for one in record.rules), limit)
+    return inline("; ".join(f"{one.kind}: {one.text}" for one in record.rules), 300)
 
 
 def format_note(record: Record, limit: int, rest: str = "lore_get has the rest", with_caution: bool = True) -> str:

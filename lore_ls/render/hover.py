@@ -9,6 +9,7 @@ from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.common import flatten, format_count, format_place, strip_controls
 from lore_ls.render.markdown import choose_fence, enclose_span
+from lore_ls.text.counts import join_first
 from lore_ls.workspace import records
 from lore_ls.workspace.records import PlaceState, Record, Trouble, claim_rank, describe_spread, is_binding
 
@@ -175,8 +176,7 @@ def _group_rules(record: Record) -> list[tuple[str, list[str]]]:
 
 
 def _format_rules(rules: Sequence[str], quote_rule: Callable[[str], str]) -> str:
-    shown = ", ".join(quote_rule(flatten(one, _MAX_QUOTE_CHARACTERS)) for one in rules[:_MAX_RULES])
-    return shown + (f" and {len(rules) - _MAX_RULES:,} more" if len(rules) > _MAX_RULES else "")
+    return join_first([quote_rule(flatten(one, _MAX_QUOTE_CHARACTERS)) for one in rules], _MAX_RULES)
 
 
 def _quote_code(code: str) -> str:

@@ -7,7 +7,15 @@ from lore_ls.actor import Actor
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
-from lore_ls.render.common import alarm_if_open, flatten, format_count, format_gist, format_place, strip_controls
+from lore_ls.render.common import (
+    alarm_if_open,
+    flatten,
+    format_count,
+    format_gist,
+    format_place,
+    list_excludes,
+    strip_controls,
+)
 from lore_ls.render.excerpts import (
     SUMMARY_CHARACTERS,
     PathFormatter,
@@ -302,8 +310,7 @@ def _format_change(detail: Detail) -> list[str]:
 def _describe_state(state: PlaceState) -> str:
     if state.path == "." and not state.match:
         return "The whole repository"
-    folder = "" if state.path == "." else state.path
-    but = flatten(f", except {', '.join(folder + one for one in state.exclude)}", 400) if state.exclude else ""
+    but = flatten(f", except {', '.join(list_excludes(state))}", 400) if state.exclude else ""
     return f"{'last at ' if state.trouble == 'lost' else ''}{format_place(state)}{but}"
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lore_ls.actor import Actor
 from lore_ls.render.common import flatten, format_count
 from lore_ls.render.excerpts import PathFormatter, format_next_steps
+from lore_ls.render.fence import measure
 from lore_ls.render.findings import (
     IGNORE_REFERENCE,
     MESSAGE_CHARACTERS,
@@ -69,27 +70,23 @@ def format_review(review: Review, since: str | None, format_path: PathFormatter,
     """Formats the review within the size of a comment. What matters most comes first, and the rest is counted."""
     entries = [*_list_findings(review, format_path, reader), *map(_describe_touch, _sort_touches(review.touches))]
     blocks = _format_summary(review, since, is_empty=not entries)
-    size, left_out, is_brief = sum(map(_measure, blocks)), Counter[_Section](), False
+    size, left_out, is_brief = measure(blocks), Counter[_Section](), False
     for section in _SECTIONS:
         heading = [f"### {section.heading}"]
         for entry in (one for one in entries if one.section == section):
             title = format_inline(entry.title, _TITLE_CHARACTERS)
             block = "\n\n".join(filter(None, [f"#### {title}", entry.facts, *entry.blocks]))
-            if is_brief := is_brief or size + _measure(block) > _FULL_BYTES:
+            if is_brief := is_brief or size + measure([block]) > _FULL_BYTES:
                 block = f"- {title} · {entry.facts}"
-            if left_out or size + _measure(block) > _MAX_BYTES:
+            if left_out or size + measure([block]) > _MAX_BYTES:
                 left_out[section] += entry.findings
                 continue
-            blocks, heading, size = [*blocks, *heading, block], [], size + _measure(block)
+            blocks, heading, size = [*blocks, *heading, block], [], size + measure([block])
     if left_out:
         counts = ", ".join(format_count(count, section.noun) for section, count in left_out.items())
         commands = "`lore-ls check` lists every finding" + ", and `lore-ls list --since REV` every note" * bool(since)
         blocks.append(f"**Left out for lack of room: {counts}.** {commands}.")
     return "\n\n".join(blocks)
-
-
-def _measure(block: str) -> int:
-    return len(block.encode(errors="replace")) + 2
 
 
 def _format_summary(review: Review, since: str | None, is_empty: bool) -> list[str]:

@@ -14,7 +14,7 @@ from lore_ls.index.commits import MAX_COMMITS
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import notes_applying_to
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.text.counts import format_count
+from lore_ls.text.counts import format_count, join_first
 from lore_ls.text.paths import ROOT, RepoPath, lineage, parent
 from lore_ls.workspace.base import Base, is_team_note
 from lore_ls.workspace.note_clashes import describe_note_clashes
@@ -216,5 +216,4 @@ def _lacks_origin(snap: Snapshot, entry: NoteEntry) -> bool:
 
 
 def _name(snap: Snapshot, paths: Collection[RepoPath]) -> str:
-    named = ", ".join(map(snap.roots.display_path, sorted(paths)[:_NAMED]))
-    return f"{named} and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else named
+    return join_first(list(map(snap.roots.display_path, sorted(paths))), _NAMED)

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -30,6 +31,7 @@ from lore_ls.workspace.records import InvalidFile, PlaceState, Record, RecordKin
 from lore_ls.workspace.workspace import Workspace, locate_place, operation
 
 if TYPE_CHECKING:
+    from lore_ls.notes.reader import NoteFile
     from lore_ls.search.corpus import Corpus
 
 KINDS: tuple[RecordKind, ...] = get_args(RecordKind)
@@ -241,6 +243,16 @@ def locate_note_file(snap: Snapshot, reference: str) -> Path:
     file = snap.roots.absolute(reference)
     folder = real_path(file.parent)
     return folder / RealNames().find(str(folder), file.name)
+
+
+def parse_file_again(entry: NoteEntry) -> "NoteFile | None":
+    """Returns the note's file with the line of each key, which the cache lacks. None if it no longer parses."""
+    from lore_ls.notes.reader import parse_note_file  # slow to import
+    from lore_ls.notes.store import read_file
+
+    with suppress(LoreError):
+        return parse_note_file(read_file(entry.file, Path(entry.file.anchor)), entry.file.name)
+    return None
 
 
 def make_record(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Record:

@@ -8,12 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from lore_ls.anchor.model import Placed
-from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import LoadError, NoteEntry
 from lore_ls.index.placements import attach_placements, notes_applying_to, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.names import derive_id
-from lore_ls.workspace.reads import locate_filter, locate_note_file
+from lore_ls.workspace.reads import locate_filter, locate_note_file, parse_file_again
 from lore_ls.workspace.records import InvalidFile
 from lore_ls.workspace.workspace import operation
 
@@ -88,12 +87,9 @@ def _find_missing(snap: Snapshot, entry: NoteEntry, placed: Placed) -> Iterator[
 
 
 def _find_key_line(entry: NoteEntry, key: str) -> int:
-    from lore_ls.notes.reader import parse_note_file
-    from lore_ls.notes.store import read_file
-
-    with suppress(LoreError, IndexError):  # the file may have been changed meanwhile
-        file = parse_note_file(read_file(entry.file, Path(entry.file.anchor)), entry.file.name)
-        return file.find_line(key, file.find_item(entry.index))
+    with suppress(IndexError):  # the file may have been changed meanwhile
+        if file := parse_file_again(entry):
+            return file.find_line(key, file.find_item(entry.index))
     return 1
 
 

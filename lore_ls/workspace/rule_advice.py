@@ -11,6 +11,7 @@ from lore_ls.errors import LoreError
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import BINDING_TYPES, Note
 from lore_ls.syntax.comments import is_prose
+from lore_ls.text.counts import join_first
 from lore_ls.text.place import Place
 from lore_ls.text.rule import Rule, quote_rule
 from lore_ls.workspace.rule_records import Trial
@@ -211,5 +212,4 @@ def _describe_matches(trial: Trial) -> str:
 
 def _list_places(trial: Trial) -> str:
     places = list(dict.fromkeys(f"{path}:{line}" if line else path for path, line in trial.breaks))
-    more = len(places) - _PLACES_SHOWN
-    return ", ".join(places[:_PLACES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    return join_first(places, _PLACES_SHOWN)

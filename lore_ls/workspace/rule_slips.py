@@ -5,19 +5,16 @@ The note reader is slow to import, and few notes need to be read again, so it is
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lore_ls.anchor.model import Placed
-from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import every_place, one_per_note
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.store import read_file
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.base import Base, is_as_committed
 from lore_ls.workspace.check_records import Finding
+from lore_ls.workspace.reads import parse_file_again
 from lore_ls.workspace.violations import try_rules
 
 if TYPE_CHECKING:
@@ -43,7 +40,7 @@ def report_rule_slips(
         if entry.file not in with_slips and not in_text and not any(map(_may_mean_a_string, note.rules)):
             continue
         own = [one for _, one in every_place(snap, entry, placed)]
-        if (base and not _is_reached(snap, base, entry, own)) or not (parsed := _parse(entry)):
+        if (base and not _is_reached(snap, base, entry, own)) or not (parsed := parse_file_again(entry)):
             continue
         from lore_ls.notes.rule_keys import describe_nested_key, find_misspelt_keys, find_nested_keys
 
@@ -91,11 +88,3 @@ def _find_meant_strings(snap: Snapshot, parsed: "NoteFile", places: Sequence[Pla
 def _is_reached(snap: Snapshot, base: Base, entry: NoteEntry, places: Sequence[Placed]) -> bool:
     is_edited = entry.scope == "team" and not is_as_committed(snap, base, entry.file)
     return is_edited or any(one.covers(path) for one in places for path in base.changed())
-
-
-def _parse(entry: NoteEntry) -> "NoteFile | None":
-    from lore_ls.notes.reader import parse_note_file
-
-    with suppress(LoreError):  # the file may have been changed meanwhile
-        return parse_note_file(read_file(entry.file, Path(entry.file.anchor)), entry.file.name)
-    return None

@@ -20,7 +20,6 @@ from lore_ls.search.documents import Document
 from lore_ls.search.query import Query, parse
 from lore_ls.search.ranking import Embedder, RankedRecord, rank
 from lore_ls.search.relations import find_relations
-from lore_ls.sessions import search as session_relations
 from lore_ls.sessions import search as session_search
 from lore_ls.sessions import session_rows, times
 from lore_ls.sessions.database import DatabaseProblem
@@ -95,9 +94,9 @@ def search_sessions(workspace: Workspace, query: str, only: Filter, limit: int |
 
 def find_related_sessions(
     workspace: Workspace, id: str, limit: int, min_shared_terms: int | None = None
-) -> tuple[session_relations.RelatedSession, ...]:
+) -> tuple[session_search.RelatedSession, ...]:
     model, _ = embeddings.prepare_model(workspace, may_download=False)
-    return session_relations.find_related(sessions.open_store(workspace), id, limit, min_shared_terms, model)
+    return session_search.find_related(sessions.open_store(workspace), id, limit, min_shared_terms, model)
 
 
 def get_with_related(workspace: Workspace, reference: str | Path, with_neighbours: bool = False) -> RecordContext:

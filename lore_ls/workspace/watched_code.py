@@ -86,12 +86,8 @@ class WatchedCode:
 
     def list_merging(self) -> list[str]:
         """Returns the commits that a merge, cherry-pick or rebase has stopped at."""
-        commits: list[str] = []
-        if checkout := self._code.roots.checkout:
-            for name in _MERGE_HEADS:
-                with suppress(OSError):
-                    commits += (checkout.git_folder / name).read_text("ascii", "replace").split()
-        return commits
+        checkout = self._code.roots.checkout
+        return checkout.read_commits(*_MERGE_HEADS) if checkout else []
 
 
 @operation

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 
 from lore_ls.anchor.model import Files, Placed
 from lore_ls.disk.files import is_annotatable
-from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.rule_matches import Hit, Matcher
 from lore_ls.index.snapshot import Snapshot
@@ -17,7 +15,7 @@ from lore_ls.text.hashes import hash_repr
 from lore_ls.text.paths import ROOT, RepoPath, lineage
 from lore_ls.text.place import Place
 from lore_ls.text.rule import Rule, quote_rule
-from lore_ls.workspace.reads import make_record
+from lore_ls.workspace.reads import make_record, parse_file_again
 from lore_ls.workspace.records import Record, noun
 from lore_ls.workspace.rule_records import Trial, Violation
 from lore_ls.workspace.violations.changes import Change, Places
@@ -236,14 +234,8 @@ def _find_site(hit: Hit, view: Sites, sites: Sequence[Site]) -> Site:
 
 
 def _find_rule_line(entry: NoteEntry, rule: Rule) -> int | None:
-    # These are slow to import, and a hook needs them only for a rule that cannot be read.
-    from lore_ls.notes.reader import parse_note_file
-    from lore_ls.notes.store import read_file
-
-    with suppress(LoreError, ValueError):
-        parsed = parse_note_file(read_file(entry.file, entry.file.resolve().parent), entry.file.name)
-        return parsed.find_rule_line(parsed.note.rules.index(rule))
-    return None
+    file = parse_file_again(entry)
+    return file.find_rule_line(file.note.rules.index(rule)) if file and rule in file.note.rules else None
 
 
 def _is_allowed(hit: Hit, id: str) -> bool:
