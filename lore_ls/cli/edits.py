@@ -32,12 +32,11 @@ from lore_ls.workspace.workspace import Workspace
 
 _place_argument = click.argument("place", metavar="PATH[:LINES]", type=PATH)
 _symbol_option = click.option("--symbol", metavar="NAME", help="A function, class or key in the file, like Cart.total.")
+_ALSO = f"A further place; {MAX_PLACES} at most in all."
 _NOT_SHARED = "It is not shared until git stops ignoring it."
 # What `add` and `edit` share: what else a note covers, and what it asks of that code.
 coverage_options = combine(
-    click.option(
-        "--also", metavar="PLACE", type=PATH, multiple=True, help=f"A further place; {MAX_PLACES} at most in all."
-    ),
+    click.option("--also", metavar="PLACE", type=PATH, multiple=True, help=_ALSO),
     click.option("--exclude", metavar="GLOB", type=PATH, multiple=True, help="Files to leave out of a folder or glob."),
     click.option("--require", metavar="RULE", multiple=True, help="What each place must contain."),
     click.option("--forbid", metavar="RULE", multiple=True, help="What no place may contain."),

@@ -108,28 +108,14 @@ def add_many(
 
 
 @edit_operation
-def amend(
-    snap: Snapshot,
-    reference: NoteRef,
-    *,
-    citations: Iterable[Citation] = (),
-    cues: Iterable[str] = (),
-    conflicts: Iterable[str] = (),
-    supersedes: Iterable[str] = (),
-) -> Path:
-    """Adds the citations, cues and ids that the claim lacks. With nothing new, its file is not touched."""
+def amend(snap: Snapshot, reference: NoteRef, *, citations: Iterable[Citation] = (), cues: Iterable[str] = ()) -> Path:
+    """Adds the citations and cues that the claim lacks. With nothing new, its file is not touched."""
     entry = reads.find_note(snap, reference)[0]
     claim = _require_claim(entry)
     cited = {_citation_key(one): one for one in claim.citations}
     for one in citations:
         cited.setdefault(_citation_key(one), replace(one, added=today()))
-    amended = replace(
-        claim,
-        citations=tuple(cited.values()),
-        cues=_union(claim.cues, cues),
-        conflicts=_union(claim.conflicts, conflicts),
-        supersedes=_union(claim.supersedes, supersedes),
-    )
+    amended = replace(claim, citations=tuple(cited.values()), cues=_union(claim.cues, cues))
     return entry.file if amended == claim else _store_claim(snap, entry, amended)
 
 
