@@ -18,10 +18,11 @@ from lore_ls.cli.places import (
 )
 from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result, edit_text, is_interactive, warn
 from lore_ls.errors import LoreError
-from lore_ls.render import book, people
+from lore_ls.render import people
+from lore_ls.render.book import format_book
 from lore_ls.render.colours import bold, dim
 from lore_ls.render.common import flatten, format_count, strip_controls
-from lore_ls.workspace import claims, details, edits, reads
+from lore_ls.workspace import book, claims, details, edits, reads
 from lore_ls.workspace.records import Record, needs_review
 from lore_ls.workspace.workspace import Workspace
 
@@ -111,7 +112,7 @@ def update_book(check: bool, overwrite: bool) -> None:
     """
     workspace = open_workspace()
     warn(*map(people.format_invalid, reads.list_invalid_files(workspace)))
-    file, has_changed = claims.update_book(workspace, book.format_book, check, overwrite)
+    file, has_changed = book.update_book(workspace, format_book, check, overwrite)
     echo(f"Wrote {file}." if has_changed else f"{file} is up to date.")
 
 

@@ -37,7 +37,7 @@ def list_notes(path: str | None, sessions: bool, since: str | None, as_json: boo
     workspace, paths = open_at_paths([path] if path else [])
     if sessions:
         from lore_ls.render import people_sessions, session_facts
-        from lore_ls.workspace.sessions import list_on_path
+        from lore_ls.workspace.past_work import list_on_path
 
         found = list_on_path(workspace, paths[0] if paths else workspace.root)
         echo_result(

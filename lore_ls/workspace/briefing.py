@@ -14,8 +14,9 @@ from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import attach_placements, notes_applying_to, one_per_note, refresh
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.workspace.reads import boost_by_standing, count_inside, list_invalid_files, make_record, make_records, read
+from lore_ls.workspace.reads import count_inside, list_invalid_files, make_record, make_records, read
 from lore_ls.workspace.records import Briefing, FileContext, Hits, Record, Topic, interleave
+from lore_ls.workspace.standing import boost_by_standing
 from lore_ls.workspace.workspace import Workspace, operation
 
 # More than a few notes on a prompt or a failure read as noise, however well they match.
@@ -57,7 +58,7 @@ def gather_file_context(
 ) -> FileContext:
     """Gathers all that an agent should know of a file or folder, which need not exist, from one snapshot."""
     from lore_ls.workspace.details import find_call_sites
-    from lore_ls.workspace.sessions import find_past_work
+    from lore_ls.workspace.past_work import find_past_work
 
     is_folder, is_file = os.path.isdir(file), os.path.isfile(file)
     path = workspace.roots.display_path(workspace.roots.locate(file), is_folder)

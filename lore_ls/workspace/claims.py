@@ -1,4 +1,4 @@
-"""Lists, creates, amends and reviews claims, and writes the book of the team's notes."""
+"""Lists, creates, amends and reviews claims."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -6,12 +6,10 @@ from pathlib import Path
 
 from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.disk.files import sample_lines
-from lore_ls.disk.roots import LORE, require_inside
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
-from lore_ls.index.placements import notes_applying_to, one_per_note, refresh
+from lore_ls.index.placements import refresh
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes import store
 from lore_ls.notes.claim import Citation, Claim, Correction, join_statement, label_title, split_statement
 from lore_ls.notes.claim_keys import dump_claim
 from lore_ls.notes.model import Scope
@@ -20,13 +18,12 @@ from lore_ls.sessions import claim_usage
 from lore_ls.sessions.store import Store
 from lore_ls.sessions.times import today
 from lore_ls.sessions.tombstones import read_tombstones
-from lore_ls.text.lines import normalize_newlines
 from lore_ls.text.paths import join
 from lore_ls.text.place import Place
 from lore_ls.text.scrub import scrub
 from lore_ls.workspace import reads, writes
 from lore_ls.workspace.edits import NoteRef, edit_operation, read_unchanged, require_permission, rewrite
-from lore_ls.workspace.records import BOOK_MARK, VERDICTS, Record, needs_review
+from lore_ls.workspace.records import VERDICTS, Record, needs_review
 from lore_ls.workspace.workspace import Workspace, operation
 
 # crewlore's limit. A correction is shown wherever its claim is.
@@ -183,38 +180,6 @@ def give_feedback(snap: Snapshot, reference: NoteRef, verdict: str, correction: 
     return _store_claim(snap, require_permission(snap, entry), replace(claim, corrections=corrections))
 
 
-@operation
-def list_book_records(snap: Snapshot) -> list[Record]:
-    """Returns the team's open records, the same in every clone. Agents read the book, so withheld claims stay out."""
-    found = []
-    for entry, placed in one_per_note(notes_applying_to(snap, [snap.roots.locate(snap.roots.root)], and_inside=True)):
-        if entry.scope == "team" and entry.note.status == "open":
-            found.append(replace(reads.make_record(snap, entry, placed), status="open"))
-    found = [one for one in found if not (one.claim and one.claim.is_withheld)]
-    ids = {one.id for one in found}
-    return [_keep_rivals_among(one, ids) for one in found]
-
-
-def update_book(
-    workspace: Workspace, format_book: Callable[[list[Record]], str], check: bool, overwrite: bool
-) -> tuple[str, bool]:
-    """Writes the book if it is out of date, or with `check` raises. Returns its file, and whether that changed."""
-    file = workspace.root / LORE / "knowledge" / "README.md"
-    require_inside(file, workspace.roots.top)
-    shown, text = workspace.roots.display_file(file), format_book(list_book_records(workspace))
-    old = normalize_newlines(file.read_bytes().decode("utf-8-sig", "replace")) if file.exists() else ""
-    if old == text:
-        return shown, False
-    if check:
-        raise LoreError(f"{shown} is out of date; run `lore-ls book` and commit it")
-    if old.strip() and not old.startswith(BOOK_MARK) and not overwrite:
-        raise LoreError(
-            f"{shown} was written by another tool or by hand, and is left as it is; give --overwrite to replace it"
-        )
-    store.put(file, text.encode())
-    return shown, True
-
-
 def _require_claim(entry: NoteEntry) -> Claim:
     if entry.note.claim is None:
         id = entry.note.id
@@ -234,10 +199,3 @@ def _union(known: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
 
 def _citation_key(citation: Citation) -> tuple[object, ...]:
     return citation.source, citation.origin, citation.login, citation.quote
-
-
-def _keep_rivals_among(one: Record, ids: set[str]) -> Record:
-    if one.standing is None:
-        return one
-    rivals = tuple(rival for rival in one.standing.rivals if rival.id in ids)
-    return replace(one, standing=replace(one.standing, rivals=rivals))

@@ -37,8 +37,9 @@ from lore_ls.workspace import moves, places, reads, rule_advice, writes
 from lore_ls.workspace.moves import Found, NewPlaces
 from lore_ls.workspace.moves import LineGone as LineGone
 from lore_ls.workspace.permissions import require_permission as require_permission
-from lore_ls.workspace.reads import compute_standing, find_note, locate_note_file, make_record
+from lore_ls.workspace.reads import find_note, locate_note_file, make_record
 from lore_ls.workspace.records import Record, Written, list_allowed_types
+from lore_ls.workspace.standing import compute_standing
 from lore_ls.workspace.trash import keep_replaced, trash_folder, would_lose_text
 from lore_ls.workspace.wanted_changes import Changes as Changes
 from lore_ls.workspace.workspace import Workspace, operation

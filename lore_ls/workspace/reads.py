@@ -1,6 +1,5 @@
-"""Reads notes by place and by id, and builds their records, with each claim's standing. Nothing here writes a note."""
+"""Reads notes by place and by id, and builds their records. Nothing here writes a note."""
 
-import datetime
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +9,7 @@ from lore_ls.anchor.model import Placed
 from lore_ls.disk.real_names import RealNames
 from lore_ls.disk.roots import FORGOTTEN, LORE, NoteFolder, real_path
 from lore_ls.errors import LoreError
-from lore_ls.frozen import frozen, replace
+from lore_ls.frozen import frozen
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import (
     add_movable_notes,
@@ -21,27 +20,19 @@ from lore_ls.index.placements import (
     refresh,
 )
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.notes.claim import NOT_ADOPTED, Claim, label_title
-from lore_ls.notes.model import SCOPES, Note, Scope, note_from_json
-from lore_ls.sessions.claim_usage import ClaimUsage, UsageReader, count_served
+from lore_ls.notes.claim import NOT_ADOPTED, label_title
+from lore_ls.notes.model import SCOPES
+from lore_ls.sessions.claim_usage import count_served
 from lore_ls.text.paths import ROOT, RepoPath, join
 from lore_ls.text.place import Place
-from lore_ls.workspace import records
-from lore_ls.workspace.records import InvalidFile, PlaceState, Record, RecordKind, Retirement, Rival, Standing
+from lore_ls.workspace.records import InvalidFile, PlaceState, Record, RecordKind
+from lore_ls.workspace.standing import compute_standing
 from lore_ls.workspace.workspace import Workspace, locate_place, operation
 
 if TYPE_CHECKING:
     from lore_ls.notes.reader import NoteFile
-    from lore_ls.search.corpus import Corpus
 
 KINDS: tuple[RecordKind, ...] = get_args(RecordKind)
-
-# An unused claim is retired after this long. One on code that is touched once a quarter survives.
-_UNUSED_DAYS = 90
-# A claim is retired after this many overrides. One may be the agent's mistake.
-_OVERRIDES = 2
-# In a search, standing only decides among near equals, and a doubted claim ranks as a resolved one.
-_SHARE_PER_SOURCE, _MAX_SOURCES, _DOUBTED_SHARE = 0.03, 4, 0.7
 
 
 class NoSuchNote(LoreError):
@@ -310,36 +301,6 @@ def sort_key(entry: NoteEntry, placed: Placed) -> tuple[object, ...]:
     return (entry.scope != "user", folders, *within, SCOPES.index(entry.scope), entry.file.name)
 
 
-def compute_standing(snap: Snapshot, entry: NoteEntry, claim: Claim) -> Standing:
-    usage = snap.resource(UsageReader).get(entry.note.id)
-    is_open = entry.note.status == "open"
-    retired = _find_retirement(entry.note, entry.scope, claim, usage) if usage and is_open else None
-    rivals = (
-        Rival(other.note.id, label_title(other.note.title, other.note.claim.adoption), other.scope)
-        for other in (snap.catalogue.rival_entries(entry.note.id, claim.conflicts) if is_open else [])
-        if other.note.claim
-    )
-    usage = usage or ClaimUsage()
-    return Standing(
-        claim.authority, claim.is_withheld, tuple(rivals), retired, usage.served, usage.influential, usage.overridden
-    )
-
-
-def boost_by_standing(snap: Snapshot, corpus: "Corpus") -> "Corpus":
-    """Returns the corpus with each claim's search score weighted by its standing."""
-
-    def boost(stored: str, scope: Scope) -> float:
-        note = note_from_json(stored)
-        claim, usage = note.claim or Claim(), snap.resource(UsageReader).get(note.id) or ClaimUsage()
-        if records.is_doubted(claim, usage) or _find_retirement(note, scope, claim, usage):
-            return _DOUBTED_SHARE
-        sources = min(records.compute_support(claim, usage) + bool(claim.accepted), _MAX_SOURCES)
-        return 1 + _SHARE_PER_SOURCE * (sources - _MAX_SOURCES)
-
-    snap.catalogue.standing_boost = boost
-    return replace(corpus, boost=f"{corpus.boost} * iif(s.kind = 'claim', standing_boost(s.note, s.scope), 1)")
-
-
 @operation
 def _list_inner_unless_found(snap: Snapshot, id: str) -> Iterable[RepoPath]:
     return snap.git.inner_repositories() if id.isascii() and not snap.catalogue.entries_by_id_prefix(id) else []
@@ -356,14 +317,3 @@ def _make_sorted_records(snap: Snapshot, found: Iterable[tuple[NoteEntry, Placed
 
 def _state_key(placed: Placed | None) -> object:
     return placed and (placed.placement, placed.path, placed.line, placed.end_line, placed.symbol, placed.freshness)
-
-
-def _find_retirement(note: Note, scope: Scope, claim: Claim, usage: ClaimUsage) -> Retirement | None:
-    if usage.overridden >= _OVERRIDES and usage.overridden > usage.influential:
-        return "overridden"
-    # One machine's disuse says nothing of a team's claim, and a withheld one has had no chance.
-    if scope == "team" or claim.accepted or claim.is_withheld:
-        return None
-    oldest = datetime.datetime.now(datetime.UTC).date() - datetime.timedelta(_UNUSED_DAYS)
-    last = max(note.created or "", usage.last_used or "")
-    return "unused" if last and last < oldest.isoformat() else None

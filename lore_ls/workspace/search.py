@@ -30,8 +30,10 @@ from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store, Transaction
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import embeddings, sessions
-from lore_ls.workspace.reads import KINDS, boost_by_standing, locate_filter, locate_note_file, make_record, read
+from lore_ls.workspace.past_work import find_ids_on
+from lore_ls.workspace.reads import KINDS, locate_filter, locate_note_file, make_record, read
 from lore_ls.workspace.records import Hits, LinkedSession, Record, RecordContext
+from lore_ls.workspace.standing import boost_by_standing
 from lore_ls.workspace.workspace import Workspace, operation
 
 T = TypeVar("T")
@@ -68,7 +70,7 @@ def search(
         if has_sessions:
             sessions.read_memory_file(workspace)
         if has_sessions and path is not None and workspace.roots.locate(path) != ROOT:
-            asked = replace(asked, only=replace(only, ids=sessions.find_ids_on(workspace, path)))
+            asked = replace(asked, only=replace(only, ids=find_ids_on(workspace, path)))
         with_sessions = has_sessions or only.project not in (None, HERE)
         hits = _retry_after_cache_repair(partial(_search, workspace, asked), with_sessions)
     except DatabaseProblem as problem:

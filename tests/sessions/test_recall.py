@@ -17,7 +17,7 @@ from lore_ls.sessions import named_agents, writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from lore_ls.settings import sessions_file
-from lore_ls.workspace.sessions import list_on_path
+from lore_ls.workspace.past_work import list_on_path
 from lore_ls.workspace.workspace import Workspace
 from tests.hooks.session import Session, note, titles
 from tests.mcp.agent import PAY, connect

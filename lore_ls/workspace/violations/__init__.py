@@ -14,8 +14,8 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import RepoPath
 from lore_ls.text.place import Place
 from lore_ls.text.rule import Rule
-from lore_ls.workspace.reads import compute_standing
 from lore_ls.workspace.rule_records import Trial, Violation
+from lore_ls.workspace.standing import compute_standing
 from lore_ls.workspace.workspace import operation
 
 
