@@ -283,7 +283,7 @@ def _report_invalid_files(snap: Snapshot, base: Base | None, wanted: PathFilter)
     if not problems:
         return
     from lore_ls.notes.conflicts import describe_anchor_conflict
-    from lore_ls.workspace.edits import find_anchor_conflicts
+    from lore_ls.workspace.anchor_conflicts import find_anchor_conflicts
 
     conflicts = find_anchor_conflicts(snap)
     for problem in problems:

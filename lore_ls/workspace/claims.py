@@ -22,7 +22,8 @@ from lore_ls.text.paths import join
 from lore_ls.text.place import Place
 from lore_ls.text.scrub import scrub
 from lore_ls.workspace import reads, writes
-from lore_ls.workspace.edits import NoteRef, edit_operation, read_unchanged, require_permission, rewrite
+from lore_ls.workspace.edits import NoteRef, edit_operation, read_unchanged, rewrite
+from lore_ls.workspace.permissions import require_permission
 from lore_ls.workspace.records import VERDICTS, Record, needs_review
 from lore_ls.workspace.workspace import Workspace, operation
 

@@ -13,11 +13,9 @@ from lore_ls.anchor.model import Anchor, Placed
 from lore_ls.errors import LoreError
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import every_place
-from lore_ls.index.placer import place_in
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes import store
 from lore_ls.notes.claim import Claim, Provenance, label_title
-from lore_ls.notes.conflicts import describe_anchor_conflict, split_anchor_conflict
 from lore_ls.notes.model import NOTE_TYPES, STATUSES, Note, Scope, Status
 from lore_ls.notes.reader import parse_note_file, read_note
 from lore_ls.notes.rule_keys import dump_rules
@@ -34,10 +32,11 @@ from lore_ls.text.paths import ROOT, fold, folders_above, is_within, relative_to
 from lore_ls.text.place import Place
 from lore_ls.text.rule import RULE_KINDS
 from lore_ls.workspace import moves, places, reads, rule_advice, writes
+from lore_ls.workspace.anchor_conflicts import refuse_conflict, settle_conflict
 from lore_ls.workspace.moves import Found, NewPlaces
 from lore_ls.workspace.moves import LineGone as LineGone
-from lore_ls.workspace.permissions import require_permission as require_permission
-from lore_ls.workspace.reads import find_note, locate_note_file, make_record
+from lore_ls.workspace.permissions import require_permission
+from lore_ls.workspace.reads import find_note, make_record
 from lore_ls.workspace.records import Record, Written, list_allowed_types
 from lore_ls.workspace.standing import compute_standing
 from lore_ls.workspace.trash import keep_replaced, trash_folder, would_lose_text
@@ -93,7 +92,7 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
         return entry.file
     if entry.scope == "user":
         raise LoreError(f"{entry.note.title!r} is a user note, which no repository owns; write a {scope} note instead")
-    _refuse_conflict(snap, entry)
+    refuse_conflict(snap, entry)
     # A place without an anchor is found from the git history of the note's file, which the move ends, so store one now.
     anchors = {
         one.index: recapture(snap, one, now)
@@ -102,18 +101,15 @@ def set_scope(snap: Snapshot, reference: NoteRef, scope: Scope) -> Path:
         if is_safe_to_store(snap, now)
     }
     anchors |= _mend_spellings(snap, every_place(snap, entry, placed))
-    keys: KeyChanges = {}
+    keys: dict[str, Writable | None] = {}
     if scope == "team" and entry.note.claim and not entry.note.claim.accepted:
-        keys = {**keys, "accepted": writes.sign_today(snap)}
+        keys["accepted"] = writes.sign_today(snap)
     entry = writes.ensure_own_file(snap, entry)
     data = read_unchanged(entry)
     with suppress(LoreError):  # a place with a slip stays as it was typed
-        keys = {
-            **moves.make_keys(entry, parse_note_file(data, entry.file.name), NewPlaces(anchors), entry.base),
-            **keys,
-        }
+        keys = moves.make_keys(entry, parse_note_file(data, entry.file.name), NewPlaces(anchors), entry.base) | keys
     if snap.actor.is_agent and entry.note.is_guarded:
-        keys = {**keys, **_sign_edit(snap)}
+        keys |= _sign_edit(snap)
     folder = writes.prepare_folder(snap, scope, entry.base).folder
     return store.move(entry.file, folder, data, rewrite_note(data, entry.file.name, keys), locks_folder())
 
@@ -146,7 +142,7 @@ def rewrite(
     does to a note that binds the team, unless it is no edit but a confirmation, which has a signature of its own.
     """
     if merged is None:
-        _refuse_conflict(snap, entry)
+        refuse_conflict(snap, entry)
     entry = writes.ensure_own_file(snap, entry)
     data, base = read_unchanged(entry), entry.base
     if new_places and (new_places.anchors or new_places.also is not None):
@@ -184,24 +180,10 @@ def read_unchanged(entry: NoteEntry) -> bytes:
     return data
 
 
-def find_anchor_conflicts(snap: Snapshot) -> dict[Path, list[tuple[NoteEntry, bytes]]]:
-    """Returns the note files whose merge conflict `verify` can end, each with both its versions."""
-    folders = {folder.folder: folder for folder in snap.index.note_folders.all()}
-    conflicts = {}
-    for file in (problem.file for problem in snap.catalogue.load_errors() if problem.file.parent in folders):
-        folder = folders[file.parent]
-        with suppress(LoreError):
-            data = store.read_file(file, folder.within)
-            if versions := split_anchor_conflict(data, file.name):
-                entry = functools.partial(NoteEntry, file, folder.scope, folder.base, hash_content(data))
-                conflicts[file] = [(entry(read_note(one, file.name), None), one) for one in versions]
-    return conflicts
-
-
 @edit_operation
 def _update(snap: Snapshot, reference: NoteRef, changes: Changes, remarks: list[str]) -> Path:
     """Leaves in `remarks` what the writer should be told."""
-    settled = _settle_conflict(snap, reference) if changes.verify else None
+    settled = settle_conflict(snap, reference) if changes.verify else None
     found, merged = settled or (every_place(snap, *find_note(snap, reference)), None)
     entry = require_permission(snap, found[0][0], changes)
     keys, title, claim = _collect_keys(snap, entry, changes), changes.title, entry.note.claim
@@ -316,35 +298,6 @@ def _try_rules(snap: Snapshot, found: Found, new: NewPlaces, changes: Changes) -
 def _sign_edit(snap: Snapshot) -> KeyChanges:
     # With the time, a second edit on one day changes the key too, which is how a reviewer learns of it.
     return {"edited": f"{datetime.datetime.now(datetime.UTC):%Y-%m-%dT%H:%M:%SZ} by {writes.signature(snap)}"}
-
-
-def _refuse_conflict(snap: Snapshot, entry: NoteEntry) -> None:
-    """A note whose anchor is in a merge conflict is served, but only `verify` can write it."""
-    if any(problem.file == entry.file for problem in snap.catalogue.load_errors()):
-        raise LoreError(describe_anchor_conflict(entry.note.id))
-
-
-def _settle_conflict(snap: Snapshot, reference: NoteRef) -> tuple[Found, bytes] | None:
-    """If the note's anchors are in a merge conflict, returns the best placed side of each place, and the file."""
-    text = str(reference).strip()
-    matches = []
-    for file, sides in find_anchor_conflicts(snap).items():
-        is_named = file == locate_note_file(snap, text) or text in (file.name, file.stem)
-        has_id = text and any(side.note.id.startswith(text) for side, _ in sides)
-        if is_named or (has_id and all(one.file == file for one in snap.catalogue.entries_by_id_prefix(text))):
-            matches.append(sides)
-    if len(matches) != 1:
-        return None
-
-    def pick(index: int) -> tuple[NoteEntry, Placed]:
-        entries = (replace(side, index=index) for side, _ in matches[0])
-        return min(
-            ((entry, place_in(snap, snap.files, entry)) for entry in entries),
-            key=lambda pair: (pair[1].placement == "lost", pair[1].placement == "symbol", not pair[1].is_certain),
-        )
-
-    found = list(map(pick, range(len(matches[0][0][0].note.places))))
-    return found, next(data for side, data in matches[0] if side.note is found[0][0].note)
 
 
 def locks_folder() -> Path:
