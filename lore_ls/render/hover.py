@@ -1,14 +1,14 @@
 """Notes as an editor's hover, in Markdown or plain text."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
 from lore_ls.render.common import flatten, format_count, format_place, strip_controls
-from lore_ls.render.markdown import choose_fence, enclose_span
+from lore_ls.render.editor_markdown import escape_line, escape_markdown, escape_text, format_code_block
+from lore_ls.render.markdown import enclose_span
 from lore_ls.text.counts import join_first
 from lore_ls.workspace import records
 from lore_ls.workspace.records import PlaceState, Record, Trouble, claim_rank, describe_spread, is_binding
@@ -28,20 +28,6 @@ _TROUBLES: dict[Trouble, str] = {
     "line-gone": "the noted line is gone from {symbol}",
     "changed": "the code has changed since this was {event}",
 }
-
-_FENCE = re.compile(r"( *)(`{3,}(?=[^`]*$)|~{3,})\s*([\w+#.-]*).*")
-_SAFE_URL = r"(?i:https?|file)://[^\s<>()`\\|]+"
-_DANGER = r"(?P<angle>\\?<(?![\s=]))|(?P<escaped>\\.)|(?P<opener>`|~(?=~~)|!(?=\[))|(?P<closer>\][(:])"
-_INLINE = re.compile(
-    rf"(?P<link>\]\({_SAFE_URL}(?: \"[\w ,.-]*\")?\)|<{_SAFE_URL}>)"
-    rf"|(?P<code>(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`))|{_DANGER}"
-)
-_INLINE_WITHOUT_CODE = re.compile(_DANGER)
-_MARKUP = re.compile(r"[<\]]")
-# Some renderers let a bare URL run on into a backtick.
-_ENDS_IN_URL = re.compile(r"(?i)(?:://|www\.|@)\S*$")
-# An underscore within a word is no emphasis, and a name between backticks is harmless.
-_SIGN = re.compile(r"(?P<name>`[\w.$-]+`)|[\\`*\[\]<~|]|&(?=#?\w+;)|(?<=\])[(:]|(?<![^\W_])_|_(?![^\W_])")
 
 
 @dataclass(frozen=True)
@@ -83,14 +69,6 @@ def describe_trouble(record: Record) -> str | None:
     return _TROUBLES[record.trouble].format(path=path, symbol=symbol, event=event) if record.trouble else None
 
 
-def escape_markdown(markdown: str) -> str:
-    """Escapes Markdown so that it cannot run a command, load an image, hold HTML or reach past its end.
-
-    Renderers differ on where code ends, so each block gets a fence of ours and every other line stands alone.
-    """
-    return "\n".join(_escape_blocks(iter(strip_controls(markdown).split("\n"))))
-
-
 def _choose_cards(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], str | None]:
     """Returns the cards to show, in their order, and a line that names the rest."""
     ranked = sorted(cards, key=_rank_card)
@@ -99,7 +77,7 @@ def _choose_cards(cards: Sequence[Card], markdown: bool) -> tuple[list[Card], st
         return kept, None
     titles = "; ".join(flatten(card.record.title, 60) for card in left_out[:_MAX_NAMED])
     more = f"{format_count(len(left_out), 'more note')}: {titles}{'; …' if len(left_out) > _MAX_NAMED else '.'}"
-    return kept, f"{_escape_line(more) if markdown else more} `lore-ls list` shows them all."
+    return kept, f"{escape_line(more) if markdown else more} `lore-ls list` shows them all."
 
 
 def _rank_card(card: Card) -> tuple[object, ...]:
@@ -114,23 +92,23 @@ def _format_with_link(card: Card) -> str:
 
 def _format_link(text: str, uri: str | None) -> str:
     target = uri and quote(uri, safe="%/:@!$&'*+,;=#")
-    return f"[{_escape_text(text)}]({target})" if target else _escape_text(text)
+    return f"[{escape_text(text)}]({target})" if target else escape_text(text)
 
 
 def _format_markdown(card: Card) -> str:
     record, (body, cut) = card.record, _shorten(card.record.body)
-    parts = [f"**{_escape_line(claims.format_title(record))}**", escape_markdown(body), cut and f"*{cut}*"]
-    parts += [f"**{_escape_line(label)}:** {_escape_line(text)}" for label, text in claims.list_addenda(record)]
-    parts += [f"> {_escape_line(quote)}" for quote in _format_quotes(record)]
+    parts = [f"**{escape_line(claims.format_title(record))}**", escape_markdown(body), cut and f"*{cut}*"]
+    parts += [f"**{escape_line(label)}:** {escape_line(text)}" for label, text in claims.list_addenda(record)]
+    parts += [f"> {escape_line(quote)}" for quote in _format_quotes(record)]
     parts += [f"**{label}:** {_format_rules(rules, _quote_code)}" for label, rules in _group_rules(record)]
-    parts += [f"⚠ {_escape_line(flatten(one, _MAX_WARNING_CHARACTERS))}" for one in card.violations[:_MAX_RULES]]
+    parts += [f"⚠ {escape_line(flatten(one, _MAX_WARNING_CHARACTERS))}" for one in card.violations[:_MAX_RULES]]
     if warning := _format_warning(card):
-        parts.append(f"⚠ {_escape_text(warning)}")
+        parts.append(f"⚠ {escape_text(warning)}")
     if card.diff:
-        parts.append(_format_code([strip_controls(row).replace("\n", " ") for row in card.diff], "diff"))
+        parts.append(format_code_block([strip_controls(row).replace("\n", " ") for row in card.diff], "diff"))
     if card.others:
         parts.append(f"Also on {', '.join(_format_link(_spell(place), uri) for place, uri in card.others)}")
-    parts.append(_escape_text(_format_facts(card)))
+    parts.append(escape_text(_format_facts(card)))
     return "\n\n".join(filter(None, parts))
 
 
@@ -180,7 +158,7 @@ def _format_rules(rules: Sequence[str], quote_rule: Callable[[str], str]) -> str
 
 
 def _quote_code(code: str) -> str:
-    return _escape_line(enclose_span(code))
+    return escape_line(enclose_span(code))
 
 
 def _format_quotes(record: Record) -> list[str]:
@@ -212,39 +190,3 @@ def _shorten(body: str) -> tuple[str, str | None]:
     if start == whole:
         return whole, None
     return start, f"… {format_count(len(whole[len(start) :].strip().splitlines()), 'more line')} in the note"
-
-
-def _escape_blocks(lines: Iterator[str]) -> Iterator[str]:
-    for line in lines:
-        if not (opener := _FENCE.fullmatch(line)):
-            yield _escape_line(line)
-            continue
-        indent, fence, language = opener.groups()
-        code = []
-        for inner in lines:
-            if inner.strip().startswith(fence) and not inner.strip().strip(fence[0]):
-                break
-            code.append(inner.removeprefix(indent))
-        yield _format_code(code, language)
-
-
-def _format_code(lines: Sequence[str], language: str) -> str:
-    fence = choose_fence("\n".join(lines))
-    return "\n".join([fence + language, *lines, fence])
-
-
-def _escape_text(text: str) -> str:
-    """Escapes what was not written as Markdown, such as a path or a commit's subject, so that it reads as it is."""
-    return _SIGN.sub(lambda sign: sign["name"] or ("&lt;" if sign[0] == "<" else f"\\{sign[0]}"), text)
-
-
-def _escape_line(line: str) -> str:
-    return _INLINE.sub(_escape_match, line)
-
-
-def _escape_match(match: re.Match[str]) -> str:
-    text, kind = match[0], match.lastgroup or ""
-    # A table's cells are split before code is found, so code with a bar in it may be read as text.
-    if kind == "code" and ("|" in text or _ENDS_IN_URL.search(match.string, 0, match.start())):
-        return _INLINE_WITHOUT_CODE.sub(_escape_match, text) if _MARKUP.search(match.string) else text
-    return {"angle": "&lt;", "opener": f"\\{text}", "closer": f"]\\{text[1:]}"}.get(kind, text)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from lore_ls.render.hover import Card, escape_markdown, format_hover
+from lore_ls.render.editor_markdown import escape_markdown
+from lore_ls.render.hover import Card, format_hover
 from lore_ls.workspace.records import Record
 
 RECORD = Record(
