@@ -1,21 +1,20 @@
 """The commands that make claims: `compile`, `watch` and `import-prs`."""
 
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 
 import click
 
 from lore_ls import settings
 from lore_ls.cli.options import json_option
 from lore_ls.cli.places import open_workspace
-from lore_ls.cli.terminal import echo, echo_error, echo_result, is_terminal, warn
+from lore_ls.cli.progress import progress_bar
+from lore_ls.cli.terminal import echo, echo_error, echo_result, warn
 from lore_ls.compiler import run
 from lore_ls.compiler.models.failures import NoModelError
 from lore_ls.compiler.models.model import Model
 from lore_ls.compiler.models.providers import choose_model
-from lore_ls.compiler.run import CompileReport, OnStep
+from lore_ls.compiler.run import CompileReport
 from lore_ls.errors import LoreError
 from lore_ls.render import compile_report
 from lore_ls.render.common import flatten
@@ -50,7 +49,7 @@ def compile_(dry_run: bool, rebuild: bool, as_json: bool) -> None:
         echo_result(as_json, report, compile_report.format_plan(report))
         return
     model = _choose_model()
-    with _progress_bar() as advance:
+    with progress_bar() as advance:
         report = run.compile_sessions(workspace, model, rebuild=rebuild, advance=advance)
     echo_result(
         as_json,
@@ -110,7 +109,7 @@ def import_prs(repository: str, all_authors: bool, limit: int, state: str, rebui
     requests that are new or have changed. Exits 1 if GitHub or the model fails; the next run goes on from there.
     """
     workspace, model = _open_project(), _choose_model()
-    with _progress_bar() as advance:
+    with progress_bar() as advance:
         report, skipped = run.import_pull_requests(
             workspace,
             model,
@@ -163,19 +162,3 @@ def _report_errors(report: CompileReport) -> None:
         echo_error(message)
     if report.failures:
         raise click.exceptions.Exit(1)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[OnStep]:
-    """Yields a callback that draws a bar once its length is known, and only in a terminal."""
-    with ExitStack() as stack:
-        bar = None
-
-        def advance(done: int, total: int) -> None:
-            nonlocal bar
-            if bar is None and total and is_terminal(sys.stderr):
-                bar = stack.enter_context(click.progressbar(length=total, show_pos=True, file=sys.stderr))
-            if bar:
-                bar.update(done - bar.pos)
-
-        yield advance

@@ -48,10 +48,10 @@ _SECTIONS = {
     "Keep notes true": {
         "check": ("checks.check", "Fail if notes need attention."),
         "reanchor": ("reanchor.reanchor", "Show the notes whose stored anchor is out of date."),
-        "index": ("search.index", "Bring the cache up to date."),
+        "index": ("index.index", "Bring the cache up to date."),
     },
     "Sessions": {
-        "capture": ("sessions.capture", "Store coding agents' transcripts as sessions."),
+        "capture": ("capture.capture", "Store coding agents' transcripts as sessions."),
         "session": ("sessions.session_group", "Save, find, link and delete sessions."),
         "project": ("projects.project_group", "Manage projects: their instructions, digests and named agents."),
         "stats": ("sessions.stats", "Count the stored sessions, by project, agent, tag and skill."),

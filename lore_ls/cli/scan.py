@@ -27,13 +27,13 @@ def scan(dry_run: bool, as_json: bool) -> None:
     It reads the latest 20,000 commits, and of those the latest 100 reverts that give a reason.
     """
     workspace = open_workspace()
-    with _progress_bar() as advance:
+    with _show_stages() as advance:
         report = run.scan(workspace, dry_run, advance)
     echo_result(as_json, report, format_scan(report))
 
 
 @contextmanager
-def _progress_bar() -> Iterator[OnStep]:
+def _show_stages() -> Iterator[OnStep]:
     if not is_terminal(sys.stderr):
         yield lambda stage, done, total: None
         return

@@ -1,9 +1,6 @@
-"""The commands that look up notes and sessions, `show` and `search`, and `index`, which prepares what they read."""
+"""The commands that look up notes and sessions: `show` and `search`."""
 
 import dataclasses
-import sys
-import time
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -12,19 +9,13 @@ import click
 from lore_ls.cli.options import PATH, filter_options, json_option, project_options
 from lore_ls.cli.places import format_path, locate_note, note_argument, open_at_paths, open_workspace
 from lore_ls.cli.projects import choose_project
-from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result, is_terminal, warn
-from lore_ls.remote.retries import patiently
+from lore_ls.cli.terminal import echo, echo_error, echo_json, echo_result
 from lore_ls.render import people, people_sessions, session_facts
-from lore_ls.render.common import format_count
-from lore_ls.search.ranking import Embedder
 from lore_ls.sessions.filters import Filter
-from lore_ls.workspace import details, embeddings, reads, search, sessions
+from lore_ls.workspace import details, search, sessions
 from lore_ls.workspace.records import Detail, LinkedSession, Record
 from lore_ls.workspace.rule_records import Violation
-from lore_ls.workspace.workspace import IndexProgress, OnProgress, Workspace
-
-_STAGES = {"reading": "Reading notes", "placing": "Placing notes", "references": "Following imports"}
-_QUIET_SECONDS = 0.3
+from lore_ls.workspace.workspace import Workspace
 
 
 @click.command()
@@ -86,27 +77,6 @@ def search_records(
         echo_error(remark)
 
 
-@click.command()
-@json_option
-def index(as_json: bool) -> None:
-    """Bring the cache up to date.
-
-    Every command does this as it needs to. Run it to do the work ahead of time, as after a large pull. With search by
-    meaning turned on, it also downloads the model and embeds the notes and sessions that have no vectors.
-    """
-    workspace = open_workspace()
-    with ExitStack() as stack:
-        notes, placed = workspace.update_index(_make_progress_bars(stack) if is_terminal(sys.stderr) else None)
-    warn(*map(people.format_invalid, reads.list_invalid_files(workspace)))
-    lines = [f"{format_count(notes, 'note')} in the index; {placed:,} placed in the code just now."]
-    embedded = 0
-    with patiently():
-        if model := embeddings.load_model():
-            embedded = _embed(workspace, model)
-            lines.append(f"{format_count(embedded, 'record')} embedded just now.")
-    echo_result(as_json, {"notes": notes, "placed": placed, "embedded": embedded}, lines)
-
-
 def _list_violations(workspace: Workspace, record: Record) -> list[Violation]:
     if not record.rules:
         return []
@@ -118,33 +88,3 @@ def _list_violations(workspace: Workspace, record: Record) -> list[Violation]:
 
 def _explanation_to_json(detail: Detail) -> dict[str, Any]:
     return {name: value for name, value in vars(detail).items() if name not in ("record", "also")}
-
-
-def _make_progress_bars(stack: ExitStack) -> OnProgress:
-    """Returns a callback that draws a bar for each stage, unless the work ends within `_QUIET_SECONDS`."""
-    started = time.monotonic()
-    bars: dict[str, Any] = {}
-
-    def report(progress: IndexProgress) -> None:
-        if progress.stage not in bars and time.monotonic() - started > _QUIET_SECONDS:
-            stack.close()
-            bar = click.progressbar(
-                length=progress.total, label=_STAGES[progress.stage], show_pos=True, file=sys.stderr
-            )
-            bars[progress.stage] = stack.enter_context(bar)
-        if current := bars.get(progress.stage):
-            current.update(progress.done - current.pos)
-
-    return report
-
-
-def _embed(workspace: Workspace, model: Embedder) -> int:
-    sessions.read_memory_file(workspace)
-    waiting = embeddings.count_unembedded(workspace, model)
-    is_hidden = not (waiting and is_terminal(sys.stderr))
-    done = 0
-    with click.progressbar(length=waiting, label="Embedding", show_pos=True, file=sys.stderr, hidden=is_hidden) as bar:
-        for count in embeddings.embed(workspace, model):
-            bar.update(count)
-            done += count
-    return done

@@ -1,75 +1,28 @@
-"""The commands on sessions: `capture`, `session` and `stats`."""
+"""The commands on sessions: `session` and `stats`."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import click
 
-from lore_ls.agents import AGENTS
-from lore_ls.cli.options import PATH, filter_options, json_option, project_option, project_options
+from lore_ls.cli.options import filter_options, json_option, project_option, project_options
 from lore_ls.cli.places import open_workspace
 from lore_ls.cli.projects import choose_project, mention_former_names, open_store
-from lore_ls.cli.terminal import echo, echo_error, echo_result, is_interactive, read_stdin, warn
-from lore_ls.disk.roots import find_roots
-from lore_ls.errors import LoreError
+from lore_ls.cli.terminal import echo, echo_result, is_interactive, read_stdin, warn
 from lore_ls.render import people_sessions, session_facts
-from lore_ls.render.colours import bold, dim
-from lore_ls.render.common import flatten, format_count, strip_controls
+from lore_ls.render.common import format_count
 from lore_ls.render.excerpts import indent_lines
 from lore_ls.sessions import reads, suggestions, writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import Draft, Session
 from lore_ls.sessions.statistics import compute_statistics
-from lore_ls.setup.folders import current_roots
 from lore_ls.workspace import sessions
 from lore_ls.workspace.workspace import Workspace
 
-if TYPE_CHECKING:
-    from lore_ls.sessions.discovery import Captured
-
-_CAPTURE_STATUSES = {
-    "added": "added",
-    "updated": "updated",
-    "unchanged": "unchanged",
-    "empty": "empty",
-    "deleted": "left out because you deleted the session",
-    "failed": "failed",
-}
-_NONE_FOUND = (
-    "No transcript of this repository was found. Name one, or set capture.folders.AGENT to where your agent keeps them."
-)
-*_OTHER_AGENTS, _LAST_AGENT = (agent.title for agent in AGENTS.values())
 _POSITIVE = click.IntRange(min=1)
 _session_argument = click.argument("id", metavar="ID")
-
-
-@click.command(
-    help=f"""Store coding agents' transcripts as sessions.
-
-    It reads those of {", ".join(_OTHER_AGENTS)} and {_LAST_AGENT}. With no TRANSCRIPT, it finds those of this
-    repository and its worktrees. Only what is new is read, and secrets are taken out first. Exits 1 if one fails.
-    """
-)
-@click.argument("transcripts", metavar="[TRANSCRIPT]...", nargs=-1, type=PATH)
-@json_option
-def capture(transcripts: tuple[str, ...], as_json: bool) -> None:
-    from lore_ls.sessions.discovery import capture_all  # slow to import, and only `capture` reads transcripts
-
-    roots = current_roots()
-    if not roots and not transcripts:
-        raise LoreError("this folder is not in a repository; change to one, or name a transcript")
-    found = []
-    for one in capture_all(roots or find_roots(Path()), [Path(name).expanduser() for name in transcripts]):
-        found.append(one)
-        _echo_captured(one, as_json)
-    counts: Counter[str] = Counter(one.status for one in found)
-    total = ", ".join(f"{counts[status]} {words}" for status, words in _CAPTURE_STATUSES.items() if counts[status])
-    echo_result(as_json, found, [f"Transcripts: {total}." if found else _NONE_FOUND])
-    if counts["failed"]:
-        raise click.exceptions.Exit(1)
 
 
 @click.command()
@@ -307,18 +260,6 @@ def reindex(as_json: bool) -> None:
     """Read MEMORY.md, and rebuild the search index of sessions."""
     count = sessions.reindex(open_workspace())
     echo_result(as_json, {"indexed": count}, [f"Indexed {format_count(count, 'record')}."])
-
-
-def _echo_captured(one: "Captured", as_json: bool) -> None:
-    if one.error:
-        echo_error(one.error)
-    if one.unreadable:
-        warn(
-            f"lore-ls: passed over {format_count(one.unreadable, 'broken record')} in {strip_controls(one.transcript)}"
-        )
-    if one.status in ("added", "updated") and not as_json:
-        about = flatten(f"{one.id}, {one.agent}, project {one.project}, {format_count(one.new_events, 'new event')}")
-        echo(f"{one.status:<7}  {bold(flatten(one.title or ''))}", f"{'':<7}  {dim(about)}")
 
 
 def _echo_sessions(sessions: Sequence[Session], total: int, as_json: bool) -> None:
