@@ -11,9 +11,10 @@ from lore_ls.cli.terminal import echo, echo_error, echo_result, warn
 from lore_ls.disk.roots import find_roots
 from lore_ls.errors import LoreError
 from lore_ls.render.colours import bold, dim
-from lore_ls.render.common import flatten, format_count, strip_controls
+from lore_ls.render.common import flatten, strip_controls
 from lore_ls.sessions.discovery import Captured, capture_all
 from lore_ls.setup.folders import current_roots
+from lore_ls.text.counts import format_count
 
 _CAPTURE_STATUSES = {
     "added": "added",

@@ -21,7 +21,8 @@ from lore_ls.errors import LoreError
 from lore_ls.render import people
 from lore_ls.render.book import format_book
 from lore_ls.render.colours import bold, dim
-from lore_ls.render.common import flatten, format_count, strip_controls
+from lore_ls.render.common import flatten, strip_controls
+from lore_ls.text.counts import format_count
 from lore_ls.workspace import book, claims, details, edits, reads
 from lore_ls.workspace.records import Record, needs_review
 from lore_ls.workspace.workspace import Workspace

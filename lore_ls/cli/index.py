@@ -13,8 +13,8 @@ from lore_ls.cli.progress import progress_bar
 from lore_ls.cli.terminal import echo_result, is_terminal, warn
 from lore_ls.remote.retries import patiently
 from lore_ls.render import people
-from lore_ls.render.common import format_count
 from lore_ls.search.ranking import Embedder
+from lore_ls.text.counts import format_count
 from lore_ls.workspace import embeddings, reads, sessions
 from lore_ls.workspace.workspace import IndexProgress, OnProgress, Workspace
 

@@ -14,7 +14,8 @@ from lore_ls.actor import shell_actor
 from lore_ls.cli.terminal import echo_error, warn
 from lore_ls.disk.roots import real_path
 from lore_ls.errors import LoreError
-from lore_ls.render.common import flatten, format_count
+from lore_ls.render.common import flatten
+from lore_ls.text.counts import format_count
 from lore_ls.text.place import Place
 from lore_ls.text.windows_paths import to_native
 from lore_ls.workspace import reads

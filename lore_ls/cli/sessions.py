@@ -12,12 +12,12 @@ from lore_ls.cli.places import open_workspace
 from lore_ls.cli.projects import choose_project, mention_former_names, open_store
 from lore_ls.cli.terminal import echo, echo_result, is_interactive, read_stdin, warn
 from lore_ls.render import people_sessions, session_facts
-from lore_ls.render.common import format_count
 from lore_ls.render.excerpts import indent_lines
 from lore_ls.sessions import reads, suggestions, writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import Draft, Session
 from lore_ls.sessions.statistics import compute_statistics
+from lore_ls.text.counts import format_count
 from lore_ls.workspace import sessions
 from lore_ls.workspace.workspace import Workspace
 

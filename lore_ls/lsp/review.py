@@ -18,9 +18,10 @@ from lore_ls.lsp.navigation import find_trouble
 from lore_ls.lsp.offers import OFFERS
 from lore_ls.lsp.replies import CommandReply, locate_lines, show_file, to_json
 from lore_ls.lsp.repos import require_file
-from lore_ls.render.common import flatten, format_count, strip_controls
+from lore_ls.render.common import flatten, strip_controls
 from lore_ls.render.editor_markdown import escape_markdown
 from lore_ls.render.hover import describe_trouble, format_hover_parts
+from lore_ls.text.counts import format_count
 from lore_ls.workspace import details, reads
 from lore_ls.workspace.records import Detail, describe_change, describe_spread
 

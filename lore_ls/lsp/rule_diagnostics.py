@@ -12,8 +12,8 @@ from lore_ls.lsp.edits import Lines, source_position, text_range
 from lore_ls.lsp.repos import ClientUris
 from lore_ls.lsp.settings import Settings
 from lore_ls.lsp.views import ShownViolation, View
-from lore_ls.render.common import flatten, format_count
-from lore_ls.text.counts import join_first
+from lore_ls.render.common import flatten
+from lore_ls.text.counts import format_count, join_first
 from lore_ls.text.lines import Encoding
 from lore_ls.workspace.rule_records import Trial, Violation
 

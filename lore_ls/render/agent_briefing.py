@@ -3,8 +3,8 @@
 from lore_ls.render import fence
 from lore_ls.render.agent_hooks import choose_notes, rank_note
 from lore_ls.render.agent_notes import format_with_gist
-from lore_ls.render.common import format_count
 from lore_ls.render.fence import AgentText
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import Briefing, Topic
 
 # The most that the setting can ask for: agents cut a hook's answer not far above it. Topics get as much again.

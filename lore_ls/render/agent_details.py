@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from lore_ls.render import claims, fence
-from lore_ls.render.common import alarm_if_open, flatten, format_count, format_place
+from lore_ls.render.common import alarm_if_open, flatten, format_place
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, WHOLE_CHARACTERS
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.check_records import CheckReport, CodeChange, Finding, Touch
 from lore_ls.workspace.records import Detail, Record, describe_change, is_binding, is_team_rule
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from lore_ls.render import claims, fence
 from lore_ls.render.agent_details import format_change
-from lore_ls.render.common import format_count, format_gist, rank_nearness
+from lore_ls.render.common import format_gist, rank_nearness
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import CallSite, Hits, InvalidFile, Record, claim_rank, is_binding
 
 _CALL_SITES_SHARE = 0.2

@@ -4,8 +4,9 @@ from collections.abc import Collection, Container, Mapping, Sequence
 from pathlib import Path
 
 from lore_ls.render import agent_details, agent_notes, agent_sessions, fence
-from lore_ls.render.common import SCRUBBED, format_count, strip_controls
+from lore_ls.render.common import SCRUBBED, strip_controls
 from lore_ls.sessions.records import Session
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import (
     FileContext,
     LinkedSession,

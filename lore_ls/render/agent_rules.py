@@ -4,8 +4,8 @@ from collections.abc import Container, Sequence
 from typing import Literal
 
 from lore_ls.render import fence
-from lore_ls.render.common import format_count
 from lore_ls.render.fence import NOTE_CHARACTERS, AgentText
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import Cause, Record
 from lore_ls.workspace.rule_records import Violation
 

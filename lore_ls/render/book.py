@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from lore_ls.render import claims
-from lore_ls.render.common import flatten, format_count, list_excludes
+from lore_ls.render.common import flatten, list_excludes
 from lore_ls.render.editor_markdown import escape_markdown
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import BOOK_MARK, PlaceState, Record, format_place
 
 _QUOTE_CHARACTERS = 300

@@ -1,7 +1,8 @@
 """The words for a claim, which are the same for people and agents. The caller makes stored text safe to show."""
 
 from lore_ls.notes.claim import Citation, Claim, join_statement
-from lore_ls.render.common import flatten, format_count
+from lore_ls.render.common import flatten
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import Record, Standing
 
 # A claim's title is its first sentence, which is often all that it says.

@@ -3,8 +3,9 @@
 from lore_ls.compiler.github.pull_requests import FetchCounts
 from lore_ls.compiler.run import CompileReport
 from lore_ls.render.colours import bold, dim, yellow
-from lore_ls.render.common import flatten, format_count, format_counts
+from lore_ls.render.common import flatten, format_counts
 from lore_ls.render.people import describe_place, format_outcome
+from lore_ls.text.counts import format_count
 
 NOTHING_NEW = "No captured session has anything new. `lore-ls capture` reads your agents' transcripts."
 

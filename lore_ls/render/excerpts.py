@@ -10,7 +10,8 @@ from itertools import starmap
 from lore_ls.actor import Actor
 from lore_ls.frozen import replace
 from lore_ls.render.colours import cyan, dim, green, red
-from lore_ls.render.common import flatten, format_count, strip_controls
+from lore_ls.render.common import flatten, strip_controls
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import ASK_USER, Detail, Excerpt, format_place, is_team_rule
 
 PathFormatter = Callable[[str], str]

@@ -11,10 +11,11 @@ from lore_ls.exchange.importer import ImportReport
 from lore_ls.notes.names import find_free_names, make_name
 from lore_ls.notes.rule_secrets import holds_secret
 from lore_ls.render import claims, fence
-from lore_ls.render.common import flatten, format_count, format_counts, list_excludes, strip_controls
+from lore_ls.render.common import flatten, format_counts, list_excludes, strip_controls
 from lore_ls.render.session_facts import collect_facts, list_states
 from lore_ls.sessions import records
 from lore_ls.sessions.records import Session
+from lore_ls.text.counts import format_count
 from lore_ls.text.scrub import scrub
 from lore_ls.workspace.records import PlaceState, Record, describe_spread, format_place
 

@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from lore_ls.frozen import frozen, replace
 from lore_ls.render import claims
-from lore_ls.render.common import flatten, format_count, list_excludes, strip_controls
+from lore_ls.render.common import flatten, list_excludes, strip_controls
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import PlaceState, Record, Trouble, describe_spread, format_place, noun
 
 Item = TypeVar("Item")

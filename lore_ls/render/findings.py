@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from lore_ls.actor import Actor
 from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
-from lore_ls.render.common import flatten, format_count, format_counts
+from lore_ls.render.common import flatten, format_counts
 from lore_ls.render.excerpts import PathFormatter, format_evidence, format_next_steps, indent_lines
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.check_records import CheckReport, Edit, Finding
 from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, format_place
 

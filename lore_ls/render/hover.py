@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.render import claims
-from lore_ls.render.common import flatten, format_count, format_place, strip_controls
+from lore_ls.render.common import flatten, format_place, strip_controls
 from lore_ls.render.editor_markdown import escape_line, escape_markdown, escape_text, format_code_block
 from lore_ls.render.markdown import enclose_span
-from lore_ls.text.counts import join_first
+from lore_ls.text.counts import format_count, join_first
 from lore_ls.workspace import records
 from lore_ls.workspace.records import PlaceState, Record, Trouble, claim_rank, describe_spread, is_binding
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from lore_ls.render import people
 from lore_ls.render.colours import bold, cyan, dim, yellow
-from lore_ls.render.common import flatten, format_count, format_counts, strip_controls
+from lore_ls.render.common import flatten, format_counts, strip_controls
 from lore_ls.render.excerpts import SUMMARY_CHARACTERS, indent_lines, join_paragraphs
 from lore_ls.render.session_facts import collect_facts, describe_links, format_minute, list_states, project_label
 from lore_ls.sessions import records
@@ -15,6 +15,7 @@ from lore_ls.sessions.records import Project, Session
 from lore_ls.sessions.search import RelatedSession
 from lore_ls.sessions.statistics import Statistics
 from lore_ls.sessions.suggestions import Suggestions
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import LinkedSession
 
 _TOP_COUNTS = 10

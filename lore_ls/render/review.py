@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lore_ls.actor import Actor
-from lore_ls.render.common import flatten, format_count
+from lore_ls.render.common import flatten
 from lore_ls.render.excerpts import PathFormatter, format_next_steps
 from lore_ls.render.fence import measure
 from lore_ls.render.findings import (
@@ -23,6 +23,7 @@ from lore_ls.render.findings import (
     quote_reference,
 )
 from lore_ls.render.markdown import format_block, format_inline, format_quote, format_span
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.check_records import CodeChange, Edit, Explained, Review, Touch
 from lore_ls.workspace.records import Detail, Record, format_place, is_binding, noun
 

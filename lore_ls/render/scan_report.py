@@ -2,7 +2,8 @@
 
 from lore_ls.compiler.scan.run import Proposal, ScanReport
 from lore_ls.render.colours import bold, cyan, dim, yellow
-from lore_ls.render.common import flatten, format_count, format_counts, format_place
+from lore_ls.render.common import flatten, format_counts, format_place
+from lore_ls.text.counts import format_count
 
 # `review` and `check --docs` have the rest.
 _SHOWN = 3

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from lore_ls.render import fence
-from lore_ls.render.common import flatten, format_count
+from lore_ls.render.common import flatten
 from lore_ls.sessions.digests import Digest, DigestItem
 from lore_ls.sessions.records import Session
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import LinkedSession
 
 _INTERNAL = ("authors", "short_id")

@@ -29,10 +29,10 @@ from lore_ls.cli.doctor.clients import check_client
 from lore_ls.cli.doctor.results import CheckResult, describe_error, format_time
 from lore_ls.errors import LoreError
 from lore_ls.hooks import failures, jobs
-from lore_ls.render.common import format_count
 from lore_ls.setup import executable
 from lore_ls.setup.clients import CLIENTS
 from lore_ls.setup.folders import current_roots
+from lore_ls.text.counts import format_count
 
 _GIT_SECONDS = 30
 _EXTRA = 'the `languages` extra, as in `pipx install --force ".[languages]"`'

@@ -6,7 +6,8 @@ from lore_ls.cli.doctor import REINSTALL
 from lore_ls.cli.options import json_option
 from lore_ls.cli.terminal import echo, echo_result
 from lore_ls.render.colours import bold, dim, green, red, yellow
-from lore_ls.render.common import flatten, format_count
+from lore_ls.render.common import flatten
+from lore_ls.text.counts import format_count
 
 _COLOURS = {"ok": green, "notice": yellow, "fail": red}
 _STATUS_WIDTH = max(map(len, _COLOURS))
