@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-from lore_ls.cli.progress import progress_bar
 from lore_ls.cli.terminal import is_terminal
 
 
