@@ -3,11 +3,14 @@
 What reads code or history is slow to import, and only a merge or an incomplete clone needs it, so it is imported late.
 """
 
+import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from lore_ls.anchor.model import Placed
+from lore_ls.disk.roots import LORE
 from lore_ls.errors import LoreError
+from lore_ls.git.commands import split_fields
 from lore_ls.index.absence import FIXES, WHERE, find_absence
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.commits import MAX_COMMITS
@@ -15,9 +18,8 @@ from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import notes_applying_to
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.counts import format_count, join_first
-from lore_ls.text.paths import ROOT, RepoPath, lineage, parent
+from lore_ls.text.paths import ROOT, Paths, RepoPath, lineage, parent
 from lore_ls.workspace.base import Base, is_team_note
-from lore_ls.workspace.note_clashes import describe_note_clashes
 from lore_ls.workspace.workspace import operation
 
 Places = Sequence[tuple[NoteEntry, Placed]]
@@ -30,7 +32,7 @@ def list_left_out(snap: Snapshot) -> list[str]:
     """Names the notes, and the noted code, that this checkout does not hold."""
     places = notes_applying_to(snap, [ROOT], and_inside=True)
     omitted = _describe_omitted_notes(snap, _find_omitted_notes(snap))
-    return [*omitted, *describe_note_clashes(snap), *_describe_absences(snap, places)]
+    return [*omitted, *_describe_note_clashes(snap), *_describe_absences(snap, places)]
 
 
 def require_notes(snap: Snapshot, wanted: PathFilter) -> None:
@@ -69,7 +71,7 @@ def list_gaps(snap: Snapshot, places: Places, targets: Sequence[RepoPath], base:
     omitted = {folder: count for folder, count in _find_omitted_notes(snap).items() if wanted.matches(folder)}
     return [
         *_describe_omitted_notes(snap, omitted),
-        *describe_note_clashes(snap),
+        *_describe_note_clashes(snap),
         *_describe_absences(snap, places),
         *_describe_unseen_rule_files(snap, places, wanted, base),
         *(_describe_change(snap, places, wanted, base) if base else ()),
@@ -114,6 +116,19 @@ def _describe_omitted_notes(snap: Snapshot, counts: dict[RepoPath, int]) -> Iter
             f"This sparse checkout leaves out {format_count(sum(counts.values()), 'note')}, in {_name(snap, folders)};"
             f" run `git sparse-checkout add {folders[0]}` at its top."
         )
+
+
+def _describe_note_clashes(snap: Snapshot) -> Iterator[str]:
+    """Names the note files that git holds apart and this disk cannot: their names differ only in case or form."""
+    if not any(os.path.isdir(snap.roots.top / base / LORE.upper()) for base in snap.listing.bases):
+        return
+    tracked = split_fields(snap.git.run("ls-files", "-z", "--", f":(glob)**/{LORE}/notes/*"))
+    for group in Paths(tracked).list_namesakes():
+        if is_team_note(group[0]):
+            yield (
+                f"This disk takes {' and '.join(map(snap.roots.display_path, group))} for one file, so just one of"
+                " these notes is here; rename the others on Linux or on your code host."
+            )
 
 
 def _describe_absences(snap: Snapshot, places: Places) -> Iterator[str]:

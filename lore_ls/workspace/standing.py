@@ -9,13 +9,7 @@ from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.claim import Claim, label_title
 from lore_ls.notes.model import Note, Scope, note_from_json
 from lore_ls.sessions.claim_usage import ClaimUsage, UsageReader
-from lore_ls.workspace.records import (
-    Retirement,
-    Rival,
-    Standing,
-    compute_support,
-    is_doubted,
-)
+from lore_ls.workspace.records import Retirement, Rival, Standing, compute_support, is_doubted
 
 if TYPE_CHECKING:
     from lore_ls.search.corpus import Corpus
