@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from lore_ls.lsp.views import ShownViolation
-from lore_ls.workspace import typed_rules
 from lore_ls.workspace.records import Detail
 from lore_ls.workspace.rule_records import Violation
 from lore_ls.workspace.violations import list_violations
+from lore_ls.workspace.violations.uncommitted import Uncommitted, find_uncommitted
 from lore_ls.workspace.workspace import Workspace
 
 
@@ -17,7 +17,7 @@ class ViolationFinder:
 
     def __init__(self, workspace: Workspace, file: Path) -> None:
         self._workspace, self._file = workspace, file
-        self._uncommitted = typed_rules.Uncommitted()
+        self._uncommitted = Uncommitted()
         self._lacked: set[object] = set()
         """The `require` rules that did not hold when the text last parsed."""
 
@@ -29,9 +29,9 @@ class ViolationFinder:
             self._lacked = {_name_rule(one) for one in found if one.state == "missing"}
         found = [one for one in found if one.state != "missing" or _name_rule(one) in self._lacked]
         if any(one.state in ("matched", "missing") for one in found):
-            self._uncommitted = typed_rules.find_uncommitted(self._workspace, self._file, found, self._uncommitted)
+            self._uncommitted = find_uncommitted(self._workspace, self._file, found, self._uncommitted)
         else:
-            self._uncommitted = typed_rules.Uncommitted()
+            self._uncommitted = Uncommitted()
         # A rule that cannot be read is reported in its note's file. Here it goes where the note is.
         # A lost note has a diagnostic of its own.
         lines = {one.record.file: one.record.line for one in reversed(details)}
