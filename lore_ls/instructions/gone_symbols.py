@@ -20,8 +20,9 @@ from lore_ls.instructions.documents import Reference
 from lore_ls.instructions.present_code import PresentCode, find_declared, find_words, list_code_lines, rate_declaring
 from lore_ls.instructions.roles import is_code, is_test, is_test_case
 from lore_ls.instructions.spellings import DISTINCTIVE
-from lore_ls.instructions.timeline import Break, Timeline, decode
+from lore_ls.instructions.timeline import Break, Timeline
 from lore_ls.syntax.outline import Symbol
+from lore_ls.text.encoding import decode_source
 from lore_ls.text.paths import RepoPath
 
 MAX_VERSIONS = 5000
@@ -80,7 +81,7 @@ class GoneSymbols:
                 self._oldest[word, change.path] = change
         self._is_thinned = len(versions) < sum(bool(one.old) and is_code(one.path) for one in timeline.changes)
         self.present = PresentCode(disk, words)
-        self._read = lru_cache(_CACHED_TEXTS)(lambda id: decode(timeline.read(id) or b"") or "")
+        self._read = lru_cache(_CACHED_TEXTS)(lambda id: decode_source(timeline.read(id) or b"") or "")
         self._find = cache(self._find_gone)
 
     def find_break(self, reference: Reference) -> Break | None:

@@ -9,10 +9,10 @@ from itertools import islice
 
 from lore_ls.disk.files import DiskFiles
 from lore_ls.instructions.roles import is_code, is_sample, is_test
-from lore_ls.instructions.timeline import decode
 from lore_ls.syntax.languages import language_for
 from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
+from lore_ls.text.encoding import decode_source
 from lore_ls.text.paths import RepoPath
 
 MAX_BYTES = 1_000_000
@@ -35,7 +35,7 @@ _MODIFIERS = re.compile(r"\s*(?:public|protected|private|internal) (?:[\w<>?,.\[
 def find_words(data: bytes, wanted: frozenset[bytes]) -> frozenset[bytes]:
     """Returns the wanted words that a file has. This is several times as fast as a regular expression."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = (decode(data) or "").encode(errors="replace")
+        data = (decode_source(data) or "").encode(errors="replace")
     return wanted.intersection(data.translate(_SPACE_OTHERS).split()) if len(data) <= MAX_BYTES else frozenset()
 
 
@@ -79,7 +79,7 @@ def _compile_word(name: str) -> re.Pattern[str]:
 class PresentCode:
     def __init__(self, disk: DiskFiles, words: Collection[str]) -> None:
         self._disk, self._wanted = disk, frozenset(word.encode() for word in words)
-        self.read = cache(lambda path: decode(disk.read(path) or b"") or "")
+        self.read = cache(lambda path: decode_source(disk.read(path) or b"") or "")
         self.is_used_in = cache(self._is_used_in)
 
     def list_holders(self, word: str) -> list[RepoPath]:

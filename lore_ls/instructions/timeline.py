@@ -41,11 +41,6 @@ class Break(NamedTuple):
     """The columns, within the reference, of the one name in it that is gone. None for all of it."""
 
 
-def decode(data: bytes) -> str | None:
-    """Is `decode_source`, but quicker for the thousands of versions that are plain ASCII."""
-    return data.decode() if data.isascii() and b"\0" not in data else decode_source(data)
-
-
 class Timeline:
     def __init__(
         self, git: Git, checkout: Checkout, disk: DiskFiles, stop: str | None, documents: Collection[RepoPath]
@@ -95,7 +90,7 @@ class Timeline:
 
     def _read_source(self, path: RepoPath, id: str | None) -> Source | None:
         data = self.read(id)
-        text = None if data is None else decode(data)
+        text = None if data is None else decode_source(data)
         return None if text is None else Source(path, text)
 
     def _read_working_changes(self, head: str) -> list[FileChange]:

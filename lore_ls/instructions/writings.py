@@ -9,7 +9,8 @@ from rapidfuzz.fuzz import ratio
 
 from lore_ls.instructions.documents import Document, Reference
 from lore_ls.instructions.names import is_instruction_file
-from lore_ls.instructions.timeline import EARLIER, WORKING, Timeline, decode
+from lore_ls.instructions.timeline import EARLIER, WORKING, Timeline
+from lore_ls.text.encoding import decode_source
 from lore_ls.text.lines import split_with_endings
 from lore_ls.text.paths import RepoPath
 
@@ -72,4 +73,4 @@ class Writings:
 
 def _split(data: bytes) -> frozenset[str]:
     """Returns a version's lines. Versions share most of theirs, so each is kept once."""
-    return frozenset(sys.intern(line.strip()) for line in split_with_endings(decode(data) or ""))
+    return frozenset(sys.intern(line.strip()) for line in split_with_endings(decode_source(data) or ""))

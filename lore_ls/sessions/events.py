@@ -20,21 +20,17 @@ _DETAILS = ("tool", "files", "edits", "target", "ok", "back_to")
 
 
 def list_events(store: Store, id: str, after: int = 0, limit: int | None = None) -> list[SessionEvent]:
-    """Returns the session's events with a number above `after`, in order."""
+    """Returns the session's events with a number above `after`, as `replay_events` orders them."""
     with store.reading() as db:
-        return list(load_events(db, session_rows.find(db, id), after, limit))
+        return list(replay_events(db, session_rows.find(db, id), after, limit))
 
 
-def load_events(db: Transaction, session: int, after: int = 0, limit: int | None = None) -> Iterator[SessionEvent]:
-    query = "SELECT * FROM events WHERE session = ? AND number > ? ORDER BY number LIMIT ?"
-    return map(_from_row, db.run(query, session, after, -1 if limit is None else limit))
-
-
-def replay_events(db: Transaction, session: int) -> Iterator[SessionEvent]:
+def replay_events(db: Transaction, session: int, after: int = 0, limit: int | None = None) -> Iterator[SessionEvent]:
     """Yields the events in the order in which they happened, with each late rewind in its place."""
     late = db.column("SELECT text FROM events WHERE session = ? AND kind = 'rewind' AND text != ''", session)
     back_to = {int(last): int(first) for first, last in (text.split("-") for text in late)}
-    for event in load_events(db, session):
+    query = "SELECT * FROM events WHERE session = ? AND number > ? ORDER BY number LIMIT ?"
+    for event in map(_from_row, db.run(query, session, after, -1 if limit is None else limit)):
         if event.kind != "rewind" or not event.text:
             yield event
         if event.number in back_to:

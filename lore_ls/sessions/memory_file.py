@@ -11,10 +11,15 @@ from lore_ls.sessions.project_lookup import ensure_project, find_project
 from lore_ls.sessions.records import HERE, Session
 from lore_ls.sessions.store import Store, Transaction
 from lore_ls.sessions.writes import apply
+from lore_ls.text.encoding import decode_source
+from lore_ls.text.lines import normalize_newlines
+
+# In any encoding this holds more characters than a record may have, so a longer file is refused and not cut.
+_MAX_BYTES = 4 * (validation.MAX_CHARACTERS + 2)
 
 
 def index_memory_file(store: Store, file: Path) -> Session | None:
-    """Bring the record of the current project's file up to date. None if the file is missing or empty.
+    """Brings the record of the current project's file up to date. Returns None if the file is missing or empty.
 
     A file inside the checkout has one record for all worktrees and clones, and a deleted record stays deleted.
     """
@@ -42,19 +47,20 @@ def index_memory_file(store: Store, file: Path) -> Session | None:
 
 
 def _read(file: Path) -> tuple[str, str]:
-    """Its scrubbed text, and when that was written."""
+    """Returns the file's scrubbed text, and when that was written."""
     if not os.path.isfile(file):
         return "", ""
     try:
-        with open(file, encoding="utf-8-sig", errors="replace") as stream:
-            text = validation.clean_text(stream.read(validation.MAX_CHARACTERS + 1), str(file)).strip()
+        with open(file, "rb") as stream:
+            data = stream.read(_MAX_BYTES)
+        text = validation.clean_text(normalize_newlines(decode_source(data) or ""), str(file)).strip()
         return text, times.to_timestamp(datetime.fromtimestamp(file.stat().st_mtime, UTC))
     except OSError as error:
         raise LoreError(f"cannot read {file} ({error.strerror}); check its permissions") from error
 
 
 def _place(db: Transaction, file: Path) -> str:
-    """Its path, from the checkout's root if it lies inside."""
+    """Returns the file's path, from the checkout's root if it lies inside."""
     place = Path(os.path.realpath(file.parent), file.name)
     if db.identity and place.is_relative_to(db.identity.root):
         if not Path(os.path.realpath(file)).is_relative_to(db.identity.root):

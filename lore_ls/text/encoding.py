@@ -35,6 +35,8 @@ def read_source(data: bytes, legacy: str = LATIN_1) -> tuple[str, str] | None:
 
     What is not Unicode is in the `legacy` encoding if it fits that, and else Latin-1, which takes any byte.
     """
+    if data.isascii() and b"\0" not in data:
+        return "utf-8", data.decode()  # most files, of which a search through history reads thousands
     found = _decode(data, legacy, LATIN_1)
     return found if found and "\0" not in found[1][:_BINARY_PROBE_CHARACTERS] else None
 

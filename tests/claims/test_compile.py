@@ -6,7 +6,7 @@ import pytest
 
 from lore_ls import settings
 from lore_ls.compiler import from_session
-from lore_ls.sessions import events, reads, writes
+from lore_ls.sessions import events, reads, session_rows, writes
 from lore_ls.sessions.records import Draft, Session
 from lore_ls.sessions.store import Store
 from lore_ls.sessions.transcripts.model import SessionEvent
@@ -176,6 +176,16 @@ def test_a_turn_that_was_taken_back_is_not_sent():
     said += [SessionEvent("user", "rewind", number=3, back_to=2), SessionEvent("user", "message", "New.", "new", 4)]
     material = from_session.make_material(Session(id="s", title="", started="2026-01-01"), said, 0, "")
     assert [remark.text for remark in material.remarks] == ["Kept.", "New."]
+
+
+def test_a_rewind_that_was_found_after_later_turns_were_stored_takes_back_its_turns(shop):
+    id = shop.session(user("Keep the ledger."), user("Try the zebra."), user("Use the column."))
+    with Store().writing() as db:
+        number = session_rows.find(db, id)
+        _, undone, resumed = events.replay_events(db, number)
+        events.append(db, number, [SessionEvent("user", "rewind", ref="late", target=undone.ref), resumed])
+    shop.compile()
+    assert re.findall("ledger|zebra|column", shop.sent()) == ["ledger", "column"]
 
 
 def test_odd_text_is_stored_as_it_was_said(shop):

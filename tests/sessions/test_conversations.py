@@ -91,8 +91,9 @@ def test_a_rewind_that_is_found_late_takes_back_only_its_branch(repo, monkeypatc
     before = list_events(Store(), SESSION)
     monkeypatch.setattr(capturing, "_BATCH_EVENTS", 1)
     assert capture(repo, records).decisions == REWOUND
-    *same, late = list_events(Store(), SESSION)
-    assert (same, late.back_to) == (before, None)
+    after = list_events(Store(), SESSION)
+    late = after.pop(4)
+    assert (after, late.kind, late.back_to) == (before, "rewind", 3)
 
 
 @pytest.mark.parametrize("name", ["copilot", "cursor"])

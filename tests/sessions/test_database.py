@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from lore_ls.git.identity import normalize_remote
-from lore_ls.sessions import database, digests, reads, writes
+from lore_ls.sessions import database, digests, memory_file, reads, writes
 from lore_ls.sessions.records import Draft
 from lore_ls.sessions.store import Store
 from lore_ls.settings import sessions_file
@@ -126,3 +126,9 @@ def test_erasing_that_a_reader_held_up_is_done_by_the_next_write(repo, monkeypat
         reader.rollback()
         project_of(repo.root)
         assert b"zanzib" not in on_disk()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_memory_file_reads_alike_in_each_encoding(encoding, repo):
+    file = repo.write("MEMORY.md", "Staging is the café.\r\nAsk first.\r\n".encode(encoding))
+    assert memory_file.index_memory_file(Store(repo.root), file).summary == "Staging is the café.\nAsk first."
