@@ -16,8 +16,7 @@ from lore_ls.disk.real_names import RealNames, spell_path
 from lore_ls.disk.stat_keys import FOLDER, MISSING, FileState, stat_key
 from lore_ls.text.encoding import LATIN_1, read_source
 from lore_ls.text.lines import hash_blob
-from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, join, parent
-from lore_ls.text.paths import folders_above as folders_above
+from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, folders_above, join, parent
 
 # These are slow to import, and a hook may only want the stat key of a symlink.
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """Lists commits with the files that each changed. It reads trees and no file's content, so thousands take a second."""
 
 from collections.abc import Iterable
-from io import BytesIO
 from typing import NamedTuple
 
 from lore_ls.git.commands import Git, split_fields
@@ -39,29 +38,3 @@ def read_changes(git: Git, commits: Iterable[str]) -> list[FileChange] | None:
         else:
             commit = field
     return changes
-
-
-def describe_commits(git: Git, commits: Iterable[str]) -> dict[str, tuple[str, str]]:
-    """Returns each commit's short id and subject."""
-    asked = "".join(f"{commit}\n" for commit in commits).encode()
-    output = git.run("log", "--no-walk", "--stdin", "-z", "--format=%H %h %s", stdin=asked) if asked else None
-    rows = (row.split(" ", 2) for row in (output or b"").decode(errors="replace").split("\0") if row)
-    return {commit: (short, subject) for commit, short, subject in rows}
-
-
-def read_blobs(git: Git, ids: Iterable[str]) -> dict[str, bytes]:
-    """Returns the contents that git has. One process reads them all, without waiting for a request for each."""
-    output = git.run("cat-file", "--batch", "--buffer", stdin="".join(f"{id}\n" for id in ids).encode())
-    replies, found = BytesIO(output or b""), {}
-    while header := replies.readline().decode().split():
-        if header[-1].isdigit():
-            found[header[0]] = replies.read(int(header[-1]))
-            replies.read(1)
-    return found
-
-
-def list_local_objects(git: Git) -> set[str]:
-    """Returns what a partial clone has. Asking it for any other object costs a process."""
-    return set(
-        git.run_for_text("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)").split()
-    )

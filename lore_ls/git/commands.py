@@ -111,7 +111,8 @@ class Git(GitObjects):
     def inner_repositories(self) -> list[RepoPath]:
         """Returns the submodules, and the nested clones that are not ignored."""
         rows = split_fields(self.run("ls-files", "-z", "--stage", "--others", "--exclude-standard"))
-        return [RepoPath(row.split("\t", 1)[-1]) for row in rows if row.startswith("160000 ") or row.endswith("/")]
+        inner = (row for row in rows if row.startswith(f"{SUBMODULE_MODE} ") or row.endswith("/"))
+        return [RepoPath(row.split("\t", 1)[-1]) for row in inner]
 
     def find_ignored(self, folders: Collection[RepoPath]) -> set[RepoPath]:
         # `./` keeps a name that starts with a colon from being read as a pattern.

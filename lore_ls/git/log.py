@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from lore_ls.git.commands import Git, split_fields
@@ -44,6 +44,14 @@ def read_log(
     output = git.run_for_text("log", *options, *revisions, "--", *(f":(literal){path}" for path in sorted(paths)))
     rows = (row.split("\n", 3) for row in output.split("\0") if row.count("\n") >= 3)
     return {commit: LoggedCommit(short, subject, parents.split()) for commit, short, parents, subject in rows}
+
+
+def describe_commits(git: Git, commits: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """Returns each commit's short id and subject."""
+    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    output = git.run("log", "--no-walk", "--stdin", "-z", "--format=%H %h %s", stdin=asked) if asked else None
+    rows = (row.split(" ", 2) for row in (output or b"").decode(errors="replace").split("\0") if row)
+    return {commit: (short, subject) for commit, short, subject in rows}
 
 
 def read_messages(git: Git, limit: int) -> list[Message]:

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cached_property
+from io import BytesIO
 from typing import Literal, NamedTuple
 
 from lore_ls.git.process import GitProcesses
@@ -39,6 +41,21 @@ class GitObjects(GitProcesses):
         """Returns the content of a blob that git may never have had."""
         found = self._read_object(id)
         return found.content if found and found.type == "blob" else None
+
+    def read_blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
+        """Returns the contents that git has. One process reads them all, without waiting for a request for each."""
+        output = self.run("cat-file", "--batch", "--buffer", stdin="".join(f"{id}\n" for id in ids).encode())
+        replies, found = BytesIO(output or b""), {}
+        while header := replies.readline().decode().split():
+            if header[-1].isdigit():
+                found[header[0]] = replies.read(int(header[-1]))
+                replies.read(1)
+        return found
+
+    def list_local_objects(self) -> set[str]:
+        """Returns what a partial clone has. Asking it for any other object costs a process."""
+        options = ("--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+        return set(self.run_for_text("cat-file", *options).split())
 
     def read_file(self, commit: str, path: RepoPath) -> bytes | None:
         """Returns a file of a commit after its smudge filter."""

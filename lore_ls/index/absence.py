@@ -4,11 +4,10 @@ from typing import Literal
 from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.model import Files, Placed
-from lore_ls.disk.files import folders_above
 from lore_ls.errors import LoreError
 from lore_ls.frozen import replace
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.text.paths import RepoPath, lineage, overlaps, parent
+from lore_ls.text.paths import RepoPath, folders_above, lineage, overlaps, parent
 from lore_ls.text.place import Place
 
 Absence = Literal["sparse", "submodule", "pointer"]

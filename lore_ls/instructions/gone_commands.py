@@ -12,6 +12,7 @@ from lore_ls.anchor.model import Files
 from lore_ls.git.changes import FileChange
 from lore_ls.instructions.documents import Document, Reference
 from lore_ls.instructions.names import scope_of
+from lore_ls.instructions.renames import pick_clear_match
 from lore_ls.instructions.roles import is_sample
 from lore_ls.instructions.spellings import Kind
 from lore_ls.instructions.timeline import Break, Timeline
@@ -130,6 +131,4 @@ class GoneCommands:
         before, after = (self._read(kind, change.path, id) or {} for id in (change.old, change.new))
         added = after.keys() - before.keys() if before.get(name) else ()
         scores = {one: ratio(before[name], after[one]) for one in added if not one.startswith(".")}
-        best, second, *_ = [*sorted(scores.values(), reverse=True), 0.0, 0.0]
-        is_clear = best - second >= _LEAD or second < best == 100
-        return max(scores, key=scores.__getitem__) if best >= _SAME_COMMAND and is_clear else None
+        return pick_clear_match(scores, _SAME_COMMAND, _LEAD)

@@ -11,13 +11,13 @@ from rapidfuzz.fuzz import ratio
 
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.paths import place_path
-from lore_ls.disk.files import DiskFiles, folders_above
+from lore_ls.disk.files import DiskFiles
 from lore_ls.git.changes import FileChange
 from lore_ls.instructions.documents import Document, Reference
 from lore_ls.instructions.names import scope_of
 from lore_ls.instructions.roles import is_sample
-from lore_ls.instructions.timeline import Break, SomeFiles, Timeline
-from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, is_within, lineage, parent, relative_to
+from lore_ls.instructions.timeline import Break, DeletedOrAddedFiles, Timeline
+from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, folders_above, is_within, lineage, parent, relative_to
 
 # A path that this many others end with, as `src/index.ts`, is a convention and not one file.
 _CONVENTION = 2
@@ -141,8 +141,8 @@ class GonePaths:
         elif len(added) > _MAX_SUCCESSORS:
             names = set(map(basename, deleted))
             added = {other: id for other, id in added.items() if basename(other) in names}
-        anchor, past = Anchor(path, is_folder=last.path != path), SomeFiles(self._timeline, deleted)
-        placed = place_path(anchor, Origin(past=past), SomeFiles(self._timeline, added))
+        anchor, past = Anchor(path, is_folder=last.path != path), DeletedOrAddedFiles(self._timeline, deleted)
+        placed = place_path(anchor, Origin(past=past), DeletedOrAddedFiles(self._timeline, added))
         return placed.path if placed.placement == "path" and placed.path not in (path, ROOT) else None
 
 

@@ -18,6 +18,7 @@ from lore_ls.disk.files import DiskFiles
 from lore_ls.git.changes import FileChange
 from lore_ls.instructions.documents import Reference
 from lore_ls.instructions.present_code import PresentCode, find_declared, find_words, list_code_lines, rate_declaring
+from lore_ls.instructions.renames import pick_clear_match
 from lore_ls.instructions.roles import is_code, is_test, is_test_case
 from lore_ls.instructions.spellings import DISTINCTIVE
 from lore_ls.instructions.timeline import Break, Timeline
@@ -263,9 +264,7 @@ class GoneSymbols:
             for new in after.outline.symbols if after else ():
                 if new.kind == old.kind and new.name not in known and bool(new.parent) == bool(old.parent):
                     scores[change.path, new.name] = _compare(old, new)
-        best, second, *_ = [*sorted(scores.values(), reverse=True), 0.0, 0.0]
-        is_clear = best - second >= _LEAD or second < best == 100
-        return max(scores, key=scores.__getitem__) if best >= _SAME_CODE and is_clear else None
+        return pick_clear_match(scores, _SAME_CODE, _LEAD)
 
 
 def _compare(old: Symbol, new: Symbol) -> float:

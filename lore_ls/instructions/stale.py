@@ -9,17 +9,17 @@ from itertools import pairwise
 from typing import Literal
 
 from lore_ls.disk.files import DiskFiles
-from lore_ls.git.changes import describe_commits
 from lore_ls.git.checkout import Checkout
 from lore_ls.git.commands import Git
-from lore_ls.instructions.cues import is_excused
+from lore_ls.git.log import describe_commits
 from lore_ls.instructions.documents import Document, Reference
+from lore_ls.instructions.excuses import is_excused
 from lore_ls.instructions.gone_commands import GoneCommands, PresentCommands
 from lore_ls.instructions.gone_paths import GonePaths, PresentPaths
 from lore_ls.instructions.gone_symbols import GoneSymbols, list_queries
+from lore_ls.instructions.line_history import LineHistory
 from lore_ls.instructions.spellings import COMMANDS, Kind
 from lore_ls.instructions.timeline import EARLIER, WORKING, Break, Timeline
-from lore_ls.instructions.writings import Writings
 from lore_ls.text.paths import RepoPath, parent
 
 Doubt = Literal["shallow", "limit", "failed", "partial", "sparse"]
@@ -72,13 +72,11 @@ class _Search:
         broken: list[tuple[Document, Reference, Break, RepoPath | None]] = []
         unexplained = []
         for document, one in doubtful:
+            path = None
             if one.kind == "path":
                 path, gone = paths.find_break(document, one) or (None, None)
             else:
-                path, gone = (
-                    None,
-                    symbols.find_break(one) if one.kind == "symbol" else commands.find_break(document, one),
-                )
+                gone = symbols.find_break(one) if one.kind == "symbol" else commands.find_break(document, one)
             if gone and one.kind != "path" and self._is_partly_hidden:
                 verdicts.unjudged["sparse"].append(f"{document.path}:{one.line}")
             elif gone and self._stood_before(document, one, gone):
@@ -98,8 +96,8 @@ class _Search:
         return Timeline(self._git, self._checkout, self._disk, self._since, [one.path for one in self._documents])
 
     @cached_property
-    def _writings(self) -> Writings:
-        return Writings(self._timeline, [one.path for one in self._documents])
+    def _line_history(self) -> LineHistory:
+        return LineHistory(self._timeline, [one.path for one in self._documents])
 
     @property
     def _is_partly_hidden(self) -> bool:
@@ -123,7 +121,7 @@ class _Search:
 
     def _stood_before(self, document: Document, reference: Reference, gone: Break) -> bool:
         """Whether the text was written before the removal, or on a branch that had not taken the removal in."""
-        written, replaced = self._writings.find(document, reference)
+        written, replaced = self._line_history.find_commits(document, reference)
         last, leads_to = gone.commits[0], self._timeline.leads_to
         # Whoever rewrote the line while removing the thing knew, and left the name there on purpose.
         for commit in written if last in written else written | replaced:
@@ -171,9 +169,9 @@ class _Search:
                 return []
         elif reference.kind == "path" and (self._paths.may_resolve(reference) or not self._may_be_own(reference.name)):
             return []
-        if gap and EARLIER in set.union(*self._writings.find(document, reference)):
+        if gap and EARLIER in set.union(*self._line_history.find_commits(document, reference)):
             return [gap]
-        lacks_files = document.path in self._writings.unread or (
+        lacks_files = document.path in self._line_history.unread or (
             reference.kind != "path" and self._checkout.is_partial()
         )
         return ["partial"] if lacks_files else []

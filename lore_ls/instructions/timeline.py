@@ -9,14 +9,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from lore_ls.disk.files import DiskFiles, folders_above
-from lore_ls.git.changes import FileChange, list_commits, list_local_objects, read_blobs, read_changes
+from lore_ls.disk.files import DiskFiles
+from lore_ls.git.changes import FileChange, list_commits, read_changes
 from lore_ls.git.checkout import Checkout
 from lore_ls.git.commands import Git
 from lore_ls.instructions.names import is_instruction_file
 from lore_ls.syntax.source import Source
 from lore_ls.text.encoding import decode_source
-from lore_ls.text.paths import RepoPath
+from lore_ls.text.paths import RepoPath, folders_above
 
 WORKING, EARLIER = "working", "earlier"
 MAX_COMMITS = 10_000
@@ -85,7 +85,7 @@ class Timeline:
         for start in range(0, len(wanted), _BLOBS_AT_ONCE):
             some = wanted[start : start + _BLOBS_AT_ONCE]
             stored = [id for id in some if not id.startswith(_ON_DISK) and (self._local is None or id in self._local)]
-            found = read_blobs(self._git, stored)
+            found = self._git.read_blobs(stored)
             yield from ((id, data) for id in some if (data := found.get(id) or self.read(id)) is not None)
 
     def _read_source(self, path: RepoPath, id: str | None) -> Source | None:
@@ -132,13 +132,13 @@ class Timeline:
 
     @cached_property
     def _local(self) -> set[str] | None:
-        return list_local_objects(self._git) if self._checkout.is_partial() else None
+        return self._git.list_local_objects() if self._checkout.is_partial() else None
 
     def latest_first(self, commits: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(set(commits), key=self.order.__getitem__))
 
 
-class SomeFiles:
+class DeletedOrAddedFiles:
     """The files that one commit deleted, or those that it added, as the resolver reads files."""
 
     def __init__(self, timeline: Timeline, blobs: Mapping[RepoPath, str]) -> None:

@@ -12,7 +12,6 @@ from pathlib import Path
 from lore_ls.disk.files import CommitFiles
 from lore_ls.disk.roots import LORE
 from lore_ls.errors import LoreError
-from lore_ls.git.changes import read_blobs
 from lore_ls.index.absence import is_omitted
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.snapshot import Snapshot
@@ -47,7 +46,7 @@ class Base(CommitFiles):
     def stored_notes(self) -> dict[RepoPath, bytes]:
         """Those files before any filter, read all at once. One that git lacks is left out, and reading it says why."""
         ids = {path: id for path, id in self.note_blobs.items() if path not in self._git.flags.omitted}
-        blobs = read_blobs(self._git, ids.values()) if ids else {}
+        blobs = self._git.read_blobs(ids.values()) if ids else {}
         return {path: blobs[id] for path, id in ids.items() if id in blobs}
 
 

@@ -11,8 +11,8 @@ from lore_ls.disk.listing import Listing
 from lore_ls.disk.roots import real_path
 from lore_ls.git.commands import Git
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.instructions.cues import is_excused
 from lore_ls.instructions.documents import Document, Reference, read_document
+from lore_ls.instructions.excuses import is_excused
 from lore_ls.instructions.files import find_instruction_files
 from lore_ls.instructions.names import is_instruction_file
 from lore_ls.instructions.stale import find_stale

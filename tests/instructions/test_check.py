@@ -6,8 +6,8 @@ import pytest
 
 from lore_ls import Lore
 from lore_ls.instructions import gone_symbols, timeline
-from lore_ls.instructions.cues import is_excused
 from lore_ls.instructions.documents import read_document
+from lore_ls.instructions.excuses import is_excused
 from tests.instructions.scene import PAY, set_scene
 from tests.scratch import Repo
 

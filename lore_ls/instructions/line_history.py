@@ -19,7 +19,9 @@ _SAME_LINE = 70
 _WORD = re.compile(r"\w+")
 
 
-class Writings:
+class LineHistory:
+    """Every line that the instruction files have had, with the commits that added it."""
+
     def __init__(self, timeline: Timeline, documents: Collection[RepoPath]) -> None:
         self._timeline = timeline
         self.unread: set[RepoPath] = set()
@@ -38,7 +40,7 @@ class Writings:
             for word in set(_WORD.findall(line)):
                 self._by_word[word].append(line)
 
-    def find(self, document: Document, reference: Reference) -> tuple[set[str], set[str]]:
+    def find_commits(self, document: Document, reference: Reference) -> tuple[set[str], set[str]]:
         """Returns the commits that wrote this line or one like it, and those in which a line that it replaced stood."""
         line = document.lines[reference.line - 1]
         name = line[reference.column : reference.end_column]
