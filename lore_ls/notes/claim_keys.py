@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from lore_ls.errors import LoreError
 from lore_ls.notes.claim import ADOPTIONS, CATEGORIES, Citation, Claim, Correction, Provenance
 from lore_ls.notes.frontmatter import FrontmatterEntry
-from lore_ls.notes.keys import Value
+from lore_ls.notes.keys import Value, to_list
 from lore_ls.notes.model import InvalidNoteError
 
 _ClaimPart = TypeVar("_ClaimPart", Citation, Correction, Provenance)
@@ -38,12 +38,8 @@ def _parse_accepted(value: Value) -> str | None:
     return None if _parse_word(value) in ("no", "false", "null") else _parse_text(value)
 
 
-def _to_list(value: Value) -> list[Value]:
-    return value if isinstance(value, list) else [value] if value else []
-
-
 def _parse_texts(value: Value) -> tuple[str, ...]:
-    return tuple(filter(None, map(_parse_text, _to_list(value))))
+    return tuple(filter(None, map(_parse_text, to_list(value))))
 
 
 def _parse_part(kind: type[_ClaimPart], value: Value) -> _ClaimPart:
@@ -63,8 +59,8 @@ _PARSERS: Mapping[str, Callable[[Value], Any]] = {
     "accepted": _parse_accepted,
     "conflicts": _parse_texts,
     "supersedes": _parse_texts,
-    "corrections": lambda value: tuple(_parse_part(Correction, item) for item in _to_list(value)),
-    "citations": lambda value: tuple(_parse_part(Citation, item) for item in _to_list(value)),
+    "corrections": lambda value: tuple(_parse_part(Correction, item) for item in to_list(value)),
+    "citations": lambda value: tuple(_parse_part(Citation, item) for item in to_list(value)),
     "provenance": lambda value: _parse_part(Provenance, value),
 }
 
@@ -91,7 +87,7 @@ def dump_claim(claim: Claim, entries: Mapping[str, FrontmatterEntry] | None = No
         if old and value == getattr(old, key):
             continue
         if key in ("citations", "corrections"):
-            stored = _to_list(entries[key].value) if old and entries and key in entries else []
+            stored = to_list(entries[key].value) if old and entries and key in entries else []
             kept = dict(zip(getattr(old, key, ()), stored, strict=True))
             keys[key] = [kept.get(part) or _format_part(part) for part in value]
         elif isinstance(value, Provenance):

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from lore_ls.notes.keys import KEY_PARSERS
+from lore_ls.notes.keys import to_list
 from lore_ls.notes.layout import read_layout
 from lore_ls.notes.model import InvalidNoteError
 from lore_ls.notes.place_keys import ANCHOR_KEYS, pick_unknown_keys
@@ -68,7 +68,7 @@ def _drop_anchor_lines(file: NoteFile) -> list[object]:
     kept: list[object] = [line for index, line in enumerate(file.layout.lines) if index not in anchor_lines]
     if also := entries.get("also"):
         # A place that one side added or removed, or a word that it wrote beside one, is more than a change of anchors.
-        items = enumerate(KEY_PARSERS["also"](also.value) or ())
+        items = enumerate(to_list(also.value))
         kept += [pick_unknown_keys(item) if position in file.positions else item for position, item in items]
         kept += [(one.match, one.exclude) for one in file.note.also]
         kept += filter(None, map(str.strip, find_comments(file.layout.lines[also.lines.start : also.lines.stop])))

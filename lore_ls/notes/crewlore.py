@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -118,10 +119,8 @@ def _parse_object(line: bytes) -> dict[str, Any]:
 
 def _parse_objects(data: bytes) -> Iterator[dict[str, Any]]:
     for _, line in _number_lines(data):
-        try:
+        with suppress(LoreError):
             yield _parse_object(line)
-        except LoreError:
-            continue
 
 
 def _get_text(fields: dict[str, Any], key: str) -> str | None:

@@ -40,12 +40,17 @@ def _parse_text(value: Value) -> str | None:
     return value if isinstance(value, str) and value else None
 
 
+def to_list(value: Value) -> list[Value]:
+    """Takes one value where several may be given."""
+    return value if isinstance(value, list) else [value] if value else []
+
+
 def _parse_items(value: Value) -> list[Value] | None:
-    return (value if isinstance(value, list) else [value]) if value else None
+    return to_list(value) or None
 
 
 def _parse_texts(value: Value) -> tuple[str, ...] | None:
-    return tuple(filter(None, map(_parse_text, _parse_items(value) or ()))) or None
+    return tuple(filter(None, map(_parse_text, to_list(value)))) or None
 
 
 def _parse_match(value: Value) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from lore_ls.errors import LoreError
 from lore_ls.frozen import replace
-from lore_ls.notes.keys import KEY_PARSERS, Value, normalize_key
+from lore_ls.notes.keys import KEY_PARSERS, Value, normalize_key, to_list
 from lore_ls.notes.model import StoredPlace
 from lore_ls.text.globs import check_glob, split_glob
 from lore_ls.text.paths import ROOT, repo_path
@@ -44,7 +44,7 @@ def read_place(values: Mapping[str, Value], remark: AddRemark) -> StoredPlace:
 def read_other_places(value: Value, remark: Callable[[int, str, str], None]) -> dict[int, StoredPlace]:
     """Reads `also`, and returns each usable place by its position in that list. A remark starts with that position."""
     places: dict[int, StoredPlace] = {}
-    for position, item in enumerate(KEY_PARSERS["also"](value) or ()):
+    for position, item in enumerate(to_list(value)):
         if len(places) == MAX_PLACES - 1:
             too_many = f"a note has at most {MAX_PLACES} places, so the rest are left out; use a glob, or two notes"
             remark(position, "path", too_many)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from lore_ls.notes import rule_values
 from lore_ls.notes.frontmatter import FrontmatterEntry
-from lore_ls.notes.keys import KEY_PARSERS, Value, find_meant_rule_key, find_nearest
+from lore_ls.notes.keys import KEY_PARSERS, Value, find_meant_rule_key, find_nearest, to_list
 from lore_ls.notes.yaml_values import Writable
 from lore_ls.text.rule import RULE_KINDS, Rule, RuleKind
 
@@ -17,13 +17,14 @@ _REGEX = re.compile(r"/.+/i?", re.DOTALL)
 # What an export leaves of a secret. As code it would match nothing, and so always pass.
 _REDACTED = re.compile(r"\[REDACTED:[a-z-]+\]")
 _LIKE_A_COMMENT = re.compile(r"\s#\s")
+_SWALLOWED_COMMENT = "the # and all after it are part of this rule; for a comment, quote the rule first"
 # A call, an assignment or an ast-grep rule. Other tools keep names, versions, paths and prose under `requires`.
 _LIKE_CODE = re.compile(r'[\w\]]\(|\w ?= ?[\w"]|^\{.*"pattern": ')
 _LIKE_A_PATH = re.compile(r"[\w./-]+")
 
 
 def read_rules(values: Mapping[str, Value]) -> tuple[Rule, ...]:
-    return tuple(read_rule(kind, item) for kind in RULE_KINDS for item in KEY_PARSERS[kind](values.get(kind)) or ())
+    return tuple(read_rule(kind, item) for kind in RULE_KINDS for item in to_list(values.get(kind)))
 
 
 def read_rule(kind: RuleKind, item: Value) -> Rule:
@@ -66,16 +67,9 @@ def find_rule_slips(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tuple[i
             typed = [(index, one.value) for index, one in enumerate(entry.items) if one.is_verbatim]
             typed += enumerate(entry.value) if entry.is_verbatim and isinstance(entry.value, list) else ()
             for index, value in typed:
-                if (
-                    isinstance(value, str)
-                    and read_rule("forbid", value).form == "code"
-                    and _LIKE_A_COMMENT.search(value)
-                ):
-                    yield (
-                        index,
-                        key,
-                        "the # and all after it are part of this rule; for a comment, quote the rule first",
-                    )
+                is_code = isinstance(value, str) and read_rule("forbid", value).form == "code"
+                if is_code and _LIKE_A_COMMENT.search(str(value)):
+                    yield index, key, _SWALLOWED_COMMENT
         elif meant := find_meant_rule_key(key):
             yield None, key, f"there is no key {key!r}, so it has no effect; did you mean {meant!r}?"
     for index, key in find_nested_keys(entries):
@@ -84,7 +78,7 @@ def find_rule_slips(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tuple[i
 
 def find_nested_keys(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tuple[int, str]]:
     """Yields each item of `also` that has rules of its own, with their key."""
-    for index, item in enumerate(KEY_PARSERS["also"](entries["also"].value) or () if "also" in entries else ()):
+    for index, item in enumerate(to_list(entries["also"].value) if "also" in entries else ()):
         keys = map(str.lower, item) if isinstance(item, dict) else ()
         yield from ((index, key) for key in keys if (find_meant_rule_key(key) or key) in RULE_KINDS)
 
@@ -98,7 +92,7 @@ def find_misspelt_keys(entries: Mapping[str, FrontmatterEntry]) -> Iterator[tupl
     for key, entry in entries.items():
         if (meant := find_meant_rule_key(key)) not in RULE_KINDS:
             continue
-        items = KEY_PARSERS["forbid"](entry.value) or ()
+        items = to_list(entry.value)
         if rules := [read_rule("forbid", one) for one in items if KEY_PARSERS["advisory"](one) is None]:
             yield key, meant, bool(find_nearest(key.lower(), ("forbid",))) or any(map(_is_plainly_a_rule, rules))
 

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from ast_grep_py import SgNode, SgRoot
 
-from lore_ls.rules.ast_grep_keys import LANGUAGES, Json, Structure, list_inner_rules, suggest
+from lore_ls.rules.ast_grep_keys import LANGUAGES, RELATIONS, Json, Structure, list_inner_rules, suggest
 from lore_ls.rules.ast_grep_patterns import METAVARIABLE, is_code, list_readings, list_variants, looks_like, surround
 from lore_ls.rules.file_text import FileText
 from lore_ls.rules.masking import BLANK, list_outside_code, require_size, require_tree
@@ -173,7 +173,7 @@ def _may_match(rule: Json, text: str, is_lowered: bool) -> bool:
         for word, whole in _list_words(pattern, is_lowered):
             if (first := text.find(word)) < 0 or not whole.search(text, first):
                 return False
-    needed = [*rule.get("all", ()), *(rule[key] for key in ("inside", "has", "precedes", "follows") if key in rule)]
+    needed = [*rule.get("all", ()), *(rule[key] for key in RELATIONS if key in rule)]
     return all(_may_match(one, text, is_lowered) for one in needed) and (
         "any" not in rule or any(_may_match(one, text, is_lowered) for one in rule["any"])
     )

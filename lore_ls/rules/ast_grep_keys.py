@@ -65,7 +65,7 @@ _ALIASES = {
     "sh": "bash",
     "yml": "yaml",
 }
-_RELATIONS = ("inside", "has", "precedes", "follows")
+RELATIONS = ("inside", "has", "precedes", "follows")
 _STRICTNESS = ("cst", "smart", "ast", "relaxed", "signature", "template")
 # A search cannot be stopped once it runs, and each `stopBy` inside another multiplies its time.
 MAX_PARTS = 200
@@ -103,7 +103,7 @@ def read_structure(text: str) -> Structure:
 
 
 def list_inner_rules(rule: Json) -> Iterator[Json]:
-    yield from (rule[key] for key in (*_RELATIONS, "not", "stopBy") if isinstance(rule.get(key), dict))
+    yield from (rule[key] for key in (*RELATIONS, "not", "stopBy") if isinstance(rule.get(key), dict))
     yield from (*rule.get("all", ()), *rule.get("any", ()))
     if isinstance(rule.get("nthChild"), dict) and "ofRule" in rule["nthChild"]:
         yield rule["nthChild"]["ofRule"]
@@ -124,8 +124,8 @@ def _read_rule(given: object, where: str, is_relation: bool = False) -> Json:
 
 def _read_value(key: str, value: object) -> object:
     where = f"`{key}`"
-    if key in (*_RELATIONS, "not", "ofRule") or (key == "stopBy" and isinstance(value, dict)):
-        return _read_rule(value, where, key in _RELATIONS)
+    if key in (*RELATIONS, "not", "ofRule") or (key == "stopBy" and isinstance(value, dict)):
+        return _read_rule(value, where, key in RELATIONS)
     if key in ("all", "any"):
         if not isinstance(value, list) or not value:
             raise RuleError(f"{where} in an ast-grep rule must be a list of rules, such as [{{kind: call}}]")

@@ -99,7 +99,7 @@ def _make_plan(text: str, dialect: Dialect) -> _Plan | None:
         return None
     flags, steps, code = re.IGNORECASE if dialect.any_case else re.NOFLAG, [], ""
     for number, token in enumerate(tokens):
-        code += _write_gap(tokens[:number], token, dialect) if number else ""
+        code += _write_gap(tokens[:number], token) if number else ""
         if token.kind == "literal":
             steps += [_Step(re.compile(code, flags), False)] if code else []
             steps.append(_Step(re.compile(token.pattern), True))
@@ -191,7 +191,7 @@ def _write_ending(dialect: Dialect, template: str) -> str:
     return template.format(f"[{dialect.name_endings}](?![=~])") if dialect.name_endings else ""
 
 
-def _write_gap(before: list[_Token], token: _Token, dialect: Dialect) -> str:
+def _write_gap(before: list[_Token], token: _Token) -> str:
     """Returns a pattern for what a formatter may put before the token."""
     last, mark = ("" if one.kind == "literal" else one.text for one in (before[-1], token))
     if _is_closer(token):
