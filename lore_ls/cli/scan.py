@@ -10,7 +10,7 @@ from lore_ls.cli.options import json_option
 from lore_ls.cli.places import open_workspace
 from lore_ls.cli.terminal import echo_result, is_terminal
 from lore_ls.compiler.scan import run
-from lore_ls.compiler.scan.proposals import STAGES, OnStep, to_percent
+from lore_ls.compiler.scan.stages import STAGES, OnStage, to_percent
 from lore_ls.render.scan_report import format_scan
 
 
@@ -33,7 +33,7 @@ def scan(dry_run: bool, as_json: bool) -> None:
 
 
 @contextmanager
-def _show_stages() -> Iterator[OnStep]:
+def _show_stages() -> Iterator[OnStage]:
     if not is_terminal(sys.stderr):
         yield lambda stage, done, total: None
         return

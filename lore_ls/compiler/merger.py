@@ -21,8 +21,9 @@ from lore_ls.workspace.writes import NewNote
 
 MergeOutcome = Literal["added", "merged", "known", "forgotten"]
 
-# Following every name in so many lines to its constant takes a second or two, and a scan may store a hundred ranges.
-_LONG_RANGE = 30
+# Finding the constants that a longer range reads takes a second or two, and a scan may store a hundred ranges. Such a
+# claim watches its constants from its first `verify`.
+_MOST_LINES_WITH_CONTEXT = 30
 
 
 @dataclass(frozen=True)
@@ -215,8 +216,8 @@ class ClaimMerger:
 def _to_note(candidate: PlacedClaim) -> tuple[Place, NewNote]:
     first, *also = (replace(place, symbol=None) for place in candidate.places)
     title = label_title(candidate.title, candidate.claim.adoption)
-    is_short = all((one.end_line or 0) - (one.line or 0) < _LONG_RANGE for one in candidate.places)
-    return first, NewNote(title, candidate.body, claim=candidate.claim, also=also, with_context=is_short)
+    with_context = all((one.end_line or 0) - (one.line or 0) < _MOST_LINES_WITH_CONTEXT for one in candidate.places)
+    return first, NewNote(title, candidate.body, claim=candidate.claim, also=also, with_context=with_context)
 
 
 def _is_same_span(noted: PlaceState, place: Place) -> bool:

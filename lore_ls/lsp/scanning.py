@@ -22,7 +22,7 @@ from lore_ls.workspace.workspace import Workspace
 async def scan(connection: Connection, arguments: Arguments) -> CommandReply:
     # These are slow to import, and the first hover needs none of them.
     from lore_ls.compiler.scan import run
-    from lore_ls.compiler.scan.proposals import STAGES, to_percent
+    from lore_ls.compiler.scan.stages import STAGES, to_percent
     from lore_ls.render.scan_report import summarise_scan
 
     repos = (

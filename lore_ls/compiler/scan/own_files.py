@@ -41,8 +41,7 @@ class Declared(NamedTuple):
         return Place(self.path, self.symbol.line, self.symbol.qualified)
 
 
-def is_test(path: RepoPath) -> bool:
-    """Whether the file is a test, a fixture or an example."""
+def is_test_or_example(path: RepoPath) -> bool:
     return roles.is_test(path) or roles.is_sample(path) or bool(_EXAMPLE.search(path))
 
 
@@ -88,7 +87,7 @@ class OwnFiles:
         wanted = set(endings.values())
         declarers: dict[bytes, list[RepoPath]] = defaultdict(list)
         for path in self.paths if wanted else ():
-            if roles.is_code(path) and not is_test(path):
+            if roles.is_code(path) and not is_test_or_example(path):
                 data = self.read(path)
                 for word in wanted.intersection(data.translate(_WORD_BYTES).split()):
                     if len(declarers[word]) <= _MOST_DECLARERS and _may_declare(data, word):

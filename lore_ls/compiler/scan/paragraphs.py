@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lore_ls.compiler.merger import PlacedClaim
 from lore_ls.compiler.scan.own_files import Declared, OwnFiles
-from lore_ls.compiler.scan.proposals import QUOTE_CHARACTERS, OnStep, make_key, to_quote
+from lore_ls.compiler.scan.proposals import QUOTE_CHARACTERS, make_key, to_quote
+from lore_ls.compiler.scan.stages import OnStage
 from lore_ls.instructions.documents import Document, Paragraph, Reference, read_document
 from lore_ls.instructions.files import read_instruction_files
 from lore_ls.instructions.names import is_instruction_file, scope_of
@@ -33,10 +34,8 @@ _NOT_IN_FORCE = (
 )
 _STATUS = re.compile(rf"(?im)^[\W_]*status[\W_]*(?:\w+ly )?{_NOT_IN_FORCE}|\bsuper[sc]eded[\W_]+(?:in part )?by\b")
 # Long lines and tables are much of the cost of parsing. What stands in for one keeps its paragraph out.
-_NEVER_PROPOSED, _TOO_LONG = (
-    re.compile(rf"(?m)^(?:\|.*\n)+|^.{{{QUOTE_CHARACTERS},}}\n"),
-    f"{'x' * QUOTE_CHARACTERS}.\n",
-)
+_NEVER_PROPOSED = re.compile(rf"(?m)^(?:\|.*\n)+|^.{{{QUOTE_CHARACTERS},}}\n")
+_TOO_LONG = f"{'x' * QUOTE_CHARACTERS}.\n"
 _DECIDES = re.compile(r"(?i)decision|outcome|consequence|invariant|rule|constraint|guideline")
 _DOES_NOT_HOLD = re.compile(
     r"(?i)context|background|problem|alternative|option|considered|rejected|pros and cons|open question|future|history"
@@ -60,7 +59,7 @@ _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)")
 _IS_DISTINCT = re.compile(r"[a-z][A-Z]|\w_\w|\w\.\w|::|^[A-Z]\w{3}")
 
 
-def find_paragraphs(files: OwnFiles, advance: OnStep) -> tuple[PlacedClaim, ...]:
+def find_paragraphs(files: OwnFiles, advance: OnStage) -> tuple[PlacedClaim, ...]:
     found = [(one.path, part) for one, is_record in _read_documents(files, advance) for part in _choose(one, is_record)]
     declared = files.find_declarations({one.name for _, part in found for one in _list_symbols(part)})
     proposals = []
@@ -81,7 +80,7 @@ def find_paragraphs(files: OwnFiles, advance: OnStep) -> tuple[PlacedClaim, ...]
     return tuple(proposals)
 
 
-def _read_documents(files: OwnFiles, advance: OnStep) -> Iterator[tuple[Document, bool]]:
+def _read_documents(files: OwnFiles, advance: OnStage) -> Iterator[tuple[Document, bool]]:
     """Yields the instruction files and then the decision records in force, each with whether it is a record."""
     snap = files.snap
     instructions = read_instruction_files(snap.roots.top, snap.files)
@@ -108,7 +107,7 @@ def _choose(document: Document, is_record: bool) -> Iterator[Paragraph]:
         prose = re.sub(r"`[^`]*`", "X", _to_plain(one))
         if one.kind != "text" or len(prose.split()) < _LEAST_WORDS or len(one.text) > QUOTE_CHARACTERS:
             continue
-        if (is_record and not _DECIDES.search(sections)) or _DOES_NOT_HOLD.search(sections if is_record else ""):
+        if is_record and (not _DECIDES.search(sections) or _DOES_NOT_HOLD.search(sections)):
             continue
         # Under "Do not:", an item reads as the opposite of what is meant.
         is_denied = re.search(

@@ -1,29 +1,12 @@
-"""What the sources of a scan have in common."""
+"""The key and the quotes of a proposed claim, which all sources make alike."""
 
 import textwrap
-from collections.abc import Callable
 
 from lore_ls.sessions.transcripts.cleanup import cut_unscrubbed, sanitise
 from lore_ls.text.hashes import hash_repr
 
-OnStep = Callable[[str, int, int], object]
-"""A progress callback, which gets the stage, and how many of its steps are done and how many there are."""
-
-STAGES = {
-    "history": "reading reverts",
-    "comments": "reading comments",
-    "documents": "reading documents",
-    "references": "checking references",
-    "storing": "storing claims",
-}
-"""In order, each with the words for it."""
-
 QUOTE_CHARACTERS = 600
 _KEY_DIGITS = 10
-
-
-def to_percent(stage: str, done: int, total: int) -> int:
-    return int(100 * (list(STAGES).index(stage) + done / max(total, 1)) / len(STAGES))
 
 
 def make_key(kind: str, *parts: object) -> str:

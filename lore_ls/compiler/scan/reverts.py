@@ -12,9 +12,10 @@ from lore_ls.anchor.model import Origin
 from lore_ls.anchor.resolve import Resolver
 from lore_ls.anchor.vocabulary import is_derived
 from lore_ls.compiler.merger import PlacedClaim
-from lore_ls.compiler.scan.own_files import is_document, is_generated, is_test
-from lore_ls.compiler.scan.proposals import OnStep, make_key, to_quote
+from lore_ls.compiler.scan.own_files import is_document, is_generated, is_test_or_example
+from lore_ls.compiler.scan.proposals import make_key, to_quote
 from lore_ls.compiler.scan.revert_messages import MessageLog, Revert
+from lore_ls.compiler.scan.stages import OnStage
 from lore_ls.disk.files import DiskFiles, is_annotatable
 from lore_ls.git.log import Hunk, read_hunks, read_messages
 from lore_ls.index.snapshot import Snapshot
@@ -52,7 +53,7 @@ class FoundReverts:
     """What could not be looked at. Each is a sentence, with the fix if there is one."""
 
 
-def find_reverts(snap: Snapshot, advance: OnStep) -> FoundReverts:
+def find_reverts(snap: Snapshot, advance: OnStage) -> FoundReverts:
     checkout, git = snap.roots.checkout, snap.git
     if not checkout:
         return FoundReverts((), 0, ("This folder is not in a git repository, so there is no history to read.",))
@@ -60,7 +61,7 @@ def find_reverts(snap: Snapshot, advance: OnStep) -> FoundReverts:
     messages = read_messages(git, MAX_COMMITS + 1)
     reverts = list(islice(MessageLog(messages[:MAX_COMMITS]).list_reverts(), MAX_REVERTS + 1))
     diffs = {one: read_hunks(git, one.message, _MOST_FILES) for one in reverts[:MAX_REVERTS] if one.message.parents}
-    lines = {line for hunks in diffs.values() for hunk in hunks or () for line in _tell(*hunk.added, *hunk.removed)}
+    lines = {line for hunks in diffs.values() for hunk in hunks for line in _keep_telling(*hunk.added, *hunk.removed)}
     holders = snap.disk.find_files_with_lines(lines)
     proposals = []
     for done, (revert, hunks) in enumerate(diffs.items()):
@@ -95,11 +96,11 @@ class _Restored:
             one for one in hunks if is_annotatable(one.path) and not (is_derived(one.path) or is_document(one.path))
         ]
         code = [one for one in code if not one.path.endswith((".patch", ".diff"))]
-        self._hunks = [one for one in code if not is_test(one.path)] or (code if revert.change else [])
+        self._hunks = [one for one in code if not is_test_or_example(one.path)] or (code if revert.change else [])
 
     def find_place(self) -> Place | None:
-        hunks = [one for one in self._hunks if _tell(*one.added, *one.removed) and self._read_old(one.path)]
-        weights = Counter(one.path for one in hunks for _ in _tell(*one.removed))
+        hunks = [one for one in self._hunks if _keep_telling(*one.added, *one.removed) and self._read_old(one.path)]
+        weights = Counter(one.path for one in hunks for _ in _keep_telling(*one.removed))
         hunks.sort(key=lambda one: (self._rate(one), weights[one.path]), reverse=True)
         # If the code that matters most is gone, a lesser hunk would be a wrong place for the reason.
         for hunk in (one for one in hunks[:_HUNKS_TRIED] if self._rate(one)[0] == self._rate(hunks[0])[0]):
@@ -109,15 +110,15 @@ class _Restored:
 
     def _rate(self, hunk: Hunk) -> tuple[int, bool, int]:
         """Rates a hunk by the words that it shares with the message. One that puts lines back has an exact place."""
-        lines = _tell(*hunk.added, *hunk.removed)
+        lines = _keep_telling(*hunk.added, *hunk.removed)
         shared = self._words.intersection(extract_keywords(" ".join([basename(hunk.path), *lines[:200]])))
-        return min(len(shared), 3), bool(_tell(*hunk.added)), len(shared)
+        return min(len(shared), 3), bool(_keep_telling(*hunk.added)), len(shared)
 
     def _place_hunk(self, hunk: Hunk) -> Place | None:
         old = self._read_old(hunk.path)
         assert old
-        removed = set(_tell(*hunk.removed))
-        restored = [at for at, text in enumerate(hunk.added, hunk.line) if set(_tell(text)) - removed]
+        removed = set(_keep_telling(*hunk.removed))
+        restored = [at for at, text in enumerate(hunk.added, hunk.line) if set(_keep_telling(text)) - removed]
         if restored:
             restored.sort(key=lambda at: -len(self._words.intersection(extract_keywords(old.line(at)))))
             return next(filter(None, (self._follow(old, line, True) for line in restored[:_HUNKS_TRIED])), None)
@@ -154,7 +155,7 @@ class _Restored:
         today = "\n".join(source.text for path in {*paths, new_home} if (source := self._snap.files.source(path)))
         lines_then, lines_today = (Counter(map(_squeeze, text.split("\n"))) for text in (then, today))
         for hunks in (self._hunks, [one for one in self._hunks if one.path == home]):
-            lines = {line for hunk in hunks for line in _tell(*hunk.removed) if not lines_then[_squeeze(line)]}
+            lines = {line for hunk in hunks for line in _keep_telling(*hunk.removed) if not lines_then[_squeeze(line)]}
             lines = {line for line in lines if len(line) >= _DISTINCT_IN_FILE} or lines
             long = [line for line in lines if len(line) >= _DISTINCT_ANYWHERE]
             names = {name for name in _COINED.findall("\n".join(lines)) if name not in then}
@@ -175,7 +176,7 @@ class _Restored:
         return None if source is None or is_generated(source.content) else source
 
 
-def _tell(*lines: str) -> list[str]:
+def _keep_telling(*lines: str) -> list[str]:
     """Returns, without their indentation, the lines that do something: no comments, imports or bare brackets."""
     return [text for text in map(cut_snippet, lines) if not _NOT_TELLING.match(text)]
 

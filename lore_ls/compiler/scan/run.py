@@ -12,8 +12,8 @@ from lore_ls.compiler.merger import ClaimMerger, PlacedClaim
 from lore_ls.compiler.progress import CompileProgress
 from lore_ls.compiler.scan.own_files import OwnFiles
 from lore_ls.compiler.scan.paragraphs import find_paragraphs
-from lore_ls.compiler.scan.proposals import OnStep
 from lore_ls.compiler.scan.reverts import find_reverts
+from lore_ls.compiler.scan.stages import OnStage
 from lore_ls.compiler.scan.sync_groups import find_groups
 from lore_ls.errors import LoreError
 from lore_ls.index.snapshot import Snapshot
@@ -72,7 +72,7 @@ class _Found:
     unread: tuple[str, ...]
 
 
-def scan(workspace: Workspace, dry_run: bool = False, advance: OnStep = lambda stage, done, total: None) -> ScanReport:
+def scan(workspace: Workspace, dry_run: bool = False, advance: OnStage = lambda stage, done, total: None) -> ScanReport:
     """Scans the files as they are saved, in a workspace of its own, so that a server's stays free to answer."""
     workspace.roots.require_project()
     roots = workspace.roots
@@ -110,7 +110,7 @@ def scan(workspace: Workspace, dry_run: bool = False, advance: OnStep = lambda s
 
 
 @operation
-def _find_candidates(snap: Snapshot, advance: OnStep) -> _Found:
+def _find_candidates(snap: Snapshot, advance: OnStage) -> _Found:
     files = OwnFiles(snap)
     reverts, groups = find_reverts(snap, advance), find_groups(files, advance)
     candidates = (*_join_repeats(reverts.proposals), *groups.proposals, *find_paragraphs(files, advance))
@@ -132,9 +132,8 @@ def _join_repeats(reverts: tuple[PlacedClaim, ...]) -> list[PlacedClaim]:
 
 def _make_lock(workspace: Workspace) -> FileLock:
     """Two scans at once would each store the same claims. Worktrees share them, so the lock is the main checkout's."""
-    folder = settings.cache_folder() / "locks"
-    folder.mkdir(parents=True, exist_ok=True)
-    return FileLock(folder / f"scan-{hash_repr(str(workspace.roots.main), 16)}.lock", timeout=_LOCK_SECONDS)
+    name = f"scan-{hash_repr(str(workspace.roots.main), 16)}.lock"
+    return FileLock(settings.cache_folder() / "locks" / name, timeout=_LOCK_SECONDS)
 
 
 def _to_proposal(workspace: Workspace, one: PlacedClaim, record: Record | None) -> Proposal:

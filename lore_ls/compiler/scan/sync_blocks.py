@@ -10,7 +10,7 @@ from lore_ls.instructions.documents import read_document
 from lore_ls.syntax.comments import comment_on, is_prose
 from lore_ls.syntax.source import Source
 from lore_ls.text.globs import matches_glob
-from lore_ls.text.paths import Paths, RepoPath, basename, is_within, lineage, parent
+from lore_ls.text.paths import Paths, RepoPath, basename, lineage, parent
 from lore_ls.text.place import MAX_PLACES, Place
 
 NEEDLES = (b"lint.ifchange", b"lint.label", b"if-changed", b"sync-start:", b"<block ")
@@ -148,7 +148,7 @@ def _resolve_target(spelled: str, home: RepoPath, paths: Paths) -> list[Target]:
         if tail in paths:
             return [Target(tail, label)]
         # Bazel's `//folder:name` stands for the sources of that name.
-        named = (one for one in paths if label and is_within(one, tail) and parent(one) == tail)
+        named = (one for one in paths if label and parent(one) == tail)
         if sources := [Target(one) for one in named if basename(one).partition(".")[0] == label and one != home]:
             return sources
     return []

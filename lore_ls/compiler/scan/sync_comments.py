@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from lore_ls.anchor.freshness import find_noted_range
-from lore_ls.compiler.scan.own_files import OwnFiles, find_symbol, is_test
+from lore_ls.compiler.scan.own_files import OwnFiles, find_symbol, is_test_or_example
 from lore_ls.compiler.scan.sync_blocks import Marker, Target, find_file, strip_comment_marks
 from lore_ls.syntax.comments import comment_on, is_prose
 from lore_ls.syntax.source import Source
@@ -86,7 +86,7 @@ def _read_sentence(sentence: str, source: Source, first: int, last: int, files: 
     if place is None:
         return None
     # A test's comment that says "must match" explains an assertion, unless it is on a constant.
-    if asked.re is _MUST_MATCH and is_test(source.path) and not (place.symbol or "").isupper():
+    if asked.re is _MUST_MATCH and is_test_or_example(source.path) and not (place.symbol or "").isupper():
         return None
     # A request in brackets ends with them.
     rest = (

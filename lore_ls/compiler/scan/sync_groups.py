@@ -8,7 +8,8 @@ from itertools import count
 from lore_ls.compiler.merger import PlacedClaim
 from lore_ls.compiler.scan import sync_blocks, sync_comments
 from lore_ls.compiler.scan.own_files import Declared, OwnFiles, find_symbol
-from lore_ls.compiler.scan.proposals import OnStep, make_key, to_quote
+from lore_ls.compiler.scan.proposals import make_key, to_quote
+from lore_ls.compiler.scan.stages import OnStage
 from lore_ls.compiler.scan.sync_blocks import Marker, Target
 from lore_ls.notes.claim import Citation, Claim, Provenance
 from lore_ls.search.terms import extract_keywords
@@ -29,7 +30,7 @@ class FoundGroups:
     unread: tuple[str, ...]
 
 
-def find_groups(files: OwnFiles, advance: OnStep) -> FoundGroups:
+def find_groups(files: OwnFiles, advance: OnStage) -> FoundGroups:
     markers = list(_read_markers(files, advance))
     linker = _Linker(files, markers)
     groups = [group for group in linker.join() if len(group) > 1]
@@ -46,7 +47,7 @@ def find_groups(files: OwnFiles, advance: OnStep) -> FoundGroups:
     return FoundGroups(tuple(map(linker.make_proposal, small, own)), tuple(unread))
 
 
-def _read_markers(files: OwnFiles, advance: OnStep) -> Iterator[Marker]:
+def _read_markers(files: OwnFiles, advance: OnStage) -> Iterator[Marker]:
     for done, path in enumerate(files.paths):
         advance("comments", done, len(files.paths))
         data = files.read(path).lower()
