@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _POLLS_WITHOUT_INOTIFY = 2
 # For this long after a change, another process may still overwrite the cache with what it read before the change.
 _REPLAY_SECONDS = 120
-# Of more files than this with new times, a hook takes all for changed. Reading them could use up its time.
+# Of more files than this with new times, a hook reads only those with notes, and takes the others for changed.
 _MOST_READ_BY_A_HOOK = 500
 
 
@@ -100,7 +100,8 @@ class ChangeDetector:
             unequal = [(path, key) for path, key in known if not _is_unchanged(lstat, listing, path, key)]
         paths = [path for path, key in unequal if not key or key != disk().stat_key(path)]
         is_hurried = len(paths) > _MOST_READ_BY_A_HOOK and deadline.is_set()
-        if changed := [_stat_state(disk(), path) if is_hurried else disk().read_state(path) for path in paths]:
+        read = set(self._catalogue.noted_paths() if is_hurried else paths)
+        if changed := [disk().read_state(path) if path in read else _stat_state(disk(), path) for path in paths]:
             with self._catalogue.transaction():
                 file_states.record(changed)
         self._dirty = set()
