@@ -20,10 +20,10 @@ from typing import NamedTuple
 from lore_ls import deadline
 from lore_ls.anchor.model import Clues, Origin, Placed, RatedFile, Shortlist
 from lore_ls.anchor.vocabulary import could_be_searched, count_spare_places, find_like_files, pick_best_files
-from lore_ls.disk.files import CommitFiles, folders_above
+from lore_ls.disk.files import CommitFiles
 from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.text.paths import RepoPath, basename
+from lore_ls.text.paths import RepoPath, basename, folders_above
 
 # A server reads every row after each edit, and most are as they were. Each takes some 10 kB once parsed.
 _PARSED_ROWS = 512
