@@ -80,7 +80,9 @@ class _Project:
 
     def run(self, *arguments, stdin=""):
         """The CPU seconds of the command and of its children, and its output."""
-        options = {"cwd": self.root, "env": environment(self.home), "input": stdin, "text": True}
+        # A hook's whole work is measured here.
+        variables = environment(self.home) | {"LORE_HOOK_DEADLINE": "600000"}
+        options = {"cwd": self.root, "env": variables, "input": stdin, "text": True}
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         done = subprocess.run([LORE_LS, *arguments], capture_output=True, check=False, **options)
         report.require(done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr)
