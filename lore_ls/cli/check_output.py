@@ -36,7 +36,7 @@ def echo_report(
 def _explain(workspace: Workspace, report: CheckReport) -> dict[str, Detail]:
     if not report.findings:
         return {}
-    from lore_ls.workspace.review import explain_findings
+    from lore_ls.workspace.checks.review import explain_findings
 
     return explain_findings(workspace, report.findings)
 
@@ -48,7 +48,7 @@ def _echo_review(
 
     from lore_ls.render import code_hosts
     from lore_ls.render.review import format_review
-    from lore_ls.workspace.review import build_review
+    from lore_ls.workspace.checks.review import build_review
 
     review = build_review(workspace, report, paths, since)
     if format == "markdown":

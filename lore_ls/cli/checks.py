@@ -9,7 +9,7 @@ from lore_ls.cli.options import PATH, json_option
 from lore_ls.cli.places import open_at_paths
 from lore_ls.text.paths import ROOT
 from lore_ls.workspace import checks
-from lore_ls.workspace.staged import open_copy, read_push
+from lore_ls.workspace.checks.staged import open_copy, read_push
 
 
 @click.command()

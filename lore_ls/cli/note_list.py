@@ -66,7 +66,7 @@ def list_notes(path: str | None, sessions: bool, since: str | None, as_json: boo
 
 
 def _list_touched(workspace: Workspace, since: str, paths: Sequence[Path]) -> list[Record]:
-    from lore_ls.workspace.touches import list_touched
+    from lore_ls.workspace.checks.touches import list_touched
 
     return [touch.record for touch in list_touched(workspace, since, paths)]
 
@@ -82,6 +82,6 @@ def _list_broken(workspace: Workspace, records: Sequence[Record], paths: Sequenc
 def _list_left_out(workspace: Workspace) -> list[str]:
     if not (workspace.roots.checkout and workspace.roots.checkout.is_sparse()):
         return []
-    from lore_ls.workspace.coverage import list_left_out
+    from lore_ls.workspace.checks.coverage import list_left_out
 
     return list_left_out(workspace)

@@ -19,20 +19,9 @@ from lore_ls.sessions.earlier import find_replaced, list_earlier
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import HERE, Draft
 from lore_ls.text.place import Place
-from lore_ls.workspace import (
-    briefing,
-    checks,
-    claims,
-    details,
-    edits,
-    reads,
-    search,
-    sessions,
-    touches,
-    watched_code,
-    writes,
-)
+from lore_ls.workspace import briefing, checks, claims, details, edits, reads, search, sessions, watched_code, writes
 from lore_ls.workspace.change_summaries import summarise_changes
+from lore_ls.workspace.checks import touches
 from lore_ls.workspace.reads import count_as_served
 from lore_ls.workspace.records import LinkedSession, Record
 from lore_ls.workspace.superprojects import make_paths_absolute

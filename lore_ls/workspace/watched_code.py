@@ -95,7 +95,7 @@ def list_in_submodule(snap: Snapshot, submodule: Workspace, since: str, within: 
     """Returns the violations of this repository's rules that are new in a submodule since one of its revisions."""
 
     def find(inner: Snapshot) -> list[Violation]:
-        from lore_ls.workspace.base import find_base
+        from lore_ls.workspace.checks.base import find_base
 
         if not (code := WatchedCode(snap, inner)).has_rules():
             return []

@@ -6,7 +6,7 @@ from tests.cli.gate import check, write_rule
 from tests.cli.shop import PAY, change_charge, delete_refund, findings, note
 from tests.cli.test_main import modules_loaded_by
 
-PARSERS = {"yaml", "tree_sitter", "rapidfuzz", "lore_ls.index.placer", "lore_ls.workspace.review"}
+PARSERS = {"yaml", "tree_sitter", "rapidfuzz", "lore_ls.index.placer", "lore_ls.workspace.checks.review"}
 
 
 def test_old_trouble_costs_no_parser(shop):

@@ -15,7 +15,7 @@ from lore_ls.hooks import worker
 from lore_ls.index import database
 from lore_ls.index.cache_owners import checkout_key, owner_file
 from lore_ls.settings import cache_folder, data_folder
-from lore_ls.workspace.staged import open_copy
+from lore_ls.workspace.checks.staged import open_copy
 from lore_ls.workspace.workspace import Workspace
 from tests.hooks.session import Agent
 from tests.scratch import Repo

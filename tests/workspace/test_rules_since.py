@@ -181,7 +181,7 @@ def test_a_changed_note_is_placed_in_the_base_only_if_the_change_can_reach_it(re
     repo.replace("src/limits.py", "3", "4")
     assert kinds(repo, since="HEAD") == [("changed", "notice")]
     repo.commit()
-    monkeypatch.setattr("lore_ls.workspace.trouble_in_base.place_in", None)
+    monkeypatch.setattr("lore_ls.workspace.checks.trouble_in_base.place_in", None)
     assert kinds(repo, since="HEAD") == []
     repo.replace(PAY, "sleep(5)", "sleep(6)")
     assert kinds(repo, since="HEAD") == []

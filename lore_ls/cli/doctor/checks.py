@@ -111,7 +111,8 @@ def check_folders() -> Iterator[CheckResult]:
 
 def check_index() -> Iterator[CheckResult]:
     from lore_ls.index import database
-    from lore_ls.workspace import coverage, ignored, reads, remarks
+    from lore_ls.workspace import ignored, reads, remarks
+    from lore_ls.workspace.checks import coverage
     from lore_ls.workspace.workspace import Workspace
 
     database.connect_in_memory().close()

@@ -9,13 +9,13 @@ from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import RepoPath
 from lore_ls.text.rule import Rule
-from lore_ls.workspace.base import find_base, read_notes_at
 from lore_ls.workspace.check_records import CheckReport, CodeChange, Explained, Finding, Mark, Review, Touch
-from lore_ls.workspace.code_changes import Comparison
+from lore_ls.workspace.checks.base import find_base, read_notes_at
+from lore_ls.workspace.checks.code_changes import Comparison
+from lore_ls.workspace.checks.note_changes import find_successors, pair_places
+from lore_ls.workspace.checks.touches import find_touches
 from lore_ls.workspace.details import explain_many
-from lore_ls.workspace.note_changes import find_successors, pair_places
 from lore_ls.workspace.records import Detail
-from lore_ls.workspace.touches import find_touches
 from lore_ls.workspace.workspace import Workspace, operation
 
 

@@ -12,8 +12,8 @@ from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import every_place, one_per_note
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.rule import Rule
-from lore_ls.workspace.base import Base, is_as_committed
 from lore_ls.workspace.check_records import Finding
+from lore_ls.workspace.checks.base import Base, is_as_committed
 from lore_ls.workspace.reads import parse_file_again
 from lore_ls.workspace.violations import try_rules
 

@@ -8,10 +8,10 @@ from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import notes_applying_to, one_per_note
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.workspace.base import find_base, read_notes_at
 from lore_ls.workspace.check_records import Touch
-from lore_ls.workspace.code_changes import Comparison
-from lore_ls.workspace.note_changes import find_successors, list_edits, pair_places
+from lore_ls.workspace.checks.base import find_base, read_notes_at
+from lore_ls.workspace.checks.code_changes import Comparison
+from lore_ls.workspace.checks.note_changes import find_successors, list_edits, pair_places
 from lore_ls.workspace.reads import locate_filter, make_record, sort_key
 from lore_ls.workspace.workspace import operation
 

@@ -22,7 +22,7 @@ def is_new_trouble(
     elif not base.changed() and _is_as_in_base(snap, base, entry, placed):
         return _is_younger(snap, base, entry)
     # Slow to import, and old trouble in a tree without changes never needs it.
-    from lore_ls.workspace.trouble_in_base import differs_from_base
+    from lore_ls.workspace.checks.trouble_in_base import differs_from_base
 
     return differs_from_base(snap, base, entry, placed, lambda: _is_younger(snap, base, entry))
 

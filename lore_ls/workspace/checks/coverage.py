@@ -19,7 +19,7 @@ from lore_ls.index.placements import notes_applying_to
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.counts import format_count, join_first
 from lore_ls.text.paths import ROOT, Paths, RepoPath, lineage, parent
-from lore_ls.workspace.base import Base, is_team_note
+from lore_ls.workspace.checks.base import Base, is_team_note
 from lore_ls.workspace.workspace import operation
 
 Places = Sequence[tuple[NoteEntry, Placed]]

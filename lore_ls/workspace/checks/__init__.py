@@ -1,5 +1,6 @@
 """Checks which notes need attention, and which of that the changes since a commit caused.
 
+The modules of this package compare a change with its base, for `check`, its review and `list --since`.
 What parses notes or code is slow to import, and a check that finds nothing needs none of it, so it is imported late.
 """
 
@@ -17,16 +18,17 @@ from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements, every_place, notes_applying_to, one_per_note, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import ROOT, RepoPath
-from lore_ls.workspace import coverage, records
-from lore_ls.workspace.base import Base, find_base, find_other_bases, is_as_committed, read_notes_at
+from lore_ls.workspace import records
 from lore_ls.workspace.check_records import CheckReport, Finding
-from lore_ls.workspace.new_trouble import is_new_trouble
-from lore_ls.workspace.note_changes import report_note_changes
+from lore_ls.workspace.checks import coverage
+from lore_ls.workspace.checks.base import Base, find_base, find_other_bases, is_as_committed, read_notes_at
+from lore_ls.workspace.checks.new_trouble import is_new_trouble
+from lore_ls.workspace.checks.note_changes import report_note_changes
+from lore_ls.workspace.checks.rule_findings import report_violations, weigh_by_rules
+from lore_ls.workspace.checks.rule_slips import report_rule_slips
 from lore_ls.workspace.reads import locate_filter, make_record
 from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, Record, Rival
 from lore_ls.workspace.remarks import find_remarks
-from lore_ls.workspace.rule_findings import report_violations, weigh_by_rules
-from lore_ls.workspace.rule_slips import report_rule_slips
 from lore_ls.workspace.workspace import operation
 
 
