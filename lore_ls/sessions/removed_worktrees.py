@@ -99,18 +99,18 @@ class WorktreePaths:
         # Of equally good tops the deepest is taken, which is the agent's own folder.
         top = max(reversed(tops), key=lambda top: self._measure_fit(path, top), default=None)
         # Below a worktree that is still there, a folder was merely deleted.
-        if top is None or ((around := find_checkout(Path(top))) and around.root != self._root):
+        if top is None or ((around := find_checkout(_to_local(top))) and around.root != self._root):
             return None
         is_own = path.is_relative_to(self._folder) and not os.path.isdir(self._folder)
-        is_inside = Path(path).is_relative_to(self._root)
+        is_inside = _to_local(path).is_relative_to(self._root)
         fits = any(self._measure_fit(path, top))
         if not (is_own or fits):
             top = tops[0]
         if is_inside:
             # A folder of the repository that was deleted keeps its place in the paths.
-            is_checkout = names_worktree(Path(top).relative_to(self._root).as_posix()) or (is_own and fits)
+            is_checkout = names_worktree(_to_local(top).relative_to(self._root).as_posix()) or (is_own and fits)
         else:
-            is_checkout = is_own or (fits and _has_name(Path(top), self._root))
+            is_checkout = is_own or (fits and _has_name(_to_local(top), self._root))
         if not is_checkout:
             return None
         self._tops.add(top)
@@ -136,6 +136,11 @@ class WorktreePaths:
 def names_worktree(path: str) -> bool:
     """Returns whether the path leads through a folder of the kind in which people and agents keep worktrees."""
     return any(map(_WORKTREES.fullmatch, path.split("/")[:-1]))
+
+
+def _to_local(path: PurePosixPath) -> Path:
+    # Given the parts, Python 3.11 would make `C:work` of `C:/work`.
+    return Path(str(path))
 
 
 def _to_posix(path: str) -> PurePosixPath:

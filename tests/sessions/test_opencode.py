@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import sqlite3
 from contextlib import closing
 
@@ -114,7 +115,7 @@ def test_only_this_repositorys_sessions_with_their_subagents_edits(opencode, rep
         opencode.start(child, repo.root, parent)
         opencode.add("user", text("Never use tabs."), session=child)
         opencode.add("assistant", text("Did it."), tool("bash", {"command": "ls"}), edit(f"{child}.py"), session=child)
-    shown = [one.text.rpartition("/")[2] for one in read(repo) if one.text]
+    shown = [os.path.basename(one.text) for one in read(repo) if one.text]
     assert shown == ["Go.", "ses_child.py", "ses_grandchild.py"]
     assert [one.id for one in capture(repo, opencode.file)] == [SESSION]
 

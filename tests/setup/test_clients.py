@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 
 import pytest
@@ -52,8 +53,9 @@ def test_every_client_on_every_system(machine, column, system):
     entry = {"command": LORE_LS, "args": ["mcp"], "env": {"LORE_HOME": str(machine.home / "lore")}}
     for table, extras, files in SERVERS.values():
         assert machine.read(files[column])[table] == {"lore-ls": entry | extras}
+    program = LORE_LS.replace("\\", "/") if system == "windows" else shlex.quote(LORE_LS)
     for name, file in HOOKS.items():
-        assert machine.read(file)["hooks"] == PROTOCOLS[name].build_registration(f"{LORE_LS} hook --agent {name}")
+        assert machine.read(file)["hooks"] == PROTOCOLS[name].build_registration(f"{program} hook --agent {name}")
         assert machine.read(file).get("version") == (1 if name in ("cursor", "copilot") else None)
 
     written = machine.files(backups=True)

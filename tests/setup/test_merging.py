@@ -1,6 +1,7 @@
 """Other people's files: nothing in them is lost, shown or doubled."""
 
 import os
+import shlex
 import stat
 from dataclasses import replace
 
@@ -105,7 +106,7 @@ def test_a_new_version_brings_the_hooks_up_to_date(machine):
     earlier = replace(agent, events=(HookEvent("PreToolUse", "before-tool", "Old"), HookEvent("Gone", "start")))
     plans.apply(plans.make_plan(HookEntries(earlier).in_file(file), LORE_LS))
     machine.setup("codex")
-    assert machine.read(file) == {"hooks": agent.build_registration(f"{LORE_LS} hook --agent codex")}
+    assert machine.read(file) == {"hooks": agent.build_registration(f"{shlex.quote(LORE_LS)} hook --agent codex")}
 
 
 @pytest.mark.parametrize(
