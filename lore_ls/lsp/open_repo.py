@@ -313,7 +313,7 @@ class OpenRepo:
             return made[0]
 
         self._start(("view", document), compute, may_skip)
-        if previews and document.is_large:
+        if previews and (document.is_large or (document is self._latest and self._has_long_work())):
             # Call sites cost more than all the rest, so a file in the background keeps its own until it is hovered in.
             basis = previews.current.basis if previews.current else None
             kept = basis if basis and document is not self._latest and basis.view.lines is document.lines else None

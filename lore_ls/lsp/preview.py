@@ -28,6 +28,7 @@ from lore_ls.workspace.buffer_memory import sparing_memory
 from lore_ls.workspace.details import find_call_sites
 from lore_ls.workspace.member_judges import Explanation, MemberVerdict, NotedLines, prepare_judges
 from lore_ls.workspace.records import CallSite, Detail, PlaceState, Record
+from lore_ls.workspace.rule_records import Violation
 from lore_ls.workspace.workspace import PlaceKey, Workspace
 
 # The member that is being typed in, before and after a few edits.
@@ -60,8 +61,9 @@ def build_basis(
     members, on_lines = Members(view.source), [one for one in view.details if one.record.line]
     noted = prepare_judges(workspace, path, on_lines, members, earlier.noted.values() if earlier else ())
     if call_sites is None:
+        gone = {key_of(one) for one in view.details if one.state.placement in ("symbol", "lost")}
         with sparing_memory(workspace, path):
-            call_sites = find_call_sites(workspace, view.file)
+            call_sites = find_call_sites(workspace, view.file, but=gone)
     return Basis(replace_fields(view, source=None), call_sites, members, noted)
 
 
@@ -303,22 +305,25 @@ class Preview:
 
     def _move_violations(self, on_line: int | None) -> Iterator[ShownViolation]:
         """Leaves out a match whose text was edited."""
+        wanted = range(len(self.basis.view.lines)) if on_line is None else self._changes.trace(on_line)
         for violation, is_new in self.basis.view.violations:
-            if violation.line and violation.end_column is not None:
-                first, last = violation.line, violation.end_line or violation.line
-                start = self._changes.find(first - 1, violation.column, violation.end_column if first == last else None)
-                end = self._changes.find(last - 1, violation.column if first == last else 0, violation.end_column)
-                if not start or not end or (on_line is not None and not start[0] <= on_line <= end[0]):
-                    continue
-                end_column = violation.end_column + end[1] - (violation.column if first == last else 0)
-                moved = replace(
-                    violation, line=start[0] + 1, column=start[1], end_line=end[0] + 1, end_column=end_column
-                )
-                yield ShownViolation(replace(moved, record=self._restate(violation.record)), is_new)
-            else:
+            if not violation.line or violation.end_column is None:
                 record = self._restate(violation.record)
                 lines = {"line": record.line, "end_line": violation.end_line and record.end_line}
                 yield ShownViolation(replace(violation, record=record, **(lines if violation.line else {})), is_new)
+            elif violation.line <= wanted.stop and wanted.start < (violation.end_line or violation.line):
+                moved = self._move_match(violation, violation.line, violation.end_column)
+                yield from [ShownViolation(moved, is_new)] if moved else []
+
+    def _move_match(self, match: Violation, first: int, end_column: int) -> Violation | None:
+        last = match.end_line or first
+        last_start = match.column if first == last else 0
+        end = self._changes.find(last - 1, last_start, end_column)
+        start = end if first == last else self._changes.find(first - 1, match.column)
+        if not start or not end:
+            return None
+        ends = {"end_line": end[0] + 1, "end_column": end_column + end[1] - last_start}
+        return replace(match, record=self._restate(match.record), line=start[0] + 1, column=start[1], **ends)
 
     def _find_covered(self, detail: Detail) -> tuple[int, int]:
         line, noted = detail.record.line, self.basis.noted.get(key_of(detail))

@@ -68,10 +68,12 @@ def explain_file(snap: Snapshot, file: Path, but: Collection[PlaceKey] = (), wit
 
 
 @operation
-def find_call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False) -> list[CallSite]:
+def find_call_sites(
+    snap: Snapshot, path: str | Path, only_binding: bool = False, but: Collection[PlaceKey] = ()
+) -> list[CallSite]:
     """Returns the file's references that certainly mean a noted symbol, in the file's order.
 
-    `only_binding` keeps only the instructions and warnings in other files.
+    `only_binding` keeps only the instructions and warnings in other files. The places in `but` are not looked for.
     """
     target = snap.roots.locate(path)
     refresh(snap, [target])
@@ -90,7 +92,7 @@ def find_call_sites(snap: Snapshot, path: str | Path, only_binding: bool = False
     targets = snap.catalogue.paths_by_symbol(symbols, only_binding) | (snap.unsaved & {use.declared_in for use in uses})
     noted: dict[tuple[RepoPath, str | None], dict[int, list[Record]]] = {}
     wanted = {(use.declared_in, use.symbol) for use in uses}
-    for entry, placed in notes_applying_to(snap, targets) if targets else ():
+    for entry, placed in notes_applying_to(snap, targets, but=but) if targets else ():
         if placed.placement == "line" and placed.line and (placed.path, placed.symbol) in wanted:
             one = make_record(snap, entry, placed)
             if is_binding(one) if only_binding else entry.note.status == "open":

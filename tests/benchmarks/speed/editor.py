@@ -1,6 +1,7 @@
 """The language server over stdio, against an empty pygls server."""
 
 import random
+import re
 import statistics
 import sys
 import tempfile
@@ -16,7 +17,7 @@ _OURS = [LORE_LS, "serve"]
 _EMPTY = [sys.executable, Path(__file__).with_name("empty_server.py")]
 _OPEN_FILES, _HOVERS, _STARTS = 20, 1000, 9
 _EDITS, _EDITS_BETWEEN_ANSWERS = 10_000, 10
-_LISTINGS = 5
+_LISTINGS, _LONG_REPLY_BYTES = 5, 100_000
 _IDLE_SECONDS = 10
 _TYPED = "total_2"
 
@@ -60,10 +61,21 @@ def listing(repositories):
         _listing(repository)
 
 
+class _SkimmingClient(LanguageServer):
+    """While `skims` is set, it decodes no long reply: that time would count against the hover behind it."""
+
+    skims = False
+
+    def _read(self):
+        data = super()._read()
+        is_skipped = self.skims and len(data) > _LONG_REPLY_BYTES
+        return b'{%s, "result": null}' % re.search(rb'"id": ?\d+', data)[0] if is_skipped else data
+
+
 def _listing(repository):
     repository.index()
     [note, *_] = repository.notes_in_place(1)
-    with LanguageServer(_OURS, repository.root, repository.home, True, {"notifyNotesChanged": True}) as server:
+    with _SkimmingClient(_OURS, repository.root, repository.home, True, {"notifyNotesChanged": True}) as server:
         server.open(note["path"])
         server.hover(note["path"], 1)
         server.wait_until_idle()
@@ -86,6 +98,7 @@ def _listing(repository):
         }
         for name, timings in trials.items():
             report.row(f"{name}, {repository.label}", report.duration(statistics.median(timings)))
+        server.skims = True
         number = server.ask("workspace/executeCommand", {"command": "lore-ls.list", "arguments": [{}]})
         report.row(f"while lore-ls.list runs, {repository.label}", "")
         line = note["line"] + _LISTINGS
