@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -72,8 +72,8 @@ class Connection:
         self._tasks: set[asyncio.Task[None]] = set()
         self._warnings: set[str] = set()
         self._announced_violations: WeakKeyDictionary[OpenRepo, object] = WeakKeyDictionary()
-        self._last_diagnostics: tuple[View, list[types.Diagnostic]] | None = None
-        """Cached, since after an edit both the update and a client that pulls ask for them."""
+        self._last_diagnostics: tuple[ref[View], list[types.Diagnostic]] | None = None
+        """Cached, since after an edit both the update and a client that pulls ask for them. A view holds a tree."""
 
     def say(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         self.server.window_show_message(types.ShowMessageParams(level, f"lore-ls: {_break_links(message)}"))
@@ -148,13 +148,13 @@ class Connection:
         self.repos_changed(*self.repos.all())
 
     async def diagnostics_in(self, document: OpenDocument, view: View) -> list[types.Diagnostic]:
-        if self._last_diagnostics is None or self._last_diagnostics[0] is not view:
+        if self._last_diagnostics is None or self._last_diagnostics[0]() is not view:
             shown, uris = (view, self.settings, self.client.encoding), self.repos.uris
             if document.is_note:
                 found = [*diagnostics.in_note_file(*shown), *rule_diagnostics.in_note_file(*shown)]
             else:
                 found = [*diagnostics.in_source(*shown, uris), *rule_diagnostics.in_source(*shown, uris)]
-            self._last_diagnostics = view, found
+            self._last_diagnostics = ref(view), found
         of_notes = self._last_diagnostics[1] + (
             diagnostics.in_stale_tab(document.tab, view.top) if document.tab else []
         )
