@@ -409,7 +409,7 @@ class OpenRepo:
 
     @cached_property
     def _workspace(self) -> Workspace:
-        return Workspace(self.roots, PERSON)
+        return Workspace(self.roots, PERSON, prunes=True)
 
 
 def is_indexable(roots: Roots) -> bool:
