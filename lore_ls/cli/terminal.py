@@ -93,14 +93,17 @@ def _run_editor(file: str) -> None:
         click.edit(filename=file)
         return
     import shlex
+    import shutil
     import subprocess
 
     # Click would drop a path's backslashes, and find no batch file, which `code` is.
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "notepad"
     try:
         program, *options = [editor] if os.path.isfile(editor) else shlex.split(editor.replace("\\", "\\\\"))
-        subprocess.run([os.path.normpath(program), *options, file], shell=True, check=True)
-    except (ValueError, subprocess.CalledProcessError) as error:
+        # A relative answer lies in the current folder, which may be a stranger's repository.
+        found = shutil.which(program) or ""
+        subprocess.run([found if os.path.isabs(found) else program, *options, file], check=True)
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
         raise LoreError(f"the editor `{editor}` failed, so nothing was written; check VISUAL and EDITOR") from error
 
 

@@ -15,6 +15,7 @@ from lore_ls.sessions.transcripts import finding
 from lore_ls.sessions.transcripts.model import FileEdit
 from lore_ls.sessions.transcripts.reader import TranscriptReader
 from tests.sessions import samples
+from tests.systems.needs import needs
 
 SESSION = "ses_d3c25029effetYzTjku1udnyp7"
 SCHEMA = """
@@ -179,7 +180,10 @@ def test_a_surprise_is_named_and_stops_no_other_agent(opencode, repo, home, chan
 
 @pytest.mark.parametrize(
     ("variable", "value", "file"),
-    [("XDG_DATA_HOME", "a?b#c", "a?b#c/opencode/opencode-dev.db"), ("OPENCODE_DB", "kept/mine.db", "kept/mine.db")],
+    [
+        pytest.param("XDG_DATA_HOME", "a?b#c", "a?b#c/opencode/opencode-dev.db", marks=needs("posix", "? in a name")),
+        ("OPENCODE_DB", "kept/mine.db", "kept/mine.db"),
+    ],
 )
 def test_a_database_that_was_moved(repo, home, monkeypatch, variable, value, file):
     monkeypatch.setenv(variable, str(home / value))

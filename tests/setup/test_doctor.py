@@ -94,7 +94,7 @@ def test_git_missing_or_refusing(machine, repo, doctor, monkeypatch):
     monkeypatch.chdir(repo.root)
     repo.write(".git/config", "[broken")
     assert "bad config" in doctor("git", "fail")
-    (machine.bin / "git").unlink()
+    monkeypatch.setenv("PATH", str(machine.home))
     assert doctor("git", "fail").endswith("| install git")
     assert "needs git" in doctor("round-trip", "notice")
 

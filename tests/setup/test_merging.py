@@ -186,7 +186,9 @@ def test_a_folder_or_a_read_only_file_is_refused(machine):
     machine.write(WINDSURF, "{}").chmod(0o444)
     machine.write(".hermes", "a file")
     complaints = machine.setup(code=1).stderr
-    assert all(cause in complaints for cause in ("not a regular file", "is read-only", "Not a directory"))
+    # Windows takes a path that leads through a file to be missing, and refuses only to make the folder.
+    in_the_way = ".hermes" if os.name == "nt" else "Not a directory"
+    assert all(cause in complaints for cause in ("not a regular file", "is read-only", in_the_way))
     assert machine.files(backups=True) == {WINDSURF: b"{}", ".hermes": b"a file"}
 
 
