@@ -20,7 +20,7 @@ from lore_ls.workspace.edit_impact import ToolCall
 from lore_ls.workspace.records import Cause
 from lore_ls.workspace.rule_impact import Question, follow_violations
 from lore_ls.workspace.rule_records import Violation
-from lore_ls.workspace.stillness import digest_folders
+from lore_ls.workspace.unchanged_folders import digest_folders
 
 # A file that was written longer ago than this, on top of the time that a command took, was not written by it.
 _SLACK_SECONDS = 20

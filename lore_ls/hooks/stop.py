@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from lore_ls import settings
 from lore_ls.hooks.memory import Breach, HookMemory, RuleMemory, keep_deadline, open_rule_memory
 from lore_ls.hooks.payloads import HookCall
-from lore_ls.workspace.stillness import digest_folders
+from lore_ls.workspace.unchanged_folders import digest_folders
 
 if TYPE_CHECKING:
     from lore_ls.hooks.repositories import Repository

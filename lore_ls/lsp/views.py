@@ -126,7 +126,7 @@ def explain_note_file(workspace: Workspace, view: View) -> View:
     """Fills in the view of a note's own file."""
     # These are slow to import, and the first hover does not need them.
     from lore_ls.notes.reader import parse_note_file
-    from lore_ls.workspace import remarks, typed_rules
+    from lore_ls.workspace import remarks, unsaved_rules
 
     found = [] if workspace.is_indexing else details.explain_many(workspace, [str(view.file)])
     slips = []
@@ -137,7 +137,7 @@ def explain_note_file(workspace: Workspace, view: View) -> View:
     typed = None
     with suppress(LoreError):  # the file's diagnostic says why
         typed = parse_note_file("".join(view.lines).encode(errors="replace"), view.file.name)
-    trials = typed_rules.try_note(workspace, view.file, typed.note) if typed and typed.note.rules else []
+    trials = unsaved_rules.try_note(workspace, view.file, typed.note) if typed and typed.note.rules else []
     return replace(view, details=tuple(found), slips=tuple(slips), typed_note=typed, trials=tuple(trials))
 
 

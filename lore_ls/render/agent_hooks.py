@@ -5,8 +5,9 @@ from pathlib import Path
 
 from lore_ls.frozen import replace
 from lore_ls.render import fence
-from lore_ls.render.common import format_count, rank_nearness
+from lore_ls.render.common import rank_nearness
 from lore_ls.render.fence import BUDGET, NOTE_CHARACTERS, AgentText
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import Cause, Detail, Record, claim_rank, is_binding
 
 _HEADINGS: dict[Cause, str] = {

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.frozen import replace
-from lore_ls.text.counts import format_count as format_count
 from lore_ls.workspace.records import PlaceState, Record
 from lore_ls.workspace.records import format_place as spell_place
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import ROOT
-from lore_ls.workspace.stillness import digest_folders
+from lore_ls.workspace.unchanged_folders import digest_folders
 from lore_ls.workspace.workspace import operation
 
 if TYPE_CHECKING:
