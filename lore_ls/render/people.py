@@ -10,7 +10,6 @@ from lore_ls.render.colours import bold, cyan, dim, green, red, yellow
 from lore_ls.render.common import (
     alarm_if_open,
     flatten,
-    format_count,
     format_gist,
     format_place,
     list_excludes,
@@ -28,6 +27,7 @@ from lore_ls.render.excerpts import (
     indent_lines,
     join_paragraphs,
 )
+from lore_ls.text.counts import format_count
 from lore_ls.workspace.records import (
     ASK_USER,
     Detail,
