@@ -15,9 +15,9 @@ from lore_ls.mcp import blanks
 from lore_ls.mcp.checkouts import Caller
 from lore_ls.notes.rule_keys import GivenRule
 from lore_ls.render import agent_briefing, agent_details, agent_notes, agent_replies, agent_rules, fence
-from lore_ls.sessions.earlier import find_replaced, list_earlier
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.records import HERE, Draft
+from lore_ls.sessions.replaced_values import find_replaced, list_earlier
 from lore_ls.text.place import Place
 from lore_ls.workspace import briefing, checks, claims, details, edits, reads, search, sessions, watched_code, writes
 from lore_ls.workspace.change_summaries import summarise_changes

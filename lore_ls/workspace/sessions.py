@@ -12,7 +12,7 @@ from lore_ls.detached import start_in_background
 from lore_ls.errors import LoreError
 from lore_ls.git.identity import identify
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.sessions import briefing, earlier, links, memory_file, reads, search, writes
+from lore_ls.sessions import briefing, links, memory_file, reads, replaced_values, search, writes
 from lore_ls.sessions.database import DatabaseProblem
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.named_agents import build_agent_context
@@ -57,7 +57,7 @@ def save(
     with sessions.writing(create=bool(draft.title)):
         if id is not None and not may_create:
             id = reads.get(sessions, id).session.id
-        session = (earlier.save if workspace.actor.is_restricted else writes.save)(sessions, draft, id)
+        session = (replaced_values.save if workspace.actor.is_restricted else writes.save)(sessions, draft, id)
         if continues:
             links.link(sessions, session.id, continues, "continues")
         if supersedes:

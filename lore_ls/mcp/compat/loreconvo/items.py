@@ -12,7 +12,7 @@ from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.compat import replies
 from lore_ls.notes.names import new_id
 from lore_ls.render.agent_replies import format_replaced
-from lore_ls.sessions import earlier, links, memories, reads, validation
+from lore_ls.sessions import links, memories, reads, replaced_values, validation
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.project_lookup import project_name
 from lore_ls.sessions.records import HERE, Session
@@ -100,8 +100,8 @@ def update_memory_item(
             project=new_project or before.project,
         )
         item = memories.put_memory(store, _set_title(item, fields["title"]) if "title" in fields else item)
-        earlier.keep_session(store, before, item)
-    kept = replies.describe_kept(left_alone, format_replaced(earlier.find_replaced(before, item)))
+        replaced_values.keep_session(store, before, item)
+    kept = replies.describe_kept(left_alone, format_replaced(replaced_values.find_replaced(before, item)))
     return replies.format_status({"ok": True, "id": item.id, **kept})
 
 

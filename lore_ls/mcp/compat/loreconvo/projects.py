@@ -13,7 +13,7 @@ from lore_ls.mcp.compat.loreconvo.sessions import to_preview
 from lore_ls.render import agent_sessions
 from lore_ls.render.agent_replies import format_replaced
 from lore_ls.render.session_facts import format_digest
-from lore_ls.sessions import digests, earlier, named_agents, projects
+from lore_ls.sessions import digests, named_agents, projects, replaced_values
 from lore_ls.sessions.records import Project
 
 _MODE = "heuristic"
@@ -28,8 +28,10 @@ def create_project(caller: Caller, name: str, session_id: str = "", **fields: An
         before = projects.load_by_name(db, name)
         fields, left_alone = blanks.sift(fields, vars(before))
         saved = projects.save_project(store, name, **fields)
-        earlier.keep_project(store, before, saved)
-    kept = replies.describe_kept(left_alone, format_replaced(earlier.find_replaced(before, saved), "call get_project"))
+        replaced_values.keep_project(store, before, saved)
+    kept = replies.describe_kept(
+        left_alone, format_replaced(replaced_values.find_replaced(before, saved), "call get_project")
+    )
     return replies.format_status({"status": "created", "project": saved.name, "name": saved.name} | kept)
 
 
@@ -38,7 +40,7 @@ def get_project(caller: Caller, project_name: str) -> str:
     project = _project_to_json(found.project) | {"instructions": found.project.instructions}
     recent = list(map(to_preview, found.statistics.newest))
     usage = {"skill_usage": found.statistics.by_skill, "recent_sessions": recent}
-    replaced = {"earlier_values": values} if (values := earlier.list_earlier(found.project)) else {}
+    replaced = {"earlier_values": values} if (values := replaced_values.list_earlier(found.project)) else {}
     return replies.format_object("The project:", {**project, **usage, **replaced})
 
 

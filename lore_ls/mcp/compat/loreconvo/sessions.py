@@ -10,7 +10,7 @@ from lore_ls.mcp.checkouts import Caller
 from lore_ls.mcp.compat import replies
 from lore_ls.render.agent_replies import format_replaced
 from lore_ls.render.session_facts import linked_session_to_json
-from lore_ls.sessions import earlier, reads, statistics, suggestions, writes
+from lore_ls.sessions import reads, replaced_values, statistics, suggestions, writes
 from lore_ls.sessions.filters import Filter
 from lore_ls.sessions.links import SessionLink
 from lore_ls.sessions.records import Draft, LinkType, Session
@@ -30,15 +30,17 @@ _BRIEF_KEYS = ("id", "title", "date", "surface", "project")
 
 def save_session(caller: Caller, session_id: str | None = None, summarize: bool = False, **given: Any) -> str:
     fields, left_alone = {_OUR_NAMES.get(key, key): value for key, value in given.items()}, list[str]()
-    before = earlier.find_stored(caller.store, session_id) if session_id else None
+    before = replaced_values.find_stored(caller.store, session_id) if session_id else None
     if before:
         fields, left_alone = blanks.sift_session(fields, before)
     draft = Draft(**fields, agent=caller.actor.name)
     if caller.is_outside:
-        session = earlier.save(caller.store, draft, session_id)
+        session = replaced_values.save(caller.store, draft, session_id)
     else:
         session = sessions.save(caller.workspace, draft, session_id, may_create=True)
-    kept = replies.describe_kept(left_alone, format_replaced(earlier.find_replaced(before, session) if before else ()))
+    kept = replies.describe_kept(
+        left_alone, format_replaced(replaced_values.find_replaced(before, session) if before else ())
+    )
     return replies.format_status({"session_id": session.id, "status": "saved", "title": session.title} | kept)
 
 
