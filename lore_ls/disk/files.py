@@ -20,7 +20,8 @@ from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, folders_above, j
 
 # These are slow to import, and a hook may only want the stat key of a symlink.
 if TYPE_CHECKING:
-    from lore_ls.git.commands import Entry, Git
+    from lore_ls.git.commands import Git
+    from lore_ls.git.files import Entry
     from lore_ls.syntax.source import Source
 
 # A larger file takes notes on the whole file, not on its lines.

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lore_ls.git.commands import Git, split_fields
+from lore_ls.git.commands import Git
+from lore_ls.git.process import split_fields
 from lore_ls.text.paths import RepoPath
 
 

@@ -13,7 +13,9 @@ from pathlib import Path
 from lore_ls.errors import LoreError
 from lore_ls.frozen import replace
 from lore_ls.git.checkout import Checkout, Copy
-from lore_ls.git.commands import NOTES, Entry, Git, split_fields
+from lore_ls.git.commands import Git
+from lore_ls.git.files import NOTES, Entry
+from lore_ls.git.process import split_fields
 from lore_ls.text.paths import RepoPath, basename, lineage, parent
 
 

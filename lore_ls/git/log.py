@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from lore_ls.git.commands import Git, split_fields
+from lore_ls.git.commands import Git
+from lore_ls.git.process import split_fields
 from lore_ls.text.paths import RepoPath
 
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")

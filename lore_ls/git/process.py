@@ -7,7 +7,7 @@ whoever stores an answer looks there first. The gate calls `insist_on`, after wh
 import os
 import re
 import subprocess
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from io import BufferedIOBase, BufferedReader, BytesIO
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 from lore_ls import deadline
 from lore_ls.errors import LoreError
 from lore_ls.git.checkout import Checkout, find_checkout
+from lore_ls.text.paths import RepoPath
 
 _SETTINGS = {
     "color.diff": "never",
@@ -61,6 +62,9 @@ _DROPPED = re.compile(
 _SEARCHES = ("check-ignore", "config", "grep", "merge-base")
 _COMPLAINT = re.compile(r"^(?:error|fatal): (.*)", re.MULTILINE)
 _LACKS_OBJECT = re.compile(r"promisor|lazy fetch|transport .* not allowed|unable to read|not a tree")
+_MAX_ARGUMENTS = 200
+# Windows takes 32,767 for the whole command line.
+_MAX_ARGUMENT_CHARACTERS = 24_000
 
 
 class GitFailure(NamedTuple):
@@ -199,3 +203,18 @@ class GitProcesses:
             stdout=subprocess.PIPE,
             stderr=stderr,
         )
+
+
+def split_fields(output: bytes | None) -> list[RepoPath]:
+    return [RepoPath(field) for field in os.fsdecode(output or b"").split("\0") if field]
+
+
+def fit_one_command(paths: Collection[RepoPath]) -> bool:
+    return len(paths) <= _MAX_ARGUMENTS and sum(map(len, paths)) <= _MAX_ARGUMENT_CHARACTERS
+
+
+def split_among_commands(paths: Sequence[RepoPath]) -> list[Sequence[RepoPath]]:
+    if len(paths) < 2 or fit_one_command(paths):
+        return [paths] if paths else []
+    middle = len(paths) // 2
+    return split_among_commands(paths[:middle]) + split_among_commands(paths[middle:])

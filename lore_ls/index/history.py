@@ -14,7 +14,8 @@ from lore_ls.anchor.resolve import find_noted_line
 from lore_ls.anchor.stored import BLOB_DIGITS, load_anchor, load_range_anchor
 from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
 from lore_ls.disk.roots import Roots
-from lore_ls.git.commands import Git, Revision
+from lore_ls.git.commands import Git
+from lore_ls.git.history import Revision
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.commits import Descent, FilesAt, HistoryFiles
 from lore_ls.index.database import detect_damage

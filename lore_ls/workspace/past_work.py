@@ -10,7 +10,8 @@ from pathlib import Path
 
 from lore_ls.disk.files import is_unicode
 from lore_ls.disk.listing import Listing
-from lore_ls.git.commands import Git, Rename
+from lore_ls.git.commands import Git
+from lore_ls.git.history import Rename
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.sessions import reads
 from lore_ls.sessions.database import DatabaseProblem

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from lore_ls.anchor.model import Placed
 from lore_ls.disk.roots import LORE
 from lore_ls.errors import LoreError
-from lore_ls.git.commands import split_fields
+from lore_ls.git.process import split_fields
 from lore_ls.index.absence import FIXES, WHERE, find_absence
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.commits import MAX_COMMITS
