@@ -95,13 +95,20 @@ def test_write_a_note_change_its_code_and_verify_it(code, shop):
 
 
 def test_a_broken_rule_needs_attention_and_verifying_asks_why(code, shop):
-    file = note(shop, "ruled.py", "def pay", title="Never print the card", forbid=["print("])
+    why = "Logs are kept\nfor years.\n\nMask it first."
+    file = note(shop, "ruled.py", "def pay", title="Never print the card", body=why, forbid=["print("])
     code.open("ruled.py")
     code.put_cursor("def pay")
     code.page.keyboard.type("\nprint(card)")
     expect(code.page.locator(".editor-instance .squiggly-error")).to_have_count(1)
     until(lambda: code.rows_under("Needs attention"), ["Never print the card"])
     expect(code.status).to_contain_text("1 to check")
+    code.press("Home")
+    code.command("Show or Focus Hover")
+    hover = code.page.locator(".editor-instance .monaco-hover:visible")
+    expect(hover).to_contain_text("Mask it first.")
+    assert [hover.inner_text().count(text) for text in ("Logs are kept for years.", "is forbidden")] == [1, 1]
+    code.press("Escape")
     code.command("Quick Fix...")
     code.page.locator(".action-widget").get_by_text("Allow this despite").hover(force=True)
     code.page.keyboard.press("Enter")

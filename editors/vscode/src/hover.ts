@@ -1,6 +1,6 @@
 // The hover. A note's text and our links are separate Markdown strings, and only the links are trusted.
 
-import { type Disposable, Hover, languages, MarkdownString } from "vscode";
+import { type Disposable, Hover, languages, MarkdownString, type Position, type Uri } from "vscode";
 import { SCHEMES } from "./cursor";
 import { type Action, OFFERS } from "./offers";
 import type { Note, NoteName } from "./protocol";
@@ -23,12 +23,13 @@ export function showHovers(server: Server): Disposable {
   return languages.registerHoverProvider(
     SCHEMES.map((scheme) => ({ scheme })),
     {
-      async provideHover({ uri }, { line, character }, token) {
+      async provideHover({ uri }, position, token) {
         if (!server.isRunning) return undefined;
-        const at = { uri: uri.toString(), line: line + 1, column: character + 1 };
+        const at = { uri: uri.toString(), line: position.line + 1, column: position.character + 1 };
         const { parts } = await server.run("hover", at, token);
+        const problems = brokenRulesAt(uri, position);
         const contents = parts.flatMap(({ markdown, record }) => [
-          new MarkdownString(markdown),
+          new MarkdownString(withoutRepeats(markdown, problems)),
           ...(record ? [links(record)] : []),
         ]);
         return contents.length ? new Hover(contents) : undefined;
@@ -39,6 +40,27 @@ export function showHovers(server: Server): Disposable {
 
 export function parseLinkArgument(argument: string): NoteName {
   return JSON.parse(Buffer.from(argument, "base64url").toString()) as NoteName;
+}
+
+/** The messages that the editor itself puts in the hover, above ours. */
+function brokenRulesAt(uri: Uri, position: Position): string[] {
+  return languages
+    .getDiagnostics(uri)
+    .filter(({ source, range }) => source === "lore" && range.contains(position))
+    .flatMap(({ code, message }) => (typeof code === "object" && code.value === "broken" ? [message] : []));
+}
+
+/** Drops the reason, which follows the title, and each warning, if a message has all of it. Code blocks stay whole. */
+function withoutRepeats(markdown: string, messages: string[]): string {
+  const isRepeated = (paragraph: string, index: number) => {
+    const text = paragraph.replace(/^⚠ /, "").replace(/\s+/g, " ").trim();
+    const mayGo = (index === 1 || paragraph.startsWith("⚠ ")) && !text.includes("```");
+    return mayGo && messages.some((message) => message.includes(text));
+  };
+  return markdown
+    .split("\n\n")
+    .filter((paragraph, index) => !isRepeated(paragraph, index))
+    .join("\n\n");
 }
 
 function links(note: Note): MarkdownString {

@@ -57,7 +57,7 @@ export function troubleOf(note: Note): Trouble | undefined {
 }
 
 /** Why a claim waits for a person, if it does. */
-export function reviewOf({ status, claim, standing }: Note): "in conflict" | "unreviewed" | undefined {
+function reviewOf({ status, claim, standing }: Note): "in conflict" | "unreviewed" | undefined {
   if (status === "resolved" || !claim) return undefined;
   if (standing?.rivals.length) return "in conflict";
   return claim.accepted ? undefined : "unreviewed";
