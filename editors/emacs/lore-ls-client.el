@@ -156,9 +156,13 @@ A failure is not shown, since the user did not ask."
 
 (defun lore-ls--file (uri)
   "The name of the file at URI."
-  (let ((path (decode-coding-string (url-unhex-string (string-remove-prefix "file://" uri)) 'utf-8)))
-    (concat (file-remote-p default-directory)
-            (if (eq system-type 'windows-nt) (string-remove-prefix "/" path) path))))
+  (let ((path (decode-coding-string (url-unhex-string (string-remove-prefix "file://" uri)) 'utf-8))
+        (remote (file-remote-p default-directory)))
+    (cond (remote (concat remote path))
+          ((not (eq system-type 'windows-nt)) path)
+          ((string-prefix-p "/" path) (substring path 1))
+          ;; The URI's host is the server of a network share.
+          (t (concat "//" path)))))
 
 (defun lore-ls--uri ()
   "The URI of this buffer's file, or else of its folder."

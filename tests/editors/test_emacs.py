@@ -58,6 +58,18 @@ def test_the_package_compiles_without_a_warning(tmp_path):
     assert (tmp_path / "lore-ls.elc").exists()
 
 
+def test_a_uri_names_its_file_on_windows():
+    lisp = """
+        (pcase-dolist (`(,remote ,uri) '((nil "file:///c%3A/a%20b.py") (nil "file://disk/share/a.py")
+                                         (nil "file://///disk/share/a.py") ("/ssh:box:" "file:///src/a.py")))
+          (cl-letf ((system-type 'windows-nt) ((symbol-function 'file-remote-p) (lambda (_) remote)))
+            (princ (concat (lore-ls--file uri) "\\n"))))
+        """
+    done = batch("-Q", "-l", PACKAGE.with_name("lore-ls-client.el"), "--eval", lisp.strip())
+    wanted = ["c:/a b.py", "//disk/share/a.py", "//disk/share/a.py", "/ssh:box:/src/a.py"]
+    assert done.stdout.splitlines() == wanted, done.stderr
+
+
 def test_eglot_gives_up_its_usual_server_only_when_asked(emacs):
     emacs(
         "eglot",

@@ -84,15 +84,16 @@ export function findRow(among: Row[], file: Uri): Row | undefined {
   return found?.children && !isAbout(file)(found) ? findRow(found.children(), file) : found;
 }
 
+/** Compares `fsPath`, since `path` may have a drive's letter in either case. */
 export function isAbout(file: Uri): (row: Row) => boolean {
-  return ({ note, place, resourceUri }) => (note ? isIn({ note, place }, file) : resourceUri?.path === file.path);
+  return ({ note, place, resourceUri }) => (note ? isIn({ note, place }, file) : resourceUri?.fsPath === file.fsPath);
 }
 
 function isIn({ note, place }: Member, file: Uri): boolean {
   const places = note.places.filter((_, index) => index === (place ?? index));
   // Parsing a URI is too slow to do for every note.
-  const isOn = (one: Place) => file.path.endsWith(one.path) && uriOf(note, one).path === file.path;
-  return places.some(isOn) || (file.path.endsWith(".md") && Uri.parse(note.noteUri).path === file.path);
+  const isOn = (one: Place) => file.path.endsWith(one.path) && uriOf(note, one).fsPath === file.fsPath;
+  return places.some(isOn) || (file.path.endsWith(".md") && Uri.parse(note.noteUri).fsPath === file.fsPath);
 }
 
 function holding(members: Member[]): Pick<Row, "holds"> {

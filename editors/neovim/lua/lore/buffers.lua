@@ -6,10 +6,15 @@ function M.is_note(name)
   return (name:find('/notes/[^/]+%.md$') or name:find('/%.lore/local/[^/]+%.md$')) ~= nil
 end
 
+-- On Windows, a buffer's name may have either kind of slash.
+local function normalize(name)
+  return vim.fs.normalize(name, { expand_env = false })
+end
+
 local function find_loaded(uri)
-  local name = vim.uri_to_fname(uri)
+  local name = normalize(vim.uri_to_fname(uri))
   return vim.iter(vim.api.nvim_list_bufs()):filter(vim.api.nvim_buf_is_loaded):find(function(buffer)
-    return vim.api.nvim_buf_get_name(buffer) == name
+    return normalize(vim.api.nvim_buf_get_name(buffer)) == name
   end)
 end
 
