@@ -245,6 +245,6 @@ def _unquote_other(typed: str) -> str | None:
 
 
 def _is_broken_yaml(typed: str) -> bool:
-    """Whether a value that does not parse was meant as YAML (`[a, b`) and not as text (`[id].tsx`, `@ada`)."""
+    """Whether a value that does not parse was meant as YAML (`[a, b`) and not as text (`[id].tsx`, `@types`)."""
     unbalanced = typed.count("[") != typed.count("]") or typed.count("{") != typed.count("}")
     return unbalanced or typed.startswith(("'", '"', "- ", "!", "&", ":"))

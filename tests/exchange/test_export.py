@@ -30,7 +30,7 @@ def shop(repo):
             workspace, Place("src/pay.py", 6), NewNote("Keep the loop", "It drops.", "ai-instruction", "team")
         ).record
         write(workspace, Place("."), NewNote("Short commits", "Always.", scope="user"))
-    repo.write(".lore/local/My Note.md", b"---\r\npath: src/\r\nreviewer: kim # kept\r\n---\r\nOnly a body.\r\n")
+    repo.write(".lore/local/My Note.md", b"---\r\npath: src/\r\nreviewer: ops # kept\r\n---\r\nOnly a body.\r\n")
     store = Store(repo.root)
     with store.writing():
         writes.save(store, Draft(title="Gateway outage", summary="It timed out.", started="2026-01-01"), "first")
@@ -73,7 +73,7 @@ def test_export_then_import_gives_the_same_records(shop, tmp_path):
 
     assert notes(mate) == notes(shop) and len(notes(mate)) == 3
     assert mate.read(".lore/notes/keep-the-loop.md") == shop.read(".lore/notes/keep-the-loop.md")
-    assert "reviewer: kim # kept" in mate.read(".lore/local/my-note.md") and ".lore/local" not in mate.git(
+    assert "reviewer: ops # kept" in mate.read(".lore/local/my-note.md") and ".lore/local" not in mate.git(
         "status", "-u"
     )
     ours, theirs = json.loads(file.read_text()), json.loads(exported(mate))

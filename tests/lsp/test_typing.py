@@ -133,11 +133,11 @@ async def test_an_error_that_the_saved_file_has_does_not_hide_changes(editor, re
 @pytest.mark.parametrize(("encoding", "width"), [("utf-8", 18), ("utf-16", 13), ("utf-32", 12)])
 async def test_odd_characters_in_each_position_encoding(repo, encoding, width):
     odd = repo.write("odd.py", "a = 1\n\f\nb = '\u2028'\rc = 2\r\nddd = 'é😀\u2028'\ne = 5\n")
-    latin = repo.write("latin.py", "# café\nname = 'Zoë'\n".encode("latin-1"))
+    latin = repo.write("latin.py", "# café\nname = 'thé'\n".encode("latin-1"))
     note(repo, "odd.py", 5)
     note(repo, "latin.py", 2)
     async with editor_with(CAPABILITIES | {"general": {"positionEncodings": [encoding]}}) as editor:
-        buffer, other = editor.open(odd), editor.open(latin, "# café\nname = 'Zoë'\n")
+        buffer, other = editor.open(odd), editor.open(latin, "# café\nname = 'thé'\n")
         buffer.insert("!", before="\u2028'\ne")
         buffer.insert("z = '😀'\n", before="c = 2")
         assert await buffer.hints() == {6: "Keep it (changed)"}

@@ -21,10 +21,10 @@ line: 12
 snippet: 'for attempt in range(3):'
 type: ai-instruction
 status: resolved
-author: Zoë
+author: tëster
 created: '2026-03-01'
 id: '0123456'
-verified: 2026-04-02 by Zoë
+verified: 2026-04-02 by tëster
 anchor:
   v: 1
   before:
@@ -45,9 +45,9 @@ NOTE = Note(
     place=Place("src/café.py", 12, "Payments.charge", "for attempt in range(3):"),
     type="ai-instruction",
     status="resolved",
-    author="Zoë",
+    author="tëster",
     created="2026-03-01",
-    verified="2026-04-02 by Zoë",
+    verified="2026-04-02 by tëster",
     anchor={"v": "1", "before": ["no", ""]},
 )
 

@@ -92,5 +92,5 @@ def test_any_text_is_only_text(text):
 
 
 def test_prose_reads_as_it_was_written():
-    text = "Don't call `send(x)` (or retry_all()), it's slow: ask @ann, 3 times."
-    assert format_inline(text, 99) == "Don't call `send(x)` (or `retry_all()`), it's slow: ask `@ann`, 3 times."
+    text = "Don't call `send(x)` (or retry_all()), it's slow: ask @ops, 3 times."
+    assert format_inline(text, 99) == "Don't call `send(x)` (or `retry_all()`), it's slow: ask `@ops`, 3 times."

@@ -165,7 +165,7 @@ if "--json-schema" in sys.argv:
     reply = {"claims": [sys.stdin.buffer.read().decode(), json.loads(sys.argv[sys.argv.index("--json-schema") + 1])]}
     print(json.dumps({"type": "result", "structured_output": reply}))
 """
-    program = install_script(tmp_path / "Ann Lee", "claude", script)
+    program = install_script(tmp_path / "Two Words", "claude", script)
     monkeypatch.setenv("PATH", str(program.parent))
     monkeypatch.setenv("LORE_MODEL_PROVIDER", "claude-cli")
     schema = build_schema(SimpleNamespace(summary=""), "balanced")
