@@ -1,4 +1,4 @@
-# Sourced by the scripts beside it, which take the folder for their tools as their one argument.
+# Sourced by the scripts beside it, which take the folder for their tools as their first argument.
 mkdir -p "${1:?usage: $0 TOOLS_DIR}/bin"
 tools=$(cd "$1" && pwd)
 
