@@ -3,8 +3,8 @@
 Slow work calls `check` between its parts. That raises `OutOfTime` once the time is up, but only inside `interruptible`,
 whose caller knows how to do without the result. Nothing that was cut short is ever returned, so none of it is stored.
 
-Work that has stored something for the next call says so with `advance`. A call that is cut short before it advances has
-*stalled*. The next one is not interrupted until it has advanced, so repeated calls always finish.
+Work that has stored something for the next call says so with `advance`. What a call gets nowhere with is handed to the
+worker, whose deadline is `lifted`: see `hooks/handover.py`.
 """
 
 import math
@@ -15,14 +15,12 @@ from contextvars import ContextVar
 from functools import cached_property
 
 # The default is this many times what the process has taken to start, so it suits fast and slow machines. That is some
-# 25 runs of `python -c "import json, sqlite3"`. With the work in hand and the answer, a call stays under 40.
-_TIMES_THE_START = 34
+# 23 runs of `python -c "import json, sqlite3"`. With the work in hand and the answer, a call stays under 40.
+_TIMES_THE_START = 31
 # For a process that started far more quickly or slowly than it works, as a fork does, or one on a cold disk.
 _LEAST_SECONDS, _MOST_SECONDS = 0.3, 1.4
 # A busy machine gets more time, up to this factor. An agent must still have its answer within 20 seconds.
 _MOST_SLOWDOWN = 8
-# A step that ends this many times later than the deadline has made the call slow whatever follows.
-_FAR_TOO_LATE = 1.4
 # In seconds. A wait for a process refuses a timeout of weeks, which a setting could ask for.
 _LONGEST_WAIT = 3600
 
@@ -44,9 +42,9 @@ class _Clock:
 
 
 class Deadline:
-    def __init__(self, clock: _Clock, read_milliseconds: Callable[[], int | None], has_stalled: bool) -> None:
-        self.clock, self._read_milliseconds, self.has_stalled = clock, read_milliseconds, has_stalled
-        self.has_advanced = self.is_cut_short = False
+    def __init__(self, clock: _Clock, read_milliseconds: Callable[[], int | None]) -> None:
+        self.clock, self._read_milliseconds = clock, read_milliseconds
+        self.has_advanced = self.is_cut_short = self.is_lifted = False
         self.share: float | None = None
         """The part of the time that the running block may use. None if it cannot be interrupted."""
 
@@ -55,10 +53,6 @@ class Deadline:
         """Read on first use, since most calls have no work."""
         milliseconds = self._read_milliseconds()
         return self.clock.default_seconds if milliseconds is None else milliseconds / 1000
-
-    @property
-    def must_advance(self) -> bool:
-        return not self.has_advanced and (self.has_stalled or self.seconds == 0)
 
 
 _process_clock: ContextVar[_Clock | None] = ContextVar("clock", default=None)
@@ -71,14 +65,22 @@ def start_clock() -> None:
 
 
 @contextmanager
-def limit(read_milliseconds: Callable[[], int | None], has_stalled: bool) -> Iterator[Deadline]:
+def limit(read_milliseconds: Callable[[], int | None]) -> Iterator[Deadline]:
     """Sets the deadline of the block. None stands for the default, and 0 for one step of work."""
-    deadline = Deadline(_process_clock.get() or _Clock(math.inf), read_milliseconds, has_stalled)
+    deadline = Deadline(_process_clock.get() or _Clock(math.inf), read_milliseconds)
     token = _current.set(deadline)
     try:
         yield deadline
     finally:
         _current.reset(token)
+
+
+@contextmanager
+def lifted() -> Iterator[None]:
+    """Makes the block store its steps as a hook does, but never interrupts it."""
+    with limit(lambda: None) as deadline:
+        deadline.is_lifted = True
+        yield
 
 
 @contextmanager
@@ -113,10 +115,16 @@ def is_set() -> bool:
     return _current.get() is not None
 
 
+def is_lifted() -> bool:
+    return (deadline := _current.get()) is not None and deadline.is_lifted
+
+
 def seconds_left(share: float = 1) -> float | None:
     """Returns how long the work may go on, or None if nothing limits it."""
     deadline = _current.get()
-    if deadline is None or deadline.share is None or deadline.must_advance or deadline.seconds == math.inf:
+    if deadline is None or deadline.share is None or deadline.is_lifted:
+        return None
+    if deadline.seconds == 0 and not deadline.has_advanced:
         return None
     spent, slowdown = deadline.clock.read()
     return min(max(0, deadline.seconds * min(share, deadline.share) - spent) * slowdown, _LONGEST_WAIT)
@@ -129,8 +137,5 @@ def check(share: float = 1) -> None:
 
 def advance() -> None:
     """Notes that something was done which no later call has to do again."""
-    if (deadline := _current.get()) and not deadline.has_advanced:
-        if deadline.has_stalled and 0 < deadline.seconds * _FAR_TOO_LATE < (spent := deadline.clock.read()[0]):
-            # Most of that went into parsing, which the next steps share and each further call would repeat.
-            deadline.seconds = 2 * spent
+    if deadline := _current.get():
         deadline.has_advanced = True

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from lore_ls.frozen import replace
 from lore_ls.hooks import stale_references
-from lore_ls.hooks.memory import HookMemory, keep_deadline, open_rule_memory
+from lore_ls.hooks.handover import keep_deadline
+from lore_ls.hooks.memory import HookMemory, open_rule_memory
 from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.repositories import Repository, find_origin, open_repositories
 from lore_ls.render import agent_hooks
 from lore_ls.render.fence import AgentText
 from lore_ls.workspace import backlog, briefing, edit_impact, reads
 from lore_ls.workspace.records import Cause, Detail, Record, content_key
+from lore_ls.workspace.tool_calls import ToolCall
 
 # While there is a backlog, this many of the latest files are remembered, to bring the notes that have moved into them.
 _REMEMBERED_FILES = 20
@@ -39,13 +41,13 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
         memory["last"] = call.source
         if call.source != "compact":
             memory["watched"].clear()
-    with keep_deadline(memory), ExitStack() as stack:
-        asked = memory.pop("unfinished", {})
-        repos = open_repositories(call, stack, list(asked))
+    with keep_deadline(call, memory), ExitStack() as stack:
+        repos = open_repositories(call, stack, list(memory.get("unfinished", ())))
         if phase == "start" and not call.event.takes_text:
-            if any(briefing.build(repo.workspace, repo.folder).total for repo in repos if repo.folder):
+            if any(_may_have_notes(repo) for repo in repos if repo.folder):
                 memory["is_briefing_due"] = True
             return ""
+        asked = memory.pop("unfinished", {})
         sections, broken, unruled = _rule_sections(call, repos, memory, last)
         stale_sections = stale_references.build_sections(call, repos, memory)
         impacts = {repo.top: _measure_impact(call, repo, memory, last == "before-tool") for repo in repos}
@@ -66,6 +68,10 @@ def build_context(call: HookCall, memory: HookMemory) -> str:
                 memory["unsent"] = texts
             return ""
         return agent_hooks.format_answer([*texts, unchecked], find_origin(repos))
+
+
+def _may_have_notes(repo: Repository) -> bool:
+    return backlog.has_backlog(repo.workspace) or bool(briefing.build(repo.workspace, repo.folder).total)
 
 
 def _key_if_fresh(record: Record) -> str:
@@ -99,23 +105,19 @@ def _rule_sections(
         if not rules["watches"] and not any(backlog.may_have_rules(repo.workspace) for repo in repos):
             return [], set(), set()
         # A repository without rules does not pay for these.
-        from lore_ls.hooks.rules import find_untold
+        from lore_ls.hooks.rules import find_untold, list_unfinished
         from lore_ls.render.agent_rules import format_violations
 
         found = find_untold(call, repos, rules, last)
-        unfinished = {watch["top"] for watch in rules["watches"].values() if watch.get("is_unfinished")}
+        unfinished = list_unfinished(rules, repos)
     broken = {one.record.file for topic, some in found.items() if topic != "unchecked" for one in some}
-    return (
-        [partial(format_violations, *pair) for pair in found.items()],
-        broken,
-        unfinished.intersection(repo.top for repo in repos),
-    )
+    return [partial(format_violations, *pair) for pair in found.items()], broken, unfinished
 
 
 def _measure_impact(call: HookCall, repo: Repository, memory: HookMemory, is_bracketed: bool) -> edit_impact.Impact:
     """`is_bracketed` says that the last call came just before a tool, so that this tool made the changes."""
     has_run = call.event.phase == "after-tool"
-    tool_call = edit_impact.ToolCall(repo.files, call.action, has_run, is_bracketed, call.replaced)
+    tool_call = ToolCall(repo.files, call.action, has_run, is_bracketed, call.replaced)
     impact = edit_impact.measure_impact(repo.workspace, memory["watched"].get(repo.top), tool_call)
     if impact.has_notes:
         memory["watched"][repo.top] = impact.checkpoint

@@ -1,4 +1,4 @@
-"""The queue of captures that hooks have asked for.
+"""The queues of work that hooks have handed to the worker: captures, and what they had no time for.
 
 A job is a small file that names a session and holds none of its text. It ends in `.job` while it waits, and in `.taken`
 while a worker has it. The next release may read it, so its keys must not change.
@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lore_ls import settings
 from lore_ls.detached import start_in_background
@@ -26,27 +26,41 @@ class CaptureJob(NamedTuple):
     has_ended: bool = False
 
 
-def folder() -> Path:
-    return settings.cache_folder() / "capture"
+class BacklogJob(NamedTuple):
+    agent: str
+    session_key: str
+    subagent: str
+    folders: list[str]
+    tops: list[str]
+    """Of the repositories where work is left."""
 
 
-def submit(job: CaptureJob) -> None:
+Job = TypeVar("Job", CaptureJob, BacklogJob)
+JobKind = type[CaptureJob | BacklogJob]
+
+
+def folder(kind: JobKind = CaptureJob) -> Path:
+    """Each kind has a queue and a lock of its own, so that no capture waits for a backlog."""
+    return settings.cache_folder() / ("capture" if kind is CaptureJob else "backlog")
+
+
+def submit(job: CaptureJob | BacklogJob) -> None:
     """Queues the job and then starts a worker, which exits at once if another is running."""
-    text = json.dumps(job._asdict())
-    folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-    unfinished = folder() / f"{os.getpid()}.tmp"
+    text, queue = json.dumps(job._asdict()), folder(type(job))
+    queue.mkdir(parents=True, exist_ok=True, mode=0o700)
+    unfinished = queue / f"{os.getpid()}.tmp"
     unfinished.write_text(text, encoding="ascii")
-    os.replace(unfinished, folder() / f"{hashlib.sha256(text.encode()).hexdigest()[:24]}.job")
-    start_in_background("lore_ls.hooks.worker", folder())
+    os.replace(unfinished, queue / f"{hashlib.sha256(text.encode()).hexdigest()[:24]}.job")
+    start_in_background("lore_ls.hooks.worker", queue)
 
 
-def list_waiting() -> list[Path]:
+def list_waiting(kind: JobKind = CaptureJob) -> list[Path]:
     """Returns the files of unfinished jobs, first those that a killed worker had taken."""
-    return [*folder().glob("*.taken"), *folder().glob("*.job")]
+    return [*folder(kind).glob("*.taken"), *folder(kind).glob("*.job")]
 
 
 def count_overdue() -> int:
-    """Counts the jobs queued over an hour ago. They are the only sign of a worker that was killed."""
+    """Counts the captures queued over an hour ago. They are the only sign of a worker that was killed."""
     count = 0
     for file in list_waiting():
         with suppress(OSError):
@@ -54,21 +68,21 @@ def count_overdue() -> int:
     return count
 
 
-def take(files: list[Path]) -> Iterator[CaptureJob]:
+def take(kind: type[Job]) -> Iterator[Job]:
     """Dequeues each job before yielding it, so that it can be queued again meanwhile. Needs the worker's lock."""
-    for file in files:
+    for file in list_waiting(kind):
         taken = file.with_suffix(".taken")
         os.replace(file, taken)
         data = taken.read_bytes()
         # A job that has outlived one worker may be what killed it, so it gets no third try.
         if file == taken:
             taken.unlink()
-        if job := _parse_job(data):
+        if job := _parse_job(kind, data):
             yield job
         taken.unlink(missing_ok=True)
 
 
-def _parse_job(data: bytes) -> CaptureJob | None:
+def _parse_job(kind: type[Job], data: bytes) -> Job | None:
     with suppress(ValueError, TypeError):
-        return CaptureJob(**json.loads(data))
+        return kind(**json.loads(data))
     return None

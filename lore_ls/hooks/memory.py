@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
-from lore_ls import deadline, settings
+from lore_ls import deadline
 from lore_ls.hooks.failures import log_failure
 from lore_ls.hooks.memory_files import locate_memory, mark_rules_met
 
@@ -79,8 +79,8 @@ class HookMemory(TypedDict):
     """The sections that were found at an event which takes no text."""
     unfinished: NotRequired[dict[str, list[str]]]
     """The tops of the repositories where the last call left work, each with the files that may have further notes."""
-    has_stalled: NotRequired[bool]
-    """Whether the last call ran out of time before it had anything to keep."""
+    late_calls: NotRequired[int]
+    """How many calls have run out of time since the last that left no work."""
     subagent: NotRequired[str]
     """Stands for the id of the subagent that is running, for an agent whose payloads name none."""
 
@@ -110,16 +110,6 @@ def open_rule_memory(memory: HookMemory, parent_key: str) -> Iterator[RuleMemory
         yield rules
         if rules["watches"]:
             main["rules"] = rules
-
-
-@contextmanager
-def keep_deadline(memory: HookMemory) -> Iterator[None]:
-    """Gives the block the hook's deadline, and tells the next call if this one got nowhere."""
-    with deadline.limit(lambda: settings.get(settings.HOOK_DEADLINE), memory.pop("has_stalled", False)) as limit:
-        yield
-    # The end of a turn does not take up the step that a call has stalled on.
-    if not limit.has_advanced and (limit.is_cut_short or (limit.has_stalled and "unfinished" in memory)):
-        memory["has_stalled"] = True
 
 
 def _lock(session_key: str) -> tuple[sqlite3.Connection, str | None]:

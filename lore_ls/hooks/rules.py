@@ -16,10 +16,10 @@ from lore_ls.hooks.payloads import HookCall
 from lore_ls.hooks.repositories import Repository
 from lore_ls.render.agent_rules import Topic
 from lore_ls.text.hashes import hash_repr
-from lore_ls.workspace.edit_impact import ToolCall
 from lore_ls.workspace.records import Cause
 from lore_ls.workspace.rule_impact import Question, follow_violations
 from lore_ls.workspace.rule_records import Violation
+from lore_ls.workspace.tool_calls import ToolCall
 from lore_ls.workspace.unchanged_folders import digest_folders
 
 # A file that was written longer ago than this, on top of the time that a command took, was not written by it.
@@ -69,6 +69,12 @@ def follow_rules(
         for repo in repos:
             if repo is holder or repo.top in holder.superprojects:
                 yield from _follow(call, repo, holder, rules["watches"], last, is_wanted, began)
+
+
+def list_unfinished(rules: RuleMemory, repos: Sequence[Repository]) -> set[str]:
+    """Returns the tops of the repositories whose code there was no time to check."""
+    tops = {watch["top"] for watch in rules["watches"].values() if watch.get("is_unfinished")}
+    return tops.intersection(repo.top for repo in repos)
 
 
 def _follow(

@@ -42,8 +42,7 @@ def build_sections(call: HookCall, repos: Sequence[Repository], memory: HookMemo
             looks[repo.top] = take_look(repo.workspace)
             continue
         try:
-            with deadline.interruptible():
-                looks[repo.top], findings = find_newly_stale(repo.workspace, last)
+            looks[repo.top], findings = find_newly_stale(repo.workspace, last)
         except deadline.OutOfTime:
             looks[repo.top] = Look(last.head if last else None, _UNFINISHED)
             continue

@@ -1,7 +1,7 @@
-"""The process that runs the queued captures, compiles if the user wants that, and exits. Only one captures at once."""
+"""The process that runs the queued jobs, compiles if the user wants that, and exits. One at a time has each queue."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lore_ls import settings
@@ -16,7 +16,9 @@ _EVENT = "capture"
 
 def work() -> None:
     # A model is slow, so it is asked only when the next worker is free to capture.
-    for job in dict.fromkeys(_capture_queued()):
+    captured = dict.fromkeys(_run_queued(jobs.CaptureJob, _capture))
+    list(_run_queued(jobs.BacklogJob, _work_off_backlog))
+    for job in captured:
         if settings.get(settings.AUTO_COMPILE):
             _compile(job)
     # Hooks have no time for it, and may be all that a user runs.
@@ -25,18 +27,18 @@ def work() -> None:
     prune_cache()
 
 
-def _capture_queued() -> Iterator[jobs.CaptureJob]:
+def _run_queued(kind: type[jobs.Job], run: Callable[[jobs.Job], None]) -> Iterator[jobs.Job]:
     from filelock import FileLock, Timeout
 
     # Check the queue again after releasing the lock: a job whose own worker found it held is there by then.
-    while jobs.list_waiting():
+    while jobs.list_waiting(kind):
         try:
-            held = FileLock(jobs.folder() / "worker.lock").acquire(blocking=False)
+            held = FileLock(jobs.folder(kind) / "worker.lock").acquire(blocking=False)
         except Timeout:
             return
         with held:
-            for job in jobs.take(jobs.list_waiting()):
-                _capture(job)
+            for job in jobs.take(kind):
+                run(job)
                 yield job
 
 
@@ -48,6 +50,15 @@ def _capture(job: jobs.CaptureJob) -> None:
         capture_live(Path(job.folder), Path(job.transcript) if job.transcript else None, job.session_id)
     except Exception as error:
         log_failure(error, job.agent, _EVENT, is_private=not isinstance(error, LoreError))
+
+
+def _work_off_backlog(job: jobs.BacklogJob) -> None:
+    try:
+        from lore_ls.hooks import backlog_job
+
+        backlog_job.run(job)
+    except Exception as error:
+        log_failure(error, job.agent, "backlog")
 
 
 def _compile(job: jobs.CaptureJob) -> None:

@@ -17,12 +17,12 @@ from lore_ls.anchor.model import Placed
 from lore_ls.disk.change_times import read_change_time
 from lore_ls.disk.roots import NoteFolder
 from lore_ls.disk.stat_keys import stat_key_of
+from lore_ls.index.answers import Answers, prune_answers
 from lore_ls.index.catalogue import BATCH, NoteEntry
 from lore_ls.index.database import detect_damage
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.peek import may_have_rules, peek_at
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.index.steps import load_step, prune_steps, store_steps
 from lore_ls.text.paths import RepoPath, basename
 
 _READ_BATCH = 50
@@ -86,7 +86,7 @@ def go_on(snap: Snapshot) -> None:
         _place(snap, _list_pending(snap))
         _revise(snap, None)
         _place(snap, _list_pending(snap))
-        prune_steps(snap.catalogue, snap.listing.history_key)
+        prune_answers(snap.catalogue)
         snap.index.is_indexing = False
 
 
@@ -131,9 +131,10 @@ def _choose_names(snap: Snapshot, folder: NoteFolder, paths: Collection[RepoPath
     files = [basename(path).encode(errors="replace") for path in snap.index.first or () if path in snap.listing.files]
     # Each call would otherwise peek at them all again. One that is edited in place meanwhile is loaded first anyway.
     version, dirty = stat_key_of(folder.folder), notes.dirty[folder]
-    key = f"peeked {folder.folder} {version}"
+    answers, question = Answers(snap.catalogue), ("peeked", str(folder.folder))
     with detect_damage():
-        plain: dict[str, RepoPath] = json.loads(load_step(snap.catalogue, key) or "{}")
+        stored_version, stored = answers.load(*question) or (None, {})
+        plain: dict[str, RepoPath] = dict(stored) if stored_version == version else {}
     known, own, ruled = len(plain), [], {}
     for name, path, start in peek_at(folder, dirty.keys() - plain.keys()):
         has_places, has_rules = b"\nalso:" in start, name in had_rules or may_have_rules(start)
@@ -144,7 +145,7 @@ def _choose_names(snap: Snapshot, folder: NoteFolder, paths: Collection[RepoPath
         if has_rules:
             ruled[name] = path
     if version and len(plain) > known + _READ_BATCH:
-        store_steps(snap.catalogue, {key: json.dumps(plain).encode()})
+        answers.store([version, plain], *question)
     own += [(path in snap.listing.folders, name) for name, path in plain.items() if path in paths and name in dirty]
     notes.peeked_paths[folder] = ruled
     return list(dict.fromkeys([*(name for _, name in sorted(own)), *sorted(ruled)]))

@@ -1,40 +1,36 @@
 """Keeps what was worked out from git's history in the cache, for as long as that history stays the same."""
 
-import json
 from collections.abc import Callable
-from typing import Any
 
+from lore_ls import deadline
 from lore_ls.disk.files import CommitFiles, DiskFiles
 from lore_ls.disk.listing import Listing
+from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.git.commands import Git
+from lore_ls.index.answers import Answers
 from lore_ls.index.catalogue import Catalogue
 from lore_ls.index.database import detect_damage
 from lore_ls.index.file_states import REVISIONS_KEPT
+from lore_ls.text.hashes import hash_repr
 from lore_ls.text.paths import RepoPath
 
 # Comparing more files than this one by one takes longer than asking git about them all.
 _MOST_COMPARED = 100
+# Their output depends on the commits alone, which a history key stands for. With `-g` they read the reflog.
+_WALKS = ("log", "rev-list", "diff-tree")
+# A hook has git compare up to this many edited files at once. More are compared, and stored, so many at a time.
+_FILES_PER_STEP = 200
 
 
-class HistoryCache:
+class HistoryCache(Answers):
     def __init__(self, catalogue: Catalogue, listing: Listing, git: Git, today: DiskFiles) -> None:
-        self._catalogue, self._listing, self._git, self._today = catalogue, listing, git, today
-
-    def load(self, *question: object) -> Any:
-        """Returns the stored answer, or None. The caller detects damage while it takes the answer apart."""
-        query = "SELECT answer FROM from_history WHERE history_key = ? AND question = ?"
-        row = self._catalogue.db.execute(query, (self._listing.history_key, json.dumps(question))).fetchone()
-        with detect_damage():
-            return row and json.loads(row[0])
+        super().__init__(catalogue, listing.history_key)
+        self._listing, self._git, self._today = listing, git, today
 
     def store(self, answer: object, *question: object) -> None:
         """Stores the answer, unless git has failed."""
         if not self._git.has_failed:
-            key = self._listing.history_key
-            with self._catalogue.db as db:
-                db.execute("DELETE FROM from_history WHERE history_key < ?1 OR history_key > ?1", [key])
-                row = (key, json.dumps(question), json.dumps(answer))
-                db.execute("REPLACE INTO from_history VALUES (?, ?, ?)", row)
+            super().store(answer, *question)
 
     def load_changed(self, past: CommitFiles, ask_git: Callable[[], set[RepoPath]]) -> set[RepoPath]:
         """Returns the saved files that differ from a commit. Needs `placements.refresh` first.
@@ -60,3 +56,37 @@ class HistoryCache:
     def _is_plain_file(self, path: RepoPath) -> bool:
         """Only git can tell what it makes of a symlink, or of a file that has gone or is ignored."""
         return path in self._listing.files and self._listing.covers(path) and self._today.kind(path) == "file"
+
+
+class ResumingGit(Git):
+    """Walks through history, and compares many files, once for all of a hook's calls."""
+
+    answers: Answers
+
+    def run(self, *arguments: str, stdin: bytes | None = None, commit: str | None = None) -> bytes | None:
+        if arguments[0] not in _WALKS or "-g" in arguments:
+            return super().run(*arguments, stdin=stdin, commit=commit)
+        question = f"git {hash_repr((arguments, stdin), 24)}"
+        output = self.answers.load_bytes(question)
+        if output is None and (output := super().run(*arguments, stdin=stdin, commit=commit)) is not None:
+            self.answers.store_bytes({question: output})
+        return output
+
+    def _find_differing(
+        self, blobs: dict[RepoPath, str], unless: Callable[[RepoPath, str], bool] | None
+    ) -> list[RepoPath]:
+        if len(blobs) <= _FILES_PER_STEP:
+            return super()._find_differing(blobs, unless)
+        paths, differing = list(blobs), []
+        for start in range(0, len(paths), _FILES_PER_STEP):
+            deadline.check()
+            some = {path: blobs[path] for path in paths[start : start + _FILES_PER_STEP]}
+            versions = [stat_key_of(f"{self._root}/{path}") for path in some]
+            question = ("differing", hash_repr((some, versions), 24))
+            if (found := self.answers.load(*question)) is None:
+                found = super()._find_differing(some, unless)
+                if all(versions) and not self.has_failed:
+                    self.answers.store(found, *question)
+            with detect_damage():
+                differing += found
+        return differing

@@ -3,7 +3,7 @@
 A row of `matches` is about one text of one path: its `version` and `blob` tell which, `rules` has the keys of the rules
 that have run on it, and `found` has for each its matches, if any, or why it is not for the file's language. Another
 failure is never stored, since its cause, such as a time limit or a permission, may pass. Nor is what was found in
-unsaved text. The rows for the files of a commit are stored only by a hook, among its `steps`.
+unsaved text. The rows for the files of a commit are stored only by a hook, among the `answers`.
 """
 
 import json
@@ -18,9 +18,9 @@ from lore_ls import deadline
 from lore_ls.anchor.model import Files
 from lore_ls.anchor.words import strip_layout
 from lore_ls.disk.files import MAX_SOURCE_BYTES, MAX_SOURCE_LINES, CommitFiles
+from lore_ls.index.answers import Answers
 from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
-from lore_ls.index.steps import load_step, store_steps
 from lore_ls.rules.matching import Match, OtherLanguageError, RuleError, find_matches
 from lore_ls.syntax.languages import language_for
 from lore_ls.syntax.source import Source
@@ -82,9 +82,9 @@ class Matcher:
         self._outcomes: dict[str, Outcome] = defaultdict(Outcome)
         self._asked: dict[RepoPath, set[str]] = defaultdict(set)
         self._rules: dict[str, Rule] = {}
-        is_step = isinstance(files, CommitFiles) and deadline.is_set()
-        self._step = f"history {snap.listing.history_key} matches " if is_step else None
-        """How the keys of its rows start, if those are steps."""
+        is_hooks_commit = isinstance(files, CommitFiles) and deadline.is_set()
+        self._answers = Answers(snap.catalogue, snap.listing.history_key) if is_hooks_commit else None
+        """Where its rows are kept, if not in `matches`."""
 
     def run(self, jobs: Iterable[tuple[Rule, Collection[RepoPath]]]) -> None:
         """Runs each rule on its paths. Many jobs at once are quicker, since each file is then read only once."""
@@ -139,8 +139,9 @@ class Matcher:
             if path in self._dirty and path not in snap.buffers and row.version
         ]
         self._dirty.clear()
-        if rows and self._step:
-            store_steps(snap.catalogue, {self._name_step(row[0]): json.dumps(row[1:]).encode() for row in rows}, False)
+        if rows and self._answers:
+            answers = {self._make_question(row[0]): json.dumps(row[1:]).encode() for row in rows}
+            self._answers.store_bytes(answers, is_progress=False)
         elif rows and self.files is snap.files:
             with snap.catalogue.transaction():
                 db.executemany("REPLACE INTO matches VALUES (?, ?, ?, ?, ?)", rows)
@@ -152,19 +153,18 @@ class Matcher:
 
     def _select(self, paths: list[RepoPath]) -> dict[RepoPath, tuple[str, str, str, str]]:
         query = "SELECT * FROM matches WHERE path IN (SELECT value FROM json_each(?))"
-        catalogue = self._snap.catalogue
-        rows = {row[0]: row[1:] for row in catalogue.db.execute(query, [json.dumps(paths)])} if paths else {}
-        for path in paths if self._step else ():
-            if stored := load_step(catalogue, self._name_step(path)):
+        rows = {row[0]: row[1:] for row in self._snap.catalogue.db.execute(query, [json.dumps(paths)])} if paths else {}
+        for path in paths:
+            if self._answers and (stored := self._answers.load_bytes(self._make_question(path))):
                 with detect_damage():
                     rows[path] = tuple(json.loads(stored))
         return rows
 
-    def _name_step(self, path: RepoPath) -> str:
-        return f"{self._step}{self.files.version(path)} {path}"
+    def _make_question(self, path: RepoPath) -> str:
+        return f"matches {self.files.version(path)} {path}"
 
     def _advance(self) -> None:
-        if self._step or self.files is self._snap.files:
+        if self._answers or self.files is self._snap.files:
             deadline.advance()
 
     def _open(self, path: RepoPath, stored: dict[RepoPath, tuple[str, str, str, str]]) -> _Row:

@@ -15,9 +15,8 @@ further place of a note has the next row, with its index in `place`. It has no `
 `files` the state of each tracked path, `pending` the notes to place again, and `search_deps` what each search in other
 files depended on and the text that it `sought`. `depends` has each placement's `Placed.depends_on`.
 `uses` and `surfaces` cache each file's references and declarations.
-`from_history` has trails and other answers that took git: see `history_cache.py`.
+`answers` has what took git, and the parts of a hook's unfinished work: see `answers.py`.
 `matches` has what the rules found in each file: see `rule_matches.py`.
-`steps` has the parts of placements that a hook may not get to finish: see `steps.py`.
 `meta` has the listing, a random `cache_id`, and `placements_revision`, which grows with every stored batch.
 """
 
@@ -65,13 +64,10 @@ CREATE TABLE IF NOT EXISTS search_deps (number INTEGER PRIMARY KEY, revision INT
 CREATE INDEX IF NOT EXISTS search_deps_by_revision ON search_deps (revision);
 CREATE TABLE IF NOT EXISTS depends (path TEXT, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS depends_by_number ON depends (number);
-CREATE TABLE IF NOT EXISTS from_history (
-    history_key TEXT, question TEXT, answer TEXT, PRIMARY KEY (history_key, question)
-);
+CREATE TABLE IF NOT EXISTS answers (history_key TEXT, question TEXT, answer BLOB, PRIMARY KEY (history_key, question));
 CREATE TABLE IF NOT EXISTS uses (path TEXT PRIMARY KEY, uses TEXT);
 CREATE TABLE IF NOT EXISTS surfaces (path TEXT PRIMARY KEY, blob TEXT, surface TEXT);
 CREATE TABLE IF NOT EXISTS matches (path TEXT PRIMARY KEY, version TEXT, blob TEXT, rules TEXT, found TEXT);
-CREATE TABLE IF NOT EXISTS steps (key TEXT PRIMARY KEY, value BLOB);
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value TEXT);
 INSERT OR IGNORE INTO meta VALUES ('cache_id', hex(randomblob(8))), ('placements_revision', '0');
 CREATE TRIGGER IF NOT EXISTS add_note AFTER INSERT ON notes BEGIN

@@ -14,6 +14,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
+from lore_ls import deadline
 from lore_ls.actor import Actor
 from lore_ls.anchor.model import Anchor, Files, Placed
 from lore_ls.disk.roots import Roots
@@ -122,7 +123,8 @@ class Index:
     def hurry(self, first: Collection[RepoPath]) -> None:
         """Makes operations answer by the deadline, from what is indexed by then. See `backlog`."""
         self.first, self.is_indexing = first, True
-        self.catalogue.db.execute(f"PRAGMA busy_timeout = {_HURRIED_WAIT_MILLISECONDS}")
+        if not deadline.is_lifted():
+            self.catalogue.db.execute(f"PRAGMA busy_timeout = {_HURRIED_WAIT_MILLISECONDS}")
 
     def run(self, job: "Callable[[Snapshot], T]") -> T:
         """Runs the job on a snapshot, and again on an empty cache if the cache turns out to be broken."""
@@ -227,10 +229,11 @@ class Snapshot:
         top = self.roots.top if checkout else None
         if self.index.first is None:
             return self._closing.enter_context(closing(Git(top, checkout)))
-        from lore_ls.index.steps import ResumingGit
+        from lore_ls.index.answers import Answers
+        from lore_ls.index.history_cache import ResumingGit
 
         git = ResumingGit(top, checkout)
-        git.catalogue, git.history_key = self.catalogue, self.listing.history_key
+        git.answers = Answers(self.catalogue, self.listing.history_key)
         return self._closing.enter_context(closing(git))
 
     @cached_property

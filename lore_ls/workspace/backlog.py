@@ -22,6 +22,11 @@ def may_have_rules(snap: Snapshot) -> bool:
     return snap.catalogue.has_rules() or has_unplaced_rules(snap)
 
 
+@operation
+def has_backlog(snap: Snapshot) -> bool:
+    return bool(list_unplaced(snap))
+
+
 def go_on(snap: Snapshot) -> None:
     """Loads and places the other notes, as far as the time allows."""
     if is_behind(snap):

@@ -8,53 +8,37 @@ their changes. For a note whose state no call has seen, the files' times tell wh
 """
 
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from lore_ls import deadline
-from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
+from lore_ls.anchor.model import Placed
 from lore_ls.disk.change_times import read_change_time
 from lore_ls.frozen import frozen, replace
-from lore_ls.index.catalogue import NotedCode, NoteEntry
+from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.placements import attach_placements, is_behind, refresh
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import ROOT, RepoPath
 from lore_ls.workspace import backlog
+from lore_ls.workspace.code_states import (
+    CodeState,
+    compute_state_at,
+    compute_state_in,
+    has_changed,
+    is_harmless_edit,
+    make_state,
+)
 from lore_ls.workspace.reads import make_record
 from lore_ls.workspace.records import Cause, Detail
+from lore_ls.workspace.tool_calls import ToolCall, undo_replacement
 from lore_ls.workspace.workspace import operation
 
-
-@frozen
-class ToolCall:
-    """The tool call that a hook runs before or after."""
-
-    files: Sequence[Path] = ()
-    action: Literal["read", "edit", "shell", "delegate"] | None = None
-    has_run: bool = False
-    is_bracketed: bool = False
-    """Whether the last checkpoint was taken just before this tool ran, so that it caused any change since."""
-    replaced: tuple[str, str] | None = None
-    """The old and the new text, if it replaced one with the other."""
-
-    @property
-    def has_written(self) -> bool:
-        return self.has_run and self.action != "read"
-
-
-class CodeState(NamedTuple):
-    """A note's placement and code at one time. The hook stores it as a JSON array, so the order is fixed."""
-
-    content_hash: str
-    """The hash of the note's file. A state does not outlive a rewrite of the note, as by `verify`."""
-    placement: str
-    freshness: str
-    path: str
-    blob: str | None = None
-    fingerprint: str | None = None
-    code: str = ""
+# An answer has no room for the diffs of more changes with one cause.
+_MOST_EXPLAINED = 40
+# Most changes are known from the cache alone. So many of those take little time, and do not wait for the next call.
+_TOLD_HOWEVER_LATE = 100
 
 
 class Unfinished(NamedTuple):
@@ -153,6 +137,7 @@ class _Comparison:
         self.written = set() if not call.has_written else {ROOT} if call.action == "shell" and not earlier else paths
         self.states: dict[str, Sequence[Any]] = {}
         self.changes: list[CodeChange] = []
+        self._counts: Counter[Cause] = Counter()
 
     def add(self, entries: Iterable[NoteEntry], unplaced: Collection[str]) -> set[str]:
         """Compares those that are placed, and returns the keys of the ones that there was no time for."""
@@ -160,11 +145,13 @@ class _Comparison:
         found: list[_Found] = []
         new = [one for one in entries if _key(one) not in self.states and str(one.file) not in unplaced]
         for entry, placed in attach_placements(snap, new):
-            state = _make_state(entry, placed, snap.catalogue.noted_code(entry))
+            state = make_state(entry, placed, snap.catalogue.noted_code(entry))
             known = _find_earlier_state(self._earlier, self._cache_id, entry)
             try:
                 if known != state and _may_alarm(placed):
                     with deadline.interruptible():
+                        if len(found) >= _TOLD_HOWEVER_LATE:
+                            deadline.check()
                         found += filter(None, [self._compare(entry, placed, known)])
                     deadline.advance()
                 self.states[_key(entry)] = state
@@ -172,7 +159,10 @@ class _Comparison:
                 left.add(_key(entry))
         # In the order in which they are shown, since only the first have room for a diff.
         for one in sorted(found, key=lambda one: (one.cause == "unknown", one.placed.path, one.placed.line or 0)):
-            self.changes.append(CodeChange(_explain_in_time(snap, one), one.cause, one.keeps_rules))
+            self._counts[one.cause] += 1
+            is_shown = self._counts[one.cause] <= _MOST_EXPLAINED and not deadline.is_lifted()
+            detail = _explain_in_time(snap, one) if is_shown else _make_plain_detail(snap, one, ())
+            self.changes.append(CodeChange(detail, one.cause, one.keeps_rules))
         return left
 
     def _compare(self, entry: NoteEntry, placed: Placed, known: CodeState | None) -> _Found | None:
@@ -189,7 +179,7 @@ class _Comparison:
         times = (read_change_time(snap.roots.top / path) for path in files if not path.startswith("/"))
         if {ROOT, *files}.isdisjoint(unfinished.written) and max(times) < unfinished.time:
             return None
-        return _find_change(snap, entry, placed, _compute_state_at(snap, entry, unfinished.head), call, is_in_files)
+        return _find_change(snap, entry, placed, compute_state_at(snap, entry, unfinished.head), call, is_in_files)
 
 
 def _may_alarm(placed: Placed) -> bool:
@@ -200,13 +190,9 @@ def _key(entry: NoteEntry) -> str:
     return f"{entry.file}#{entry.index}" if entry.index else str(entry.file)
 
 
-def _make_state(entry: NoteEntry, placed: Placed, code: NotedCode | None) -> CodeState:
-    return CodeState(entry.content_hash, placed.placement, placed.freshness, placed.path, *code or ())
-
-
 def _collect_states(snap: Snapshot, entries: Iterable[NoteEntry]) -> dict[str, Sequence[Any]]:
     found = attach_placements(snap, entries)
-    return {_key(entry): _make_state(entry, placed, snap.catalogue.noted_code(entry)) for entry, placed in found}
+    return {_key(entry): make_state(entry, placed, snap.catalogue.noted_code(entry)) for entry, placed in found}
 
 
 def _find_earlier_state(earlier: Checkpoint | None, cache_id: str | None, entry: NoteEntry) -> CodeState | None:
@@ -224,19 +210,19 @@ def _find_change(
     snap: Snapshot, entry: NoteEntry, placed: Placed, known: CodeState | None, call: ToolCall, is_in_files: bool
 ) -> _Found | None:
     """Returns the change to a note that is not fresh, if any. `known` is its state at the last checkpoint."""
-    if known and not _has_changed(snap, known, placed):
+    if known and not has_changed(snap, known, placed):
         return None
     before, is_by_edit = known, None
     if is_in_files and (undone := undo_replacement(snap, call)):
-        just_before = _compute_state_in(snap, undone, entry)
-        is_by_edit = _has_changed(snap, just_before, placed)
-        if is_by_edit and just_before.freshness == "changed" and _is_harmless_edit(snap, undone, entry, placed):
+        just_before = compute_state_in(snap, undone, entry)
+        is_by_edit = has_changed(snap, just_before, placed)
+        if is_by_edit and just_before.freshness == "changed" and is_harmless_edit(snap, undone, entry, placed):
             # What is left to report is a change by someone else since the last checkpoint.
             is_by_edit, known = False, known if known and known.fingerprint != just_before.fingerprint else None
         before = just_before if is_by_edit else known
     elif known is None:
-        before = _compute_state_at(snap, entry, snap.listing.head)
-    if before and _has_changed(snap, before, placed):
+        before = compute_state_at(snap, entry, snap.listing.head)
+    if before and has_changed(snap, before, placed):
         return _Found(
             entry, placed, before, _attribute(call, is_in_files, is_by_edit), _keeps_rules(snap, entry, placed)
         )
@@ -260,67 +246,6 @@ def _attribute(call: ToolCall, is_in_files: bool, is_by_edit: bool | None) -> Ca
     return "edit" if call.has_run and call.action == "edit" and is_own else "unknown"
 
 
-def _compute_state_in(snap: Snapshot, files: Files, entry: NoteEntry) -> CodeState:
-    from lore_ls.index.placer import place_in, read_noted_code
-
-    placed = place_in(snap, files, entry)
-    return _make_state(entry, placed, read_noted_code(files, placed))
-
-
-def _has_changed(snap: Snapshot, before: CodeState, placed: Placed) -> bool:
-    """Returns whether the code differs from `before`. Code that came back, or was only reformatted, does not."""
-    from lore_ls.anchor.ranges import check_place
-
-    if placed.placement != "line":
-        return before.placement not in (placed.placement, "lost")
-    if before.fingerprint is None or before.freshness == "fresh":
-        return placed.freshness == "changed"
-    if (before.path, before.blob) == (placed.path, snap.disk.blob(placed.path)):
-        return False
-    source = snap.disk.source(placed.path)
-    return bool(source and placed.line and check_place(before.fingerprint, source, placed) == "changed")
-
-
-def _is_harmless_edit(snap: Snapshot, before: Files, entry: NoteEntry, placed: Placed) -> bool:
-    """Judges one edit by its meaning. The note's own freshness cannot, once an earlier edit has made it `changed`."""
-    from lore_ls.anchor.meaning import is_harmless
-    from lore_ls.anchor.ranges import fingerprint_place
-    from lore_ls.index.placer import place_in
-
-    was = place_in(snap, before, entry)
-    if (was.placement, placed.placement) != ("line", "line") or not (was.line and (source := before.source(was.path))):
-        return False
-    anchor = Anchor(**vars(was.bare()), fingerprint=fingerprint_place(source, was))
-    baseline = Baseline(source, was.line, was.end_line, None)
-    return is_harmless(anchor, lambda: baseline, snap.disk, placed, f"{entry.note.title}\n{entry.note.body}")
-
-
-def undo_replacement(snap: Snapshot, call: ToolCall) -> Files | None:
-    """Returns the files as they were before the call's replacement, if that can be found."""
-    from lore_ls.disk.files import BufferedFiles
-    from lore_ls.syntax.source import Source
-
-    paths = {snap.roots.locate(file) for file in call.files}
-    if not (call.has_written and call.replaced and len(paths) == 1):
-        return None
-    [path], (old, new) = paths, call.replaced
-    source = snap.disk.source(path)
-    if source is None or source.text.count(new) != 1:
-        return None
-    return BufferedFiles(snap.disk, {path: Source(path, source.text.replace(new, old))})
-
-
-def _compute_state_at(snap: Snapshot, entry: NoteEntry, commit: str | None) -> CodeState:
-    if files := snap.history.files_at(commit):
-        state = _compute_state_in(snap, files, entry)
-        if files.kind(entry.stored_path) or state.placement != "lost":
-            return state
-        if entry.scope == "team" and snap.history.note_at(files.commit, entry.file):
-            return state
-    # The note is younger than the commit, and it was right when it was written.
-    return CodeState(entry.content_hash, "line", "fresh", entry.stored_path)
-
-
 def _explain_in_time(snap: Snapshot, found: _Found) -> Detail:
     """An alarm is told at once, even if there is no time to say more than the cache knows."""
     from lore_ls.index.diffs import make_short_diff
@@ -331,6 +256,11 @@ def _explain_in_time(snap: Snapshot, found: _Found) -> Detail:
         return _explain_change(snap, entry, placed, before)
     today = snap.catalogue.noted_code(entry)
     diff = make_short_diff(before.code.splitlines(), today.text.splitlines() if today else []) if before.code else ()
+    return _make_plain_detail(snap, found, diff)
+
+
+def _make_plain_detail(snap: Snapshot, found: _Found, diff: tuple[str, ...]) -> Detail:
+    entry, placed = found.entry, found.placed
     reason = None if diff or placed.placement == "lost" else "lore_get or `lore-ls show ID` has the diff."
     record = make_record(snap, entry, placed)
     return Detail(record, placed.how, entry.place.snippet, None, diff, (), place=entry.index, reason=reason)

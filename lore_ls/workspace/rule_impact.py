@@ -7,9 +7,6 @@ added nothing, and else stays, so that committing a violation does not hide it.
 
 A call that runs out of time passes the checkpoint on, with the periods in which the files were not the session's. The
 call that finishes goes by those, and by when each file was changed.
-
-While the checkpoint's token holds, nothing that is slow to import is needed, so those imports stand in the functions
-that use them.
 """
 
 import os
@@ -24,28 +21,15 @@ from lore_ls.frozen import frozen, replace
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.notes.model import Note
 from lore_ls.text.hashes import hash_repr
-from lore_ls.text.paths import RepoPath
 from lore_ls.text.rule import Rule
 from lore_ls.workspace.backlog import has_unplaced_rules
-from lore_ls.workspace.edit_impact import ToolCall, undo_replacement
 from lore_ls.workspace.reads import locate_note_file
 from lore_ls.workspace.rule_records import Violation
+from lore_ls.workspace.sightings import locate_violation, pair_sightings
+from lore_ls.workspace.tool_calls import ToolCall, undo_replacement
 from lore_ls.workspace.violations import find_violations
 from lore_ls.workspace.watched_code import WatchedCode
 from lore_ls.workspace.workspace import Workspace, operation
-
-
-class Sighting(NamedTuple):
-    """Where a violation was last seen. The hook stores it as a JSON array, so the order is fixed."""
-
-    id: str
-    kind: str
-    """The same for all matches of one rule, and for a `require` at one place."""
-    state: str
-    trace: Sequence[Any] | None
-    """A `Trace`, for a match."""
-    is_fixed: bool = False
-    """Whether the session added it and took it away again. If it comes back, it has appeared anew."""
 
 
 class Checkpoint(NamedTuple):
@@ -118,11 +102,11 @@ def _watch(code: WatchedCode, stored: Sequence[Any] | None, asked: Question) -> 
         return None
     earlier, now = Checkpoint(*stored) if stored else None, time.time()
     if is_ready:
-        token = code.compute_token()
-        if earlier and earlier.token == token and not asked.wants_standing:
+        if earlier and earlier.token == code.token and not asked.wants_standing:
             return RuleImpact(earlier._replace(time=now), folders=code.list_folders() if asked.wants_folders else None)
-        with suppress(deadline.OutOfTime), deadline.interruptible():
-            return _compare(code, earlier, asked, token, now)
+        # Only its slow steps are interrupted, so that any call can finish once the worker has prepared those.
+        with suppress(deadline.OutOfTime):
+            return _compare(code, earlier, asked, now)
     kept = earlier or Checkpoint("", 0, code.head, code.head, (), code.list_stashes(), code.list_merging(), ())
     return RuleImpact(kept._replace(token="", time=now, excused=_list_excused(earlier, asked, now)))
 
@@ -138,7 +122,7 @@ def _list_excused(earlier: Checkpoint | None, asked: Question, now: float) -> li
     return [*periods, (earlier.time if earlier else 0, now)]
 
 
-def _compare(code: WatchedCode, earlier: Checkpoint | None, asked: Question, token: str, now: float) -> RuleImpact:
+def _compare(code: WatchedCode, earlier: Checkpoint | None, asked: Question, now: float) -> RuleImpact:
     if earlier and earlier.base and not code.has_commit(earlier.base):
         earlier = None
     if earlier and not asked.own and _is_clean_arrival(code, earlier):
@@ -147,19 +131,24 @@ def _compare(code: WatchedCode, earlier: Checkpoint | None, asked: Question, tok
     excused = _list_excused(earlier, asked, now) if earlier and earlier.excused is not None else None
     if excused is not None:
         asked = replace(asked, has_gap=False)
-    found = code.find(base)
-    sightings, appeared, standing = _pair(snap, found, earlier.sightings if earlier else (), asked.own)
+    found = code.find_prepared(base)
+    sightings, appeared, standing = pair_sightings(
+        snap, code.token, found, earlier.sightings if earlier else (), asked.own
+    )
     rules = sorted(
         {_name_rule(one.note, rule) for one in snap.catalogue.entries_with_rules() for rule in one.note.rules}
     )
-    checkpoint = Checkpoint(token, now, code.head, base, rules, code.list_stashes(), code.list_merging(), sightings)
+    checkpoint = Checkpoint(
+        code.token, now, code.head, base, rules, code.list_stashes(), code.list_merging(), sightings
+    )
     added = appeared and _keep_sessions(code, appeared, earlier, checkpoint, asked)
     for start, end in excused or ():
         added = [one for one in added if not start <= read_change_time(snap.roots.root / one.path) < end]
     # Its own violation that git has put back is still the session's.
     standing += [one for one in appeared if one.key in asked.own and one not in added]
     if base != code.head and not (added or asked.own):
-        checkpoint = checkpoint._replace(base=code.head, sightings=_pair(snap, code.find(code.head), (), ())[0])
+        sightings = pair_sightings(snap, code.token, code.find_prepared(code.head), (), ())[0]
+        checkpoint = checkpoint._replace(base=code.head, sightings=sightings)
     # A lost note is told as a change to its code.
     unchecked = [one for one in found if one.state == "unchecked" and one.record.placement != "lost"]
     return RuleImpact(checkpoint, added, standing, unchecked, code.list_folders(), is_late=excused is not None)
@@ -169,55 +158,7 @@ def _is_clean_arrival(code: WatchedCode, earlier: Checkpoint) -> bool:
     """Whether git has brought HEAD, and nothing is new since it. Comparing two distant commits is then of no use."""
     if code.head in (None, earlier.head) or code.has_only_committed(earlier.head):
         return False
-    return all(one.state == "unchecked" for one in code.find(code.head))
-
-
-def _pair(
-    snap: Snapshot, found: Sequence[Violation], stored: Sequence[Sequence[Any]], own: Collection[str]
-) -> tuple[list[Sighting], list[Violation], list[Violation]]:
-    """Returns the new sightings, the violations that have appeared, and the session's own that still stand."""
-    found = [one for one in found if one.state != "unchecked"]
-    today = [_sight(snap, one) for one in found]
-    known = [one for one in map(Sighting._make, stored) if one.id in own or not one.is_fixed]
-    pairs: dict[int, Sighting] = {}
-    for kind in {one.kind for one in today}:
-        # Others' sightings choose first, so that a copy stops being the session's once the original is gone.
-        for is_own in (False, True):
-            old = [one for one in known if one.kind == kind and (one.id in own) == is_own]
-            free = [at for at, one in enumerate(today) if one.kind == kind and at not in pairs]
-            pairs |= {free[new]: old[was] for new, was in _match(snap, old, [today[at] for at in free]).items()}
-    appeared, standing = [], []
-    for at, one in enumerate(found):
-        if was := pairs.get(at):
-            today[at] = today[at]._replace(id=was.id)
-        if was is None or was.is_fixed or was.state != one.state:
-            appeared.append(replace(one, key=today[at].id))
-        elif was.id in own:
-            standing.append(replace(one, key=was.id))
-    # What is gone is kept, since a move may take two calls and a stash may be popped.
-    seen = {one.id for one in today}
-    return today + [one._replace(is_fixed=one.id in own) for one in known if one.id not in seen], appeared, standing
-
-
-def _sight(snap: Snapshot, one: Violation) -> Sighting:
-    from lore_ls.rules.matching import Match
-    from lore_ls.workspace.violations.pairs import trace
-
-    id = os.urandom(6).hex()
-    if one.line is None or one.end_line is None or one.end_column is None:
-        return Sighting(id, one.key, one.state, None)
-    traced = trace(_locate(snap, one), Match(one.line, one.column, one.end_line, one.end_column), snap.files)
-    return Sighting(id, hash_repr((one.record.id, one.rule), 12), one.state, traced)
-
-
-def _match(snap: Snapshot, old: Sequence[Sighting], new: Sequence[Sighting]) -> dict[int, int]:
-    """Returns the index of the old sighting that each new one is, by its index. All are of one kind."""
-    from lore_ls.workspace.violations.pairs import Trace, pair_with_remembered
-
-    if not (old and new and new[0].trace):
-        return {at: at for at in range(min(len(old), len(new)))}
-    before, after = ([Trace(*one.trace) for one in some if one.trace] for some in (old, new))
-    return pair_with_remembered(before, after, snap.files)
+    return all(one.state == "unchecked" for one in code.find_prepared(code.head))
 
 
 def _name_rule(note: Note, rule: Rule) -> str:
@@ -233,7 +174,7 @@ def _keep_sessions(
         return _keep_made_by(snap, found, asked.call, asked.seconds)
     for commit in _list_arrivals(code, earlier, now, asked.may_apply_stash):
         if found and code.has_commit(commit):
-            found = _keep_among(found, code.find(commit, list({_locate(snap, one) for one in found})))
+            found = _keep_among(found, code.find_prepared(commit, list({locate_violation(snap, one) for one in found})))
 
     def is_rule_new(one: Violation) -> bool:
         entry = snap.catalogue.entry_at_file(locate_note_file(snap, one.record.file))
@@ -261,18 +202,15 @@ def _keep_made_by(snap: Snapshot, found: list[Violation], call: ToolCall, second
     if call.action == "shell":
         return [one for one in found if time.time() - _read_write_time(snap, one) < seconds]
     edited = set(map(snap.roots.locate, call.files))
-    found = [one for one in found if _locate(snap, one) in edited]
+    found = [one for one in found if locate_violation(snap, one) in edited]
     undone = undo_replacement(snap, call) if found else None
-    return _keep_among(found, find_violations(snap, list(edited), undone)) if undone else found
+    with deadline.interruptible():
+        return _keep_among(found, find_violations(snap, list(edited), undone)) if undone else found
 
 
 def _keep_among(found: Sequence[Violation], others: Sequence[Violation]) -> list[Violation]:
     places = {(one.record.file, one.rule, one.path, one.line) for one in others}
     return [one for one in found if (one.record.file, one.rule, one.path, one.line) in places]
-
-
-def _locate(snap: Snapshot, one: Violation) -> RepoPath:
-    return snap.roots.locate(snap.roots.root / one.path)
 
 
 def _read_write_time(snap: Snapshot, one: Violation) -> float:

@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import ROOT
+from lore_ls.workspace.check_records import Finding
+from lore_ls.workspace.prepared import use_prepared
 from lore_ls.workspace.unchanged_folders import digest_folders
 from lore_ls.workspace.workspace import operation
-
-if TYPE_CHECKING:
-    from lore_ls.workspace.check_records import Finding
 
 
 class Look(NamedTuple):
@@ -26,16 +25,26 @@ def take_look(snap: Snapshot) -> Look:
 
 
 @operation
-def find_newly_stale(snap: Snapshot, last: Look | None) -> "tuple[Look, Sequence[Finding]]":
-    """Returns what the working files, and the commits since the last look, have made stale."""
+def find_newly_stale(snap: Snapshot, last: Look | None) -> tuple[Look, Sequence[Finding]]:
+    """Returns what the working files, and the commits since the last look, have made stale. May raise `OutOfTime`."""
     look = _look(snap)
     if look.head is None or (look.digest and look == last):
         return look, ()
-    from lore_ls.workspace.stale_references import report_references  # slow to import
 
     start = last and last.head and last.head != look.head and snap.git.resolve_commit(last.head)
     since = (start and snap.git.merge_base(start, look.head)) or look.head
-    return look, report_references(snap, [ROOT], since).findings
+
+    def work_out() -> Sequence[Finding]:
+        from lore_ls.workspace.stale_references import report_references  # slow to import
+
+        return report_references(snap, [ROOT], since).findings
+
+    question = ("references", look, since, str(snap.roots.root)) if look.digest else None
+    return look, use_prepared(snap, question, work_out, _parse_findings, lambda found: list(map(vars, found)))
+
+
+def _parse_findings(rows: Any) -> Sequence[Finding]:
+    return [Finding(**row | {"edits": ()}) for row in rows]
 
 
 def _look(snap: Snapshot) -> Look:

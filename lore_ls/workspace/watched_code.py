@@ -2,14 +2,20 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from lore_ls.anchor.model import Files
+from lore_ls.frozen import replace
 from lore_ls.index.path_filter import PathFilter
 from lore_ls.index.placements import attach_placements
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.text.paths import ROOT, RepoPath, is_within, join, parent, relative_to
+from lore_ls.text.rule import Rule
+from lore_ls.workspace.prepared import use_prepared
+from lore_ls.workspace.reads import make_record
+from lore_ls.workspace.records import Record
 from lore_ls.workspace.rule_records import Violation
 from lore_ls.workspace.violations import find_violations
 from lore_ls.workspace.violations.files import compute_rules_token
@@ -38,8 +44,9 @@ class WatchedCode:
         entries = self.notes.catalogue.entries_matching(PathFilter([self._folder], and_inside=True))
         return any(entry.note.rules for entry in entries)
 
-    def compute_token(self) -> str:
-        """Returns a text that changes whenever `find` would answer otherwise."""
+    @cached_property
+    def token(self) -> str:
+        """A text that changes whenever `find` would answer otherwise."""
         files = () if self._folder == ROOT else self._code.listing.files
         return f"{compute_rules_token(self.notes, [join(self._folder, path) for path in files])} {self.head}"
 
@@ -65,6 +72,27 @@ class WatchedCode:
         paths = paths or [join(self._folder, one) for one in (base.changed() if base else self._code.listing.files)]
         mounted = base and _MountedFiles(self.notes.disk, self._folder, base)
         return find_violations(self.notes, paths, mounted) if paths else []
+
+    def find_prepared(self, since: str | None, paths: Sequence[RepoPath] = ()) -> list[Violation]:
+        """Like `find`, but takes the worker's answer if it has left one."""
+
+        def dump(found: list[Violation]) -> object:
+            indexes = {_name_place(record): at for at, record in enumerate(self._records)}
+            return [vars(one) | {"record": indexes[_name_place(one.record)], "rule": vars(one.rule)} for one in found]
+
+        def parse(rows: Any) -> list[Violation]:
+            return [
+                Violation(**row | {"record": self._records[row["record"]], "rule": Rule(**row["rule"])}) for row in rows
+            ]
+
+        question = ("violations", self.token, str(self.notes.roots.root), self._folder, since, sorted(paths))
+        return use_prepared(self.notes, question, lambda: self.find(since, paths), parse, dump)
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        """The record that a violation has for each place of a note with rules. The token covers their order."""
+        places = attach_placements(self.notes, self.notes.catalogue.entries_with_rules())
+        return [replace(make_record(self.notes, *place), status="open") for place in places]
 
     def has_only_committed(self, since: str | None) -> bool:
         """Returns whether HEAD came here from `since` by new commits alone, and not as by a switch or a pull."""
@@ -109,6 +137,10 @@ def list_in_submodule(snap: Snapshot, submodule: Workspace, since: str, within: 
         for one in found
         if one.state == "unchecked" or wanted.matches(snap.roots.locate(snap.roots.root / one.path))
     ]
+
+
+def _name_place(record: Record) -> tuple[object, ...]:
+    return record.file, record.path, record.line, record.end_line, record.symbol
 
 
 class _MountedFiles:

@@ -132,7 +132,7 @@ def test_a_job_queued_while_the_lock_is_held_is_not_lost(home, repo, monkeypatch
 def test_a_killed_workers_job_gets_one_more_try(deaths, found, home, repo, monkeypatch):
     queue(monkeypatch, repo.root, write("codex", home, repo.root, WEBHOOKS))
     for _ in range(deaths):
-        next(jobs.take(jobs.list_waiting()))
+        next(jobs.take(jobs.CaptureJob))
     (jobs.folder() / "cut-short.job").write_text('{"agent"')
     worker.work()
     assert captured() == found

@@ -8,8 +8,10 @@ from contextlib import closing
 import pytest
 
 from lore_ls import deadline
+from lore_ls.disk import stat_keys
+from lore_ls.hooks import handover, jobs, worker
 from lore_ls.hooks.failures import recent_failures
-from lore_ls.index import steps, stored_words
+from lore_ls.index import history_cache, stored_words
 from lore_ls.index.database import cache_file
 from lore_ls.settings import cache_folder
 from tests.hooks.session import LOOP, NO_LOOP, Session, ruled, run_hook, titles
@@ -40,14 +42,25 @@ def noted(repo):
 
 @pytest.fixture
 def hurry(monkeypatch):
-    """Sets the deadline, on a clock that moves by a millisecond each time that it is read."""
+    """Sets the deadline, on a clock that moves by a millisecond each time that it is read.
+
+    No worker starts by itself, and only a call that gets nowhere leaves a job for one.
+    """
 
     def read(clock):
         clock.reads = getattr(clock, "reads", 0) + 1
         return clock.reads / 1000, 10_000
 
     monkeypatch.setattr(deadline._Clock, "read", read)
+    monkeypatch.setattr(jobs, "start_in_background", lambda *_: None)
+    monkeypatch.setattr(handover, "_MOST_LATE_CALLS", 1000)
     return lambda milliseconds=0: monkeypatch.setenv("LORE_HOOK_DEADLINE", str(milliseconds))
+
+
+@pytest.fixture
+def settled(monkeypatch):
+    """Makes every file old enough for its times to stand for its content."""
+    monkeypatch.setattr(stat_keys, "_FINE_TICK", 0)
 
 
 def finish(session, *answers):
@@ -55,8 +68,19 @@ def finish(session, *answers):
     answers = [*answers]
     while not answers or UNCHECKED in answers[-1]:
         assert len(answers) < 60
+        if jobs.list_waiting(jobs.BacklogJob):
+            worker.work()
         answers.append(session.read("README.md"))
     return answers
+
+
+def finish_by_worker(session):
+    """Returns the one answer that it takes once the worker has ended."""
+    assert jobs.list_waiting(jobs.BacklogJob)
+    worker.work()
+    answer = session.read("README.md")
+    assert UNCHECKED not in answer
+    return [answer]
 
 
 def alarms(answers):
@@ -130,17 +154,41 @@ def test_one_costly_note_is_placed_over_several_calls_as_in_one(repo, session, h
     hurry()
     finish(session)
     with closing(sqlite3.connect(cache_file(repo.root))) as db:
-        keys = [key for (key,) in db.execute("SELECT key FROM steps")]
+        keys = [key for (key,) in db.execute("SELECT question FROM answers")]
     assert sum(key.startswith("words") for key in keys) >= 4 and any("alpha.md" in key for key in keys)
     assert repo.json("index")["placed"] == 0 and repo.json("list") == whole and whole[0]["line"] == 2
 
 
-def test_a_step_that_fits_no_deadline_is_done_by_the_next_call_even_after_a_stop(repo, noted, session, hurry):
-    session.start()
-    repo.replace("alpha.py", "* alpha_rate", "+ alpha_rate")
+@pytest.mark.parametrize("before", ["fresh", "changed", "unseen"])
+def test_the_worker_does_the_steps_that_fit_no_call(repo, noted, session, hurry, before):
+    if before == "changed":
+        repo.replace("alpha.py", "alpha_price", "quote")
+    if before != "unseen":
+        session.start()
     hurry(1)
-    answers = [session.read("README.md") + session.stop() for _ in range(6)]
-    assert UNCHECKED in answers[0] and alarms(answers) == ["On alpha"] and answers[-1] == ""
+    assert UNCHECKED in session.edit("alpha.py", "* alpha_rate", "+ alpha_rate", has_before=False)
+    stuck = [session.read("README.md") + session.stop() for _ in range(3)]
+    assert all(UNCHECKED in answer and ALARM not in answer for answer in stuck)
+    assert alarms(finish_by_worker(session)) == ["On alpha"]
+    assert session.read("README.md") == "" and not jobs.list_waiting(jobs.BacklogJob)
+
+
+def test_only_a_long_backlog_is_handed_over_while_calls_advance(repo, noted, session, hurry, monkeypatch):
+    monkeypatch.setattr(handover, "_MOST_LATE_CALLS", 3)
+    hurry()
+    queued = [UNCHECKED in session.read("README.md") and len(jobs.list_waiting(jobs.BacklogJob)) for _ in range(3)]
+    assert queued == [0, 0, 1]
+    assert finish_by_worker(session) == [""]
+
+
+def test_the_worker_ends_quietly_if_the_repository_has_gone(repo, noted, session, hurry):
+    session.start()
+    hurry(1)
+    session.edit("alpha.py", "* alpha_rate", "+ alpha_rate")
+    assert jobs.list_waiting(jobs.BacklogJob)
+    repo.root.rename(repo.root.with_name("elsewhere"))
+    worker.work()
+    assert not jobs.list_waiting(jobs.BacklogJob) and not repo.root.exists()
 
 
 def test_a_locked_cache_delays_no_alarm_and_is_kept(repo, noted, session):
@@ -185,11 +233,23 @@ def test_old_violations_in_many_reformatted_files_stay_old(repo, session, forbid
     forbidding("a", "b", "c")
     repo.commit()
     finish(session, session.prompt("go on"))
-    monkeypatch.setattr(steps, "_COMPARED_FILES", 2)
+    monkeypatch.setattr(history_cache, "_FILES_PER_STEP", 2)
     for name in "abc":
         repo.write(f"{name}.py", f"eval(\n    {name},\n)\n" + "eval(more)\n" * (name == "b"))
     answers = finish(session)
     assert len(answers) > 9 and broken(answers) == ["b"] and "At b.py:4:" in answers[-1]
+
+
+@pytest.mark.usefixtures("settled")
+@pytest.mark.parametrize("agent", [{}, {"agent_id": "sub"}])
+def test_the_worker_finds_violations_and_the_call_tells_them(repo, session, forbidding, hurry, agent):
+    hurry(100_000)
+    assert broken(session.shell("make", lambda: forbidding("a"))) == ["a"]
+    caller = Session(repo, **agent)
+    hurry(1)
+    repo.write("a.py", "import os\n" + repo.read("a.py"))
+    assert broken(caller.shell("make", lambda: forbidding("b", "c"))) == []
+    assert broken(finish_by_worker(caller)) == ["b", "c"]
 
 
 def test_a_turn_does_not_end_on_unchecked_rules(session, forbidding):
@@ -210,7 +270,8 @@ def test_rules_that_are_not_loaded_yet_hold_the_turn_too(repo, session, hurry):
     assert UNCHECKED in session.start() and UNCHECKED in session.stop()
 
 
-def test_a_stale_reference_is_told_by_the_call_that_has_time_for_it(repo, noted, session, hurry, monkeypatch):
+@pytest.mark.usefixtures("settled")
+def test_a_stale_reference_is_told_once_the_worker_has_found_it(repo, noted, session, hurry, monkeypatch):
     monkeypatch.setenv("LORE_CHECK_DOCS", "1")
     repo.write("docs/setup.md", "Text.\n")
     repo.write("AGENTS.md", "Read `docs/setup.md` first.\n")
@@ -219,7 +280,7 @@ def test_a_stale_reference_is_told_by_the_call_that_has_time_for_it(repo, noted,
     hurry(1)
     _, after = session.shell("make clean", (repo.root / "docs/setup.md").unlink)
     assert "the references in instruction files" in after and "docs/setup.md" not in after
-    assert sum("docs/setup.md" in answer for answer in finish(session)) == 1
+    assert sum("docs/setup.md" in answer for answer in finish_by_worker(session)) == 1
 
 
 def test_the_command_reads_the_setting(repo, noted, session, monkeypatch):

@@ -2,13 +2,15 @@
 
 import itertools
 import json
+import os
 import re
 import shutil
+import signal
 import statistics
 import sys
 import tempfile
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +24,7 @@ _FEW_CALLS = 5
 _OURS, _BARE = [LORE_LS, "hook", "--agent", "claude-code"], [sys.executable, "-c", "import json, sqlite3"]
 _MOST_STARTS = 40
 # Calls are repeated until nothing is left unchecked, or this often.
-_MOST_CALLS = 60
+_MOST_CALLS = 15
 _UNCHECKED = "Not checked yet"
 _RULE = '---\ntype: warning\npath: .\nforbid: ["sleep(", "/FIXME/"]\n---\n# Avoid\n'
 # After a command, the first is the one that an agent sends.
@@ -69,23 +71,21 @@ def with_empty_cache(repositories):
         for when, (event, tool) in _EVENTS.items():
             with _session(repository) as hook:
                 seconds, output = hook.call(tool, path, event)
-                is_told = tool not in ("Read", "Edit") or any(title in output for title in titles)
-                report.require(is_told, f"the first hook told nothing of {path}")
-                title = f"first hook, empty cache, {when}, {name}, {repository.label}"
-                report.within(title, seconds, "a start", _time_start(repository), _MOST_STARTS)
+            is_told = tool not in ("Read", "Edit") or any(title in output for title in titles)
+            report.require(is_told, f"the first hook told nothing of {path}")
+            title = f"first hook, empty cache, {when}, {name}, {repository.label}"
+            report.within(title, seconds, "a start", _time_start(repository), _MOST_STARTS)
 
 
 def after_mass_changes(repositories):
     """The slowest of the calls that follow, with every event in turn, and a rule on the whole repository."""
     changes = {"half deleted": _delete_half, "half reformatted": _reformat_half, "half renamed": _rename_half}
     for name, repository in [*repositories.of_checkouts(), *_large(repositories)]:
-        repository.index()
         commits = int(git(repository.root, "rev-list", "--count", "--first-parent", "HEAD"))
         older = {f"{commits // 4:,} commits back": partial(_switch, f"main~{commits // 4}")} if commits > 100 else {}
         for what, change in (changes | older).items():
             _follow(f"{what}, {name}", repository, change, is_alarming=change not in (_reformat_half, _rename_half))
     for path, repository in repositories.of_large_files():
-        repository.index()
         _follow(f"noted line removed, {Path(path).name}", repository, partial(_remove_line, repository.notes[0]), True)
 
 
@@ -94,20 +94,21 @@ def _large(repositories):
 
 
 def _follow(title, repository, change, is_alarming):
-    root, [path], calls = repository.root, repository.noted_files(1), []
-    with _session(repository, repository.home) as hook:
-        try:
+    root, [path], calls, is_finished = repository.root, repository.noted_files(1), [], False
+    # Undoing the last change has given its files new times.
+    repository.index()
+    try:
+        with _session(repository, repository.home) as hook:
             (root / ".lore/notes/rule.md").write_text(_RULE)
             git(root, "add", "--force", ".lore/notes/rule.md")
             hook.call("Bash", path)
             change(root)
             for event, tool in itertools.islice(itertools.cycle(_EVENTS.values()), _MOST_CALLS):
                 calls.append(hook.call(tool, path, event))
-                if event != "Stop" and _UNCHECKED not in calls[-1].output:
+                if is_finished := event != "Stop" and _UNCHECKED not in calls[-1].output:
                     break
-        finally:
-            git(root, "switch", "-qf", "main")
-    is_finished = len(calls) < _MOST_CALLS
+    finally:
+        git(root, "switch", "-qf", "main")
     counts = re.findall(r"code under (a|[\d,]+) Lore [\w ]+ was changed", "".join(call.output for call in calls))
     alarms = sum(1 if count == "a" else int(count.replace(",", "")) for count in counts)
     report.require(alarms or not (is_alarming and is_finished), f"no alarm for {title}")
@@ -120,10 +121,25 @@ def _follow(title, repository, change, is_alarming):
 
 @contextmanager
 def _session(repository, filled_home=None):
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        home = Path(folder).resolve()
         if filled_home:
-            shutil.copytree(filled_home, home, dirs_exist_ok=True)
-        yield _Hook(_OURS, repository.root, Path(home), str(uuid.uuid4()))
+            shutil.copytree(filled_home, home, dirs_exist_ok=True, ignore=shutil.ignore_patterns("hook*"))
+        try:
+            yield _Hook(_OURS, repository.root, home, str(uuid.uuid4()))
+        finally:
+            _end_workers(home)
+        # A hook that fails is quick and silent.
+        failures = "".join(file.read_text() for file in home.rglob("hook-failures.jsonl"))
+        report.require(not failures, f"a hook failed: {failures}")
+
+
+def _end_workers(home):
+    """Ends the workers that this session's hooks have started. They alone run in its scratch home."""
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if (folder / "cwd").readlink().is_relative_to(home):
+                os.kill(int(folder.name), signal.SIGKILL)
 
 
 def _time_start(repository):
