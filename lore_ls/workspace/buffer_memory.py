@@ -1,6 +1,7 @@
 """Frees what was worked out about a large open file. Its tree takes twenty times its size, and its bindings as much."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,6 +31,16 @@ def sparing_memory(workspace: Workspace, path: RepoPath) -> Iterator[None]:
     yield
     if is_huge:
         vars(workspace.buffer_at(path)[0]).pop("bindings", None)
+        _return_free_memory()
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what a tree has freed, for as long as anything lies above it on the heap."""
+    if sys.platform == "linux":
+        import ctypes  # only a huge file needs it
+
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
 
 def _is_huge(workspace: Workspace, path: RepoPath) -> bool:
