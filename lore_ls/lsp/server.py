@@ -9,9 +9,9 @@ import inspect
 import logging
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import wait
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from importlib.metadata import version
 from typing import Any, NoReturn
 
@@ -34,6 +34,8 @@ Handler = Callable[[Connection, Any], Any]
 # Indexing is not worth waiting for.
 _LAST_WORK_SECONDS = 2
 _CLIENT_CHECK_SECONDS = 2
+# How many small garbage collections a list may take before a full one is due.
+_HELD_COLLECTIONS = 1000
 
 
 def serve() -> None:
@@ -169,7 +171,23 @@ def _did_change_configuration(connection: Connection, params: types.DidChangeCon
 
 
 async def _execute(connection: Connection, params: types.ExecuteCommandParams) -> object:
-    return await transport.encode_if_long(await commands.execute(connection, params))
+    with _without_full_collections() if params.command == "lore-ls.list" else nullcontext():
+        return await transport.encode_if_long(await commands.execute(connection, params))
+
+
+@contextmanager
+def _without_full_collections() -> Iterator[None]:
+    """A long list would set off several, each of which stops every thread to go through all its records."""
+
+    def delay(collections: int) -> None:
+        young, middle, full = gc.get_threshold()
+        gc.set_threshold(young, middle, max(0, full + collections))
+
+    delay(_HELD_COLLECTIONS)
+    try:
+        yield
+    finally:
+        delay(-_HELD_COLLECTIONS)
 
 
 def _shutdown(connection: Connection, _: None = None) -> None:
