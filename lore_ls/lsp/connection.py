@@ -7,11 +7,10 @@ typing, or at once by a save, a command or a change on disk.
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 from weakref import WeakKeyDictionary, ref
 
 from lsprotocol import types
@@ -21,15 +20,15 @@ from pygls.lsp.server import LanguageServer
 from lore_ls.errors import LoreError
 from lore_ls.lsp import diagnostics, rule_diagnostics
 from lore_ls.lsp.client import ClientFeatures
-from lore_ls.lsp.diagnostics import Publisher
 from lore_ls.lsp.note_tabs import Draft
 from lore_ls.lsp.open_repo import OpenDocument, OpenRepo
+from lore_ls.lsp.progress import show_indexing
+from lore_ls.lsp.publisher import Publisher
 from lore_ls.lsp.repos import CELLS, OpenRepos
 from lore_ls.lsp.settings import SECTION, Settings, read_settings
 from lore_ls.lsp.stale_references import StaleReferences
 from lore_ls.lsp.views import View
-from lore_ls.render.common import flatten, strip_controls
-from lore_ls.workspace.workspace import IndexProgress
+from lore_ls.render.common import strip_controls
 
 _log = logging.getLogger(__name__)
 
@@ -42,9 +41,6 @@ _PREVIEW_BURST_SECONDS = 0.01
 _PAUSE_SECONDS = 0.3
 # Each is a row in a menu that is shared with the main language server.
 _RECENT_NOTES = 2
-
-# The part of the progress bar, in percent, that each stage takes up.
-_PROGRESS_SPANS = {"reading": (0, 30), "placing": (30, 100)}
 
 
 class Connection:
@@ -171,8 +167,7 @@ class Connection:
         return found
 
     def _on_indexing(self, repo: OpenRepo) -> None:
-        if self.client.shows_progress:
-            self.start(_show_progress(self.server, repo.top.name, repo.progress()))
+        self.start(show_indexing(self.server, self.client, repo.top.name, repo.progress()))
 
     def _keep_running(self, update: Callable[[], Coroutine[Any, Any, None]]) -> None:
         if update not in self._updates or self._updates[update].done():
@@ -267,24 +262,3 @@ def to_rpc_error(error: LoreError) -> JsonRpcException:
 def _break_links(message: str) -> str:
     """Breaks Markdown links. VS Code runs a `[label](command:…)` in a message or an error, and both quote notes."""
     return strip_controls(message).replace("](", "] (")
-
-
-async def _show_progress(server: LanguageServer, name: str, steps: AsyncIterator[IndexProgress]) -> None:
-    """Shows a progress bar in the editor until a repo is indexed."""
-    token, shown = str(uuid4()), 0
-
-    def send(value: object) -> None:
-        server.progress(types.ProgressParams(token, value))
-
-    # A client may refuse the token.
-    with suppress(JsonRpcException):
-        await server.window_work_done_progress_create_async(types.WorkDoneProgressCreateParams(token))
-        send(types.WorkDoneProgressBegin(title=f"Indexing the notes of {flatten(name)}", percentage=0))
-        async for step in steps:
-            stage, done, total = step.stage, step.done, step.total
-            start, end = _PROGRESS_SPANS[stage]
-            # Notes that come meanwhile must not take the bar back.
-            if (percentage := start + (end - start) * done // max(total, 1)) > shown:
-                shown = percentage
-                send(types.WorkDoneProgressReport(message=f"{stage} {done:,} of {total:,}", percentage=shown))
-        send(types.WorkDoneProgressEnd())

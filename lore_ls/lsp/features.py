@@ -73,12 +73,15 @@ async def document_diagnostics(
     # A client that cannot be asked to pull again keeps this answer.
     is_final = types.WORKSPACE_DIAGNOSTIC_REFRESH not in connection.client.refreshes
     if document:
-        found = await connection.diagnostics_in(document, await document.repo.current_view(document, None, is_final))
+        view = await document.repo.current_view(document, None, is_final)
+        found, is_preview = await connection.diagnostics_in(document, view), view.is_preview
     else:
-        found = connection.publisher.of_closed_file(uri)
+        found, is_preview = connection.publisher.of_closed_file(uri), False
     if cell := connection.repos.cells.get(uri):
         connection.publisher.stop_pushing(connection.client, cell)
         found = diagnostics.in_cell(cell, found, connection.client.encoding)
+    if document and is_preview:
+        connection.publisher.record_preview((cell or document).uri, found)
     if (result := connection.publisher.record_pull(uri, found)) == params.previous_result_id:
         return types.RelatedUnchangedDocumentDiagnosticReport(result_id=result)
     return types.RelatedFullDocumentDiagnosticReport(items=found, result_id=result)

@@ -1,18 +1,16 @@
 """The command `lore-ls.scan`. It runs on a thread and a workspace of its own, so hovers are answered meanwhile."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import closing
 from dataclasses import asdict
-from uuid import uuid4
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from lore_ls.actor import SYSTEM
 from lore_ls.errors import LoreError
 from lore_ls.lsp.arguments import Arguments
 from lore_ls.lsp.connection import Connection
+from lore_ls.lsp.progress import showing_progress
 from lore_ls.lsp.replies import CommandReply, show_remarks, to_json
 from lore_ls.lsp.repos import require_file
 from lore_ls.render.common import flatten
@@ -31,7 +29,7 @@ async def scan(connection: Connection, arguments: Arguments) -> CommandReply:
     if len(repos) != 1:
         raise LoreError(f"{len(repos)} projects are open; give a `uri` inside the one to scan")
     [repo] = repos
-    async with _progress(connection, f"Scanning {flatten(repo.top.name)}") as show:
+    async with showing_progress(connection.server, connection.client, f"Scanning {flatten(repo.top.name)}") as show:
 
         def advance(stage: str, done: int, total: int) -> None:
             show(STAGES[stage], to_percent(stage, done, total))
@@ -45,31 +43,3 @@ async def scan(connection: Connection, arguments: Arguments) -> CommandReply:
         "added": [to_json(connection, repo, record) for record in report.added],
         "stale": [to_json(connection, repo, finding) for finding in report.stale],
     }
-
-
-@asynccontextmanager
-async def _progress(connection: Connection, title: str) -> AsyncIterator[Callable[[str, int], None]]:
-    """Yields a function that any thread may call with a message and a percentage."""
-    token, loop, shown, is_open = str(uuid4()), asyncio.get_running_loop(), -1, False
-
-    def send(value: object) -> None:
-        if is_open:
-            connection.server.progress(types.ProgressParams(token, value))
-
-    def show(message: str, percentage: int) -> None:
-        nonlocal shown
-        if percentage > shown:
-            shown = percentage
-            loop.call_soon_threadsafe(send, types.WorkDoneProgressReport(message=message, percentage=percentage))
-
-    # A client may refuse the token.
-    with suppress(JsonRpcException):
-        if connection.client.shows_progress:
-            await connection.server.window_work_done_progress_create_async(types.WorkDoneProgressCreateParams(token))
-            is_open = True
-    send(types.WorkDoneProgressBegin(title=title, percentage=0))
-    try:
-        yield show
-    finally:
-        send(types.WorkDoneProgressEnd())
-        is_open = False

@@ -60,6 +60,10 @@ class View:
     """For a preview, which has no `source`: gives the first and last line of a place's code, until the next edit."""
     is_half_typed: bool = False
 
+    @property
+    def is_preview(self) -> bool:
+        return self.find_covered is not None
+
     def is_own(self, record: Record) -> bool:
         """Whether the note is about this file, and not inherited from a folder or a glob."""
         return record.path == self._path
