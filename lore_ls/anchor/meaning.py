@@ -22,12 +22,15 @@ import string
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from lore_ls.anchor.freshness import check_freshness, compute_fingerprint
 from lore_ls.anchor.hashes import hash_parts
 from lore_ls.anchor.meaning_form import Form, Name, read_noted_form
 from lore_ls.anchor.meaning_renames import Declared, find_declared, was_renamed
 from lore_ls.anchor.model import Anchor, Baseline, Files
+from lore_ls.syntax.erasure import contains
+from lore_ls.syntax.reads import Span
 from lore_ls.syntax.source import Source
 from lore_ls.text.place import Place
 
@@ -94,6 +97,26 @@ def is_harmless(
     baseline = find_baseline()
     then = baseline and _read_form(anchor, baseline.source, baseline.line, baseline.end_line)
     return bool(baseline and then and _agrees_with_baseline(baseline, then, now, files, text))
+
+
+class Rigidity(NamedTuple):
+    """Where the edit of one name alone is certainly no harmless change."""
+
+    span: Span
+    loose: list[Span]
+    """The parts of `span` where it may be: types, docstrings, locals that nothing uses, and declared names."""
+
+    def holds_for(self, name: Span) -> bool:
+        return contains(self.span, name) and not any(contains(one, name) for one in self.loose)
+
+
+def find_rigidity(anchor: Anchor, source: Source, line: int) -> Rigidity | None:
+    """Takes a line's noted code as it was fingerprinted."""
+    if (form := _read_form(anchor, source, line, None)) is None:
+        return None
+    unused = (local.mentions[0][:2] for local in form.locals if len(local.mentions) == 1)
+    declared = ((one.start, one.start + len(one.text.encode())) for one in form.names if source.outline.find(one.text))
+    return Rigidity(form.span, [*form.erased, *unused, *declared])
 
 
 def _read_form(anchor: Anchor, source: Source | None, line: int | None, end_line: int | None) -> Form | None:

@@ -61,7 +61,7 @@ class Form:
         nodes = [piece for piece in pieces if isinstance(piece, Node)]
         self.span = (nodes[0].start_byte, nodes[-1].end_byte)
         erased = [node for node in erased if contains(self.span, node.byte_range)]
-        self._erased = sorted(node.byte_range for node in erased)
+        self.erased = sorted(node.byte_range for node in erased)
         self._declarations: dict[Local, str] = {}
         mentions = [one for one in erasure.mentions if contains(self.span, one[:2]) and self._is_masked(one)]
 
@@ -70,7 +70,7 @@ class Form:
         self.names = [self._to_name(one) for one in mentions if one.start not in erasure.locals]
         numbers = {local: str(number) for number, local in enumerate(self.locals)}
         slots = [numbers[local] if (local := erasure.locals.get(one.start)) else "" for one in mentions]
-        self.is_empty = not _prune(nodes, self._erased)
+        self.is_empty = not _prune(nodes, self.erased)
         self.shape = hash_parts([*self._tokenize(pieces, mentions), "", *slots])
 
         first = bisect_left(erasure.mentions, self.span[:1])
@@ -129,7 +129,7 @@ class Form:
 
     def _tokenize(self, pieces: Sequence[Node | str], mentions: list[Mention]) -> list[str]:
         masked = bytearray(self.source.data[: self.span[1]])
-        for start, end in self._erased:
+        for start, end in self.erased:
             masked[start:end] = b" " * (end - start)
         for start, end, _, capture in mentions:
             masked[start:end] = (_SHORTHAND if capture == "shorthand" else _NAME).ljust(end - start, _PADDING).encode()
@@ -139,7 +139,7 @@ class Form:
             if isinstance(piece, str):
                 tokens.append(piece)
                 continue
-            for padded in tokenize(_prune([piece], self._erased), data, self._roles):
+            for padded in tokenize(_prune([piece], self.erased), data, self._roles):
                 token = padded.replace(_PADDING, "")
                 tokens += [next(keys, ""), ":", _NAME] if token == _SHORTHAND else [token] if token else []
         return tokens

@@ -180,7 +180,7 @@ def _frontmatter_lines(lines: edits.Lines) -> range:
 async def _complete_value(document: OpenDocument, key: str, typed: str, path: str | None) -> Mapping[str, str | None]:
     """Returns each value that the key may take, with its description if it has one."""
     repo = document.repo
-    bases = {folder.folder: folder.base for folder in repo.layout.note_folders if folder.scope != "user"}
+    bases = {folder.folder: folder.base for folder in repo.disk.layout.note_folders if folder.scope != "user"}
     base = bases.get(document.file.parent) or repo.roots.repo_path(document.file.parent.parent.parent)
     if base and repo.is_active:
         file, sign, name = typed.partition("#")

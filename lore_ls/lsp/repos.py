@@ -105,7 +105,7 @@ class OpenRepos:
         """Returns the repo that a file belongs to, and opens it if need be."""
         if is_note_file(file):
             # A worktree's personal notes lie in the main checkout, and the user's notes in none.
-            owners = [repo for repo in self.active() if file.parent in repo.note_folders]
+            owners = [repo for repo in self.active() if file.parent in repo.disk.note_folders]
             if owners:
                 return max(owners, key=lambda owner: sum(not document.is_note for document in owner.documents))
         roots = self._find_roots(file)

@@ -13,6 +13,7 @@ from tree_sitter import Node
 from lore_ls.syntax.languages import Language
 from lore_ls.syntax.roles import roles_of
 from lore_ls.syntax.source import Source
+from lore_ls.text.lines import count_common_prefix
 
 # A longer block is split further. A note on a shorter one can be judged as a whole.
 _LONG_BLOCK_LINES = 40
@@ -25,6 +26,8 @@ class Member(NamedTuple):
     stop: int
     head: tuple[str, ...] = ()
     tail: tuple[str, ...] = ()
+    is_heading: bool = False
+    """Whether it is the lines that open a long block. Alone it parses as if the block were empty."""
 
     def enclose(self, lines: Iterable[str]) -> str:
         """Returns the text to parse, given the member's own lines."""
@@ -37,16 +40,19 @@ class Members:
     def __init__(self, source: Source) -> None:
         self._path, self._language, self._encoding = source.path, source.language, source.encoding
         self._members: list[Member] = []
+        self.function_names = {symbol.name for symbol in source.outline.symbols if symbol.kind == "function"}
         if source.language and source.tree and not source.embedded and not roles_of(source.language).prose:
             # An editor has a line after the last line break.
             whole = Member(0, len(source.lines) + 1)
             self._members += _Splitter(source, source.language).split(source.tree.root_node, whole)
 
     def around(self, start: int, stop: int) -> Member | None:
-        """Returns the members that hold these lines, as one. A line that opens or closes a long block is in none."""
+        """Returns the members that hold these lines, as one. A line that closes a long block is in none."""
         first, last = self._at(start), self._at(stop - 1)
         if first is None or last is None or last.stop - first.start > _MAX_LINES:
             return None
+        if first.is_heading or last.is_heading:
+            return first if first is last else None
         return Member(first.start, last.stop, first.head, last.tail)
 
     def read(self, text: str) -> Source:
@@ -83,6 +89,8 @@ class _Splitter:
         starts = [0 if is_root else groups[0][0].start_point.row, *(one[0].start_point.row for one in groups[1:])]
         head = (*outer.head, *self._lines[outer.start : starts[0]])
         tail = (*self._lines[stop : outer.stop], *outer.tail)
+        if outer.start < starts[0]:
+            yield Member(outer.start, starts[0], outer.head, tail, is_heading=True)
         for group, start, end in zip(groups, starts, [*starts[1:], stop], strict=True):
             member = Member(start, end, head, tail)
             inner = self._find_long_block(group) if end - start > _LONG_BLOCK_LINES else None
@@ -114,6 +122,22 @@ class _Splitter:
                 return node
             nodes = node.children
         return None
+
+
+def find_edited_name(old: Source, new: Source) -> tuple[Node, Node] | None:
+    """Returns a name in `old` and the one that stands for it in `new`, if the two texts differ in nothing else."""
+    row = count_common_prefix(old.lines, new.lines)
+    if old.tree is None or new.tree is None or row >= min(len(old.lines), len(new.lines)):
+        return None
+    column = count_common_prefix(*(one.lines[row].encode(errors="replace") for one in (old, new)))
+    roots = old.tree.root_node, new.tree.root_node
+    for at in (column, max(column - 1, 0)):
+        before, after = (root.descendant_for_point_range((row, at), (row, at + 1)) for root in roots)
+        if before and after and (before.type, before.start_byte) == (after.type, after.start_byte):
+            is_name = before.type.endswith("identifier") and not before.child_count and not after.child_count
+            if is_name and old.data[before.end_byte :] == new.data[after.end_byte :]:
+                return before, after
+    return None
 
 
 def _count_lines(node: Node) -> int:

@@ -4,13 +4,14 @@ A judge is made on the workspace's thread, and may then be used on any other. It
 declarations outside the member.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from lore_ls.anchor import meaning  # noqa: F401  # so that no keystroke pays for the import
 from lore_ls.anchor.context import may_read, without_constants
-from lore_ls.anchor.freshness import is_of_class
+from lore_ls.anchor.freshness import check_freshness, compute_fingerprint, is_of_class
+from lore_ls.anchor.meaning import Rigidity, find_rigidity
 from lore_ls.anchor.model import Anchor, Baseline, Freshness, Origin, Placed
 from lore_ls.anchor.ranges import check_place, check_range
 from lore_ls.anchor.resolve import place_on_line
@@ -20,7 +21,8 @@ from lore_ls.index.diffs import Explanation as Explanation
 from lore_ls.index.explanation import explain_without_constants
 from lore_ls.index.overlay import load_anchor
 from lore_ls.index.snapshot import PlaceKey, Snapshot
-from lore_ls.syntax.members import Members
+from lore_ls.syntax.members import Member, Members, find_edited_name
+from lore_ls.syntax.outline import read_name
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import Paths, RepoPath
 from lore_ls.text.place import Place
@@ -45,6 +47,8 @@ class MemberJudge:
     """The member as it was when the note was fresh."""
     symbols: Mapping[str | None, str | None]
     """The name that the whole file gives the noted symbol, by the name that it has in the member alone."""
+    rigidity: Rigidity | None = None
+    """That of `old`."""
 
     def judge(self, member: Source, line: int, end_line: int | None) -> MemberVerdict:
         placed, change = self.place(member, line, end_line), Explanation()
@@ -54,11 +58,23 @@ class MemberJudge:
 
     def place(self, member: Source, line: int, end_line: int | None) -> Placed:
         anchor, old = without_constants(self.anchor), self.old
+        if self._has_other_name(member, line):
+            symbol = member.outline.symbol_at(line)
+            return Placed(member.path, line, symbol and symbol.qualified, placement="line", freshness="changed")
         placed = place_on_line(anchor, Origin(old.source, old.line) if old else Origin(), member, line, "")
         if anchor.end_line:
             last = end_line or line
             placed = replace(placed, end_line=last, freshness=check_range(anchor.range_fingerprint, member, line, last))
         return judge(anchor, lambda: old, _OneFile(member), placed, self.text)
+
+    def _has_other_name(self, member: Source, line: int) -> bool:
+        """Whether one edited name proves a change. That is most keystrokes, and costs a third of a judgement."""
+        old, rigidity = self.old, self.rigidity
+        if not (old and rigidity and old.line == line and (names := find_edited_name(old.source, member))):
+            return False
+        before, after = read_name(names[0], old.source.data), read_name(names[1], member.data)
+        is_new = before.casefold() != after.casefold() and not member.outline.find(after)
+        return is_new and rigidity.holds_for(names[0].byte_range)
 
 
 @dataclass(frozen=True)
@@ -80,10 +96,15 @@ class NotedLines:
     def may_read(self, name: str) -> bool:
         return may_read(self.anchor, name)
 
+    def mentions(self, name: str) -> bool:
+        """Whether its member has the name."""
+        text = self.member.text if self.member else ""
+        return name in text and re.search(rf"\b{re.escape(name)}\b", text) is not None
+
 
 @operation
 def prepare_judges(
-    snap: Snapshot, path: RepoPath, details: Sequence[Detail], members: Members, earlier: Iterable[NotedLines]
+    snap: Snapshot, path: RepoPath, details: Sequence[Detail], members: Members, earlier: Collection[NotedLines]
 ) -> dict[PlaceKey, NotedLines]:
     """Takes the places on an open file's lines. The members of an `earlier` result are not parsed again."""
     buffer, found = snap.buffers[path], {}
@@ -95,9 +116,11 @@ def prepare_judges(
             symbol = source.outline.symbol_at(state.line or 0)
             anchor = load_anchor(snap, entry, buffer)
             noted = NotedLines(anchor, find_covered_lines(source, state), symbol.line if symbol else None)
-            now = cutter.cut(source, state.line or 0, state.end_line) if state.placement == "line" else None
-            if now:
-                noted = replace(noted, judge=_make_judge(snap, entry, anchor, state, now, cutter), member=now.source)
+            member = members.around(state.line - 1, state.end_line or state.line) if state.line else None
+            if member and state.placement == "line" and (noted.is_of_class or not member.is_heading):
+                now = cutter.cut(source, member, state.line or 0, state.end_line)
+                made = _make_judge(snap, entry, anchor, state, now, member.is_heading, cutter)
+                noted = replace(noted, judge=made, member=now.source)
             found[detail.record.file, detail.place] = noted
     if source.language:
         source.language.query("meaning")  # which is slow to compile
@@ -105,33 +128,60 @@ def prepare_judges(
 
 
 class _Cutter:
-    def __init__(self, earlier: Iterable[NotedLines]) -> None:
+    """Cuts members out of files, and keeps what was worked out for those that an earlier result had."""
+
+    def __init__(self, earlier: Collection[NotedLines]) -> None:
         self.members: dict[Source, Members] = {}
         self._parsed = {one.member.text: one.member for one in earlier if one.member}
+        judges = (one.judge for one in earlier if one.judge)
+        self._rigidities = {(one.anchor.fingerprint, one.old): one.rigidity for one in judges}
 
-    def cut(self, source: Source, line: int, end_line: int | None) -> Baseline | None:
-        """Returns the member that holds a place, with the place's lines in it."""
-        if source not in self.members:
-            self.members[source] = Members(source)
-        if (member := self.members[source].around(line - 1, end_line or line)) is None:
-            return None
-        lines = source.lines[member.start : member.stop]
-        text, shift = member.enclose(lines), len(member.head) - member.start
+    def cut(self, source: Source, member: Member, line: int, end_line: int | None) -> Baseline:
+        """Returns the member alone, with a place's lines in it."""
+        text, shift = member.enclose(source.lines[member.start : member.stop]), len(member.head) - member.start
         parsed = self._parsed.setdefault(text, self.members[source].read(text))
         return Baseline(parsed, line + shift, end_line and end_line + shift, None)
 
+    def cut_baseline(self, old: Baseline, is_heading: bool) -> Baseline | None:
+        if old.source not in self.members:
+            self.members[old.source] = Members(old.source)
+        member = self.members[old.source].around(old.line - 1, old.end_line or old.line)
+        if member is None or member.is_heading != is_heading:
+            return None
+        return self.cut(old.source, member, old.line, old.end_line)
+
+    def find_rigidity(self, anchor: Anchor, old: Baseline) -> Rigidity | None:
+        if (key := (anchor.fingerprint, old)) not in self._rigidities:
+            is_as_stored = not anchor.end_line and check_freshness(anchor.fingerprint, old.source, old.line) == "fresh"
+            self._rigidities[key] = find_rigidity(anchor, old.source, old.line) if is_as_stored else None
+        return self._rigidities[key]
+
 
 def _make_judge(
-    snap: Snapshot, entry: NoteEntry, anchor: Anchor, state: PlaceState, now: Baseline, cutter: _Cutter
+    snap: Snapshot,
+    entry: NoteEntry,
+    anchor: Anchor,
+    state: PlaceState,
+    now: Baseline,
+    is_heading: bool,
+    cutter: _Cutter,
 ) -> MemberJudge | None:
-    old: Baseline | None = now
     stored = anchor.range_fingerprint if now.end_line else anchor.fingerprint
-    if check_place(stored, now.source, Place(line=now.line, end_line=now.end_line)) == "changed":
+    place = Place(line=now.line, end_line=now.end_line)
+    old: Baseline | None = now
+    if (state.freshness if is_heading else check_place(stored, now.source, place)) == "changed":
         baseline = snap.history.find_baseline(entry)
-        old = baseline and cutter.cut(baseline.source, baseline.line, baseline.end_line)
+        old = baseline and cutter.cut_baseline(baseline, is_heading)
+    if is_heading:
+        if old is None:
+            return None
+        # The stored hashes take in the class's members, so its heading is compared with the old one instead.
+        anchor = replace(anchor, fingerprint=compute_fingerprint(old.source, old.line), context="", meaning="")
     made = MemberJudge(anchor, f"{entry.note.title}\n{entry.note.body}", old, {})
     alone = made.place(now.source, now.line, now.end_line)
-    return replace(made, symbols={alone.symbol: state.symbol}) if alone.freshness == state.freshness else None
+    if alone.freshness != state.freshness:
+        return None
+    return replace(made, symbols={alone.symbol: state.symbol}, rigidity=old and cutter.find_rigidity(anchor, old))
 
 
 class _OneFile:

@@ -3,17 +3,23 @@
 import asyncio
 import json
 import random
+import re
 import shutil
 import threading
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
+from types import SimpleNamespace
 
 import pytest
 from lsprotocol import types
 
 from lore_ls.actor import PERSON
 from lore_ls.lsp import edits
-from lore_ls.lsp.changed_lines import ChangedLines
-from lore_ls.lsp.preview import Preview, build_basis
+from lore_ls.lsp.client import ClientFeatures
+from lore_ls.lsp.diagnostics import start_of
+from lore_ls.lsp.preview.basis import build_basis
+from lore_ls.lsp.preview.changed_lines import ChangedLines
+from lore_ls.lsp.preview.preview import Preview
+from lore_ls.lsp.publisher import Publisher
 from lore_ls.lsp.repos import OpenRepos
 from lore_ls.lsp.tracker import Tracker
 from lore_ls.lsp.views import LARGE_LINES, NeedsExactView
@@ -124,6 +130,86 @@ def test_a_final_preview_says_what_the_exact_view_does(repo, name):
                         assert [one.diff for one in shown.details] == [one.diff for one in exact.details], text
                         seen.append({one[-1] for one in states(shown).values()})
     assert {"fresh"} in seen and {"fresh", "changed"} in seen
+
+
+@contextmanager
+def previewing(file):
+    """Yields a function that makes replacements, and returns the preview, the lines and the exact view."""
+    with closing(Workspace.open(file.parent, PERSON)) as workspace:
+        tracker = Tracker(workspace, file, lines := edits.split(file.read_text()))
+        preview = Preview(build_basis(workspace, tracker.view(), [], None))
+
+        def after(*replacements):
+            nonlocal lines
+            for old, new in replacements:
+                text = "".join(lines)
+                lines, edit = edits.apply(lines, *change(text, text.replace(old, new)), "utf-32")
+                tracker.edit(lines, edit)
+                preview.edit(edit)
+            return preview, lines, tracker.view()
+
+        yield after
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_one_edited_name_is_judged_as_the_whole_file_judges_it(repo, name):
+    above, code, below = FILES[name]
+    seen = set()
+    with previewing(write_noted(repo, name, text := above + code + below)) as after:
+        for word in re.finditer(r"\b(amount|attempt|charge|receipt|send|drops|twice|number)\b", code):
+            edited = above + f"{code[: word.end()]}x{code[word.end() :]}" + below
+            preview, lines, exact = after((text, edited))
+            assert states(preview.view(lines)) == states(exact), edited
+            seen.add(states(exact)["def charge" if name.endswith(".py") else "int charge"][-1])
+            after((edited, text))
+    assert seen == {"fresh", "changed"}
+
+
+@pytest.mark.parametrize("name", ["Pay.java", "Pay.cs", "pay.py"])
+def test_a_note_on_a_long_class_is_judged_by_its_heading(repo, name):
+    file = repo.write(name, "".join(FILES[name]))
+    note(repo, name, "class Pay", title="class")
+    with previewing(file) as after:
+        for old, new, freshness in (("class Pay", "class  Pay", "fresh"), ("  Pay", " Pays", "changed")):
+            preview, lines, exact = after((old, new))
+            assert states(preview.view(lines)) == states(exact) and states(exact)["class"][-1] == freshness
+        assert not preview.is_final()
+
+
+@pytest.mark.parametrize("is_declaration_saved", [False, True])
+def test_a_rename_across_members_is_not_previewed_as_a_change(repo, is_declaration_saved):
+    file, declaration = repo.write("Pay.java", text := "".join(FILES["Pay.java"])), ("int charge", "int bill")
+    note(repo, "Pay.java", "charge(0)", title="call")
+    repo.commit()
+    if is_declaration_saved:
+        file.write_text(text.replace(*declaration))
+    with previewing(file) as after:
+        preview, lines, exact = after(("charge(0)", "bill(0)"), *([] if is_declaration_saved else [declaration]))
+        assert states(exact)["call"][-1] == "fresh"
+        with pytest.raises(NeedsExactView):
+            preview.view(lines)
+
+
+def test_the_candidates_for_a_gone_line_move_with_the_text(repo):
+    file = repo.write("Pay.java", text := "".join(FILES["Pay.java"]))
+    note(repo, "Pay.java", "gateway.cancel")
+    repo.commit()
+    twins = "".join(f"void {name}() {{\n        gateway.cancel(number);\n    }}\n" for name in "ab")
+    file.write_text(text[: text.index("void refund")] + twins + "}\n")
+    with previewing(file) as after:
+        preview, lines, exact = after(("package", "\n\npackage"))
+        assert preview.view(lines).details[0].candidates == exact.details[0].candidates != ()
+
+
+def test_a_client_that_pulled_a_preview_is_asked_to_pull_the_exact_view():
+    sent = []
+    publisher = Publisher(SimpleNamespace(protocol=SimpleNamespace(send_request=sent.append)))
+    client = ClientFeatures(pulls_diagnostics=True, refreshes=frozenset([types.WORKSPACE_DIAGNOSTIC_REFRESH]))
+    document = SimpleNamespace(uri="file:///Pay.java", version=1)
+    publisher.record_preview(document.uri, [types.Diagnostic(start_of(0), "changed")])
+    publisher.publish_open(client, document, [], [])
+    publisher.refresh(client)
+    assert sent == [types.WORKSPACE_DIAGNOSTIC_REFRESH]
 
 
 async def test_keystrokes_are_answered_while_the_worker_is_busy(repo):

@@ -1,80 +1,28 @@
-"""Answers for an edited text without the workspace: from its last exact view, and the edits since.
+"""Shows the notes of an edited text from its basis.
 
 Notes, violations and call sites move with their lines. A note whose member (see `syntax.members`) was edited is judged
 by that member alone, and keeps its last verdict while the member is half-typed. What an edit does to notes elsewhere,
 such as those that read a constant, is left to the next exact view.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from dataclasses import replace as replace_fields
-from functools import lru_cache
 
-from lore_ls.errors import LoreError
+from lore_ls.anchor.model import Candidate
 from lore_ls.frozen import replace
-from lore_ls.lsp.changed_lines import ChangedLines, Region
 from lore_ls.lsp.edits import LineEdit, Lines, line_at
 from lore_ls.lsp.marks import LineMark
+from lore_ls.lsp.preview.basis import Basis
+from lore_ls.lsp.preview.changed_lines import ChangedLines
+from lore_ls.lsp.preview.edited_members import EditedMembers
 from lore_ls.lsp.range_marks import RangeMark, follow_marks, mark_range
-from lore_ls.lsp.tracker import has_new_error
 from lore_ls.lsp.views import NeedsExactView, ShownViolation, View, key_of
-from lore_ls.syntax.comments import comment_on
-from lore_ls.syntax.members import Member, Members
-from lore_ls.syntax.source import Source
 from lore_ls.text.lines import measure_indent
-from lore_ls.text.rule import Rule
-from lore_ls.workspace.buffer_memory import sparing_memory
-from lore_ls.workspace.details import find_call_sites
-from lore_ls.workspace.member_judges import Explanation, MemberVerdict, NotedLines, prepare_judges
+from lore_ls.workspace.member_judges import Explanation, MemberVerdict
 from lore_ls.workspace.records import CallSite, Detail, PlaceState, Record
 from lore_ls.workspace.rule_records import Violation
-from lore_ls.workspace.workspace import PlaceKey, Workspace
-
-# The member that is being typed in, before and after a few edits.
-_PARSED_MEMBERS = 4
-
-
-@dataclass(frozen=True)
-class Basis:
-    """An exact view, with what a preview needs of its text. It does not keep the file's tree alive."""
-
-    view: View
-    call_sites: Sequence[CallSite]
-    members: Members
-    noted: dict[PlaceKey, NotedLines]
-
-    def has_notes_of(self, view: View) -> bool:
-        """Whether the view has the same notes, wherever they are."""
-        return {key_of(one): _read_note(one.record) for one in self.view.details} == {
-            key_of(one): _read_note(one.record) for one in view.details
-        }
-
-
-def build_basis(
-    workspace: Workspace, view: View, call_sites: Sequence[CallSite] | None, earlier: Basis | None
-) -> Basis | None:
-    """Runs on the worker thread, and finds the call sites unless given. None if the workspace lacks the view's text."""
-    path = workspace.roots.locate(view.file)
-    if view.source is None or workspace.buffer_at(path)[0] is not view.source:
-        return None
-    members, on_lines = Members(view.source), [one for one in view.details if one.record.line]
-    noted = prepare_judges(workspace, path, on_lines, members, earlier.noted.values() if earlier else ())
-    if call_sites is None:
-        gone = {key_of(one) for one in view.details if one.state.placement in ("symbol", "lost")}
-        with sparing_memory(workspace, path):
-            call_sites = find_call_sites(workspace, view.file, but=gone)
-    return Basis(replace_fields(view, source=None), call_sites, members, noted)
-
-
-@dataclass(frozen=True)
-class _Edited:
-    """A member that edits have changed."""
-
-    member: Member
-    start: int
-    """Its first line in the new text, from 0."""
-    text: str
+from lore_ls.workspace.workspace import PlaceKey
 
 
 class Preview:
@@ -85,7 +33,7 @@ class Preview:
         self._details = {key_of(one): one for one in basis.view.details}
         self._marks = {key: self._mark(key) for key in basis.noted}
         self._members = {key: one.judge and basis.members.around(*self._span(key)) for key, one in basis.noted.items()}
-        self._parse = lru_cache(_PARSED_MEMBERS)(basis.members.read)
+        self._edited = EditedMembers(basis, self._changes)
         self._states: dict[PlaceKey, tuple[PlaceState, Explanation | None]] = {}
         """The places that have been worked out since the last edit, each with its change unless that is as it was."""
         self._judged: dict[PlaceKey, tuple[object, MemberVerdict | None]] = {}
@@ -157,13 +105,16 @@ class Preview:
         known, self._harmless = self._harmless, set()
         for region in self._changes.regions:
             name = region.old, "\n".join(self._changes.read_new(region.new))
-            if name not in known and self._may_reach_others(region):
+            if name not in known and self._edited.may_reach_others(region):
                 return self._is_held and self._is_any_half_typed()
             self._harmless.add(name)
         return True
 
     def _is_any_half_typed(self) -> bool:
-        return any(self._is_half_typed(self._cut(old.start, old.stop)) for old, _ in self._changes.regions)
+        return any(self._is_half_typed(old.start, old.stop) for old, _ in self._changes.regions)
+
+    def _is_half_typed(self, start: int, stop: int) -> bool:
+        return self._edited.is_half_typed(self._edited.cut(start, stop))
 
     def _span(self, key: PlaceKey) -> tuple[int, int]:
         state = self._details[key].state
@@ -186,7 +137,18 @@ class Preview:
 
     def _restate_detail(self, key: PlaceKey) -> Detail:
         detail = self._details[key]
+        if detail.candidates:
+            detail = replace(detail, candidates=tuple(self._move_candidates(detail.candidates)))
         return _with_change(detail, self._restate(detail.record), self._state(key)[1])
+
+    def _move_candidates(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        """A quick fix puts the note on a candidate's line. So one that was edited, or may have been, is left out."""
+        view = self.basis.view
+        for one in candidates:
+            if one.line is None:
+                yield one
+            elif view.top / one.path == view.file and (at := self._changes.find(one.line - 1)):
+                yield replace(one, line=at[0] + 1)
 
     def _restate(self, record: Record) -> Record:
         keys = ((record.file, index) for index in range(len(record.places)))
@@ -204,7 +166,7 @@ class Preview:
             raise NeedsExactView
         if key not in self.basis.noted:
             return state, None
-        if mark is None or (mark.trust == "guessed" and not self._is_half_typed(self._cut(*self._span(key)))):
+        if mark is None or (mark.trust == "guessed" and not self._is_half_typed(*self._span(key))):
             return self._report_gone(key), Explanation()
         line, end_line = mark.ends
         if (line, end_line) != (state.line, state.end_line):
@@ -219,16 +181,18 @@ class Preview:
             self._judged.pop(key, None)
             return None
         noted, span = self.basis.noted[key], self._span(key)
-        if noted.judge is None or (edited := self._cut(*span)) is None:
+        if noted.judge is None or (edited := self._edited.cut(*span)) is None:
             own = span if noted.is_of_class else (noted.covered[0] - 1, noted.covered[1])
-            if not all(map(self._is_spacing, self._changes.within(*own))):
+            if not all(map(self._changes.is_spacing, self._changes.within(*own))):
                 raise NeedsExactView
             return None
         shift = len(edited.member.head) - edited.start
         asked = edited.text, line + shift, end_line and end_line + shift
         known, verdict = self._judged.get(key, (None, None))
-        if known != asked and not self._is_half_typed(edited):
-            verdict = noted.judge.judge(self._parse(edited.text), asked[1], asked[2])
+        if known != asked and not self._edited.is_half_typed(edited):
+            verdict = noted.judge.judge(self._edited.parse(edited.text), asked[1], asked[2])
+        if verdict and verdict.freshness == "changed" and self._edited.may_be_rename(edited.member):
+            raise NeedsExactView
         self._judged[key] = asked, verdict
         return verdict
 
@@ -250,58 +214,6 @@ class Preview:
     def _was_typed(self, snippet: str | None) -> bool:
         wanted, changes = (snippet or "").strip(), self._changes
         return bool(wanted) and any(wanted in line for _, new in changes.regions for line in changes.read_new(new))
-
-    def _cut(self, start: int, stop: int) -> _Edited | None:
-        """Returns the members that hold these old lines, and every edit that reaches into them."""
-        changes = self._changes
-        while member := self.basis.members.around(start, stop):
-            regions = changes.within(member.start, member.stop)
-            start = min([member.start, *(one.old.start for one in regions[:1])])
-            stop = max([member.stop, *(one.old.stop for one in regions[-1:])])
-            if (start, stop) == (member.start, member.stop):
-                lines = range(changes.move(start), changes.move(stop))
-                return _Edited(member, lines.start, member.enclose(changes.read_new(lines)))
-        return None
-
-    def _read_before(self, member: Member) -> Source:
-        return self._parse(member.enclose(self._changes.read_old(range(member.start, member.stop))))
-
-    def _is_half_typed(self, edited: _Edited | None) -> bool:
-        if edited is None or not self._parse(edited.text).has_error:
-            return False
-        return has_new_error(self._parse(edited.text), self._read_before(edited.member))
-
-    def _is_spacing(self, region: Region) -> bool:
-        """Whether only blank lines came or went."""
-        old, new = self._changes.read_old(region.old), self._changes.read_new(region.new)
-        return [line.rstrip() for line in old if line.strip()] == [line.rstrip() for line in new if line.strip()]
-
-    def _may_reach_others(self, region: Region) -> bool:
-        """Whether an edit may matter to a rule, or to a note outside its member."""
-        if self._is_spacing(region):
-            return False
-        if (edited := self._cut(region.old.start, region.old.stop)) is None:
-            return True
-        if self._is_half_typed(edited):
-            return False
-        member, noted = edited.member, self.basis.noted.values()
-        before, after = self._read_before(member), self._parse(edited.text)
-        rules = {rule for one in self._details.values() for rule in one.record.rules}
-        if any(_list_matches(rule, before) != _list_matches(rule, after) for rule in rules):
-            return True
-        is_in_noted_class = any(one.is_of_class and one.covered[0] <= member.start < one.covered[1] for one in noted)
-        has_same_names = [one.name for one in before.outline.symbols] == [one.name for one in after.outline.symbols]
-        for source, lines, start in ((before, region.old, member.start), (after, region.new, edited.start)):
-            for line in (index - start + len(member.head) + 1 for index in lines):
-                symbol = source.outline.symbol_at(line)
-                if symbol and symbol.kind == "function" and (line != symbol.line or has_same_names):
-                    continue
-                is_code = source.line(line).split() != comment_on(source, line).split()
-                # A line of a class that declares nothing may end the class, as where indentation does.
-                name = symbol.name if symbol and (symbol.kind != "class" or line == symbol.line) else None
-                if is_code and (not name or is_in_noted_class or any(one.may_read(name) for one in noted)):
-                    return True
-        return False
 
     def _move_violations(self, on_line: int | None) -> Iterator[ShownViolation]:
         """Leaves out a match whose text was edited."""
@@ -333,10 +245,6 @@ class Preview:
         return min(first, line), max(last, detail.record.end_line or line)
 
 
-def _read_note(record: Record) -> tuple[object, ...]:
-    return record.title, record.body, record.type, record.status, record.verified, record.rules, record.advisory
-
-
 def _with_places(record: Record, states: dict[int, PlaceState]) -> Record:
     if all(record.places[index] is state for index, state in states.items()):
         return record
@@ -358,11 +266,3 @@ def _with_change(detail: Detail, record: Record, change: Explanation | None) -> 
         return detail if record is detail.record else replace(detail, record=record)
     commit = detail.commit if record.here.freshness == "changed" else None
     return replace(detail, record=record, **change._replace(commit=commit)._asdict())
-
-
-def _list_matches(rule: Rule, source: Source) -> list[tuple[str, ...]]:
-    from lore_ls.rules.matching import find_matches  # slow to import, and only a file under a rule needs it
-
-    with suppress(LoreError):
-        return [match.allowed_by for match in find_matches(rule, source)]
-    return []

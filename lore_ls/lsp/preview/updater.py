@@ -13,7 +13,8 @@ from lore_ls.workspace.records import CallSite
 from lore_ls.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from lore_ls.lsp.preview import Basis, Preview
+    from lore_ls.lsp.preview.basis import Basis
+    from lore_ls.lsp.preview.preview import Preview
 
 T = TypeVar("T")
 _Run = Callable[[Callable[[Workspace], "Basis | None"]], "asyncio.Future[Basis | None]"]
@@ -32,7 +33,7 @@ class _Awaited:
     is_outdated: bool = False
 
 
-class Previews:
+class PreviewUpdater:
     def __init__(self) -> None:
         self.current: Preview | None = None
         self.has_old_call_sites = False
@@ -72,7 +73,7 @@ class Previews:
         earlier, may_stay = (self.current.basis, self.current.can_answer()) if self.current else (None, False)
 
         def build(workspace: Workspace) -> "Basis | None":
-            from lore_ls.lsp.preview import build_basis  # slow to import, and the first hover does not need it
+            from lore_ls.lsp.preview.basis import build_basis  # slow, and the first hover does not need it
 
             if not made:
                 return None
@@ -104,7 +105,7 @@ class Previews:
         self._awaited.remove(awaited)
         if awaited.basis.cancelled() or (basis := awaited.basis.result()) is None:
             return
-        from lore_ls.lsp.preview import Preview  # the worker has imported it
+        from lore_ls.lsp.preview.preview import Preview  # the worker has imported the slow parts
 
         if self.current and self.current.basis is basis:
             self.current.confirm(awaited.made[0])

@@ -39,6 +39,11 @@ class ChangedLines:
     def read_new(self, lines: range) -> list[str]:
         return _read(self.lines, lines)
 
+    def is_spacing(self, region: Region) -> bool:
+        """Whether only blank lines came or went."""
+        old, new = self.read_old(region.old), self.read_new(region.new)
+        return [line.rstrip() for line in old if line.strip()] == [line.rstrip() for line in new if line.strip()]
+
     def within(self, start: int, stop: int) -> list[Region]:
         """Returns the regions that have any of these old lines."""
         first = bisect_right(self.regions, start, key=lambda region: region.old.stop)
