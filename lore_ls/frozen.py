@@ -36,7 +36,12 @@ def frozen(cls: type[T]) -> type[T]:
 
 
 def replace(old: T, /, **changes: object) -> T:
-    return type(old)(**vars(old) | changes)
+    """Copies an instance of a `@frozen` class with some fields changed. Placing a note does so a dozen times."""
+    new = object.__new__(type(old))
+    vars(new).update(vars(old), **changes)
+    if len(vars(new)) > len(vars(old)):
+        raise TypeError(f"{type(old).__name__} has the fields {', '.join(vars(old))}")
+    return new
 
 
 class _AsDataclass:

@@ -12,10 +12,10 @@ code could run and depended on nothing. A note without it, as 0.1.0 stored them,
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.context_constants import NAME_DIGITS, VALUE_DIGITS, Reader, hash_in_base32, hash_name
 from lore_ls.anchor.freshness import (
@@ -26,6 +26,7 @@ from lore_ls.anchor.freshness import (
     is_of_class,
 )
 from lore_ls.anchor.model import Anchor, Files
+from lore_ls.frozen import replace
 from lore_ls.syntax.constants import Constant
 from lore_ls.syntax.context import has_context
 from lore_ls.syntax.dead_code import DeadCode, find_dead_code
@@ -53,6 +54,10 @@ class Difference(NamedTuple):
     """Whether the constant is read in place of a stored one, and so has no former value."""
 
 
+# A read that explains a changed note asks three times. A view of the files lasts for one operation.
+_differences: WeakKeyDictionary[Files, dict[object, list[Difference]]] = WeakKeyDictionary()
+
+
 def capture_context(files: Files, place: Place) -> str:
     """Returns what the anchor stores as `context` for a line or range of today's files."""
     if (noted := _find_noted(files, place)) is None:
@@ -67,10 +72,17 @@ def capture_context(files: Files, place: Place) -> str:
 
 def has_context_changed(anchor: Anchor, files: Files, place: Place) -> bool:
     """Whether the context differs from what the anchor stores. It does not for an anchor that stores none."""
-    return next(find_differences(anchor, files, place), None) is not None
+    return next(_iter_differences(anchor, files, place), None) is not None
 
 
-def find_differences(anchor: Anchor, files: Files, place: Place) -> Iterator[Difference]:
+def find_differences(anchor: Anchor, files: Files, place: Place) -> Sequence[Difference]:
+    known = _differences.setdefault(files, {})
+    if (key := (anchor.context, anchor.fingerprint, place.path, place.line, place.end_line)) not in known:
+        known[key] = list(_iter_differences(anchor, files, place))
+    return known[key]
+
+
+def _iter_differences(anchor: Anchor, files: Files, place: Place) -> Iterator[Difference]:
     stored = _STORED.fullmatch(anchor.context)
     if stored is None or (noted := _find_noted(files, place)) is None:
         return

@@ -118,7 +118,7 @@ def hash_in_base32(parts: Iterable[str], digits: int) -> str:
     return base64.b32encode(bytes.fromhex(hash_parts(parts, 10))).decode().lower()[:digits]
 
 
-def _is_plain(constant: Constant, tokens: list[str], is_called: bool) -> bool:
+def _is_plain(constant: Constant, tokens: Sequence[str], is_called: bool) -> bool:
     spans = [range(*node.byte_range) for value in constant.values for node in value.nodes]
     functions = (symbol.name_byte for symbol in constant.source.outline.symbols if symbol.kind == "function")
     if any(at in span for at in functions for span in spans):

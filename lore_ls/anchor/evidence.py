@@ -75,6 +75,7 @@ class _Features:
     def __init__(self, noted: LineProfile, source: Source, table: LineTable) -> None:
         self._noted, self._source, self._table = noted, source, table
         self._length = min(1.0, len(noted.words) / _DISTINCT_WORDS)
+        self._rarity = table.sum_rarity(set(noted.words))
         self._close = noted.before[-_MIDDLE:], noted.after[:_MIDDLE]
         self._by_scope: dict[Symbol | None, Evidence] = {}
         self._by_path: dict[Symbol | None, float] = {}
@@ -129,15 +130,16 @@ class _Features:
         is_same = key == noted.key or (span.is_part and its_words == noted.words)
         shared = LCSseq.similarity(noted.pieces, its_pieces)
         ours, theirs = set(noted.words), set(its_words)
+        kept = table.sum_rarity(ours & theirs)
         return {
             "same text": is_same,
             "like letters": 1.0 if is_same else Indel.normalized_similarity(noted.key, key),
             "like words": Indel.normalized_similarity(noted.words, its_words),
             "like pieces": 1.0 if is_same else Indel.normalized_similarity(noted.pieces, its_pieces),
             "holds its pieces": shared / max(1, min(len(noted.pieces), len(its_pieces))),
-            "keeps rare words": min(1.0, table.sum_rarity(ours & theirs) / _DISTINCT_RARE_WORDS),
+            "keeps rare words": min(1.0, kept / _DISTINCT_RARE_WORDS),
             "loses rare words": min(1.0, table.sum_rarity(ours - theirs) / _DISTINCT_RARE_WORDS),
-            "keeps its rarest": table.sum_rarity(ours & theirs) / (table.sum_rarity(ours) or 1),
+            "keeps its rarest": kept / (self._rarity or 1),
             "same first word": its_words[:1] == noted.words[:1],
             "length": self._length,
             "fewer copies": is_same and noted.copies > max(1, table.counts[key]),

@@ -36,8 +36,8 @@ _MAX_GAP_LINES = 3
 _units: WeakKeyDictionary[Source, Units] = WeakKeyDictionary()
 # Placing, judging and explaining a note all ask about the same lines.
 _are_words: WeakKeyDictionary[Source, dict[int, bool]] = WeakKeyDictionary()
-# Many notes lie in the same large statement.
-_tree_hashes: WeakKeyDictionary[Source, dict[tuple[int, int, int], str]] = WeakKeyDictionary()
+# Many notes lie in the same large statement. Each hash comes after the highest limit on tokens that it serves for.
+_tree_hashes: WeakKeyDictionary[Source, dict[tuple[int, int], tuple[int, str]]] = WeakKeyDictionary()
 
 
 def compute_fingerprint(source: Source, line: int) -> str:
@@ -176,15 +176,16 @@ def _get_units(source: Source) -> Units | None:
 
 
 def _hash_tree(source: Source, units: Units, run: tuple[NodePath, ...], form: int, limit: int = sys.maxsize) -> str:
-    computed, key = _tree_hashes.setdefault(source, {}), (run[0].node.id, form, limit)
-    if key in computed:
-        return computed[key]
+    computed, key = _tree_hashes.setdefault(source, {}), (run[0].node.id, form)
+    if key in computed and limit <= computed[key][0]:
+        return computed[key][1]
     body, names = (form == _FORMS["class"] and units.find_members(run[0])) or (None, [])
     found = tokenize(units.collect_nodes(run), source.data, units.roles, without=body, limit=limit)
     size = min(len(found).bit_length(), _MAX_SIZE)
     context = units.enclosing_kinds(run[0]) if form <= MAX_STATEMENTS else []
-    computed[key] = f"t{form:x}{size:x}{hash_parts([*context, '', *found, '', *names], 10)}"
-    return computed[key]
+    fingerprint = f"t{form:x}{size:x}{hash_parts([*context, '', *found, '', *names], 10)}"
+    computed[key] = limit if len(found) > limit else sys.maxsize, fingerprint
+    return fingerprint
 
 
 def _has_same_words(stored: str, source: Source, line: int) -> bool:

@@ -120,9 +120,6 @@ class Alignment:
 
 
 _tables: WeakKeyDictionary[Source, dict[bool, LineTable]] = WeakKeyDictionary()
-_stripped_texts: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
-
-
 _alignments: WeakKeyDictionary[LineTable, WeakKeyDictionary[LineTable, Alignment]] = WeakKeyDictionary()
 
 
@@ -141,12 +138,6 @@ def align(old: LineTable, new: LineTable) -> Alignment:
     if old not in known:
         known[old] = Alignment(old, new)
     return known[old]
-
-
-def get_stripped_text(source: Source) -> str:
-    if source not in _stripped_texts:
-        _stripped_texts[source] = strip_layout(source.text)
-    return _stripped_texts[source]
 
 
 def cut_line(source: Source, line: str, with_comments: bool) -> str:

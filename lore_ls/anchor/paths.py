@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
+from lore_ls.anchor.file_kinds import find_like_files
 from lore_ls.anchor.model import Anchor, Candidate, Files, Origin, Placed
 from lore_ls.anchor.twins import hash_file_name
-from lore_ls.anchor.vocabulary import find_like_files
 from lore_ls.anchor.words import estimate_overlap, hash_word, strip_layout, take_sample
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import ROOT, RepoPath, basename, is_within, lineage, parent, relative_to

@@ -13,6 +13,7 @@ from itertools import islice
 from typing import Any, NamedTuple, cast
 
 from lore_ls.anchor.capture import capture_line
+from lore_ls.anchor.file_kinds import is_among_copies
 from lore_ls.anchor.line_profile import find_scope, profile_anchor
 from lore_ls.anchor.line_table import cut_snippet, get_table
 from lore_ls.anchor.model import Anchor, Candidate, Files, Origin, Placed
@@ -21,7 +22,7 @@ from lore_ls.anchor.range_rows import RangeProfile, get_rows, is_rewritten
 from lore_ls.anchor.resolve import Resolver
 from lore_ls.anchor.search import LineSearch
 from lore_ls.anchor.twins import hash_file_name
-from lore_ls.anchor.vocabulary import Vocabulary, is_copy, pick_best_files
+from lore_ls.anchor.vocabulary import Vocabulary, pick_best_files
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath
 
@@ -210,7 +211,7 @@ def _judge_alone(anchor: Anchor, profile: RangeProfile, fit: Fit, fits: list[Fit
     apart = (one for one in fits if one.source is not fit.source or one.last < fit.first or one.first > fit.last)
     is_clear = fit.kept >= max(_ENOUGH, *(one.kept + _LEAD for one in apart), 0) and fit.weight >= _DISTINCT
     is_twin = path != anchor.path and (
-        hash_file_name(path, anchor.path) in anchor.twin_files or is_copy(anchor.path, path)
+        hash_file_name(path, anchor.path) in anchor.twin_files or is_among_copies(anchor.path, path)
     )
     return _Option(fit, False, is_new and is_clear and not is_twin, False)
 

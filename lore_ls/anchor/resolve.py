@@ -1,7 +1,6 @@
 """Finds where a note belongs today. Exact checks come first, then scoring, and a doubtful match counts as none."""
 
 import math
-from dataclasses import replace
 
 from lore_ls.anchor.exact import (
     find_exact_match,
@@ -11,15 +10,16 @@ from lore_ls.anchor.exact import (
     find_verified_line,
     is_stored_line,
 )
+from lore_ls.anchor.file_kinds import find_like_files
 from lore_ls.anchor.freshness import check_freshness, find_noted_range, has_syntax_error
 from lore_ls.anchor.line_profile import find_scope, profile_anchor
-from lore_ls.anchor.line_table import cut_snippet, get_stripped_text
+from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.model import Anchor, Candidate, Files, Freshness, Origin, Placed, Shortlist
 from lore_ls.anchor.paths import place_path
 from lore_ls.anchor.search import LineMatch, LineSearch
 from lore_ls.anchor.symbols import find_declaration, find_surviving_scope
-from lore_ls.anchor.vocabulary import Vocabulary, find_like_files, pick_best_files
-from lore_ls.anchor.words import strip_layout
+from lore_ls.anchor.vocabulary import Vocabulary, pick_best_files
+from lore_ls.frozen import replace
 from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
 
@@ -103,17 +103,6 @@ def find_noted_line(source: Source, anchor: Anchor) -> int | None:
         return line
     matches = search.find_matches([source])
     return matches[0].line if _estimate_chance(search, matches) >= _BEYOND_DOUBT else None
-
-
-def make_search_text(snippet: str | None, symbol: str | None) -> str:
-    """Returns the text, without layout, that a file contains once the noted line is in it."""
-    return strip_layout(snippet or (symbol or "").rpartition(".")[2])
-
-
-def has_gained(wanted: str, old: Source | None, new: Source) -> bool:
-    """Whether `wanted`, from `make_search_text`, was just typed or pasted into the file."""
-    count = get_stripped_text(new).count(wanted) if wanted else 0
-    return count > 0 and count > (get_stripped_text(old).count(wanted) if old else 0)
 
 
 def place_on_line(

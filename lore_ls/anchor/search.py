@@ -9,12 +9,12 @@ from rapidfuzz.distance import LCSseq
 
 from lore_ls.anchor.copies import find_original, has_other_signature, is_copied_file, is_copied_symbol
 from lore_ls.anchor.evidence import Evidence, ScoredSpan, rank_spans, weigh
+from lore_ls.anchor.file_kinds import compare_folders, is_among_copies
 from lore_ls.anchor.line_profile import LineProfile, find_scope, profile_line
 from lore_ls.anchor.line_table import LineTable, align, get_table
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.spans import WordSpan
 from lore_ls.anchor.twins import compare_with_twins, find_twins, hash_file_name, is_among_twins
-from lore_ls.anchor.vocabulary import compare_folders, is_copy
 from lore_ls.anchor.weights import WEIGHTS
 from lore_ls.anchor.words import hash_words
 from lore_ls.syntax.outline import Symbol
@@ -179,7 +179,7 @@ class LineSearch:
             "came from its file": self._measure_inheritance(source) if self.origin.source else 0,
             "its file is gone": self.home is None,
             "a far folder": 1 - compare_folders(home, path),
-            "a folder of copies": is_copy(home, path),
+            "a folder of copies": is_among_copies(home, path),
             "its scope stayed behind": bool(self.home and scope and self.home.outline.find_exact(scope)),
             "moved without its neighbours": 1 - company,
             "the file had the line before": not self.origin.past

@@ -91,7 +91,7 @@ def load_anchor(lore_fields: Anchor, stored: Mapping[str, object] | None) -> Anc
     if f"v{VERSION}" not in texts:
         return lore_fields
     pairs = (fact.partition("=") for fact in texts[f"v{VERSION}"].split())
-    facts = {name: value for name, _, value in pairs if re.fullmatch(_SHAPES.get(name, "(?!)"), value)}
+    facts = {name: value for name, _, value in pairs if name in _SHAPES and re.fullmatch(_SHAPES[name], value)}
     if lore_fields.is_on_code != ("at" in facts):
         return lore_fields
     blob, _, line = facts.get("seen", "").partition(":")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from lore_ls.anchor.file_kinds import is_among_copies
 from lore_ls.anchor.line_profile import find_scope
 from lore_ls.anchor.line_table import get_table
 from lore_ls.anchor.search import LineSearch
 from lore_ls.anchor.twins import hash_file_name, read_signature, split_signatures
-from lore_ls.anchor.vocabulary import is_copy
 from lore_ls.anchor.words import estimate_overlap, hash_words
 from lore_ls.syntax.outline import Symbol, prefer_definitions
 from lore_ls.syntax.source import Source
@@ -50,7 +50,7 @@ def find_surviving_scope(search: LineSearch, others: Iterable[Source]) -> tuple[
     if is_sole and _compare_body(search, *namesakes[0]) >= _LEAST_BODY:
         return namesakes[0]
     # The name may have stayed behind on a wrapper or a subclass, while the body went elsewhere.
-    sources = [source for source in (home, *others) if source and not is_copy(search.anchor.path, source.path)]
+    sources = [source for source in (home, *others) if source and not is_among_copies(search.anchor.path, source.path)]
     new_symbols = [(source, symbol) for source in sources for symbol in _find_new_symbols(search, source)]
     scores = {candidate: _compare_body(search, *candidate) for candidate in [*namesakes, *new_symbols]}
     best, second, *_ = [*sorted(scores.values(), reverse=True), 0.0, 0.0]

@@ -2,20 +2,16 @@
 
 import heapq
 import math
-import re
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
-from rapidfuzz.distance import LCSseq
-
+from lore_ls.anchor.file_kinds import compare_folders, find_like_files, is_among_copies
 from lore_ls.anchor.gains import NEARBY_WORDS, may_have_gained
 from lore_ls.anchor.line_profile import LineProfile
 from lore_ls.anchor.model import Clues, Files, RatedFile, Shortlist
 from lore_ls.anchor.words import FIRST_HASH, HASHES, hash_words
-from lore_ls.syntax.comments import is_prose
-from lore_ls.syntax.source import Source
-from lore_ls.text.paths import RepoPath, basename
+from lore_ls.text.paths import RepoPath
 
 # A first, cheap ranking keeps this many files for the second, which keeps this many for the resolver to parse.
 _SHORTLIST = 24
@@ -29,15 +25,6 @@ _LEAST_PAIRS = 0.2
 _NEAR_BEST = 0.6
 # A file with longer lines than this, on average, is minified.
 _MINIFIED = 400
-_COPIES = re.compile(
-    r"(^|/)(dist|build|out|target|generated|vendor(ed)?|third[-_]?party|node_modules)/"
-    r"|[.-](min|bundle|generated)\.|\.(bak|orig|rej|tmp)$|~$"
-)
-# A lock file repeats its manifest's lines, and no note is meant for it.
-_LOCK_FILE = re.compile(
-    r"\.(lockb?|lockfile|locked|resolved|freeze)$|(^|[.-])(lock|shrinkwrap)\.(json|ya?ml|toml|hcl)$"
-    r"|^(pylock\..*toml|go(\.work)?\.sum|(Julia)?Manifest(-v.*)?\.toml|cpanfile\.snapshot|maven_install\.json)$"
-)
 
 
 class _FileWords(NamedTuple):
@@ -69,7 +56,7 @@ class _FileScorer:
             + 0.3 * itself
             + 0.15 * (bool(clues.name) and clues.name in file.stream)
             + 0.15 * compare_folders(clues.home, path)
-            - 0.3 * is_copy(clues.home, path)
+            - 0.3 * is_among_copies(clues.home, path)
         )
 
     @cached_property
@@ -95,7 +82,7 @@ class Vocabulary:
         rated = []
         for path in best:
             by_pairs = scorer.score_pairs(path, known[path])
-            is_likely = by_pairs >= _LEAST_PAIRS and _may_be_new_home(clues, path, files, past)
+            is_likely = by_pairs >= _LEAST_PAIRS and may_have_gained(clues, path, files, past)
             rated.append(RatedFile(path, scorer.score_words(known[path]), by_pairs if is_likely else 0))
         return Shortlist(clues, rated[:_SHORTLIST], next(iter(rated[_SHORTLIST:]), None))
 
@@ -117,12 +104,25 @@ class Vocabulary:
             file = self._load_words(path, files)
             one = RatedFile(path, scorer.score_words(file), 0)
             if (runner_up is None or _sort_key(one) < _sort_key(runner_up)) and counts(path):
-                by_pairs = scorer.score_pairs(path, file) if _may_be_new_home(clues, path, files, past) else 0
+                by_pairs = scorer.score_pairs(path, file) if may_have_gained(clues, path, files, past) else 0
                 kept.append(one._replace(by_pairs=by_pairs) if by_pairs >= _LEAST_PAIRS else one)
         if runner_up and len(kept) < _SHORTLIST:
             return None
         kept.sort(key=_sort_key)
         return Shortlist(clues, kept[:_RESERVE], next(iter(kept[_RESERVE:]), runner_up))
+
+    def could_be_searched(
+        self, shortlist: Shortlist, changed: Iterable[RepoPath], files: Files, past: Files | None
+    ) -> bool:
+        """Whether one of these files, none of which is on the shortlist, may be worth searching."""
+        clues, rated, _ = shortlist
+        for path in find_like_files(clues.home, changed):
+            if path in files.paths() and may_have_gained(clues, path, files, past):
+                scorer, file = _FileScorer(clues), self._load_words(path, files)
+                is_listed = len(rated) < _SHORTLIST or scorer.score_words(file) >= rated[_SHORTLIST - 1].by_words
+                if is_listed and scorer.score_pairs(path, file) >= _LEAST_PAIRS:
+                    return True
+        return False
 
     def read_words(self, path: RepoPath, files: Files) -> tuple[str, int]:
         """Returns the hashes of the file's words, in order and as one bit for each."""
@@ -148,57 +148,10 @@ def pick_best_files(shortlist: Shortlist) -> list[RepoPath]:
     return [path for path in heapq.nlargest(_SEARCHED, scores, key=scores.__getitem__) if scores[path] >= least]
 
 
-def count_spare_places(shortlist: Shortlist) -> int:
-    """Returns how many files can enter the shortlist before one that is searched could drop out of it."""
+def count_spare_places(shortlist: Shortlist) -> int | None:
+    """Returns how many files can enter the shortlist before a searched one could drop out. None if none is searched."""
     searched = pick_best_files(shortlist)
-    return _SHORTLIST - max((rank for rank, one in enumerate(shortlist.rated, 1) if one.path in searched), default=0)
-
-
-def could_be_searched(clues: Clues, changed: Iterable[RepoPath], files: Files, past: Files | None) -> bool:
-    """Whether one of these files may be worth searching. It costs far less to tell than rating them does."""
-    like = (path for path in find_like_files(clues.home, changed) if path in files.paths())
-    return any(_may_be_new_home(clues, path, files, past) for path in like)
-
-
-def compare_folders(home: RepoPath, path: RepoPath) -> float:
-    """Returns how much of their folders two paths share, from 0 to 1."""
-    ours, theirs = home.split("/")[:-1], path.split("/")[:-1]
-    return (1 + 2 * LCSseq.similarity(ours, theirs)) / (1 + len(ours) + len(theirs))
-
-
-def is_copy(home: RepoPath, path: RepoPath) -> bool:
-    """Whether `path` is where copies are kept, such as build output, and `home` is not."""
-    return bool(_COPIES.search(path)) and not _COPIES.search(home)
-
-
-def is_derived(path: RepoPath) -> bool:
-    """Whether the path is that of a lock file, or of built, vendored or generated code."""
-    return bool(_COPIES.search(path) or _LOCK_FILE.search(basename(path)))
-
-
-def find_like_files(path: RepoPath, paths: Iterable[RepoPath]) -> list[RepoPath]:
-    """Returns the other files that could hold the same text: those of its kind, or of its name with any extension.
-
-    Lock files are a kind of their own.
-    """
-    kind, stem = _split_name(basename(path))
-    others = ((other, *_split_name(basename(other))) for other in paths if other != path)
-    return [other for other, its_kind, its_stem in others if its_kind == kind or its_stem == stem]
-
-
-@lru_cache(maxsize=100_000)
-def _split_name(name: str) -> tuple[str, str]:
-    if _LOCK_FILE.search(name):
-        return "lock file", f"/{name}"
-    stem, dot, extension = name.rpartition(".")
-    empty = Source(RepoPath(name), "")
-    kind = empty.language.lineage[0].name if empty.language else dot + extension * bool(dot)
-    return "prose" if is_prose(empty) else kind, stem or name
-
-
-def _may_be_new_home(clues: Clues, path: RepoPath, files: Files, past: Files | None) -> bool:
-    old, new = past and past.source(path), files.source(path)
-    return may_have_gained(clues, old, new) if old and new else True
+    return min((_SHORTLIST - rank for rank, one in enumerate(shortlist.rated, 1) if one.path in searched), default=None)
 
 
 def _sort_key(one: RatedFile) -> tuple[float, RepoPath]:

@@ -7,15 +7,18 @@ changing how a word is found or hashed needs a new anchor version.
 import re
 import string
 import zlib
+from operator import add
 
 _DIGITS = string.digits + string.ascii_letters
 _VALUES = bytes.maketrans(_DIGITS.encode(), bytes(range(len(_DIGITS))))
 HASHES = len(_DIGITS) ** 2
 # Clear of ASCII, so that a hash is never taken for text.
 FIRST_HASH = 0x100
+_HIGH_VALUES = [FIRST_HASH + high * len(_DIGITS) for high in range(len(_DIGITS))]
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
 _WORD = re.compile(rf"[^\W{_UNSPACED}]+|[{_UNSPACED}]")
+_ASCII_WORD = re.compile(r"\w+", re.ASCII)
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]|[^\w\s'\"`,;()#$@]+")
 _LAYOUT = b" \t\f\v'\"`,;()\\"
 _MAX_REMEMBERED = 200_000
@@ -34,7 +37,8 @@ hash_word = _Hashes().__getitem__
 
 
 def hash_words(text: str) -> str:
-    return "".join(map(hash_word, _WORD.findall(text)))
+    # Both patterns find the same words in ASCII, where the simple one is twice as quick.
+    return "".join(map(hash_word, (_ASCII_WORD if text.isascii() else _WORD).findall(text)))
 
 
 def hash_pieces(text: str) -> str:
@@ -64,8 +68,7 @@ def decode_hashes(text: str) -> str:
     if len(text) % 2 or not (text.isascii() and text.isalnum()):
         return ""
     values = text.encode().translate(_VALUES)
-    pairs = zip(values[::2], values[1::2], strict=True)
-    return "".join([chr(FIRST_HASH + high * len(_DIGITS) + low) for high, low in pairs])
+    return "".join(map(chr, map(add, map(_HIGH_VALUES.__getitem__, values[::2]), values[1::2])))
 
 
 def take_sample(hashes: str, size: int) -> str:

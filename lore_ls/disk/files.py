@@ -141,7 +141,8 @@ class DiskFiles:
     def read(self, path: RepoPath) -> bytes | None:
         try:
             with open(os.path.join(self._top, path), "rb") as file:
-                return file.read(MAX_SOURCE_BYTES + 1)
+                # A limit allocates that many bytes, which takes longer than reading a usual file.
+                return file.read(MAX_SOURCE_BYTES + 1 if os.fstat(file.fileno()).st_size > MAX_SOURCE_BYTES else -1)
         except OSError:
             return None
 

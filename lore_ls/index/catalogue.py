@@ -308,17 +308,17 @@ class Catalogue:
             named = "SELECT path, json_extract(placed, '$.symbol') FROM notes WHERE number = ? AND placed NOT NULL"
             was_at = self.db.execute(named, [entry.number]).fetchone()
             symbol_name = placed.symbol and placed.symbol.rpartition(".")[2]
+            columns = (stored, placed.path, symbol_name, history_key, code and json.dumps(code), deps, is_unchanged)
             # A note that another process has rewritten meanwhile has another number.
             if self.db.execute(
-                "UPDATE notes SET placed = ?, path = ?, symbol_name = ?, history_key = ?, code = ?,"
+                "UPDATE notes SET placed = ?, path = ?, symbol_name = ?, history_key = ?, code = ?, deps = ?,"
                 " is_changed_or_moved = is_binding AND NOT ? WHERE number = ?",
-                (stored, placed.path, symbol_name, history_key, code and json.dumps(code), is_unchanged, entry.number),
+                (*columns, entry.number),
             ).rowcount:
                 self.db.execute("DELETE FROM pending WHERE number = ?", [entry.number])
                 self.db.execute("DELETE FROM search_deps WHERE number = ?", [entry.number])
                 if deps:
-                    row = (entry.number, revision, sought, deps)
-                    self.db.execute("INSERT INTO search_deps VALUES (?, ?, ?, ?)", row)
+                    self.db.execute("INSERT INTO search_deps VALUES (?, ?, ?)", (entry.number, revision, sought))
                 self.db.execute("DELETE FROM depends WHERE number = ?", [entry.number])
                 depends = [(path, entry.number) for path in placed.depends_on]
                 self.db.executemany("INSERT INTO depends VALUES (?, ?)", depends)

@@ -6,7 +6,6 @@ It is slow to import, and a fresh note does not need it, so it is imported late.
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -18,6 +17,7 @@ from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.anchor.ranges import check_place, find_noted_lines
 from lore_ls.anchor.removed_names import find_removed_names
 from lore_ls.disk.files import BufferedFiles
+from lore_ls.frozen import replace
 from lore_ls.index.blame import Blame, find_blame
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.diffs import DIFF_LINES, GAP, MAX_COMPARED_LINES, Explanation, make_diff, shorten
@@ -105,7 +105,7 @@ def _explain_code(
     source, place = files.source(placed.path), placed.bare()
     assert source
     now = _Code(source, place)
-    differences = list(find_differences(anchor, files, place)) if placed.placement == "line" else []
+    differences = find_differences(anchor, files, place) if placed.placement == "line" else ()
     constants = [(one.constant, one.is_new) for one in differences if one.constant][:_MAX_CONSTANTS]
     parts = [_explain_reach(one, now) for one in differences if one.kind in ("dead", "alive")]
     parts += (explain_constant(*one) for one in constants if explain_constant)

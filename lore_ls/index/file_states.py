@@ -122,17 +122,22 @@ class FileStates:
     def outdated_search_deps(self) -> list[tuple[int, int, str]]:
         """Returns the number, revision and dependencies of each search that is older than the latest change."""
         condition = f"revision < {_REVISION} AND number NOT IN (SELECT number FROM pending)"
-        return self._db.execute(f"SELECT number, revision, deps FROM search_deps WHERE {condition}").fetchall()
+        query = f"SELECT number, revision, deps FROM search_deps CROSS JOIN notes USING (number) WHERE {condition}"
+        return self._db.execute(query).fetchall()
 
-    def revise_search_deps(self, revision: int, revised: Iterable[tuple[int, int, str | None]]) -> None:
-        """Stores new dependencies, each given after its note's number and old revision. None makes the note pending."""
+    def revise_search_deps(
+        self, revision: int, carried: Collection[tuple[int, int, str | None]], pending: Iterable[int]
+    ) -> None:
+        """Carries searches to a revision, each given by its number, old revision and new dependencies, if any."""
+        same_row = "WHERE number = ? AND revision = ?"
         with self._db:
-            for number, former, deps in revised:
-                if deps is None:
-                    self._mark_pending("number = ?", number)
-                else:
-                    query = "UPDATE search_deps SET revision = ?, deps = ? WHERE number = ? AND revision = ?"
-                    self._db.execute(query, (revision, deps, number, former))
+            rewritten = [(deps, number, former) for number, former, deps in carried if deps]
+            query = f"UPDATE notes SET deps = ? WHERE number = (SELECT number FROM search_deps {same_row})"
+            self._db.executemany(query, rewritten)
+            rows = [(revision, number, former) for number, former, _ in carried]
+            self._db.executemany(f"UPDATE search_deps SET revision = ? {same_row}", rows)
+            for number in pending:
+                self._mark_pending("number = ?", number)
 
     def count_pending(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM pending").fetchone()[0])

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from lore_ls.anchor.resolve import find_noted_line
 from lore_ls.anchor.stored import BLOB_DIGITS, load_anchor, load_range_anchor
 from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
 from lore_ls.disk.roots import Roots
+from lore_ls.frozen import replace
 from lore_ls.git.commands import Git
 from lore_ls.git.history import Revision
 from lore_ls.index.catalogue import NoteEntry

@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from stat import S_ISDIR, S_ISLNK
-from typing import Any
+from typing import Any, NamedTuple
 
 from lore_ls.disk.files import is_unicode
 from lore_ls.disk.folder_digest import compute_digest, lstat_within
@@ -30,8 +30,19 @@ from lore_ls.text.paths import join
 _Columns = dict[str, Any]
 
 
-def sweep(catalogue: Catalogue, folder: NoteFolder, dirty: Collection[str]) -> list[str]:
-    """Returns the new, changed or deleted names that are not yet dirty, latest first. With none, stores the digest."""
+class Sweep(NamedTuple):
+    """What one look at each file of a folder saw."""
+
+    folder_key: str
+    stats: dict[str, os.stat_result]
+    stat_keys: dict[str, str | None]
+
+
+def sweep(catalogue: Catalogue, folder: NoteFolder, dirty: Collection[str]) -> tuple[list[str], Sweep | None]:
+    """Returns the new, changed or deleted names that are not yet dirty, latest first. With none, stores the digest.
+
+    Also returns what it saw, if `store_digest` can use that once those names are loaded.
+    """
     where, folder_key = str(folder.folder), stat_key_of(folder.folder)
     try:
         stats = {name: stat for name, stat in list_note_files(folder.folder, dirty).items() if is_unicode(name)}
@@ -39,16 +50,24 @@ def sweep(catalogue: Catalogue, folder: NoteFolder, dirty: Collection[str]) -> l
         with catalogue.transaction():
             catalogue.db.execute("DELETE FROM notes WHERE folder = ?", [where])
             _replace_row(catalogue, folder, {"name": ".", "problem": str(error), "problem_line": 1}, None)
-        return []
+        return [], None
     stat_keys = {name: stat_key(stat) for name, stat in stats.items()}
+    seen = Sweep(folder_key, stats, stat_keys) if folder_key and not dirty and all(stat_keys.values()) else None
     with catalogue.transaction():
         _delete_row(catalogue, folder, ".")
-        known = dict(catalogue.db.execute("SELECT name, stat_key FROM notes WHERE folder = ?", [where]))
+        known = _load_stat_keys(catalogue, where)
         changed = [name for name, key in stat_keys.items() if key is None or key != known.get(name)]
         gone = [name for name in known.keys() - stat_keys.keys() if name not in dirty]
-        if folder_key and not (changed or gone or dirty):
-            _store_digest(catalogue.db, where, folder_key, stats)
-    return gone + sorted(changed, key=lambda name: -stats[name].st_mtime_ns)
+        if seen and not (changed or gone):
+            _write_digest(catalogue.db, where, seen)
+    return gone + sorted(changed, key=lambda name: -stats[name].st_mtime_ns), seen
+
+
+def store_digest(catalogue: Catalogue, folder: NoteFolder, seen: Sweep) -> None:
+    """Stores the digest of what a sweep saw, if the rows have come to match that."""
+    with catalogue.transaction():
+        if _load_stat_keys(catalogue, str(folder.folder)) == seen.stat_keys:
+            _write_digest(catalogue.db, str(folder.folder), seen)
 
 
 def list_if_new(catalogue: Catalogue, folder: NoteFolder) -> list[str]:
@@ -168,9 +187,13 @@ def _delete_row(catalogue: Catalogue, folder: NoteFolder, name: str) -> None:
     catalogue.db.execute("DELETE FROM notes WHERE folder = ? AND name = ?", (str(folder.folder), name))
 
 
-def _store_digest(db: sqlite3.Connection, folder: str, folder_key: str, stats: Mapping[str, os.stat_result]) -> None:
+def _load_stat_keys(catalogue: Catalogue, folder: str) -> dict[str, str | None]:
+    return dict(catalogue.db.execute("SELECT name, stat_key FROM notes WHERE folder = ?", [folder]))
+
+
+def _write_digest(db: sqlite3.Connection, folder: str, seen: Sweep) -> None:
     """Stores the digest of a folder whose rows match the stats. A trigger deletes it when one of the rows changes."""
-    whole = compute_digest(stats.values())
+    whole = compute_digest(seen.stats.values())
     with suppress(OSError), lstat_within(folder) as lstat:
-        whole += compute_digest(lstat(name) for name in os.listdir(folder) if name not in stats)
-    db.execute("REPLACE INTO folder_digests VALUES (?, ?, ?)", (folder, folder_key, str(whole)))
+        whole += compute_digest(lstat(name) for name in os.listdir(folder) if name not in seen.stats)
+    db.execute("REPLACE INTO folder_digests VALUES (?, ?, ?)", (folder, seen.folder_key, str(whole)))

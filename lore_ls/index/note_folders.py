@@ -25,6 +25,7 @@ from lore_ls.text.paths import ROOT, RepoPath, lineage
 
 if TYPE_CHECKING:
     from lore_ls.disk.late_events import WatchedDigests
+    from lore_ls.index.load import Sweep
 
 # Without inotify, a busy server looks for notes that were edited in place at most this often.
 _SWEEP_SECONDS = 0.5
@@ -49,7 +50,8 @@ class NoteFolders:
         self._watched: tuple[dict[Path, int], WatchedDigests] | None = None
         """The digests, after the inodes that their folders had when the watch began."""
         self._is_crewlore_dirty = False
-        self._without_digest: set[NoteFolder] = set()
+        self._without_digest: dict[NoteFolder, Sweep | None] = {}
+        """The folders whose digest is stored once their dirty files are loaded, each with its sweep if it had one."""
         self.dirty: dict[NoteFolder, dict[str, None]] = {}
         """The names whose rows are out of date, in the order in which they will be loaded."""
         self.peeked_paths: dict[NoteFolder, dict[str, RepoPath]] = {}
@@ -125,10 +127,8 @@ class NoteFolders:
             names = list(islice(self.dirty[folder], batch_size))
             self.load_now(catalogue, folder, names)
             yield len(names)
-        for folder in list(self._without_digest):
-            # The rows are up to date now, so this sweep finds nothing and stores the folder's digest.
-            self._sweep(catalogue, folder)
-        self._without_digest = set()
+        while self._without_digest:
+            self._store_digest(catalogue, *self._without_digest.popitem())
         for folder in self.crewlore_folders() if self._is_crewlore_dirty else ():
             from lore_ls.index.crewlore import sync_claims
 
@@ -151,9 +151,21 @@ class NoteFolders:
         from lore_ls.index import load
 
         first = [] if folder.folder in self._stat_keys else load.list_if_new(catalogue, folder)
-        if names := first or load.sweep(catalogue, folder, self.dirty.get(folder, {})):
-            self._without_digest.add(folder)
+        dirty = self.dirty.get(folder, {})
+        names, seen = (first, None) if first else load.sweep(catalogue, folder, dirty)
+        # Otherwise a file was too new to have a stat key, and the next sweep loads it again anyway.
+        if names and (seen or first or dirty):
+            self._without_digest[folder] = seen
         return names
+
+    def _store_digest(self, catalogue: Catalogue, folder: NoteFolder, seen: "Sweep | None") -> None:
+        from lore_ls.index import load
+
+        if seen:
+            load.store_digest(catalogue, folder, seen)
+        else:
+            # The rows are up to date, so this finds nothing and stores the digest.
+            load.sweep(catalogue, folder, ())
 
     def _is_sweep_due(self) -> bool:
         return self._last_sweep is None or time.monotonic() - self._last_sweep > _SWEEP_SECONDS

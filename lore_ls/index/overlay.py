@@ -4,9 +4,10 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from lore_ls.anchor.freshness import is_settled_by_part
+from lore_ls.anchor.gains import has_gained_text, make_search_text
 from lore_ls.anchor.model import Anchor, Origin, Placed
 from lore_ls.anchor.ranges import check_range
-from lore_ls.anchor.resolve import has_gained, make_search_text, place_on_line
+from lore_ls.anchor.resolve import place_on_line
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.history import anchor_of
 from lore_ls.index.placer import place_in
@@ -62,7 +63,7 @@ def _may_differ(snap: Snapshot, entry: NoteEntry, placed: Placed) -> bool:
 
 
 def _is_newly_typed(snap: Snapshot, wanted: str) -> bool:
-    return any(has_gained(wanted, snap.disk.source(path), snap.buffers[path].source) for path in snap.unsaved)
+    return any(has_gained_text(wanted, snap.disk.source(path), snap.buffers[path].source) for path in snap.unsaved)
 
 
 def _place_tracked(snap: Snapshot, entry: NoteEntry, buffer: Buffer, line: int, end_line: int | None) -> Placed:

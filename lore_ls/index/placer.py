@@ -2,18 +2,19 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from lore_ls import deadline
+from lore_ls.anchor.gains import make_search_text
 from lore_ls.anchor.model import Anchor, Files, Origin, Placed
 from lore_ls.anchor.ranges import find_noted_lines, fingerprint_place, place_range
-from lore_ls.anchor.resolve import Resolver, is_untouched, make_search_text, place_intact
+from lore_ls.anchor.resolve import Resolver, is_untouched, place_intact
 from lore_ls.anchor.trail import Trail, choose_placement, extend_trail, may_be_namesake
 from lore_ls.anchor.verdict import judge
 from lore_ls.anchor.vocabulary import Vocabulary
 from lore_ls.disk.files import CommitFiles
+from lore_ls.frozen import replace
 from lore_ls.index import search_deps
 from lore_ls.index.absence import place_absent
 from lore_ls.index.catalogue import BATCH, NotedCode, NoteEntry, PlacementResult
@@ -65,7 +66,7 @@ def place_pending(snap: Snapshot, paths: Iterable[RepoPath], batch_size: int = B
         for path in paths:
             for entry in snap.catalogue.pending_entries_at(path):
                 deadline.check()
-                batch.append(_place_on_disk(snap, entry))
+                batch.append(_place_on_disk(snap, entry, revision))
                 deadline.advance()
             if len(batch) >= batch_size:
                 yield _store_batch(snap, batch, revision)
@@ -145,7 +146,7 @@ def _find_trail(
     return trail if trail and (trail.hops or trail.past.commit != past.commit) else None
 
 
-def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:
+def _place_on_disk(snap: Snapshot, entry: NoteEntry, revision: int) -> PlacementResult:
     placed, jumps, followed_paths, is_final = _run_resolver(snap, snap.disk, entry)
     if placed.placement in ("lost", "symbol") and snap.listing.omitted_key:
         # The code may have moved to a file that this sparse checkout leaves out.
@@ -156,7 +157,9 @@ def _place_on_disk(snap: Snapshot, entry: NoteEntry) -> PlacementResult:
     if snap.history.is_incomplete and (placed.freshness == "changed" or not is_untouched(anchor_of(entry), snap.disk)):
         is_final = False
         history_key = _NO_HISTORY if snap.history.has_failed and snap.listing.head else history_key
-    deps = search_deps.serialise_deps(jumps, followed_paths if is_final else ()) if placed.looked_elsewhere else None
+    deps = None
+    if placed.looked_elsewhere:
+        deps = search_deps.serialise_deps(jumps, followed_paths if is_final else (), revision)
     is_final = is_final and not followed_paths
     code = read_noted_code(snap.disk, placed) if entry.note.is_guarded else None
     missed = "" if placed.placement == "line" else make_search_text(entry.place.snippet, entry.place.symbol)

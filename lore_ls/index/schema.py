@@ -10,10 +10,12 @@ further place of a note has the next row, with its index in `place`. It has no `
 - `is_binding`: an open instruction or warning. `is_changed_or_moved`: one that is not fresh, or not at `stored_path`.
 - `has_rules`: an open note with `require` or `forbid`. `errors`: JSON of the error texts that an open note quotes.
 - `history_key`: the listing's key when the note was placed, if other git history could place it better.
+- `deps`: JSON of what its search in other files depended on, if it had one.
 
 `conflicts` has the ids that each claim contradicts, `folder_digests` the note folders whose rows are up to date,
-`files` the state of each tracked path, `pending` the notes to place again, and `search_deps` what each search in other
-files depended on and the text that it `sought`. `depends` has each placement's `Placed.depends_on`.
+`files` the state of each tracked path, and `pending` the notes to place again. `search_deps` has the revision at which
+each `deps` held, apart because every edit rewrites it, and the text that was `sought`. `depends` has each placement's
+`Placed.depends_on`.
 `uses` and `surfaces` cache each file's references and declarations.
 `answers` has what took git, and the parts of a hook's unfinished work: see `answers.py`.
 `matches` has what the rules found in each file: see `rule_matches.py`.
@@ -29,7 +31,7 @@ CREATE TABLE IF NOT EXISTS notes (
     problem TEXT, problem_line INTEGER, id TEXT, kind TEXT, withheld INTEGER, created TEXT, path TEXT, stored_path TEXT,
     is_open INTEGER, is_binding INTEGER, is_changed_or_moved INTEGER, symbol_name TEXT, history_key TEXT,
     has_rules INTEGER, placed TEXT, note TEXT, code TEXT, remarks TEXT, errors TEXT, place INTEGER NOT NULL DEFAULT 0,
-    UNIQUE (folder, name, place)
+    deps TEXT, UNIQUE (folder, name, place)
 );
 CREATE INDEX IF NOT EXISTS by_id ON notes (id);
 CREATE INDEX IF NOT EXISTS claims ON notes (kind) WHERE kind = 'claim';
@@ -60,7 +62,7 @@ CREATE TABLE IF NOT EXISTS files (
 CREATE INDEX IF NOT EXISTS files_by_revision ON files (revision);
 CREATE TABLE IF NOT EXISTS pending (number INTEGER PRIMARY KEY, stored_path TEXT);
 CREATE INDEX IF NOT EXISTS pending_by_path ON pending (stored_path);
-CREATE TABLE IF NOT EXISTS search_deps (number INTEGER PRIMARY KEY, revision INTEGER, sought TEXT, deps TEXT);
+CREATE TABLE IF NOT EXISTS search_deps (number INTEGER PRIMARY KEY, revision INTEGER, sought TEXT);
 CREATE INDEX IF NOT EXISTS search_deps_by_revision ON search_deps (revision);
 CREATE TABLE IF NOT EXISTS depends (path TEXT, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS depends_by_number ON depends (number);

@@ -5,8 +5,8 @@ depends on the few files that were parsed for it, and on those staying the likel
 depends on the files that are new since it was written. After any change the row is *outdated*, and `revise` either
 carries it to the latest revision, which is the usual case, or makes the note *pending*.
 
-Most edits are of a file that is not on a note's shortlist and has gained nothing like its code. Such a file can only
-push others down the list, so it is rated later, with others, once the searched files could be at the list's end.
+Most edits are of a file that is not on a note's shortlist and is not worth searching. Such a file can only push others
+down the list, so it is rated later, with others, once the searched files could be at the list's end.
 
 A note that was followed through commits has a second search, from the end of its trail, and depends on the commits to
 the paths on that trail.
@@ -18,8 +18,9 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from lore_ls import deadline
+from lore_ls.anchor.file_kinds import find_like_files
 from lore_ls.anchor.model import Clues, Origin, Placed, RatedFile, Shortlist
-from lore_ls.anchor.vocabulary import could_be_searched, count_spare_places, find_like_files, pick_best_files
+from lore_ls.anchor.vocabulary import count_spare_places, pick_best_files
 from lore_ls.disk.files import CommitFiles
 from lore_ls.index.database import detect_damage
 from lore_ls.index.snapshot import Snapshot
@@ -37,24 +38,24 @@ class SearchDeps(NamedTuple):
     new_names: list[str]
     """The names of the searched files that are new since then. The resolver asks if a namesake of each has gone."""
     shortlist: Shortlist | None
-    spare_places: int
-    rated_at: int | None = None
-    """The revision that the shortlist is from, if that is not the row's."""
+    spare_places: int | None
+    rated_at: int
+    """The revision that the shortlist is from."""
 
 
 Jump = tuple[RepoPath, Placed, Origin]
 """One run of the resolver on today's files: the path that it started at, its answer and its origin."""
 
 
-def serialise_deps(jumps: list[Jump], followed_paths: Collection[RepoPath]) -> str:
+def serialise_deps(jumps: list[Jump], followed_paths: Collection[RepoPath], revision: int) -> str:
     searches = []
     for path, placed, origin in (jump for jump in jumps if jump[1].looked_elsewhere):
         past = origin.past if isinstance(origin.past, CommitFiles) else None
         searched = pick_best_files(placed.shortlist) if placed.shortlist else []
         new_names = [basename(path) for path in searched if past and not past.kind(path)]
-        spare = count_spare_places(placed.shortlist) if placed.shortlist else 0
+        spare = count_spare_places(placed.shortlist) if placed.shortlist else None
         commit = past.commit if past else None
-        searches.append(SearchDeps(path, placed.is_folder, commit, new_names, placed.shortlist, spare))
+        searches.append(SearchDeps(path, placed.is_folder, commit, new_names, placed.shortlist, spare, revision))
     return json.dumps([sorted(followed_paths), *searches])
 
 
@@ -68,7 +69,7 @@ def carry_past_commits(snap: Snapshot) -> None:
         paths = snap.git.paths_committed_since(head) if depth == key.partition(":")[2] else None
         return None if paths is None else paths | folders_above(paths)
 
-    query = "SELECT number, history_key, deps FROM notes JOIN search_deps USING (number) WHERE history_key != ?"
+    query = "SELECT number, history_key, deps FROM search_deps JOIN notes USING (number) WHERE history_key != ?"
     kept = [
         (key, number, old_key)
         for number, old_key, text in db.execute(query, [key]).fetchall()
@@ -83,50 +84,51 @@ def revise(snap: Snapshot, only: Collection[int] | None = None) -> None:
     file_states = snap.catalogue.file_states
     revision, changed_after = file_states.revision(), cache(lambda revision: set(file_states.changed_after(revision)))
 
-    def revise_row(text: str, at: int) -> str | None:
-        followed_paths, before = _parse(text)
-        after = [_revise_one(snap, one, at, changed_after) for one in before]
-        if snap.history.has_failed:
-            return None
-        return text if after == before else json.dumps([followed_paths, *after]) if all(after) else None
-
-    rows = []
+    carried: list[tuple[int, int, str | None]] = []
+    pending = []
     try:
         for number, at, text in file_states.outdated_search_deps():
             if only is None or number in only:
                 deadline.check()
-                rows.append((number, at, revise_row(text, at)))
+                followed_paths, before = _parse(text)
+                after = [_revise_one(snap, one, changed_after(at), changed_after, revision) for one in before]
+                if snap.history.has_failed or not all(after):
+                    pending.append(number)
+                else:
+                    carried.append((number, at, None if after == before else json.dumps([followed_paths, *after])))
                 deadline.advance()
     finally:
-        file_states.revise_search_deps(revision, rows)
+        file_states.revise_search_deps(revision, carried, pending)
 
 
 def _revise_one(
-    snap: Snapshot, deps: SearchDeps, at: int, changed_after: Callable[[int], set[RepoPath]]
+    snap: Snapshot,
+    deps: SearchDeps,
+    changed: set[RepoPath],
+    changed_after: Callable[[int], set[RepoPath]],
+    revision: int,
 ) -> SearchDeps | None:
-    """Returns the dependencies that held at a revision as they are now, or None if the search must run again."""
-    past, changed = snap.history.files_at(deps.commit), changed_after(at)
+    """Returns the dependencies as they are once these files have changed, or None if the search must run again."""
+    past, vocabulary = snap.history.files_at(deps.commit), snap.index.vocabulary
     if deps.shortlist is None:
         near = changed if deps.is_folder else find_like_files(deps.stored_path, changed)
         return None if any(past is None or not past.has_file(path) for path in near) else deps
     if deps.new_names and any(basename(path) in deps.new_names for path in changed):
         return None
-    rated_at = at if deps.rated_at is None else deps.rated_at
-    unrated = changed_after(rated_at)
     if (
-        len(unrated) <= deps.spare_places
+        (deps.spare_places is None or len(changed_after(deps.rated_at)) <= deps.spare_places)
         and changed.isdisjoint([one.path for one in deps.shortlist.rated])
-        and not could_be_searched(deps.shortlist.clues, changed, snap.disk, past)
+        and not vocabulary.could_be_searched(deps.shortlist, changed, snap.disk, past)
     ):
-        return deps if deps.rated_at == rated_at else deps._replace(rated_at=rated_at)
+        return deps
     searched = pick_best_files(deps.shortlist)
     if not changed.isdisjoint(searched):
         return None
     counts = past.differs if past else lambda _: True
-    shortlist = snap.index.vocabulary.revise(deps.shortlist, unrated, counts, snap.disk, past)
+    shortlist = vocabulary.revise(deps.shortlist, changed_after(deps.rated_at), counts, snap.disk, past)
     if shortlist is None or pick_best_files(shortlist) != searched:
         return None
-    return deps._replace(shortlist=shortlist, spare_places=count_spare_places(shortlist), rated_at=None)
+    return deps._replace(shortlist=shortlist, spare_places=count_spare_places(shortlist), rated_at=revision)
 
 
 @lru_cache(_PARSED_ROWS)
@@ -140,5 +142,5 @@ def _load_shortlist(deps: SearchDeps) -> SearchDeps:
     if deps.shortlist is None:
         return deps
     clues, rated, runner_up = deps.shortlist
-    shortlist = Shortlist(Clues(*clues), [RatedFile(*one) for one in rated], runner_up and RatedFile(*runner_up))
+    shortlist = Shortlist(Clues(*clues), list(map(RatedFile._make, rated)), runner_up and RatedFile(*runner_up))
     return deps._replace(shortlist=shortlist)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, pairwise, zip_longest
@@ -57,7 +57,13 @@ class Constant(NamedTuple):
     """There are several if, say, each platform has its own."""
     is_counted: bool
 
-    def tokenize(self) -> list[str]:
+    def tokenize(self) -> Sequence[str]:
+        known, key = _tokens.setdefault(self.source, {}), tuple((one.position, *one.nodes) for one in self.values)
+        if key not in known:
+            known[key] = self._list_tokens()
+        return known[key]
+
+    def _list_tokens(self) -> list[str]:
         assert self.source.language
         roles, found = roles_of(self.source.language), []
         for value in self.values:
@@ -70,6 +76,8 @@ class Constant(NamedTuple):
 
 
 _tables: WeakKeyDictionary[Source, dict[Names, list[_Assignment]]] = WeakKeyDictionary()
+# Many notes read the same table of values.
+_tokens: WeakKeyDictionary[Source, dict[object, list[str]]] = WeakKeyDictionary()
 
 
 class ConstantFinder:

@@ -21,6 +21,8 @@ _LOOSE_NAME = re.compile(r'"(?:\\.|[^"\\\n])*"|([^\W\d]\w*)(\()?|\w+')
 _SEPARATORS = frozenset({".", "::", "?.", "&.", "\\"})
 
 _unread: WeakKeyDictionary[Source, set[int]] = WeakKeyDictionary()
+# Judging and explaining a note ask about the same code, and so do the notes that share a statement.
+_reads: WeakKeyDictionary[Source, dict[tuple[Span, ...], "list[Read]"]] = WeakKeyDictionary()
 
 
 class Read(NamedTuple):
@@ -30,8 +32,15 @@ class Read(NamedTuple):
     is_called: bool
 
 
-def find_reads(source: Source, spans: Sequence[Span]) -> list[Read]:
+def find_reads(source: Source, spans: Sequence[Span]) -> Sequence[Read]:
     """Returns the names in the spans, in order, without those in comments, strings and what is `@unread`."""
+    known, key = _reads.setdefault(source, {}), tuple(spans)
+    if key not in known:
+        known[key] = _list_reads(source, spans)
+    return known[key]
+
+
+def _list_reads(source: Source, spans: Sequence[Span]) -> list[Read]:
     assert source.language
     roles, data = roles_of(source.language), source.data
     self_names = source.language.description.get("references", {}).get("self_names", ())

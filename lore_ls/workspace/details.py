@@ -1,13 +1,13 @@
 """Explains notes (their code, what changed in it, where a lost one may belong) and finds the uses of noted code."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from lore_ls.anchor.model import Placed
 from lore_ls.anchor.ranges import find_noted_lines
+from lore_ls.frozen import replace
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.diffs import LINE_CHARACTERS, Explanation
 from lore_ls.index.path_filter import PathFilter
@@ -167,7 +167,7 @@ def _find_uses_by_name(
 ) -> Iterator[Use]:
     if not targets:
         return
-    from lore_ls.anchor.vocabulary import find_like_files  # slow to import, and most languages never need it
+    from lore_ls.anchor.file_kinds import find_like_files  # slow to import, and most languages never need it
 
     related = [
         target_file for target_file in sorted(targets) if target_file == path or find_like_files(path, [target_file])

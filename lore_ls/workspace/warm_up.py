@@ -1,5 +1,6 @@
 """Loads in advance what the first read after an edit needs. Loading it takes far longer than that read."""
 
+import gc
 from collections.abc import Iterator
 from importlib import import_module
 
@@ -20,3 +21,6 @@ def warm_up(path: str) -> Iterator[None]:
             language.query(name)
             yield
         comment_query(language)
+        yield
+    # What was loaded lives for good, and the first collection would otherwise go through all of it.
+    gc.collect(1)

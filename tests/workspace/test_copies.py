@@ -3,7 +3,7 @@
 import pytest
 
 from lore_ls import Lore
-from lore_ls.anchor.vocabulary import find_like_files
+from lore_ls.anchor.file_kinds import find_like_files
 from tests.scratch import Repo
 from tests.workspace.project import add_note, clear_cache, state, the_note
 

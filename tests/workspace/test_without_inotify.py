@@ -10,6 +10,7 @@ import watchfiles
 
 from lore_ls.actor import PERSON
 from lore_ls.disk import folder_digest, inotify, late_events, scan, stat_keys
+from lore_ls.index import load
 from lore_ls.workspace import reads
 from lore_ls.workspace.workspace import Workspace
 from tests.benchmarks.speed.processes import LanguageServer
@@ -78,6 +79,20 @@ def test_a_new_note_and_an_edit_of_the_source_are_seen_at_once(repo, start):
     repo.write(".lore/notes/b.md", text_on("src/b.py"))
     repo.write("src/a.py", "\n" + repo.read("src/a.py"))
     assert (lines(server, "src/a.py"), lines(server, "src/b.py")) == ([2], [1])
+
+
+@pytest.mark.parametrize("age", [0, 0.06])
+def test_a_new_note_costs_one_sweep_and_none_once_it_has_a_stat_key(repo, start, monkeypatch, age):
+    server, sweeps = start(), count_calls(monkeypatch, load, "list_note_files")
+    repo.write(".lore/notes/b.md", text_on("src/b.py"))
+    time.sleep(age)
+    assert lines(server, "src/b.py") == [1] and len(sweeps) == 1
+    time.sleep(0.06)
+    for _ in range(2):
+        sweeps.clear()
+        server.expire_notes()
+        assert lines(server, "src/b.py") == [1]
+    assert not sweeps
 
 
 def test_a_lost_event_is_made_up_for_after_the_next_answer(repo, start, monkeypatch):

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from lore_ls.anchor.vocabulary import is_derived
+from lore_ls.anchor.file_kinds import is_derived
 from lore_ls.index.snapshot import Snapshot
 from lore_ls.instructions import roles
 from lore_ls.syntax.outline import Symbol, prefer_definitions

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from lore_ls.anchor.capture import capture_line
+from lore_ls.anchor.file_kinds import is_derived
 from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.model import Origin
 from lore_ls.anchor.resolve import Resolver
-from lore_ls.anchor.vocabulary import is_derived
 from lore_ls.compiler.merger import PlacedClaim
 from lore_ls.compiler.scan.own_files import is_document, is_generated, is_test_or_example
 from lore_ls.compiler.scan.proposals import make_key, to_quote
