@@ -24,16 +24,24 @@ from lore_ls.workspace.workspace import Workspace
 
 # The agent goes on changing files, so the worker looks at the disk again this often.
 _SLICE_SECONDS = 2
+# The worker must end even if the work never does, as while git fails. A call that is still late queues the rest.
+_MOST_SLICES = 150
 
 
 def run(job: BacklogJob) -> None:
     wanted = _copy_memory(job.session_key).get("unfinished", {})
-    for top in filter(os.path.isdir, job.tops):
-        first = list(map(Path, wanted.get(top, ())))
-        with closing(Workspace(find_roots(Path(top)), Actor("agent", job.agent))) as workspace:
-            while os.path.isdir(top) and not workspace.catch_up(first, _SLICE_SECONDS).is_finished:
-                first = []
-    _rehearse(job)
+    if all(_fill_cache(job.agent, Path(top), list(map(Path, wanted.get(top, ())))) for top in job.tops):
+        _rehearse(job)
+
+
+def _fill_cache(agent: str, top: Path, first: list[Path]) -> bool:
+    """Returns whether nothing is left to index, as also in a repository that has gone."""
+    if not top.is_dir():
+        return True
+    with closing(Workspace(find_roots(top), Actor("agent", agent))) as workspace:
+        return any(
+            not top.is_dir() or workspace.catch_up(first, _SLICE_SECONDS).is_finished for _ in range(_MOST_SLICES)
+        )
 
 
 def _rehearse(job: BacklogJob) -> None:

@@ -99,9 +99,9 @@ def list_unplaced(snap: Snapshot) -> set[str]:
 
 def has_unplaced_rules(snap: Snapshot) -> bool:
     """Whether a note with rules is unplaced, or one that may have some is not loaded."""
-    notes = snap.index.note_folders
-    if any(not notes.dirty.get(folder, {}).keys().isdisjoint(names) for folder, names in notes.peeked_paths.items()):
-        return True
+    for folder, names in snap.index.note_folders.dirty.items():
+        if not names.keys().isdisjoint(snap.index.unloaded_rules.get(folder.folder, ())):
+            return True
     return bool(snap.catalogue.db.execute(f"SELECT 1 FROM notes WHERE has_rules AND {_IS_UNPLACED}").fetchone())
 
 
@@ -125,17 +125,16 @@ def _place_on_path(snap: Snapshot, entry: NoteEntry) -> Placed:
 
 def _choose_names(snap: Snapshot, folder: NoteFolder, paths: Collection[RepoPath]) -> list[str]:
     """Returns the dirty notes that seem to name one of the paths, and then those that may have rules, or had some."""
-    notes = snap.index.note_folders
     query = "SELECT name FROM notes WHERE has_rules AND +folder = ?"
     had_rules = {name for (name,) in snap.catalogue.db.execute(query, [str(folder.folder)])}
     files = [basename(path).encode(errors="replace") for path in snap.index.first or () if path in snap.listing.files]
     # Each call would otherwise peek at them all again. One that is edited in place meanwhile is loaded first anyway.
-    version, dirty = stat_key_of(folder.folder), notes.dirty[folder]
+    version, dirty = stat_key_of(folder.folder), snap.index.note_folders.dirty[folder]
     answers, question = Answers(snap.catalogue), ("peeked", str(folder.folder))
     with detect_damage():
         stored_version, stored = answers.load(*question) or (None, {})
         plain: dict[str, RepoPath] = dict(stored) if stored_version == version else {}
-    known, own, ruled = len(plain), [], {}
+    known, own, ruled = len(plain), [], set()
     for name, path, start in peek_at(folder, dirty.keys() - plain.keys()):
         has_places, has_rules = b"\nalso:" in start, name in had_rules or may_have_rules(start)
         if not (has_places or has_rules):
@@ -143,11 +142,11 @@ def _choose_names(snap: Snapshot, folder: NoteFolder, paths: Collection[RepoPath
         elif path in paths or (has_places and any(file in start for file in files)):
             own.append((path in snap.listing.folders, name))
         if has_rules:
-            ruled[name] = path
+            ruled.add(name)
     if version and len(plain) > known + _READ_BATCH:
         answers.store([version, plain], *question)
     own += [(path in snap.listing.folders, name) for name, path in plain.items() if path in paths and name in dirty]
-    notes.peeked_paths[folder] = ruled
+    snap.index.unloaded_rules[folder.folder] = ruled
     return list(dict.fromkeys([*(name for _, name in sorted(own)), *sorted(ruled)]))
 
 

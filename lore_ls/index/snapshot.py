@@ -95,6 +95,8 @@ class Index:
         self.is_indexing = False
         self.first: Collection[RepoPath] | None = None
         """Set by `hurry`: the paths whose notes are wanted first."""
+        self.unloaded_rules: dict[Path, set[str]] = {}
+        """Set by `backlog`: the dirty names in each note folder that may have rules, or had some."""
         self.placed_count = 0
         """How many placements this index has had to compute and store."""
         self.cached_history: tuple[object, History] | None = None

@@ -9,8 +9,11 @@ import pytest
 
 from lore_ls import deadline
 from lore_ls.disk import stat_keys
-from lore_ls.hooks import handover, jobs, worker
+from lore_ls.frozen import replace
+from lore_ls.hooks import context, handover, jobs, payloads, worker
 from lore_ls.hooks.failures import recent_failures
+from lore_ls.hooks.memory import open_memory
+from lore_ls.hooks.protocols import DEFAULT_PROTOCOL
 from lore_ls.index import history_cache, stored_words
 from lore_ls.index.database import cache_file
 from lore_ls.settings import cache_folder
@@ -97,6 +100,15 @@ def test_the_first_call_gives_the_files_notes_before_all_others(repo, noted, ses
     assert "has at least" in Session(repo, session_id="other").start()
     hurry(100_000)
     assert session.read("echo.py") == ""
+
+
+def test_a_start_that_takes_no_text_owes_a_briefing_for_notes_not_loaded_yet(repo, noted, hurry):
+    hurry(1)
+    call = payloads.parse_call(Session(repo).payload("SessionStart"), DEFAULT_PROTOCOL)
+    with open_memory(call.session_key) as memory:
+        context.build_context(replace(call, event=replace(call.event, takes_text=False)), memory)
+    hurry(100_000)
+    assert "5 open Lore notes" in Session(repo).read("README.md")
 
 
 @pytest.mark.parametrize(("milliseconds", "is_warm"), [(0, True), (0, False), (30, True), (12, False)])
