@@ -261,7 +261,7 @@ class CommitFiles:
         self, git: Git, commit: str, sources: SourceCache, today: DiskFiles, unsaved: Collection[RepoPath]
     ) -> None:
         self.commit, self._git, self._sources, self._today, self._unsaved = commit, git, sources, today, unsaved
-        self._data = lru_cache(_CACHED_BLOBS)(lambda path: git.read_file(commit, path))
+        self._data = lru_cache(_CACHED_BLOBS)(self._read)
         self.differs = cache(self._differs)
         """Tells whether a file on disk is among `changed`, at less cost when only a few are asked about."""
 
@@ -292,12 +292,16 @@ class CommitFiles:
         """Checks for one file without listing the commit's files, as `kind` must."""
         return self._data(path) is not None
 
+    def _read(self, path: RepoPath) -> bytes | None:
+        return self._git.read_file(self.commit, path)
+
     def _differs(self, path: RepoPath) -> bool:
         then, today = self._data(path), self._today.read(path)
         if then is None or today is None or then == today:
             return then != today
-        # Git may convert line endings.
-        return then.splitlines() != today.splitlines() or path in self._changed
+        old, new = self.source(path), self._today.source(path)
+        # Git may convert line endings and encodings.
+        return not (old and new) or old.text != new.text or path in self._changed
 
     @cached_property
     def _blobs(self) -> dict[RepoPath, str]:

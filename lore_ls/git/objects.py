@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from io import BytesIO
 from typing import Literal, NamedTuple
@@ -57,14 +57,14 @@ class GitObjects(GitProcesses):
         options = ("--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
         return set(self.run_for_text("cat-file", *options).split())
 
-    def read_file(self, commit: str, path: RepoPath) -> bytes | None:
-        """Returns a file of a commit after its smudge filter."""
+    def read_file(self, commit: str, path: RepoPath, is_plain: Callable[[str], bool] | None = None) -> bytes | None:
+        """Returns a file of a commit after its smudge filter. `is_plain(blob id)` may tell sooner that it has none."""
         found = self._read_path(commit, path, None if path in self._spared else commit)
         if found is None or found.type != "blob":
             return None
-        return (
-            self.run("cat-file", "--filters", f"--path={path}", found.id) if self._is_converted(path) else found.content
-        )
+        if (is_plain and is_plain(found.id)) or not self._is_converted(path):
+            return found.content
+        return self.run("cat-file", "--filters", f"--path={path}", found.id)
 
     def kind_at(self, commit: str, path: RepoPath) -> Literal["file", "folder"] | None:
         """Tells from the folder's tree, which a partial clone has when it lacks the file. A submodule is a folder."""

@@ -1,7 +1,7 @@
 """The commits between a note's own and HEAD, as `anchor.trail` reads them."""
 
 from collections.abc import Callable, Collection
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Literal
 
 from lore_ls.disk.files import CommitFiles, DiskFiles, SourceCache
@@ -50,6 +50,10 @@ class HistoryFiles(StepFiles):
 
     def changed(self) -> Collection[RepoPath]:
         return self._changed_or_unsaved
+
+    def _read(self, path: RepoPath) -> bytes | None:
+        # An anchor's blob id is that of a text in a checkout, so it takes no process to learn that no filter applies.
+        return self._git.read_file(self.commit, path, partial(self._stored.is_anchored_on, path))
 
     @cached_property
     def _changed_or_unsaved(self) -> set[RepoPath]:

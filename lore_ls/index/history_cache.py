@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from lore_ls import deadline
+from lore_ls.anchor.stored import BLOB_DIGITS
 from lore_ls.disk.files import CommitFiles, DiskFiles
 from lore_ls.disk.listing import Listing
 from lore_ls.disk.stat_keys import stat_key_of
@@ -52,6 +53,11 @@ class HistoryCache(Answers):
         if at != revision:
             self.store([revision, list(changed)], "changed", past.commit)
         return changed
+
+    def is_anchored_on(self, path: RepoPath, blob: str) -> bool:
+        """Whether a note on the file was anchored on the text with this blob id."""
+        query = "SELECT 1 FROM notes WHERE stored_path = ? AND instr(note, ?)"
+        return self._catalogue.db.execute(query, (path, f"blob={blob[:BLOB_DIGITS]}")).fetchone() is not None
 
     def _is_plain_file(self, path: RepoPath) -> bool:
         """Only git can tell what it makes of a symlink, or of a file that has gone or is ignored."""

@@ -24,6 +24,7 @@ from typing import Literal
 
 from tree_sitter import Node, Query, QueryCursor, Tree
 
+from lore_ls import deadline
 from lore_ls.syntax.languages import Language
 
 SymbolKind = Literal["function", "class", "value", "section"]
@@ -131,6 +132,7 @@ def build_outline(language: Language, tree: Tree) -> Outline:
     # For each enclosing match: the parent of the symbols inside it, and whether its variables are local.
     stack: list[tuple[_Match, Symbol | None, bool]] = []
     for match in _find_matches(query, root):
+        deadline.check()
         while stack and not _contains(stack[-1][0], match):
             stack.pop()
         _, parent, local = stack[-1] if stack else (None, None, False)

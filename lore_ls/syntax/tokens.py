@@ -78,13 +78,13 @@ def tokenize(
     # The two spare tokens are those that may still be removed: a trailing comma, and the end of a joined string.
     while steps and len(found) - 2 <= limit:
         step = steps.pop()
-        if isinstance(step, tuple):
-            if without is None or step[0] != without:
-                steps += reversed(expand(*step, data, roles))
-        elif isinstance(step, str):
+        if isinstance(step, str):
             if step in CLOSERS and found and found[-1] == ",":
                 found.pop()
             found.append(step)
+        elif isinstance(step, tuple):
+            if without is None or step[0] != without:
+                steps += reversed(expand(*step, data, roles))
         elif found[-1].startswith("“"):
             found[-1] += step.text
         elif step.text:

@@ -66,6 +66,17 @@ def test_a_lost_note_is_sought_only_in_a_file_that_has_gained_something_like_its
     assert [one.line for one in read("shop/stock.py")[0]] == [repo.line_of("shop/stock.py", CREDIT)]
 
 
+@pytest.mark.parametrize("has_note", [False, True])
+def test_git_is_asked_about_filters_only_for_a_text_that_no_note_was_anchored_on(repo, read, has_note):
+    add_note(repo, text=CREDIT)
+    if has_note:
+        add_note(repo, path="shop/trial.py")
+    remove_refund(repo)
+    read("shop/pay.py")
+    repo.replace("shop/trial.py", "import time\n", "import os\nimport time\n")
+    assert ("check-attr" in read("shop/trial.py")[2]) != has_note
+
+
 def test_files_that_are_rated_later_still_push_a_searched_one_off_the_shortlist(repo, read, monkeypatch):
     monkeypatch.setattr(vocabulary, "_SHORTLIST", 3)
     for number in range(3):
