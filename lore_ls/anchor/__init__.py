@@ -5,5 +5,6 @@
 - A line's *key* is its text without layout. Its *words* are hashed, one character each; see `words`.
 - A line's *scope* is the function, class or section that it is in or that it declares.
 - A *twin* is a similar line that was already there, so the note must not move to it.
+- A *copy* is new code that repeats the noted code while the original is still there; see `copies`.
 - *Evidence* is a candidate line's named features. Their sum, weighted by `weights`, is the candidate's score.
 """

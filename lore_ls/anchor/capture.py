@@ -24,10 +24,9 @@ def capture_line(source: Source, line: int, also_in: Iterable[RepoPath] = ()) ->
     table, noted = get_table(source, is_words), profile_line(source, line, is_words)
     row = table.row_at_line(line)
     assert noted and row is not None
-    symbol = source.outline.symbol_at(line)
     return Anchor(
         path=source.path,
-        symbol=symbol.qualified if symbol else None,
+        symbol=source.outline.name_at(line),
         line=line,
         snippet=cut_snippet(source.line(line)),
         blob=source.blob[:BLOB_DIGITS],

@@ -34,6 +34,7 @@ from lore_ls.syntax.fields import find_own_spans, has_broken_fields, tokenize_fi
 from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.reads import Span
 from lore_ls.syntax.source import Source
+from lore_ls.text.paths import basename
 from lore_ls.text.place import Place
 
 _FIELDS_DIGITS = 8
@@ -65,7 +66,7 @@ def capture_context(files: Files, place: Place) -> str:
     constants, homes = noted.reader.capture()
     entries = "".join(sorted({one.entry for one in constants}))
     parts = ["c", noted.dead and "dead", noted.fields and f"fields={noted.fields}", entries and f"reads={entries}"]
-    used = homes & {one.constant.source.path.rpartition("/")[2] for one in constants}
+    used = homes & {basename(one.constant.source.path) for one in constants}
     named = [f"in={name}" for name in sorted(used) if re.fullmatch(_FILE_NAME, name)]
     return ",".join(filter(None, [*parts, *named]))
 

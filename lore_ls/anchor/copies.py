@@ -45,10 +45,10 @@ def is_copied_symbol(noted: LineProfile, home: Source, original: Symbol, source:
     """Whether `symbol` is what the original was. If the original names it, the code was extracted and not copied."""
     if source is home and symbol.start <= original.end and original.start <= symbol.end:
         return False
-    name, body = hash_words(symbol.name), _read_words(noted, source, symbol)
+    name, body = hash_words(symbol.name), get_table(source, noted.is_words).words_in(symbol)
     if estimate_overlap(noted.body, body, noted.sample_size, name + hash_words(original.name)) < _COPIED_BODY:
         return False
-    own = _read_words(noted, home, original)
+    own = get_table(home, noted.is_words).words_in(original)
     aliases = re.findall(rf"\b{re.escape(symbol.name)}\s+as\s+(\w+)", home.text)
     # A copy under the same name has that name in it as often as the original had.
     allowed = body.count(name) if symbol.name == original.name else 0
@@ -59,11 +59,6 @@ def has_other_signature(home: Source, original: Symbol, source: Source, symbol: 
     """Whether two namesakes may always have been two, as overloads or a getter and its setter are."""
     headers = (one.lines[found.start - 1 : found.line] for one, found in ((home, original), (source, symbol)))
     return symbol.name == original.name and len({to_key("".join(header)) for header in headers}) > 1
-
-
-def _read_words(noted: LineProfile, source: Source, symbol: Symbol) -> str:
-    table = get_table(source, noted.is_words)
-    return table.words_of(table.between(symbol.start, symbol.end))
 
 
 def _collect_keys(source: Source) -> set[str]:

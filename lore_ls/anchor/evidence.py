@@ -169,7 +169,7 @@ class _Features:
     def _compare_scope(self, scope: Symbol | None) -> Evidence:
         noted, table, wanted = self._noted, self._table, self._noted.scope
         is_same = bool(scope and wanted and f"{scope.qualified}.".startswith(f"{wanted}."))
-        body = table.words_of(table.between(scope.start, scope.end)) if scope else ""
+        body = table.words_in(scope)
         return {
             # A note with only Lore's keys may simply not name its symbol.
             "both outside any scope": wanted is None and (scope is None or not noted.copies),

@@ -3,7 +3,7 @@
 from rapidfuzz.distance import Hamming, Postfix, Prefix
 
 from lore_ls.anchor.freshness import compute_fingerprint
-from lore_ls.anchor.line_profile import LineProfile, find_scope, profile_anchor
+from lore_ls.anchor.line_profile import LineProfile, find_scope, find_scope_name, profile_anchor
 from lore_ls.anchor.line_table import LineTable, align, cut_snippet, get_table, to_key
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.search import LineSearch
@@ -38,10 +38,9 @@ def find_intact_line(anchor: Anchor, home: Source) -> int | None:
     row = _find_by_context(noted, table) if 0 < noted.copies <= table.counts[noted.key] else None
     if row is None:
         return None
-    scope = find_scope(home, table.lines[row])
-    body = table.words_of(table.between(scope.start, scope.end)) if scope else ""
-    is_intact = (scope.qualified if scope else None) == noted.scope and all(word in body for word in noted.body)
-    return table.lines[row] if is_intact else None
+    line = table.lines[row]
+    body = table.words_in(find_scope(home, line))
+    return line if find_scope_name(home, line) == noted.scope and all(word in body for word in noted.body) else None
 
 
 def find_exact_match(search: LineSearch) -> int | None:
@@ -56,8 +55,7 @@ def find_exact_match(search: LineSearch) -> int | None:
     if table.counts[noted.key] < noted.copies:
         return None
     for row in (_find_by_context(noted, table), _find_by_diff(noted, origin, table)):
-        scope = None if row is None else find_scope(home, table.lines[row])
-        if row is not None and (scope.qualified if scope else None) == noted.scope:
+        if row is not None and find_scope_name(home, table.lines[row]) == noted.scope:
             return table.lines[row]
     return None
 
@@ -114,8 +112,7 @@ def find_verified_line(search: LineSearch) -> int | None:
     fits: dict[int, int] = {}
     for row in rows if len(rows) <= _MAX_FINGERPRINTED else ():
         line = table.lines[row]
-        around = find_scope(home, line)
-        if (around and around.qualified) == noted.scope and compute_fingerprint(home, line) == anchor.fingerprint:
+        if find_scope_name(home, line) == noted.scope and compute_fingerprint(home, line) == anchor.fingerprint:
             fits[line] = Postfix.similarity(noted.before, table.stream[: table.starts[row]])
             fits[line] += Prefix.similarity(noted.after, table.stream[table.starts[row + 1] :])
     most = max(fits.values(), default=0)

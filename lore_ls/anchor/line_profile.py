@@ -63,7 +63,7 @@ def profile_line(source: Source, line: int, is_words: bool) -> LineProfile | Non
         scope=scope.qualified if scope else None,
         before=table.stream[max(0, start - CONTEXT_WORDS) : start],
         after=table.stream[end : end + CONTEXT_WORDS],
-        body=table.words_of(table.between(scope.start, scope.end)) if scope else "",
+        body=table.words_in(scope),
         sample_size=sys.maxsize,
         copies=table.counts[table.keys[row]],
     )
@@ -103,6 +103,10 @@ def find_scope(source: Source, line: int) -> Symbol | None:
     """Returns the enclosing symbol, not counting a variable, which is too small to say where a line belongs."""
     symbol = source.outline.symbol_at(line)
     return symbol.parent if symbol and symbol.kind == "value" else symbol
+
+
+def find_scope_name(source: Source, line: int) -> str | None:
+    return scope.qualified if (scope := find_scope(source, line)) else None
 
 
 def find_role(source: Source, line: int) -> LineRole:

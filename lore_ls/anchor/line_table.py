@@ -19,8 +19,9 @@ from rapidfuzz.distance import LCSseq
 from lore_ls.anchor.words import hash_words, strip_layout
 from lore_ls.syntax.comments import comment_spans, is_prose
 from lore_ls.syntax.languages import Language
+from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.source import Source
-from lore_ls.text.lines import measure_indent
+from lore_ls.text.lines import blank_out, measure_indent
 
 # Longer lines are minified code or data. Their start identifies them well enough.
 MAX_LINE_CHARACTERS = 400
@@ -71,6 +72,9 @@ class LineTable:
 
     def between(self, first_line: int, last_line: int) -> range:
         return range(bisect_left(self.lines, first_line), bisect_right(self.lines, last_line))
+
+    def words_in(self, symbol: Symbol | None) -> str:
+        return self.words_of(self.between(symbol.start, symbol.end)) if symbol else ""
 
     def words_of(self, rows: range) -> str:
         return self.stream[self.starts[rows.start] : self.starts[rows.stop]]
@@ -164,11 +168,7 @@ def _parse_row(language: Language | None, text: str, with_comments: bool) -> tup
 
 def _find_comment_lines(source: Source) -> set[int]:
     """Returns the numbers of the lines that hold no code."""
-    data, kept, position = source.data, [], 0
-    for start, end in comment_spans(source):
-        kept += [data[position:start], b"\n" * data.count(b"\n", start, end)]
-        position = end
-    code = b"".join([*kept, data[position:]]).split(b"\n")
+    code = blank_out(source.data, comment_spans(source))
     return {number for number, rest in enumerate(code, 1) if not rest.strip()}
 
 

@@ -9,17 +9,16 @@ from lore_ls.anchor.hashes import hash_parts
 from lore_ls.anchor.meaning_form import Form, Name, read_form
 from lore_ls.anchor.model import Files
 from lore_ls.syntax.erasure import contains
+from lore_ls.syntax.modules import HOME_STYLES
 from lore_ls.syntax.outline import Symbol
 from lore_ls.syntax.references import Reference, find_target_files, refers_to
 from lore_ls.syntax.scopes import Route
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import Declaration
-from lore_ls.text.paths import Paths, basename, parent
+from lore_ls.text.paths import as_paths, basename, parent
 
 # How many files are read in search of one declaration, where an import does not name its file.
 _MAX_SEARCHED_FILES = 60
-# The styles of `modules` in which a name may be declared in any file of a folder.
-_PACKAGE_STYLES = ("folder", "package")
 
 
 class Declared(NamedTuple):
@@ -100,8 +99,7 @@ def _list_functions(source: Source) -> set[str]:
 def _guess_homes(route: Route, source: Source, files: Files) -> Iterator[Source]:
     """Yields the files that are named after a part of the route or of an import, then those of a package."""
     assert source.surface
-    settings, routes, paths = source.surface.settings, [route, *source.surface.wildcards], files.paths()
-    paths = paths if isinstance(paths, Paths) else Paths(paths)
+    settings, routes, paths = source.surface.settings, [route, *source.surface.wildcards], as_paths(files.paths())
     modules = [basename(one.module.strip("<>")) for one in routes if one.module]
     stems = [*(name for one in routes for name in one.names), *(posixpath.splitext(one)[0] for one in modules)]
     extension = posixpath.splitext(source.path)[1]
@@ -111,7 +109,7 @@ def _guess_homes(route: Route, source: Source, files: Files) -> Iterator[Source]
     ]
     named = [path for tail in dict.fromkeys(tails) for path in paths.ending_with(tail)]
     yield from filter(None, map(files.source, named[:_MAX_SEARCHED_FILES]))
-    if settings.get("modules") in _PACKAGE_STYLES:
+    if settings.get("modules") in HOME_STYLES:
         folder = parent(source.path) if route.origin == "free" and len(route.names) == 1 else None
         alike = (path for path in paths if path.endswith(extension))
         near = sorted(path for path in alike if parent(path) == folder or basename(parent(path)) in stems)

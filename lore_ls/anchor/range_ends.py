@@ -96,7 +96,7 @@ class _End(NamedTuple):
     is_guess: bool
 
 
-def weigh(row: Row) -> float:
+def weigh_row(row: Row) -> float:
     is_known = row.words not in ("", UNKNOWN)
     return is_known * min(1 + len(row.words), _MAX_WEIGHT) * (_COMMENT_WEIGHT if row.is_comment else 1)
 
@@ -121,13 +121,13 @@ def fit_range(profile: RangeProfile, pinned: int, source: Source, line: int) -> 
     # A formatter never moves the start of a line into brackets that open before it.
     if profile.own[0].words and profile.own[0] in strays:
         first = count - 1 - _close_brackets(profile.mirror, rows.mirror, count - 1 - last, start, _MATCHES)
-    weight = sum(weigh(row) * matched[at].likeness for at, row in enumerate(profile.own) if at in matched)
+    weight = sum(weigh_row(row) * matched[at].likeness for at, row in enumerate(profile.own) if at in matched)
     return Fit(
         source,
         rows.all[first].line,
         rows.all[last].line,
         weight,
-        kept=weight / sum(map(weigh, profile.own)),
+        kept=weight / sum(map(weigh_row, profile.own)),
         sides=(_compare_side(profile.mirror, rows.mirror, count - 1 - first), _compare_side(profile, rows, last)),
         scopes=frozenset(row.scope for row in rows.all[first : last + 1]),
         is_guess=start.is_guess or end.is_guess,
@@ -179,11 +179,11 @@ def _find_best_chain(profile: RangeProfile, pinned: int, rows: Rows, pin: _Match
             cost *= _BESIDE_DISCOUNT
         elif old[index].scope == old[chain.old].scope and (skipped or match.likeness < 1):
             cost += _OTHER_SCOPE_COST * (rows.all[match.first].scope != rows.all[chain.match.last].scope)
-        return _Chain(chain.score + weigh(old[index]) * match.likeness**2 - cost, index, match, chain)
+        return _Chain(chain.score + weigh_row(old[index]) * match.likeness**2 - cost, index, match, chain)
 
     chains = [best := _Chain(0, pinned, pin, None)]
     for index, row in enumerate(old):
-        if index > pinned and weigh(row):
+        if index > pinned and weigh_row(row):
             earlier = [best, *chains[-_CHAINS:]]
             ahead = _ROWS_AHEAD + index - best.old
             for match in _find_matches(row, rows, best, [one for one in earlier if one.old == earlier[-1].old], ahead):

@@ -19,7 +19,13 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from lore_ls.anchor.freshness import check_freshness, find_noted_range, has_syntax_error, is_comment_or_prose
+from lore_ls.anchor.freshness import (
+    check_freshness,
+    find_noted_range,
+    has_syntax_error,
+    is_comment_or_prose,
+    is_of_class,
+)
 from lore_ls.anchor.hashes import hash_parts
 from lore_ls.anchor.model import Freshness
 from lore_ls.syntax import plain_text
@@ -191,7 +197,7 @@ def _check_verified_line(of_line: str, rest: str, source: Source, first: int, la
 
 def _hash_rest(source: Source, first: int, last: int, of_line: str) -> str:
     # The fingerprint of a class leaves out the bodies of its members.
-    covered = first if of_line.startswith("tf") else find_noted_range(source, first)[1]
+    covered = first if is_of_class(of_line) else find_noted_range(source, first)[1]
     return hash_parts([fingerprint_range(source, covered + 1, last) if covered < last else ""], 8)
 
 

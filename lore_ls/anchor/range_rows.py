@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 
 from rapidfuzz.distance import Indel
 
-from lore_ls.anchor.line_profile import find_scope
+from lore_ls.anchor.line_profile import find_scope_name
 from lore_ls.anchor.line_table import get_table
 from lore_ls.anchor.model import Anchor
 from lore_ls.anchor.words import decode_hashes, encode_hashes, hash_word, hash_words
@@ -161,12 +161,11 @@ def get_rows(source: Source) -> Rows:
         for index, line in enumerate(whole.lines):
             own = code.row_at_line(line)
             table, at = (whole, index) if own is None else (code, own)
-            words, text, scope = table.words_of(range(at, at + 1)), table.texts[at], find_scope(source, line)
+            words, text, scope = table.words_of(range(at, at + 1)), table.texts[at], find_scope_name(source, line)
             found = _BRACKET.findall(text) if has_brackets and own is not None else ()
             brackets = "".join("(" if opens else ")" for opens, closes in found if opens or closes)
             mark = "" if words else _hash_mark(text)
-            name = scope and scope.qualified
-            rows.append(Row(words, mark, own is None, words[:1], name, table.keys[at], brackets, line))
+            rows.append(Row(words, mark, own is None, words[:1], scope, table.keys[at], brackets, line))
         _rows[source] = Rows(rows)
     return _rows[source]
 

@@ -17,7 +17,7 @@ from lore_ls.anchor.file_kinds import is_among_copies
 from lore_ls.anchor.line_profile import find_scope, profile_anchor
 from lore_ls.anchor.line_table import cut_snippet, get_table
 from lore_ls.anchor.model import Anchor, Candidate, Files, Origin, Placed
-from lore_ls.anchor.range_ends import Fit, fit_range, weigh
+from lore_ls.anchor.range_ends import Fit, fit_range, weigh_row
 from lore_ls.anchor.range_rows import RangeProfile, get_rows, is_rewritten
 from lore_ls.anchor.resolve import Resolver
 from lore_ls.anchor.search import LineSearch
@@ -79,7 +79,7 @@ def follow_old_text(resolver: Resolver, anchor: Anchor, origin: Origin, profile:
 
     def measure_distinction(index: int) -> float:
         row = profile.own[index]
-        return weigh(row) * table.sum_rarity(set(row.words)) / max(1, table.counts[row.key]) ** 2
+        return weigh_row(row) * table.sum_rarity(set(row.words)) / max(1, table.counts[row.key]) ** 2
 
     @cache
     def place_row(by: Resolver, index: int) -> Placed:
@@ -132,8 +132,8 @@ def find_fits(profile: RangeProfile, source: Source) -> Iterator[Fit]:
     """Yields the lines around each place where one of the range's most telling rows stands unchanged."""
     rows, found = get_rows(source), list[Fit]()
     beside = {row.words for row in (*profile.before, *profile.after)}
-    telling = [index for index, row in enumerate(profile.own) if weigh(row) and row.words not in beside]
-    for index in sorted(telling, key=lambda at: -weigh(profile.own[at]))[: 2 * _SOUGHT_ROWS]:
+    telling = [index for index, row in enumerate(profile.own) if weigh_row(row) and row.words not in beside]
+    for index in sorted(telling, key=lambda at: -weigh_row(profile.own[at]))[: 2 * _SOUGHT_ROWS]:
         position = -1
         for _ in range(_OCCURRENCES):
             if (position := rows.stream.find(profile.own[index].words, position + 1)) < 0:
@@ -167,7 +167,7 @@ def _grow(
     rows = get_rows(source)
     at = rows.index_at_line(placed.line)
     # A row of punctuation is placed by the words after it.
-    while index < len(profile.own) and at < len(rows.all) and not weigh(profile.own[index]):
+    while index < len(profile.own) and at < len(rows.all) and not weigh_row(profile.own[index]):
         index, at = index + 1, at + 1
     if index == len(profile.own) or at == len(rows.all):
         return None
@@ -196,7 +196,7 @@ def _correct_end(fit: Fit, profile: RangeProfile, old: Source, index: int, is_st
         # Rows of the range that only changed places stay in it.
         return moved if len(strangers) > max(len(was - now) / 2, _SOUGHT_ROWS) else fit
     # An end that has passed code which stood elsewhere has left the range.
-    has_left = any(table.counts[row.key] == 1 and weigh(row) >= _TELLING for row in strangers)
+    has_left = any(table.counts[row.key] == 1 and weigh_row(row) >= _TELLING for row in strangers)
     return fit if has_left or len(strangers) > _MOST_ADDED else moved
 
 
@@ -241,10 +241,10 @@ def _choose(files: Files, anchor: Anchor, lead: Placed, options: list[_Option], 
 
 
 def place_on_lines(source: Source, first: int, last: int, how: str, is_certain: bool) -> Placed:
-    name = symbol.qualified if (symbol := source.outline.symbol_at(first)) else None
+    name = source.outline.name_at(first)
     return Placed(source.path, first, name, end_line=last, placement="line", how=how, is_certain=is_certain)
 
 
 def _make_candidate(fit: Fit) -> Candidate:
-    name = symbol.qualified if (symbol := fit.source.outline.symbol_at(fit.first)) else None
+    name = fit.source.outline.name_at(fit.first)
     return Candidate(fit.source.path, fit.first, name, cut_snippet(fit.source.line(fit.first)))

@@ -11,7 +11,7 @@ from lore_ls.anchor.freshness import check_freshness, compute_fingerprint, find_
 from lore_ls.anchor.line_profile import find_scope
 from lore_ls.anchor.line_table import cut_snippet
 from lore_ls.anchor.model import Anchor, Freshness, Origin, Placed
-from lore_ls.anchor.range_ends import fit_range, weigh
+from lore_ls.anchor.range_ends import fit_range, weigh_row
 from lore_ls.anchor.range_freshness import UNCONFIRMED, make_stored_fingerprint
 from lore_ls.anchor.range_freshness import check_range as check_range
 from lore_ls.anchor.range_freshness import fingerprint_range as fingerprint_range
@@ -58,7 +58,7 @@ def place_range(resolver: Resolver, anchor: Anchor, origin: Origin) -> Placed:
     if old and first and old.line(first).strip():
         anchor = complete_range(anchor, old, first)
         placed = _place_from_old_text(resolver, anchor, origin, old, first)
-    elif (profile := load_clues(anchor.range_clues)) and any(map(weigh, profile.own)):
+    elif (profile := load_clues(anchor.range_clues)) and any(map(weigh_row, profile.own)):
         placed = follow_clues(resolver, anchor, origin, profile)
     else:
         placed = _place_by_first_line(resolver, anchor, origin)
@@ -137,7 +137,7 @@ def _find_end_by_clues(anchor: Anchor, source: Source, first: int) -> int:
         return first
     rows, like = get_rows(source), profile.find_like_row(anchor) or 0
     pairs = zip(range(like, len(profile.own)), rows.all[rows.index_at_line(first) :], strict=False)
-    pinned = next(((index, row.line) for index, row in pairs if weigh(profile.own[index])), None)
+    pinned = next(((index, row.line) for index, row in pairs if weigh_row(profile.own[index])), None)
     return max(first, fit_range(profile, pinned[0], source, pinned[1]).last) if pinned else first
 
 

@@ -109,9 +109,7 @@ def place_on_line(
     anchor: Anchor, origin: Origin, source: Source, line: int, how: str, is_certain: bool = True
 ) -> Placed:
     """Returns the placement on this line, with its symbol and freshness. `how` explains it to a person."""
-    symbol = source.outline.symbol_at(line)
-    name = symbol.qualified if symbol else None
-    state = _judge_freshness(anchor, origin, source, line)
+    name, state = source.outline.name_at(line), _judge_freshness(anchor, origin, source, line)
     return Placed(source.path, line, name, placement="line", how=how, freshness=state, is_certain=is_certain)
 
 
@@ -179,9 +177,8 @@ def _has_body(symbol: Symbol) -> bool:
 
 
 def _make_candidate(match: LineMatch) -> Candidate:
-    symbol = match.source.outline.symbol_at(match.line)
     text = cut_snippet(match.source.line(match.line))
-    return Candidate(match.source.path, match.line, symbol.qualified if symbol else None, text)
+    return Candidate(match.source.path, match.line, match.source.outline.name_at(match.line), text)
 
 
 def _place_on_match(search: LineSearch, match: LineMatch, chance: float, is_certain: bool) -> Placed:

@@ -78,7 +78,6 @@ def _find_new_symbols(search: LineSearch, source: Source) -> list[Symbol]:
 
 
 def _compare_body(search: LineSearch, source: Source, symbol: Symbol) -> float:
-    table = get_table(source, search.noted.is_words)
+    body = get_table(source, search.noted.is_words).words_in(symbol)
     # The noted line is gone, so its words are not held against the symbol.
-    body = table.words_of(table.between(symbol.start, symbol.end))
     return estimate_overlap(search.noted.body, body, search.noted.sample_size, ignored=search.noted.words)

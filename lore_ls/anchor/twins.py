@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from lore_ls.anchor.line_profile import LineProfile, find_scope
+from lore_ls.anchor.line_profile import LineProfile, find_scope_name
 from lore_ls.anchor.line_table import LineTable
 from lore_ls.anchor.words import hash_word
 from lore_ls.syntax.source import Source
@@ -42,10 +42,9 @@ def _make_signature(key: str, scope: str | None, before: str, after: str) -> Lin
 
 
 def read_signature(source: Source, table: LineTable, row: int) -> LineSignature:
-    scope = find_scope(source, table.lines[row])
     start, end = table.starts[row], table.starts[row + 1]
     before, after = table.stream[max(0, start - _NEIGHBOUR_WORDS) : start], table.stream[end : end + _NEIGHBOUR_WORDS]
-    return _make_signature(table.keys[row], scope.qualified if scope else None, before, after)
+    return _make_signature(table.keys[row], find_scope_name(source, table.lines[row]), before, after)
 
 
 def find_twins(source: Source, table: LineTable, row: int) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 from lore_ls.anchor.model import Anchor, Baseline, Files, Placed
 from lore_ls.frozen import replace
 from lore_ls.syntax.source import Source
-from lore_ls.text.paths import Paths, RepoPath, basename
+from lore_ls.text.paths import Paths, RepoPath, as_paths, basename
 
 
 def judge(
@@ -72,8 +72,7 @@ class _RecordingFiles:
 
     @cached_property
     def _paths(self) -> Paths:
-        paths = self._files.paths()
-        return _RecordingPaths(paths if isinstance(paths, Paths) else Paths(paths), self.used)
+        return _RecordingPaths(as_paths(self._files.paths()), self.used)
 
     def paths(self) -> Paths:
         return self._paths

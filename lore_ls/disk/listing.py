@@ -54,8 +54,11 @@ class Listing:
         return Paths(self._load_files())
 
     def is_current(self, top: str) -> bool:
-        inside = {f"{top}/{path}": key for path, key in (self.folders | self.ignore_files).items()}
-        return _are_current(self.git_state | inside)
+        return self.has_same_rules(top) and _are_current(self.folders, f"{top}/")
+
+    def has_same_rules(self, top: str) -> bool:
+        """Whether git would list the same files, given the same names in the folders."""
+        return self.has_same_git_state() and _are_current(self.ignore_files, f"{top}/")
 
     def has_same_git_state(self) -> bool:
         return _are_current(self.git_state)
@@ -70,5 +73,5 @@ class Listing:
         return self.excluded.isdisjoint(lineage(path))
 
 
-def _are_current(stat_keys: StatKeys) -> bool:
-    return all(key and key == stat_key_of(path) for path, key in stat_keys.items())
+def _are_current(stat_keys: StatKeys | dict[RepoPath, str | None], prefix: str = "") -> bool:
+    return all(key and key == stat_key_of(prefix + path) for path, key in stat_keys.items())

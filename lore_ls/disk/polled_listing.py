@@ -33,9 +33,7 @@ class PolledListing:
             if entries is None or entries != self._entries[folder]:
                 return False
             self._keys[folder] = key
-        ignore_files = self.listing.ignore_files.items()
-        has_same_rules = all(key and key == stat_key_of(f"{self._top}/{path}") for path, key in ignore_files)
-        return has_same_rules and self.listing.has_same_git_state()
+        return self.listing.has_same_rules(self._top)
 
 
 def _hash_entries(folder: str) -> int | None:

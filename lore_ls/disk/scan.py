@@ -13,7 +13,7 @@ from lore_ls.disk.roots import LORE, Roots
 from lore_ls.disk.stat_keys import stat_key_of
 from lore_ls.git.commands import Git
 from lore_ls.text.hashes import hash_repr
-from lore_ls.text.paths import ROOT, Paths, RepoPath, compose, folders_above, join, parent
+from lore_ls.text.paths import ROOT, Paths, RepoPath, basename, compose, folders_above, join, parent
 
 # Outside git there is no ignore file to keep a walk short, so it stops at this many files.
 _MAX_WALKED_FILES = 50_000
@@ -49,7 +49,7 @@ class _Walk:
             elif entry.is_file():
                 self.files.add(path)
         self.skipped.update(inner)
-        return sorted(path for path in inner if path.rpartition("/")[2] not in (LORE, ".git"))
+        return sorted(path for path in inner if basename(path) not in (LORE, ".git"))
 
 
 def scan(roots: Roots) -> Listing:
@@ -87,7 +87,7 @@ def _scan(roots: Roots, git: Git) -> Listing:
         folders={folder: stat_key_of(roots.top / folder, started) for folder in walk.folders},
         empty=set(walk.folders) - folders_above(files),
         excluded=walk.skipped | walk.symlinks,
-        bases=[parent(path) for path in walk.skipped | walk.symlinks if path.rpartition("/")[2] == LORE],
+        bases=[parent(path) for path in walk.skipped | walk.symlinks if basename(path) == LORE],
         ignore_files={path: stat_key_of(roots.top / path, started) for path in ignore_files},
         git_state=git_state,
         head=head,
@@ -114,4 +114,4 @@ def _walk_without_git(walk: _Walk) -> None:
     queue = [ROOT]
     while queue and len(walk.files) < _MAX_WALKED_FILES:
         inner = walk.enter(queue.pop(), "pyvenv.cfg")
-        queue += [path for path in reversed(inner) if path.rpartition("/")[2] not in SKIPPED_FOLDERS]
+        queue += [path for path in reversed(inner) if basename(path) not in SKIPPED_FOLDERS]

@@ -14,14 +14,14 @@ from tree_sitter import Node
 
 from lore_ls.syntax.context import Match, find_matches, find_node_ids
 from lore_ls.syntax.modules import HOME_STYLES, STYLES, ImportSearch, find_included
-from lore_ls.syntax.outline import Symbol, read_name, split_name
+from lore_ls.syntax.outline import Symbol, find_last_line, read_name, split_name
 from lore_ls.syntax.reads import SIGILS, Read
 from lore_ls.syntax.references import MAX_HOPS
 from lore_ls.syntax.roles import roles_of
 from lore_ls.syntax.scopes import Names, Route
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.tokens import tokenize
-from lore_ls.text.paths import Paths, RepoPath, basename, parent
+from lore_ls.text.paths import Paths, RepoPath, as_paths, basename, parent
 
 # How many files of a package are read for one name. More finds constants in huge packages, and slows `add` there.
 _MAX_HOMES = 200
@@ -115,8 +115,7 @@ class ConstantFinder:
 
     @cached_property
     def _paths(self) -> Paths:
-        paths = self._list_paths()
-        return paths if isinstance(paths, Paths) else Paths(paths)
+        return as_paths(self._list_paths())
 
     def _follow(self, source: Source, route: Route, hops: int) -> Constant | None:
         for length in range(len(route.inside), -1, -1) if route.origin != "import" else ():
@@ -208,7 +207,7 @@ def _read_value(source: Source, assignment: _Assignment) -> Value:
     nodes = sorted(set(assignment.values), key=lambda node: (node.start_byte, -node.end_byte))
     nodes = [node for node, after in zip_longest(nodes, nodes[1:]) if not (after and after.start_byte < node.end_byte)]
     position, first = 0, assignment.name.start_point.row + 1
-    last = max([first, *(node.end_point.row + bool(node.end_point.column) for node in nodes)])
+    last = max([first, *map(find_last_line, nodes)])
     counted = find_node_ids(source, "counted") if assignment.counted else set()
     member = assignment.counted
     while member and (member := member.prev_named_sibling):

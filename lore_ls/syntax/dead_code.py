@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from tree_sitter import Node
 
 from lore_ls.syntax.context import find_matches, find_node_ids
-from lore_ls.syntax.outline import read_name
+from lore_ls.syntax.outline import find_last_line, read_name
 from lore_ls.syntax.reads import find_reads
 from lore_ls.syntax.roles import roles_of
 from lore_ls.syntax.source import Source
@@ -45,7 +45,7 @@ def _find_switched_off(source: Source, entries: set[int]) -> Iterator[DeadCode]:
         if not (node.child_count and node.children[-1].is_missing):
             start = min(one.start_point.row for nodes in captures.values() for one in nodes) + 1
             entry = next((child for child in node.children if child.id in entries), None)
-            last = entry.start_point.row if entry else _find_last_line(node)
+            last = entry.start_point.row if entry else find_last_line(node)
             yield DeadCode(node.start_point.row + 1, last, "switched off", start)
     for node, _, _ in find_matches(source, "dead.below"):
         ends = (one.node.start_point.row for one in find_matches(source, "entry"))
@@ -60,8 +60,8 @@ def _find_unreached(source: Source, entries: set[int], hoisted: set[int], kept: 
         after = None if node.id in kept else node.next_named_sibling
         while after and after.id not in entries and not any(node.start_byte < at < after.end_byte for at in directives):
             if after.id not in hoisted and not after.is_extra:
-                first = max(after.start_point.row + 1, _find_last_line(node) + 1)
-                yield DeadCode(first, _find_last_line(after), "exit", node.start_point.row + 1)
+                first = max(after.start_point.row + 1, find_last_line(node) + 1)
+                yield DeadCode(first, find_last_line(after), "exit", node.start_point.row + 1)
             after = after.next_named_sibling
 
 
@@ -84,7 +84,7 @@ def _find_replaced(source: Source, hoisted: set[int], kept: set[int]) -> Iterato
         for (node, earlier), (_, later) in (pair for alike in rivals.values() for pair in pairwise(alike)):
             is_used = node.id not in hoisted and _is_used(source, name, earlier, later)
             if not is_used and not _is_entered(source, earlier, later):
-                lines = earlier.start_point.row + 1, _find_last_line(earlier)
+                lines = earlier.start_point.row + 1, find_last_line(earlier)
                 yield DeadCode(*lines, "replaced", later.start_point.row + 1)
 
 
@@ -106,7 +106,3 @@ def _is_used(source: Source, name: str, earlier: Node, later: Node) -> bool:
         and not any(read.at in span for span in late)
         for read in find_reads(source, [(earlier.end_byte, later.end_byte)])
     )
-
-
-def _find_last_line(node: Node) -> int:
-    return node.end_point.row + bool(node.end_point.column)

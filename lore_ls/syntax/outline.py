@@ -76,6 +76,10 @@ class Outline:
         """Returns the innermost symbol that spans `line`, or the first whose name is on that line."""
         return self._by_line[line] if 0 <= line < len(self._by_line) else None
 
+    def name_at(self, line: int) -> str | None:
+        """Returns the qualified name of `symbol_at`."""
+        return symbol.qualified if (symbol := self.symbol_at(line)) else None
+
     def find_exact(self, qualified: str) -> list[Symbol]:
         return list(self._by_qualified.get(qualified, []))
 
@@ -180,6 +184,11 @@ def split_name(node: Node, table: dict[str, list[str | int]]) -> list[Node]:
                 child for selector in reversed(selectors) for child in reversed(_children_at(node, selector))
             )
     return parts
+
+
+def find_last_line(node: Node) -> int:
+    """Returns the last line, from 1, on which the node has anything but a line break."""
+    return node.end_point.row + bool(node.end_point.column)
 
 
 def read_data(tree: Tree) -> bytes:

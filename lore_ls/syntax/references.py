@@ -7,7 +7,7 @@ from lore_ls.syntax.modules import PATH_STYLES, STYLES, ImportSearch, Repository
 from lore_ls.syntax.scopes import DEFAULT_EXPORT, Route
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.surface import Declaration, Surface
-from lore_ls.text.paths import Paths, RepoPath
+from lore_ls.text.paths import RepoPath, as_paths
 
 # How many re-exports are followed. More finds names behind longer chains, and reads more files.
 MAX_HOPS = 5
@@ -55,10 +55,8 @@ def refers_to(
     `files` lists the repository and `read` loads one of them. With `read`, a name is also followed through re-exports,
     and through imports that start with a name from a manifest such as `go.mod`.
     """
-    if reference.name not in (symbol.name.rpartition(".")[2], DEFAULT_EXPORT) or symbol.kind not in (
-        "function",
-        "class",
-    ):
+    is_named = reference.name in (symbol.name.rpartition(".")[2], DEFAULT_EXPORT)
+    if not is_named or symbol.kind not in ("function", "class"):
         return False
     if not (source.language and home.language and source.language.lineage[0] is home.language.lineage[0]):
         return False
@@ -66,7 +64,7 @@ def refers_to(
         return False
     loaded = {source.path: source, home.path: home}
     search = ImportSearch(
-        _as_paths(files), lambda path: loaded.get(path) or (read(path) if read else None), symbol, home, home.surface
+        as_paths(files), lambda path: loaded.get(path) or (read(path) if read else None), symbol, home, home.surface
     )
     return _reaches(reference.route, source, search, MAX_HOPS)
 
@@ -77,7 +75,7 @@ def find_target_files(
     """Returns the only files that can declare the reference's target, or None in a language where any file can."""
     if source.surface is None or source.surface.settings.get("modules", "") not in PATH_STYLES:
         return None
-    visited = _follow_route(reference.route, source, Repository(_as_paths(files), read), MAX_HOPS)
+    visited = _follow_route(reference.route, source, Repository(as_paths(files), read), MAX_HOPS)
     return list({one.path: one for one in visited}.values())
 
 
@@ -89,10 +87,6 @@ def _follow_route(route: Route, source: Source, repository: Repository, hops: in
             onward = target.surface.resolve_export(names) if target and target.surface else None
             if target and onward and (path, onward) != (source.path, route):
                 yield from _follow_route(onward, target, repository, hops - 1)
-
-
-def _as_paths(files: Collection[RepoPath]) -> Paths:
-    return files if isinstance(files, Paths) else Paths(files)
 
 
 def _is_unique(symbol: Declaration, surface: Surface) -> bool:

@@ -14,7 +14,7 @@ from lore_ls.syntax.outline import Outline, build_outline
 from lore_ls.syntax.parser import parse_as
 from lore_ls.syntax.surface import Surface
 from lore_ls.text.encoding import LATIN_1
-from lore_ls.text.lines import hash_blob, normalize_newlines, to_column
+from lore_ls.text.lines import blank_out, hash_blob, normalize_newlines, to_column
 from lore_ls.text.paths import RepoPath
 
 # Larger files are nearly always generated. They get text anchoring, which costs far less than a parse.
@@ -119,13 +119,7 @@ class Source:
 
     @cached_property
     def _lines_outside_code(self) -> set[int]:
-        if not self.embedded:
-            return set()
-        kept, position = [], 0
-        for start, end in self.embedded.spans:
-            kept += [self.data[position:start], b"\n" * self.data.count(b"\n", start, end)]
-            position = end
-        rows = b"".join([*kept, self.data[position:]]).split(b"\n")
+        rows = blank_out(self.data, self.embedded.spans) if self.embedded else []
         return {number for number, rest in enumerate(rows, 1) if rest.strip()}
 
     def find_column(self, row: int, byte: int) -> int:

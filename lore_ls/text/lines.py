@@ -34,6 +34,15 @@ def count_common_prefix(one: Iterable[object], other: Iterable[object]) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
+def blank_out(data: bytes, spans: Iterable[tuple[int, int]]) -> list[bytes]:
+    """Returns the lines without what the byte ranges hold. The ranges are in order."""
+    kept, position = [], 0
+    for start, end in spans:
+        kept += [data[position:start], b"\n" * data.count(b"\n", start, end)]
+        position = end
+    return b"".join([*kept, data[position:]]).split(b"\n")
+
+
 def hash_blob(data: bytes) -> str:
     """Returns the id that git gives to a file with this content."""
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

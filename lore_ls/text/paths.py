@@ -59,6 +59,11 @@ class Paths(Collection[RepoPath]):
         return index
 
 
+def as_paths(paths: Collection[RepoPath]) -> Paths:
+    """Returns the paths themselves if they are `Paths`, with the tables that those have built."""
+    return paths if isinstance(paths, Paths) else Paths(paths)
+
+
 def fold(name: str) -> str:
     """Returns what two names or paths share if macOS takes them for one."""
     return compose(compose(name).casefold())
