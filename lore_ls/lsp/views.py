@@ -146,9 +146,12 @@ def explain_note_file(workspace: Workspace, view: View) -> View:
 
 
 def build_summary(workspace: Workspace, with_token: bool) -> RepoSummary:
+    from lore_ls.workspace import buffer_memory  # slow to import, and the first hover does not need it
+
     lost = tuple(reads.list_lost(workspace))
     existing_paths = frozenset(record.path for record in lost if os.path.isfile(workspace.root / record.path))
     token = reads.compute_change_token(workspace) if with_token else 0
+    buffer_memory.release_saved_texts(workspace)
     return RepoSummary(lost, existing_paths, tuple(reads.list_invalid_files(workspace)), token)
 
 

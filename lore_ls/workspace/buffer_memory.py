@@ -15,21 +15,30 @@ _HUGE_CHARACTERS = 300_000
 
 def release_earlier_texts(workspace: Workspace, path: RepoPath) -> None:
     """Is for after the buffer has got a new text, and before that is parsed."""
-    forget_whole_texts(workspace.index, path)
-    if _is_huge(workspace, path):
-        workspace.index.sources.forget(path)
+    with workspace.index.lock:
+        forget_whole_texts(workspace.index, path)
+        if _is_huge(workspace, path):
+            workspace.index.sources.forget(path)
     # The collector does not see the size of a tree, so one that is left in a cycle would stay for long.
     gc.collect()
+
+
+def release_saved_texts(workspace: Workspace) -> None:
+    """Drops the saved and committed texts of the huge open files, which placing or explaining a note has parsed."""
+    with workspace.index.lock:
+        huge = {path for path in workspace.index.buffers if _is_huge(workspace, path)}
+        for path in huge and huge & workspace.index.sources.parsed_paths():
+            workspace.index.sources.forget(path)
+            gc.collect()
+            _return_free_memory()
 
 
 @contextmanager
 def sparing_memory(workspace: Workspace, path: RepoPath) -> Iterator[None]:
     """Is for work that needs the buffer's bindings: drops the file's other texts before it, and the bindings after."""
-    if is_huge := _is_huge(workspace, path):
-        workspace.index.sources.forget(path)
-        gc.collect()
+    release_saved_texts(workspace)
     yield
-    if is_huge:
+    if _is_huge(workspace, path):
         vars(workspace.buffer_at(path)[0]).pop("bindings", None)
         _return_free_memory()
 
