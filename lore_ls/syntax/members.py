@@ -5,6 +5,7 @@ differently alone, above all in a file with syntax errors, so what it shows is p
 """
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -40,7 +41,10 @@ class Members:
     def __init__(self, source: Source) -> None:
         self._path, self._language, self._encoding = source.path, source.language, source.encoding
         self._members: list[Member] = []
-        self.function_names = {symbol.name for symbol in source.outline.symbols if symbol.kind == "function"}
+        functions = [symbol for symbol in source.outline.symbols if symbol.kind == "function"]
+        self.function_names = {symbol.name for symbol in functions}
+        self.overloads: Counter[str | None] = Counter(symbol.qualified for symbol in functions)
+        """How many functions have each qualified name."""
         if source.language and source.tree and not source.embedded and not roles_of(source.language).prose:
             # An editor has a line after the last line break.
             whole = Member(0, len(source.lines) + 1)

@@ -68,7 +68,7 @@ class MemberJudge:
         return judge(anchor, lambda: old, _OneFile(member), placed, self.text)
 
     def _has_other_name(self, member: Source, line: int) -> bool:
-        """Whether one edited name proves a change. That is most keystrokes, and costs a third of a judgement."""
+        """Whether one edited name proves a change. It takes no tokens, which are most of a judgement's cost."""
         old, rigidity = self.old, self.rigidity
         if not (old and rigidity and old.line == line and (names := find_edited_name(old.source, member))):
             return False

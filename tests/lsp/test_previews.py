@@ -190,6 +190,17 @@ def test_a_rename_across_members_is_not_previewed_as_a_change(repo, is_declarati
             preview.view(lines)
 
 
+def test_the_rename_of_an_overload_is_not_previewed_as_harmless(repo):
+    file = repo.write("Pay.java", "".join(FILES["Pay.java"]).replace("step3", "refund"))
+    note(repo, "Pay.java", "void refund", title="function")
+    repo.commit()
+    with previewing(file) as after:
+        preview, lines, exact = after(("void refund", "void repay"))
+        with pytest.raises(NeedsExactView):
+            preview.view(lines)
+        assert states(exact)["function"][-1] == "changed"
+
+
 def test_the_candidates_for_a_gone_line_move_with_the_text(repo):
     file = repo.write("Pay.java", text := "".join(FILES["Pay.java"]))
     note(repo, "Pay.java", "gateway.cancel")

@@ -18,6 +18,7 @@ from lore_ls.lsp.preview.changed_lines import ChangedLines
 from lore_ls.lsp.preview.edited_members import EditedMembers
 from lore_ls.lsp.range_marks import RangeMark, follow_marks, mark_range
 from lore_ls.lsp.views import NeedsExactView, ShownViolation, View, key_of
+from lore_ls.syntax.members import Member
 from lore_ls.text.lines import measure_indent
 from lore_ls.workspace.member_judges import Explanation, MemberVerdict
 from lore_ls.workspace.records import CallSite, Detail, PlaceState, Record
@@ -191,10 +192,19 @@ class Preview:
         known, verdict = self._judged.get(key, (None, None))
         if known != asked and not self._edited.is_half_typed(edited):
             verdict = noted.judge.judge(self._edited.parse(edited.text), asked[1], asked[2])
-        if verdict and verdict.freshness == "changed" and self._edited.may_be_rename(edited.member):
+        if verdict and self._may_misjudge_rename(key, edited.member, verdict):
             raise NeedsExactView
         self._judged[key] = asked, verdict
         return verdict
+
+    def _may_misjudge_rename(self, key: PlaceKey, member: Member, verdict: MemberVerdict) -> bool:
+        """Whether a rename is harmless depends on the file's other functions, which a member's judge does not see."""
+        if verdict.freshness == "changed":
+            return self._edited.may_be_rename(member)
+        state, overloads = self._details[key].state, self.basis.members.overloads
+        is_on_declaration = (state.line or 0) <= (self.basis.noted[key].symbol_line or 0)
+        is_overloaded = overloads[state.symbol] > 1 or verdict.symbol in overloads
+        return is_on_declaration and verdict.symbol != state.symbol and is_overloaded
 
     def _report_gone(self, key: PlaceKey) -> PlaceState:
         """Puts a note whose line was deleted on its symbol. Where other code took its place, the resolver must look."""
