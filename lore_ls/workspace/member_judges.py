@@ -60,7 +60,8 @@ class MemberJudge:
         anchor, old = without_constants(self.anchor), self.old
         if self._has_other_name(member, line):
             symbol = member.outline.symbol_at(line)
-            return Placed(member.path, line, symbol and symbol.qualified, placement="line", freshness="changed")
+            name = symbol.qualified if symbol else None
+            return Placed(member.path, line, name, placement="line", freshness="changed")
         placed = place_on_line(anchor, Origin(old.source, old.line) if old else Origin(), member, line, "")
         if anchor.end_line:
             last = end_line or line
@@ -181,7 +182,8 @@ def _make_judge(
     alone = made.place(now.source, now.line, now.end_line)
     if alone.freshness != state.freshness:
         return None
-    return replace(made, symbols={alone.symbol: state.symbol}, rigidity=old and cutter.find_rigidity(anchor, old))
+    rigidity = cutter.find_rigidity(anchor, old) if old else None
+    return replace(made, symbols={alone.symbol: state.symbol}, rigidity=rigidity)
 
 
 class _OneFile:
