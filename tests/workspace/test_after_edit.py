@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from lore_ls import Lore
 from lore_ls.actor import PERSON
 from lore_ls.anchor import vocabulary
 from lore_ls.git.process import GitProcesses
@@ -75,6 +76,20 @@ def test_git_is_asked_about_filters_only_for_a_text_that_no_note_was_anchored_on
     read("shop/pay.py")
     repo.replace("shop/trial.py", "import time\n", "import os\nimport time\n")
     assert ("check-attr" in read("shop/trial.py")[2]) != has_note
+
+
+def test_a_file_that_git_stores_in_another_encoding_is_compared_by_its_text(repo, read):
+    repo.write(".gitattributes", "shop/wide.py working-tree-encoding=UTF-16\n")
+    (file := repo.root / "shop/wide.py").write_text(PAY, "utf-16")
+    repo.commit()
+    with Lore(repo.root) as lore:
+        note = lore.write("shop/wide.py", "Keep the key", "It is safe.", line=repo.line_of("shop/pay.py", NOTED))
+    for text, differs in ((PAY.replace("timeout=30", "timeout=60"), True), (PAY, False)):
+        file.write_text(text, "utf-16")
+        [found] = read("shop/wide.py")[0]
+        assert (found.line, found.freshness) == (note.line, "changed" if differs else "fresh")
+        with closing(Workspace.open(repo.root, PERSON)) as workspace:
+            assert workspace.index.run(lambda snap: snap.history.files_at("HEAD").differs("shop/wide.py")) == differs
 
 
 def test_files_that_are_rated_later_still_push_a_searched_one_off_the_shortlist(repo, read, monkeypatch):
