@@ -17,13 +17,16 @@ def test_it_is_a_dataclass_to_the_standard_library():
     assert list(dataclasses.asdict(FINDING)) == [field.name for field in dataclasses.fields(Finding)]
     assert dataclasses.replace(FINDING, line=4) == replace(FINDING, line=4) != FINDING
     assert {copy.deepcopy(FINDING), pickle.loads(pickle.dumps(FINDING))} == {FINDING}
-    assert repr(Hits((), 2)) == "Hits(records=(), total=2, sessions=0, problem=None, remarks=())"
+    assert (
+        repr(Hits((), 2))
+        == "Hits(records=(), total=2, sessions=0, problem=None, remarks=(), partial=0, partial_sessions=0)"
+    )
     with pytest.raises(dataclasses.FrozenInstanceError):
         FINDING.line = 4
 
 
 @pytest.mark.parametrize(
-    ("values", "named"), [([()], {}), ([(), 1], {"total": 1}), ([(), 1], {"totl": 1}), ([(), 1, 0, None, (), 9], {})]
+    ("values", "named"), [([()], {}), ([(), 1], {"total": 1}), ([(), 1], {"totl": 1}), ([()] * 9, {})]
 )
 def test_wrong_arguments_are_refused(values, named):
     with pytest.raises(TypeError, match="Hits has the fields records, total"):
