@@ -79,7 +79,8 @@ def is_untouched(anchor: Anchor, files: Files) -> bool:
     """Whether the note can be placed without history, because its file is unchanged or its path still exists."""
     if not anchor.is_on_code:
         return files.kind(anchor.path) == "file" or files.has_files_in(anchor.path)
-    return bool(anchor.blob and (files.blob(anchor.path) or "").startswith(anchor.blob))
+    # `files.blob` would make a commit list all its files.
+    return bool(anchor.blob and (home := files.source(anchor.path)) and home.blob.startswith(anchor.blob))
 
 
 def place_intact(anchor: Anchor, files: Files) -> Placed | None:
