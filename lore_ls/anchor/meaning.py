@@ -19,6 +19,7 @@ A stored `meaning` is the letter `m` and then these parts, in letters and digits
 
 import re
 import string
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -28,7 +29,7 @@ from lore_ls.anchor.freshness import check_freshness, compute_fingerprint
 from lore_ls.anchor.hashes import hash_parts
 from lore_ls.anchor.meaning_form import Form, Name, read_noted_form
 from lore_ls.anchor.meaning_renames import Declared, find_declared, was_renamed
-from lore_ls.anchor.model import Anchor, Baseline, Files
+from lore_ls.anchor.model import Anchor, Baseline, Files, Freshness
 from lore_ls.syntax.erasure import contains
 from lore_ls.syntax.reads import Span
 from lore_ls.syntax.source import Source
@@ -105,9 +106,18 @@ class Rigidity(NamedTuple):
     span: Span
     loose: list[Span]
     """The parts of `span` where it may be: types, docstrings, locals that nothing uses, and declared names."""
+    renamable: list[int]
+    """Where the names start of the functions that `span` declares and does not mention again."""
 
     def holds_for(self, name: Span) -> bool:
         return contains(self.span, name) and not any(contains(one, name) for one in self.loose)
+
+    def judge_rename(self, name: Span, old: str, new: str, text: str) -> Freshness | None:
+        """Judges a function's new name, which must be no other word of the code. None if that takes `is_harmless`."""
+        words = _list_words(text)
+        if name[0] not in self.renamable or new in words:
+            return None
+        return "changed" if old in words else "fresh"
 
 
 def find_rigidity(anchor: Anchor, source: Source, line: int) -> Rigidity | None:
@@ -116,7 +126,14 @@ def find_rigidity(anchor: Anchor, source: Source, line: int) -> Rigidity | None:
         return None
     unused = (local.mentions[0][:2] for local in form.locals if len(local.mentions) == 1)
     declared = ((one.start, one.start + len(one.text.encode())) for one in form.names if source.outline.find(one.text))
-    return Rigidity(form.span, [*form.erased, *unused, *declared])
+    counts = Counter(one.text for one in form.names)
+    renamable = [
+        one.start
+        for one in form.names
+        if counts[one.text] == 1 and len(source.outline.find(one.text)) == 1
+        if (found := find_declared(form, one, None)) and found.is_noted
+    ]
+    return Rigidity(form.span, [*form.erased, *unused, *declared], renamable)
 
 
 def _read_form(anchor: Anchor, source: Source | None, line: int | None, end_line: int | None) -> Form | None:

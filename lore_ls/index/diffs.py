@@ -22,6 +22,11 @@ class Explanation(NamedTuple):
 
 
 def make_diff(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    differing = [index for index, (one, other) in enumerate(zip(old, new, strict=False)) if one != other]
+    if len(old) == len(new) <= MAX_COMPARED_LINES and len(differing) == 1:
+        # The commonest diff needs no search, however long the code is.
+        around = slice(max(differing[0] - 1, 0), differing[0] + 2)
+        old, new = old[around], new[around]
     rows = list(difflib.unified_diff(old[:MAX_COMPARED_LINES], new[:MAX_COMPARED_LINES], n=1, lineterm=""))[3:]
     return [GAP if row.startswith("@@") else row for row in rows]
 

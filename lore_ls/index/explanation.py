@@ -5,7 +5,7 @@ It is slow to import, and a fresh note does not need it, so it is imported late.
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -28,6 +28,7 @@ from lore_ls.syntax.comments import comment_on
 from lore_ls.syntax.constants import Constant
 from lore_ls.syntax.fields import find_inner_symbols
 from lore_ls.syntax.source import Source
+from lore_ls.syntax.token_edits import TokenEdit
 from lore_ls.text.place import Place
 
 _QUOTED_CHARACTERS = 60
@@ -59,6 +60,28 @@ class _Part(NamedTuple):
     """The code before and after, in which to look for names."""
 
 
+class Excerpt(NamedTuple):
+    """What an explanation reads of some noted code, by line."""
+
+    shown: dict[int, str]
+    """The rows of a diff."""
+    code: dict[int, str]
+    """The lines in which to look for names."""
+
+    def explain(self, text: str, edits: Mapping[int, tuple[TokenEdit, str]]) -> Explanation:
+        """Explains the edit of one name on each of some lines, given with the line's new text."""
+        shown, code = dict(self.shown), dict(self.code)
+        for line, (edit, row) in edits.items():
+            gained = len(edit.new) - len(edit.old)
+            if line in shown:
+                shown[line] = row[-len(shown[line]) - gained :]
+            if line in code:
+                code[line] = row[: len(code[line]) + gained]
+        is_named = any(edit.old in text for edit, _ in edits.values())
+        removed = find_removed_names(text, self.code.values(), code.values()) if is_named else ()
+        return Explanation(shorten(make_diff([*self.shown.values()], [*shown.values()])), removed_names=removed)
+
+
 # Typing elsewhere in a file leaves a note's verdict, and so its explanation, as they are.
 _explained: WeakKeyDictionary[Verdict, Explanation] = WeakKeyDictionary()
 
@@ -80,6 +103,12 @@ def explain_without_constants(
 ) -> Explanation:
     """Explains a change from the code alone, with no snapshot. `text` is the note's title and body."""
     return _explain_code(without_constants(anchor), text, files, placed, _to_code(old) if old else None, None)
+
+
+def read_excerpt(source: Source, line: int) -> Excerpt:
+    code = _Code(source, Place(source.path, line))
+    numbers = _list_compared_lines(*code, keep_comments=False)
+    return Excerpt(dict(zip(numbers, _read_lines(source, numbers), strict=False)), _read_bare_lines(code))
 
 
 def _explain(snap: Snapshot, entry: NoteEntry, placed: Placed, blame: Blame, verdict: Verdict | None) -> Explanation:
@@ -253,17 +282,22 @@ def _list_compared_lines(source: Source, place: Place, keep_comments: bool) -> l
     first, last = find_noted_lines(source, place)
     owner = None if place.end_line else find_noted_class(source, place.line or 0)
     # A note on a class does not cover the code of its methods.
-    bodies = [range(one.line + 1, one.end + 1) for one in find_inner_symbols(source, owner)] if owner else []
-    numbers = (n for n in range(first, last + 1)[:MAX_COMPARED_LINES] if not any(n in body for body in bodies))
+    inner = find_inner_symbols(source, owner) if owner else []
+    bodies = {n for one in inner for n in range(one.line + 1, one.end + 1)}
+    numbers = (n for n in range(first, last + 1)[:MAX_COMPARED_LINES] if n not in bodies)
     return [n for n in numbers if keep_comments or not is_comment_or_prose(source, n)]
 
 
 def _list_code(code: _Code) -> list[str]:
+    return list(_read_bare_lines(code).values())
+
+
+def _read_bare_lines(code: _Code) -> dict[int, str]:
     """Returns the lines without their comments, unless the note is on one."""
     first, last = find_noted_lines(*code)
     source, numbers = code.source, range(first, last + 1)[:MAX_COMPARED_LINES]
-    kept = [source.line(n).removesuffix(comment_on(source, n)) for n in numbers if not is_comment_or_prose(source, n)]
-    return kept or [source.line(number) for number in numbers]
+    kept = (n for n in numbers if not is_comment_or_prose(source, n))
+    return {n: source.line(n).removesuffix(comment_on(source, n)) for n in kept} or {n: source.line(n) for n in numbers}
 
 
 def _read_lines(source: Source, numbers: Iterable[int]) -> list[str]:

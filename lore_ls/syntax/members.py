@@ -14,7 +14,6 @@ from tree_sitter import Node
 from lore_ls.syntax.languages import Language
 from lore_ls.syntax.roles import roles_of
 from lore_ls.syntax.source import Source
-from lore_ls.text.lines import count_common_prefix
 
 # A longer block is split further. A note on a shorter one can be judged as a whole.
 _LONG_BLOCK_LINES = 40
@@ -43,6 +42,8 @@ class Members:
         self._members: list[Member] = []
         functions = [symbol for symbol in source.outline.symbols if symbol.kind == "function"]
         self.function_names = {symbol.name for symbol in functions}
+        self.function_lines = {symbol.line for symbol in functions}
+        """The lines of their names, from 1."""
         self.overloads: Counter[str | None] = Counter(symbol.qualified for symbol in functions)
         """How many functions have each qualified name."""
         if source.language and source.tree and not source.embedded and not roles_of(source.language).prose:
@@ -59,9 +60,9 @@ class Members:
             return first if first is last else None
         return Member(first.start, last.stop, first.head, last.tail)
 
-    def read(self, text: str) -> Source:
+    def read(self, text: str, earlier: Source | None = None) -> Source:
         """Returns what `Member.enclose` gave as a source in the file's language."""
-        source = Source(self._path, text, None, self._encoding)
+        source = Source(self._path, text, earlier, self._encoding)
         source.language = self._language
         return source
 
@@ -126,22 +127,6 @@ class _Splitter:
                 return node
             nodes = node.children
         return None
-
-
-def find_edited_name(old: Source, new: Source) -> tuple[Node, Node] | None:
-    """Returns a name in `old` and the one that stands for it in `new`, if the two texts differ in nothing else."""
-    row = count_common_prefix(old.lines, new.lines)
-    if old.tree is None or new.tree is None or row >= min(len(old.lines), len(new.lines)):
-        return None
-    column = count_common_prefix(*(one.lines[row].encode(errors="replace") for one in (old, new)))
-    roots = old.tree.root_node, new.tree.root_node
-    for at in (column, max(column - 1, 0)):
-        before, after = (root.descendant_for_point_range((row, at), (row, at + 1)) for root in roots)
-        if before and after and (before.type, before.start_byte) == (after.type, after.start_byte):
-            is_name = before.type.endswith("identifier") and not before.child_count and not after.child_count
-            if is_name and old.data[before.end_byte :] == new.data[after.end_byte :]:
-                return before, after
-    return None
 
 
 def _count_lines(node: Node) -> int:

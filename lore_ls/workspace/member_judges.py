@@ -4,38 +4,32 @@ A judge is made on the workspace's thread, and may then be used on any other. It
 declarations outside the member.
 """
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from lore_ls.anchor.context import may_read, without_constants
-from lore_ls.anchor.freshness import check_freshness, compute_fingerprint, is_of_class
-from lore_ls.anchor.meaning import Rigidity, find_rigidity
-from lore_ls.anchor.model import Anchor, Baseline, Freshness, Origin, Placed
+from lore_ls.anchor.context import has_context_changed, may_read, without_constants
+from lore_ls.anchor.freshness import compute_fingerprint, find_noted_range, is_of_class
+from lore_ls.anchor.meaning import find_rigidity
+from lore_ls.anchor.model import Anchor, Baseline, Origin, Placed
 from lore_ls.anchor.ranges import check_place, check_range
 from lore_ls.anchor.resolve import place_on_line
 from lore_ls.anchor.verdict import judge
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.diffs import Explanation as Explanation
-from lore_ls.index.explanation import explain_without_constants
+from lore_ls.index.explanation import explain_without_constants, read_excerpt
 from lore_ls.index.overlay import load_anchor
 from lore_ls.index.snapshot import PlaceKey, Snapshot
-from lore_ls.syntax.members import Member, Members, find_edited_name
-from lore_ls.syntax.outline import read_name
+from lore_ls.syntax.members import Member, Members
 from lore_ls.syntax.source import Source
+from lore_ls.syntax.token_edits import TokenEdit, has_word
 from lore_ls.text.paths import Paths, RepoPath
 from lore_ls.text.place import Place
 from lore_ls.workspace.navigation import find_covered_lines
 from lore_ls.workspace.reads import locate_note_file
 from lore_ls.workspace.records import Detail, PlaceState
+from lore_ls.workspace.token_judges import ClassJudge, MemberVerdict, TokenJudge, make_class_judge
 from lore_ls.workspace.workspace import operation
-
-
-class MemberVerdict(NamedTuple):
-    freshness: Freshness
-    symbol: str | None
-    change: Explanation
 
 
 @dataclass(frozen=True)
@@ -47,10 +41,11 @@ class MemberJudge:
     """The member as it was when the note was fresh."""
     symbols: Mapping[str | None, str | None]
     """The name that the whole file gives the noted symbol, by the name that it has in the member alone."""
-    rigidity: Rigidity | None = None
-    """That of `old`."""
+    by_token: TokenJudge | None = None
 
     def judge(self, member: Source, line: int, end_line: int | None) -> MemberVerdict:
+        if self.by_token and (verdict := self.by_token.judge(member, line, self.text)):
+            return verdict._replace(symbol=self.symbols.get(verdict.symbol, verdict.symbol))
         placed, change = self.place(member, line, end_line), Explanation()
         if placed.freshness == "changed":
             change = explain_without_constants(self.anchor, self.text, _OneFile(member), placed, self.old)
@@ -58,24 +53,11 @@ class MemberJudge:
 
     def place(self, member: Source, line: int, end_line: int | None) -> Placed:
         anchor, old = without_constants(self.anchor), self.old
-        if self._has_other_name(member, line):
-            symbol = member.outline.symbol_at(line)
-            name = symbol.qualified if symbol else None
-            return Placed(member.path, line, name, placement="line", freshness="changed")
         placed = place_on_line(anchor, Origin(old.source, old.line) if old else Origin(), member, line, "")
         if anchor.end_line:
             last = end_line or line
             placed = replace(placed, end_line=last, freshness=check_range(anchor.range_fingerprint, member, line, last))
         return judge(anchor, lambda: old, _OneFile(member), placed, self.text)
-
-    def _has_other_name(self, member: Source, line: int) -> bool:
-        """Whether one edited name proves a change. It takes no tokens, which are most of a judgement's cost."""
-        old, rigidity = self.old, self.rigidity
-        if not (old and rigidity and old.line == line and (names := find_edited_name(old.source, member))):
-            return False
-        before, after = read_name(names[0], old.source.data), read_name(names[1], member.data)
-        is_new = before.casefold() != after.casefold() and not member.outline.find(after)
-        return is_new and rigidity.holds_for(names[0].byte_range)
 
 
 @dataclass(frozen=True)
@@ -89,6 +71,8 @@ class NotedLines:
     judge: MemberJudge | None = None
     """None where its member alone does not give the verdict that the whole file does."""
     member: Source | None = None
+    class_judge: ClassJudge | None = None
+    """Only for a fresh note on a long class."""
 
     @property
     def is_of_class(self) -> bool:
@@ -99,8 +83,12 @@ class NotedLines:
 
     def mentions(self, name: str) -> bool:
         """Whether its member has the name."""
-        text = self.member.text if self.member else ""
-        return name in text and re.search(rf"\b{re.escape(name)}\b", text) is not None
+        return self.member is not None and has_word(self.member.text, name)
+
+    def may_depend_on(self, rename: TokenEdit) -> bool:
+        """A note without a judge may be fresh only because an earlier rename of the function is harmless."""
+        is_named = self.mentions(rename.new) or (self.judge is None and self.mentions(rename.old))
+        return is_named or self.may_read(rename.old) or self.may_read(rename.new)
 
 
 @operation
@@ -122,6 +110,8 @@ def prepare_judges(
                 now = cutter.cut(source, member, state.line or 0, state.end_line)
                 made = _make_judge(snap, entry, anchor, state, now, member.is_heading, cutter)
                 noted = replace(noted, judge=made, member=now.source)
+                if made and member.is_heading and state.freshness == "fresh":
+                    noted = replace(noted, class_judge=make_class_judge(source, state.line or 0, made.text))
             found[detail.record.file, detail.place] = noted
     if source.language:
         source.language.query("meaning")  # which is slow to compile
@@ -135,7 +125,7 @@ class _Cutter:
         self.members: dict[Source, Members] = {}
         self._parsed = {one.member.text: one.member for one in earlier if one.member}
         judges = (one.judge for one in earlier if one.judge)
-        self._rigidities = {(one.anchor.fingerprint, one.old): one.rigidity for one in judges}
+        self._by_token = {(one.anchor, one.old): one.by_token for one in judges}
 
     def cut(self, source: Source, member: Member, line: int, end_line: int | None) -> Baseline:
         """Returns the member alone, with a place's lines in it."""
@@ -151,11 +141,10 @@ class _Cutter:
             return None
         return self.cut(old.source, member, old.line, old.end_line)
 
-    def find_rigidity(self, anchor: Anchor, old: Baseline) -> Rigidity | None:
-        if (key := (anchor.fingerprint, old)) not in self._rigidities:
-            is_as_stored = not anchor.end_line and check_freshness(anchor.fingerprint, old.source, old.line) == "fresh"
-            self._rigidities[key] = find_rigidity(anchor, old.source, old.line) if is_as_stored else None
-        return self._rigidities[key]
+    def find_token_judge(self, anchor: Anchor, old: Baseline) -> TokenJudge | None:
+        if (anchor, old) not in self._by_token:
+            self._by_token[anchor, old] = _make_token_judge(anchor, old)
+        return self._by_token[anchor, old]
 
 
 def _make_judge(
@@ -182,8 +171,18 @@ def _make_judge(
     alone = made.place(now.source, now.line, now.end_line)
     if alone.freshness != state.freshness:
         return None
-    rigidity = cutter.find_rigidity(anchor, old) if old else None
-    return replace(made, symbols={alone.symbol: state.symbol}, rigidity=rigidity)
+    by_token = cutter.find_token_judge(anchor, old) if old else None
+    return replace(made, symbols={alone.symbol: state.symbol}, by_token=by_token)
+
+
+def _make_token_judge(anchor: Anchor, old: Baseline) -> TokenJudge | None:
+    source, line, stored = old.source, old.line, anchor.fingerprint or "x"
+    if anchor.end_line or stored[0] == "x" or stored != compute_fingerprint(source, line):
+        return None
+    if has_context_changed(without_constants(anchor), _OneFile(source), Place(source.path, line)):
+        return None
+    lines, rigidity = find_noted_range(source, line), find_rigidity(anchor, source, line)
+    return TokenJudge(old, lines, stored[0] == "w", rigidity, read_excerpt(source, line))
 
 
 class _OneFile:

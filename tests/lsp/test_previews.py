@@ -176,6 +176,40 @@ def test_a_note_on_a_long_class_is_judged_by_its_heading(repo, name):
         assert not preview.is_final()
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_a_renamed_function_changes_the_note_on_its_class_at_once(repo, name):
+    file, refund = repo.write(name, "".join(FILES[name])), "def refund" if name.endswith(".py") else "void refund"
+    note(repo, name, "namespace shop" if name.endswith(".cpp") else "class Pay", title="class")
+    note(repo, name, refund, title="function")
+    note(repo, name, refund, title="`refund` is logged")
+    note(repo, name, "audit(n", title="statement")
+    repo.commit()
+    with previewing(file) as after:
+        preview, lines, exact = after(("refund", "refunds"))
+        shown = preview.view(lines)
+        assert preview.is_final() and states(shown) == states(exact)
+        assert {title for title, one in states(shown).items() if one[-1] == "fresh"} == {"function", "statement"}
+        explained = [[(one.diff, one.reason, one.removed_names) for one in view.details] for view in (shown, exact)]
+        assert explained[0] == explained[1]
+        after(("cancel(", "void_payment("))
+        assert not preview.is_final()
+        preview, lines, exact = after(("refunds", "refund"))
+        assert preview.is_final() and states(preview.view(lines)) == states(exact)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "freshness"),
+    [("panics", "panicked", "fresh"), ("panics", "panic", "changed"), ("drops", "never drops", "fresh")],
+)
+def test_one_edited_token_elsewhere_in_a_function_counts_only_if_it_ends_it(repo, old, new, freshness):
+    file = repo.write("pay.go", "package shop\n\nfunc pay() {\n\t// It drops one.\n\tpanics(0)\n\tsend(1)\n}\n")
+    note(repo, "pay.go", "send(", title="send")
+    repo.commit()
+    with previewing(file) as after:
+        preview, lines, exact = after((old, new))
+        assert states(preview.view(lines)) == states(exact) and states(exact)["send"][-1] == freshness
+
+
 @pytest.mark.parametrize("is_declaration_saved", [False, True])
 def test_a_rename_across_members_is_not_previewed_as_a_change(repo, is_declaration_saved):
     file, declaration = repo.write("Pay.java", text := "".join(FILES["Pay.java"])), ("int charge", "int bill")

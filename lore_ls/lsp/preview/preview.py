@@ -8,6 +8,7 @@ such as those that read a constant, is left to the next exact view.
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace as replace_fields
+from itertools import filterfalse
 
 from lore_ls.anchor.model import Candidate
 from lore_ls.frozen import replace
@@ -20,9 +21,10 @@ from lore_ls.lsp.range_marks import RangeMark, follow_marks, mark_range
 from lore_ls.lsp.views import NeedsExactView, ShownViolation, View, key_of
 from lore_ls.syntax.members import Member
 from lore_ls.text.lines import measure_indent
-from lore_ls.workspace.member_judges import Explanation, MemberVerdict
+from lore_ls.workspace.member_judges import Explanation
 from lore_ls.workspace.records import CallSite, Detail, PlaceState, Record
 from lore_ls.workspace.rule_records import Violation
+from lore_ls.workspace.token_judges import MemberVerdict
 from lore_ls.workspace.workspace import PlaceKey
 
 
@@ -48,6 +50,7 @@ class Preview:
 
     def edit(self, edit: LineEdit) -> None:
         self._changes.apply(edit)
+        self._edited.forget_cuts()
         self._marks, self._states, self._view = follow_marks(self._marks, edit, self._changes.lines), {}, None
         for key in self.basis.noted.keys() - {key for key, mark in self._marks.items() if mark.trust != "guessed"}:
             if not self._changes.within(*self._span(key)):
@@ -104,8 +107,9 @@ class Preview:
         if any(self._state(key)[0].placement != self._placements.get(key) for key in self._details):
             return False
         known, self._harmless = self._harmless, set()
-        for region in self._changes.regions:
-            name = region.old, "\n".join(self._changes.read_new(region.new))
+        for region in filterfalse(self._changes.is_spacing, self._changes.regions):
+            edited = self._edited.cut(region.old.start, region.old.stop)
+            name = region.old, edited.text if edited else ""
             if name not in known and self._edited.may_reach_others(region):
                 return self._is_held and self._is_any_half_typed()
             self._harmless.add(name)
@@ -172,7 +176,10 @@ class Preview:
         line, end_line = mark.ends
         if (line, end_line) != (state.line, state.end_line):
             state = replace(state, line=line, end_line=end_line)
-        if state.placement == "line" and (verdict := self._judge(key, line, end_line)):
+        verdict = self._judge(key, line, end_line) if state.placement == "line" else None
+        if verdict is None or verdict.freshness == "fresh":
+            verdict = self._judge_class(key) or verdict
+        if verdict:
             return replace(state, freshness=verdict.freshness, symbol=verdict.symbol), verdict.change
         return state, None
 
@@ -191,11 +198,24 @@ class Preview:
         asked = edited.text, line + shift, end_line and end_line + shift
         known, verdict = self._judged.get(key, (None, None))
         if known != asked and not self._edited.is_half_typed(edited):
-            verdict = noted.judge.judge(self._edited.parse(edited.text), asked[1], asked[2])
+            verdict = noted.judge.judge(self._edited.parse(edited), asked[1], asked[2])
         if verdict and self._may_misjudge_rename(key, edited.member, verdict):
             raise NeedsExactView
         self._judged[key] = asked, verdict
         return verdict
+
+    def _judge_class(self, key: PlaceKey) -> MemberVerdict | None:
+        """Returns a verdict if one of a long class's own functions has a new name."""
+        noted, changes = self.basis.noted[key], self._changes
+        if noted.class_judge is None:
+            return None
+        renames = {
+            region.old.start + 1: (edit, changes.read_new(region.new)[0])
+            for region in changes.within(noted.covered[0] - 1, noted.covered[1])
+            if (edit := self._edited.find_rename(region))
+        }
+        change = noted.class_judge.explain(renames)
+        return change and MemberVerdict("changed", self._details[key].state.symbol, change)
 
     def _may_misjudge_rename(self, key: PlaceKey, member: Member, verdict: MemberVerdict) -> bool:
         """Whether a rename is harmless depends on the file's other functions, which a member's judge does not see."""
