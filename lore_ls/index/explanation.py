@@ -60,7 +60,7 @@ class _Part(NamedTuple):
     """The code before and after, in which to look for names."""
 
 
-class Excerpt(NamedTuple):
+class ExplainedLines(NamedTuple):
     """What an explanation reads of some noted code, by line."""
 
     shown: dict[int, str]
@@ -105,10 +105,10 @@ def explain_without_constants(
     return _explain_code(without_constants(anchor), text, files, placed, _to_code(old) if old else None, None)
 
 
-def read_excerpt(source: Source, line: int) -> Excerpt:
+def read_explained_lines(source: Source, line: int) -> ExplainedLines:
     code = _Code(source, Place(source.path, line))
     numbers = _list_compared_lines(*code, keep_comments=False)
-    return Excerpt(dict(zip(numbers, _read_lines(source, numbers), strict=False)), _read_bare_lines(code))
+    return ExplainedLines(dict(zip(numbers, _read_lines(source, numbers), strict=False)), _read_bare_lines(code))
 
 
 def _explain(snap: Snapshot, entry: NoteEntry, placed: Placed, blame: Blame, verdict: Verdict | None) -> Explanation:

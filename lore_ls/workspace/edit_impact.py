@@ -64,7 +64,7 @@ class Checkpoint(NamedTuple):
 
 
 @frozen
-class CodeChange:
+class EditedNote:
     detail: Detail
     """The note, with a diff of this change alone."""
     cause: Cause
@@ -76,7 +76,7 @@ class CodeChange:
 class Impact:
     checkpoint: Checkpoint
     """Plain data, to pass to the next call."""
-    changes: list[CodeChange]
+    changes: list[EditedNote]
     has_notes: bool
     unplaced: Collection[str] = ()
     """The absolute files of the notes that are served without a line, since there was no time to place them."""
@@ -136,7 +136,7 @@ class _Comparison:
         self.unfinished = Unfinished(*earlier.unfinished) if earlier and earlier.unfinished else None
         self.written = set() if not call.has_written else {ROOT} if call.action == "shell" and not earlier else paths
         self.states: dict[str, Sequence[Any]] = {}
-        self.changes: list[CodeChange] = []
+        self.changes: list[EditedNote] = []
         self._counts: Counter[Cause] = Counter()
 
     def add(self, entries: Iterable[NoteEntry], unplaced: Collection[str]) -> set[str]:
@@ -162,7 +162,7 @@ class _Comparison:
             self._counts[one.cause] += 1
             is_shown = self._counts[one.cause] <= _MOST_EXPLAINED and not deadline.is_lifted()
             detail = _explain_in_time(snap, one) if is_shown else _make_plain_detail(snap, one, ())
-            self.changes.append(CodeChange(detail, one.cause, one.keeps_rules))
+            self.changes.append(EditedNote(detail, one.cause, one.keeps_rules))
         return left
 
     def _compare(self, entry: NoteEntry, placed: Placed, known: CodeState | None) -> _Found | None:

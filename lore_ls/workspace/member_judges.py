@@ -17,7 +17,7 @@ from lore_ls.anchor.resolve import place_on_line
 from lore_ls.anchor.verdict import judge
 from lore_ls.index.catalogue import NoteEntry
 from lore_ls.index.diffs import Explanation as Explanation
-from lore_ls.index.explanation import explain_without_constants, read_excerpt
+from lore_ls.index.explanation import explain_without_constants, read_explained_lines
 from lore_ls.index.overlay import load_anchor
 from lore_ls.index.snapshot import PlaceKey, Snapshot
 from lore_ls.syntax.members import Member, Members
@@ -182,7 +182,7 @@ def _make_token_judge(anchor: Anchor, old: Baseline) -> TokenJudge | None:
     if has_context_changed(without_constants(anchor), _OneFile(source), Place(source.path, line)):
         return None
     lines, rigidity = find_noted_range(source, line), find_rigidity(anchor, source, line)
-    return TokenJudge(old, lines, stored[0] == "w", rigidity, read_excerpt(source, line))
+    return TokenJudge(old, lines, stored[0] == "w", rigidity, read_explained_lines(source, line))
 
 
 class _OneFile:

@@ -32,7 +32,7 @@ from lore_ls.workspace.watched_code import WatchedCode
 from lore_ls.workspace.workspace import Workspace, operation
 
 
-class Checkpoint(NamedTuple):
+class RuleCheckpoint(NamedTuple):
     """The state at one hook call, stored likewise."""
 
     token: str
@@ -70,7 +70,7 @@ class Question:
 class RuleImpact:
     """In these violations, `key` is the id of the sighting."""
 
-    checkpoint: Checkpoint
+    checkpoint: RuleCheckpoint
     """Plain data, to pass to the next call."""
     added: Sequence[Violation] = ()
     standing: Sequence[Violation] = ()
@@ -100,18 +100,18 @@ def _watch(code: WatchedCode, stored: Sequence[Any] | None, asked: Question) -> 
     is_ready = not has_unplaced_rules(code.notes)
     if is_ready and not code.has_rules():
         return None
-    earlier, now = Checkpoint(*stored) if stored else None, time.time()
+    earlier, now = RuleCheckpoint(*stored) if stored else None, time.time()
     if is_ready:
         if earlier and earlier.token == code.token and not asked.wants_standing:
             return RuleImpact(earlier._replace(time=now), folders=code.list_folders() if asked.wants_folders else None)
         # Only its slow steps are interrupted, so that any call can finish once the worker has prepared those.
         with suppress(deadline.OutOfTime):
             return _compare(code, earlier, asked, now)
-    kept = earlier or Checkpoint("", 0, code.head, code.head, (), code.list_stashes(), code.list_merging(), ())
+    kept = earlier or RuleCheckpoint("", 0, code.head, code.head, (), code.list_stashes(), code.list_merging(), ())
     return RuleImpact(kept._replace(token="", time=now, excused=_list_excused(earlier, asked, now)))
 
 
-def _list_excused(earlier: Checkpoint | None, asked: Question, now: float) -> list[Sequence[float]]:
+def _list_excused(earlier: RuleCheckpoint | None, asked: Question, now: float) -> list[Sequence[float]]:
     """Returns the periods that earlier calls have excused, and that part of the time since then which this one does."""
     periods, call = list(earlier.excused or ()) if earlier else [], asked.call
     if earlier and not (asked.is_others or asked.has_gap):
@@ -122,7 +122,7 @@ def _list_excused(earlier: Checkpoint | None, asked: Question, now: float) -> li
     return [*periods, (earlier.time if earlier else 0, now)]
 
 
-def _compare(code: WatchedCode, earlier: Checkpoint | None, asked: Question, now: float) -> RuleImpact:
+def _compare(code: WatchedCode, earlier: RuleCheckpoint | None, asked: Question, now: float) -> RuleImpact:
     if earlier and earlier.base and not code.has_commit(earlier.base):
         earlier = None
     if earlier and not asked.own and _is_clean_arrival(code, earlier):
@@ -138,7 +138,7 @@ def _compare(code: WatchedCode, earlier: Checkpoint | None, asked: Question, now
     rules = sorted(
         {_name_rule(one.note, rule) for one in snap.catalogue.entries_with_rules() for rule in one.note.rules}
     )
-    checkpoint = Checkpoint(
+    checkpoint = RuleCheckpoint(
         code.token, now, code.head, base, rules, code.list_stashes(), code.list_merging(), sightings
     )
     added = appeared and _keep_sessions(code, appeared, earlier, checkpoint, asked)
@@ -154,7 +154,7 @@ def _compare(code: WatchedCode, earlier: Checkpoint | None, asked: Question, now
     return RuleImpact(checkpoint, added, standing, unchecked, code.list_folders(), is_late=excused is not None)
 
 
-def _is_clean_arrival(code: WatchedCode, earlier: Checkpoint) -> bool:
+def _is_clean_arrival(code: WatchedCode, earlier: RuleCheckpoint) -> bool:
     """Whether git has brought HEAD, and nothing is new since it. Comparing two distant commits is then of no use."""
     if code.head in (None, earlier.head) or code.has_only_committed(earlier.head):
         return False
@@ -166,7 +166,7 @@ def _name_rule(note: Note, rule: Rule) -> str:
 
 
 def _keep_sessions(
-    code: WatchedCode, found: list[Violation], earlier: Checkpoint | None, now: Checkpoint, asked: Question
+    code: WatchedCode, found: list[Violation], earlier: RuleCheckpoint | None, now: RuleCheckpoint, asked: Question
 ) -> list[Violation]:
     """Leaves out what git brought, and what may have been there before anyone looked."""
     snap = code.notes
@@ -185,7 +185,7 @@ def _keep_sessions(
     return [*(one for one in found if one.key not in doubted), *proven]
 
 
-def _list_arrivals(code: WatchedCode, earlier: Checkpoint, now: Checkpoint, may_apply_stash: bool) -> list[str]:
+def _list_arrivals(code: WatchedCode, earlier: RuleCheckpoint, now: RuleCheckpoint, may_apply_stash: bool) -> list[str]:
     """Returns the commits whose code git may have put in the files since the last call."""
     stashes = [one for one in earlier.stashes if may_apply_stash or one not in now.stashes]
     # A stash's third parent holds its untracked files.

@@ -11,7 +11,7 @@ from lore_ls.anchor.freshness import find_noted_class
 from lore_ls.anchor.meaning import Rigidity
 from lore_ls.anchor.model import Baseline, Freshness
 from lore_ls.index.diffs import Explanation
-from lore_ls.index.explanation import Excerpt, read_excerpt
+from lore_ls.index.explanation import ExplainedLines, read_explained_lines
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.token_edits import TokenEdit, find_token_edit, has_word
 
@@ -32,7 +32,7 @@ class TokenJudge:
     """The first and last line of the noted code."""
     is_on_comment: bool
     rigidity: Rigidity | None
-    excerpt: Excerpt
+    explained: ExplainedLines
 
     def judge(self, member: Source, line: int, text: str) -> MemberVerdict | None:
         """`text` is the note's title and body."""
@@ -42,7 +42,7 @@ class TokenJudge:
             return None
         symbol, change = self.old.source.outline.symbol_at(line), Explanation()
         if freshness == "changed":
-            change = self.excerpt.explain(text, {edit.line: (edit, member.line(edit.line))})
+            change = self.explained.explain(text, {edit.line: (edit, member.line(edit.line))})
         return MemberVerdict(freshness, edit.qualify(symbol) if symbol else None, change)
 
     def _judge_edit(self, edit: TokenEdit, text: str) -> Freshness | None:
@@ -64,12 +64,12 @@ class ClassJudge:
     """The note's title and body."""
     functions: Mapping[int, Sequence[str]]
     """The names of its own functions, by their line in the file."""
-    excerpt: Excerpt
+    explained: ExplainedLines
 
     def explain(self, renames: Mapping[int, tuple[TokenEdit, str]]) -> Explanation | None:
         """Takes functions that got a name which the file lacked, by line, each with that line's new text."""
         own = {line: one for line, one in renames.items() if one[0].old in self.functions.get(line, ())}
-        return self.excerpt.explain(self.text, own) if own else None
+        return self.explained.explain(self.text, own) if own else None
 
 
 def make_class_judge(source: Source, line: int, text: str) -> ClassJudge | None:
@@ -79,4 +79,4 @@ def make_class_judge(source: Source, line: int, text: str) -> ClassJudge | None:
     for one in source.outline.symbols:
         if one.parent is owner and one.kind == "function":
             functions.setdefault(one.line, []).append(one.name)
-    return ClassJudge(text, functions, read_excerpt(source, line))
+    return ClassJudge(text, functions, read_explained_lines(source, line))
