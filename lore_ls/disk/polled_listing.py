@@ -18,7 +18,7 @@ class PolledListing:
         self.has_new_times = False
         """Whether the last `is_current` met a folder that had been written."""
         for folder, key in self._keys.items():
-            if before and before._keys.get(folder) == key and before._entries[folder] is not None:
+            if key and before and before._keys.get(folder) == key and before._entries[folder] is not None:
                 entries = before._entries[folder]
             else:
                 entries = _hash_entries(f"{top}/{folder}")

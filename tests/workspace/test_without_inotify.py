@@ -81,6 +81,14 @@ def test_a_new_note_and_an_edit_of_the_source_are_seen_at_once(repo, start):
     assert (lines(server, "src/a.py"), lines(server, "src/b.py")) == ([2], [1])
 
 
+def test_a_file_is_followed_into_a_folder_too_new_for_a_stat_key(repo, start, monkeypatch):
+    server = start()
+    monkeypatch.setattr(stat_keys, "_FINE_TICK", 3600 * 10**9)
+    (repo.root / "lib").mkdir()
+    (repo.root / "src/a.py").rename(repo.root / "lib/a.py")
+    assert lines(server, "lib/a.py") == [1]
+
+
 @pytest.mark.parametrize("age", [0, 0.06])
 def test_a_new_note_costs_one_sweep_and_none_once_it_has_a_stat_key(repo, start, monkeypatch, age):
     server, sweeps = start(), count_calls(monkeypatch, load, "list_note_files")
