@@ -41,7 +41,7 @@ from lore_ls.workspace.records import Record, Written, list_allowed_types
 from lore_ls.workspace.standing import compute_standing
 from lore_ls.workspace.trash import keep_replaced, trash_folder, would_lose_text
 from lore_ls.workspace.wanted_changes import Changes as Changes
-from lore_ls.workspace.workspace import Workspace, operation
+from lore_ls.workspace.workspace import Workspace, exact_operation, operation
 
 P = ParamSpec("P")
 NoteRef = str | Path
@@ -53,12 +53,11 @@ _REASON_CHARACTERS = 500
 
 
 def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callable[Concatenate[Workspace, P], Record]:
-    """Like `operation`, for a function that returns the file it wrote. Callers get the record that is now in it."""
+    """Like `exact_operation`, for a function that returns the file it wrote. Callers get the record now in it."""
 
     @functools.wraps(function)
     def run(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> Record:
-        workspace.expire_notes()
-        return reads.get(workspace, operation(function)(workspace, *args, **kwargs))
+        return reads.get(workspace, exact_operation(function)(workspace, *args, **kwargs))
 
     return run
 

@@ -188,6 +188,17 @@ def operation(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Conca
     return run
 
 
+def exact_operation(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Concatenate[Workspace, P], T]:
+    """Like `operation`, but it sees a note file's edit at once, which a server without inotify otherwise does not."""
+
+    @functools.wraps(function)
+    def run(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        workspace.expire_notes()
+        return operation(function)(workspace, *args, **kwargs)
+
+    return run
+
+
 def _read_forgotten_ids(roots: Roots, folders: Sequence[NoteFolder]) -> set[str]:
     from lore_ls.sessions.tombstones import read_tombstones
 

@@ -4,16 +4,17 @@ from lore_ls.anchor.capture import capture_line
 from lore_ls.anchor.model import Anchor, Origin
 from lore_ls.anchor.stored import dump_anchor, load_anchor
 from lore_ls.syntax.source import Source
-from lore_ls.text.paths import is_within
+from lore_ls.text.paths import Paths, is_within
 
 
 class MemoryFiles:
     def __init__(self, texts, today=None):
         self._sources = {path: Source(path, text) for path, text in texts.items()}
+        self._paths = Paths(list(self._sources))
         self._changed = {path for path in {*texts, *(today or ())} if today and texts.get(path) != today.get(path)}
 
     def paths(self):
-        return self._sources
+        return self._paths
 
     def kind(self, path):
         return "file" if path in self._sources else "folder" if self.has_files_in(path) else None

@@ -95,6 +95,7 @@ def test_the_token_follows_the_rules_and_the_files_that_they_cover(repo, workspa
     def token():
         # A file counts as unchanged only once the file system's clock has ticked.
         time.sleep(0.06)
+        workspace.expire_notes()
         return workspace.index.run(compute_rules_token)
 
     tokens = [token()]

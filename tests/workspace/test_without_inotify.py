@@ -11,7 +11,7 @@ import watchfiles
 from lore_ls.actor import PERSON
 from lore_ls.disk import folder_digest, inotify, late_events, scan, stat_keys
 from lore_ls.index import load
-from lore_ls.workspace import reads
+from lore_ls.workspace import checks, reads
 from lore_ls.workspace.workspace import Workspace
 from tests.benchmarks.speed.processes import LanguageServer
 from tests.systems.needs import needs
@@ -79,6 +79,13 @@ def test_a_new_note_and_an_edit_of_the_source_are_seen_at_once(repo, start):
     repo.write(".lore/notes/b.md", text_on("src/b.py"))
     repo.write("src/a.py", "\n" + repo.read("src/a.py"))
     assert (lines(server, "src/a.py"), lines(server, "src/b.py")) == ([2], [1])
+
+
+def test_a_check_waits_for_no_event_to_see_a_note_edited_in_place(repo, start):
+    server = start()
+    assert not checks.check(server).findings
+    repo.write(NOTE, text_on("src/gone.py").replace("charge", "absent"))
+    assert [one.rule for one in checks.check(server).findings] == ["lost"]
 
 
 def test_a_file_is_followed_into_a_folder_too_new_for_a_stat_key(repo, start, monkeypatch):
