@@ -90,6 +90,10 @@ class Statement:
     def subject(self) -> frozenset[str]:
         return cues.find_subject(self.text)
 
+    @cached_property
+    def key(self) -> tuple[str, ...]:
+        return comparison_key(self.text)
+
 
 class Selection:
     """Admits a briefing's statements one by one, the most wanted first. `decided` are the project's latest."""
@@ -142,7 +146,7 @@ class Selection:
     def _admit(self, new: Statement) -> bool:
         for one in self._admitted:
             is_loose = new.is_captured and bool(new.subject & one.subject)
-            if repeats(new.text, one.text) if is_loose else comparison_key(new.text) == comparison_key(one.text):
+            if repeats(new.text, one.text) if is_loose else new.key == one.key:
                 return False
         self._admitted.append(new)
         return True

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from lore_ls.sessions.transcripts import cues
 from lore_ls.sessions.transcripts.decision_rules import (
@@ -62,9 +63,10 @@ def overrules(later: str, earlier: str) -> bool:
     rejected = _find_rejected(later)
     if rejected and rejected <= old - _find_rejected(earlier) and not is_negated(earlier.partition(", not")[0]):
         return True
-    return is_negated(later) != is_negated(earlier) and len(new & old) >= _SAME * len(new | old)
+    return len(new & old) >= _SAME * len(new | old) and is_negated(later) != is_negated(earlier)
 
 
+@lru_cache(2048)  # Each decision is compared with many.
 def _find_rejected(decision: str) -> frozenset[str]:
     return cues.find_subject(" ".join(_REJECTED.findall(decision)))
 

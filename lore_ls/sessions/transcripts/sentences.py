@@ -178,5 +178,6 @@ def is_unspaced(text: str) -> bool:
     return not (text.isascii() or " " in text)
 
 
+@lru_cache(2048)
 def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))
