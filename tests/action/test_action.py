@@ -14,6 +14,7 @@ import yaml
 
 from tests.cli.reference import PROJECT
 from tests.cli.shop import CODE, PAY, change_charge, note
+from tests.extras import HAS_RULES
 from tests.scratch import Repo, program
 from tests.systems.needs import require
 
@@ -79,7 +80,7 @@ def runner(tmp_path_factory):
         "PYTHONPATH": str(Path(yaml.__file__).parent.parent),
     }
     pip = {"HOME": str(temp), "PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
-    done = run_step(INSTALL, workspace, temp, env | pip)
+    done = run_step(INSTALL, workspace, temp, env | pip, inputs={} if HAS_RULES else {"extras": ""})
     assert done.code == 0, done.log
     return temp, env
 
