@@ -15,10 +15,10 @@ from contextvars import ContextVar
 from functools import cached_property
 
 # The default is this many times what the process has taken to start, so it suits fast and slow machines. That is some
-# 23 runs of `python -c "import json, sqlite3"`. With the work in hand and the answer, a call stays under 40.
-_TIMES_THE_START = 31
+# 18 runs of `python -c "import json, sqlite3"`. With the work in hand and the answer, a call stays under 40.
+_TIMES_THE_START = 24
 # For a process that started far more quickly or slowly than it works, as a fork does, or one on a cold disk.
-_LEAST_SECONDS, _MOST_SECONDS = 0.3, 1.4
+_LEAST_SECONDS, _MOST_SECONDS = 0.3, 0.9
 # A busy machine gets more time, up to this factor. An agent must still have its answer within 20 seconds.
 _MOST_SLOWDOWN = 8
 # In seconds. A wait for a process refuses a timeout of weeks, which a setting could ask for.
@@ -119,7 +119,7 @@ def is_lifted() -> bool:
     return (deadline := _current.get()) is not None and deadline.is_lifted
 
 
-def seconds_left(share: float = 1) -> float | None:
+def seconds_left(share: float = math.inf) -> float | None:
     """Returns how long the work may go on, or None if nothing limits it."""
     deadline = _current.get()
     if deadline is None or deadline.share is None or deadline.is_lifted:
@@ -130,7 +130,7 @@ def seconds_left(share: float = 1) -> float | None:
     return min(max(0, deadline.seconds * min(share, deadline.share) - spent) * slowdown, _LONGEST_WAIT)
 
 
-def check(share: float = 1) -> None:
+def check(share: float = math.inf) -> None:
     if seconds_left(share) == 0:
         raise OutOfTime
 

@@ -30,6 +30,8 @@ _READ_BATCH = 50
 _ASKING_GIT = 0.5
 # The rest is for explaining what was found, and a file that is begun later would seldom be finished.
 _BEGINNING_FILES = 0.9
+# The notes that the call is about may run over, since nothing else is then begun.
+_OWN_NOTES = 1.3
 
 _IS_UNPLACED = """(
     EXISTS (SELECT 1 FROM pending WHERE number = notes.number) OR EXISTS (
@@ -54,22 +56,15 @@ def do_first(snap: Snapshot) -> None:
         with suppress(deadline.OutOfTime), deadline.interruptible(_ASKING_GIT):
             carry_past_commits(snap)
         snap.catalogue.file_states.invalidate_other_history(snap.listing.history_key)
-    with suppress(deadline.OutOfTime), deadline.interruptible():
+    with suppress(deadline.OutOfTime), deadline.interruptible(_OWN_NOTES):
         for at, (folder, names) in enumerate(batches):
             # However late it is, the answer has the first of them.
             if at:
-                deadline.check()
+                deadline.check(1)
             _load(snap, folder, names)
-        for condition, values in (
-            (f"path {_AMONG} OR stored_path {_AMONG}", [json.dumps([*paths])]),
-            ("has_rules", []),
-        ):
-            places = f"(folder, name) IN (SELECT folder, name FROM notes WHERE {condition})"
-            query = f"SELECT number, stored_path FROM notes WHERE {places} AND {_IS_UNPLACED}"
-            if unplaced := dict(db.execute(query, values)):
-                _revise(snap, unplaced)
-                # A folder's notes cost the least.
-                _place(snap, sorted(set(unplaced.values()), key=lambda path: (len(path), path)))
+        _place_notes(snap, f"path {_AMONG} OR stored_path {_AMONG}", [json.dumps([*paths])])
+        with deadline.interruptible():
+            _place_notes(snap, "has_rules", [])
 
 
 def go_on(snap: Snapshot) -> None:
@@ -157,6 +152,16 @@ def _load(snap: Snapshot, folder: NoteFolder, names: Collection[str]) -> None:
     # A symlink is read again by every call.
     if before != (catalogue.count_notes(), catalogue.highest_number()):
         deadline.advance()
+
+
+def _place_notes(snap: Snapshot, condition: str, values: Sequence[str]) -> None:
+    """Places the notes that have a place which meets the condition."""
+    places = f"(folder, name) IN (SELECT folder, name FROM notes WHERE {condition})"
+    query = f"SELECT number, stored_path FROM notes WHERE {places} AND {_IS_UNPLACED}"
+    if unplaced := dict(snap.catalogue.db.execute(query, values)):
+        _revise(snap, unplaced)
+        # A folder's notes cost the least.
+        _place(snap, sorted(set(unplaced.values()), key=lambda path: (len(path), path)))
 
 
 def _revise(snap: Snapshot, only: Collection[int] | None) -> None:
