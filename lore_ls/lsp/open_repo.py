@@ -161,8 +161,8 @@ class OpenRepo:
 
     async def current_call_sites(self, document: OpenDocument, on_line: int) -> list[CallSite]:
         if (updater := self._tracked.get(document)) and updater.has_old_call_sites:
-            updater.has_old_call_sites, self._latest = False, document
-            self._ask_for_update()
+            self._latest = document
+            self._start_view(document)
         found = await self._ask_preview("calls", document, lambda preview: preview.call_sites(on_line))
         if found is None and updater and ("view", document) not in self._cache:
             self._start_view(document)  # A hover needs both, and should not wait for the worker twice.

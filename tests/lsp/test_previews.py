@@ -287,6 +287,28 @@ async def test_keystrokes_are_answered_while_the_worker_is_busy(repo):
         await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
 
 
+async def test_a_hover_in_a_large_file_in_the_background_renews_only_its_own_call_sites(repo):
+    files = [write_noted(repo, name, LARGE) for name in ("a/Pay.java", "b/Pay.java")]
+    repos = OpenRepos(lambda _: None, lambda _: None)
+    first, second = (repos.open(file.as_uri(), 1, LARGE) for file in files)
+    line = next(index for index, text in enumerate(first.lines) if "audit(n" in text) + 2
+    try:
+        await second.repo.current_call_sites(second, 0)
+        next(repo.root.glob(".lore/*/int-charge.md")).write_text(
+            "---\npath: a/Pay.java\nsymbol: Pay.charge\n---\n# New\n"
+        )
+        first.repo.expire()
+        views = [await one.repo.view(one) for one in (first, second)]
+        await first.repo.run(lambda _: None)
+        await first.repo.current_call_sites(first, line)
+        await first.repo.run(lambda _: None)
+        [site] = await first.repo.current_call_sites(first, line)
+        assert [one.title for one in site.records] == ["New"]
+        assert await second.repo.view(second) is views[1]
+    finally:
+        await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
+
+
 async def test_a_pause_in_half_typed_text_leaves_the_next_keystroke_quick(repo):
     file, repos = write_noted(repo, "Pay.java", LARGE), OpenRepos(lambda _: None, lambda _: None)
     document, released = repos.open(file.as_uri(), 1, LARGE), threading.Event()
