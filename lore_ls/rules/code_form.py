@@ -204,10 +204,12 @@ def _write_gap(before: list[_Token], token: _Token) -> str:
 
 
 def _write_hint(tokens: list[_Token], dialect: Dialect) -> str:
-    """Returns a pattern for the longest name and what may follow it in the text: the next token, or part of a gap."""
+    """Returns a pattern for the longest name and what may follow it in the text, or else for a literal's start."""
     names = [(token, after) for token, after in _pair(tokens) if token.kind == "name"]
     if not names:
-        return ""
+        # A literal's own pattern starts with what is optional, so a search for it tries every character.
+        starts = (re.split(r"""["'`\\]""", token.text)[0] for token in tokens if token.kind == "literal")
+        return next((f"[\"'`]{re.escape(start)}" for start in starts), "")
     token, after = max(names, key=lambda pair: len(pair[0].text))
     # A name may touch the text of the string that it is interpolated in, but never a letter of it.
     text = re.escape(token.text)

@@ -5,7 +5,7 @@ The note reader is slow to import, and few notes need to be read again, so it is
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore_ls.anchor.model import Placed
 from lore_ls.index.catalogue import NoteEntry
@@ -25,11 +25,20 @@ _PLAINLY_CODE = re.compile(r"""["'`(]""")
 _RULES_IN_TEXT = re.compile(r"^(require|forbid):[ \t]*(?:\[|\n[ \t]*- )", re.MULTILINE)
 
 
+class _QuotedRule(NamedTuple):
+    rule: Rule
+    id: str
+    file: str
+    line: int
+
+
 def report_rule_slips(
     snap: Snapshot, places: Sequence[tuple[NoteEntry, Placed]], base: Base | None
 ) -> tuple[list[Finding], list[str]]:
     """Returns the findings, and what goes unchecked without failing. With `base`, for notes that a change reaches."""
     findings, unchecked = [], []
+    # By their places, since each trial goes through all the files there.
+    quoted: dict[object, tuple[list[Placed], list[_QuotedRule]]] = {}
     with_slips = {one.file for one in snap.catalogue.remarks()}
     for entry, placed in one_per_note(places):
         note = entry.note
@@ -59,8 +68,10 @@ def report_rule_slips(
             findings.append(Finding("invalid", note.id, file, file, line, describe_nested_key(key), "error"))
         if in_text:
             unchecked.append(f"{file} has {in_text[1]!r} in its text; rules run only from between the --- lines.")
-        for line, message in _find_meant_strings(snap, parsed, own):
-            findings.append(Finding("invalid", note.id, file, file, line, message, "notice"))
+        where = tuple((one.path, one.line, one.end_line, one.match, one.exclude) for one in own)
+        quoted.setdefault(where, (own, []))[1].extend(_list_quoted_rules(parsed, file))
+    for own, rules in quoted.values():
+        findings += _report_meant_strings(snap, rules, own)
     return findings, unchecked
 
 
@@ -68,21 +79,32 @@ def _may_mean_a_string(rule: Rule) -> bool:
     return (rule.kind, rule.form) == ("forbid", "code") and not _PLAINLY_CODE.search(rule.text)
 
 
-def _find_meant_strings(snap: Snapshot, parsed: "NoteFile", places: Sequence[Placed]) -> Iterator[tuple[int, str]]:
-    """Yields each rule typed in quotes that matches no code, while a string starts with its text."""
+def _list_quoted_rules(parsed: "NoteFile", file: str) -> Iterator[_QuotedRule]:
     for index, rule in enumerate(parsed.note.rules):
         line = parsed.find_rule_line(index)
-        is_quoted = re.search(rf"[\"“]{re.escape(rule.text)}[\"”]", parsed.layout.lines[line - 1])
-        if not (_may_mean_a_string(rule) and is_quoted):
-            continue
-        # One word is the start of many strings that have nothing to do with it.
-        literals = [f'"{rule.text}"', *([] if rule.text.isidentifier() else [f'"{rule.text}'])]
-        as_code, *as_strings = try_rules(snap, [rule, *(Rule("forbid", "code", one) for one in literals)], places)
-        found = max(as_strings, key=lambda one: len(one.breaks))
-        if found.breaks and not as_code.breaks:
+        if _may_mean_a_string(rule) and re.search(rf"[\"“]{re.escape(rule.text)}[\"”]", parsed.layout.lines[line - 1]):
+            yield _QuotedRule(rule, parsed.note.id, file, line)
+
+
+def _report_meant_strings(snap: Snapshot, quoted: Sequence[_QuotedRule], places: Sequence[Placed]) -> Iterator[Finding]:
+    """Reports each rule that matches no code, while a string starts with its text."""
+    as_code = try_rules(snap, [one.rule for one in quoted], places)
+    idle = [one for one, trial in zip(quoted, as_code, strict=True) if not trial.breaks]
+    strings = [string for one in idle for string in _list_as_strings(one.rule)]
+    trials = dict(zip(strings, try_rules(snap, strings, places), strict=True))
+    for rule, id, file, line in idle:
+        found = max((trials[one] for one in _list_as_strings(rule)), key=lambda one: len(one.breaks))
+        if found.breaks:
             path, at = found.breaks[0]
             cause = f"the quotes around `{rule.text}` are YAML's, so it is code and misses the string at {path}:{at}"
-            yield line, f"{cause}; to forbid the string, write '{found.rule.text}'"
+            message = f"{cause}; to forbid the string, write '{found.rule.text}'"
+            yield Finding("invalid", id, file, file, line, message, "notice")
+
+
+def _list_as_strings(rule: Rule) -> list[Rule]:
+    # One word is the start of many strings that have nothing to do with it.
+    texts = [f'"{rule.text}"', *([] if rule.text.isidentifier() else [f'"{rule.text}'])]
+    return [Rule("forbid", "code", text) for text in texts]
 
 
 def _is_reached(snap: Snapshot, base: Base, entry: NoteEntry, places: Sequence[Placed]) -> bool:
