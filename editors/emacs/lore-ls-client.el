@@ -30,14 +30,12 @@
 (declare-function lsp--workspace-buffers "ext:lsp-mode" t t)
 (declare-function lsp--workspace-status "ext:lsp-mode" t t)
 (declare-function lsp-find-workspace "ext:lsp-mode")
-(declare-function lsp-request "ext:lsp-mode")
 (declare-function lsp-request-async "ext:lsp-mode")
 (declare-function lsp-text-document-identifier "ext:lsp-mode")
 (defvar eglot--cached-server)
 (defvar eglot--servers-by-project)
 (defvar lsp--cur-workspace)
 (defvar lsp-enabled-clients)
-(defvar lsp-response-timeout)
 
 (defgroup lore-ls nil
   "Notes that stay attached to code."
@@ -124,15 +122,28 @@
         :arguments (vector (cl-loop for (key value) on arguments by #'cddr
                                     when value append (list key value)))))
 
+(defun lore-ls--lsp-execute (workspace params)
+  "Return the reply of lsp-mode's WORKSPACE to the command in PARAMS."
+  ;; `lsp-request' would drop the messages that are read together with the reply.
+  (let ((deadline (+ (float-time) lore-ls--patience)) replies failure)
+    (let ((lsp--cur-workspace workspace))
+      (lsp-request-async "workspace/executeCommand" params (lambda (reply) (push reply replies))
+                         :mode 'detached :error-handler (lambda (cause) (setq failure (lore-ls--plain cause)))))
+    (while (not (or replies failure))
+      (when (> (float-time) deadline)
+        (user-error "The lore-ls server did not answer within %s seconds" lore-ls--patience))
+      (accept-process-output nil 0.01))
+    (when failure
+      (user-error "%s" (plist-get (if (keywordp (car failure)) failure (car failure)) :message)))
+    (car replies)))
+
 (defun lore-ls--request (verb &rest arguments)
   "Return the reply of the server's command VERB to the plist ARGUMENTS."
   (let ((connection (lore-ls--connection))
         (params (lore-ls--params verb arguments)))
     (lore-ls--plain
      (if (not (lore-ls--eglot-p connection))
-         (let ((lsp--cur-workspace connection)
-               (lsp-response-timeout lore-ls--patience))
-           (lsp-request "workspace/executeCommand" params))
+         (lore-ls--lsp-execute connection params)
        (when (lore-ls--attached)
          (eglot--signal-textDocument/didChange))
        (condition-case failure
