@@ -119,6 +119,14 @@ def find_noted_class(source: Source, line: int) -> Symbol | None:
     return units.find_declared(unit.run[0]) if units and unit and unit.form == "class" else None
 
 
+def is_of_plain_text(stored: str | None) -> bool:
+    return bool(stored and stored.startswith("x"))
+
+
+def is_of_words(stored: str | None) -> bool:
+    return bool(stored and stored.startswith("w"))
+
+
 def is_of_class(stored: str | None) -> bool:
     return bool(stored and stored.startswith(f"t{_FORMS['class']:x}"))
 

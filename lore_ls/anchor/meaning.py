@@ -25,7 +25,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from lore_ls.anchor.freshness import check_freshness, compute_fingerprint
+from lore_ls.anchor.freshness import check_freshness, compute_fingerprint, is_of_plain_text
 from lore_ls.anchor.hashes import hash_parts
 from lore_ls.anchor.meaning_form import Form, Name, read_noted_form
 from lore_ls.anchor.meaning_renames import Declared, find_declared, was_renamed
@@ -78,7 +78,7 @@ def is_harmless(
 ) -> bool:
     """Whether noted code whose fingerprint has changed still does the same, and the note's `text` still fits it."""
     source = files.source(place.path)
-    is_by_text = (anchor.fingerprint or "").startswith("x") and not place.end_line
+    is_by_text = is_of_plain_text(anchor.fingerprint) and not place.end_line
     if is_by_text and source and source.embedded and place.line and (old := find_baseline()):
         # The note is from when embedded code was plain text. Its old text gives the fingerprint that it would get now.
         fingerprint = compute_fingerprint(old.source, old.line)

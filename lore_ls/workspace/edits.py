@@ -41,7 +41,7 @@ from lore_ls.workspace.records import Record, Written, list_allowed_types
 from lore_ls.workspace.standing import compute_standing
 from lore_ls.workspace.trash import keep_replaced, trash_folder, would_lose_text
 from lore_ls.workspace.wanted_changes import Changes as Changes
-from lore_ls.workspace.workspace import Workspace, exact_operation, operation
+from lore_ls.workspace.workspace import Workspace, operation, operation_on_latest_notes
 
 P = ParamSpec("P")
 NoteRef = str | Path
@@ -53,11 +53,11 @@ _REASON_CHARACTERS = 500
 
 
 def edit_operation(function: Callable[Concatenate[Snapshot, P], Path]) -> Callable[Concatenate[Workspace, P], Record]:
-    """Like `exact_operation`, for a function that returns the file it wrote. Callers get the record now in it."""
+    """Like `operation_on_latest_notes`, for a function that returns the file it wrote. Callers get its record."""
 
     @functools.wraps(function)
     def run(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> Record:
-        return reads.get(workspace, exact_operation(function)(workspace, *args, **kwargs))
+        return reads.get(workspace, operation_on_latest_notes(function)(workspace, *args, **kwargs))
 
     return run
 

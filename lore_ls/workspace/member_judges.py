@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from lore_ls.anchor.context import has_context_changed, may_read, without_constants
-from lore_ls.anchor.freshness import compute_fingerprint, find_noted_range, is_of_class
+from lore_ls.anchor.freshness import compute_fingerprint, find_noted_range, is_of_class, is_of_plain_text, is_of_words
 from lore_ls.anchor.meaning import find_rigidity
 from lore_ls.anchor.model import Anchor, Baseline, Origin, Placed
 from lore_ls.anchor.ranges import check_place, check_range
@@ -176,13 +176,13 @@ def _make_judge(
 
 
 def _make_token_judge(anchor: Anchor, old: Baseline) -> TokenJudge | None:
-    source, line, stored = old.source, old.line, anchor.fingerprint or "x"
-    if anchor.end_line or stored[0] == "x" or stored != compute_fingerprint(source, line):
+    source, line, stored = old.source, old.line, anchor.fingerprint
+    if anchor.end_line or is_of_plain_text(stored) or stored != compute_fingerprint(source, line):
         return None
     if has_context_changed(without_constants(anchor), _OneFile(source), Place(source.path, line)):
         return None
     lines, rigidity = find_noted_range(source, line), find_rigidity(anchor, source, line)
-    return TokenJudge(old, lines, stored[0] == "w", rigidity, read_explained_lines(source, line))
+    return TokenJudge(old, lines, is_of_words(stored), rigidity, read_explained_lines(source, line))
 
 
 class _OneFile:

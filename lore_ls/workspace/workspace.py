@@ -188,7 +188,9 @@ def operation(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Conca
     return run
 
 
-def exact_operation(function: Callable[Concatenate[Snapshot, P], T]) -> Callable[Concatenate[Workspace, P], T]:
+def operation_on_latest_notes(
+    function: Callable[Concatenate[Snapshot, P], T],
+) -> Callable[Concatenate[Workspace, P], T]:
     """Like `operation`, but it sees a note file's edit at once, which a server without inotify otherwise does not."""
 
     @functools.wraps(function)

@@ -9,8 +9,8 @@ from lore_ls.errors import LoreError
 from lore_ls.lsp.preview.basis import Basis
 from lore_ls.lsp.preview.changed_lines import ChangedLines, Region
 from lore_ls.lsp.tracker import has_new_error
+from lore_ls.syntax import context
 from lore_ls.syntax.comments import comment_on
-from lore_ls.syntax.context import find_matches
 from lore_ls.syntax.members import Member
 from lore_ls.syntax.source import Source
 from lore_ls.syntax.token_edits import TokenEdit, find_token_edit
@@ -75,7 +75,7 @@ class EditedMembers:
         edit = find_token_edit(before := self._parse_before(edited.member), self.parse(edited))
         if not (edit and edit.renamed) or edit.new in self._basis.members.function_names:
             return None
-        fields = (one.node for one in find_matches(before, "field"))
+        fields = (one.node for one in context.find_matches(before, "field"))
         return None if any(one.start_byte <= edit.span[0] < one.end_byte for one in fields) else edit
 
     def may_be_rename(self, member: Member) -> bool:

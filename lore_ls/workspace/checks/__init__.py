@@ -29,10 +29,10 @@ from lore_ls.workspace.checks.rule_slips import report_rule_slips
 from lore_ls.workspace.reads import locate_filter, make_record
 from lore_ls.workspace.records import ADVICE, ASK_USER, Detail, Record, Rival
 from lore_ls.workspace.remarks import find_remarks
-from lore_ls.workspace.workspace import exact_operation
+from lore_ls.workspace.workspace import operation_on_latest_notes
 
 
-@exact_operation
+@operation_on_latest_notes
 def check(
     snap: Snapshot,
     paths: Sequence[str | Path] = (),
