@@ -62,12 +62,15 @@ class Connection:
         self.stale_references = StaleReferences(self.document_changed)
         self._edited: set[OpenDocument] = set()
         self._stale: set[OpenRepo] = set()
+        self._updating: set[OpenRepo] = set()
+        """The stale repos that an update has taken, until it has looked for changes to announce."""
         self._pause_timer: asyncio.TimerHandle | None = None
         self._are_repos_due = False
         self._updates: dict[object, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._warnings: set[str] = set()
         self._announced_violations: WeakKeyDictionary[OpenRepo, object] = WeakKeyDictionary()
+        """None where the client may have seen a state that no update did."""
         self._last_diagnostics: tuple[ref[View], list[types.Diagnostic]] | None = None
         """Cached, since after an edit both the update and a client that pulls ask for them. A view holds a tree."""
 
@@ -166,6 +169,11 @@ class Connection:
                     found.setdefault(violation.record.file, []).append({"uri": uri, "line": violation.line})
         return found
 
+    def record_listing(self, repo: OpenRepo) -> None:
+        """Has the coming update announce a change, even if that is undone by then: the client has seen it."""
+        if repo in self._stale or repo in self._updating:
+            self._announced_violations[repo] = None
+
     def _on_indexing(self, repo: OpenRepo) -> None:
         self.start(show_indexing(self.server, self.client, repo.top.name, repo.progress()))
 
@@ -194,9 +202,9 @@ class Connection:
         self._are_repos_due = False
         known = set(self.repos.all())
         self.repos.regroup()
-        stale, self._stale = self._stale, set()
+        self._updating, self._stale = self._stale, set()
         for repo in self.repos.all():
-            if repo in stale or repo not in known:
+            if repo in self._updating or repo not in known:
                 await self._report_errors(self._update_repo(repo))
         found: dict[str, list[types.Diagnostic]] = {}
         opened = {document.file for document in self.repos.documents.values()}
@@ -223,6 +231,7 @@ class Connection:
             if summary != before or broken != self._announced_violations.get(repo, {}):
                 self.server.protocol.notify(NOTES_CHANGED, {"root": self.repos.uris.uri(repo.top)})
             self._announced_violations[repo] = broken
+        self._updating.discard(repo)
         if not self._is_typing_in(repo):
             await repo.prepare_latest()
 

@@ -11,6 +11,7 @@ from lsprotocol import types
 from lore_ls.lsp import diagnostics, edits
 from lore_ls.lsp.connection import Connection
 from lore_ls.lsp.notebooks import Cell
+from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.lsp.views import View, is_in_file, other_places, shown_line
 from lore_ls.render import claims
 from lore_ls.render.common import flatten, format_place
@@ -82,6 +83,8 @@ async def document_diagnostics(
         found = diagnostics.in_cell(cell, found, connection.client.encoding)
     if document and is_preview:
         connection.publisher.record_preview((cell or document).uri, found)
+    elif document:
+        connection.publisher.record_exact((cell or document).uri, found)
     if (result := connection.publisher.record_pull(uri, found)) == params.previous_result_id:
         return types.RelatedUnchangedDocumentDiagnosticReport(result_id=result)
     return types.RelatedFullDocumentDiagnosticReport(items=found, result_id=result)
@@ -99,7 +102,7 @@ async def inlay_hints(connection: Connection, params: types.InlayHintParams) -> 
         return []
     view = await document.repo.current_view(document)
     cell, hints = connection.repos.cells.get(params.text_document.uri), []
-    hinted = (one for one in _list_marked(view, cell) if _needs_hint(connection, one))
+    hinted = (one for one in _give_marks(connection, cell or document, view) if _needs_hint(connection, one))
     for record, label in line_labels(view, hinted):
         lines, index = _find_mark(view, cell, record)
         if params.range.start.line <= index <= params.range.end.line:
@@ -122,7 +125,7 @@ async def code_lenses(connection: Connection, params: types.CodeLensParams) -> l
                 arguments=[{"note": _note_uri(connection, view, record)}],
             ),
         )
-        for record in _list_marked(view, cell)
+        for record in _give_marks(connection, cell or document, view)
     ]
 
 
@@ -173,8 +176,11 @@ def _needs_hint(connection: Connection, record: Record) -> bool:
     return not is_drawn and not settings.code_lens
 
 
-def _list_marked(view: View, cell: Cell | None) -> list[Record]:
-    return [one for one in diagnostics.marked_records(view) if cell is None or cell.shows(shown_line(one))]
+def _give_marks(connection: Connection, shown: OpenDocument | Cell, view: View) -> list[Record]:
+    """Returns the notes that have a mark in the document or cell, and records that the client has them."""
+    marked = diagnostics.marked_records(view)
+    connection.publisher.record_marks(shown.uri, marked)
+    return [one for one in marked if not isinstance(shown, Cell) or shown.shows(shown_line(one))]
 
 
 def _find_mark(view: View, cell: Cell | None, record: Record) -> tuple[edits.Lines, int]:

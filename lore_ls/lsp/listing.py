@@ -77,6 +77,7 @@ async def collect(connection: Connection, arguments: Arguments) -> tuple[list[Li
     """Returns the notes at the cursor or the path, and the invalid files of their repos."""
     found, invalid = [], []
     for repo, path in select_paths(connection, arguments):
+        connection.record_listing(repo)
         if has_cursor(arguments):
             records = [one.detail.record for one in (await list_notes_here(connection, arguments))[1]]
         elif path == repo.top:
@@ -86,6 +87,7 @@ async def collect(connection: Connection, arguments: Arguments) -> tuple[list[Li
         broken = await connection.list_new_violations(repo)
         found += [Listed(repo, one, broken.get(one.file, ())) for one in records]
         invalid += [to_json(connection, repo, one) for one in await repo.run_indexed(reads.list_invalid_files)]
+        connection.record_listing(repo)  # An edit may have come meanwhile.
     return found, invalid
 
 

@@ -15,6 +15,7 @@ from lore_ls.lsp.open_repo import OpenDocument
 from lore_ls.workspace.records import Record
 
 IsOpen = Callable[[str], bool]
+_MARK_REFRESHES = frozenset([types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH])
 
 
 class Publisher:
@@ -40,7 +41,7 @@ class Publisher:
         self._publish(client, document.uri, found, document.version)
         if marked != self._marked.get(document.uri, []):
             self._marked[document.uri] = marked
-            self._refreshes_due |= {types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH}
+            self._refreshes_due |= _MARK_REFRESHES
 
     def stop_pushing(self, client: ClientFeatures, cell: Cell) -> None:
         cell.is_pulled = True
@@ -59,6 +60,16 @@ class Publisher:
         """Makes sure that a client which has pulled a preview is asked to pull again if the exact view differs."""
         self._current[uri] = found
 
+    def record_exact(self, uri: str, found: Diagnostics) -> None:
+        """Has a client that pulled ahead of an update pull again after it, since the change may be undone by then."""
+        if found != self._current.get(uri, []):
+            self._refreshes_due.add(types.WORKSPACE_DIAGNOSTIC_REFRESH)
+
+    def record_marks(self, uri: str, marked: Sequence[Record]) -> None:
+        """Does as `record_exact`, for the notes that hints or lenses were made from."""
+        if marked != self._marked.get(uri, []):
+            self._refreshes_due |= _MARK_REFRESHES
+
     def invalidate(self, uri: str) -> None:
         """Makes sure that the file's next diagnostics are sent: a client may drop them when it reloads the file."""
         self._current[uri] = None
@@ -74,7 +85,7 @@ class Publisher:
             self._changed = asyncio.Event()
 
     def settings_changed(self) -> None:
-        self._refreshes_due |= {types.WORKSPACE_INLAY_HINT_REFRESH, types.WORKSPACE_CODE_LENS_REFRESH}
+        self._refreshes_due |= _MARK_REFRESHES
 
     def refresh(self, client: ClientFeatures) -> None:
         """Asks the client to fetch again what has changed."""

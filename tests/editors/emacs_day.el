@@ -179,6 +179,9 @@
 (switch-to-buffer "pay.py")
 (go-to "5)")
 (insert "1")
+;; The count is asked for ahead of the server's next update, by which time the rename has undone the change.
+(expect (lambda () (plist-get (lore-ls--request "review" :limit 0) :total)) 1)
+(lore-ls--catch-up lore-ls--origin)
 (expect #'lore-ls-attention 1)
 (set-visited-file-name "other.py")
 (expect #'lore-ls-attention 0)

@@ -6,7 +6,7 @@ import pytest
 from lsprotocol import types
 
 from lore_ls.lsp.client import read_client_features
-from tests.lsp.editor import CAPABILITIES, editor_with, note, until
+from tests.lsp.editor import CAPABILITIES, PAY, editor_with, note, until
 
 PULLING = {
     "textDocument": {"publishDiagnostics": {}, "diagnostic": {}},
@@ -41,6 +41,59 @@ async def test_a_pulling_client_is_told_to_pull_and_gets_no_push(repo, pay):
         broken.unlink()
         [cleared] = (await asyncio.wait_for(pull_all(invalid), 20)).items
         assert (cleared.uri, list(cleared.items), editor.published) == (broken.as_uri(), [], [])
+
+
+async def count_attention(editor, _):
+    return (await editor.command("review", limit=0))["total"]
+
+
+async def list_lines(editor, _):
+    return [one["line"] for one in (await editor.command("list"))["records"]]
+
+
+async def pull_lines(editor, buffer):
+    report = await editor.client.text_document_diagnostic_async(types.DocumentDiagnosticParams(buffer.id))
+    return [one.range.start.line for one in report.items]
+
+
+async def list_hints(_, buffer):
+    return await buffer.hints()
+
+
+async def list_lenses(editor, buffer):
+    lenses = await editor.client.text_document_code_lens_async(types.CodeLensParams(buffer.id))
+    return [lens.range.start.line for lens in lenses]
+
+
+@pytest.mark.parametrize(
+    ("ask", "prompt"),
+    [
+        (count_attention, "lore-ls/notesChanged"),
+        (list_lines, "lore-ls/notesChanged"),
+        (pull_lines, types.WORKSPACE_DIAGNOSTIC_REFRESH),
+        (list_hints, types.WORKSPACE_INLAY_HINT_REFRESH),
+        (list_lenses, types.WORKSPACE_CODE_LENS_REFRESH),
+    ],
+)
+async def test_a_client_that_saw_an_edit_which_is_undone_at_once_is_told_to_ask_again(repo, pay, ask, prompt):
+    note(repo, "pay.py", "for attempt")
+    options = {"notifyNotesChanged": True, "inlayHints": True, "codeLens": True}
+    async with editor_with(PULLING, rootUri=repo.root.as_uri(), initializationOptions=options) as editor:
+
+        def count_prompts():
+            is_pull = prompt == types.WORKSPACE_DIAGNOSTIC_REFRESH
+            return editor.client.diagnostic_refresh_count if is_pull else editor.heard.count(prompt)
+
+        buffer = editor.open(pay)
+        await until(lambda: count_prompts() > 0, True)
+        before = await ask(editor, buffer)
+        await asyncio.sleep(0.5)  # A prompt that is left over from opening the file would hide a missing one.
+        buffer.set("\n" + PAY.replace("range(3)", "range(5)"))
+        assert await ask(editor, buffer) != before
+        prompts = count_prompts()
+        buffer.set(PAY)
+        await until(lambda: count_prompts() > prompts, True)
+        assert await ask(editor, buffer) == before
 
 
 @pytest.mark.parametrize(("name", "can_refresh"), [("Neovim", True), ("other", False)])
