@@ -138,12 +138,10 @@ class OpenRepo:
         return self._worker.progress()
 
     async def view(self, document: OpenDocument) -> View:
-        bare = View(self.top, document.file, document.lines)
         if not self.is_active:
-            return bare
-        if document.is_note:
-            return await self._compute_once("view", document, partial(explain_note_file, view=bare))
-        view: View = await self._await_result(("view", document), partial(self._start_view, document))
+            return View(self.top, document.file, document.lines)
+        start = self._start_note_view if document.is_note else self._start_view
+        view: View = await self._await_result(("view", document), partial(start, document))
         return view
 
     async def current_view(self, document: OpenDocument, on_line: int | None = None, is_final: bool = False) -> View:
@@ -224,6 +222,10 @@ class OpenRepo:
     def _start(self, key: _Key, compute: Callable[[Workspace], object], may_skip: bool = True) -> None:
         cache = self._cache
         cache[key] = self.run(lambda workspace: [] if may_skip and cache is not self._cache else [compute(workspace)])
+
+    def _start_note_view(self, document: OpenDocument) -> None:
+        bare = View(self.top, document.file, document.lines)
+        self._start(("view", document), partial(explain_note_file, view=bare))
 
     def _start_view(self, document: OpenDocument, may_skip: bool = True) -> None:
         updater, made = self._tracked.get(document), []

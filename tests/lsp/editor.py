@@ -56,7 +56,7 @@ async def until(probe, expected):
         if found == expected:
             return
         await asyncio.sleep(0.02)
-    assert found == expected
+    assert found == expected, found
 
 
 def note(repo, path, text=None, title="Keep it", body="Because.", type="warning", scope="team", last=None, **rules):

@@ -287,6 +287,23 @@ async def test_keystrokes_are_answered_while_the_worker_is_busy(repo):
         await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
 
 
+async def test_a_note_that_is_edited_while_its_view_waits_for_the_worker_is_read_again(repo):
+    repo.write("pay.py", "pass\n")
+    file = repo.write(".lore/notes/slip.md", "---\npath: pay.py\ntype: warn\n---\n# Slip\n")
+    repos, released = OpenRepos(lambda _: None, lambda _: None), threading.Event()
+    document = repos.open(file.as_uri(), 1, file.read_text())
+    try:
+        document.repo.run(lambda _: released.wait())
+        waiting = asyncio.ensure_future(document.repo.view(document))
+        await asyncio.sleep(0)
+        replace_text(document, "warn", "warning")
+        released.set()
+        assert (await waiting).lines == (await document.repo.view(document)).lines == document.lines
+    finally:
+        released.set()
+        await asyncio.gather(*map(asyncio.wrap_future, repos.close_all()))
+
+
 async def test_a_hover_in_a_large_file_in_the_background_renews_only_its_own_call_sites(repo):
     files = [write_noted(repo, name, LARGE) for name in ("a/Pay.java", "b/Pay.java")]
     repos = OpenRepos(lambda _: None, lambda _: None)
