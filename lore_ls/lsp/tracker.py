@@ -46,6 +46,8 @@ class Tracker:
         self._edited_at: int | None = None
         """The time of the last edit, or None while the text is clean."""
         self._is_autosaved = False
+        self._awaits_save = False
+        """Whether the edited text was seen to differ from the file, and no save has been reported since."""
         self._was_on_disk = os.path.exists(file)
         self._on_disk: tuple[str | None, str | None] = None, None
         """The file's stat key and text."""
@@ -64,6 +66,7 @@ class Tracker:
 
     def edit(self, lines: Lines, edit: LineEdit) -> None:
         self._lines, self._source, self._edited_at, self._is_autosaved = lines, None, time.time_ns(), False
+        self._awaits_save = False
         self._marks = follow_marks(self._marks, edit, lines)
         self._marks_at_edit = dict(self._marks)
 
@@ -86,7 +89,7 @@ class Tracker:
         """
         from lore_ls.workspace import drift  # slow to import, and the first hover does not need it
 
-        self._was_on_disk = True
+        self._was_on_disk, self._awaits_save = True, False
         for tracker in trackers:
             tracker._forget_rewritten_notes()
         if not (self._is_autosaved and has_new_error(self.source, self._clean)):
@@ -101,8 +104,12 @@ class Tracker:
 
     def sync_buffer(self) -> None:
         """Brings the workspace's copy of the text and of the tracked lines up to date."""
-        if self._edited_at and not self._is_autosaved and self._matches_disk():
-            self._clean, self._edited_at = self.source, None
+        if self._edited_at and not self._is_autosaved:
+            if not self._matches_disk():
+                self._awaits_save = True
+            # The file may be written before the client has said that the save is an automatic one.
+            elif not (self._awaits_save and has_new_error(self.source, self._clean)):
+                self._clean, self._edited_at = self.source, None
         self._forget_rewritten_notes()
         if not self._edited_at and self._was_on_disk and not os.path.exists(self._file):
             # The editor still shows a file that was moved or deleted, which must not keep its notes from the new one.

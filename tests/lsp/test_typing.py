@@ -113,6 +113,20 @@ async def test_nothing_flickers_while_the_file_is_half_typed(editor, repo, pay, 
     assert all(len(params.diagnostics) == 3 for params in editor.published if params.uri == buffer.uri)
 
 
+async def test_nothing_flickers_when_an_automatic_save_is_on_disk_before_its_notice(editor, repo, pay):
+    file = note(repo, "pay.py", "def charge")
+    written, buffer = file.read_bytes(), editor.open(pay)
+    buffer.insert("abs(", before="receipt\n")
+    assert await buffer.hints() == {4: "Keep it"}
+    pay.write_bytes(buffer.text.encode())
+    assert [one["freshness"] for one in (await editor.command("list", uri=buffer.uri, line=4))["records"]] == ["fresh"]
+    buffer.save(types.TextDocumentSaveReason.AfterDelay)
+    assert await buffer.hints() == {4: "Keep it"}
+    assert file.read_bytes() == written
+    buffer.save()
+    assert await buffer.hints() == {4: "Keep it (changed)"}
+
+
 async def test_a_change_shows_once_the_text_parses_again(editor, repo, pay):
     note(repo, "pay.py", "def charge")
     buffer = editor.open(pay)
