@@ -1,0 +1,25 @@
+"""VS Code with a notes folder that its file watcher does not see, as on Linux after a project's first note."""
+
+from playwright.sync_api import expect
+
+from tests.editors.vscode.workbench import until, workbench
+from tests.lsp.editor import PAY, note
+
+
+def test_a_notes_tab_shows_a_rewrite_and_can_be_saved_again(repo, tmp_path_factory):
+    repo.write("pay.py", PAY)
+    file = note(repo, "pay.py", "for attempt")
+    repo.commit()
+    with workbench(
+        repo.root, tmp_path_factory.mktemp("vscode"), {"files.watcherExclude": {"**/.lore/**": True}}
+    ) as code:
+        code.icon.click()
+        code.menu("Keep it", "Open Note")
+        code.shows(file.name)
+        code.command("Lore: Change Note Type")
+        code.answer("Type", "to-do", "To-do")
+        expect(code.line("type: todo")).to_be_visible()
+        code.type_at_end("Ask first.")
+        code.press("Control+S")
+        until(lambda: "Ask first." in file.read_text(), True)
+        assert "type: todo" in file.read_text()
