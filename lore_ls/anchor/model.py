@@ -151,4 +151,4 @@ class Placed(Place):
     shortlist: Shortlist | None = None
     """The other files in which a note on code was looked for."""
     depends_on: tuple[str, ...] = ()
-    """The other files that its freshness was judged by. `/NAME` stands for whether there are files of that name."""
+    """The other files that its place or freshness rests on. `/NAME` stands for which files have that name."""

@@ -74,7 +74,7 @@ def may_be_same_file(anchor: Anchor, origin: Origin, path: RepoPath, files: File
     is_unknown = origin.source is None and (anchor.is_on_code or not anchor.blob)
     if is_unknown or (anchor.blob and (files.blob(path) or "").startswith(anchor.blob)):
         return True
-    return _compare_files(anchor, origin.source, anchor.blob, [path], files)[path] >= _LEAST_SHARE - _SAME_NAME
+    return compare_files(anchor, origin.source, anchor.blob, [path], files)[path] >= _LEAST_SHARE - _SAME_NAME
 
 
 def _was_emptied(anchor: Anchor, origin: Origin, files: Files) -> bool:
@@ -97,10 +97,10 @@ def _score_files(anchor: Anchor, origin: Origin, files: Files) -> dict[RepoPath,
         paths = [path for path in paths if origin.past.kind(path) is None]
     blob = anchor.blob or (origin.past.blob(anchor.path) if origin.past else None)
     old = origin.source or (origin.past.source(anchor.path) if origin.past and not anchor.blob else None)
-    return _compare_files(anchor, old, blob, find_like_files(anchor.path, paths), files)
+    return compare_files(anchor, old, blob, find_like_files(anchor.path, paths), files)
 
 
-def _compare_files(
+def compare_files(
     anchor: Anchor, old: Source | None, blob: str | None, paths: Iterable[RepoPath], files: Files
 ) -> dict[RepoPath, float]:
     """Returns how much each file has in common with the old one, from 0 to 1."""
@@ -140,7 +140,7 @@ def _follow_members(folder: RepoPath, members: list[RepoPath], past: Files, file
         path = RepoPath(f"{folder}/{member}")
         namesakes = [other for other in new if other.endswith(f"/{member}")]
         others = namesakes or find_like_files(path, new)
-        shares = _compare_files(Anchor(path), past.source(path), past.blob(path), others, files)
+        shares = compare_files(Anchor(path), past.source(path), past.blob(path), others, files)
         for other, share in shares.items():
             if share + _SAME_NAME * bool(namesakes) >= _LEAST_SHARE and other.count("/") > member.count("/"):
                 votes[lineage(other)[-2 - member.count("/")]] += 1

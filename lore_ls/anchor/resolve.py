@@ -10,7 +10,7 @@ from lore_ls.anchor.exact import (
     find_verified_line,
     is_stored_line,
 )
-from lore_ls.anchor.file_kinds import find_like_files
+from lore_ls.anchor.file_kinds import find_like_files, is_among_copies
 from lore_ls.anchor.freshness import check_freshness, find_noted_range, has_syntax_error
 from lore_ls.anchor.line_profile import find_scope, profile_anchor
 from lore_ls.anchor.line_table import cut_snippet
@@ -63,8 +63,9 @@ class Resolver:
         if chance >= _BEYOND_DOUBT and not _yields_to_declaration(search, matches[0]):
             return _place_on_match(search, matches[0], chance, is_certain=True)
         shortlist, others = self.find_other_files(search)
-        matches = search.find_matches(others, matches)
-        return replace(_choose_placement(search, matches, others), looked_elsewhere=True, shortlist=shortlist)
+        placed = _place_in_renamed_file(search, others)
+        placed = placed or _choose_placement(search, search.find_matches(others, matches), others)
+        return replace(placed, looked_elsewhere=True, shortlist=shortlist)
 
     def find_other_files(self, search: LineSearch) -> tuple[Shortlist, list[Source]]:
         """Returns the shortlist of other files, and the few of them that the noted code most likely moved to."""
@@ -119,6 +120,17 @@ def _estimate_chance(search: LineSearch, matches: list[LineMatch]) -> float:
     odds = [math.exp(match.score) for match in matches]
     wanted = (odd for odd, match in zip(odds, matches, strict=True) if search.is_one_line(matches[0], match))
     return sum(wanted) / (1 + sum(odds))
+
+
+def _place_in_renamed_file(search: LineSearch, others: list[Source]) -> Placed | None:
+    """Places a note whose file is gone, if exactly one of the others is new and has its very text."""
+    anchor, origin = search.anchor, search.origin
+    if search.home or not (origin.source and origin.line and origin.past):
+        return None
+    same = [source for source in others if source.text == origin.source.text and not origin.past.kind(source.path)]
+    if len(same) != 1 or is_among_copies(anchor.path, same[0].path):
+        return None
+    return place_on_line(anchor, origin, same[0], origin.line, f"its file moved from {anchor.path}, and is unchanged")
 
 
 def _choose_placement(search: LineSearch, matches: list[LineMatch], others: list[Source]) -> Placed:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lore_ls import deadline
 from lore_ls.anchor.gains import make_search_text
 from lore_ls.anchor.model import Anchor, Files, Origin, Placed
+from lore_ls.anchor.moved_files import find_move
 from lore_ls.anchor.ranges import find_noted_lines, fingerprint_place, place_range
 from lore_ls.anchor.resolve import Resolver, is_untouched, place_intact
 from lore_ls.anchor.trail import Trail, choose_placement, extend_trail, may_be_namesake
@@ -115,15 +116,20 @@ def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> _Resolution
     if anchor.is_glob and placed.is_folder:
         placed = replace(placed, match=anchor.match, exclude=anchor.exclude)
     placed = judge_entry(snap, files, entry, anchor, placed)
-    if homes := {home for home, _, _ in jumps} - {stored.path}:
-        placed = replace(placed, depends_on=tuple(sorted({*placed.depends_on, *homes})))
+    if used := {path for home, one, _ in jumps for path in (home, *one.depends_on)} - {stored.path}:
+        placed = replace(placed, depends_on=tuple(sorted({*placed.depends_on, *used})))
     looked_elsewhere = any(one.looked_elsewhere for _, one, _ in jumps)
     return _Resolution(replace(placed, looked_elsewhere=looked_elsewhere), jumps, followed_paths, is_final)
 
 
 def _place_among(vocabulary: Vocabulary, files: Files, anchor: Anchor, origin: Origin) -> Placed:
-    resolver = Resolver(files, vocabulary)
-    return place_range(resolver, anchor, origin) if anchor.end_line else resolver.place(anchor, origin)
+    resolver, move = Resolver(files, vocabulary), find_move(anchor, origin, files)
+    moved = replace(anchor, path=move.path) if move.path else anchor
+    placed = place_range(resolver, moved, origin) if anchor.end_line else resolver.place(moved, origin)
+    if move.path:
+        path = anchor.path if placed.placement == "lost" else placed.path
+        placed = replace(placed, path=path, how=f"its file moved from {anchor.path}; {placed.how}")
+    return replace(placed, depends_on=move.depends_on) if move.depends_on else placed
 
 
 def _find_trail(
