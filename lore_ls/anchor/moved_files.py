@@ -7,9 +7,11 @@ import heapq
 from typing import NamedTuple
 
 from lore_ls.anchor.file_kinds import compare_folders, is_among_copies
-from lore_ls.anchor.model import Anchor, Files, Origin
+from lore_ls.anchor.model import Anchor, Files, Origin, PastFiles
 from lore_ls.anchor.paths import compare_files
-from lore_ls.text.paths import RepoPath, basename
+from lore_ls.anchor.twins import hash_file_name
+from lore_ls.syntax.source import Source
+from lore_ls.text.paths import RepoPath, as_paths, basename
 
 # The share of its lines that the file must have kept. A licence header alone can be half of a small file.
 _LEAST_SHARE = 0.7
@@ -25,9 +27,15 @@ class Move(NamedTuple):
 
 def find_move(anchor: Anchor, origin: Origin, files: Files) -> Move:
     """Returns the new file of the same name that has taken the place of the noted one, if there is clearly one."""
-    home, past, name = anchor.path, origin.past, basename(anchor.path)
-    if not (anchor.is_on_code and origin.source and past) or files.kind(home):
+    if not anchor.is_on_code or files.kind(anchor.path):
         return Move()
+    if origin.past is None:
+        return _find_by_blob(anchor, files)
+    return _find_by_history(anchor, origin.source, origin.past, files) if origin.source else Move()
+
+
+def _find_by_history(anchor: Anchor, old: Source, past: PastFiles, files: Files) -> Move:
+    home, name = anchor.path, basename(anchor.path)
     namesakes = sorted(path for path in past.changed() if path != home and basename(path) == name)
     gone = [path for path in namesakes if not files.kind(path) and past.kind(path)]
     new = [path for path in namesakes if path in files.paths() and not past.kind(path)]
@@ -40,5 +48,19 @@ def find_move(anchor: Anchor, origin: Origin, files: Files) -> Move:
     heirs = [path for path in nearest if measure_lead(path) >= 0 and not is_among_copies(home, path)]
     if len(heirs) != 1 or not measure_lead(heir := heirs[0]):
         return Move(None, (f"/{name}",))
-    is_same = compare_files(anchor, origin.source, None, [heir], files)[heir] >= _LEAST_SHARE
+    is_same = compare_files(anchor, old, None, [heir], files)[heir] >= _LEAST_SHARE
     return Move(heir if is_same else None, (f"/{name}", heir))
+
+
+def _find_by_blob(anchor: Anchor, files: Files) -> Move:
+    """Without history, only a file that is just as it was anchored counts, and the anchor tells whether it is new."""
+    home, name = anchor.path, basename(anchor.path)
+    if not anchor.blob:
+        return Move()
+    nearness = {path: compare_folders(home, path) for path in as_paths(files.paths()).ending_with(name)}
+    nearest = heapq.nlargest(2, nearness, key=nearness.__getitem__)
+    if not nearest or (nearest[1:] and nearness[nearest[0]] == nearness[nearest[1]]):
+        return Move(None, (f"/{name}",))
+    heir = nearest[0]
+    is_new = hash_file_name(heir, home) not in anchor.twin_files and not is_among_copies(home, heir)
+    return Move(heir if is_new and (files.blob(heir) or "").startswith(anchor.blob) else None, (f"/{name}", heir))

@@ -54,6 +54,23 @@ def test_a_note_follows_its_own_file_when_a_package_is_renamed(repo, is_committe
     assert state(repo) == ("line", NEW, NOTED, "fresh")
 
 
+def test_without_history_a_note_follows_a_file_that_is_unchanged(repo):
+    note_a_server(repo)
+    (repo.root / "org/shop").rename(repo.root / "org/store")
+    repo.delete_git_folder()
+    clear_cache()
+    assert state(repo) == ("line", NEW, NOTED, "fresh")
+
+
+def test_without_history_a_note_does_not_go_to_a_copy_that_was_always_there(repo):
+    repo.write("org/shop/s17/old/Server.java", SERVER.format(top="shop", name="s17"))
+    note_a_server(repo)
+    (repo.root / OLD).unlink()
+    repo.delete_git_folder()
+    clear_cache()
+    assert state(repo)[:2] == ("lost", OLD)
+
+
 def test_a_range_follows_too(repo):
     note_a_server(repo, end_line=10)
     rename_package(repo)
