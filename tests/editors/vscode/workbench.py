@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 from urllib.parse import quote
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 from tests.scratch import LORE_LS, Repo, missing, program
@@ -17,6 +18,7 @@ from tests.scratch import LORE_LS, Repo, missing, program
 VSIX = Path(__file__).parents[3] / "editors/vscode/lore-ls.vsix"
 # Only keeps a failing test from hanging.
 PATIENCE_SECONDS = 90
+_MENU_MILLISECONDS = 10_000
 
 _MACHINE_SETTINGS = "data/Machine/settings.json"
 _SETTINGS = {
@@ -203,9 +205,17 @@ class Workbench:
         return groups.get(group, [])
 
     def menu(self, row, item):
-        self.row(row).click(button="right")
-        entry = self.page.get_by_role("menuitem", name=item)
-        entry.hover()
+        def point_at_item():
+            """A menu closes when the focus moves, as it may some time after a tab was closed."""
+            self.row(row).click(button="right")
+            try:
+                self.page.get_by_role("menuitem", name=item).hover(timeout=_MENU_MILLISECONDS)
+            except PlaywrightTimeout:
+                self.press("Escape")
+                return None
+            return item
+
+        until(point_at_item, item)
         self.page.keyboard.press("Enter")
 
     def confirm(self, button):
