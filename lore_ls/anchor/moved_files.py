@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from lore_ls.anchor.file_kinds import compare_folders, is_among_copies
 from lore_ls.anchor.model import Anchor, Files, Origin, PastFiles
-from lore_ls.anchor.paths import compare_files
-from lore_ls.anchor.twins import hash_file_name
+from lore_ls.anchor.paths import compare_files, has_blob, was_there
 from lore_ls.syntax.source import Source
 from lore_ls.text.paths import RepoPath, as_paths, basename
 
@@ -19,48 +18,49 @@ _LEAST_SHARE = 0.7
 _PAIRED = 4
 
 
-class Move(NamedTuple):
+class FileMove(NamedTuple):
     path: RepoPath | None = None
     depends_on: tuple[str, ...] = ()
     """What could give another answer, in the form of `Placed.depends_on`."""
 
 
-def find_move(anchor: Anchor, origin: Origin, files: Files) -> Move:
+def find_file_move(anchor: Anchor, origin: Origin, files: Files) -> FileMove:
     """Returns the new file of the same name that has taken the place of the noted one, if there is clearly one."""
     if not anchor.is_on_code or files.kind(anchor.path):
-        return Move()
+        return FileMove()
     if origin.past is None:
         return _find_by_blob(anchor, files)
-    return _find_by_history(anchor, origin.source, origin.past, files) if origin.source else Move()
+    return _find_by_history(anchor, origin.source, origin.past, files) if origin.source else FileMove()
 
 
-def _find_by_history(anchor: Anchor, old: Source, past: PastFiles, files: Files) -> Move:
+def _find_by_history(anchor: Anchor, old: Source, past: PastFiles, files: Files) -> FileMove:
     home, name = anchor.path, basename(anchor.path)
-    namesakes = sorted(path for path in past.changed() if path != home and basename(path) == name)
-    gone = [path for path in namesakes if not files.kind(path) and past.kind(path)]
-    new = [path for path in namesakes if path in files.paths() and not past.kind(path)]
+    same_name = sorted(path for path in past.changed() if path != home and basename(path) == name)
+    gone = [path for path in same_name if not files.kind(path) and past.kind(path)]
+    new = [path for path in same_name if path in files.paths() and not past.kind(path)]
 
     def measure_lead(path: RepoPath) -> float:
         """Returns how much nearer a new file is to the noted one than to any other that has gone."""
         return compare_folders(home, path) - max((compare_folders(other, path) for other in gone), default=0)
 
     nearest = heapq.nlargest(_PAIRED, new, key=lambda path: compare_folders(home, path))
-    heirs = [path for path in nearest if measure_lead(path) >= 0 and not is_among_copies(home, path)]
-    if len(heirs) != 1 or not measure_lead(heir := heirs[0]):
-        return Move(None, (f"/{name}",))
+    leads = {path: measure_lead(path) for path in nearest if not is_among_copies(home, path)}
+    heirs = [path for path, lead in leads.items() if lead >= 0]
+    if len(heirs) != 1 or leads[heir := heirs[0]] == 0:
+        return FileMove(None, (f"/{name}",))
     is_same = compare_files(anchor, old, None, [heir], files)[heir] >= _LEAST_SHARE
-    return Move(heir if is_same else None, (f"/{name}", heir))
+    return FileMove(heir if is_same else None, (f"/{name}", heir))
 
 
-def _find_by_blob(anchor: Anchor, files: Files) -> Move:
+def _find_by_blob(anchor: Anchor, files: Files) -> FileMove:
     """Without history, only a file that is just as it was anchored counts, and the anchor tells whether it is new."""
     home, name = anchor.path, basename(anchor.path)
     if not anchor.blob:
-        return Move()
+        return FileMove()
     nearness = {path: compare_folders(home, path) for path in as_paths(files.paths()).ending_with(name)}
     nearest = heapq.nlargest(2, nearness, key=nearness.__getitem__)
     if not nearest or (nearest[1:] and nearness[nearest[0]] == nearness[nearest[1]]):
-        return Move(None, (f"/{name}",))
+        return FileMove(None, (f"/{name}",))
     heir = nearest[0]
-    is_new = hash_file_name(heir, home) not in anchor.twin_files and not is_among_copies(home, heir)
-    return Move(heir if is_new and (files.blob(heir) or "").startswith(anchor.blob) else None, (f"/{name}", heir))
+    is_new = not was_there(heir, anchor, Origin()) and not is_among_copies(home, heir)
+    return FileMove(heir if is_new and has_blob(files, heir, anchor.blob) else None, (f"/{name}", heir))

@@ -37,7 +37,7 @@ def place_path(anchor: Anchor, origin: Origin, files: Files) -> Placed:
     scores = {
         path: share + _SAME_NAME * (basename(path) == basename(anchor.path)) - _UNPROVEN * (origin.past is None)
         for path, share in shares.items()
-        if not _was_there(path, anchor, origin)
+        if not was_there(path, anchor, origin)
     }
     if best := _pick_clear_best(scores):
         how = f"the {what} moved from {anchor.path}; {shares[best]:.0%} of it is the same"
@@ -72,7 +72,7 @@ def find_similar_paths(anchor: Anchor, files: Files) -> list[RepoPath]:
 def may_be_same_file(anchor: Anchor, origin: Origin, path: RepoPath, files: Files) -> bool:
     """Whether nothing that is known of the noted file's content speaks against the file at `path` being it."""
     is_unknown = origin.source is None and (anchor.is_on_code or not anchor.blob)
-    if is_unknown or (anchor.blob and (files.blob(path) or "").startswith(anchor.blob)):
+    if is_unknown or has_blob(files, path, anchor.blob):
         return True
     return compare_files(anchor, origin.source, anchor.blob, [path], files)[path] >= _LEAST_SHARE - _SAME_NAME
 
@@ -82,7 +82,13 @@ def _was_emptied(anchor: Anchor, origin: Origin, files: Files) -> bool:
     return bool(had_files) and not files.has_files_in(anchor.path)
 
 
-def _was_there(path: RepoPath, anchor: Anchor, origin: Origin) -> bool:
+def has_blob(files: Files, path: RepoPath, blob: str | None) -> bool:
+    """Whether the file has this blob id, of which an anchor stores only the start."""
+    return bool(blob and (files.blob(path) or "").startswith(blob))
+
+
+def was_there(path: RepoPath, anchor: Anchor, origin: Origin) -> bool:
+    """Whether the path already stood beside the noted one, and so cannot be where that went."""
     return hash_file_name(path, anchor.path) in anchor.twin_files or bool(origin.past and origin.past.kind(path))
 
 
@@ -109,7 +115,7 @@ def compare_files(
     for path in paths if old or blob or anchor.sample else ():
         source = files.source(path)
         if source is None:
-            shares[path] = float(bool(blob and (files.blob(path) or "").startswith(blob)))
+            shares[path] = float(has_blob(files, path, blob))
         elif old:
             lines = _collect_lines(source)
             both = len(lines) + len(old_lines)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lore_ls import deadline
 from lore_ls.anchor.gains import make_search_text
 from lore_ls.anchor.model import Anchor, Files, Origin, Placed
-from lore_ls.anchor.moved_files import find_move
+from lore_ls.anchor.moved_files import find_file_move
 from lore_ls.anchor.ranges import find_noted_lines, fingerprint_place, place_range
 from lore_ls.anchor.resolve import Resolver, is_untouched, place_intact
 from lore_ls.anchor.trail import Trail, choose_placement, extend_trail, may_be_namesake
@@ -123,7 +123,7 @@ def _run_resolver(snap: Snapshot, files: Files, entry: NoteEntry) -> _Resolution
 
 
 def _place_among(vocabulary: Vocabulary, files: Files, anchor: Anchor, origin: Origin) -> Placed:
-    resolver, move = Resolver(files, vocabulary), find_move(anchor, origin, files)
+    resolver, move = Resolver(files, vocabulary), find_file_move(anchor, origin, files)
     moved = replace(anchor, path=move.path) if move.path else anchor
     placed = place_range(resolver, moved, origin) if anchor.end_line else resolver.place(moved, origin)
     if move.path:
