@@ -1,7 +1,5 @@
 """VS Code with a notes folder that its file watcher does not see, as on Linux after a project's first note."""
 
-from playwright.sync_api import expect
-
 from tests.editors.vscode.workbench import until, workbench
 from tests.lsp.editor import PAY, note
 
@@ -16,9 +14,7 @@ def test_a_notes_tab_shows_a_rewrite_and_can_be_saved_again(repo, tmp_path_facto
         code.icon.click()
         code.menu("Keep it", "Open Note")
         code.shows(file.name)
-        code.command("Lore: Change Note Type")
-        code.answer("Type", "to-do", "To-do")
-        expect(code.line("type: todo")).to_be_visible()
+        code.change_type_to_todo()
         code.type_at_end("Ask first.")
         code.press("Control+S")
         until(lambda: "Ask first." in file.read_text(), True)

@@ -218,5 +218,11 @@ class Workbench:
         until(point_at_item, item)
         self.page.keyboard.press("Enter")
 
+    def change_type_to_todo(self):
+        """For the note whose tab is open, which must then show it."""
+        self.command("Lore: Change Note Type")
+        self.answer("Type", "to-do", "To-do")
+        expect(self.line("type: todo")).to_be_visible()
+
     def confirm(self, button):
         self.page.locator(".monaco-dialog-box").get_by_role("button", name=button).click()
