@@ -54,6 +54,8 @@ class Connection:
         self.repos = OpenRepos(self.repos_changed, self._on_indexing)
         self.publisher = Publisher(server)
         self.drafts: dict[Path, Draft] = {}
+        self.opened_notes: set[Path] = set()
+        """Every note's file that has had a tab."""
         self.recent_notes: list[Path] = []
         """The notes last opened or acted on, the latest first. Code actions offer to give them another place."""
         self.to_reattach: tuple[Path, int] | None = None

@@ -59,6 +59,9 @@ async def catch_up(connection: Connection, document: OpenDocument, tab: NoteTab,
     moved = (
         await run(partial(saves.find_successor, file=document.file, text=tab.base)) if document.repo.is_active else None
     )
+    # A tab that is given a new name also opens without a file, and with the text of the note that it showed before.
+    if moved and moved not in connection.opened_notes:
+        was_gone |= tab.notice_early_move(moved)
     tab.look(document.lines)
     if tab.is_gone != was_gone or tab.is_following:
         return

@@ -59,6 +59,16 @@ class NoteTab:
         if saved != (self._later or [self.base])[-1]:
             self._later.append(saved)
 
+    def notice_early_move(self, other: Path) -> bool:
+        """Takes a file that was never seen to have moved to `other`, and says so, if that has the tab's first text.
+
+        Any other text may hold unsaved changes, which a merge from it would drop.
+        """
+        if self._was_saved or other in self.copies or read_text(other) != self.origin:
+            return False
+        self._was_saved = True
+        return True
+
     def notice_reload(self, lines: Lines) -> None:
         """Takes the text before an edit. If that is a later version, the tab was reloaded and starts from it.
 

@@ -110,6 +110,7 @@ def _did_open(connection: Connection, params: types.DidOpenTextDocumentParams) -
         notebook_sync.open_cell(connection, notebook_uri, item)
     elif document := connection.repos.open(item.uri, item.version, item.text):
         if document.is_note:
+            connection.opened_notes.add(document.file)
             connection.remember(document.file)
         if draft := connection.drafts.get(document.file):
             draft.was_opened = True

@@ -50,6 +50,34 @@ async def test_text_saved_at_the_old_path_goes_to_the_moved_note(editor, repo, p
     assert ("path: pay.py" in (repo.root / expected).read_text()) == (how == "package")
 
 
+@pytest.mark.parametrize("home", [".lore/local/b.md", ".lore/notes/keep-it.md"])
+async def test_a_note_that_moved_before_the_server_heard_of_its_tab_is_followed(editor, repo, pay, home):
+    file = note(repo, "pay.py", "cancel", scope="personal")
+    repo.write(".lore/notes/.gitkeep", "")
+    tab = editor.open(file, file.rename(repo.root / home).read_text())
+    tab.replace("Because.", "Typed.")
+    message = f"This note has moved to {home}. Saving takes your changes there."
+    await until(lambda: [one[2] for one in tab.diagnostics()], [message])
+    tab.save()
+    await until(lambda: stored(repo), {home: "Typed."})
+
+
+@pytest.mark.parametrize("how", ["saved under a new name", "restored with unsaved text"])
+async def test_a_tab_that_opens_without_its_file_loses_nothing(editor, repo, pay, how):
+    file = note(repo, "pay.py", "cancel")
+    text = file.read_text()
+    if how == "saved under a new name":
+        editor.open(file).close()
+    else:
+        text = text.replace("Because.", "Because. Typed.")
+    tab = editor.open(file.with_name("other.md"), text)
+    await editor.command("scan", uri=pay.as_uri())  # any command that writes has the server look at each tab
+    tab.replace("Because.", "Mine.")
+    tab.save()
+    await editor.command("list", uri=pay.as_uri())
+    assert (tab.file.read_text(), stored(repo)[".lore/notes/keep-it.md"]) == (tab.text, "Because.")
+
+
 async def test_a_client_that_renames_files_takes_the_tab_along(repo, pay):
     workspace = {"applyEdit": True, "workspaceEdit": {"documentChanges": True, "resourceOperations": ["rename"]}}
     async with editor_with(CAPABILITIES | {"workspace": workspace}) as editor:
