@@ -23,7 +23,6 @@
 (declare-function eglot--signal-textDocument/didChange "ext:eglot")
 (declare-function eglot--TextDocumentIdentifier "ext:eglot")
 (declare-function jsonrpc-async-request "jsonrpc")
-(declare-function jsonrpc-request "jsonrpc")
 (declare-function jsonrpc-running-p "jsonrpc")
 (declare-function lsp "ext:lsp-mode")
 (declare-function lsp--point-to-position "ext:lsp-mode")
@@ -116,52 +115,42 @@
         ((eq json :json-false) nil)
         (t json)))
 
-(defun lore-ls--params (verb arguments)
-  "The parameters that run the command VERB with ARGUMENTS, less the nil ones."
-  (list :command (concat "lore-ls." verb)
-        :arguments (vector (cl-loop for (key value) on arguments by #'cddr
-                                    when value append (list key value)))))
+(defun lore-ls--send (connection verb arguments succeed fail)
+  "Ask CONNECTION to run the command VERB with ARGUMENTS, less the nil ones.
+Later, SUCCEED is called with the reply or FAIL with the error."
+  (let ((params (list :command (concat "lore-ls." verb)
+                      :arguments (vector (cl-loop for (key value) on arguments by #'cddr
+                                                  when value append (list key value))))))
+    (if (lore-ls--eglot-p connection)
+        (jsonrpc-async-request connection :workspace/executeCommand params :success-fn succeed
+                               :error-fn fail :timeout lore-ls--patience :timeout-fn #'ignore)
+      (let ((lsp--cur-workspace connection))
+        (lsp-request-async "workspace/executeCommand" params succeed :mode 'detached :error-handler fail)))))
 
-(defun lore-ls--lsp-execute (workspace params)
-  "Return the reply of lsp-mode's WORKSPACE to the command in PARAMS."
-  ;; `lsp-request' would drop the messages that are read together with the reply.
-  (let ((deadline (+ (float-time) lore-ls--patience)) replies failure)
-    (let ((lsp--cur-workspace workspace))
-      (lsp-request-async "workspace/executeCommand" params (lambda (reply) (push reply replies))
-                         :mode 'detached :error-handler (lambda (cause) (setq failure (lore-ls--plain cause)))))
+(defun lore-ls--request (verb &rest arguments)
+  "Return the reply of the server's command VERB to the plist ARGUMENTS."
+  ;; Each client's own way to wait neglects the messages that are read together with the reply.
+  (let ((connection (lore-ls--connection))
+        (deadline (+ (float-time) lore-ls--patience))
+        replies failure)
+    (when (and (lore-ls--eglot-p connection) (lore-ls--attached))
+      (eglot--signal-textDocument/didChange))
+    (lore-ls--send connection verb arguments
+                   (lambda (reply) (push reply replies))
+                   (lambda (cause) (setq failure (lore-ls--plain cause))))
     (while (not (or replies failure))
       (when (> (float-time) deadline)
         (user-error "The lore-ls server did not answer within %s seconds" lore-ls--patience))
       (accept-process-output nil 0.01))
     (when failure
       (user-error "%s" (plist-get (if (keywordp (car failure)) failure (car failure)) :message)))
-    (car replies)))
-
-(defun lore-ls--request (verb &rest arguments)
-  "Return the reply of the server's command VERB to the plist ARGUMENTS."
-  (let ((connection (lore-ls--connection))
-        (params (lore-ls--params verb arguments)))
-    (lore-ls--plain
-     (if (not (lore-ls--eglot-p connection))
-         (lore-ls--lsp-execute connection params)
-       (when (lore-ls--attached)
-         (eglot--signal-textDocument/didChange))
-       (condition-case failure
-           (jsonrpc-request connection :workspace/executeCommand params :timeout lore-ls--patience)
-         (jsonrpc-error (user-error "%s" (alist-get 'jsonrpc-error-message (cddr failure)))))))))
+    (lore-ls--plain (car replies))))
 
 (defun lore-ls--poll (connection verb arguments done)
   "Ask CONNECTION for VERB with ARGUMENTS, and call DONE with the reply later.
 A failure is not shown, since the user did not ask."
-  (let ((params (lore-ls--params verb arguments))
-        (succeed (lambda (reply) (funcall done (lore-ls--plain reply)))))
-    (cond ((not (lore-ls--running-p connection)))
-          ((lore-ls--eglot-p connection)
-           (jsonrpc-async-request connection :workspace/executeCommand params :success-fn succeed
-                                  :error-fn #'ignore :timeout lore-ls--patience :timeout-fn #'ignore))
-          (t (let ((lsp--cur-workspace connection))
-               (lsp-request-async "workspace/executeCommand" params succeed
-                                  :mode 'detached :error-handler #'ignore))))))
+  (when (lore-ls--running-p connection)
+    (lore-ls--send connection verb arguments (lambda (reply) (funcall done (lore-ls--plain reply))) #'ignore)))
 
 ;;;; Files and positions
 

@@ -120,24 +120,6 @@ def test_lsp_mode_runs_it_beside_the_usual_server(emacs):
     )
 
 
-def test_a_busy_lsp_mode_keeps_the_diagnostics_that_come_with_a_reply(emacs):
-    emacs(
-        "lsp-mode",
-        _STARTS["lsp-mode"]
-        + """
-        (find-file "pay.py")
-        ;; `call-process` reads no other process's output, so what the server sends meanwhile is read at once.
-        (advice-add 'lsp--send-request-async :after
-                    (lambda (body &rest _)
-                      (when (string-search "lore-ls.add" (format "%S" body)) (call-process "sleep" nil nil nil "1"))))
-        (edit-and-add)
-        (cl-assert (string-search "absent" (condition-case failure (lore-ls--request "verify" :note "absent")
-                                             (user-error (cadr failure))))
-                   t)
-        """,
-    )
-
-
 _STARTS = {
     "eglot": "(setq eglot-sync-connect t eglot-connect-timeout 60) (add-hook 'python-mode-hook #'lore-ls-eglot)",
     "lsp-mode": """
@@ -146,6 +128,27 @@ _STARTS = {
         (add-hook 'python-mode-hook #'lsp)
     """,
 }
+
+
+@pytest.mark.parametrize("client", _STARTS)
+def test_a_busy_emacs_keeps_the_diagnostics_that_come_with_a_reply(emacs, client):
+    emacs(
+        client,
+        _STARTS[client]
+        + """
+        (find-file "pay.py")
+        ;; `call-process` reads no other process's output, so what the server sends meanwhile is read at once.
+        (advice-add 'process-send-string :after
+                    (lambda (_ text) (when (string-search "lore-ls.add" text) (call-process "sleep" nil nil nil "1"))))
+        ;; The reply to any later request would bring out what was left unread.
+        (advice-add 'lore-ls--catch-up :override #'ignore)
+        (edit-and-add)
+        (cl-assert (string-search "absent" (condition-case failure (lore-ls--request "verify" :note "absent")
+                                             (user-error (cadr failure))))
+                   t)
+        (dolist (process (process-list)) (set-process-filter process #'ignore))
+        """,
+    )
 
 
 @pytest.mark.parametrize("client", _STARTS)
