@@ -61,6 +61,22 @@ def test_an_empty_sidebar_says_how_to_start_and_scans(code):
     expect(code.row("TIMEOUT")).to_contain_text("client.py")
 
 
+def test_a_menu_whose_row_was_replaced_asks_and_spares_the_note_at_the_cursor(code, project):
+    def rename():
+        moved = meant.rename(meant.with_name("other.md"))
+        moved.write_text(moved.read_text().replace("# Meant", "# Meant still"))
+        until(lambda: "Meant still" in code.labels(), True)
+
+    note(project, "bank.py", "book.lock", title="At the cursor")
+    meant = note(project, "cart.py", "tax = net", title="Meant")
+    code.open("bank.py")
+    code.put_cursor("book.lock")
+    code.menu("Meant", "Resolve", meanwhile=rename)
+    code.answer("Which note?", "Meant", "Meant still")
+    until(lambda: records(project)["Meant still"]["status"], "resolved")
+    assert records(project)["At the cursor"]["status"] == "open"
+
+
 def test_a_range_is_tinted_moved_and_given_another_place(code, project):
     note(project, "bank.py", "book.lock", last="book.append", title="In this order")
     code.open("bank.py")

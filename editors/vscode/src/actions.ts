@@ -84,8 +84,11 @@ export function registerActions(server: Server): Disposable {
       if (found) await (found.wantsFile ? openNote : reveal)(found.note);
     }),
     ...(Object.keys(onNote) as Action[]).map((action) =>
-      register(action, async (argument: Argument) => {
-        const note = await noteFor(server, action, argument);
+      register(action, async (argument: Argument, ...selection: unknown[]) => {
+        // A row's menu gives two arguments, with no row in them if the view has replaced it meanwhile.
+        const note = await (!argument && selection.length
+          ? pickNote(server, OFFERS[action], "The list changed meanwhile. Which note?")
+          : noteFor(server, action, argument));
         if (note) await onNote[action](note, typeof argument === "object" ? argument : undefined);
       }),
     ),

@@ -1,6 +1,7 @@
 // The notes of every open project that the sidebar asks for, fetched again whenever the server says that they changed.
 
 import { setTimeout } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { type Disposable, EventEmitter } from "vscode";
 import { coalesce } from "./coalesce";
 import type { Listing, Note, Query } from "./protocol";
@@ -50,7 +51,10 @@ export class LiveListing implements Disposable {
     if (query !== this.query) return;
     const ended = performance.now();
     this.restUntil = ended + Math.min(REST_FACTOR * (ended - begun), listing.total * MAX_REST_MS_PER_NOTE);
-    this.current = { ...listing, query, isLoaded };
+    const answer = { ...listing, query, isLoaded };
+    // While the view is drawn again, a click on a row does not find it.
+    if (query === this.current.query && isDeepStrictEqual(answer, this.current)) return;
+    this.current = answer;
     this.changed.fire();
   }
 }

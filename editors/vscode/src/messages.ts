@@ -6,8 +6,8 @@ const CONFIRMATION_MS = 4000;
 let shown: Disposable | undefined;
 
 /** Registers `lore.NAME`, and shows why if it fails. */
-export function register<Taken>(name: string, run: (argument: Taken) => Promise<unknown>): Disposable {
-  return commands.registerCommand(`lore.${name}`, (argument: Taken) => run(argument).catch(showFailure));
+export function register<Given extends unknown[]>(name: string, run: (...all: Given) => Promise<unknown>): Disposable {
+  return commands.registerCommand(`lore.${name}`, (...all: Given) => run(...all).catch(showFailure));
 }
 
 export function showFailure(error: Error): undefined {

@@ -204,7 +204,7 @@ class Workbench:
                 members.append(label)
         return groups.get(group, [])
 
-    def menu(self, row, item):
+    def menu(self, row, item, meanwhile=lambda: None):
         def point_at_item():
             """A menu closes when the focus moves, as it may some time after a tab was closed."""
             self.row(row).click(button="right")
@@ -216,6 +216,7 @@ class Workbench:
             return item
 
         until(point_at_item, item)
+        meanwhile()
         self.page.keyboard.press("Enter")
 
     def change_type_to_todo(self):
