@@ -60,9 +60,9 @@ class NoteTab:
             self._later.append(saved)
 
     def notice_early_move(self, other: Path) -> bool:
-        """Takes a file that was never seen to have moved to `other`, and says so, if that has the tab's first text.
+        """Records and returns whether the note had moved to `other` before the tab's own file was first read.
 
-        Any other text may hold unsaved changes, which a merge from it would drop.
+        `other` must have the text that the tab opened with. Any difference may be unsaved, and a merge would drop it.
         """
         if self._was_saved or other in self.copies or read_text(other) != self.origin:
             return False

@@ -185,6 +185,3 @@
 (expect #'lore-ls-attention 1)
 (set-visited-file-name "other.py")
 (expect #'lore-ls-attention 0)
-
-;; A request that arrived while Emacs exits could not be answered, which eglot takes for an error.
-(dolist (process (process-list)) (set-process-filter process #'ignore))

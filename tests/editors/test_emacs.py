@@ -9,6 +9,8 @@ from tests.scratch import missing, program
 
 PACKAGE = EDITORS / "emacs" / "lore-ls.el"
 _NO_LIBRARY = 77
+# A request that arrived while Emacs exits could not be answered, which eglot takes for an error.
+_STOP_LISTENING = "(dolist (process (process-list)) (set-process-filter process #'ignore))"
 
 
 def batch(*arguments, **options):
@@ -38,7 +40,7 @@ def emacs(repo, tmp_path):
         start = (
             f";; -*- lexical-binding: t; coding: utf-8 -*-\n(or (require '{client} nil t) (kill-emacs {_NO_LIBRARY}))"
         )
-        script.write_text(start + lisp, encoding="utf-8")
+        script.write_text(start + lisp + _STOP_LISTENING, encoding="utf-8")
         words = Path(__file__).with_name("emacs.el")
         env = environment(JEDI=program("jedi-language-server"))
         done = batch("-L", PACKAGE.parent, "-l", words, "-l", script, cwd=repo.root, env=env)
@@ -93,8 +95,6 @@ def test_eglot_gives_up_its_usual_server_only_when_asked(emacs):
         (with-temp-buffer (text-mode))
         (find-file "new.txt")
         (expect (lambda () (and (eglot-managed-p) (lore-ls--eglot-server) t)) t)
-        ;; A request that arrived while Emacs exits could not be answered, which eglot takes for an error.
-        (dolist (process (process-list)) (set-process-filter process #'ignore))
         """,
     )
 
@@ -146,7 +146,6 @@ def test_a_busy_emacs_keeps_the_diagnostics_that_come_with_a_reply(emacs, client
         (cl-assert (string-search "absent" (condition-case failure (lore-ls--request "verify" :note "absent")
                                              (user-error (cadr failure))))
                    t)
-        (dolist (process (process-list)) (set-process-filter process #'ignore))
         """,
     )
 
